@@ -1,0 +1,9 @@
+//! The inside of the `yamlkeep` program, for its tests, benchmarks and fuzzers. None of it is a
+//! public API. Each module imports only those listed before it; see `docs/architecture.md`.
+#![doc(hidden)]
+
+pub mod text;
+
+pub mod diagnostic;
+
+pub mod syntax;

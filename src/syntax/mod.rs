@@ -1,0 +1,20 @@
+//! YAML 1.2 syntax: a parser, and the tree of spans that it builds.
+//!
+//! The text is the truth and the tree is an index into it. Nothing here knows what a scalar means,
+//! nor what anyone wants to do with the document.
+
+mod compare;
+mod events;
+mod node;
+mod parser;
+mod scalar;
+mod scan;
+mod tree;
+
+pub use compare::{same_node_head, same_subtree};
+pub use events::{events, outline};
+pub use node::{Entry, Node};
+pub use parser::{MAX_DEPTH, parse};
+pub use scalar::{BlockHeader, Chomping};
+pub use scan::is_document_marker;
+pub use tree::{Document, Kind, NodeId, Tree};

@@ -1,0 +1,270 @@
+//! A handle on one node of a tree.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::tree::{NONE, Properties, Record};
+use super::{Kind, NodeId, Tree};
+use crate::diagnostic::Diagnostic;
+use crate::text::{self, Span};
+
+#[derive(Clone, Copy)]
+pub struct Node<'t> {
+    tree: &'t Tree<'t>,
+    record: &'t Record,
+    id: NodeId,
+}
+
+/// One entry of a collection: a map's key and value, or a list's item.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<'t> {
+    pub key: Option<Node<'t>>,
+    pub value: Node<'t>,
+}
+
+impl<'t> Node<'t> {
+    #[inline]
+    pub(super) fn new(tree: &'t Tree<'t>, id: NodeId) -> Node<'t> {
+        Node { tree, record: &tree.tables.records[id.0 as usize], id }
+    }
+
+    #[inline]
+    pub fn id(self) -> NodeId {
+        self.id
+    }
+
+    #[inline]
+    pub fn tree(self) -> &'t Tree<'t> {
+        self.tree
+    }
+
+    #[inline]
+    pub fn kind(self) -> Kind {
+        self.record.kind
+    }
+
+    /// Where the node's own text starts, after any anchor and tag.
+    #[inline]
+    pub fn start(self) -> usize {
+        self.record.start as usize
+    }
+
+    /// Where the node's own text ends. A trailing comment or line break is not part of it.
+    #[inline]
+    pub fn end(self) -> usize {
+        self.record.end as usize
+    }
+
+    #[inline]
+    pub fn span(self) -> Span {
+        self.start()..self.end()
+    }
+
+    /// The node as written, without its anchor and tag.
+    #[inline]
+    pub fn source(self) -> &'t str {
+        &self.tree.text()[self.span()]
+    }
+
+    /// Where the node starts, counting its anchor and tag.
+    #[inline]
+    pub fn outer_start(self) -> usize {
+        if !self.has_properties() {
+            return self.start();
+        }
+        self.property_spans().next().map_or(self.start(), |property| property.start)
+    }
+
+    /// The column of [`Node::start`]. For a block collection, this is its indentation.
+    pub fn column(self) -> usize {
+        text::column(self.tree.text(), self.start())
+    }
+
+    /// Where the `-`, `?` or `:` that introduces the node stands.
+    #[inline]
+    pub fn indicator(self) -> Option<usize> {
+        (self.record.indicator != NONE).then_some(self.record.indicator as usize)
+    }
+
+    /// Whether a scalar or flow collection runs over several lines.
+    #[inline]
+    pub fn is_multiline(self) -> bool {
+        self.record.multiline
+    }
+
+    /// For a block scalar, how many spaces of each line are indentation.
+    pub fn content_indent(self) -> usize {
+        self.record.detail as usize
+    }
+
+    #[inline]
+    pub fn has_properties(self) -> bool {
+        self.record.has_properties
+    }
+
+    #[inline]
+    fn properties(self) -> Properties {
+        if !self.has_properties() {
+            return Properties::default();
+        }
+        let table = &self.tree.tables.properties;
+        table
+            .binary_search_by_key(&self.id, |(id, _)| *id)
+            .map(|at| table[at].1)
+            .unwrap_or_default()
+    }
+
+    /// The anchor and the tag, in the order written.
+    pub fn property_spans(self) -> impl DoubleEndedIterator<Item = Span> + use<> {
+        let Properties { anchor, tag } = self.properties();
+        let in_order = anchor.span().start < tag.span().start;
+        let spans = if in_order { [anchor, tag] } else { [tag, anchor] };
+        spans.into_iter().filter_map(|span| span.get())
+    }
+
+    /// The anchor's name, without its `&`.
+    #[inline]
+    pub fn anchor(self) -> Option<&'t str> {
+        self.properties().anchor.get().map(|span| &self.tree.text()[span.start + 1..span.end])
+    }
+
+    /// The tag as written.
+    #[inline]
+    pub fn tag(self) -> Option<&'t str> {
+        self.properties().tag.get().map(|span| &self.tree.text()[span])
+    }
+
+    /// The tag with its handle expanded, such as `tag:yaml.org,2002:str` for `!!str`.
+    pub fn full_tag(self) -> Option<Cow<'t, str>> {
+        let tag = self.tag()?;
+        if let Some(verbatim) = tag.strip_prefix("!<") {
+            return Some(verbatim.trim_end_matches('>').into());
+        }
+        let (handle, suffix) = split_tag(tag);
+        let (text, documents) = (self.tree.text(), self.tree.documents());
+        let document = &documents[documents.partition_point(|it| it.root <= self.id) - 1];
+        let declared = document.tag_handles.iter().find(|(name, _)| &text[name.clone()] == handle);
+        let prefix = match declared {
+            Some((_, prefix)) if !suffix.is_empty() => &text[prefix.clone()],
+            _ if handle == "!!" => "tag:yaml.org,2002:",
+            _ => handle,
+        };
+        Some(format!("{prefix}{}", super::scalar::percent_decode(suffix)).into())
+    }
+
+    /// The node that an alias refers to; any other node itself.
+    #[inline]
+    pub fn resolve(self) -> Node<'t> {
+        match self.kind() {
+            Kind::Alias => self.tree.node(NodeId(self.record.detail)),
+            _ => self,
+        }
+    }
+
+    /// The ids of this node and all below it.
+    #[inline]
+    pub fn subtree(self) -> Range<NodeId> {
+        let size = if self.kind().is_collection() { self.record.detail } else { 1 };
+        self.id..NodeId(self.id.0 + size)
+    }
+
+    /// This node and all below it, in text order. Aliases are not followed.
+    #[inline]
+    pub fn descendants(self) -> impl DoubleEndedIterator<Item = Node<'t>> + ExactSizeIterator {
+        (self.id.0..self.subtree().end.0).map(move |index| self.tree.node(NodeId(index)))
+    }
+
+    /// A list's items, or a map's keys and values alternating.
+    #[inline]
+    pub fn children(self) -> impl Iterator<Item = Node<'t>> + Clone {
+        let (mut next, end) = (NodeId(self.id.0 + 1), self.subtree().end);
+        std::iter::from_fn(move || {
+            let child = (next < end).then(|| self.tree.node(next))?;
+            next = child.subtree().end;
+            Some(child)
+        })
+    }
+
+    /// A collection's entries, as written.
+    #[inline]
+    pub fn entries(self) -> impl Iterator<Item = Entry<'t>> + Clone {
+        let (mut children, is_map) = (self.children(), self.kind().is_map());
+        std::iter::from_fn(move || {
+            let key = if is_map { children.next() } else { None };
+            Some(Entry { key, value: children.next()? })
+        })
+    }
+
+    /// A map's keys and values, as written. Nothing, for any other node.
+    #[inline]
+    pub fn pairs(self) -> impl Iterator<Item = (Node<'t>, Node<'t>)> + Clone {
+        self.entries().map_while(|entry| Some((entry.key?, entry.value)))
+    }
+
+    pub fn parent(self) -> Option<Node<'t>> {
+        self.tree.parent_of(self.id).map(|id| self.tree.node(id))
+    }
+
+    /// The nodes that enclose this one, nearest first.
+    pub fn ancestors(self) -> impl Iterator<Item = Node<'t>> {
+        std::iter::successors(self.parent(), |node| node.parent())
+    }
+
+    /// The key that this node is the value of.
+    pub fn key(self) -> Option<Node<'t>> {
+        let parent = self.parent().filter(|parent| parent.kind().is_map())?;
+        let colon = self.indicator().filter(|&at| self.tree.text().as_bytes()[at] == b':');
+        if colon.is_none() {
+            return parent.pairs().find(|(_, value)| *value == self).map(|(key, _)| key);
+        }
+        // The node just before a value is its key, or lies inside its key.
+        let before = self.tree.node(NodeId(self.id.0 - 1));
+        std::iter::once(before).chain(before.ancestors()).find(|node| node.parent() == Some(parent))
+    }
+
+    /// The last scalar, alias or empty collection in this node's text.
+    pub fn last_leaf(self) -> Node<'t> {
+        self.descendants().next_back().unwrap_or(self)
+    }
+
+    /// An error that points at this node.
+    pub fn error(self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.tree.text(), self.start())
+    }
+}
+
+/// Splits a tag that is not verbatim into its handle (`!`, `!!` or `!name!`) and the rest.
+pub(super) fn split_tag(tag: &str) -> (&str, &str) {
+    tag.split_at(tag[1..].find('!').map_or(1, |at| at + 2))
+}
+
+impl<'t> Entry<'t> {
+    /// The key, or the item itself.
+    #[inline]
+    pub fn head(self) -> Node<'t> {
+        self.key.unwrap_or(self.value)
+    }
+
+    /// Where the entry's dash, question mark or key starts.
+    #[inline]
+    pub fn start(self) -> usize {
+        self.head().indicator().unwrap_or_else(|| self.head().outer_start())
+    }
+
+    #[inline]
+    pub fn end(self) -> usize {
+        self.value.end()
+    }
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.record, other.record)
+    }
+}
+
+impl std::fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:?}@{:?}", self.kind(), self.span())
+    }
+}

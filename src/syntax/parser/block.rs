@@ -1,0 +1,261 @@
+//! Block collections, and the decision of what a node in block context is.
+
+use super::{OUTSIDE, Parser};
+use crate::diagnostic::Result;
+use crate::syntax::Kind;
+use crate::syntax::scan::is_white;
+use crate::syntax::tree::{NONE, Properties};
+
+/// What precedes a block node. It decides where a collection may begin.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    /// After `key:` or `---`. A collection must begin on a later line.
+    Value,
+    /// After `-`. A collection may begin on the same line.
+    Item,
+    /// After `?`, or the `:` that answers it. A collection may begin on the same line.
+    Explicit,
+}
+
+impl Parser<'_> {
+    /// Parses the node after an indicator of a collection whose indentation is `parent`.
+    #[inline]
+    pub(super) fn block_node(
+        &mut self,
+        parent: isize,
+        place: Place,
+        indicator: u32,
+    ) -> Result<u32> {
+        let after_indicator = self.position;
+        self.skip_blanks();
+        if self.at_line_end() {
+            self.next_line()?;
+            return self.block_node_below(parent, place, indicator, after_indicator);
+        }
+        // Most nodes are a word after `key: `, which needs none of the decisions below.
+        if place == Place::Value && self.peek().is_ascii_alphanumeric() {
+            let index = self.plain_line::<false>(indicator);
+            return self.finish_value(index, parent);
+        }
+        let slot = Slot { parent, place, indicator, properties: Properties::default() };
+        self.block_content(slot, after_indicator, place != Place::Value)
+    }
+
+    /// Parses a node that starts a line, or an empty one at `empty_at` if the line is not its own.
+    pub(super) fn block_node_below(
+        &mut self,
+        parent: isize,
+        place: Place,
+        indicator: u32,
+        empty_at: usize,
+    ) -> Result<u32> {
+        self.content_below(
+            Slot { parent, place, indicator, properties: Properties::default() },
+            empty_at,
+        )
+    }
+
+    #[inline]
+    fn content_below(&mut self, slot: Slot, empty_at: usize) -> Result<u32> {
+        let is_compact_list = self.indent == slot.parent
+            && self.indent != OUTSIDE
+            && slot.place != Place::Item
+            && self.at_indicator(b'-');
+        if self.indent > slot.parent || is_compact_list {
+            return self.block_content(slot, self.line_start, true);
+        }
+        let index = self.push(Kind::Empty, empty_at..empty_at, slot.indicator);
+        self.attach(index, slot.properties);
+        Ok(empty_at as u32)
+    }
+
+    /// Parses from a node's first token, which white space since `gap_start` leads up to.
+    /// Returns where the node ends.
+    fn block_content(&mut self, slot: Slot, gap_start: usize, may_open: bool) -> Result<u32> {
+        let start = self.position;
+        let column = (start - self.line_start) as isize;
+        if matches!(self.peek(), b'-' | b'?') && is_white(self.byte_at(start + 1)) {
+            self.check_opening(gap_start, start, may_open)?;
+            let is_list = self.peek() == b'-';
+            let kind = if is_list { Kind::BlockSeq } else { Kind::BlockMap };
+            let index = self.open(kind, slot.indicator)?;
+            self.attach(index, slot.properties);
+            return if is_list {
+                self.block_seq(index, column)
+            } else {
+                self.block_map(index, column, false)
+            };
+        }
+
+        // Properties on the line of a map's first key belong to the key; those above, to the map.
+        let on_line = self.properties(false)?;
+        if !on_line.is_empty() && self.at_line_end() {
+            let properties = self.combine(slot.properties, on_line)?;
+            self.next_line()?;
+            return self.content_below(Slot { properties, ..slot }, properties.end());
+        }
+        if matches!(self.peek(), b'|' | b'>') {
+            let index = self.block_scalar(slot.parent, slot.indicator)?;
+            self.attach(index, self.combine(slot.properties, on_line)?);
+            return Ok(self.tables.records[index].end);
+        }
+
+        let index = self.inline_node(slot.parent, slot.indicator, on_line)?;
+        if self.at_indicator(b':') {
+            self.check_single_line_key(index)?;
+            self.check_opening(gap_start, start, may_open)?;
+            self.attach(index, on_line);
+            self.wrap_in_map(index, Kind::BlockMap, start)?;
+            self.attach(index, slot.properties);
+            return self.block_map(index, column, true);
+        }
+        self.attach(index, self.combine(slot.properties, on_line)?);
+        self.finish_value(index, slot.parent)
+    }
+
+    /// Takes the further lines of a plain scalar, and leaves the last line of any inline node.
+    #[inline(always)]
+    fn finish_value(&mut self, index: usize, parent: isize) -> Result<u32> {
+        let may_continue = self.tables.records[index].kind == Kind::Plain && self.peek() == b'\n';
+        let comments = self.tables.comments.len();
+        self.next_line()?;
+        if may_continue && self.indent > parent && self.tables.comments.len() == comments {
+            self.continue_block_plain(index, parent)?;
+        }
+        self.overrun = None;
+        Ok(self.tables.records[index].end)
+    }
+
+    /// A node that can be an implicit key, and the blanks after it.
+    #[inline(always)]
+    fn inline_node(
+        &mut self,
+        parent: isize,
+        indicator: u32,
+        properties: Properties,
+    ) -> Result<usize> {
+        if self.peek().is_ascii_alphanumeric() {
+            return Ok(self.plain_line::<false>(indicator));
+        }
+        if self.at_indicator(b':') {
+            let at = if properties.is_empty() { self.position } else { properties.end() };
+            return Ok(self.push(Kind::Empty, at..at, indicator));
+        }
+        self.flow_start = self.position;
+        let index = self.flow_content::<false>(parent, indicator)?;
+        self.skip_blanks();
+        Ok(index)
+    }
+
+    fn block_seq(&mut self, index: usize, column: isize) -> Result<u32> {
+        loop {
+            let end = self.after_indicator(column, Place::Item)?;
+            if !(self.continues_at(column)? && self.at_indicator(b'-')) {
+                self.close(index, end);
+                return Ok(end);
+            }
+        }
+    }
+
+    /// `has_key` says that the first key is parsed already, and the cursor is on its colon.
+    fn block_map(&mut self, index: usize, column: isize, mut has_key: bool) -> Result<u32> {
+        loop {
+            let end = if !has_key && self.at_indicator(b'?') {
+                self.explicit_entry(column)?
+            } else {
+                if !has_key {
+                    self.implicit_key(column)?;
+                }
+                self.after_indicator(column, Place::Value)?
+            };
+            has_key = false;
+            if !self.continues_at(column)? {
+                self.close(index, end);
+                return Ok(end);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn implicit_key(&mut self, column: isize) -> Result<()> {
+        let start = self.position;
+        if self.peek().is_ascii_alphanumeric() {
+            self.plain_line::<false>(NONE);
+        } else {
+            if self.at_indicator(b'-') {
+                return Err(self.item_among_keys());
+            }
+            let properties = self.properties(false)?;
+            if self.at_line_end() {
+                return Err(self.missing_colon(start));
+            }
+            let index = self.inline_node(column, NONE, properties)?;
+            self.attach(index, properties);
+            if self.at_indicator(b':') {
+                self.check_single_line_key(index)?;
+            }
+        }
+        if self.at_indicator(b':') { Ok(()) } else { Err(self.missing_colon(start)) }
+    }
+
+    fn explicit_entry(&mut self, column: isize) -> Result<u32> {
+        let key_end = self.after_indicator(column, Place::Explicit)?;
+        if self.continues_at(column)? && self.at_indicator(b':') {
+            return self.after_indicator(column, Place::Explicit);
+        }
+        self.push(Kind::Empty, key_end as usize..key_end as usize, NONE);
+        Ok(key_end)
+    }
+
+    #[inline(always)]
+    fn after_indicator(&mut self, column: isize, place: Place) -> Result<u32> {
+        self.position += 1;
+        self.block_node(column, place, self.position as u32 - 1)
+    }
+
+    /// Whether the line in lookahead is level with the entries of a collection.
+    #[inline(always)]
+    fn continues_at(&self, column: isize) -> Result<bool> {
+        if self.indent < column {
+            Ok(false)
+        } else if self.position != self.line_start + self.indent as usize {
+            Err(self.tab_indent(self.line_start))
+        } else if self.indent > column {
+            Err(self.misaligned(column))
+        } else {
+            Ok(true)
+        }
+    }
+
+    #[inline]
+    fn check_opening(&self, gap_start: usize, start: usize, may_open: bool) -> Result<()> {
+        if !may_open {
+            return Err(self.collection_on_key_line());
+        }
+        let has_tab = if gap_start == self.line_start {
+            start != gap_start + self.indent as usize
+        } else {
+            self.bytes[gap_start..start].contains(&b'\t')
+        };
+        if has_tab { Err(self.tab_indent(gap_start)) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub(super) fn check_single_line_key(&self, index: usize) -> Result<()> {
+        let key = &self.tables.records[index];
+        if key.multiline {
+            return Err(self.error(key.start as usize, "a key must fit on one line"));
+        }
+        Ok(())
+    }
+}
+
+/// Where a block node goes, and what is known of it before its content.
+#[derive(Clone, Copy)]
+struct Slot {
+    parent: isize,
+    place: Place,
+    indicator: u32,
+    /// From lines above the content.
+    properties: Properties,
+}

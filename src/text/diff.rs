@@ -1,0 +1,121 @@
+//! Line diffs.
+
+use std::hash::Hash;
+
+use imara_diff::{Algorithm, Diff, InternedInput};
+
+use super::{Span, count_lines};
+
+const CONTEXT_LINES: usize = 3;
+
+/// A diff that `git apply` accepts. A side that is `None` is a file that does not exist.
+pub fn unified_diff(path: &[u8], before: Option<&[u8]>, after: Option<&[u8]>) -> Vec<u8> {
+    let mut out = Vec::new();
+    for (marker, side, content) in [("--- ", "a/", before), ("+++ ", "b/", after)] {
+        out.extend(marker.as_bytes());
+        match content {
+            Some(_) => out.extend(quote_path(side, path)),
+            None => out.extend(b"/dev/null"),
+        }
+        out.push(b'\n');
+    }
+    let (before, after) = (lines(before), lines(after));
+    let changes = changed_ranges(&before, &after);
+    for hunk in changes.chunk_by(|(one, _), (next, _)| next.start - one.end <= 2 * CONTEXT_LINES) {
+        let (first, last) = (&hunk[0], &hunk[hunk.len() - 1]);
+        let leading = first.0.start.min(CONTEXT_LINES);
+        let trailing = (before.len() - last.0.end).min(CONTEXT_LINES);
+        let old = first.0.start - leading..last.0.end + trailing;
+        let new = first.1.start - leading..last.1.end + trailing;
+        out.extend(format!("@@ -{} +{} @@\n", hunk_range(&old), hunk_range(&new)).as_bytes());
+        let mut next = old.start;
+        for (removed, added) in hunk {
+            push_lines(&mut out, b' ', &before[next..removed.start]);
+            push_lines(&mut out, b'-', &before[removed.clone()]);
+            push_lines(&mut out, b'+', &after[added.clone()]);
+            next = removed.end;
+        }
+        push_lines(&mut out, b' ', &before[next..old.end]);
+    }
+    out
+}
+
+/// The number, from 1, of the first line on which two texts differ.
+pub fn first_changed_line(before: &str, after: &str) -> usize {
+    let common = before.bytes().zip(after.bytes()).take_while(|(old, new)| old == new).count();
+    count_lines(&before[..before.floor_char_boundary(common)]) + 1
+}
+
+/// Pairs of a removed range of `before` and the range of `after` that takes its place, in order.
+pub(super) fn changed_ranges<T: Copy + Eq + Hash + Default>(
+    before: &[T],
+    after: &[T],
+) -> Vec<(Span, Span)> {
+    let mut input = InternedInput::default();
+    input.update_before(before.iter().copied());
+    input.update_after(after.iter().copied());
+    let mut diff = Diff::compute(Algorithm::Myers, &input);
+    diff.postprocess_no_heuristic(&input);
+    let widen = |range: std::ops::Range<u32>| range.start as usize..range.end as usize;
+    diff.hunks().map(|hunk| (widen(hunk.before), widen(hunk.after))).collect()
+}
+
+fn lines(content: Option<&[u8]>) -> Vec<&[u8]> {
+    content.unwrap_or_default().split_inclusive(|&byte| byte == b'\n').collect()
+}
+
+fn hunk_range(lines: &Span) -> String {
+    format!("{},{}", lines.start + usize::from(!lines.is_empty()), lines.len())
+}
+
+fn push_lines(out: &mut Vec<u8>, sign: u8, lines: &[&[u8]]) {
+    for line in lines {
+        out.push(sign);
+        out.extend_from_slice(line);
+        if !line.ends_with(b"\n") {
+            out.extend(b"\n\\ No newline at end of file\n");
+        }
+    }
+}
+
+/// Spells a path as git does: in C quotes if it has unusual bytes, and closed by a tab if it has
+/// a space.
+fn quote_path(side: &str, path: &[u8]) -> Vec<u8> {
+    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !b"\"\\".contains(byte);
+    if path.iter().all(is_plain) {
+        let close: &[u8] = if path.contains(&b' ') { b"\t" } else { b"" };
+        return [side.as_bytes(), path, close].concat();
+    }
+    let spell = |byte: &u8| match is_plain(byte) {
+        true => char::from(*byte).to_string(),
+        false => format!("\\{byte:03o}"),
+    };
+    format!("\"{side}{}\"", path.iter().map(spell).collect::<String>()).into_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(path: &str, before: Option<&str>, after: Option<&str>, expected: &str) {
+        let diff =
+            unified_diff(path.as_bytes(), before.map(str::as_bytes), after.map(str::as_bytes));
+        assert_eq!(String::from_utf8(diff).unwrap(), expected);
+    }
+
+    #[test]
+    fn hunks_carry_three_lines_of_context() {
+        check(
+            "f",
+            Some("1\n2\n3\n4\n5\n6"),
+            Some("1\n2\n3\n4\n5\n6\n"),
+            "--- a/f\n+++ b/f\n@@ -3,4 +3,4 @@\n 3\n 4\n 5\n-6\n\\ No newline at end of file\n+6\n",
+        );
+    }
+
+    #[test]
+    fn new_and_deleted_files_with_odd_names() {
+        check("a b", None, Some("x\n"), "--- /dev/null\n+++ b/a b\t\n@@ -0,0 +1,1 @@\n+x\n");
+        check("\n", Some("x\n"), None, "--- \"a/\\012\"\n+++ /dev/null\n@@ -1,1 +0,0 @@\n-x\n");
+    }
+}

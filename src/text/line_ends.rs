@@ -1,0 +1,108 @@
+//! Line ends: taken out on reading, put back on writing.
+
+use super::diff::changed_ranges;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LineEnd {
+    #[default]
+    Lf,
+    CrLf,
+    Cr,
+}
+
+impl LineEnd {
+    fn as_str(self) -> &'static str {
+        match self {
+            LineEnd::Lf => "\n",
+            LineEnd::CrLf => "\r\n",
+            LineEnd::Cr => "\r",
+        }
+    }
+
+    pub(super) fn apply(self, text: String) -> String {
+        if self == LineEnd::Lf { text } else { text.replace('\n', self.as_str()) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum LineEnds {
+    Uniform(LineEnd),
+    /// One for each line that has an end.
+    Mixed(Vec<LineEnd>),
+}
+
+impl Default for LineEnds {
+    fn default() -> Self {
+        LineEnds::Uniform(LineEnd::Lf)
+    }
+}
+
+pub(super) fn normalize(text: &str) -> (LineEnds, String) {
+    let mut normalized = String::with_capacity(text.len());
+    let mut ends = Vec::new();
+    let mut rest = text;
+    while let Some(length) = memchr::memchr2(b'\n', b'\r', rest.as_bytes()) {
+        let end = match rest.as_bytes()[length..] {
+            [b'\r', b'\n', ..] => LineEnd::CrLf,
+            [b'\r', ..] => LineEnd::Cr,
+            _ => LineEnd::Lf,
+        };
+        normalized.push_str(&rest[..length]);
+        normalized.push('\n');
+        ends.push(end);
+        rest = &rest[length + end.as_str().len()..];
+    }
+    normalized.push_str(rest);
+    let first = ends.first().copied().unwrap_or_default();
+    let uniform = ends.iter().all(|&end| end == first);
+    (if uniform { LineEnds::Uniform(first) } else { LineEnds::Mixed(ends) }, normalized)
+}
+
+impl LineEnds {
+    /// On a tie, LF wins over CRLF.
+    pub(super) fn commonest(&self) -> LineEnd {
+        match self {
+            LineEnds::Uniform(end) => *end,
+            LineEnds::Mixed(ends) => [LineEnd::Cr, LineEnd::CrLf, LineEnd::Lf]
+                .into_iter()
+                .max_by_key(|kind| ends.iter().filter(|&end| end == kind).count())
+                .unwrap_or_default(),
+        }
+    }
+
+    /// Gives each line of `edited` the end of the line of `original` that it continues, replaces or
+    /// follows.
+    pub(super) fn restore(&self, original: &str, edited: String) -> String {
+        let ends = match self {
+            LineEnds::Uniform(end) => return end.apply(edited),
+            LineEnds::Mixed(ends) => ends,
+        };
+        let before: Vec<&str> = original.split_inclusive('\n').collect();
+        let after: Vec<&str> = edited.split_inclusive('\n').collect();
+        let mut origins = Vec::with_capacity(after.len());
+        let mut next = 0;
+        for (removed, added) in changed_ranges(&before, &after) {
+            origins.extend(next..removed.start);
+            let last = removed.end.saturating_sub(1);
+            origins.extend((removed.start..).take(added.len()).map(|line| line.min(last)));
+            next = removed.end;
+        }
+        origins.extend(next..before.len());
+
+        let mut restored = String::with_capacity(edited.len() + after.len());
+        for (line, origin) in after.into_iter().zip(origins) {
+            let Some(content) = line.strip_suffix('\n') else {
+                restored.push_str(line);
+                continue;
+            };
+            let mut end = ends.get(origin).or(ends.last()).copied().unwrap_or_default();
+            // A lone CR and the LF of an empty line after it would read as one line end.
+            if content.is_empty() && end == LineEnd::Lf && restored.ends_with('\r') {
+                end = LineEnd::Cr;
+            }
+            restored.push_str(content);
+            restored.push_str(end.as_str());
+        }
+        restored
+    }
+}
