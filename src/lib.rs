@@ -7,3 +7,12 @@ pub mod text;
 pub mod diagnostic;
 
 pub mod syntax;
+
+pub mod value;
+
+pub mod edit;
+
+pub mod reconcile;
+pub mod sort;
+
+pub mod format;

@@ -3,8 +3,12 @@
 //! The text is the truth and the tree is an index into it. Nothing here knows what a scalar means,
 //! nor what anyone wants to do with the document.
 
+mod comments;
 mod compare;
 mod events;
+mod exempt;
+mod foreign;
+mod habits;
 mod node;
 mod parser;
 mod scalar;
@@ -13,6 +17,9 @@ mod tree;
 
 pub use compare::{same_node_head, same_subtree};
 pub use events::{events, outline};
+pub use exempt::Exemptions;
+pub use foreign::parse_unless_template;
+pub use habits::Habits;
 pub use node::{Entry, Node};
 pub use parser::{MAX_DEPTH, parse};
 pub use scalar::{BlockHeader, Chomping};

@@ -161,6 +161,11 @@ impl<'t> Node<'t> {
         }
     }
 
+    /// The id that follows this one in text order.
+    pub fn next_id(self) -> NodeId {
+        NodeId(self.id.0 + 1)
+    }
+
     /// The ids of this node and all below it.
     #[inline]
     pub fn subtree(self) -> Range<NodeId> {

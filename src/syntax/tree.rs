@@ -191,6 +191,13 @@ impl<'t> Tree<'t> {
         self.roots().next()
     }
 
+    /// The node with no text that stands at `offset`.
+    pub fn empty_node_at(&self, offset: usize) -> Option<Node<'_>> {
+        let index = self.tables.records.partition_point(|record| (record.start as usize) < offset);
+        let node = (index < self.tables.records.len()).then(|| self.node(NodeId(index as u32)))?;
+        (node.kind() == Kind::Empty && node.start() == offset).then_some(node)
+    }
+
     pub fn comments(&self) -> impl ExactSizeIterator<Item = Span> {
         self.tables.comments.iter().map(|comment| comment.span())
     }

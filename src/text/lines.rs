@@ -35,6 +35,23 @@ pub fn is_blank(text: &str) -> bool {
     text.bytes().all(|byte| matches!(byte, b' ' | b'\t' | b'\n'))
 }
 
+/// Whether a line outside any scalar holds no token.
+pub fn is_blank_or_comment(line: &str) -> bool {
+    line.trim_start_matches([' ', '\t']).bytes().next().is_none_or(|first| first == b'#')
+}
+
+/// Whether the text between two tokens holds a whole line that is blank.
+pub fn has_blank_line(gap: &str) -> bool {
+    gap.split_inclusive('\n').skip(1).any(|line| line.ends_with('\n') && is_blank(line))
+}
+
+/// Each line from `offset` on, without its newline, and where it starts.
+pub fn lines_from(text: &str, offset: usize) -> impl Iterator<Item = (usize, &str)> {
+    text[offset..]
+        .split_terminator('\n')
+        .scan(offset, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)))
+}
+
 #[inline]
 pub fn push_spaces(out: &mut String, mut count: usize) {
     const SPACES: &str = "                                                                ";

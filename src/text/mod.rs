@@ -12,7 +12,8 @@ pub use diff::{first_changed_line, unified_diff};
 pub use encoding::{DecodeError, Encoding};
 pub use line_ends::LineEnd;
 pub use lines::{
-    column, count_lines, indentation, is_blank, line_end, line_start, printable, push_spaces,
+    column, count_lines, has_blank_line, indentation, is_blank, is_blank_or_comment, line_end,
+    line_start, lines_from, printable, push_spaces,
 };
 
 use line_ends::LineEnds;

@@ -31,14 +31,24 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Parses text whose lines end in `\n`, as [`crate::text::Source`] gives it.
 pub fn parse<'t>(text: impl Into<Cow<'t, str>>) -> Result<Tree<'t>> {
-    let text = text.into();
+    parse_keeping_text(text.into()).map_err(|(_, error)| error)
+}
+
+/// As [`parse`], but an error hands the text back.
+pub(super) fn parse_keeping_text(
+    text: Cow<'_, str>,
+) -> Result<Tree<'_>, (Cow<'_, str>, Diagnostic)> {
     if text.len() > MAX_SIZE {
-        return Err(DecodeError::TooLarge.into());
+        return Err((text, DecodeError::TooLarge.into()));
     }
     let mut parser = Parser::new(&text);
-    parser.stream().map_err(|error| parser.explain(error))?;
-    let tables = parser.tables;
-    Ok(Tree::new(text, tables))
+    match parser.stream().map_err(|error| parser.explain(error)) {
+        Ok(()) => {
+            let tables = parser.tables;
+            Ok(Tree::new(text, tables))
+        }
+        Err(error) => Err((text, error)),
+    }
 }
 
 struct Parser<'t> {

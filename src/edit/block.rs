@@ -1,0 +1,104 @@
+//! Inserting, removing and reordering the entries of a block collection.
+//!
+//! Each entry moves with its comments. What lies between entries, blank lines and detached
+//! comments, stays in its place.
+
+use super::Slot;
+use super::splice::Splicer;
+use crate::diagnostic::Result;
+use crate::syntax::{Entry, Node};
+use crate::text::{self, Span};
+
+/// From the first entry's first line, or from the entry if it shares that, to the last one's end.
+pub(super) fn span(collection: Node<'_>) -> Span {
+    let mut entries = collection.entries();
+    let first = entries.next().map_or(collection.span(), |entry| entry.extent(collection));
+    first.start..entries.last().map_or(first.end, |entry| entry.extent(collection).end)
+}
+
+/// Where `entry` stands among `entries`.
+pub(super) fn index_of(entries: &[Entry<'_>], entry: &Entry<'_>) -> usize {
+    entries.partition_point(|other| other.value.id() < entry.value.id())
+}
+
+/// The indexes of the entries that stay, ascending.
+pub(super) fn kept_indexes(entries: &[Entry<'_>], slots: &[Slot<'_>]) -> Vec<usize> {
+    let kept = slots
+        .iter()
+        .filter_map(|slot| if let Slot::Keep(entry) = slot { Some(entry) } else { None });
+    let mut indexes: Vec<usize> = kept.map(|entry| index_of(entries, entry)).collect();
+    indexes.sort_unstable();
+    indexes
+}
+
+impl<'t> Splicer<'_, 't> {
+    pub fn block_entries(&mut self, collection: Node<'t>, slots: &[Slot<'t>]) -> Result<()> {
+        let entries: Vec<Entry<'t>> = collection.entries().collect();
+        let extents: Vec<Span> = entries.iter().map(|entry| entry.extent(collection)).collect();
+        let gaps: Vec<&str> =
+            extents.windows(2).map(|pair| &self.source[pair[0].end..pair[1].start]).collect();
+        let kept = kept_indexes(&entries, slots);
+        let removed =
+            extents.iter().enumerate().filter(|(index, _)| kept.binary_search(index).is_err());
+        self.dropped.extend(removed.map(|(_, extent)| extent.clone()));
+
+        let column = collection.column();
+        let is_spaced = !gaps.is_empty() && gaps.iter().all(|gap| gap.starts_with("\n\n"));
+        let usual_gap = if is_spaced { "\n\n" } else { "\n" };
+        let last_kept = kept.last().copied().unwrap_or(0);
+        // Whether the cursor is past the indentation already, as after the dash of `- a: 1`.
+        let mut is_placed = !entries[0].starts_line();
+        let leading = detached_comments(&gaps[..kept.first().copied().unwrap_or(0)]);
+        if !leading.is_empty() {
+            self.out.text.extend([
+                if is_placed { leading.trim_start() } else { leading.trim_start_matches('\n') },
+                "\n\n",
+            ]);
+            is_placed = false;
+        }
+
+        let mut between_kept = kept.windows(2).map(|pair| merge(&gaps[pair[0]..pair[1]]));
+        let mut has_kept = false;
+        for (position, slot) in slots.iter().enumerate() {
+            let follows_kept =
+                matches!(slot, Slot::Keep(_)) && std::mem::replace(&mut has_kept, true);
+            if follows_kept {
+                self.out.text.push_str(&between_kept.next().unwrap_or_default());
+            } else if position > 0 {
+                self.out.text.push_str(usual_gap);
+            }
+            match slot {
+                Slot::Keep(entry) => {
+                    let mut extent = extents[index_of(&entries, entry)].clone();
+                    if is_placed {
+                        extent.start += text::indentation(&self.source[extent.start..]);
+                    } else if !entry.starts_line() {
+                        text::push_spaces(&mut self.out.text, column);
+                    }
+                    self.copy_entry(*entry, extent)?;
+                }
+                Slot::New(key, value) => {
+                    text::push_spaces(&mut self.out.text, if is_placed { 0 } else { column });
+                    self.adopt_layout();
+                    self.out.block_entry(key.as_ref(), value, column);
+                }
+            }
+            is_placed = false;
+        }
+        self.out.text.push_str(&detached_comments(&gaps[last_kept..]));
+        Ok(())
+    }
+}
+
+/// One gap for several whose entries are gone: all their comments, or else the widest of them.
+fn merge(gaps: &[&str]) -> String {
+    match gaps.iter().rposition(|gap| gap.contains('#')) {
+        Some(last) => detached_comments(&gaps[..last]) + gaps[last],
+        None => gaps.iter().max_by_key(|gap| gap.len()).copied().unwrap_or("\n").to_owned(),
+    }
+}
+
+/// The comments of `gaps`, each block with the line breaks before it.
+fn detached_comments(gaps: &[&str]) -> String {
+    gaps.iter().map(|gap| gap.trim_end()).collect()
+}

@@ -1,0 +1,119 @@
+//! Cutting a file into its documents, and putting documents together as a file.
+
+use std::borrow::Cow;
+
+use crate::syntax::{Tree, is_document_marker};
+use crate::text::{self, Span};
+
+/// Words that make the comments on top of a file its header even with no blank line below them.
+const HEADER_WORDS: [&str; 5] = ["copyright", "license", "licence", "spdx-", "do not edit"];
+
+/// One span for each document, together covering the text. Each starts at its document's `---`.
+pub fn spans(tree: &Tree<'_>) -> Vec<Span> {
+    let starts = tree
+        .documents()
+        .iter()
+        .skip(1)
+        .map(|document| text::line_start(tree.text(), document.start));
+    let starts: Vec<usize> = std::iter::once(0).chain(starts).chain([tree.text().len()]).collect();
+    starts.windows(2).map(|pair| pair[0]..pair[1]).take(tree.documents().len()).collect()
+}
+
+/// How a file begins and ends, whichever documents it holds.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    /// The comments that belong to the file, and not to its first document.
+    pub header: String,
+    starts_with_marker: bool,
+    lacks_final_newline: bool,
+}
+
+impl Frame {
+    pub fn of(text: &str) -> Frame {
+        let first_token = first_token_line(text);
+        let (preamble, rest) = text.split_at(first_token);
+        let starts_with_marker = is_document_marker(rest.as_bytes());
+        let is_licence = || HEADER_WORDS.iter().any(|word| preamble.to_lowercase().contains(word));
+        let last_blank =
+            text::lines_from(preamble, 0).filter(|(_, line)| text::is_blank(line)).last();
+        let length = match last_blank {
+            _ if starts_with_marker || rest.starts_with('%') => preamble.len(),
+            Some((start, line)) => (start + line.len() + 1).min(preamble.len()),
+            None if is_licence() => preamble.len(),
+            None => 0,
+        };
+        Frame {
+            header: text[..length].to_owned(),
+            starts_with_marker,
+            lacks_final_newline: !text.is_empty() && !text.ends_with('\n'),
+        }
+    }
+
+    /// The file's first document without the header.
+    pub fn without_header<'t>(&self, first_document: &'t str) -> &'t str {
+        first_document.strip_prefix(self.header.as_str()).unwrap_or(first_document)
+    }
+
+    /// A file of `documents`, with a `---` wherever one is needed.
+    pub fn join<'t>(&self, documents: impl IntoIterator<Item = &'t str>) -> String {
+        let mut file = self.header.clone();
+        let mut documents = documents.into_iter().enumerate().peekable();
+        while let Some((index, document)) = documents.next() {
+            let body = &document[first_token_line(document)..];
+            let has_marker = body.starts_with("---") && is_document_marker(body.as_bytes());
+            let is_ended =
+                file.trim_end().rsplit('\n').next().is_some_and(|line| {
+                    line.starts_with("...") && is_document_marker(line.as_bytes())
+                });
+            let (opening, document) = match index {
+                _ if body.starts_with('%') => {
+                    (if index == 0 || is_ended { "" } else { "...\n" }, document)
+                }
+                0 if has_marker && !self.starts_with_marker => ("", without_bare_marker(document)),
+                0 if !self.starts_with_marker => ("", document),
+                _ if has_marker || is_ended && index > 0 && !body.is_empty() => ("", document),
+                _ => ("---\n", document),
+            };
+            file.extend([opening, document]);
+            if !file.ends_with('\n')
+                && !file.is_empty()
+                && (documents.peek().is_some() || !self.lacks_final_newline)
+            {
+                file.push('\n');
+            }
+        }
+        file
+    }
+}
+
+/// Where the first line that is neither blank nor a comment starts.
+fn first_token_line(text: &str) -> usize {
+    text::lines_from(text, 0)
+        .find(|(_, line)| !text::is_blank_or_comment(line))
+        .map_or(text.len(), |(start, _)| start)
+}
+
+/// An empty document exists only through its marker, and keeps it.
+fn without_bare_marker(document: &str) -> &str {
+    let has_content = |rest: &&str| {
+        first_token_line(rest) < rest.len()
+            && !is_document_marker(rest[first_token_line(rest)..].as_bytes())
+    };
+    document.strip_prefix("---\n").filter(has_content).unwrap_or(document)
+}
+
+/// A document's text without its directives and markers, to be nested in another.
+pub fn without_markers<'t>(tree: &'t Tree<'t>) -> Cow<'t, str> {
+    let text = tree.text();
+    let (mut bare, mut copied) = (String::new(), 0);
+    for marker in tree.markers() {
+        bare.push_str(&text[copied..marker.start]);
+        let rest = text[marker.end..].trim_start_matches([' ', '\t']);
+        copied = text.len() - rest.strip_prefix('\n').unwrap_or(rest).len();
+    }
+    if bare.is_empty() {
+        Cow::Borrowed(&text[copied..])
+    } else {
+        Cow::Owned(bare + &text[copied..])
+    }
+}

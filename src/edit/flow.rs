@@ -1,0 +1,162 @@
+//! Inserting, removing and reordering the entries of a flow collection, JSON's included.
+
+use super::Slot;
+use super::block::{index_of, kept_indexes};
+use super::splice::Splicer;
+use super::write::FlowStyle;
+use crate::diagnostic::Result;
+use crate::syntax::{Entry, Kind, Node};
+use crate::text::{self, Span};
+
+/// What lies between two entries, or between an entry and a bracket, without its comma.
+struct Gap {
+    span: Span,
+    has_comma: bool,
+    /// A comment on the line of what precedes the gap, with the spaces before it.
+    trailing: String,
+    /// All the rest, which leads up to what follows.
+    leading: String,
+}
+
+impl Gap {
+    fn read(source: &str, span: Span) -> Gap {
+        let mut rest = String::new();
+        let mut has_comma = false;
+        for line in source[span.clone()].split_inclusive('\n') {
+            let (code, comment) = line.split_at(line.find('#').unwrap_or(line.len()));
+            has_comma |= code.contains(',');
+            rest.extend([&code.replace(',', ""), comment]);
+        }
+        let first_line =
+            rest.split('\n').next().filter(|line| line.contains('#')).unwrap_or_default();
+        Gap {
+            span,
+            has_comma,
+            trailing: first_line.to_owned(),
+            leading: rest[first_line.len()..].to_owned(),
+        }
+    }
+
+    /// The white space that leads up to an entry, without the comments above it.
+    fn bare_leading(&self) -> &str {
+        if self.leading.contains('#') {
+            &self.leading[self.leading.rfind('\n').unwrap_or(0)..]
+        } else {
+            &self.leading
+        }
+    }
+}
+
+/// The style of new text inside the flow collection `node`, or in its place.
+pub(super) fn style_near(node: Node<'_>) -> FlowStyle {
+    let root = node.ancestors().last().unwrap_or(node);
+    let source = node.tree().text();
+    let first_pair = root.descendants().take(3).find_map(|it| it.pairs().next());
+    let is_json = root.kind().is_flow_collection()
+        && first_pair.is_some_and(|(key, _)| key.kind() == Kind::DoubleQuoted);
+    let is_tight = is_json && first_pair.is_some_and(|(key, value)| value.start() == key.end() + 1);
+    let line_indentation =
+        |offset: usize| text::indentation(&source[text::line_start(source, offset)..]);
+    // JSON that has a line for each entry goes on that way.
+    let has_lines =
+        |collection: Node<'_>| collection.entries().next().is_some_and(Entry::starts_line);
+    let model =
+        std::iter::once(node).chain(node.ancestors()).find(|it| it.children().next().is_some());
+    let step = model.filter(|model| is_json && has_lines(*model)).and_then(|model| {
+        line_indentation(model.entries().next()?.start())
+            .checked_sub(line_indentation(model.start()))
+    });
+    FlowStyle { is_json, is_tight, lines: step.map(|step| (line_indentation(node.start()), step)) }
+}
+
+impl<'t> Splicer<'_, 't> {
+    pub fn flow_entries(&mut self, collection: Node<'t>, slots: &[Slot<'t>]) -> Result<()> {
+        let entries: Vec<Entry<'t>> = collection.entries().collect();
+        let brackets = usize::from(collection.kind() != Kind::FlowPair);
+        let ends = std::iter::once(collection.start() + brackets)
+            .chain(entries.iter().map(|entry| entry.end()));
+        let starts = entries.iter().map(|entry| entry.start()).chain([collection.end() - brackets]);
+        let gaps: Vec<Gap> =
+            ends.zip(starts).map(|(start, end)| Gap::read(self.source, start..end)).collect();
+        let (first, last) = (&gaps[0], &gaps[entries.len()]);
+        let mut style = style_near(collection);
+        style.lines = style.lines.map(|(column, step)| (column + step, step));
+        let usual_leading = match &gaps[1..entries.len()] {
+            [.., between] => between.bare_leading(),
+            [] if first.leading.contains('\n') => first.bare_leading(),
+            [] if style.is_tight => "",
+            [] => " ",
+        };
+        // After a comment, whatever comes must start a line.
+        let break_after_comment =
+            format!("\n{:1$}", "", text::column(self.source, entries[0].start()).max(1));
+        self.drop_flow_entries(&entries, &gaps, slots);
+
+        self.out.text.extend([if collection.kind().is_map() { "{" } else { "[" }, &first.trailing]);
+        let (mut previous, mut after_comment) = (None, !first.trailing.is_empty());
+        for (position, slot) in slots.iter().enumerate() {
+            let index =
+                if let Slot::Keep(entry) = slot { Some(index_of(&entries, entry)) } else { None };
+            if let Some(index) =
+                index.filter(|&index| previous.is_some_and(|previous| previous + 1 == index))
+            {
+                self.out.text.push_str(&self.source[gaps[index].span.clone()]);
+            } else {
+                if position > 0 {
+                    after_comment =
+                        self.end_flow_entry(previous.map(|index: usize| &gaps[index + 1]), true);
+                }
+                let leading = match index.map(|index| (index, gaps[index].leading.as_str())) {
+                    Some((index, own)) if own.contains('#') || index > 0 && position > 0 => own,
+                    _ if position == 0 => first.bare_leading(),
+                    _ => usual_leading,
+                };
+                self.push_leading(leading, after_comment, &break_after_comment);
+            }
+            match slot {
+                Slot::Keep(entry) => self.copy_entry(*entry, entry.start()..entry.end())?,
+                Slot::New(key, value) => self.out.flow_entry(key.as_ref(), value, &style),
+            }
+            previous = index;
+        }
+        let after_comment =
+            self.end_flow_entry(previous.map(|index| &gaps[index + 1]), last.has_comma);
+        self.push_leading(&last.leading, after_comment, &break_after_comment);
+        self.out.text.push(if collection.kind().is_map() { '}' } else { ']' });
+        Ok(())
+    }
+
+    /// Notes the comments that go with the entries that are removed.
+    fn drop_flow_entries(&mut self, entries: &[Entry<'t>], gaps: &[Gap], slots: &[Slot<'t>]) {
+        let kept = kept_indexes(entries, slots);
+        let past_trailing = |gap: &Gap| {
+            if gap.trailing.is_empty() {
+                gap.span.start
+            } else {
+                text::line_end(self.source, gap.span.start)
+            }
+        };
+        let removed = (0..entries.len()).filter(|index| kept.binary_search(index).is_err());
+        let spans: Vec<Span> = removed
+            .map(|index| past_trailing(&gaps[index])..past_trailing(&gaps[index + 1]))
+            .collect();
+        self.dropped.extend(spans);
+    }
+
+    /// Writes what follows an entry on its line. Returns whether that ends in a comment.
+    fn end_flow_entry(&mut self, gap: Option<&Gap>, comma: bool) -> bool {
+        // `a:` and `!tag` would take in a comma or bracket that touched them.
+        let is_open = |gap: &Gap| {
+            self.source[gap.span.start..].starts_with(' ') && self.is_empty_node_at(gap.span.start)
+        };
+        let trailing = gap.map_or("", |gap| gap.trailing.as_str());
+        let space = if gap.is_some_and(is_open) { " " } else { "" };
+        self.out.text.extend([space, if comma { "," } else { "" }, trailing]);
+        !trailing.is_empty()
+    }
+
+    fn push_leading(&mut self, leading: &str, after_comment: bool, line_break: &str) {
+        let needs_break = after_comment && !leading.contains('\n');
+        self.out.text.push_str(if needs_break { line_break } else { leading });
+    }
+}

@@ -1,0 +1,178 @@
+//! Giving a node another value.
+//!
+//! If the old and the new text both fit between their neighbours on a line, only the node's own
+//! bytes change. If either is a block, everything from its indicator on is written again, with the
+//! anchor and the comments put back.
+
+use super::quoting::{self, Context, Spelling};
+use super::splice::Splicer;
+use super::write::{FlowStyle, Place, Site, Trimmings};
+use crate::syntax::{Kind, Node};
+use crate::text::{self, Span};
+use crate::value::Value;
+
+/// The span that [`Splicer::replace`] writes anew, and whether the line comment lies in it.
+pub(super) fn span(node: Node<'_>, value: &Value, unfolds: bool) -> (Span, bool) {
+    if stays_inline(node, value, unfolds) {
+        let keeps_properties = !node.has_core_tag() && value.notes().tag.is_none();
+        return (
+            if keeps_properties { node.start() } else { node.outer_start() }..node.end(),
+            false,
+        );
+    }
+    let source = node.tree().text();
+    let start = match node.indicator() {
+        Some(indicator) => indicator + 1,
+        None if node.parent().is_some() => text::line_end(source, node.start()),
+        None if node.kind().is_block_collection() && !node.has_properties() => {
+            text::line_start(source, node.start())
+        }
+        None => source[..node.outer_start()].trim_end_matches([' ', '\t']).len(),
+    };
+    let end = if node.kind().is_block_collection() {
+        super::block::span(node).end
+    } else {
+        text::line_end(source, node.end())
+    };
+    (start..end, true)
+}
+
+fn is_key(node: Node<'_>) -> bool {
+    node.parent().is_some_and(|parent| parent.kind().is_map()) && node.key().is_none()
+}
+
+fn is_in_flow(node: Node<'_>) -> bool {
+    node.parent().is_some_and(|parent| parent.kind().is_flow_collection())
+}
+
+fn stays_inline(node: Node<'_>, value: &Value, unfolds: bool) -> bool {
+    let kind = node.kind();
+    if is_in_flow(node) || node.indicator().is_none() && is_key(node) {
+        return true;
+    }
+    if kind.is_block_collection() || kind.is_block_scalar() || kind == Kind::Empty {
+        return false;
+    }
+    match value.as_scalar() {
+        Some(scalar) => {
+            matches!(quoting::spell(scalar, Some(kind), Context::Block), Spelling::Inline(text) if !text.is_empty())
+        }
+        None => {
+            let is_flow_habit = kind.is_flow_collection()
+                && (node.children().next().is_some() || node.parent().is_none());
+            value.is_blank() || is_flow_habit && !unfolds
+        }
+    }
+}
+
+impl<'t> Splicer<'_, 't> {
+    pub fn replace(&mut self, node: Node<'t>, value: &Value, unfolds: bool, comment: Option<&str>) {
+        let (span, is_block) = span(node, value, unfolds);
+        self.dropped.push(span.clone());
+        if is_block {
+            self.replace_block(node, value, span, comment)
+        } else {
+            self.replace_inline(node, value, span)
+        }
+    }
+
+    fn replace_inline(&mut self, node: Node<'t>, value: &Value, span: Span) {
+        if node.kind() == Kind::Empty && !is_key(node) && (span.start == node.start()) {
+            let lacks_colon = node.indicator().is_none() && node.key().is_some();
+            self.out.text.push_str(if lacks_colon { ": " } else { " " });
+        }
+        if span.start < node.start() || value.notes().tag.is_some() {
+            // A comment between a tag and its node must still end its line.
+            for comment in node.tree().comments_in(span.start..node.start()) {
+                self.out.comment(&self.source[comment]);
+                self.out.new_line(node.column());
+            }
+            properties(node, value)
+                .iter()
+                .for_each(|property| self.out.text.extend([property, " "]));
+        }
+        let in_flow = is_in_flow(node) || value.as_scalar().is_none();
+        let style = if in_flow { super::flow::style_near(node) } else { FlowStyle::default() };
+        match value.as_scalar() {
+            Some(key) if is_key(node) && style.is_json => {
+                self.out.inline(&Value::string(&key.text), Some(node.kind()), Context::Json)
+            }
+            _ if in_flow => {
+                // After a quoted key, JSON needs no space but plain text does.
+                if !style.is_json && self.out.text.ends_with(':') {
+                    self.out.text.push(' ');
+                }
+                self.out.flow_value(value, &style, Some(node.kind()));
+            }
+            _ => self.out.inline(
+                value,
+                Some(node.kind()),
+                if is_key(node) { Context::Key } else { Context::Block },
+            ),
+        }
+    }
+
+    fn replace_block(&mut self, node: Node<'t>, value: &Value, span: Span, comment: Option<&str>) {
+        let column = node.parent().map_or(0, Node::column);
+        let place = match node.indicator() {
+            Some(at)
+                if self.source.as_bytes()[at] == b':'
+                    && node.key().is_some_and(|key| key.indicator().is_none()) =>
+            {
+                Place::Value
+            }
+            None if node.parent().is_none() => Place::Root,
+            _ => Place::Item,
+        };
+        if node.indicator().is_none() && place == Place::Item {
+            // `? key` with no value has no colon yet.
+            self.out.new_line(column);
+            self.out.text.push(':');
+        } else if place == Place::Root && span.start != text::line_start(self.source, span.start) {
+            self.out.new_line(0);
+        }
+        let old_comment = node.line_comment().filter(|comment| span.contains(&comment.start));
+        let gap = old_comment.as_ref().map_or(" ", |old| {
+            let before = &self.source[..old.start];
+            &before[before.trim_end_matches([' ', '\t']).len()..]
+        });
+        let comment = comment
+            .or(old_comment.clone().map(|old| &self.source[old]))
+            .map(|comment| format!("{gap}{comment}"));
+        let below =
+            loose_comments(node, span).filter(|comment| Some(comment) != old_comment.as_ref());
+        let below = below.map(|comment| self.source[comment].to_owned()).collect();
+        let old_column =
+            if node.kind().is_block_scalar() { node.content_indent() } else { node.column() };
+        let site = Site { place, column, old: Some((node.kind(), old_column)) };
+        self.adopt_layout();
+        self.out.block_value(
+            value,
+            &site,
+            Trimmings { properties: properties(node, value), comment, below },
+        );
+    }
+}
+
+/// The anchor stays. So does a tag, unless it names a type or the value brings its own.
+fn properties(node: Node<'_>, value: &Value) -> Vec<String> {
+    let tag = value.notes().tag.as_deref().or(node.tag().filter(|_| !node.has_core_tag()));
+    node.anchor()
+        .map(|anchor| format!("&{anchor}"))
+        .into_iter()
+        .chain(tag.map(str::to_owned))
+        .collect()
+}
+
+/// The comments in `span` that belong to none of the node's entries.
+fn loose_comments(node: Node<'_>, span: Span) -> impl Iterator<Item = Span> {
+    let owned: Vec<Span> = match node.kind().is_block_collection() {
+        true => node.entries().map(|entry| entry.extent(node)).collect(),
+        false if node.kind().is_collection() => vec![node.span()],
+        false => Vec::new(),
+    };
+    node.tree().comments_in(span).filter(move |comment| {
+        let next = owned.partition_point(|extent| extent.end <= comment.start);
+        !owned.get(next).is_some_and(|extent| extent.contains(&comment.start))
+    })
+}

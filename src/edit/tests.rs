@@ -1,0 +1,218 @@
+use super::*;
+use crate::syntax::parse;
+use crate::value::Style;
+
+fn value(yaml: &str) -> Value {
+    Value::with_comments(parse(yaml).unwrap().root().unwrap()).unwrap().restyled()
+}
+
+fn find<'t>(root: Node<'t>, path: &str) -> Node<'t> {
+    path.split('.').filter(|step| !step.is_empty()).fold(root, |node, step| match step.parse() {
+        Ok(index) => node.items().nth(index).unwrap(),
+        Err(_) => node.get(step).unwrap(),
+    })
+}
+
+#[track_caller]
+fn check(before: &str, after: &str, edit: impl for<'t> FnOnce(&mut Editor<'t>, Node<'t>)) {
+    let tree = parse(before).unwrap();
+    let mut editor = Editor::new(&tree);
+    edit(&mut editor, tree.root().unwrap());
+    assert_eq!(editor.apply().unwrap().map_or(before.to_owned(), Tree::into_text), after);
+}
+
+#[track_caller]
+fn replaces(before: &str, path: &str, new: Value, after: &str) {
+    check(before, after, |editor, root| editor.replace(find(root, path), new));
+}
+
+#[track_caller]
+fn removes(before: &str, path: &str, after: &str) {
+    check(before, after, |editor, root| editor.remove(find(root, path)));
+}
+
+#[track_caller]
+fn sets(before: &str, path: &str, new: &str, after: &str) {
+    check(before, after, |editor, root| {
+        editor.set_at(root, &path.split('.').collect::<Vec<_>>(), value(new)).unwrap()
+    });
+}
+
+#[track_caller]
+fn reverses(before: &str, path: &str, after: &str) {
+    check(before, after, |editor, root| {
+        let mut slots: Vec<Slot> = find(root, path).entries().map(Slot::Keep).collect();
+        slots.reverse();
+        editor.set_entries(find(root, path), slots);
+    });
+}
+
+#[test]
+fn a_scalar_keeps_its_quotes_anchor_and_comment() {
+    replaces("a:  'x'  # c\n", "a", Value::string("it's"), "a:  'it''s'  # c\n");
+    replaces("a: &n !!int 1\nb: *n\n", "a", Value::string("x"), "a: &n x\nb: *n\n");
+    replaces("a: !Ref x\n", "a", Value::string("y1"), "a: !Ref y1\n");
+    replaces("a: \"1\"\n", "a", Value::plain(2), "a: 2\n");
+    replaces("a: # c\nb:\n", "a", Value::plain(1), "a: 1 # c\nb:\n");
+    replaces("{a, b: }", "a", Value::plain(1), "{a: 1, b: }");
+}
+
+#[test]
+fn text_stays_text_in_every_position() {
+    for text in [
+        "a: b",
+        "# x",
+        "*x",
+        "---",
+        "${y}",
+        "on",
+        "1.10",
+        "",
+        " x",
+        "a\nb",
+        "a\n\n",
+        " a\nb\n",
+        "\x1b",
+        "a, b",
+        "- a",
+        "é\u{2028}",
+    ] {
+        for before in [
+            "k: v # c\nz: 1\n",
+            "k: 'v'\n",
+            "k: \"v\"",
+            "k: |\n  v\n\nz: 1\n",
+            "k: >-\n  v\n",
+            "{k: v}",
+            "k:\n  - v\n  # d\n",
+        ] {
+            let tree = parse(before).unwrap();
+            let mut editor = Editor::new(&tree);
+            editor.replace(find(tree.root().unwrap(), "k"), Value::string(text));
+            let edited = editor.apply().unwrap().unwrap();
+            let oracle = yaml_rust2::YamlLoader::load_from_str(edited.text()).unwrap();
+            assert_eq!(oracle[0]["k"].as_str(), Some(text), "{}", edited.text());
+        }
+    }
+    replaces("k: v\n", "k", Value::string("on"), "k: \"on\"\n");
+    replaces("k: v\n", "k", Value::scalar("a: b", Style::Plain), "k: \"a: b\"\n");
+}
+
+#[test]
+fn a_new_block_scalar_takes_in_nothing_below_it() {
+    replaces(
+        "a: x # c\n    # d\nb: 1\n",
+        "a",
+        Value::string("1\n2\n"),
+        "a: | # c\n  1\n  2\n# d\nb: 1\n",
+    );
+    replaces("a: x\n\nb: 1\n", "a", Value::string("1\n\n"), "a: |+\n  1\n\nb: 1\n");
+    replaces("a: x", "a", Value::string("1\n"), "a: |\n  1\n");
+    replaces("a: |\n     x\n     y\n", "a", Value::string("x\nz\n"), "a: |\n     x\n     z\n");
+}
+
+#[test]
+fn block_and_inline_values_replace_each_other() {
+    replaces(
+        "a: 1 # c\nb:\n    - x\n",
+        "a",
+        value("[p, {q: r}]"),
+        "a: # c\n    - p\n    - q: r\nb:\n    - x\n",
+    );
+    replaces("a: # c\n  # of x\n  x: 1\nb: 2\n", "a", Value::plain(1), "a: 1 # c\nb: 2\n");
+    replaces("- x\n", "0", value("{a: 1, b: 2}"), "- a: 1\n  b: 2\n");
+    replaces("a: [x]\n", "a", value("[p, q]"), "a: [p, q]\n");
+    replaces("--- x\n", "", value("{a: 1}"), "---\na: 1\n");
+}
+
+#[test]
+fn new_entries_follow_their_neighbours() {
+    sets(
+        "a:\n    b: 1\n    # end\n",
+        "a.c.d",
+        "[x]",
+        "a:\n    b: 1\n    c:\n        d:\n        - x\n    # end\n",
+    );
+    sets("a: 1\n\nb: 2", "c", "3", "a: 1\n\nb: 2\n\nc: 3");
+    sets("a: {} # c\n", "a.b", "1", "a: # c\n  b: 1\n");
+    sets("a: { b: 1 }\n", "a.c", "x y", "a: { b: 1, c: x y }\n");
+    sets(
+        "{\n  \"a\": 1\n}\n",
+        "b.c",
+        "x",
+        "{\n  \"a\": 1,\n  \"b\": {\n    \"c\": \"x\"\n  }\n}\n",
+    );
+    sets("{\"a\":{}}", "a.c", "[1, x]", "{\"a\":{\"c\":[1,\"x\"]}}");
+    check("- a: 1\n", "- b: 2\n  a: 1\n", |editor, root| {
+        editor.insert(find(root, "0"), Some(0), Some(value("b")), value("2"))
+    });
+}
+
+#[test]
+fn a_removed_entry_takes_its_own_comments_and_no_others() {
+    removes(
+        "# top\na: 1\n# of b\nb: 2 # b\n  # b too\n\n# loose\n\nc: 3\n",
+        "b",
+        "# top\na: 1\n\n# loose\n\nc: 3\n",
+    );
+    removes("# top\na: 1\nb: 2\n", "a", "# top\nb: 2\n");
+    removes("- a: 1\n  b: 2\n", "0.a", "- b: 2\n");
+    removes("a: # c\n  - x\nb: 1\n", "a.0", "a: [] # c\nb: 1\n");
+    removes("[\n  a, # one\n  b # two\n]", "1", "[\n  a # one\n]");
+    removes("[a, b, c]", "0", "[b, c]");
+}
+
+#[test]
+fn reordering_moves_comments_and_leaves_gaps() {
+    reverses("k:\n  # of a\n  a: 1\n\n  b: 2 # b\n", "k", "k:\n  b: 2 # b\n\n  # of a\n  a: 1\n");
+    reverses("- a: 1\n  b: |\n    x\n", "0", "- b: |\n    x\n  a: 1\n");
+    reverses("a: 1\n\nb: |+\n  x\n", "", "b: |+\n  x\na: 1\n");
+    reverses("k: [\n  a, # one\n  b, # two\n]\n", "k", "k: [\n  b, # two\n  a, # one\n]\n");
+}
+
+#[test]
+fn an_entry_moves_to_another_collection_with_its_comments() {
+    check(
+        "a:\n  # of x\n  x: 1 # c\n  y: 2\nb:\n  z: 3\n",
+        "a:\n  y: 2\nb:\n  z: 3\n  # of x\n  x: 1 # c\n",
+        |editor, root| {
+            editor.move_to(find(root, "a.x"), find(root, "b"), None).unwrap();
+        },
+    );
+}
+
+#[test]
+fn comments_can_be_set() {
+    check(
+        "a: 1   # old\nb:\n- c: 2\n",
+        "a: 1   # new\nb: # x y\n# up\n- c: 2\n",
+        |editor, root| {
+            editor.set_line_comment(find(root, "a"), "# new");
+            editor.set_line_comment(find(root, "b"), "x\ny");
+            editor.set_comments_above(find(root, "b.0.c"), vec!["up".into()]);
+        },
+    );
+}
+
+#[test]
+fn changes_that_collide_or_break_an_alias_are_refused() {
+    let refusal = |text: &str, edit: &dyn for<'t> Fn(&mut Editor<'t>, Node<'t>)| {
+        let tree = parse(text).unwrap();
+        let mut editor = Editor::new(&tree);
+        edit(&mut editor, tree.root().unwrap());
+        editor.apply().unwrap_err().message.clone()
+    };
+    let inside_removed = refusal("a: {b: 1}\nc: 1\n", &|editor, root| {
+        editor.replace(find(root, "a.b"), Value::null());
+        editor.remove(find(root, "a"));
+    });
+    assert!(inside_removed.contains("inside a value that another replaces"));
+    assert!(
+        refusal("a: &x 1\nb: &x 2\nc: *x\n", &|editor, root| editor.remove(find(root, "b")))
+            .contains("intended data")
+    );
+    assert!(
+        refusal("a: &x 1\nc: *x\n", &|editor, root| editor.remove(find(root, "a")))
+            .contains("cannot be made")
+    );
+}

@@ -1,0 +1,115 @@
+//! The check that edited text says what the changes meant, and nothing else.
+
+use foldhash::HashMap;
+
+use super::splice::Edited;
+use super::{Content, Editor, Slot};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::syntax::{self, Kind, Node, NodeId, Tree};
+use crate::value::Value;
+
+pub(super) fn verify(editor: &Editor<'_>, edited: Edited) -> Result<Tree<'static>> {
+    let Edited { text, mut dropped, written_comments } = edited;
+    let old = editor.tree;
+    let new = syntax::parse(text).map_err(|error| {
+        // Removing an anchor that is in use, or nesting too deep, is the caller's doing.
+        let is_input = error.message.contains("alias")
+            || error.message.contains("deep")
+            || error.position.is_none();
+        if is_input {
+            Diagnostic::error(format!("the change cannot be made: {}", error.message))
+        } else {
+            Diagnostic::bug(&error.message)
+        }
+    })?;
+    let mut comparison = Comparison { editor, anchors: HashMap::default() };
+    if old.documents().len() != new.documents().len()
+        || !old.roots().zip(new.roots()).all(|(old, new)| comparison.agrees(old, new))
+    {
+        return Err(Diagnostic::bug("the edited text does not hold the intended data"));
+    }
+
+    dropped.retain(|span| !span.is_empty());
+    dropped.sort_by_key(|span| span.start);
+    let is_dropped = |offset: usize| {
+        dropped
+            .get(dropped.partition_point(|span| span.end <= offset))
+            .is_some_and(|span| span.contains(&offset))
+    };
+    let copied = old
+        .comments()
+        .filter(|comment| !is_dropped(comment.start))
+        .map(|comment| &old.text()[comment]);
+    let mut expected: Vec<&str> =
+        copied.chain(written_comments.iter().map(String::as_str)).collect();
+    let mut found: Vec<&str> = new.comment_texts().collect();
+    if expected != found {
+        expected.sort_unstable();
+        found.sort_unstable();
+        if expected != found {
+            return Err(Diagnostic::bug("a comment would be lost or changed"));
+        }
+    }
+    Ok(new)
+}
+
+struct Comparison<'e, 't> {
+    editor: &'e Editor<'t>,
+    /// What each anchored node has become, so that an alias cannot be bound to another.
+    anchors: HashMap<NodeId, NodeId>,
+}
+
+impl Comparison<'_, '_> {
+    fn agrees(&mut self, old: Node<'_>, new: Node<'_>) -> bool {
+        if old.anchor().is_some() {
+            self.anchors.insert(old.id(), new.id());
+        }
+        let mut changes = self.editor.changes.range(old.subtree());
+        match changes.next() {
+            None if !old.tree().has_properties() => syntax::same_subtree(old, new),
+            Some((&id, change)) if id == old.id() && change.content.is_some() => {
+                match &change.content {
+                    Some(Content::Value { value, .. }) => {
+                        old.anchor() == new.anchor() && holds(new, value)
+                    }
+                    Some(Content::Entries(slots)) => {
+                        syntax::same_node_head(old, new) && self.entries_agree(slots, new)
+                    }
+                    None => false,
+                }
+            }
+            _ if old.kind() == Kind::Alias => {
+                syntax::same_node_head(old, new)
+                    && self.anchors.get(&old.resolve().id()) == Some(&new.resolve().id())
+            }
+            _ => {
+                let mut children = new.children();
+                syntax::same_node_head(old, new)
+                    && old
+                        .children()
+                        .all(|old| children.next().is_some_and(|new| self.agrees(old, new)))
+                    && children.next().is_none()
+            }
+        }
+    }
+
+    fn entries_agree(&mut self, slots: &[Slot<'_>], new: Node<'_>) -> bool {
+        slots.len() == new.entries().count()
+            && slots.iter().zip(new.entries()).all(|(slot, entry)| match slot {
+                Slot::Keep(old) => {
+                    old.key.zip(entry.key).is_none_or(|(old, new)| self.agrees(old, new))
+                        && self.agrees(old.value, entry.value)
+                }
+                Slot::New(key, value) => {
+                    let has_key = |(key, node): (&Value, Node<'_>)| {
+                        Value::of(node).is_ok_and(|it| it.same_key(key))
+                    };
+                    key.as_ref().zip(entry.key).is_none_or(has_key) && holds(entry.value, value)
+                }
+            })
+    }
+}
+
+fn holds(node: Node<'_>, value: &Value) -> bool {
+    Value::of(node).is_ok_and(|found| found == *value)
+}

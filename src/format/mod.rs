@@ -1,0 +1,226 @@
+//! The formatter: text in, tidy text out, with the same data and the same comments.
+
+mod flow;
+mod gaps;
+mod markers;
+mod options;
+mod output;
+mod printer;
+mod scalars;
+mod survey;
+mod wrap;
+
+use std::borrow::Cow;
+use std::fmt;
+
+use rayon::prelude::*;
+
+pub use options::*;
+
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::sort;
+use crate::syntax::{self, Exemptions, Habits, Tree};
+use crate::text::Span;
+use survey::Survey;
+
+/// A stream is cut into parts of about this size, which are formatted in parallel.
+const PART_SIZE: usize = 128 << 10;
+
+#[derive(Debug)]
+pub struct Formatted {
+    pub outcome: Outcome,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Unchanged,
+    Changed(String),
+    Skipped(Skip),
+}
+
+/// Why a file is not ours to rewrite.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Skip {
+    Template,
+    Encrypted,
+    Ignored,
+}
+
+impl fmt::Display for Skip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Skip::Template => "it is a Go or Jinja template",
+            Skip::Encrypted => "it is encrypted with SOPS",
+            Skip::Ignored => "a comment in it says to ignore it",
+        })
+    }
+}
+
+/// Parses a file that is to be rewritten, or says why it must not be.
+pub fn open(text: &str, templates: Templates) -> Result<Result<(Tree<'_>, Exemptions), Skip>> {
+    let tree = match templates {
+        Templates::Parse => Some(syntax::parse(text)?),
+        Templates::Skip => syntax::parse_unless_template(text)?,
+    };
+    let Some(tree) = tree else { return Ok(Err(Skip::Template)) };
+    let exemptions = Exemptions::of(&tree);
+    Ok(match () {
+        () if exemptions.whole_file => Err(Skip::Ignored),
+        () if tree.is_encrypted() => Err(Skip::Encrypted),
+        () => Ok((tree, exemptions)),
+    })
+}
+
+/// Formats `text`. Changed text has been parsed again and compared before it is returned.
+pub fn format(text: &str, options: &Options) -> Result<Formatted> {
+    let mut parts = match open_in_parts(text, options) {
+        Some(parts) => parts,
+        None => match Part::open(text, 0..text.len(), options)? {
+            Ok(whole) => vec![whole],
+            Err(skip) => {
+                return Ok(Formatted { outcome: Outcome::Skipped(skip), warnings: Vec::new() });
+            }
+        },
+    };
+    let mut survey = Survey::default();
+    for part in &mut parts {
+        survey.absorb(std::mem::take(&mut part.survey), part.span.start);
+    }
+    let mut warnings = survey.duplicate_warnings(text);
+    if options.duplicate_keys == DuplicateKeys::Error && !warnings.is_empty() {
+        return Err(warnings.swap_remove(0).with_severity(Severity::Error));
+    }
+
+    let print =
+        |part: Part<'_>| Ok((part.span.clone(), part.format(options, &survey.habits, text.len())?));
+    let mut printed: Vec<(Span, Option<String>)> = match parts.len() {
+        1 => parts.into_iter().map(print).collect::<Result<_>>()?,
+        _ => parts.into_par_iter().map(print).collect::<Result<_>>()?,
+    };
+    let outcome = match &mut printed[..] {
+        all if all.iter().all(|(_, changed)| changed.is_none()) => Outcome::Unchanged,
+        [(_, Some(whole))] => Outcome::Changed(std::mem::take(whole)),
+        all => {
+            let texts =
+                all.iter().map(|(span, changed)| changed.as_deref().unwrap_or(&text[span.clone()]));
+            Outcome::Changed(texts.collect::<Vec<&str>>().concat())
+        }
+    };
+    Ok(Formatted { outcome, warnings })
+}
+
+/// Some whole documents of a file.
+struct Part<'t> {
+    span: Span,
+    tree: Tree<'t>,
+    exemptions: Exemptions,
+    survey: Survey,
+}
+
+/// Opens a large stream in parts. Anything unusual gives `None`, and is left to the whole-file
+/// path, whose messages have the right lines.
+fn open_in_parts<'t>(text: &'t str, options: &Options) -> Option<Vec<Part<'t>>> {
+    let (mut spans, mut start) = (Vec::new(), 0);
+    while let Some(rest) = text.as_bytes().get(start + PART_SIZE..)
+        && let Some(at) = memchr::memmem::find(rest, b"\n---\n")
+    {
+        spans.push(start..start + PART_SIZE + at + 1);
+        start += PART_SIZE + at + 1;
+    }
+    if spans.is_empty() {
+        return None;
+    }
+    spans.push(start..text.len());
+    let open = |span: Span| {
+        Part::open(text, span, options).ok()?.ok().filter(|part| part.exemptions.is_empty())
+    };
+    spans.into_par_iter().map(open).collect()
+}
+
+impl<'t> Part<'t> {
+    fn open(text: &'t str, span: Span, options: &Options) -> Result<Result<Part<'t>, Skip>> {
+        Ok(open(&text[span.clone()], options.templates)?.map(|(tree, exemptions)| {
+            let survey = Survey::of(&tree, options.duplicate_keys != DuplicateKeys::Allow);
+            Part { span, tree, exemptions, survey }
+        }))
+    }
+
+    /// The formatted text, if it differs.
+    fn format(
+        self,
+        options: &Options,
+        habits: &Habits,
+        file_size: usize,
+    ) -> Result<Option<String>> {
+        let Part { span, mut tree, mut exemptions, .. } = self;
+        let mut is_edited = false;
+        if let Some(order) = options.key_order.order()
+            && let Some(sorted) = sort::sort_keys(&tree, order, &exemptions)?
+        {
+            (exemptions, tree, is_edited) = (Exemptions::of(&sorted), sorted, true);
+        }
+        if span.start == 0
+            && let Some(marked) = markers::with_document_start(&tree, options.document_start)
+        {
+            let marked = verify(&tree, marked)?;
+            (exemptions, tree, is_edited) = (Exemptions::of(&marked), marked, true);
+        }
+        let printed = printer::print(&tree, options, habits, &exemptions, span.end == file_size);
+        if printed == tree.text() {
+            return Ok(is_edited.then(|| tree.into_text()));
+        }
+        Ok(Some(verify(&tree, Cow::into_owned(printed))?.into_text()))
+    }
+}
+
+impl KeyOrder {
+    pub fn order(self) -> Option<sort::Keys> {
+        match self {
+            KeyOrder::Keep => None,
+            KeyOrder::K8s => Some(sort::Keys::Kubernetes),
+            KeyOrder::Alpha => Some(sort::Keys::Alphabetical),
+        }
+    }
+}
+
+/// Parses `formatted`, and checks that it says what `original` says, with the same comments.
+fn verify(original: &Tree<'_>, formatted: String) -> Result<Tree<'static>> {
+    let formatted = syntax::parse(formatted).map_err(|error| Diagnostic::bug(&error.message))?;
+    if original.documents().len() != formatted.documents().len() {
+        return Err(Diagnostic::bug("the number of documents would change"));
+    }
+    if !original.roots().zip(formatted.roots()).all(|(old, new)| syntax::same_subtree(old, new)) {
+        return Err(Diagnostic::bug("a value would change"));
+    }
+    if !original.comment_texts().eq(formatted.comment_texts()) {
+        return Err(Diagnostic::bug("a comment would change"));
+    }
+    Ok(formatted)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_check_refuses_any_change_of_data_or_comments() {
+        let original = syntax::parse("a: '1' # one\nb: [x]\n").unwrap();
+        let refusal =
+            |text: &str| verify(&original, text.to_owned()).err().map(|it| it.message.clone());
+        assert_eq!(refusal("a:   \"1\"   # one\nb:\n- x\n"), None);
+        assert!(refusal("a: 1 # one\nb: [x]\n").unwrap().contains("a value"));
+        assert!(refusal("a: '1'\nb: [x]\n").unwrap().contains("a comment"));
+        assert!(refusal("a: '1' # one\nb: [x]\n---\n").unwrap().contains("documents"));
+        assert!(refusal("a: '1' # one\nb: [x\n").is_some());
+    }
+
+    #[test]
+    fn a_stream_cut_into_parts_gives_the_same_bytes() {
+        let document = "---\na:\n    - b   # c\n\n\n# d\n\n";
+        let count = 3 * PART_SIZE / document.len();
+        let expected = "---\na:\n  - b   # c\n\n# d\n\n".repeat(count);
+        let formatted = format(&document.repeat(count), &Options::default()).unwrap();
+        assert!(formatted.outcome == Outcome::Changed(expected[..expected.len() - 1].to_owned()));
+    }
+}

@@ -1,0 +1,223 @@
+//! The formatter's options, and the one table from which flags, config keys and the schema come.
+
+use std::ops::RangeInclusive;
+
+use crate::diagnostic::{Diagnostic, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub style: Style,
+    pub indent: Indent,
+    pub seq_indent: SeqIndent,
+    pub max_blank_lines: BlankLines,
+    pub comment_gap: CommentGap,
+    pub quotes: Quotes,
+    pub flow: Flow,
+    pub brace_spacing: Switch,
+    pub line_width: LineWidth,
+    pub placement: Placement,
+    pub key_order: KeyOrder,
+    pub document_start: DocumentStart,
+    pub line_ending: LineEnding,
+    pub duplicate_keys: DuplicateKeys,
+    pub templates: Templates,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            style: Style::Keep,
+            indent: Indent::Count(2),
+            seq_indent: SeqIndent::Auto,
+            max_blank_lines: BlankLines::Count(1),
+            comment_gap: CommentGap::Keep,
+            quotes: Quotes::Keep,
+            flow: Flow::Keep,
+            brace_spacing: Switch::On,
+            line_width: LineWidth::Count(80),
+            placement: Placement::Keep,
+            key_order: KeyOrder::Keep,
+            document_start: DocumentStart::Keep,
+            line_ending: LineEnding::Auto,
+            duplicate_keys: DuplicateKeys::Warn,
+            templates: Templates::Skip,
+        }
+    }
+}
+
+/// One option, as users name it.
+pub struct Setting {
+    pub name: &'static str,
+    pub help: &'static str,
+    pub words: &'static [&'static str],
+    pub numbers: Option<RangeInclusive<usize>>,
+    set: fn(&mut Options, &str) -> Option<()>,
+    get: fn(&Options) -> String,
+}
+
+/// Declares an option's type: some words, and perhaps a range of numbers.
+macro_rules! choice {
+    ($name:ident { $($variant:ident = $word:literal),* } $(or $count:ident in $range:expr)?) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name { $($variant,)* $($count(usize))? }
+
+        impl $name {
+            const WORDS: &'static [&'static str] = &[$($word),*];
+            const NUMBERS: Option<RangeInclusive<usize>> = choice!(@numbers $($range)?);
+
+            pub fn parse(text: &str) -> Option<$name> {
+                $(if text == $word { return Some($name::$variant); })*
+                $(if let Ok(number) = text.parse() && $range.contains(&number) {
+                    return Some($name::$count(number));
+                })?
+                None
+            }
+
+            fn show(self) -> String {
+                match self {
+                    $($name::$variant => $word.to_owned(),)*
+                    $($name::$count(number) => number.to_string())?
+                }
+            }
+        }
+    };
+    (@numbers) => { None };
+    (@numbers $range:expr) => { Some($range) };
+}
+
+choice!(Style { Keep = "keep", Prettier = "prettier", Kustomize = "kustomize" });
+choice!(Indent { Auto = "auto" } or Count in 1..=16);
+choice!(SeqIndent { Auto = "auto", Wide = "wide", Compact = "compact", Keep = "keep" });
+choice!(BlankLines { Keep = "keep" } or Count in 0..=1000);
+choice!(CommentGap { Keep = "keep" } or Count in 1..=80);
+choice!(Quotes { Keep = "keep", Double = "double", Single = "single" });
+choice!(Flow { Keep = "keep", Wrap = "wrap", Line = "line" });
+choice!(Switch { On = "true", Off = "false" });
+choice!(LineWidth { Unlimited = "off" } or Count in 1..=1_000_000);
+choice!(Placement { Keep = "keep", Prettier = "prettier", Kustomize = "kustomize" });
+choice!(KeyOrder { Keep = "keep", K8s = "k8s", Alpha = "alpha" });
+choice!(DocumentStart { Keep = "keep", Always = "always", Never = "never" });
+choice!(LineEnding { Auto = "auto", Lf = "lf", CrLf = "crlf" });
+choice!(DuplicateKeys { Allow = "allow", Warn = "warn", Error = "error" });
+choice!(Templates { Skip = "skip", Parse = "parse" });
+
+macro_rules! settings {
+    ($($name:literal, $field:ident: $type:ident, $help:literal;)*) => {
+        &[$(Setting {
+            name: $name,
+            help: $help,
+            words: $type::WORDS,
+            numbers: $type::NUMBERS,
+            set: |options, text| $type::parse(text).map(|value| options.$field = value),
+            get: |options| options.$field.show(),
+        }),*]
+    };
+}
+
+pub const SETTINGS: &[Setting] = settings! {
+    "style", style: Style, "A set of the options below, which each of them overrides";
+    "indent", indent: Indent, "Spaces for each level; auto is the file's commonest";
+    "seq-indent", seq_indent: SeqIndent, "Whether a list is indented below its key; auto is the file's commonest";
+    "max-blank-lines", max_blank_lines: BlankLines, "The longest run of blank lines";
+    "comment-gap", comment_gap: CommentGap, "Spaces before a comment that ends a line";
+    "quotes", quotes: Quotes, "The quote to prefer for scalars that are quoted already";
+    "flow", flow: Flow, "Line breaks in [lists] and {maps}: the author's, wrapped to the width, or none";
+    "brace-spacing", brace_spacing: Switch, "Whether to write { a: 1 } or {a: 1}, unless flow is keep";
+    "line-width", line_width: LineWidth, "The width that flow collections are wrapped to";
+    "placement", placement: Placement, "Whose rules choose the line of a value and the column of a comment";
+    "key-order", key_order: KeyOrder, "The order of keys: the author's, Kubernetes' usual one, or alphabetical";
+    "document-start", document_start: DocumentStart, "Whether the first document starts with ---";
+    "line-ending", line_ending: LineEnding, "The end of every line; auto is the file's commonest";
+    "duplicate-keys", duplicate_keys: DuplicateKeys, "What to do about a key that occurs twice in a map";
+    "templates", templates: Templates, "Whether Go and Jinja templates are skipped, or parsed as YAML";
+};
+
+impl Style {
+    /// The options that this style stands for. Prettier takes its indent and width from the user,
+    /// often through `.editorconfig`, so its style leaves those two alone.
+    pub fn settings(self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        const STYLES: [(&str, [Option<&str>; 3]); 9] = [
+            ("indent", [None, None, Some("2")]),
+            ("seq-indent", [Some("auto"), Some("wide"), Some("compact")]),
+            ("max-blank-lines", [Some("1"), Some("1"), Some("1")]),
+            ("comment-gap", [Some("keep"), Some("1"), Some("1")]),
+            ("quotes", [Some("keep"), Some("double"), Some("keep")]),
+            ("flow", [Some("keep"), Some("wrap"), Some("line")]),
+            ("brace-spacing", [Some("true"), Some("true"), Some("false")]),
+            ("placement", [Some("keep"), Some("prettier"), Some("kustomize")]),
+            ("line-ending", [None, Some("lf"), Some("lf")]),
+        ];
+        STYLES.into_iter().filter_map(move |(name, values)| Some((name, values[self as usize]?)))
+    }
+}
+
+impl Setting {
+    pub fn named(name: &str) -> Result<&'static Setting> {
+        SETTINGS.iter().find(|setting| setting.name == name).ok_or_else(|| {
+            Diagnostic::error(format!("unknown option `{name}`"))
+                .suggest(name, SETTINGS.iter().map(|setting| setting.name))
+        })
+    }
+
+    pub fn get(&self, options: &Options) -> String {
+        (self.get)(options)
+    }
+
+    /// Such as `auto|N`.
+    pub fn value_name(&self) -> String {
+        let number = self.numbers.as_ref().map(|_| "N");
+        self.words.iter().copied().chain(number).collect::<Vec<_>>().join("|")
+    }
+
+    fn bad_value(&self, value: &str) -> Diagnostic {
+        let mut choices: Vec<String> = self.words.iter().map(|word| format!("`{word}`")).collect();
+        if let Some(numbers) = &self.numbers {
+            choices.push(format!("a number from {} to {}", numbers.start(), numbers.end()));
+        }
+        let message = format!("`{}` takes {}, not `{value}`", self.name, choices.join(" or "));
+        Diagnostic::error(message).suggest(value, self.words.iter().copied())
+    }
+}
+
+impl Options {
+    /// Sets one option by its name. A style sets the options that it stands for as well.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        let setting = Setting::named(name)?;
+        (setting.set)(self, value).ok_or_else(|| setting.bad_value(value))?;
+        if name == "style" {
+            self.style.settings().try_for_each(|(name, value)| self.set(name, value))?;
+        }
+        Ok(())
+    }
+
+    /// Sets options that were given together: the style first, wherever it stands among them.
+    pub fn with<'a>(
+        mut self,
+        settings: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Options> {
+        let mut settings: Vec<(&str, &str)> = settings.into_iter().collect();
+        settings.sort_by_key(|(name, _)| *name != "style");
+        settings.into_iter().try_for_each(|(name, value)| self.set(name, value))?;
+        Ok(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_option_overrides_the_style_wherever_it_stands() {
+        let options =
+            Options::default().with([("quotes", "single"), ("style", "prettier")]).unwrap();
+        assert_eq!((options.quotes, options.flow), (Quotes::Single, Flow::Wrap));
+    }
+
+    #[test]
+    fn a_wrong_name_or_value_gets_the_right_one() {
+        let error = |name, value| Options::default().set(name, value).unwrap_err().to_string();
+        assert!(error("indnet", "2").contains("did you mean `indent`?"));
+        assert!(error("indent", "0").contains("`auto` or a number from 1 to 16"));
+        assert!(error("seq-indent", "compat").contains("did you mean `compact`?"));
+    }
+}

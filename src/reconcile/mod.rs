@@ -1,0 +1,273 @@
+//! From an original text and the data that is wanted, to the fewest edits.
+//!
+//! The walk follows the order of the new text. That way it knows what each anchor will stand for,
+//! and keeps an alias or a `<<` for exactly as long as it still gives the wanted data.
+
+mod pairing;
+mod stream;
+
+use foldhash::HashMap;
+
+pub use stream::reconcile_stream;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::{Editor, Layout, Slot};
+use crate::syntax::{Entry, Kind, Node, NodeId, Tree};
+use crate::text::Span;
+use crate::value::{KeyIndex, Value};
+
+/// Edits the first document of `tree` to hold `wanted`. `None` if it does already.
+pub fn reconcile(
+    tree: &Tree<'_>,
+    wanted: &Value,
+    fallback: Layout,
+) -> Result<Option<Tree<'static>>> {
+    let Some(root) = tree.root() else { return Ok(None) };
+    let mut surplus: HashMap<&str, isize> = HashMap::default();
+    wanted.for_each_comment(&mut |comment| *surplus.entry(comment).or_default() += 1);
+    for comment in tree.comment_texts() {
+        surplus.entry(comment).and_modify(|count| *count -= 1);
+    }
+    let editor = Editor::new(tree).with_fallback(fallback);
+    let mut walk = Walk { editor, anchors: HashMap::default(), surplus };
+    walk.comments_above(root, root.comments_above_root(), wanted);
+    walk.node(root, wanted)?;
+    let edited = walk.editor.apply()?;
+    match edited.as_ref().and_then(Tree::root) {
+        Some(root) if Value::of(root)? != *wanted => {
+            Err(Diagnostic::bug("the reconciled text does not hold the wanted data"))
+        }
+        _ => Ok(edited),
+    }
+}
+
+struct Walk<'t, 'v> {
+    editor: Editor<'t>,
+    /// For each name, the last anchor that the new text has so far, and its value there.
+    anchors: HashMap<&'t str, (NodeId, Value)>,
+    /// How many more times each comment occurs in the wanted value than in the original. Tools
+    /// shift comments about, so one that the original has elsewhere is not new.
+    surplus: HashMap<&'v str, isize>,
+}
+
+impl<'t> Walk<'t, '_> {
+    fn node(&mut self, old: Node<'t>, wanted: &Value) -> Result<()> {
+        if let Some(name) = old.anchor() {
+            self.anchors.insert(name, (old.id(), wanted.clone()));
+        }
+        let is_retagged = || wanted.notes().tag.is_some() && wanted.notes().tag != old.custom_tag();
+        let is_replaced = match old.kind() {
+            Kind::Alias => self.binding(old) != Some(wanted),
+            _ if is_retagged() => true,
+            kind if kind.is_map() && wanted.is_map() => self.map(old, wanted).map(|()| false)?,
+            kind if kind.is_seq() && wanted.is_seq() => {
+                self.seq(old, wanted.items()).map(|()| false)?
+            }
+            kind => kind.is_collection() || Value::of(old)? != *wanted,
+        };
+        if is_replaced {
+            self.editor.replace(old, wanted.clone().restyled());
+        }
+        if let Some(comment) = &wanted.notes().line
+            && old.comment_site().is_some()
+            && old.line_comment_text() != Some(comment)
+            && self.take_surplus(comment)
+        {
+            self.editor.set_line_comment(old, comment);
+        }
+        Ok(())
+    }
+
+    /// What an alias will stand for, unless its anchor is gone or comes too late.
+    fn binding(&self, alias: Node<'t>) -> Option<&Value> {
+        let (id, value) = self.anchors.get(&alias.source()[1..])?;
+        (*id == alias.resolve().id()).then_some(value)
+    }
+
+    /// Walks a node whose data is to stay, since anchors may have changed around it.
+    fn retain(&mut self, node: Node<'t>) -> Result<()> {
+        if node.tree().has_properties() { self.node(node, &Value::of(node)?) } else { Ok(()) }
+    }
+
+    fn entry(
+        &mut self,
+        entry: Entry<'t>,
+        collection: Node<'t>,
+        wanted: &Value,
+    ) -> Result<Slot<'t>> {
+        let is_header = collection.indicator().is_none() && entry.start() == collection.start();
+        if !wanted.notes().above.is_empty() && entry.starts_line() && !is_header {
+            self.comments_above(entry.value, entry.comments_above(collection), wanted);
+        }
+        self.node(entry.value, wanted)?;
+        Ok(Slot::Keep(entry))
+    }
+
+    fn comments_above(&mut self, node: Node<'t>, lines: Option<Span>, wanted: &Value) {
+        let text = node.tree().text();
+        let old: Vec<&str> = lines
+            .into_iter()
+            .flat_map(|lines| node.tree().comments_in(lines))
+            .map(|it| &text[it])
+            .collect();
+        let mut has_new = false;
+        let mut adopts = |comment: &&String| {
+            let is_new = !old.contains(&comment.as_str()) && self.take_surplus(comment);
+            has_new |= is_new;
+            is_new || old.contains(&comment.as_str())
+        };
+        let comments: Vec<String> =
+            wanted.notes().above.iter().filter(&mut adopts).cloned().collect();
+        if has_new {
+            self.editor.set_comments_above(node, comments);
+        }
+    }
+
+    fn take_surplus(&mut self, comment: &str) -> bool {
+        self.surplus.get_mut(comment).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+    }
+
+    fn seq(&mut self, old: Node<'t>, wanted: &[Value]) -> Result<()> {
+        let entries: Vec<Entry<'t>> = old.entries().collect();
+        let partners = match (&entries[..], wanted) {
+            ([_], [_]) => vec![Some(0)],
+            _ => pairing::pair(
+                &entries.iter().map(|entry| Value::of(entry.value)).collect::<Result<Vec<_>>>()?,
+                wanted,
+            ),
+        };
+        let slots = partners.into_iter().zip(wanted).map(|(partner, item)| match partner {
+            Some(index) => self.entry(entries[index], old, item),
+            None => Ok(Slot::New(None, item.clone().restyled())),
+        });
+        let slots = slots.collect::<Result<_>>()?;
+        self.editor.set_entries(old, slots);
+        Ok(())
+    }
+
+    fn map(&mut self, old: Node<'t>, wanted: &Value) -> Result<()> {
+        let (pairs, mut index) = (wanted.pairs(), KeyIndex::default());
+        let entries: Vec<Entry<'t>> = old.entries().collect();
+        // For each old entry its wanted pair, and for each wanted pair the last entry with its key.
+        let mut partners: Vec<Option<usize>> = Vec::with_capacity(entries.len());
+        let mut holders: Vec<Option<usize>> = vec![None; pairs.len()];
+        for (at, entry) in entries.iter().enumerate() {
+            let partner =
+                if is_merge(*entry) { None } else { index.find(pairs, &Value::of(entry.head())?) };
+            partner.into_iter().for_each(|partner| holders[partner] = Some(at));
+            partners.push(partner);
+        }
+        let renamed = renaming(&entries, pairs, &partners, &holders)?;
+        if let Some((at, partner)) = renamed {
+            (partners[at], holders[partner]) = (Some(partner), Some(at));
+        }
+
+        // For each wanted pair that a merge brings in, whether that has the wanted value.
+        let mut inherited: Vec<Option<bool>> = vec![None; pairs.len()];
+        let mut kept: Vec<(Option<usize>, Slot<'t>)> = Vec::with_capacity(entries.len());
+        for (at, (entry, partner)) in entries.iter().zip(partners).enumerate() {
+            match partner {
+                Some(partner) if renamed == Some((at, partner)) => {
+                    self.editor.replace(entry.head(), pairs[partner].0.clone().restyled())
+                }
+                Some(_) => self.retain(entry.head())?,
+                None if is_merge(*entry)
+                    && self.merge(entry.value, pairs, &mut index, &mut inherited)? => {}
+                None => continue,
+            }
+            match partner.filter(|&partner| holders[partner] == Some(at)) {
+                Some(partner) => {
+                    kept.push((Some(partner), self.entry(*entry, old, &pairs[partner].1)?))
+                }
+                None if is_merge(*entry) => kept.push((None, Slot::Keep(*entry))),
+                None => kept.push((None, self.retain(entry.value).map(|()| Slot::Keep(*entry))?)),
+            }
+        }
+        let added =
+            (0..pairs.len()).filter(|&at| holders[at].is_none() && inherited[at] != Some(true));
+        let slots = interleave(kept, added, |at| {
+            Slot::New(Some(pairs[at].0.clone().restyled()), pairs[at].1.clone().restyled())
+        });
+        self.editor.set_entries(old, slots);
+        Ok(())
+    }
+
+    /// Whether a `<<` can stay: it brings in no key that is unwanted. Notes, for each key that it
+    /// brings, whether its value is the wanted one.
+    fn merge(
+        &mut self,
+        value: Node<'t>,
+        pairs: &[(Value, Value)],
+        index: &mut KeyIndex,
+        inherited: &mut [Option<bool>],
+    ) -> Result<bool> {
+        let mut brought = Vec::new();
+        let through_alias = value.kind() == Kind::Alias && value.is_seq();
+        for source in value.merge_sources() {
+            let merged = match source.kind() {
+                _ if through_alias => None,
+                Kind::Alias => self.binding(source).filter(|bound| bound.is_map()).cloned(),
+                _ => Some(Value::of(source)?),
+            };
+            let Some(merged) = merged else { return Ok(false) };
+            for (key, item) in merged.pairs() {
+                let Some(at) = index.find(pairs, key) else { return Ok(false) };
+                brought.push((at, *item == pairs[at].1));
+            }
+        }
+        brought.into_iter().for_each(|(at, is_wanted)| _ = inherited[at].get_or_insert(is_wanted));
+        for source in value.merge_sources().filter(|source| source.kind() != Kind::Alias) {
+            self.retain(source)?;
+        }
+        Ok(true)
+    }
+}
+
+fn is_merge(entry: Entry<'_>) -> bool {
+    entry.head().is_merge_key() && entry.value.merge_sources().next().is_some()
+}
+
+/// If one key went and one came with the same value, the entry and the pair that are.
+fn renaming(
+    entries: &[Entry<'_>],
+    pairs: &[(Value, Value)],
+    partners: &[Option<usize>],
+    holders: &[Option<usize>],
+) -> Result<Option<(usize, usize)>> {
+    let only_gap = |links: &[Option<usize>]| {
+        let first = links.iter().position(Option::is_none)?;
+        (links.iter().rposition(Option::is_none) == Some(first)).then_some(first)
+    };
+    let Some((gone, came)) = only_gap(partners).zip(only_gap(holders)) else { return Ok(None) };
+    let (key, value) = (entries[gone].head(), entries[gone].value);
+    let is_simple = (key.kind() == Kind::Plain || key.kind().is_quoted())
+        && !key.has_properties()
+        && !key.is_merge_key();
+    let fits = pairs[came].0.text().is_some_and(|name| name.len() < 200);
+    Ok((is_simple && fits && Value::of(value)? == pairs[came].1).then_some((gone, came)))
+}
+
+/// Places new entries among the kept ones. If the wanted map still has the old order, its author
+/// chose their places too. If it was sorted or shuffled, they go last.
+fn interleave<'t>(
+    kept: Vec<(Option<usize>, Slot<'t>)>,
+    added: impl Iterator<Item = usize>,
+    new: impl Fn(usize) -> Slot<'t>,
+) -> Vec<Slot<'t>> {
+    let keeps_order = kept.iter().filter_map(|(partner, _)| *partner).is_sorted();
+    let mut added = added.peekable();
+    let mut slots = Vec::with_capacity(kept.len());
+    for (partner, slot) in kept {
+        while let Some(at) =
+            added.next_if(|&at| keeps_order && partner.is_some_and(|partner| at < partner))
+        {
+            slots.push(new(at));
+        }
+        slots.push(slot);
+    }
+    slots.extend(added.map(new));
+    slots
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,166 @@
+//! Which item of an old list each item of a new one is.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+
+use crate::value::Value;
+
+/// Fields that name a list's items, the most telling first.
+const IDENTITY_FIELDS: [&str; 11] = [
+    "name",
+    "mountPath",
+    "containerPort",
+    "port",
+    "key",
+    "id",
+    "path",
+    "ip",
+    "host",
+    "type",
+    "image",
+];
+
+/// Comparing every leftover item with every other stops at this many pairs.
+const MOST_COMPARISONS: usize = 40_000;
+
+/// For each wanted item, the index of the old item that it continues.
+pub fn pair(old: &[Value], wanted: &[Value]) -> Vec<Option<usize>> {
+    let mut pairing = Pairing {
+        old,
+        wanted,
+        partners: vec![None; wanted.len()],
+        is_taken: vec![false; old.len()],
+    };
+    pairing.by_common_ends();
+    pairing.by_key(|item| Some(item.fingerprint()));
+    pairing.by_key(resource_identity);
+    for field in IDENTITY_FIELDS {
+        pairing.by_key(|item| {
+            item.get(field).filter(|value| value.as_scalar().is_some()).map(Value::fingerprint)
+        });
+    }
+    pairing.by_similarity();
+    pairing.by_position();
+    pairing.partners
+}
+
+fn resource_identity(item: &Value) -> Option<u64> {
+    let fields = [item.get("kind")?, item.at(&["metadata", "name"])?];
+    Some(
+        Value::seq(fields.into_iter().chain(item.at(&["metadata", "namespace"])).cloned())
+            .fingerprint(),
+    )
+}
+
+struct Pairing<'v> {
+    old: &'v [Value],
+    wanted: &'v [Value],
+    partners: Vec<Option<usize>>,
+    is_taken: Vec<bool>,
+}
+
+impl Pairing<'_> {
+    fn link(&mut self, old: usize, wanted: usize) {
+        (self.partners[wanted], self.is_taken[old]) = (Some(old), true);
+    }
+
+    fn leftovers(&self) -> (Vec<usize>, Vec<usize>) {
+        let old = (0..self.old.len()).filter(|&at| !self.is_taken[at]).collect();
+        (old, (0..self.wanted.len()).filter(|&at| self.partners[at].is_none()).collect())
+    }
+
+    /// Equal items in equal places come first, so that repeated items do not trade comments.
+    fn by_common_ends(&mut self) {
+        let (old, wanted) = (self.old, self.wanted);
+        if old.len() == wanted.len() {
+            return (0..old.len())
+                .filter(|&at| old[at] == wanted[at])
+                .for_each(|at| self.link(at, at));
+        }
+        let prefix = old.iter().zip(wanted).take_while(|(old, new)| old == new).count();
+        let from_end = old[prefix..].iter().rev().zip(wanted[prefix..].iter().rev());
+        let suffix = from_end.take_while(|(old, new)| old == new).count();
+        (0..prefix).for_each(|at| self.link(at, at));
+        (1..=suffix).for_each(|back| self.link(old.len() - back, wanted.len() - back));
+    }
+
+    fn by_key(&mut self, key: impl Fn(&Value) -> Option<u64>) {
+        let (old, wanted) = self.leftovers();
+        if old.is_empty() || wanted.is_empty() {
+            return;
+        }
+        let mut waiting: HashMap<u64, VecDeque<usize>> = HashMap::default();
+        for (key, at) in old.into_iter().filter_map(|at| Some((key(&self.old[at])?, at))) {
+            waiting.entry(key).or_default().push_back(at);
+        }
+        for at in wanted {
+            if let Some(old) =
+                key(&self.wanted[at]).and_then(|key| waiting.get_mut(&key)?.pop_front())
+            {
+                self.link(old, at);
+            }
+        }
+    }
+
+    /// Pairs collections that have much in common, the likest first.
+    fn by_similarity(&mut self) {
+        let (old, wanted) = self.leftovers();
+        if old.len() * wanted.len() > MOST_COMPARISONS {
+            return;
+        }
+        let old_parts: Vec<Vec<u64>> = old.iter().map(|&at| parts(&self.old[at])).collect();
+        let mut candidates = Vec::new();
+        for &at in wanted.iter().filter(|_| !old.is_empty()) {
+            let new = parts(&self.wanted[at]);
+            for (&old_at, old) in old.iter().zip(&old_parts) {
+                let common = new.iter().filter(|part| old.binary_search(part).is_ok()).count();
+                let percent = 100 * common / old.len().max(new.len()).max(1);
+                if percent >= 34 {
+                    candidates.push((std::cmp::Reverse(percent), at.abs_diff(old_at), at, old_at));
+                }
+            }
+        }
+        candidates.sort_unstable();
+        for (_, _, at, old_at) in candidates {
+            if self.partners[at].is_none() && !self.is_taken[old_at] {
+                self.link(old_at, at);
+            }
+        }
+    }
+
+    /// What is left has changed in place, if an old item of its shape stands in that place.
+    fn by_position(&mut self) {
+        let mut next = 0;
+        for at in 0..self.wanted.len() {
+            let fits = |old: &Value| !self.is_taken[next] && has_same_shape(old, &self.wanted[at]);
+            if self.partners[at].is_none() && self.old.get(next).is_some_and(fits) {
+                self.link(next, at);
+            }
+            next = self.partners[at].map_or(next, |old| old + 1);
+        }
+    }
+}
+
+/// The fingerprints of a collection's entries, sorted. A map inside it counts by its own entries.
+fn parts(value: &Value) -> Vec<u64> {
+    let part = |key: Option<&Value>, item: &Value| {
+        key.map_or(0, Value::fingerprint).rotate_left(1) ^ item.fingerprint()
+    };
+    let mut parts = Vec::new();
+    for (key, item) in value.entries().take(64) {
+        match item.pairs() {
+            [] => parts.push(part(key, item)),
+            inner => parts.extend(inner.iter().take(16).map(|(key, item)| part(Some(key), item))),
+        }
+    }
+    parts.sort_unstable();
+    parts
+}
+
+fn has_same_shape(old: &Value, wanted: &Value) -> bool {
+    match (old.pairs().first(), wanted.is_map()) {
+        (Some((key, _)), true) => wanted.pairs().iter().any(|(name, _)| name.same_key(key)),
+        _ => old.is_seq() == wanted.is_seq() && old.is_map() == wanted.is_map(),
+    }
+}

@@ -1,0 +1,93 @@
+use super::*;
+use crate::syntax::parse;
+
+#[track_caller]
+fn check(original: &str, edited: &str, expected: &str) {
+    assert_eq!(
+        reconcile_stream(&parse(original).unwrap(), &parse(edited).unwrap()).unwrap(),
+        expected
+    );
+}
+
+#[test]
+fn equal_data_changes_no_byte() {
+    let original =
+        "# top\nb:   'x'  # c\n\na: &n [1.0, ~]\nc: *n\nd: >-\n  p\n  q\n---\n# only a comment\n";
+    check(original, r#"{"a":[1,null],"b":"x","c":[1,null],"d":"p q"}"#, original);
+}
+
+#[test]
+fn a_changed_value_keeps_its_quotes_and_comment() {
+    check("a: 'x' # c\nb: y\n", r#"{"b":"on","a":"z"}"#, "a: 'z' # c\nb: \"on\"\n");
+}
+
+#[test]
+fn new_keys_go_where_the_editor_put_them_unless_it_sorted() {
+    check("b: 1\na: 2\n", "b: 1\nnew: 0\na: 2\n", "b: 1\nnew: 0\na: 2\n");
+    check("z: 1\na: 2\n", r#"{"a":2,"m":{"k":["v"]},"z":1}"#, "z: 1\na: 2\nm:\n  k:\n  - v\n");
+}
+
+#[test]
+fn a_renamed_key_keeps_its_entry() {
+    check(
+        "# c\nx: 0\nold:\n    k: v # d\n",
+        "x: 0\nnew: {k: v}",
+        "# c\nx: 0\nnew:\n    k: v # d\n",
+    );
+}
+
+#[test]
+fn list_items_are_followed_by_equality_name_and_likeness() {
+    check("- a # 1\n- b # 2\n- c # 3\n", "[c, a]", "- c # 3\n- a # 1\n");
+    check(
+        "- name: a # 1\n  v: 1\n- name: b # 2\n  v: 2\n",
+        "[{name: n}, {name: b, v: 3}, {name: a, v: 1}]",
+        "- name: n\n- name: b # 2\n  v: 3\n- name: a # 1\n  v: 1\n",
+    );
+    check("- {p: 1, q: 2} # 1\n- {p: 3, q: 4} # 2\n", "[{p: 3, q: 5}]", "- {p: 3, q: 5} # 2\n");
+    check("- x # 1\n- img:1 # 2\n", "[x, 'img:2']", "- x # 1\n- img:2 # 2\n");
+}
+
+#[test]
+fn an_alias_stays_while_it_gives_the_wanted_data() {
+    check("a: &x 1\nb: *x\n", "{a: 2, b: 2}", "a: &x 2\nb: *x\n");
+    check("a: &x 1\nb: *x\n", "{a: 2, b: 1}", "a: &x 2\nb: 1\n");
+    check("a: &x {k: 1}\nb: *x\n", "{b: {k: 1}}", "b:\n  k: 1\n");
+    check("- &x [1]\n- k: *x\n", "[{k: [1]}, [1]]", "- k:\n  - 1\n- &x [1]\n");
+}
+
+#[test]
+fn a_merge_stays_unless_it_brings_an_unwanted_key() {
+    let original = "a: &x {p: 1, q: 2}\nb:\n  <<: *x\n  r: 3\n";
+    check(
+        original,
+        "{a: {p: 1, q: 2}, b: {p: 1, q: 9, r: 3}}",
+        "a: &x {p: 1, q: 2}\nb:\n  <<: *x\n  q: 9\n  r: 3\n",
+    );
+    check(
+        original,
+        "{a: {p: 1, q: 2}, b: {p: 1, r: 3}}",
+        "a: &x {p: 1, q: 2}\nb:\n  p: 1\n  r: 3\n",
+    );
+}
+
+#[test]
+fn a_missing_comment_stays_and_a_new_or_changed_one_is_adopted() {
+    check(
+        "a: 1 # one\n# up\nb: 2 # two\nc: 3\n",
+        "a: 1\n# UP\nb: 2 # 2\nc: 3 # one\n",
+        "a: 1 # one\n# UP\nb: 2 # 2\nc: 3\n",
+    );
+}
+
+#[test]
+fn documents_come_go_and_move() {
+    let named = |name: &str| format!("kind: K\nmetadata:\n    name: {name}\n");
+    let edited =
+        [named("b"), named("c")].join("---\n").replace("    ", "  ") + "x: 1\ny: 2\nz: 3\n";
+    check(
+        &format!("# header\n\n{}---\n# of b\n{}", named("a"), named("b")),
+        &edited.replacen("kind: K\nmetadata:\n  name: c", "other: 1", 1),
+        &format!("# header\n\n# of b\n{}---\nother: 1\nx: 1\ny: 2\nz: 3\n", named("b")),
+    );
+}

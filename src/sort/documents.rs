@@ -1,0 +1,174 @@
+//! Ordering a file's resources as `kustomize build` does.
+
+use std::cmp::Ordering;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::documents::{self, Frame};
+use crate::syntax::{self, Exemptions, Node, Tree};
+
+const FIRST_KINDS: &str = "Namespace ResourceQuota StorageClass CustomResourceDefinition ServiceAccount \
+    PodSecurityPolicy Role ClusterRole RoleBinding ClusterRoleBinding ConfigMap Secret Endpoints Service \
+    LimitRange PriorityClass PersistentVolume PersistentVolumeClaim Deployment StatefulSet CronJob \
+    PodDisruptionBudget";
+const LAST_KINDS: &str = "MutatingWebhookConfiguration ValidatingWebhookConfiguration";
+
+/// The kinds that come before and after all others.
+#[derive(Clone, Debug)]
+pub struct KindOrder {
+    first: Vec<String>,
+    last: Vec<String>,
+}
+
+impl KindOrder {
+    /// As in kustomize, giving either list replaces both of the usual ones.
+    pub fn new(first: Vec<String>, last: Vec<String>) -> KindOrder {
+        if first.is_empty() && last.is_empty() {
+            let words = |list: &str| list.split(' ').map(str::to_owned).collect();
+            return KindOrder { first: words(FIRST_KINDS), last: words(LAST_KINDS) };
+        }
+        KindOrder { first, last }
+    }
+
+    /// What a resource is sorted by, or `None` for a document that is no resource.
+    pub fn key(&self, root: Node<'_>) -> Option<SortKey> {
+        let kind = root.get("kind")?.text()?;
+        let place = |kinds: &[String]| {
+            kinds.iter().rposition(|listed| *listed == kind).map(|at| at as isize)
+        };
+        let rank = place(&self.last)
+            .map(|at| at + 1)
+            .or(place(&self.first).map(|at| at - self.first.len() as isize));
+        let api_version = root.text_at(&["apiVersion"]);
+        let (group, version) = api_version.split_once('/').unwrap_or(("", &api_version));
+        let or = |text: &str, blank: &str| if text.is_empty() { blank } else { text }.to_owned();
+        let metadata = |field: &str| root.text_at(&["metadata", field]);
+        Some(SortKey {
+            rank: rank.unwrap_or(0),
+            is_core_namespace: kind == "Namespace" && group.is_empty(),
+            type_name: format!("{}_{}_{}", or(group, "~G"), or(version, "~V"), or(&kind, "~K")),
+            identity: format!(
+                "{}|{}",
+                or(&metadata("namespace"), "~X"),
+                or(&metadata("name"), "~N")
+            ),
+        })
+    }
+}
+
+#[derive(PartialEq, Eq)]
+pub struct SortKey {
+    rank: isize,
+    is_core_namespace: bool,
+    type_name: String,
+    identity: String,
+}
+
+impl Ord for SortKey {
+    fn cmp(&self, other: &SortKey) -> Ordering {
+        // The core Namespace precedes other groups' kinds of that name, though `~G` sorts last.
+        // Where Namespace has no rank of its own, that rule is not transitive, and is dropped.
+        let leads = |key: &SortKey| !(key.is_core_namespace && key.rank != 0);
+        (self.rank, leads(self), &self.type_name, &self.identity).cmp(&(
+            other.rank,
+            leads(other),
+            &other.type_name,
+            &other.identity,
+        ))
+    }
+}
+
+impl PartialOrd for SortKey {
+    fn partial_cmp(&self, other: &SortKey) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// The tree with its resources in order, or `None` if they are already. Documents that are no
+/// resources, or are exempt, keep their places.
+pub fn sort_documents(
+    tree: &Tree<'_>,
+    order: &KindOrder,
+    exemptions: &Exemptions,
+) -> Result<Option<Tree<'static>>> {
+    let text = tree.text();
+    // ytt's loops and overlays enclose documents by their position alone.
+    if tree.comments().any(|comment| {
+        text[comment.clone()].starts_with("#@") && crate::text::column(text, comment.start) == 0
+    }) {
+        return Ok(None);
+    }
+    let key = |(index, root): (usize, Node<'_>)| {
+        Some((order.key(root).filter(|_| !exemptions.covers(root.start()))?, index))
+    };
+    let mut keyed: Vec<(SortKey, usize)> = tree.roots().enumerate().filter_map(key).collect();
+    if keyed.is_sorted() {
+        return Ok(None);
+    }
+    let mut sources: Vec<usize> = (0..tree.documents().len()).collect();
+    let places: Vec<usize> = keyed.iter().map(|(_, index)| *index).collect();
+    keyed.sort();
+    places.into_iter().zip(keyed).for_each(|(place, (_, index))| sources[place] = index);
+
+    let (frame, spans) = (Frame::of(text), documents::spans(tree));
+    let document = |&index: &usize| {
+        if index == 0 {
+            frame.without_header(&text[spans[0].clone()])
+        } else {
+            &text[spans[index].clone()]
+        }
+    };
+    let sorted = syntax::parse(frame.join(sources.iter().map(document)))
+        .map_err(|error| Diagnostic::bug(&error.message))?;
+    let root = |index: usize| tree.node(tree.documents()[index].root);
+    let comments = |tree: &Tree<'_>| {
+        let mut comments: Vec<String> = tree.comment_texts().map(str::to_owned).collect();
+        comments.sort_unstable();
+        comments
+    };
+    let is_permutation = sorted.documents().len() == sources.len()
+        && sorted.roots().zip(&sources).all(|(new, &index)| syntax::same_subtree(root(index), new))
+        && comments(tree) == comments(&sorted);
+    if is_permutation {
+        Ok(Some(sorted))
+    } else {
+        Err(Diagnostic::bug("sorting would change a document"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(before: &str, after: &str) {
+        let tree = syntax::parse(before).unwrap();
+        let sorted =
+            sort_documents(&tree, &KindOrder::new(vec![], vec![]), &Exemptions::of(&tree)).unwrap();
+        assert_eq!(sorted.map_or(before.to_owned(), Tree::into_text), after);
+    }
+
+    #[test]
+    fn the_header_stays_and_a_documents_comments_go_with_it() {
+        check(
+            "# header\n\n# the job\nkind: Job\n---\n# the space\nkind: Namespace",
+            "# header\n\n# the space\nkind: Namespace\n---\n# the job\nkind: Job\n",
+        );
+        check(
+            "# Copyright\nkind: Job\n---\nkind: Role\n",
+            "# Copyright\nkind: Role\n---\nkind: Job\n",
+        );
+        check(
+            "---\nkind: Job\n--- # r\nkind: Role\n---\n",
+            "--- # r\nkind: Role\n---\nkind: Job\n---\n",
+        );
+    }
+
+    #[test]
+    fn a_name_precedes_those_that_it_begins() {
+        let named = |name: &str| format!("kind: Job\nmetadata: {{name: {name}}}\n");
+        check(
+            &[named("till-one"), named("till")].join("---\n"),
+            &[named("till"), named("till-one")].join("---\n"),
+        );
+    }
+}

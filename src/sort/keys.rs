@@ -1,0 +1,245 @@
+//! Ordering the keys of maps.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use foldhash::HashSet;
+
+use super::field_order::{USER_MAPS, rank};
+use crate::diagnostic::Result;
+use crate::edit::{Editor, Slot};
+use crate::syntax::{Entry, Exemptions, Kind, Node, Tree};
+use crate::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keys {
+    /// Known fields of resources first, in their usual order. The rest stay as they are.
+    Kubernetes,
+    /// By name, within each run of entries that blank lines set apart.
+    Alphabetical,
+    /// As the catalog's `format`: known fields first and then the rest by name, in every map.
+    Catalog,
+}
+
+/// The tree with its keys in order, or `None` if they are already.
+pub fn sort_keys(
+    tree: &Tree<'_>,
+    order: Keys,
+    exemptions: &Exemptions,
+) -> Result<Option<Tree<'static>>> {
+    let mut editor = Editor::new(tree);
+    tree.roots().for_each(|root| plan_key_order(&mut editor, root, order, exemptions));
+    editor.apply()
+}
+
+/// Records the changes that put one document's keys in order.
+pub fn plan_key_order<'t>(
+    editor: &mut Editor<'t>,
+    root: Node<'t>,
+    order: Keys,
+    exemptions: &Exemptions,
+) {
+    let is_resource = root.own("apiVersion").is_some() && root.own("kind").is_some();
+    if order == Keys::Alphabetical || is_resource {
+        let mut names = HashSet::default();
+        let reuses_anchors =
+            !root.descendants().filter_map(Node::anchor).all(|name| names.insert(name));
+        Sorter { editor, order, exemptions, reuses_anchors }.visit(root, "");
+    }
+}
+
+struct Sorter<'e, 't> {
+    editor: &'e mut Editor<'t>,
+    order: Keys,
+    exemptions: &'e Exemptions,
+    /// If a name is given twice, any move of an anchor or alias could rebind it.
+    reuses_anchors: bool,
+}
+
+impl<'t> Sorter<'_, 't> {
+    /// `name` is the key that `node` stands under.
+    fn visit(&mut self, node: Node<'t>, name: &str) {
+        if self.order == Keys::Kubernetes
+            && USER_MAPS.contains(&name)
+            && !is_object_reference(node, name)
+        {
+            return;
+        }
+        // In a schema, and in a Service's selector, the keys are people's own as well.
+        let has_user_keys =
+            self.order == Keys::Kubernetes && matches!(name, "properties" | "selector");
+        if node.kind().is_map() && !has_user_keys && self.may_reorder(node) {
+            self.sort_map(node);
+        }
+        for entry in node.entries().filter(|entry| entry.value.kind().is_collection()) {
+            if !self.exemptions.covers(entry.start()) {
+                let key = entry.key.filter(|_| name != "properties").and_then(Node::scalar);
+                self.visit(entry.value, &key.unwrap_or_default());
+            }
+        }
+    }
+
+    fn may_reorder(&self, map: Node<'t>) -> bool {
+        let (tree, first_line) = (map.tree(), text::line_start(map.tree().text(), map.start()));
+        let start = map.indicator().map_or_else(
+            || map.comments_above_root().map_or(first_line, |it| it.start),
+            |at| at + 1,
+        );
+        // ytt's `#@ if` and `#@ end` enclose entries by their position alone.
+        let is_control = |comment: &text::Span| {
+            let line = &tree.text()[text::line_start(tree.text(), comment.start)..];
+            line.trim_start().starts_with("#@")
+                && comment.start - text::line_start(tree.text(), comment.start) <= map.column()
+        };
+        let has_anchors = || map.descendants().skip(1).any(|node| node.anchor().is_some());
+        map.pairs().all(|(key, _)| key.kind().is_scalar() && key.kind() != Kind::Empty)
+            && !tree.comments_in(start..map.end()).any(|comment| is_control(&comment))
+            && !(self.reuses_anchors && has_anchors())
+            && !map.entries().any(|entry| self.exemptions.covers(entry.start()))
+    }
+
+    fn sort_map(&mut self, map: Node<'t>) {
+        let entries: Vec<Entry<'t>> = map.entries().collect();
+        let is_root =
+            map.indicator().is_none() && map.kind() == Kind::BlockMap || map.parent().is_none();
+        let mut run = 0;
+        let mut keyed: Vec<(usize, Cow<'t, str>, usize)> = Vec::with_capacity(entries.len());
+        for (index, entry) in entries.iter().enumerate() {
+            let name = entry.head().scalar().unwrap_or_default();
+            keyed.push(match self.order {
+                Keys::Alphabetical => {
+                    run += usize::from(index > 0 && has_blank_line(entries[index - 1], *entry));
+                    (run, name, index)
+                }
+                // Some libraries let a merge override the keys before it.
+                Keys::Kubernetes if entry.head().is_merge_key() => (0, Cow::Borrowed(""), index),
+                Keys::Kubernetes => {
+                    let leading = ["apiVersion", "kind", "metadata"]
+                        .iter()
+                        .position(|it| is_root && *it == name);
+                    (
+                        leading.map_or(rank(&name).saturating_add(4), |place| place + 1),
+                        Cow::Borrowed(""),
+                        index,
+                    )
+                }
+                Keys::Catalog => (rank(&name), name, index),
+            });
+        }
+        if !keyed.is_sorted() {
+            keyed.sort_unstable();
+            reorder(
+                self.editor,
+                map,
+                &keyed.into_iter().map(|(_, _, index)| index).collect::<Vec<_>>(),
+            );
+        }
+    }
+}
+
+/// A pod's `configMap: {name: …}` is Kubernetes' own, unlike a Kptfile's.
+fn is_object_reference(node: Node<'_>, name: &str) -> bool {
+    name == "configMap"
+        && node.own("name").is_some()
+        && node
+            .pairs()
+            .all(|(key, _)| ["name", "items", "optional", "defaultMode"].contains(&key.source()))
+}
+
+fn has_blank_line(one: Entry<'_>, next: Entry<'_>) -> bool {
+    text::has_blank_line(&one.value.tree().text()[one.end()..next.start()])
+}
+
+/// Puts a collection's entries in the order of `wanted`, a list of their indexes, except that an
+/// entry waits for those that hold the anchors of its aliases.
+pub fn reorder<'t>(editor: &mut Editor<'t>, collection: Node<'t>, wanted: &[usize]) {
+    let entries: Vec<Entry<'t>> = collection.entries().collect();
+    if !collection.tree().has_properties() {
+        return editor.set_entries(
+            collection,
+            wanted.iter().map(|&index| Slot::Keep(entries[index])).collect(),
+        );
+    }
+    let entry_of =
+        |node: Node<'_>| entries.partition_point(|entry| entry.value.subtree().end <= node.id());
+    let mut waits_for = vec![0; entries.len()];
+    let mut users: Vec<Vec<usize>> = vec![Vec::new(); entries.len()];
+    for alias in collection
+        .descendants()
+        .filter(|node| node.kind() == Kind::Alias && node.resolve().id() > collection.id())
+    {
+        let (user, holder) = (entry_of(alias), entry_of(alias.resolve()));
+        if user != holder {
+            waits_for[user] += 1;
+            users[holder].push(user);
+        }
+    }
+    let mut place = vec![0; entries.len()];
+    wanted.iter().enumerate().for_each(|(at, &index)| place[index] = at);
+    let mut ready: BinaryHeap<Reverse<usize>> = (0..entries.len())
+        .filter(|&index| waits_for[index] == 0)
+        .map(|index| Reverse(place[index]))
+        .collect();
+    let mut slots = Vec::with_capacity(entries.len());
+    while let Some(Reverse(at)) = ready.pop() {
+        slots.push(Slot::Keep(entries[wanted[at]]));
+        for &user in &users[wanted[at]] {
+            waits_for[user] -= 1;
+            if waits_for[user] == 0 {
+                ready.push(Reverse(place[user]));
+            }
+        }
+    }
+    editor.set_entries(collection, slots);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(order: Keys, before: &str, after: &str) {
+        let tree = crate::syntax::parse(before).unwrap();
+        let sorted = sort_keys(&tree, order, &Exemptions::of(&tree)).unwrap();
+        assert_eq!(sorted.map_or(before.to_owned(), Tree::into_text), after);
+    }
+
+    #[test]
+    fn alphabetical_order_holds_within_each_run_and_never_in_lists() {
+        check(
+            Keys::Alphabetical,
+            "c: [z, y]\n# of b\nb: {e: 1, d: 2}\n\nz: 1\na: 2\n",
+            "# of b\nb: {d: 2, e: 1}\nc: [z, y]\n\na: 2\nz: 1\n",
+        );
+    }
+
+    #[test]
+    fn kubernetes_order_leaves_unknown_keys_and_user_maps() {
+        check(
+            Keys::Kubernetes,
+            "zeta: 1\nalpha: 2\nmetadata:\n  labels: {z: 1, name: a}\n  name: a\nkind: K\napiVersion: v1\n",
+            "apiVersion: v1\nkind: K\nmetadata:\n  name: a\n  labels: {z: 1, name: a}\nzeta: 1\nalpha: 2\n",
+        );
+        check(
+            Keys::Kubernetes,
+            "jobs: 1\nname: not a resource\n",
+            "jobs: 1\nname: not a resource\n",
+        );
+    }
+
+    #[test]
+    fn an_alias_stays_after_its_anchor() {
+        check(Keys::Alphabetical, "z: &z 1\nb: 2\na: *z\n", "b: 2\nz: &z 1\na: *z\n");
+        check(Keys::Alphabetical, "c: &x 1\nb: *x\na: &x 2\n", "c: &x 1\nb: *x\na: &x 2\n");
+    }
+
+    #[test]
+    fn ytt_control_and_ignore_comments_hold_a_map_still() {
+        for text in
+            ["b: 1\n#@ if x:\na: 2\n#@ end\n", "c: 1\n# yamlkeep: ignore\nb: {z: 1, a: 2}\n"]
+        {
+            check(Keys::Alphabetical, text, text);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Files that look like YAML but are not ours to rewrite: templates, and what SOPS encrypted.
+
+use std::borrow::Cow;
+
+use super::{Kind, Tree, parse};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::text;
+
+const TEMPLATE_OPENERS: [&str; 3] = ["{{", "{%", "{#"];
+
+/// Parses `text`, or gives `None` if it is a Go or Jinja template.
+pub fn parse_unless_template<'t>(text: impl Into<Cow<'t, str>>) -> Result<Option<Tree<'t>>> {
+    let text = text.into();
+    match super::parser::parse_keeping_text(text) {
+        Ok(tree) => Ok(Some(tree).filter(|tree| !tree.has_template_action())),
+        Err((text, error)) if is_template_fault(&text, &error) => Ok(None),
+        Err((_, error)) => Err(error),
+    }
+}
+
+/// Whether a template explains the error. `{{` inside a scalar or comment explains nothing.
+fn is_template_fault(text: &str, error: &Diagnostic) -> bool {
+    let Some(position) = &error.position else { return false };
+    if !TEMPLATE_OPENERS.iter().any(|opener| text.contains(opener)) {
+        return false;
+    }
+    // The parser may fail some lines below an action, so look above as well. Lines that it took
+    // for the text of a block scalar are no actions.
+    let line_start = text::line_start(text, position.offset);
+    let line = &text[line_start..text::line_end(text, position.offset)];
+    has_bare_opener(line, position.offset - line_start)
+        || match parse(&text[..line_start]) {
+            Ok(above) => above.has_template_action(),
+            Err(_) => text[..line_start].lines().any(|line| has_bare_opener(line, 0)),
+        }
+}
+
+/// Whether an action opens on `line` outside quotes and comments, or anywhere before the fault:
+/// `"{{ include "x" . }}"` is a template, because its inner quotes are what broke it.
+fn has_bare_opener(line: &str, fault: usize) -> bool {
+    let (mut quote, mut previous) = (None, ' ');
+    for (at, character) in line.char_indices() {
+        let opens = TEMPLATE_OPENERS.iter().any(|opener| line[at..].starts_with(opener));
+        match (quote, character) {
+            _ if opens && (quote.is_none() || at < fault) => return true,
+            (None, '#') if previous == ' ' => return false,
+            (None, '"' | '\'') if !previous.is_alphanumeric() => quote = Some(character),
+            (Some(open), _) if open == character => quote = None,
+            _ => {}
+        }
+        previous = character;
+    }
+    false
+}
+
+impl Tree<'_> {
+    /// `{{ .x }}` is valid YAML: a map whose key is a map. No one means it that way.
+    pub fn has_template_action(&self) -> bool {
+        memchr::memmem::find(self.text().as_bytes(), b"{{").is_some()
+            && self
+                .nodes()
+                .any(|node| node.kind() == Kind::FlowMap && node.source().starts_with("{{"))
+    }
+
+    /// Whether SOPS encrypted a document. Its checksum covers the order of keys, and it rewrites
+    /// the layout on every edit.
+    pub fn is_encrypted(&self) -> bool {
+        self.roots().flat_map(|root| root.pairs()).any(|(key, value)| {
+            key.source().trim_matches('"') == "sops"
+                && value.pairs().any(|(key, _)| key.source().trim_matches('"') == "mac")
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! How a text's author indents. The formatter's `auto` options and all new text follow it.
+
+use super::{Kind, Tree};
+
+/// Steps wider than this are no one's habit.
+const WIDEST_STEP: usize = 16;
+
+#[derive(Clone, Debug, Default)]
+pub struct Habits {
+    /// How many block collections stand so many columns to the right of their key.
+    steps: [u32; WIDEST_STEP + 1],
+    wide_lists: u32,
+    compact_lists: u32,
+    /// Whether the first list under a key is indented.
+    first_is_wide: Option<bool>,
+}
+
+impl Habits {
+    pub fn of(tree: &Tree<'_>) -> Habits {
+        let mut habits = Habits::default();
+        let bytes = tree.text().as_bytes();
+        // The ends and columns of the block collections that are open.
+        let mut open = Vec::with_capacity(16);
+        for node in tree.nodes().filter(|node| node.kind().is_block_collection()) {
+            while open.pop_if(|(end, _)| *end <= node.id()).is_some() {}
+            let column = node.column();
+            let is_value =
+                node.indicator().is_some_and(|at| bytes[at] == b':' && !starts_line(bytes, at));
+            if let Some(&(_, key_column)) = open.last().filter(|_| is_value) {
+                habits.count(node.kind(), column - key_column);
+            }
+            open.push((node.subtree().end, column));
+        }
+        habits
+    }
+
+    fn count(&mut self, kind: Kind, step: usize) {
+        if (1..=WIDEST_STEP).contains(&step) {
+            // A map says more than a list, which people indent by other rules.
+            self.steps[step] += if kind == Kind::BlockMap { 2 } else { 1 };
+        }
+        if kind == Kind::BlockSeq {
+            *(if step > 0 { &mut self.wide_lists } else { &mut self.compact_lists }) += 1;
+            self.first_is_wide.get_or_insert(step > 0);
+        }
+    }
+
+    /// Adds the habits of text that comes later.
+    pub fn absorb(&mut self, later: &Habits) {
+        self.steps.iter_mut().zip(later.steps).for_each(|(count, more)| *count += more);
+        self.wide_lists += later.wide_lists;
+        self.compact_lists += later.compact_lists;
+        self.first_is_wide = self.first_is_wide.or(later.first_is_wide);
+    }
+
+    /// The commonest step of indentation; on a tie, the narrower.
+    pub fn indent(&self) -> Option<usize> {
+        (1..=WIDEST_STEP)
+            .rev()
+            .filter(|&step| self.steps[step] > 0)
+            .max_by_key(|&step| self.steps[step])
+    }
+
+    /// Whether most lists are indented below their key; on a tie, whether the first is.
+    pub fn wide_lists(&self) -> Option<bool> {
+        let first_is_wide = self.first_is_wide?;
+        Some(
+            self.wide_lists > self.compact_lists
+                || self.wide_lists == self.compact_lists && first_is_wide,
+        )
+    }
+}
+
+/// Whether only spaces precede `at` on its line, as for the `:` that answers a `?`.
+fn starts_line(bytes: &[u8], at: usize) -> bool {
+    bytes[..at].iter().rev().find(|&&byte| byte != b' ').is_none_or(|&byte| byte == b'\n')
+}

@@ -1,0 +1,160 @@
+//! From a node to its value.
+
+use super::equality::KeyIndex;
+use super::{Data, Style, Type, Value};
+use crate::diagnostic::Result;
+use crate::syntax::{Entry, Kind, MAX_DEPTH, Node};
+use crate::text::Span;
+
+/// How many values aliases may add to one document. Each 64 bytes of text count as one more.
+pub const MAX_EXPANSION: usize = 1_000_000;
+
+impl Value {
+    /// The data of `node`, with its quoting and without its comments.
+    pub fn of(node: Node<'_>) -> Result<Value> {
+        Reader { budget: MAX_EXPANSION, comments: false }.value(node, 0, false)
+    }
+
+    /// As [`Value::of`], with the comments that belong to `node` and to the nodes inside it.
+    pub fn with_comments(node: Node<'_>) -> Result<Value> {
+        let comments = node.tree().comments().len() > 0;
+        let mut value = Reader { budget: MAX_EXPANSION, comments }.value(node, 0, false)?;
+        if comments {
+            let above = match node.parent() {
+                Some(parent) => Entry { key: node.key(), value: node }.comments_above(parent),
+                None => node.comments_above_root(),
+            };
+            note_comments(&mut value, node, above);
+        }
+        Ok(value)
+    }
+}
+
+struct Reader {
+    budget: usize,
+    comments: bool,
+}
+
+impl Reader {
+    fn value(&mut self, written: Node<'_>, depth: usize, in_alias: bool) -> Result<Value> {
+        let (node, in_alias) = (written.resolve(), in_alias || written.kind() == Kind::Alias);
+        if in_alias {
+            let cost = 1 + if node.kind().is_scalar() { node.span().len() / 64 } else { 0 };
+            self.budget = self.budget.checked_sub(cost).ok_or_else(|| {
+                written.error(format!(
+                    "aliases expand this document by more than {MAX_EXPANSION} values"
+                ))
+            })?;
+        }
+        if depth >= MAX_DEPTH && node.kind().is_collection() {
+            return Err(written
+                .error(format!("aliases nest this value more than {MAX_DEPTH} levels deep"))
+                .help("does an alias stand inside its own anchor?"));
+        }
+        let mut value: Value = match node.kind() {
+            kind if kind.is_seq() => {
+                let items = node.entries().map(|entry| self.entry(entry, node, depth, in_alias));
+                Data::Seq(items.collect::<Result<_>>()?).into()
+            }
+            kind if kind.is_map() => self.map(node, depth, in_alias)?,
+            _ => scalar(node),
+        };
+        if let Some(tag) = node.custom_tag() {
+            value.notes_mut().tag = Some(tag);
+        }
+        Ok(value)
+    }
+
+    fn entry(
+        &mut self,
+        entry: Entry<'_>,
+        parent: Node<'_>,
+        depth: usize,
+        in_alias: bool,
+    ) -> Result<Value> {
+        let mut value = self.value(entry.value, depth + 1, in_alias)?;
+        if self.comments && !in_alias {
+            note_comments(&mut value, entry.value, entry.comments_above(parent));
+        }
+        Ok(value)
+    }
+
+    /// A map's own keys beat merged ones, and of its own the last wins.
+    fn map(&mut self, node: Node<'_>, depth: usize, in_alias: bool) -> Result<Value> {
+        let mut pairs: Vec<(Value, Value)> = Vec::new();
+        let mut index = KeyIndex::default();
+        for entry in node.entries() {
+            if entry.head().is_merge_key() && entry.value.merge_sources().next().is_some() {
+                for source in entry.value.merge_sources() {
+                    let Data::Map(merged) = self.value(source, depth + 1, in_alias)?.data else {
+                        continue;
+                    };
+                    for pair in merged {
+                        if index.find(&pairs, &pair.0).is_none() {
+                            pairs.push(pair);
+                        }
+                    }
+                }
+                continue;
+            }
+            let pair = (
+                self.value(entry.head(), depth + 1, in_alias)?,
+                self.entry(entry, node, depth, in_alias)?,
+            );
+            match index.find(&pairs, &pair.0) {
+                Some(at) => pairs[at] = pair,
+                None => pairs.push(pair),
+            }
+        }
+        Ok(Data::Map(pairs).into())
+    }
+}
+
+fn scalar(node: Node<'_>) -> Value {
+    let text = node.scalar().unwrap_or_default();
+    let tagged = node.tag().and(node.value_type());
+    let style = match (node.kind(), tagged) {
+        (_, Some(Type::Null)) => return Value::null(),
+        (_, Some(Type::Bool | Type::Int | Type::Float)) => Style::Plain,
+        (Kind::SingleQuoted, _) => Style::Single,
+        (Kind::DoubleQuoted, _) => Style::Double,
+        (Kind::Literal, _) => Style::Literal,
+        (Kind::Folded, _) => Style::Folded,
+        (_, Some(Type::Str)) => Style::Any,
+        _ => Style::Plain,
+    };
+    Value::scalar(text, style)
+}
+
+fn is_core_tag(tag: &str) -> bool {
+    Type::of_tag(tag).is_some()
+        || matches!(tag.strip_prefix("tag:yaml.org,2002:"), Some("map" | "seq" | "merge"))
+}
+
+fn note_comments(value: &mut Value, node: Node<'_>, above: Option<Span>) {
+    if let Some(lines) = above {
+        let comments = node.tree().comments_in(lines);
+        value.notes_mut().above =
+            comments.map(|span| node.tree().text()[span].to_owned()).collect();
+    }
+    if let Some(comment) = node.line_comment_text() {
+        value.notes_mut().line = Some(comment.to_owned());
+    }
+}
+
+impl Node<'_> {
+    /// A tag that is not one of the core schema's, spelt so that it needs no directive.
+    pub fn custom_tag(self) -> Option<String> {
+        let tag = self.full_tag().filter(|tag| !is_core_tag(tag))?;
+        let written = self.tag()?;
+        let needs_directive = !written.starts_with("!<")
+            && *written != tag
+            && tag.strip_prefix("tag:yaml.org,2002:") != written.strip_prefix("!!");
+        Some(if needs_directive { format!("!<{tag}>") } else { written.to_owned() })
+    }
+
+    /// Whether the node's tag only restates a type, and so must go when its value changes.
+    pub fn has_core_tag(self) -> bool {
+        self.full_tag().is_some_and(|tag| is_core_tag(&tag))
+    }
+}
