@@ -86,11 +86,28 @@ impl Diagnostic {
         self
     }
 
+    /// For a report that shows no source, and so needs only the line's number.
+    pub fn on_line(self, line: usize) -> Diagnostic {
+        self.at_line("", 0, line)
+    }
+
     /// Accounts for lines that precede, in the file, the text that the position was taken from.
     pub fn below(mut self, lines: usize) -> Diagnostic {
         if let Some(position) = &mut self.0.position {
             position.line += lines;
         }
+        self
+    }
+
+    /// Moves this to the file and position of `other`.
+    pub fn placed_as(mut self, other: &Diagnostic) -> Diagnostic {
+        (self.0.path, self.0.position) = (other.path.clone(), other.position.clone());
+        self
+    }
+
+    /// For an error in text that no file holds.
+    pub fn without_position(mut self) -> Diagnostic {
+        self.0.position = None;
         self
     }
 

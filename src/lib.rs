@@ -16,3 +16,17 @@ pub mod reconcile;
 pub mod sort;
 
 pub mod format;
+
+pub mod krm;
+
+pub mod interrupt;
+
+pub mod functions;
+
+pub mod files;
+
+pub mod config;
+
+pub mod pipeline;
+
+pub mod cli;

@@ -1,13 +1,10 @@
-use std::io::Read;
-fn main() {
-    let mut s = Vec::new();
-    std::io::stdin().read_to_end(&mut s).unwrap();
-    let s = yamlkeep::text::Source::decode(s).unwrap();
-    match yamlkeep::syntax::parse(s.text()) {
-        Ok(t) => print!("{}", yamlkeep::syntax::events(&t)),
-        Err(e) => {
-            eprintln!("{e}");
-            std::process::exit(2)
-        }
-    }
+use std::process::ExitCode;
+
+// Most of our time outside the parser goes to small allocations on several threads, and the
+// system's allocator is slow at those, musl's above all.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    yamlkeep::cli::main()
 }

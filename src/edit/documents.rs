@@ -49,6 +49,11 @@ impl Frame {
         }
     }
 
+    /// This frame, with or without a final newline as `other` is.
+    pub fn ending_as(self, other: &Frame) -> Frame {
+        Frame { lacks_final_newline: other.lacks_final_newline, ..self }
+    }
+
     /// The file's first document without the header.
     pub fn without_header<'t>(&self, first_document: &'t str) -> &'t str {
         first_document.strip_prefix(self.header.as_str()).unwrap_or(first_document)

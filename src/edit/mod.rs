@@ -124,6 +124,15 @@ impl<'t> Editor<'t> {
         Ok(())
     }
 
+    /// Adds an item to the list at `path` below `node`, and makes the list if there is none.
+    pub fn push_at(&mut self, node: Node<'t>, path: &[&str], item: Value) -> Result<()> {
+        match node.at(path).filter(|list| list.kind().is_seq()) {
+            Some(list) => self.insert(list, None, None, item),
+            None => self.set_at(node, path, Value::seq([item]))?,
+        }
+        Ok(())
+    }
+
     /// Makes a collection hold exactly `slots`, in that order.
     pub fn set_entries(&mut self, collection: Node<'t>, slots: Vec<Slot<'t>>) {
         let mut old = collection.entries();
@@ -179,6 +188,15 @@ impl<'t> Editor<'t> {
     pub fn set_comments_above(&mut self, node: Node<'t>, comments: Vec<String>) {
         self.change(node).comments_above =
             Some(comments.iter().map(|it| write::as_comment(it)).collect());
+    }
+
+    /// Adds a comment below those that are above the entry whose value is `node`.
+    pub fn add_comment_above(&mut self, node: Node<'t>, comment: &str) {
+        let entry = Entry { key: node.key(), value: node };
+        let lines =
+            node.parent().and_then(|parent| entry.comments_above(parent)).unwrap_or_default();
+        let old = self.tree.comments_in(lines).map(|old| &self.tree.text()[old]);
+        self.set_comments_above(node, old.chain([comment]).map(str::to_owned).collect());
     }
 
     /// The edited text, parsed and checked. `None` if no byte changes.

@@ -37,17 +37,13 @@ pub(super) fn span(node: Node<'_>, value: &Value, unfolds: bool) -> (Span, bool)
     (start..end, true)
 }
 
-fn is_key(node: Node<'_>) -> bool {
-    node.parent().is_some_and(|parent| parent.kind().is_map()) && node.key().is_none()
-}
-
 fn is_in_flow(node: Node<'_>) -> bool {
     node.parent().is_some_and(|parent| parent.kind().is_flow_collection())
 }
 
 fn stays_inline(node: Node<'_>, value: &Value, unfolds: bool) -> bool {
     let kind = node.kind();
-    if is_in_flow(node) || node.indicator().is_none() && is_key(node) {
+    if is_in_flow(node) || node.indicator().is_none() && node.is_key() {
         return true;
     }
     if kind.is_block_collection() || kind.is_block_scalar() || kind == Kind::Empty {
@@ -77,7 +73,7 @@ impl<'t> Splicer<'_, 't> {
     }
 
     fn replace_inline(&mut self, node: Node<'t>, value: &Value, span: Span) {
-        if node.kind() == Kind::Empty && !is_key(node) && (span.start == node.start()) {
+        if node.kind() == Kind::Empty && !node.is_key() && (span.start == node.start()) {
             let lacks_colon = node.indicator().is_none() && node.key().is_some();
             self.out.text.push_str(if lacks_colon { ": " } else { " " });
         }
@@ -94,7 +90,7 @@ impl<'t> Splicer<'_, 't> {
         let in_flow = is_in_flow(node) || value.as_scalar().is_none();
         let style = if in_flow { super::flow::style_near(node) } else { FlowStyle::default() };
         match value.as_scalar() {
-            Some(key) if is_key(node) && style.is_json => {
+            Some(key) if node.is_key() && style.is_json => {
                 self.out.inline(&Value::string(&key.text), Some(node.kind()), Context::Json)
             }
             _ if in_flow => {
@@ -107,7 +103,7 @@ impl<'t> Splicer<'_, 't> {
             _ => self.out.inline(
                 value,
                 Some(node.kind()),
-                if is_key(node) { Context::Key } else { Context::Block },
+                if node.is_key() { Context::Key } else { Context::Block },
             ),
         }
     }

@@ -74,6 +74,11 @@ pub fn open(text: &str, templates: Templates) -> Result<Result<(Tree<'_>, Exempt
 
 /// Formats `text`. Changed text has been parsed again and compared before it is returned.
 pub fn format(text: &str, options: &Options) -> Result<Formatted> {
+    format_part(text, options, true)
+}
+
+/// As [`format`], for documents that others follow in their file unless they are the last.
+pub fn format_part(text: &str, options: &Options, is_last: bool) -> Result<Formatted> {
     let mut parts = match open_in_parts(text, options) {
         Some(parts) => parts,
         None => match Part::open(text, 0..text.len(), options)? {
@@ -92,8 +97,10 @@ pub fn format(text: &str, options: &Options) -> Result<Formatted> {
         return Err(warnings.swap_remove(0).with_severity(Severity::Error));
     }
 
-    let print =
-        |part: Part<'_>| Ok((part.span.clone(), part.format(options, &survey.habits, text.len())?));
+    let print = |part: Part<'_>| {
+        let (span, ends_file) = (part.span.clone(), is_last && part.span.end == text.len());
+        Ok((span, part.format(options, &survey.habits, ends_file)?))
+    };
     let mut printed: Vec<(Span, Option<String>)> = match parts.len() {
         1 => parts.into_iter().map(print).collect::<Result<_>>()?,
         _ => parts.into_par_iter().map(print).collect::<Result<_>>()?,
@@ -147,12 +154,7 @@ impl<'t> Part<'t> {
     }
 
     /// The formatted text, if it differs.
-    fn format(
-        self,
-        options: &Options,
-        habits: &Habits,
-        file_size: usize,
-    ) -> Result<Option<String>> {
+    fn format(self, options: &Options, habits: &Habits, ends_file: bool) -> Result<Option<String>> {
         let Part { span, mut tree, mut exemptions, .. } = self;
         let mut is_edited = false;
         if let Some(order) = options.key_order.order()
@@ -166,7 +168,7 @@ impl<'t> Part<'t> {
             let marked = verify(&tree, marked)?;
             (exemptions, tree, is_edited) = (Exemptions::of(&marked), marked, true);
         }
-        let printed = printer::print(&tree, options, habits, &exemptions, span.end == file_size);
+        let printed = printer::print(&tree, options, habits, &exemptions, ends_file);
         if printed == tree.text() {
             return Ok(is_edited.then(|| tree.into_text()));
         }

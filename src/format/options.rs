@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::syntax::{Habits, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -199,6 +200,40 @@ impl Options {
         settings.sort_by_key(|(name, _)| *name != "style");
         settings.into_iter().try_for_each(|(name, value)| self.set(name, value))?;
         Ok(self)
+    }
+
+    /// As [`Options::with`], for the entries of a YAML map, bar those named in `others`.
+    /// An error points at its line.
+    pub fn with_map(mut self, map: Node<'_>, others: &[&str]) -> Result<Options> {
+        if !map.is_map() && !map.is_null() {
+            return Err(map.error("expected a map of options"));
+        }
+        let mut fields = map.fields();
+        fields.sort_by_key(|(name, _)| name != "style");
+        for (name, value) in fields.iter().filter(|(name, _)| !others.contains(&&**name)) {
+            let at = |node: Node<'_>, error: Diagnostic| error.at(node.tree().text(), node.start());
+            let unknown = |error: Diagnostic| {
+                error.suggest(name, SETTINGS.iter().map(|it| it.name).chain(others.iter().copied()))
+            };
+            Setting::named(name)
+                .map_err(|error| at(value.key().unwrap_or(*value), unknown(error)))?;
+            let text = value.text().unwrap_or_else(|| value.source().into());
+            self.set(name, &text).map_err(|error| at(*value, error))?;
+        }
+        Ok(self)
+    }
+
+    /// These options with each `auto` replaced by what `habits` show.
+    pub fn settled_by(mut self, habits: &Habits) -> Options {
+        if self.seq_indent == SeqIndent::Auto {
+            // Exempt lists still count, so the winner can only gain by a run: a second one agrees.
+            let is_wide = habits.wide_lists() == Some(true);
+            self.seq_indent = if is_wide { SeqIndent::Wide } else { SeqIndent::Compact };
+        }
+        if self.indent == Indent::Auto {
+            self.indent = Indent::Count(habits.indent().unwrap_or(2));
+        }
+        self
     }
 }
 

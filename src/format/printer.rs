@@ -62,16 +62,8 @@ pub(super) fn print<'t>(
     exemptions: &'t Exemptions,
     is_last: bool,
 ) -> Cow<'t, str> {
-    let mut options = *options;
-    if options.seq_indent == SeqIndent::Auto {
-        // Exempt lists still count, so the winner can only gain by a run: a second one agrees.
-        let is_wide = habits.wide_lists() == Some(true);
-        options.seq_indent = if is_wide { SeqIndent::Wide } else { SeqIndent::Compact };
-    }
-    let indent = match options.indent {
-        Indent::Count(indent) => indent,
-        Indent::Auto => habits.indent().unwrap_or(2),
-    };
+    let options = options.settled_by(habits);
+    let indent = if let Indent::Count(indent) = options.indent { indent } else { 2 };
     let mut printer = Printer {
         tree,
         text: tree.text(),

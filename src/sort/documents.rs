@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::documents::{self, Frame};
 use crate::syntax::{self, Exemptions, Node, Tree};
+use crate::text;
 
 const FIRST_KINDS: &str = "Namespace ResourceQuota StorageClass CustomResourceDefinition ServiceAccount \
     PodSecurityPolicy Role ClusterRole RoleBinding ClusterRoleBinding ConfigMap Secret Endpoints Service \
@@ -83,6 +84,13 @@ impl PartialOrd for SortKey {
     }
 }
 
+/// ytt's loops and overlays enclose documents by their position alone, so those must not move.
+pub fn has_ytt_control(tree: &Tree<'_>) -> bool {
+    let text = tree.text();
+    tree.comments()
+        .any(|it| text[it.clone()].starts_with("#@") && text::column(text, it.start) == 0)
+}
+
 /// The tree with its resources in order, or `None` if they are already. Documents that are no
 /// resources, or are exempt, keep their places.
 pub fn sort_documents(
@@ -91,10 +99,7 @@ pub fn sort_documents(
     exemptions: &Exemptions,
 ) -> Result<Option<Tree<'static>>> {
     let text = tree.text();
-    // ytt's loops and overlays enclose documents by their position alone.
-    if tree.comments().any(|comment| {
-        text[comment.clone()].starts_with("#@") && crate::text::column(text, comment.start) == 0
-    }) {
+    if has_ytt_control(tree) {
         return Ok(None);
     }
     let key = |(index, root): (usize, Node<'_>)| {

@@ -4,5 +4,5 @@ mod documents;
 mod field_order;
 mod keys;
 
-pub use documents::{KindOrder, sort_documents};
+pub use documents::{KindOrder, has_ytt_control, sort_documents};
 pub use keys::{Keys, plan_key_order, reorder, sort_keys};

@@ -207,7 +207,16 @@ impl<'t> Node<'t> {
     }
 
     pub fn parent(self) -> Option<Node<'t>> {
-        self.tree.parent_of(self.id).map(|id| self.tree.node(id))
+        self.tree.parent_of(self.id).map(|(id, _)| self.tree.node(id))
+    }
+
+    /// How many of its parent's children come before this node.
+    pub fn place(self) -> usize {
+        self.tree.parent_of(self.id).map_or(0, |(_, place)| place)
+    }
+
+    pub fn is_key(self) -> bool {
+        self.parent().is_some_and(|parent| parent.kind().is_map()) && self.place().is_multiple_of(2)
     }
 
     /// The nodes that enclose this one, nearest first.
@@ -217,11 +226,7 @@ impl<'t> Node<'t> {
 
     /// The key that this node is the value of.
     pub fn key(self) -> Option<Node<'t>> {
-        let parent = self.parent().filter(|parent| parent.kind().is_map())?;
-        let colon = self.indicator().filter(|&at| self.tree.text().as_bytes()[at] == b':');
-        if colon.is_none() {
-            return parent.pairs().find(|(_, value)| *value == self).map(|(key, _)| key);
-        }
+        let parent = self.parent().filter(|parent| parent.kind().is_map() && !self.is_key())?;
         // The node just before a value is its key, or lies inside its key.
         let before = self.tree.node(NodeId(self.id.0 - 1));
         std::iter::once(before).chain(before.ancestors()).find(|node| node.parent() == Some(parent))

@@ -150,8 +150,9 @@ pub(super) struct Tables {
 pub struct Tree<'t> {
     text: Cow<'t, str>,
     pub(super) tables: Tables,
-    /// Built on first use, because formatting never looks upward.
-    parents: OnceLock<Vec<u32>>,
+    /// Each node's parent and its place among that parent's children. Built on first use, because
+    /// formatting never looks upward.
+    parents: OnceLock<Vec<(u32, u32)>>,
 }
 
 impl<'t> Tree<'t> {
@@ -227,16 +228,17 @@ impl<'t> Tree<'t> {
         !self.tables.properties.is_empty()
     }
 
-    pub(super) fn parent_of(&self, id: NodeId) -> Option<NodeId> {
+    pub(super) fn parent_of(&self, id: NodeId) -> Option<(NodeId, usize)> {
         let parents = self.parents.get_or_init(|| {
-            let mut parents = vec![NONE; self.tables.records.len()];
+            let mut parents = vec![(NONE, 0); self.tables.records.len()];
             for node in self.nodes().filter(|node| node.kind().is_collection()) {
-                for child in node.children() {
-                    parents[child.id().0 as usize] = node.id().0;
+                for (child, place) in node.children().zip(0..) {
+                    parents[child.id().0 as usize] = (node.id().0, place);
                 }
             }
             parents
         });
-        Some(parents[id.0 as usize]).filter(|&parent| parent != NONE).map(NodeId)
+        let (parent, place) = parents[id.0 as usize];
+        (parent != NONE).then_some((NodeId(parent), place as usize))
     }
 }

@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
 
-use super::{Span, count_lines};
+use super::Span;
 
 const CONTEXT_LINES: usize = 3;
 
@@ -41,9 +41,12 @@ pub fn unified_diff(path: &[u8], before: Option<&[u8]>, after: Option<&[u8]>) ->
 }
 
 /// The number, from 1, of the first line on which two texts differ.
-pub fn first_changed_line(before: &str, after: &str) -> usize {
-    let common = before.bytes().zip(after.bytes()).take_while(|(old, new)| old == new).count();
-    count_lines(&before[..before.floor_char_boundary(common)]) + 1
+pub fn first_changed_line(before: &[u8], after: &[u8]) -> usize {
+    const BLOCK: usize = 64;
+    let blocks = before.chunks_exact(BLOCK).zip(after.chunks_exact(BLOCK));
+    let skipped = BLOCK * blocks.take_while(|(old, new)| old == new).count();
+    let rest = before[skipped..].iter().zip(&after[skipped..]).take_while(|(old, new)| old == new);
+    memchr::memchr_iter(b'\n', &before[..skipped + rest.count()]).count() + 1
 }
 
 /// Pairs of a removed range of `before` and the range of `after` that takes its place, in order.

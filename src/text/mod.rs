@@ -53,9 +53,24 @@ impl Source {
         self.text
     }
 
+    /// Gives back the spare room that reading left, for a source that is kept.
+    pub fn shrunk(mut self) -> Source {
+        self.text.shrink_to_fit();
+        self
+    }
+
     /// The bytes that this source was decoded from.
     pub fn bytes(&self) -> Vec<u8> {
         self.encode(self.text.clone())
+    }
+
+    /// As [`Source::bytes`], with no copy for the usual file.
+    pub fn into_bytes(self) -> Vec<u8> {
+        if self.line_ends == LineEnds::default() {
+            self.encoding.encode(self.text)
+        } else {
+            self.bytes()
+        }
     }
 
     /// Saves `edited` as this source was saved. Lines that did not change keep their own ends.

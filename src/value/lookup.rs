@@ -128,10 +128,7 @@ impl<'t> Node<'t> {
         for node in std::iter::once(self).chain(self.ancestors()) {
             match (node.key(), node.parent()) {
                 (Some(key), _) => steps.push(format!(".{}", key.scalar().unwrap_or_default())),
-                (None, Some(list)) => steps.push(format!(
-                    "[{}]",
-                    list.children().take_while(|item| *item != node).count()
-                )),
+                (None, Some(_)) => steps.push(format!("[{}]", node.place())),
                 (None, None) => {}
             }
         }

@@ -1,0 +1,118 @@
+//! Stdout, which is for data, and stderr, which is for people.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::text;
+
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+const YELLOW: Style = AnsiColor::Yellow.on_default();
+const CYAN: Style = AnsiColor::Cyan.on_default();
+const BOLD: Style = Style::new().bold();
+
+static IS_QUIET: AtomicBool = AtomicBool::new(false);
+
+pub fn configure(color: clap::ColorChoice, is_quiet: bool) {
+    IS_QUIET.store(is_quiet, Ordering::Relaxed);
+    match color {
+        clap::ColorChoice::Auto => {}
+        clap::ColorChoice::Always => ColorChoice::Always.write_global(),
+        clap::ColorChoice::Never => ColorChoice::Never.write_global(),
+    }
+}
+
+pub fn is_quiet() -> bool {
+    IS_QUIET.load(Ordering::Relaxed)
+}
+
+/// Writes to stdout. A reader that has gone wanted no more, which is no error.
+pub fn data(bytes: &[u8]) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    let written = match stdout.is_terminal() {
+        true => stdout.write_all(for_terminal(bytes).as_bytes()),
+        false => stdout.write_all(bytes),
+    };
+    match written.and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Diagnostic::error(format!("cannot write to stdout: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn for_terminal(bytes: &[u8]) -> String {
+    text::printable(&String::from_utf8_lossy(bytes).replace("\r\n", "\n")).into_owned()
+}
+
+/// Writes a unified diff to stdout, in colour if that is a terminal.
+pub fn diff(bytes: &[u8]) -> Result<()> {
+    if AutoStream::choice(&io::stdout()) == ColorChoice::Never {
+        return data(bytes);
+    }
+    let paint = |(number, line): (usize, &str)| {
+        let style = match line.as_bytes() {
+            _ if number < 2 => BOLD,
+            [b'+', ..] => GREEN,
+            [b'-', ..] => RED,
+            [b'@', ..] => CYAN,
+            _ => Style::new(),
+        };
+        format!("{style}{line}{style:#}\n")
+    };
+    _ = anstream::stdout().write_all(
+        for_terminal(bytes).lines().enumerate().map(paint).collect::<String>().as_bytes(),
+    );
+    Ok(())
+}
+
+/// Writes a line to stderr. `line` may hold our own colours, and must hold no one else's text raw.
+pub fn styled(line: &str) {
+    _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+/// Tells of the run, unless `--quiet` was given.
+pub fn note(line: &str) {
+    if !is_quiet() {
+        styled(&text::printable(line));
+    }
+}
+
+pub fn diagnostic(diagnostic: &Diagnostic) {
+    let style = match diagnostic.severity {
+        Severity::Info if is_quiet() => return,
+        Severity::Info => CYAN,
+        Severity::Warning => YELLOW,
+        Severity::Error => RED.bold(),
+    };
+    let label = format!("{}:", diagnostic.severity);
+    styled(&diagnostic.to_string().replacen(&label, &format!("{style}{label}{style:#}"), 1));
+}
+
+/// Such as `1 file` and `2 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Writes rows to stdout, in columns.
+pub fn table<const N: usize>(headings: [&str; N], rows: Vec<[String; N]>) -> Result<()> {
+    let cell = |text: String| text::printable(&text).replace('\n', "\\n");
+    let rows: Vec<[String; N]> =
+        std::iter::once(headings.map(str::to_owned)).chain(rows).map(|row| row.map(cell)).collect();
+    // One long value should not push every other row's columns off the screen.
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].width()).filter(|&width| width <= 60).max().unwrap_or(0)
+    });
+    let line = |row: &[String; N]| {
+        let cells = row.iter().zip(widths).map(|(cell, width)| {
+            format!("{cell}{}", " ".repeat(width.saturating_sub(cell.width()) + 2))
+        });
+        cells.collect::<String>().trim_end().to_owned() + "\n"
+    };
+    data(rows.iter().map(line).collect::<String>().as_bytes())
+}

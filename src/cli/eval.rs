@@ -1,0 +1,343 @@
+//! `eval`, `source` and `sink`.
+
+use std::path::{Path, PathBuf};
+
+use super::report::Report;
+use super::rewrite::{is_stdin, stdin_name};
+use super::run_flags::{Destination, IgnoredFlags, RunFlags};
+use super::{Exit, console, pair, progress};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::functions::{ContainerOptions, Mount};
+use crate::krm::{self, Identity, Incoming, Resource, Selection, Selector};
+use crate::pipeline::{
+    self, Failure, Package, Program, RunOptions, Runner, Scope, Step, StepConfig, StepKind,
+};
+use crate::{files, syntax};
+
+/// Run one function over a folder's resources
+#[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("function").required(true).args(["image", "exec"])))]
+#[command(
+    after_help = "Examples:\n  yamlkeep eval -i set-namespace -- namespace=shop\n  yamlkeep eval --exec ./my-function --match-kind Deployment"
+)]
+pub struct Args {
+    /// A folder, or - for a list on stdin
+    #[arg(value_name = "DIR", default_value = ".")]
+    path: PathBuf,
+    /// The function's config: perhaps a kind, and then its data
+    #[arg(last = true, value_name = "KEY=VALUE", conflicts_with = "fn_config")]
+    arguments: Vec<String>,
+    /// The function's image, or a built-in function's name
+    #[arg(short, long)]
+    image: Option<String>,
+    /// A tag or version constraint for the image
+    #[arg(long, conflicts_with = "exec")]
+    tag: Option<String>,
+    /// A command to run as the function, with no shell
+    #[arg(long, value_name = "COMMAND")]
+    exec: Option<String>,
+    /// A file that holds the function's config
+    #[arg(long, value_name = "FILE")]
+    fn_config: Option<PathBuf>,
+    /// Add the function to the Kptfile's pipeline as well
+    #[arg(short, long, conflicts_with = "output")]
+    save: bool,
+    /// What --save adds it as [default: mutator]
+    #[arg(short = 't', long = "type", value_name = "TYPE", value_parser = ["mutator", "validator"])]
+    step_type: Option<String>,
+    #[command(flatten)]
+    flags: RunFlags,
+    #[command(flatten)]
+    container: ContainerFlags,
+    #[command(flatten)]
+    selection: SelectionFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Containers")]
+#[group(multiple = true, conflicts_with = "exec")]
+struct ContainerFlags {
+    /// Give the container the network
+    #[arg(long)]
+    network: bool,
+    /// Such as type=bind,src=DIR,dst=DIR; read-only unless it has rw=true
+    #[arg(long)]
+    mount: Vec<Mount>,
+    /// Set a variable, or with no value pass the host's on
+    #[arg(short, long, value_name = "KEY[=VALUE]")]
+    env: Vec<String>,
+    /// Run as yourself, and not as nobody
+    #[arg(long)]
+    as_current_user: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Selection (each also exists as --exclude-...)")]
+struct SelectionFlags {
+    /// Send only resources of this apiVersion
+    #[arg(long, value_name = "TEXT")]
+    match_api_version: Option<String>,
+    /// ... of this kind
+    #[arg(long, value_name = "TEXT")]
+    match_kind: Option<String>,
+    /// ... of this name
+    #[arg(long, value_name = "TEXT")]
+    match_name: Option<String>,
+    /// ... in this namespace
+    #[arg(long, value_name = "TEXT")]
+    match_namespace: Option<String>,
+    /// ... with this label
+    #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
+    match_labels: Vec<(String, String)>,
+    /// ... with this annotation
+    #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
+    match_annotations: Vec<(String, String)>,
+    #[arg(long, hide = true)]
+    exclude_api_version: Option<String>,
+    #[arg(long, hide = true)]
+    exclude_kind: Option<String>,
+    #[arg(long, hide = true)]
+    exclude_name: Option<String>,
+    #[arg(long, hide = true)]
+    exclude_namespace: Option<String>,
+    #[arg(long, hide = true, value_parser = pair)]
+    exclude_labels: Vec<(String, String)>,
+    #[arg(long, hide = true, value_parser = pair)]
+    exclude_annotations: Vec<(String, String)>,
+}
+
+impl SelectionFlags {
+    fn selection(&self) -> Selection {
+        let selector = |identity: [&Option<String>; 4],
+                        labels: &[(String, String)],
+                        annotations: &[(String, String)]| {
+            let [api_version, kind, name, namespace] =
+                identity.map(|text| text.clone().unwrap_or_default());
+            let selector = Selector {
+                identity: Identity { api_version, kind, namespace, name },
+                labels: labels.to_vec(),
+                annotations: annotations.to_vec(),
+            };
+            Vec::from_iter(Some(selector).filter(|selector| !selector.is_empty()))
+        };
+        Selection {
+            selectors: selector(
+                [
+                    &self.match_api_version,
+                    &self.match_kind,
+                    &self.match_name,
+                    &self.match_namespace,
+                ],
+                &self.match_labels,
+                &self.match_annotations,
+            ),
+            exclusions: selector(
+                [
+                    &self.exclude_api_version,
+                    &self.exclude_kind,
+                    &self.exclude_name,
+                    &self.exclude_namespace,
+                ],
+                &self.exclude_labels,
+                &self.exclude_annotations,
+            ),
+        }
+    }
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let ContainerFlags { network, ref mount, ref env, as_current_user } = args.container;
+    let options = args.flags.options(ContainerOptions {
+        network,
+        as_current_user,
+        mounts: mount.clone(),
+        env: env.clone(),
+        ..ContainerOptions::default()
+    });
+    let mut destination = args.flags.destination()?;
+    if is_stdin(&args.path) {
+        if args.save || !args.flags.mode.writes() {
+            return Err(Diagnostic::error(
+                "--save, --check and --diff need a folder, and not stdin",
+            ));
+        }
+        args.flags.mode.validate(destination.is_none())?;
+        destination.get_or_insert(Destination::List);
+    }
+    let observer = |event: pipeline::Event<'_>| progress::show(event, false);
+    let (mut runner, mut report) =
+        (Runner::new(&options, &observer), Report::new(args.flags.mode, "eval"));
+    if let Err(failure) = evaluate(&args, &options, destination.as_ref(), &mut runner, &mut report)
+    {
+        report.fail(failure);
+    }
+    args.flags.keep_results(&runner.records, &mut report)?;
+    report.finish(destination.is_none())
+}
+
+fn evaluate(
+    args: &Args,
+    options: &RunOptions,
+    destination: Option<&Destination>,
+    runner: &mut Runner<'_>,
+    report: &mut Report,
+) -> Result<(), Failure> {
+    let (kind, data) = config_arguments(&args.arguments)?;
+    let config = match &args.fn_config {
+        Some(path) => {
+            pipeline::read_config_file(path).and_then(|config| config.check().map(|()| config))?
+        }
+        None => krm::config_map(kind, data.iter().cloned())?,
+    };
+    let program = match (&args.image, &args.exec) {
+        (Some(image), _) => Program::Image {
+            reference: options.images.expand(image)?.to_string(),
+            tag: args.tag.clone().unwrap_or_default(),
+        },
+        (None, exec) => Program::Exec(exec.clone().unwrap_or_default()),
+    };
+    let step = Step {
+        kind: StepKind::Mutator,
+        name: String::new(),
+        program,
+        config: StepConfig::Map(data),
+        selection: args.selection.selection(),
+        place: None,
+    };
+
+    let package = if is_stdin(&args.path) {
+        Package::default()
+    } else {
+        Package::read(&args.path, Scope::Resources)?
+    };
+    let mut resources =
+        if is_stdin(&args.path) { read_stdin_list()?.resources } else { package.resources.clone() };
+    // A config file in the package is not one of its own function's items.
+    let config_file = args.fn_config.as_ref().and_then(|path| path.canonicalize().ok());
+    let is_config = |resource: &mut Resource| {
+        let same_name = |path: &&Path| {
+            args.fn_config.as_ref().is_some_and(|config| config.file_name() == path.file_name())
+        };
+        resource
+            .origin
+            .as_ref()
+            .map(|origin| &*origin.path)
+            .filter(same_name)
+            .is_some_and(|path| path.canonicalize().ok() == config_file)
+    };
+    let withheld: Vec<Resource> = resources.extract_if(.., is_config).collect();
+    let config_path = withheld.first().map(|config| config.location.full_path());
+    if args.save && args.fn_config.is_some() && config_path.is_none() {
+        return Err(Diagnostic::error(
+            "with --save, the --fn-config file must be one of the package's",
+        )
+        .into());
+    }
+    runner.run(&step, Some(&config), "", &mut resources)?;
+    resources.extend(withheld);
+
+    if let Some(destination) = destination {
+        return Ok(destination.deliver(&resources, None)?);
+    }
+    if args.save {
+        let kind = if args.step_type.as_deref() == Some("validator") {
+            StepKind::Validator
+        } else {
+            StepKind::Mutator
+        };
+        save(
+            &mut resources,
+            &Step {
+                kind,
+                config: config_path.map_or(step.config.clone(), StepConfig::Path),
+                ..step
+            },
+        )?;
+    }
+    Ok(report.apply(&package.changes(&resources, true)?, package.file_count())?)
+}
+
+/// The kind and the data that arguments after `--` give.
+pub fn config_arguments(arguments: &[String]) -> Result<(&str, Vec<(String, String)>)> {
+    let (kind, pairs) = match arguments {
+        [kind, rest @ ..] if !kind.contains('=') => (kind.as_str(), rest),
+        all => ("ConfigMap", all),
+    };
+    let pairs = pairs.iter().map(|text| {
+        pair(text)
+            .map_err(|cause| Diagnostic::error(format!("`{text}` is no config value: {cause}")))
+    });
+    // Of a key that is given twice, the last counts.
+    let data: indexmap::IndexMap<String, String> = pairs.collect::<Result<_>>()?;
+    Ok((kind, data.into_iter().collect()))
+}
+
+fn save(resources: &mut [Resource], step: &Step) -> Result<()> {
+    let Some(kptfile) = resources.iter_mut().find(|resource| resource.location.path == "Kptfile")
+    else {
+        console::diagnostic(&Diagnostic::warning("function not added: Kptfile not exists"));
+        return Ok(());
+    };
+    let is_update;
+    (*kptfile, is_update) = pipeline::save_step(kptfile, step)?;
+    let (Program::Image { reference: program, .. } | Program::Exec(program)) = &step.program;
+    let kind = if step.kind == StepKind::Mutator { "mutator" } else { "validator" };
+    console::note(&format!(
+        "{} {program:?} as {kind} in the Kptfile.",
+        if is_update { "Updated" } else { "Added" }
+    ));
+    Ok(())
+}
+
+/// A ResourceList or a plain stream.
+pub fn read_stdin_list() -> Result<Incoming> {
+    let name = stdin_name(None);
+    let source = files::read_stdin(name)?;
+    syntax::parse(source.text())
+        .and_then(|tree| krm::read_list(&tree, name))
+        .map_err(|error| error.in_file(name))
+}
+
+/// Print a folder's resources as a ResourceList
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  yamlkeep source pkg | yamlkeep eval - -i set-labels -- app=shop | yamlkeep sink out"
+)]
+pub struct SourceArgs {
+    #[arg(value_name = "DIR", default_value = ".")]
+    path: PathBuf,
+    /// A ResourceList, or plain YAML
+    #[arg(short, long, default_value = "stdout", value_parser = ["stdout", "unwrap"])]
+    output: String,
+    /// A file to include as the list's functionConfig
+    #[arg(long, value_name = "FILE")]
+    fn_config: Option<PathBuf>,
+    #[command(flatten)]
+    _ignored: IgnoredFlags,
+}
+
+pub fn source(args: SourceArgs) -> Result<Exit> {
+    let config = args.fn_config.as_deref().map(pipeline::read_config_file).transpose()?;
+    let package = Package::read(&args.path, Scope::Resources)?;
+    Destination::of(Path::new(&args.output))?
+        .deliver(&package.resources, config.as_ref())
+        .map(|()| Exit::Done)
+}
+
+/// Write the resources on stdin to a new folder
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  kustomize build . | yamlkeep sink out")]
+pub struct SinkArgs {
+    /// A folder that does not exist yet
+    #[arg(value_name = "DIR")]
+    path: PathBuf,
+    #[command(flatten)]
+    _ignored: IgnoredFlags,
+}
+
+pub fn sink(args: SinkArgs) -> Result<Exit> {
+    let destination = Destination::Folder(Package::create(&args.path)?);
+    let mut resources = read_stdin_list()?.resources;
+    pipeline::settle_locations(&mut resources, None, false)?;
+    destination.deliver(&resources, None).map(|()| Exit::Done)
+}

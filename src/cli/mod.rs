@@ -1,0 +1,227 @@
+//! The command line. Each command has a file, with its flags and what it does with them.
+
+mod annotations;
+mod config;
+mod console;
+mod eval;
+mod fmt;
+mod function;
+mod inspect;
+mod progress;
+mod reconcile;
+mod render;
+mod report;
+mod rewrite;
+mod run_flags;
+mod set;
+mod setters;
+mod sort;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::diagnostic::{Diagnostic, Result};
+
+/// Enough for the deepest nesting that the parser accepts, with much to spare.
+const STACK_SIZE: usize = 16 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Done = 0,
+    /// `--check` found changes, or a function failed.
+    Findings = 1,
+    /// The job could not be done.
+    Failed = 2,
+}
+
+/// Formats YAML and runs kpt pipelines, changing only the bytes that it was asked to change
+#[derive(Parser)]
+#[command(name = "yamlkeep", version, max_term_width = 100)]
+#[command(
+    after_help = "Exit codes: 0 done; 1 --check found changes, or a function failed; 2 the job could not be done.
+
+Examples:
+  yamlkeep fmt --check .
+  yamlkeep render --diff my-package"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print only warnings, errors and what was asked for
+    #[arg(short, long, global = true, display_order = 900)]
+    quiet: bool,
+    /// When to use colour; auto honours NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 901)]
+    color: clap::ColorChoice,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Fmt(fmt::Args),
+    Sort(sort::Args),
+    Set(set::Args),
+    /// List a package's setters, or mark fields as setters
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  yamlkeep setters list -v\n  yamlkeep setters create replicas=3"
+    )]
+    Setters(setters::Command),
+    #[command(flatten)]
+    Pipeline(PipelineCommand),
+    /// kpt's spelling of render, eval, source and sink
+    #[command(subcommand, after_help = "Example:\n  yamlkeep fn render my-package")]
+    Fn(PipelineCommand),
+    Function(function::Args),
+    Reconcile(reconcile::Args),
+    Inspect(inspect::Args),
+    Config(config::ShowArgs),
+    Init(config::InitArgs),
+    /// Print shell completions
+    #[command(
+        after_help = "Example:\n  yamlkeep completions bash > ~/.local/share/bash-completion/completions/yamlkeep"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    #[command(after_help = "Example:\n  yamlkeep man | man -l -")]
+    Man,
+    #[cfg(feature = "starlark")]
+    #[command(name = crate::functions::starlark::COMMAND, hide = true)]
+    RunStarlark,
+}
+
+#[derive(Subcommand)]
+enum PipelineCommand {
+    Render(render::Args),
+    Eval(Box<eval::Args>),
+    Source(eval::SourceArgs),
+    Sink(eval::SinkArgs),
+}
+
+pub fn main() -> ExitCode {
+    // Windows gives the main thread only 1 MiB.
+    let exit = match cfg!(windows) {
+        true => std::thread::Builder::new()
+            .stack_size(STACK_SIZE)
+            .spawn(run)
+            .ok()
+            .and_then(|thread| thread.join().ok()),
+        false => Some(run()),
+    };
+    ExitCode::from(exit.unwrap_or(Exit::Failed) as u8)
+}
+
+fn run() -> Exit {
+    let cli = Cli::parse();
+    console::configure(cli.color, cli.quiet);
+    dispatch(cli.command).unwrap_or_else(|error| {
+        console::diagnostic(&error);
+        Exit::Failed
+    })
+}
+
+fn dispatch(command: Command) -> Result<Exit> {
+    if !matches!(command, Command::Fmt(_) | Command::Sort(_) | Command::Inspect(_)) {
+        start_threads();
+    }
+    match command {
+        Command::Fmt(args) => fmt::run(args),
+        Command::Sort(args) => sort::run(args),
+        Command::Set(args) => set::run(args),
+        Command::Setters(command) => setters::run(command),
+        Command::Pipeline(command) | Command::Fn(command) => match command {
+            PipelineCommand::Render(args) => render::run(args),
+            PipelineCommand::Eval(args) => eval::run(*args),
+            PipelineCommand::Source(args) => eval::source(args),
+            PipelineCommand::Sink(args) => eval::sink(args),
+        },
+        Command::Function(args) => function::run(args),
+        Command::Reconcile(args) => reconcile::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Config(args) => config::show(args),
+        Command::Init(args) => config::init(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "yamlkeep", &mut script);
+            console::data(&script).map(|()| Exit::Done)
+        }
+        Command::Man => {
+            console::data(&manual_page().map_err(|error| Diagnostic::error(error.to_string()))?)
+                .map(|()| Exit::Done)
+        }
+        #[cfg(feature = "starlark")]
+        Command::RunStarlark => crate::functions::starlark::serve().map(|()| Exit::Done),
+    }
+}
+
+/// Starts the pool of threads. A command that may have one small input puts this off.
+fn start_threads() {
+    // If threads cannot be had, the work is done on this one.
+    if rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global().is_err() {
+        _ = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
+    }
+}
+
+/// One page, with a section for each command.
+fn manual_page() -> std::io::Result<Vec<u8>> {
+    let mut root = Cli::command().disable_help_subcommand(true);
+    root.build();
+    let mut page = Vec::new();
+    let manual = clap_mangen::Man::new(root.clone());
+    manual.render_title(&mut page)?;
+    manual.render_name_section(&mut page)?;
+    manual.render_synopsis_section(&mut page)?;
+    manual.render_options_section(&mut page)?;
+    manual.render_extra_section(&mut page)?;
+    let commands = root
+        .get_subcommands()
+        .filter(|command| !command.is_hide_set() && command.get_name() != "fn");
+    for command in commands.flat_map(|command| {
+        if command.has_subcommands() { command.get_subcommands().collect() } else { vec![command] }
+    }) {
+        let (manual, mut section) = (clap_mangen::Man::new(command.clone()), Vec::new());
+        manual.render_description_section(&mut section)?;
+        manual.render_synopsis_section(&mut section)?;
+        manual.render_options_section(&mut section)?;
+        manual.render_extra_section(&mut section)?;
+        let title = command.get_bin_name().unwrap_or_default().to_uppercase();
+        page.extend(
+            format!(
+                ".SH \"{title}\"\n{}",
+                String::from_utf8_lossy(&section).replace(".SH ", ".SS ")
+            )
+            .into_bytes(),
+        );
+    }
+    Ok(page)
+}
+
+/// Reads `NAME=VALUE`.
+fn pair(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text
+        .split_once('=')
+        .filter(|(name, _)| !name.is_empty())
+        .ok_or("the form is NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_is_well_formed_and_has_an_example() {
+        fn check(command: &clap::Command) {
+            assert!(
+                command.get_after_help().is_some_and(|help| help.to_string().contains("Example")),
+                "{}",
+                command.get_name()
+            );
+            command.get_subcommands().filter(|command| !command.is_hide_set()).for_each(check);
+        }
+        Cli::command().debug_assert();
+        check(&Cli::command());
+    }
+}

@@ -1,0 +1,140 @@
+//! What a user sees while a run goes on: a bar for many files, and a pipeline's steps.
+
+use std::io::IsTerminal;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+
+use super::console::{self, GREEN, RED};
+use crate::diagnostic::Severity;
+use crate::krm::Finding;
+use crate::pipeline::{Event, Record};
+use crate::text::printable;
+
+/// A shorter run needs no bar.
+const BAR_DELAY: Duration = Duration::from_secs(1);
+
+/// More plain results than this from one step of a render would bury the rest.
+const MOST_INFO_LINES: usize = 20;
+
+pub struct Bar {
+    total: u64,
+    done: AtomicU64,
+    /// `None` if no one is watching.
+    started: Option<Instant>,
+    shown: OnceLock<ProgressBar>,
+}
+
+impl Bar {
+    pub fn new(total: usize) -> Bar {
+        let is_watched = std::io::stderr().is_terminal() && !console::is_quiet();
+        Bar {
+            total: total as u64,
+            done: AtomicU64::new(0),
+            started: is_watched.then(Instant::now),
+            shown: OnceLock::new(),
+        }
+    }
+
+    /// Counts one piece of work, whose result it hands on.
+    pub fn after<T>(&self, result: T) -> T {
+        if let Some(started) = self.started {
+            let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
+            if started.elapsed() > BAR_DELAY {
+                self.shown.get_or_init(|| ProgressBar::new(self.total)).set_position(done);
+            }
+        }
+        result
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.shown.get().into_iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+/// Shows a step in the shape that kpt does. With `is_brief`, a long run of plain results is cut.
+pub fn show(event: Event<'_>, is_brief: bool) {
+    match event {
+        Event::Package(label) => console::note(&format!("Package {label:?}:")),
+        Event::Started { program, selected: None } => {
+            console::note(&format!("[RUNNING] {program:?}"))
+        }
+        Event::Started { program, selected: Some(count) } => {
+            console::note(&format!("[RUNNING] {program:?} on {count} resource(s)"))
+        }
+        Event::Finished(record) => {
+            let is_notable = record.error.is_some()
+                || record
+                    .report
+                    .findings
+                    .iter()
+                    .any(|finding| finding.severity > Some(Severity::Info));
+            if is_notable || !console::is_quiet() {
+                console::styled(&describe(record, is_brief));
+            }
+        }
+    }
+}
+
+fn describe(record: &Record, is_brief: bool) -> String {
+    let (style, verdict) = if record.error.is_some() { (RED, "FAIL") } else { (GREEN, "PASS") };
+    let mut lines = vec![format!(
+        "{style}[{verdict}]{style:#} {:?} in {}ms",
+        record.program.1,
+        record.elapsed.as_millis()
+    )];
+    let findings = &record.report.findings;
+    if !findings.is_empty() {
+        let mut plain = 0;
+        let is_shown = |finding: &&Finding| {
+            plain += usize::from(finding.severity <= Some(Severity::Info));
+            !is_brief || plain <= MOST_INFO_LINES || finding.severity > Some(Severity::Info)
+        };
+        lines.push("  [Results]:".to_owned());
+        lines.extend(findings.iter().filter(is_shown).map(result_line));
+        if is_brief && plain > MOST_INFO_LINES {
+            lines.push(format!("    and {} more, which --verbose shows", plain - MOST_INFO_LINES));
+        }
+    }
+    if !record.report.stderr.trim().is_empty() {
+        lines.push("  Stderr:".to_owned());
+        // The bar keeps a CI system from reading a line as one of its commands.
+        lines.extend(
+            record
+                .report
+                .stderr
+                .trim_end()
+                .lines()
+                .map(|line| format!("    | {}", printable(line))),
+        );
+    }
+    lines.extend(record.report.exit_code.map(|code| format!("  Exit code: {code}")));
+    lines.join("\n")
+}
+
+fn result_line(finding: &Finding) -> String {
+    let place = finding
+        .place
+        .as_ref()
+        .map_or(finding.file.clone(), |(path, line)| format!("{path}:{line}"));
+    let parts = [
+        place,
+        finding.resource.as_ref().map(ToString::to_string).unwrap_or_default(),
+        finding.field.clone(),
+    ];
+    let subject: String =
+        parts.iter().filter(|part| !part.is_empty()).map(|part| format!(" {part}")).collect();
+    printable(
+        &format!(
+            "    [{}]{subject}: {}",
+            finding.severity.unwrap_or(Severity::Info),
+            finding.message
+        )
+        .replace('\n', " "),
+    )
+    .into_owned()
+}

@@ -1,0 +1,114 @@
+//! `render`.
+
+use std::path::{Path, PathBuf};
+
+use super::report::Report;
+use super::run_flags::{Destination, RunFlags};
+use super::{Exit, console, progress};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files;
+use crate::functions::ContainerOptions;
+use crate::pipeline::{self, Failure, Package, Rendered, Runner, Scope};
+
+/// Run the pipelines of kpt packages and their subpackages
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  yamlkeep render --diff my-package\n  yamlkeep render -o unwrap my-package | kubectl apply -f -"
+)]
+pub struct Args {
+    /// Folders that hold a Kptfile [default: .]
+    #[arg(value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    #[command(flatten)]
+    flags: RunFlags,
+    /// Let `exec` steps run programs on this machine
+    #[arg(long)]
+    allow_exec: bool,
+    /// Give containers the network
+    #[arg(long)]
+    allow_network: bool,
+    /// Record the outcome in the root Kptfile's status, as kpt does
+    #[arg(long)]
+    write_status: bool,
+    /// Take any paths, and render the outermost package around each, once
+    #[arg(long)]
+    outermost: bool,
+    /// Show every result of every step
+    #[arg(long)]
+    verbose: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let mut folders =
+        if args.folders.is_empty() { vec![PathBuf::from(".")] } else { args.folders.clone() };
+    if args.outermost {
+        let current = files::current_folder()?;
+        folders =
+            folders.iter().filter_map(|path| pipeline::outermost_package(path, &current)).collect();
+        folders.sort();
+        folders.dedup();
+    }
+    let destination = args.flags.destination()?;
+    if destination.is_some() && folders.len() > 1 {
+        return Err(Diagnostic::error("--output takes one package"));
+    }
+    let options = args
+        .flags
+        .options(ContainerOptions { network: args.allow_network, ..ContainerOptions::default() });
+    let observer = |event: pipeline::Event<'_>| progress::show(event, !args.verbose);
+    let (mut report, mut records) = (Report::new(args.flags.mode, "render"), Vec::new());
+    for folder in &folders {
+        let mut runner = Runner::new(&options, &observer);
+        if let Err(failure) =
+            render_one(&args, folder, destination.as_ref(), &mut runner, &mut report)
+        {
+            report.fail(failure);
+        }
+        records.append(&mut runner.records);
+    }
+    args.flags.keep_results(&records, &mut report)?;
+    report.finish(destination.is_none())
+}
+
+fn render_one(
+    args: &Args,
+    folder: &Path,
+    destination: Option<&Destination>,
+    runner: &mut Runner<'_>,
+    report: &mut Report,
+) -> Result<(), Failure> {
+    let package = Package::read(folder, Scope::Render)?;
+    package.notices.iter().for_each(|notice| report.diagnose(notice.clone()));
+    let Rendered { mut resources, failure, saves_on_failure, package_count } =
+        pipeline::render(&package, runner, args.allow_exec)?;
+    if let Some(destination) = destination {
+        return failure.map_or_else(|| Ok(destination.deliver(&resources, None)?), Err);
+    }
+    match &failure {
+        None => console::note(&format!(
+            "Successfully executed {} function(s) in {package_count} package(s).",
+            runner.records.len()
+        )),
+        Some(_) if saves_on_failure => {
+            console::note("Saving what the steps before the failure did, as the Kptfile asks.")
+        }
+        Some(_) => resources.clone_from(&package.resources),
+    }
+    if let Some(kptfile) = resources
+        .iter_mut()
+        .find(|resource| args.write_status && resource.location.full_path() == "Kptfile")
+    {
+        *kptfile = pipeline::with_status(
+            kptfile,
+            &runner.records,
+            failure.as_ref().map(Failure::diagnostic),
+        )?;
+    }
+    let stored = package
+        .changes(&resources, failure.is_none())
+        .and_then(|changes| report.apply(&changes, package.file_count()));
+    if failure.is_some() {
+        stored.clone().unwrap_or_else(|error| report.diagnose(error));
+    }
+    failure.map_or_else(|| Ok(stored?), Err)
+}

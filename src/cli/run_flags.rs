@@ -1,0 +1,162 @@
+//! What `render` and `eval` share: kpt's flags for running functions, and where the result goes.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::report::{Mode, Report};
+use super::{Exit, console};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::files::{self, Change};
+use crate::functions::{ContainerOptions, ImageOptions, PullPolicy};
+use crate::krm::{self, Resource};
+use crate::pipeline::{Failure, Package, Record, RunOptions, results_file};
+
+#[derive(clap::Args)]
+pub struct RunFlags {
+    #[command(flatten)]
+    pub mode: Mode,
+    /// Leave the package alone, and print a ResourceList, print plain YAML, or fill a new folder
+    #[arg(short, long, value_name = "stdout|unwrap|DIR", conflicts_with_all = ["check", "diff"])]
+    pub output: Option<PathBuf>,
+    /// Write each function's results to DIR/results.yaml
+    #[arg(long, value_name = "DIR")]
+    results_dir: Option<PathBuf>,
+    /// How long one function may run
+    #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = duration)]
+    timeout: Duration,
+    /// Send catalog images to the container engine too
+    #[arg(long)]
+    no_builtin: bool,
+    /// IfNotPresent, Always or Never
+    #[arg(long, value_name = "POLICY", default_value = "IfNotPresent")]
+    image_pull_policy: PullPolicy,
+    /// The registry for image names with no slash [default: kpt's catalog]
+    #[arg(long, value_name = "PREFIX", env = "KPT_IMAGE_PREFIX", hide_env_values = true)]
+    image_prefix: Option<String>,
+    #[command(flatten)]
+    _ignored: IgnoredFlags,
+}
+
+/// kpt's flags that make no difference here, taken so that scripts keep working.
+#[derive(clap::Args)]
+pub struct IgnoredFlags {
+    #[arg(long, hide = true, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    truncate_output: Option<bool>,
+    #[arg(long, hide = true)]
+    stack_trace: bool,
+    #[arg(long, hide = true)]
+    allow_alpha_wasm: bool,
+    #[arg(short = 'v', long = "v", hide = true)]
+    log_level: Option<u8>,
+}
+
+/// Go's spelling, such as `90s` and `1m30s`. A bare number is seconds.
+fn duration(text: &str) -> Result<Duration, String> {
+    let (mut seconds, mut rest) = (0.0, text);
+    while !rest.is_empty() {
+        let (number, after) = rest.split_at(rest.find(char::is_alphabetic).unwrap_or(rest.len()));
+        let (unit, after) =
+            after.split_at(after.find(|it: char| !it.is_alphabetic()).unwrap_or(after.len()));
+        let scale = [("ms", 0.001), ("s", 1.0), ("", 1.0), ("m", 60.0), ("h", 3600.0)]
+            .into_iter()
+            .find(|(name, _)| *name == unit);
+        seconds += number
+            .parse::<f64>()
+            .ok()
+            .zip(scale)
+            .map(|(number, (_, scale))| number * scale)
+            .ok_or("expected a time such as 30s or 5m")?;
+        rest = after;
+    }
+    Duration::try_from_secs_f64(seconds)
+        .ok()
+        .filter(|it| !it.is_zero())
+        .ok_or_else(|| "the time must be more than zero".to_owned())
+}
+
+/// Where resources go, other than back to their files.
+pub enum Destination {
+    List,
+    Stream,
+    Folder(Package),
+}
+
+impl Destination {
+    pub fn of(output: &Path) -> Result<Destination> {
+        match output.to_str() {
+            Some("stdout") => Ok(Destination::List),
+            Some("unwrap") => Ok(Destination::Stream),
+            _ => Package::create(output).map(Destination::Folder),
+        }
+    }
+
+    pub fn deliver(&self, resources: &[Resource], config: Option<&Resource>) -> Result<()> {
+        match self {
+            Destination::List => console::data(krm::write_list(resources, config, &[])?.as_bytes()),
+            Destination::Stream => console::data(krm::write_stream(resources).as_bytes()),
+            Destination::Folder(package) => {
+                files::commit(&package.changes(resources, false)?)?;
+                std::fs::create_dir_all(&package.root)
+                    .map_err(|error| files::io_error("create it", &package.root, &error))
+            }
+        }
+    }
+}
+
+impl RunFlags {
+    pub fn options(&self, container: ContainerOptions) -> RunOptions {
+        let container = ContainerOptions { pull_policy: self.image_pull_policy, ..container };
+        RunOptions {
+            images: ImageOptions {
+                prefix: self.image_prefix.clone(),
+                no_builtin: self.no_builtin,
+                container,
+            },
+            timeout: self.timeout,
+        }
+    }
+
+    /// `None` is in place.
+    pub fn destination(&self) -> Result<Option<Destination>> {
+        let destination = self.output.as_deref().map(Destination::of).transpose()?;
+        self.mode.validate(matches!(destination, Some(Destination::List | Destination::Stream)))?;
+        Ok(destination)
+    }
+
+    /// Writes the results file if one was asked for, and gives CI's report the functions' findings.
+    pub fn keep_results(&self, records: &[Record], report: &mut Report) -> Result<()> {
+        for finding in records.iter().flat_map(|record| &record.report.findings) {
+            let Some(severity) = finding.severity.filter(|severity| *severity > Severity::Info)
+            else {
+                continue;
+            };
+            let diagnostic = Diagnostic::new(severity, &finding.message);
+            report.record(
+                "result",
+                finding.place.as_ref().map_or(diagnostic.clone(), |(path, line)| {
+                    diagnostic.on_line(*line).in_file(path)
+                }),
+            );
+        }
+        let Some(path) = self.results_dir.as_ref().map(|folder| folder.join("results.yaml")) else {
+            return Ok(());
+        };
+        files::commit(&[Change {
+            before: std::fs::read(&path).ok(),
+            after: Some(results_file(records).into_bytes()),
+            path: path.clone(),
+        }])?;
+        console::note(&format!("For complete results, see {}", path.display()));
+        Ok(())
+    }
+}
+
+impl Report {
+    pub fn fail(&mut self, failure: Failure) {
+        match failure {
+            Failure::Function(error) => self.diagnose_as(error, Exit::Findings),
+            Failure::Job(error) => self.diagnose_as(error, Exit::Failed),
+        }
+        self.count_failure();
+    }
+}

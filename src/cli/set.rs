@@ -1,0 +1,148 @@
+//! `set`.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::report::{Mode, Report};
+use super::rewrite::{is_stdin, stdin_name};
+use super::{Exit, console, pair};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files;
+use crate::functions::setters::apply::{self, Values};
+use crate::functions::setters::config::SetterConfig;
+use crate::functions::setters::flux::{self, ImagePolicy};
+use crate::functions::setters::list;
+use crate::krm::Resource;
+use crate::pipeline::{Package, Scope};
+
+/// Set the fields that kpt-set comments or Flux markers point at
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  yamlkeep set my-package replicas=3\n  yamlkeep set . --image-policy ops:shop=example.com/shop:1.5"
+)]
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+    /// Apply the Flux markers of one image policy
+    #[arg(long, value_name = "NS:NAME=IMAGE[:TAG][@DIGEST]")]
+    image_policy: Vec<ImagePolicy>,
+}
+
+/// A path and some setters, for `set` and `setters create`.
+#[derive(clap::Args)]
+pub struct Target {
+    /// Perhaps a folder, a file or - for stdin [default: .], and then the setters
+    #[arg(value_name = "[PATH] NAME=VALUE")]
+    arguments: Vec<std::ffi::OsString>,
+    #[command(flatten)]
+    mode: Mode,
+    /// The name of stdin, for messages
+    #[arg(long, value_name = "PATH")]
+    stdin_filename: Option<PathBuf>,
+}
+
+impl Target {
+    fn split(&self) -> (&Path, &[std::ffi::OsString]) {
+        match &self.arguments[..] {
+            [path, rest @ ..]
+                if !path.as_encoded_bytes().contains(&b'=') || Path::new(path).exists() =>
+            {
+                (Path::new(path), rest)
+            }
+            all => (Path::new(if self.stdin_filename.is_some() { "-" } else { "." }), all),
+        }
+    }
+
+    pub fn pairs(&self) -> Result<Vec<(String, String)>> {
+        let read = |argument: &std::ffi::OsString| {
+            let pair = argument.to_str().ok_or_else(|| "it is not UTF-8".to_owned()).and_then(pair);
+            pair.map_err(|cause| {
+                Diagnostic::error(format!("`{}` is no setter: {cause}", argument.display()))
+            })
+        };
+        self.split().1.iter().map(read).collect()
+    }
+
+    /// Reads the target, lets `edit` change its documents, and writes or prints the result.
+    pub fn rewrite(
+        &self,
+        command: &'static str,
+        scope: Scope,
+        edit: impl FnOnce(&mut Vec<Resource>) -> Result<()>,
+    ) -> Result<Exit> {
+        let (path, name) = (self.split().0, stdin_name(self.stdin_filename.as_deref()));
+        let prints = is_stdin(path) && self.mode.writes();
+        self.mode.validate(prints)?;
+        let stdin = is_stdin(path).then(|| files::read_stdin(name)).transpose()?;
+        let package = stdin.clone().map_or_else(
+            || Package::read(path, scope),
+            |source| Package::of_file(name, source, scope),
+        )?;
+        let mut report = Report::new(self.mode, command);
+        package.notices.iter().for_each(|notice| report.diagnose(notice.clone()));
+        let mut resources = package.resources.clone();
+        edit(&mut resources)?;
+        let mut changes = package.changes(&resources, true)?;
+        match stdin.filter(|_| prints) {
+            Some(source) => console::data(
+                &changes
+                    .pop()
+                    .and_then(|change| change.after)
+                    .unwrap_or_else(|| source.into_bytes()),
+            )?,
+            None => report.apply(&changes, package.file_count())?,
+        }
+        report.finish(!is_stdin(path))
+    }
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let pairs = args.target.pairs()?;
+    if pairs.is_empty() && args.image_policy.is_empty() {
+        return Err(Diagnostic::error("nothing to set")
+            .help("give NAME=VALUE or --image-policy; `yamlkeep setters list` names the setters"));
+    }
+    args.target.rewrite("set", Scope::Documents, |resources| {
+        set_setters(resources, &pairs)?;
+        let used: BTreeSet<String> = flux::apply(resources, &args.image_policy)?;
+        match args.image_policy.iter().find(|policy| !used.contains(&policy.name)) {
+            Some(policy) => {
+                Err(Diagnostic::error(format!("no marker uses the image policy `{}`", policy.name))
+                    .suggest(&policy.name, used.iter().map(String::as_str)))
+            }
+            None => Ok(()),
+        }
+    })
+}
+
+fn set_setters(resources: &mut [Resource], pairs: &[(String, String)]) -> Result<()> {
+    if pairs.is_empty() {
+        return Ok(());
+    }
+    let known = list::survey(resources).setters;
+    if let Some((name, _)) = pairs.iter().find(|(name, _)| !known.contains_key(name)) {
+        let error = Diagnostic::error(format!("nothing uses a setter named `{name}`"))
+            .help("`yamlkeep setters list` names the setters");
+        return Err(error.suggest(name, known.keys().map(String::as_str)));
+    }
+    let configs = SetterConfig::find_all(resources);
+    // The root's values come last, and so win.
+    let in_order = configs
+        .iter()
+        .filter(|it| !it.is_root(resources))
+        .chain(configs.iter().filter(|it| it.is_root(resources)));
+    let before: Values = in_order.flat_map(|config| config.values(resources)).collect();
+    let values: Values = pairs.iter().cloned().collect();
+    apply::apply(resources, &values, &before)?;
+    for (name, value) in pairs {
+        let has_it = |config: &&SetterConfig| {
+            config.values(resources).iter().any(|(known, _)| known == name)
+        };
+        let mut holders: Vec<&SetterConfig> = configs.iter().filter(has_it).collect();
+        if holders.is_empty() {
+            holders.extend(configs.iter().rfind(|config| config.is_root(resources)));
+        }
+        holders.into_iter().try_for_each(|config| config.set(resources, name, value))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,62 @@
+//! The JSON Schema of `.yamlkeep.yaml`, made from the table of options.
+
+use crate::format::{Options, SETTINGS, Setting};
+use crate::value::{Value, to_json};
+
+pub fn json_schema() -> String {
+    let of_type = |name: &str| ("type", Value::string(name));
+    let patterns = |description: &str| {
+        let kinds = Value::seq(["string", "array"].map(Value::string));
+        Value::map([
+            ("description", Value::string(description)),
+            ("type", kinds),
+            ("items", Value::map([of_type("string")])),
+        ])
+    };
+    let object = |more: Vec<(&'static str, Value)>| {
+        let properties =
+            Value::map(SETTINGS.iter().map(|setting| (setting.name, option(setting))).chain(more));
+        vec![
+            of_type("object"),
+            ("additionalProperties", Value::plain(false)),
+            ("properties", properties),
+        ]
+    };
+    let mut item = object(vec![("files", patterns("The files that these options are for"))]);
+    item.push(("required", Value::seq([Value::string("files")])));
+    let overrides = [
+        ("description", Value::string("Options for some files; later ones win")),
+        of_type("array"),
+        ("items", Value::map(item)),
+    ];
+    let head = [
+        ("$schema", Value::string("http://json-schema.org/draft-07/schema#")),
+        ("title", Value::string(super::FILE_NAME)),
+    ];
+    let body = object(vec![
+        ("include", patterns("The only files to take, as gitignore patterns")),
+        ("exclude", patterns("Files to leave alone, as gitignore patterns")),
+        ("overrides", Value::map(overrides)),
+    ]);
+    to_json(&Value::map(head.into_iter().chain(body)), Some(2)) + "\n"
+}
+
+fn option(setting: &Setting) -> Value {
+    let words = ("enum", Value::seq(setting.words.iter().map(Value::plain)));
+    let values = match &setting.numbers {
+        None => words,
+        Some(range) => {
+            let numbers = [
+                ("type", Value::string("integer")),
+                ("minimum", Value::plain(range.start())),
+                ("maximum", Value::plain(range.end())),
+            ];
+            ("anyOf", Value::seq([Value::map([words]), Value::map(numbers)]))
+        }
+    };
+    Value::map([
+        ("description", Value::string(setting.help)),
+        ("default", Value::plain(setting.get(&Options::default()))),
+        values,
+    ])
+}

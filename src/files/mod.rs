@@ -1,0 +1,93 @@
+//! Reading files, finding them, and replacing them so that no failure loses one.
+
+mod commit;
+mod walk;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+pub use commit::commit;
+pub use walk::{has_yaml_name, walk};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::text::{self, MAX_SIZE, Source};
+
+/// What is to become of one file. A side that is `None` is a file that does not exist.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub path: PathBuf,
+    pub before: Option<Vec<u8>>,
+    pub after: Option<Vec<u8>>,
+}
+
+pub fn read(path: &Path) -> Result<Source> {
+    let bytes =
+        File::open(path).and_then(read_bytes).map_err(|error| io_error("read it", path, &error))?;
+    decode(bytes, path)
+}
+
+/// `name` is what messages call it.
+pub fn read_stdin(name: &Path) -> Result<Source> {
+    decode(read_stdin_bytes(name)?, name)
+}
+
+pub fn read_stdin_bytes(name: &Path) -> Result<Vec<u8>> {
+    read_bytes(io::stdin().lock()).map_err(|error| io_error("read it", name, &error))
+}
+
+/// Stops just past the size limit, so that an endless input is refused too.
+fn read_bytes(reader: impl Read) -> io::Result<Vec<u8>> {
+    // Most files fit, which spares asking for their size.
+    let mut bytes = Vec::with_capacity(16 << 10);
+    reader.take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub fn decode(bytes: Vec<u8>, name: &Path) -> Result<Source> {
+    Source::decode(bytes).map_err(|error| Diagnostic::from(error).in_file(name))
+}
+
+/// An error such as `a.yaml: error: cannot read it: permission denied`.
+pub fn io_error(action: &str, path: &Path, error: &io::Error) -> Diagnostic {
+    let cause = error.to_string();
+    let cause = cause.split(" (os error").next().unwrap_or_default().to_lowercase();
+    Diagnostic::error(format!("cannot {action}: {cause}")).in_file(path)
+}
+
+/// `path` from the file system's root, with `.` and `..` resolved by spelling alone.
+pub fn absolute(path: &Path, current: &Path) -> PathBuf {
+    let mut absolute = PathBuf::new();
+    for component in current.join(path).components() {
+        match component {
+            Component::ParentDir => _ = absolute.pop(),
+            Component::CurDir => {}
+            _ => absolute.push(component),
+        }
+    }
+    absolute
+}
+
+pub fn current_folder() -> Result<PathBuf> {
+    std::env::current_dir()
+        .map_err(|error| io_error("find the current folder", Path::new("."), &error))
+}
+
+/// The root of the git repository that holds the absolute `path`.
+pub fn repository_root(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+/// Reads a file of gitignore patterns, which start from `folder`.
+pub fn read_ignore_file(path: &Path, folder: &Path) -> Result<Gitignore> {
+    let source = read(path)?;
+    let mut builder = GitignoreBuilder::new(folder);
+    for (start, line) in text::lines_from(source.text(), 0) {
+        builder.add_line(None, line).map_err(|error| {
+            Diagnostic::error(error.to_string()).at(source.text(), start).in_file(path)
+        })?;
+    }
+    builder.build().map_err(|error| Diagnostic::error(error.to_string()).in_file(path))
+}

@@ -1,0 +1,222 @@
+//! The table of built-in functions, and which releases each stands for.
+
+use super::{Call, Stage, catalog, setters};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::krm::Resource;
+
+/// A function's version. Comparing with `<` picks the behaviour of older ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Release(pub u64, pub u64, pub u64);
+
+impl Release {
+    /// What `latest`, `unstable` and no tag mean.
+    pub const NEWEST: Release = Release(u64::MAX, 0, 0);
+}
+
+impl std::fmt::Display for Release {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "v{}.{}.{}", self.0, self.1, self.2)
+    }
+}
+
+type Run = fn(&mut Vec<Resource>, &mut Call<'_>, Release) -> Result<()>;
+
+pub struct BuiltIn {
+    pub name: &'static str,
+    /// The last release of each minor series that we implement, ascending. Empty for a function
+    /// that has no image.
+    pub series: &'static [Release],
+    pub summary: &'static str,
+    run: Run,
+}
+
+const fn function(
+    name: &'static str,
+    series: &'static [Release],
+    run: Run,
+    summary: &'static str,
+) -> BuiltIn {
+    BuiltIn { name, series, summary, run }
+}
+
+const V0_1_0: &[Release] = &[Release(0, 1, 0)];
+
+pub const BUILT_IN: &[BuiltIn] = &[
+    function(
+        "apply-replacements",
+        &[Release(0, 1, 2)],
+        catalog::apply_replacements::run,
+        "Copy a field's value to other fields",
+    ),
+    function(
+        "apply-setters",
+        &[Release(0, 1, 1), Release(0, 2, 1)],
+        setters::apply::run,
+        "Set the fields that kpt-set comments mark",
+    ),
+    function(
+        "create-setters",
+        V0_1_0,
+        setters::create::run,
+        "Mark the fields that hold given values",
+    ),
+    function(
+        "ensure-name-substring",
+        &[Release(0, 1, 1), Release(0, 2, 0)],
+        catalog::ensure_name_substring::run,
+        "Give names a prefix or suffix",
+    ),
+    function("format", V0_1_0, catalog::format::run, "Put fields in kustomize's order"),
+    function(
+        "gen-pkg-context",
+        &[],
+        catalog::gen_pkg_context::run,
+        "Write the package's name to package-context.yaml",
+    ),
+    function("list-setters", V0_1_0, setters::list::run, "Report the package's setters"),
+    function("no-op", V0_1_0, |_, _, _| Ok(()), "Do nothing"),
+    function(
+        "remove-local-config-resources",
+        V0_1_0,
+        catalog::remove_local_config::run,
+        "Drop resources marked as local config",
+    ),
+    function(
+        "search-replace",
+        &[Release(0, 2, 0)],
+        catalog::search_replace::run,
+        "Find fields by path or value, and change them",
+    ),
+    function(
+        "set-annotations",
+        &[Release(0, 1, 4)],
+        catalog::set_annotations::run,
+        "Set annotations",
+    ),
+    function(
+        "set-enforcement-action",
+        V0_1_0,
+        catalog::set_enforcement_action::run,
+        "Set what Gatekeeper does about a violation",
+    ),
+    function(
+        "set-image",
+        &[Release(0, 1, 1)],
+        catalog::set_image::run,
+        "Change an image's name, tag or digest",
+    ),
+    function(
+        "set-labels",
+        &[Release(0, 1, 5), Release(0, 2, 1)],
+        catalog::set_labels::run,
+        "Set labels and selectors",
+    ),
+    function(
+        "set-namespace",
+        &[Release(0, 1, 4), Release(0, 2, 0), Release(0, 4, 1)],
+        catalog::set_namespace::run,
+        "Move resources to a namespace",
+    ),
+    function(
+        "set-project-id",
+        &[Release(0, 2, 0)],
+        catalog::set_project_id::run,
+        "Give Config Connector resources a project",
+    ),
+    #[cfg(feature = "starlark")]
+    function(
+        "starlark",
+        &[Release(0, 3, 0), Release(0, 4, 3), Release(0, 5, 1)],
+        super::starlark::run,
+        "Run a Starlark script",
+    ),
+    function(
+        "upsert-resource",
+        &[Release(0, 2, 0)],
+        catalog::upsert_resource::run,
+        "Add a resource, or replace it",
+    ),
+    function("yamlkeep/fmt", &[], catalog::own::format, "Format resources, as `fmt` does"),
+    function(
+        "yamlkeep/sort",
+        &[],
+        catalog::own::sort,
+        "Order each file's resources, as `sort` does",
+    ),
+];
+
+impl BuiltIn {
+    pub fn named(name: &str) -> Option<&'static BuiltIn> {
+        BUILT_IN.iter().find(|function| function.name == name)
+    }
+
+    pub fn unknown(name: &str) -> Diagnostic {
+        Diagnostic::error(format!("`{name}` is not a built-in function"))
+            .help("`yamlkeep function --list` names them")
+            .suggest(name, BUILT_IN.iter().map(|function| function.name))
+    }
+
+    /// This function as `tag` pins it, or `None` for a release that we do not implement.
+    pub fn pinned(&'static self, tag: &str) -> Option<Pinned> {
+        let newest = Pinned { function: self, release: Release::NEWEST };
+        let Some(last) = self.series.last().filter(|_| !matches!(tag, "" | "latest" | "unstable"))
+        else {
+            return Some(newest);
+        };
+        let numbers: Vec<u64> = tag
+            .strip_prefix('v')
+            .unwrap_or(tag)
+            .split('.')
+            .map(|part| part.parse().ok())
+            .collect::<Option<_>>()?;
+        let in_series =
+            |known: &&Release| [known.0, known.1].starts_with(&numbers[..numbers.len().min(2)]);
+        let release = match (self.series.iter().rfind(in_series), &numbers[..]) {
+            (_, &[major, minor, patch]) if Release(major, minor, patch) > *last => {
+                return Some(newest);
+            }
+            (Some(_), &[major, minor, patch]) => Release(major, minor, patch),
+            (Some(known), [_] | [_, _]) => *known,
+            (None, [_] | [_, _]) if numbers[..] > [last.0, last.1][..] => return Some(newest),
+            _ => return None,
+        };
+        Some(Pinned { function: self, release })
+    }
+
+    /// Every release that we implement.
+    pub fn releases(&self) -> impl Iterator<Item = Release> {
+        self.series.iter().flat_map(|last| (0..=last.2).map(|patch| Release(last.0, last.1, patch)))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Pinned {
+    function: &'static BuiltIn,
+    release: Release,
+}
+
+impl Stage for Pinned {
+    fn run(&self, resources: &mut Vec<Resource>, call: &mut Call<'_>) -> Result<()> {
+        (self.function.run)(resources, call, self.release)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tag_picks_a_release() {
+        let release =
+            |tag| BuiltIn::named("set-namespace").unwrap().pinned(tag).map(|pinned| pinned.release);
+        assert_eq!(release("v0.1"), Some(Release(0, 1, 4)));
+        assert_eq!(release("v0"), Some(Release(0, 4, 1)));
+        assert_eq!(release("v0.4.0"), Some(Release(0, 4, 0)));
+        for newest in ["", "latest", "unstable", "v0.4.2", "v0.5", "v1", "v1.0.0"] {
+            assert_eq!(release(newest), Some(Release::NEWEST), "{newest}");
+        }
+        for elsewhere in ["v0.3.4", "v0.3", "my-fork"] {
+            assert_eq!(release(elsewhere), None, "{elsewhere}");
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! gen-pkg-context, the one function that kpt has built in too.
+
+use crate::diagnostic::Result;
+use crate::functions::{Call, Release};
+use crate::krm::{Location, Resource};
+use crate::value::Value;
+
+const NAME: &str = "kptfile.kpt.dev";
+const FILE: &str = "package-context.yaml";
+
+pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
+    let old: Vec<Resource> =
+        resources.extract_if(.., |it| it.kind() == "ConfigMap" && it.name() == NAME).collect();
+    let mut contexts = Vec::new();
+    for kptfile in resources.iter().filter(|it| it.is_kptfile() && it.location.path == "Kptfile") {
+        let annotations =
+            Value::map([("config.kubernetes.io/local-config", Value::string("true"))]);
+        let value = Value::map([
+            ("apiVersion", Value::string("v1")),
+            ("kind", Value::string("ConfigMap")),
+            ("metadata", Value::map([("name", Value::string(NAME)), ("annotations", annotations)])),
+            ("data", Value::map([("name", Value::string(kptfile.name()))])),
+        ]);
+        let location = Location {
+            package: kptfile.location.package.clone(),
+            path: FILE.to_owned(),
+            index: None,
+        };
+        contexts.push(
+            match old.iter().find(|old| old.location.full_path() == location.full_path()) {
+                Some(old) => old.with_value(&value)?,
+                None => Resource::from_value(&value, location)?,
+            },
+        );
+        call.info("generated package context");
+    }
+    resources.extend(contexts);
+    Ok(())
+}

@@ -1,0 +1,240 @@
+//! search-replace.
+
+use globset::{GlobBuilder, GlobMatcher};
+use regex::Regex;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::{Editor, to_flow_yaml};
+use crate::functions::setters::apply::set_scalar;
+use crate::functions::{Call, Release};
+use crate::krm::{Finding, Locator, Resource, View, edit_each, expect_keys, text_field};
+use crate::syntax::Node;
+use crate::value::{Value, json_string};
+
+const KEYS: [&str; 6] =
+    ["by-value", "by-file-path", "by-value-regex", "by-path", "put-value", "put-comment"];
+
+pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
+    let failed = |error: Diagnostic| error.prefixed("failed to perform search-replace operation: ");
+    let search = call
+        .configured(|config| Search::read(config.get("data").unwrap_or(config)))
+        .map_err(failed)?;
+    let findings = edit_each(resources, View::Written, |resource, editor, root| {
+        let mut visit = Visit {
+            search: &search,
+            editor,
+            locator: Locator::new(resource),
+            findings: Vec::new(),
+        };
+        if search.files.as_ref().is_none_or(|glob| glob.is_match(&resource.location.path)) {
+            if search.creates() {
+                visit.create(root)?
+            } else {
+                visit.node(root, &mut String::new())?
+            }
+        }
+        Ok(visit.findings)
+    });
+    call.report_all(findings.map_err(failed)?, "no matches");
+    Ok(())
+}
+
+/// An empty text is one that was not given.
+struct Search {
+    value: String,
+    regex: Option<Regex>,
+    path: String,
+    files: Option<GlobMatcher>,
+    put_value: String,
+    put_comment: String,
+}
+
+impl Search {
+    fn read(data: Node<'_>) -> Result<Search> {
+        expect_keys(data, "the config", &KEYS)
+            .map_err(|error| error.prefixed("invalid matcher: "))?;
+        let text = |key: &str| text_field(data, key);
+        let given =
+            |key: &str| Ok::<_, Diagnostic>(Some(text(key)?).filter(|text| !text.is_empty()));
+        let invalid = |key: &str, cause: String| {
+            data.get(key).unwrap_or(data).error(format!("`{key}` is invalid: {cause}"))
+        };
+        let regex = given("by-value-regex")?
+            .map(|text| Regex::new(&text))
+            .transpose()
+            .map_err(|error| invalid("by-value-regex", error.to_string()))?;
+        let files = given("by-file-path")?
+            .map(|text| GlobBuilder::new(&text).literal_separator(true).build());
+        let files = files
+            .transpose()
+            .map_err(|error| invalid("by-file-path", error.to_string()))?
+            .map(|glob| glob.compile_matcher());
+        let search = Search {
+            value: text("by-value")?,
+            regex,
+            path: text("by-path")?,
+            files,
+            put_value: text("put-value")?,
+            put_comment: text("put-comment")?,
+        };
+        if search.regex.is_some() && !search.value.is_empty() {
+            return Err(data.error(r#"only one of ["by-value", "by-value-regex"] can be provided"#));
+        }
+        Ok(search)
+    }
+
+    fn has_value_matcher(&self) -> bool {
+        !self.value.is_empty() || self.regex.is_some()
+    }
+
+    /// A plain path with a value to put is set everywhere, whether it exists or not.
+    fn creates(&self) -> bool {
+        !self.path.is_empty()
+            && !self.path.contains(['*', '['])
+            && !self.put_value.is_empty()
+            && !self.has_value_matcher()
+    }
+
+    fn fits_path(&self, path: &str) -> bool {
+        let path: Vec<&str> = path.split('.').skip(1).collect();
+        // For each length, whether the patterns so far can take that many segments.
+        let mut reached: Vec<bool> = (0..=path.len()).map(|length| length == 0).collect();
+        for pattern in self.path.split('.') {
+            let first = reached.iter().position(|&reached| reached);
+            let next = |length: usize| match pattern {
+                "**" => first.is_some_and(|first| first <= length),
+                _ => length > 0 && reached[length - 1] && fits_segment(pattern, path[length - 1]),
+            };
+            reached = (0..=path.len()).map(next).collect();
+        }
+        reached[path.len()]
+    }
+
+    /// `template` with `${1}` and so on filled from the regex's match in `old`.
+    fn expand(&self, template: &str, old: &str) -> Option<String> {
+        let Some(groups) = self.regex.as_ref().and_then(|regex| regex.captures(old)) else {
+            return Some(template.to_owned());
+        };
+        let mut pieces = template.split("${");
+        let mut expanded = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            match piece
+                .split_once('}')
+                .and_then(|(number, rest)| Some((number.parse::<usize>().ok()?, rest)))
+            {
+                Some((number, _)) if number == 0 || number >= groups.len() => return None,
+                Some((number, rest)) => {
+                    expanded.extend([groups.get(number).map_or("", |group| group.as_str()), rest])
+                }
+                None => expanded.extend(["${", piece]),
+            }
+        }
+        Some(expanded)
+    }
+}
+
+fn fits_segment(pattern: &str, segment: &str) -> bool {
+    let (mut wanted, mut found) = (pattern.split('['), segment.split('['));
+    pattern == "*"
+        || pattern.matches('[').count() == segment.matches('[').count()
+            && wanted.all(|part| found.next() == Some(part) || matches!(part, "*" | "*]"))
+}
+
+struct Visit<'a, 't> {
+    search: &'a Search,
+    editor: &'a mut Editor<'t>,
+    locator: Locator<'a>,
+    findings: Vec<Finding>,
+}
+
+impl<'t> Visit<'_, 't> {
+    fn create(&mut self, root: Node<'t>) -> Result<()> {
+        let Search { path, put_value, put_comment, .. } = self.search;
+        let keys: Vec<&str> = path.split('.').collect();
+        let existing = keys.iter().try_fold(root, |node, key| node.own(key));
+        let mut value = Value::plain(put_value);
+        match existing {
+            Some(node) if node.kind().is_scalar() => return self.scalar(node),
+            _ => {
+                value.notes_mut().line =
+                    Some(format!("# {put_comment}")).filter(|_| !put_comment.is_empty())
+            }
+        }
+        self.editor.set_at(root, &keys, value)?;
+        self.findings.push(Finding {
+            field: path.clone(),
+            ..self
+                .locator
+                .finding(root, format!("Mutated field value to {}", json_string(put_value)))
+        });
+        Ok(())
+    }
+
+    /// `path` starts with a dot.
+    fn node(&mut self, node: Node<'t>, path: &mut String) -> Result<()> {
+        let search = self.search;
+        let fits_path = || search.fits_path(path);
+        if node.kind().is_scalar() {
+            let text = node.scalar().unwrap_or_default();
+            let fits_value = search
+                .regex
+                .as_ref()
+                .map_or(search.value.is_empty() || search.value == text, |regex| {
+                    regex.is_match(&text)
+                });
+            let fits = fits_value
+                && if search.path.is_empty() { search.has_value_matcher() } else { fits_path() };
+            return if fits { self.scalar(node) } else { Ok(()) };
+        }
+        if node.kind().is_seq()
+            && !search.put_comment.is_empty()
+            && !search.path.is_empty()
+            && node.comment_site().is_some()
+            && fits_path()
+        {
+            self.editor.set_line_comment(node, &format!("# {}", search.put_comment));
+            let shown = json_string(&to_flow_yaml(&Value::of(node)?));
+            self.findings
+                .push(self.locator.finding(node, format!("Mutated field value to {shown}")));
+        }
+        let length = path.len();
+        for (index, entry) in node.entries().enumerate() {
+            match entry.key {
+                Some(key) => path.extend([".", &key.scalar().unwrap_or_default()]),
+                None => path.push_str(&format!("[{index}]")),
+            }
+            self.node(entry.value, path)?;
+            path.truncate(length);
+        }
+        Ok(())
+    }
+
+    fn scalar(&mut self, node: Node<'t>) -> Result<()> {
+        let Search { put_value, put_comment, .. } = self.search;
+        let old = node.scalar().unwrap_or_default();
+        let expand = |template: &str| {
+            self.search
+                .expand(template, &old)
+                .ok_or_else(|| node.error("unable to resolve capture groups"))
+        };
+        let new = if put_value.is_empty() { old.to_string() } else { expand(put_value)? };
+        if !put_value.is_empty() {
+            set_scalar(self.editor, node, &new);
+        }
+        if !put_comment.is_empty() {
+            if node.comment_site().is_none() {
+                return Err(node
+                    .error("this value shares its line, so it cannot carry a comment")
+                    .help("write its collection in block style"));
+            }
+            self.editor.set_line_comment(node, &format!("# {}", expand(put_comment)?));
+        }
+        let verb = if put_value.is_empty() && put_comment.is_empty() {
+            "Matched field value"
+        } else {
+            "Mutated field value to"
+        };
+        self.findings.push(self.locator.finding(node, format!("{verb} {}", json_string(&new))));
+        Ok(())
+    }
+}

@@ -1,0 +1,61 @@
+//! set-annotations.
+
+use super::{PairsConfig, reject_duplicates};
+use crate::diagnostic::Result;
+use crate::functions::fields::{CORE, FieldSpec, created, find_all};
+use crate::functions::{Call, Release};
+use crate::krm::{Finding, Locator, Resource, View, edit_each};
+use crate::value::{Value, to_json};
+
+static FIELDS: [FieldSpec; 6] = [
+    created("", "", "metadata/annotations"),
+    created(
+        "",
+        "Deployment|ReplicaSet|DaemonSet|StatefulSet",
+        "spec/template/metadata/annotations",
+    ),
+    created(CORE, "ReplicationController", "spec/template/metadata/annotations"),
+    created("batch", "Job", "spec/template/metadata/annotations"),
+    created("batch", "CronJob", "spec/jobTemplate/metadata/annotations"),
+    created("batch", "CronJob", "spec/jobTemplate/spec/template/metadata/annotations"),
+];
+
+pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, release: Release) -> Result<()> {
+    let config = call.configured(|node| {
+        let config = PairsConfig::read(
+            node,
+            &["SetAnnotations", "SetAnnotationConfig"],
+            "annotations",
+            "additionalAnnotationFields",
+        )?;
+        if config.pairs.is_empty() {
+            Err(node.error("input annotation list cannot be empty"))
+        } else {
+            Ok(config)
+        }
+    });
+    let PairsConfig { pairs, more_fields } =
+        config.map_err(|error| error.prefixed("failed to configure function: "))?;
+    reject_duplicates(resources)?;
+    let message = format!(
+        "set annotations: {}",
+        to_json(&Value::map(pairs.iter().map(|(key, text)| (key, Value::string(text)))), None)
+    );
+    let findings = edit_each(resources, View::Expanded, |resource, editor, root| {
+        let mut findings = Vec::new();
+        for (_, field) in find_all(FIELDS.iter().chain(&more_fields), &resource.identity(), root) {
+            pairs.iter().try_for_each(|(key, text)| field.set(editor, &[key], text))?;
+            if release == Release::NEWEST {
+                findings.push(Finding {
+                    field: field.path(),
+                    ..Locator::new(resource).finding(field.node, &message)
+                });
+            }
+        }
+        Ok(findings)
+    })?;
+    if release == Release::NEWEST {
+        call.report_all(findings, "no annotations applied");
+    }
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! set-image.
+
+use super::is_config_map;
+use crate::diagnostic::Result;
+use crate::functions::fields::{FieldSpec, field, find_all};
+use crate::functions::{Call, Image, Release};
+use crate::krm::{Locator, Resource, View, edit_each, expect_keys, text_field};
+use crate::syntax::Node;
+
+static FIELDS: [FieldSpec; 2] = [
+    field("", "", "spec/containers|initContainers/image"),
+    field("", "", "spec/template/spec/containers|initContainers/image"),
+];
+
+/// No release before the newest reaches these.
+static CRON_JOBS: FieldSpec = field(
+    "batch",
+    "CronJob",
+    "spec/jobTemplate/spec/template/spec/containers|initContainers/image",
+);
+
+struct Config {
+    name: String,
+    /// An empty part stays as it is.
+    new: Image,
+    more_fields: Vec<FieldSpec>,
+}
+
+impl Config {
+    fn read(config: Node<'_>, release: Release) -> Result<Config> {
+        let key = if is_config_map(config, &["SetImage"])? { "data" } else { "image" };
+        let fields = config.get(key).ok_or_else(|| config.error("missing image name"))?;
+        if release == Release::NEWEST {
+            expect_keys(fields, &format!("`{key}`"), &["name", "newName", "newTag", "digest"])?;
+        }
+        let text = |key: &str| text_field(fields, key);
+        let (name, new) = (
+            text("name")?,
+            Image { name: text("newName")?, tag: text("newTag")?, digest: text("digest")? },
+        );
+        let fault = match () {
+            () if name.is_empty() => "missing image name",
+            () if new == Image::default() => "missing image newName, newTag, or digest",
+            () if release < Release::NEWEST && !new.tag.is_empty() && !new.digest.is_empty() => {
+                "image newTag and digest both set"
+            }
+            () => {
+                return Ok(Config {
+                    name,
+                    new,
+                    more_fields: FieldSpec::read_all(config, "additionalImageFields")?,
+                });
+            }
+        };
+        Err(fields.error(fault))
+    }
+
+    fn apply(&self, old: &str) -> Option<String> {
+        let mut image =
+            Some(Image::split(old)).filter(|image| image.name == self.name || old == self.name)?;
+        if !self.new.name.is_empty() {
+            image.name.clone_from(&self.new.name);
+        }
+        if !self.new.digest.is_empty() {
+            (image.tag, image.digest) = (String::new(), self.new.digest.clone());
+        } else if !self.new.tag.is_empty() {
+            (image.tag, image.digest) = (self.new.tag.clone(), String::new());
+        }
+        Some(image.to_string())
+    }
+}
+
+pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, release: Release) -> Result<()> {
+    let config = call.configured(|config| Config::read(config, release))?;
+    let findings = edit_each(resources, View::Expanded, |resource, editor, root| {
+        let (identity, mut findings, mut seen) = (resource.identity(), Vec::new(), Vec::new());
+        let specs = FIELDS
+            .iter()
+            .chain(Some(&CRON_JOBS).filter(|_| release == Release::NEWEST))
+            .chain(&config.more_fields);
+        for (_, field) in
+            find_all(specs.filter(|_| identity.kind != "CustomResourceDefinition"), &identity, root)
+        {
+            let Some(old) = field.text().filter(|_| !seen.contains(&field.node)) else { continue };
+            let Some(new) = config.apply(&old) else { continue };
+            field.set(editor, &[], &new)?;
+            seen.push(field.node);
+            findings.push(
+                Locator::new(resource)
+                    .finding(field.node, format!("set image from {old} to {new}")),
+            );
+        }
+        Ok(findings)
+    })?;
+    match release {
+        Release::NEWEST => call.info(format!(
+            "summary: updated a total of {} image(s)",
+            findings.iter().map(Vec::len).sum::<usize>()
+        )),
+        _ => call.report_all(findings, "no images changed"),
+    }
+    Ok(())
+}

@@ -1,0 +1,69 @@
+//! Everything that can be a step of a pipeline: built-in functions, programs and containers.
+
+mod builtin;
+pub mod catalog;
+mod container;
+mod external;
+mod fields;
+mod image;
+mod process;
+pub mod setters;
+#[cfg(feature = "starlark")]
+pub mod starlark;
+
+use std::time::Duration;
+
+pub use builtin::{BUILT_IN, BuiltIn, Pinned, Release};
+pub use container::{ContainerOptions, Mount, PullPolicy};
+pub use external::Exec;
+pub use image::{Image, ImageOptions, resolve_image};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::krm::{Envelope, Finding, Resource};
+use crate::syntax::Node;
+
+/// One step of a pipeline. If it fails, `resources` may be half changed, and is thrown away.
+pub trait Stage {
+    fn run(&self, resources: &mut Vec<Resource>, call: &mut Call<'_>) -> Result<()>;
+}
+
+/// What a stage is given besides its resources, and what it has to say.
+pub struct Call<'a> {
+    pub config: Option<&'a Resource>,
+    pub envelope: Envelope<'a>,
+    /// The package whose pipeline is running, from the root.
+    pub package: &'a str,
+    pub timeout: Duration,
+    pub report: Report,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    pub stderr: String,
+    /// Set by a program that ran and failed.
+    pub exit_code: Option<i32>,
+}
+
+impl<'a> Call<'a> {
+    /// Reads the config, and places any error in the config's file.
+    fn configured<T>(&self, read: impl FnOnce(Node<'a>) -> Result<T>) -> Result<T> {
+        let config = self.config.ok_or_else(|| {
+            Diagnostic::error("the function needs a config")
+                .help("give the step a `configMap` or a `configPath`")
+        })?;
+        read(config.root()).map_err(|error| config.locate(error))
+    }
+
+    fn info(&mut self, message: impl Into<String>) {
+        self.report.findings.push(Finding::info(message));
+    }
+
+    /// Reports the findings of each resource, or `otherwise` if there are none.
+    fn report_all(&mut self, findings: Vec<Vec<Finding>>, otherwise: &str) {
+        self.report.findings.extend(findings.into_iter().flatten());
+        if self.report.findings.is_empty() {
+            self.info(otherwise);
+        }
+    }
+}

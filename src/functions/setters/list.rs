@@ -1,0 +1,181 @@
+//! list-setters, and the survey behind `setters list`.
+
+use std::collections::BTreeMap;
+
+use super::config::SetterConfig;
+use super::{Pattern, marked_fields, parse_list};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::edit::to_flow_yaml;
+use crate::functions::{Call, Release};
+use crate::krm::{Finding, Locator, Resource};
+use crate::syntax::Node;
+use crate::value::Value;
+
+#[derive(Debug, Default)]
+pub struct Setter {
+    /// The config's value, or else the first that a field shows.
+    pub value: String,
+    /// `str`, `int`, `bool`, `float` or `array`.
+    pub type_name: &'static str,
+    pub is_configured: bool,
+    /// The file and line of each field.
+    pub uses: Vec<(String, usize)>,
+}
+
+#[derive(Debug, Default)]
+pub struct Survey {
+    pub setters: BTreeMap<String, Setter>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub(in crate::functions) fn run(
+    resources: &mut Vec<Resource>,
+    call: &mut Call<'_>,
+    _: Release,
+) -> Result<()> {
+    let setters = survey(resources).setters;
+    if setters.is_empty() {
+        call.report.findings.push(Finding::new(Severity::Warning, "no setters found"));
+    }
+    for (name, Setter { value, type_name, uses, .. }) in setters {
+        call.info(format!(
+            "Name: {name}, Value: {value}, Type: {type_name}, Count: {}",
+            uses.len()
+        ));
+    }
+    Ok(())
+}
+
+/// More warnings of one kind than this hide the others.
+const MOST_WARNINGS: usize = 200;
+
+pub fn survey(resources: &[Resource]) -> Survey {
+    let mut survey = Survey::default();
+    let configs = SetterConfig::find_all(resources);
+    // A parent's pipeline runs last, so its values are the ones in force.
+    let mut in_force: Vec<&SetterConfig> = configs.iter().collect();
+    in_force.sort_by_key(|config| {
+        std::cmp::Reverse(resources[config.kptfile].location.full_path().matches('/').count())
+    });
+    let scoped: Vec<(String, BTreeMap<String, String>)> = in_force
+        .iter()
+        .map(|config| {
+            (
+                resources[config.kptfile]
+                    .location
+                    .full_path()
+                    .trim_end_matches("Kptfile")
+                    .to_owned(),
+                config.values(resources).into_iter().collect(),
+            )
+        })
+        .collect();
+    for (name, value) in scoped.iter().flat_map(|(_, values)| values) {
+        let list = parse_list(value).and_then(|tree| Value::of(tree.root()?).ok());
+        let (value, type_name) =
+            list.map_or((value.clone(), "str"), |list| (to_flow_yaml(&list.restyled()), "array"));
+        survey.setters.insert(
+            name.clone(),
+            Setter { value, type_name, is_configured: true, uses: Vec::new() },
+        );
+    }
+    for resource in resources {
+        let path = resource.location.full_path();
+        let scopes: Vec<&BTreeMap<String, String>> = scoped
+            .iter()
+            .rev()
+            .filter(|(folder, _)| path.starts_with(folder))
+            .map(|(_, values)| values)
+            .collect();
+        let mut locator = Locator::new(resource);
+        for (node, pattern) in marked_fields(resource.root()) {
+            let configured =
+                |name: &str| scopes.iter().find_map(|values| values.get(name)).map(String::as_str);
+            let place = locator.place(node).unwrap_or_else(|| (path.clone(), 1));
+            let concern = survey.note(node, &pattern, &configured, place, !configs.is_empty());
+            if let Some(message) = concern.filter(|_| survey.warnings.len() < MOST_WARNINGS) {
+                survey.warnings.push(resource.locate(
+                    node.key().unwrap_or(node).error(message).with_severity(Severity::Warning),
+                ));
+            }
+        }
+    }
+    for config in &configs {
+        let Some(holder) = config.holder else { continue };
+        let fields = config.data(resources).map(Node::fields).unwrap_or_default();
+        for (name, value) in fields.iter().filter(|(name, _)| {
+            survey.setters.get(&**name).is_some_and(|setter| setter.uses.is_empty())
+        }) {
+            let warning =
+                value.key().unwrap_or(*value).error(format!("no marker uses the setter `{name}`"));
+            survey
+                .warnings
+                .push(resources[holder].locate(warning.with_severity(Severity::Warning)));
+        }
+    }
+    survey
+}
+
+impl Survey {
+    /// Counts one marked field. Returns what is amiss with it, if anything.
+    fn note<'c>(
+        &mut self,
+        node: Node<'_>,
+        pattern: &Pattern<'_>,
+        configured: &dyn Fn(&str) -> Option<&'c str>,
+        place: (String, usize),
+        has_config: bool,
+    ) -> Option<String> {
+        let list = Value::of(node).ok().filter(Value::is_seq);
+        let text = list.clone().map_or_else(
+            || node.text().unwrap_or_default().into_owned(),
+            |list| to_flow_yaml(&list.restyled()),
+        );
+        let fit = pattern.fit(&text, configured);
+        let captures = fit.clone().or_else(|| pattern.search(&text)).unwrap_or_default();
+        let type_name = node.value_type().map_or("array", |it| it.name());
+        let mut unset = None;
+        for (_, name) in pattern
+            .names
+            .iter()
+            .enumerate()
+            .filter(|(at, name)| !pattern.names[..*at].contains(name))
+        {
+            let shown = captures
+                .iter()
+                .find(|(captured, _)| captured == name)
+                .map_or("", |(_, value)| value);
+            let setter = self.setters.entry(name.to_string()).or_insert_with(|| Setter {
+                value: shown.to_owned(),
+                type_name: "str",
+                ..Setter::default()
+            });
+            if setter.type_name == "str" && type_name != "null" {
+                setter.type_name = type_name;
+            }
+            if has_config && !setter.is_configured && setter.uses.is_empty() {
+                unset = unset.or(Some(format!("no config sets `{name}`")));
+            }
+            setter.uses.push(place.clone());
+        }
+        let has_drifted = match (list, pattern.sole_name().and_then(configured)) {
+            (Some(list), Some("")) => !list.is_blank(),
+            (Some(list), Some(value)) => {
+                parse_list(value).and_then(|tree| Value::of(tree.root()?).ok()) != Some(list)
+            }
+            (Some(_), None) => false,
+            (None, _) => {
+                fit.is_none() && pattern.names.iter().any(|name| configured(name).is_some())
+            }
+        };
+        let wanted = || pattern.fill(configured).unwrap_or_else(|| pattern.source.to_owned());
+        has_drifted
+            .then(|| {
+                format!(
+                    "this field has drifted from its setter, which gives `{}`",
+                    wanted().trim_end()
+                )
+            })
+            .or(unset)
+    }
+}

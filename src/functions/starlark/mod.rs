@@ -1,0 +1,119 @@
+//! The catalog's starlark function.
+//!
+//! A script runs in a child process, which is this program again. One operation such as
+//! `"x" * 10**9` can take any time and memory before the interpreter's own limits are consulted,
+//! and only a process can be stopped in the middle of it.
+
+mod convert;
+mod interpreter;
+mod modules;
+
+use std::process::Command;
+use std::time::Duration;
+
+pub use interpreter::serve;
+
+use super::process::{self, End};
+use super::{Call, Release};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::to_flow_yaml;
+use crate::krm::{self, Resource, Returned};
+use crate::syntax::{self, Kind, Node};
+use crate::text;
+use crate::value::Value;
+
+/// The hidden command that runs [`serve`].
+pub const COMMAND: &str = "run-starlark";
+
+const TIME_LIMIT: Duration = Duration::from_secs(8);
+/// Each megabyte of input adds this much, since a large package takes longer to hand over.
+const TIME_PER_MEGABYTE: Duration = Duration::from_millis(500);
+
+pub(super) fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
+    let source = call.configured(source_of)?;
+    let script_error = |line: Option<usize>, error: Diagnostic| {
+        let error = error.at(
+            source.tree().text(),
+            line.map_or(source.start(), |line| script_line(source, line)),
+        );
+        call.config.map_or(error.clone(), |config| config.locate(error))
+    };
+    let items = resources
+        .iter()
+        .zip(1..)
+        .map(|(resource, id)| call.envelope.annotated_value(resource, Some(id)));
+    let config =
+        call.config.map(|config| call.envelope.annotated_value(config, None)).transpose()?;
+    let list = Value::map([
+        ("apiVersion", Value::string("config.kubernetes.io/v1")),
+        ("kind", Value::string("ResourceList")),
+        ("items", Value::seq(items.collect::<Result<Vec<_>>>()?)),
+        ("functionConfig", config.unwrap_or_else(Value::null)),
+    ]);
+    let request =
+        to_flow_yaml(&Value::seq([Value::string(source.text().unwrap_or_default()), list]));
+
+    let program = std::env::current_exe().map_err(|error| {
+        Diagnostic::error(format!("cannot find yamlkeep's own program: {error}"))
+    })?;
+    let mut command = Command::new(program);
+    command.arg(COMMAND);
+    let limit = call.timeout.min(TIME_LIMIT + TIME_PER_MEGABYTE * (request.len() >> 20) as u32);
+    let finished = process::run(command, request.into(), limit, || ())?;
+    let overrun =
+        |what: String| Err(script_error(None, Diagnostic::error(format!("the script {what}"))));
+    match finished.end {
+        End::Exited(status) if status.success() => {}
+        End::Exited(_) if finished.stderr.contains("overflowed its stack") => {
+            return overrun("nests too deeply".to_owned());
+        }
+        End::Exited(_) | End::TooMuchOutput => {
+            return overrun("passed its limit on memory".to_owned());
+        }
+        End::TimedOut => return overrun(format!("passed its time limit of {limit:?}")),
+    }
+
+    let answer = syntax::parse(String::from_utf8_lossy(&finished.stdout))?;
+    let failure = answer.root().and_then(|root| root.get("error")).map(|failure| {
+        let error = Diagnostic::error(failure.text_at(&["message"]));
+        let error = if failure.get("unsupported").is_some() {
+            error.help("--no-builtin runs the catalog's own image, which has it")
+        } else {
+            error
+        };
+        script_error(failure.text_at(&["line"]).parse().ok(), error)
+    });
+    call.report.stderr = finished.stderr;
+    if let Some(error) = failure {
+        return Err(error);
+    }
+    let returned = Returned::of(&answer).map_err(|_| {
+        Diagnostic::error("the script left something in `items` that is not a resource")
+    })?;
+    *resources = krm::read_response(&returned, resources, None, call.envelope, call.package)?;
+    Ok(())
+}
+
+fn source_of(config: Node<'_>) -> Result<Node<'_>> {
+    let source = match &*config.text_at(&["kind"]) {
+        "StarlarkRun" => config.get("source"),
+        "ConfigMap" => config.at(&["data", "source"]),
+        kind => {
+            return Err(config.error(format!(
+                "`functionConfig` must be either a `ConfigMap` or a `StarlarkRun`, not `{kind}`"
+            )));
+        }
+    };
+    source
+        .filter(|source| source.text().is_some_and(|text| !text.is_empty()))
+        .ok_or_else(|| config.error("`source` must not be empty"))
+}
+
+/// Where a script's line, from 0, stands in its YAML. Only a literal block keeps lines apart.
+fn script_line(source: Node<'_>, line: usize) -> usize {
+    let (source, text) = (source.resolve(), source.tree().text());
+    let found = text::lines_from(&text[..source.end()], source.start())
+        .nth(line + 1)
+        .filter(|_| source.kind() == Kind::Literal);
+    found.map_or(source.start(), |(start, line)| start + text::indentation(line))
+}

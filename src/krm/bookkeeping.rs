@@ -1,0 +1,202 @@
+//! The annotations in which a resource's place travels. They exist only in the copy that is sent.
+
+use std::borrow::Cow;
+
+use super::{Location, Resource, View};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::syntax::{Habits, Node};
+use crate::value::{Style, Value};
+
+const INTERNAL: &str = "internal.config.kubernetes.io/";
+/// Each key beside its older twin.
+const PATH: [&str; 2] = ["internal.config.kubernetes.io/path", "config.kubernetes.io/path"];
+const INDEX: [&str; 2] = ["internal.config.kubernetes.io/index", "config.kubernetes.io/index"];
+const ID: [&str; 2] = ["internal.config.kubernetes.io/id", "config.k8s.io/id"];
+const PACKAGE: &str = "internal.config.kubernetes.io/package-path";
+pub(super) const SEQ_INDENT: &str = "internal.config.kubernetes.io/seqindent";
+
+pub fn is_bookkeeping(key: &str) -> bool {
+    key.starts_with(INTERNAL)
+        || key.starts_with("internal.config.k8s.io/")
+        || [PATH[1], INDEX[1], ID[1]].contains(&key)
+}
+
+/// How places are spelt for one reader.
+#[derive(Clone, Copy, Default)]
+pub struct Envelope<'a> {
+    /// In a render, the root package's absolute folder: each path is then from its own package.
+    /// Otherwise every path is from the root.
+    pub root: Option<&'a str>,
+}
+
+impl Envelope<'_> {
+    pub(super) fn annotations(
+        &self,
+        resource: &Resource,
+        id: Option<usize>,
+    ) -> Vec<(String, String)> {
+        let Location { package, path, index } = &resource.location;
+        let mut all: Vec<(String, String)> = Vec::with_capacity(8);
+        let mut add = |keys: &[&str], text: String| {
+            all.extend(keys.iter().map(|key| (key.to_string(), text.clone())))
+        };
+        if !path.is_empty() {
+            add(
+                &PATH,
+                if self.root.is_some() || package.is_empty() {
+                    path.clone()
+                } else {
+                    resource.location.full_path()
+                },
+            );
+        }
+        index.iter().for_each(|index| add(&INDEX, index.to_string()));
+        id.iter().for_each(|id| add(&ID, id.to_string()));
+        if let Some(root) = self.root.filter(|_| !path.is_empty()) {
+            add(
+                &[PACKAGE],
+                if package.is_empty() { root.to_owned() } else { format!("{root}/{package}") },
+            );
+        }
+        if resource.origin.is_some() && resource.carried.is_empty() && !path.is_empty() {
+            let is_wide = Habits::of(resource.tree()).wide_lists() == Some(true);
+            add(&[SEQ_INDENT], if is_wide { "wide" } else { "compact" }.to_owned());
+        }
+        all.extend(resource.carried.iter().cloned());
+        all.sort_by(|one, other| one.0.cmp(&other.0));
+        all.dedup_by(|later, first| later.0 == first.0);
+        all
+    }
+
+    /// The resource with its bookkeeping in its text.
+    pub(super) fn annotate(&self, resource: &Resource, id: Option<usize>) -> Result<Resource> {
+        let annotations = self.annotations(resource, id);
+        let edited = resource.edit(View::Expanded, |editor, root| {
+            annotations.iter().try_for_each(|(key, text)| {
+                editor.set_at(
+                    root,
+                    &["metadata", "annotations", key],
+                    Value::scalar(text, Style::Single),
+                )
+            })
+        });
+        Ok(edited?.0)
+    }
+
+    /// The resource's data with its bookkeeping, for a script.
+    pub fn annotated_value(&self, resource: &Resource, id: Option<usize>) -> Result<Value> {
+        let mut value = Value::of(resource.root()).map_err(|error| resource.locate(error))?;
+        for (key, text) in self.annotations(resource, id) {
+            value.set(&["metadata", "annotations", &key], Value::string(text));
+        }
+        Ok(value)
+    }
+
+    /// The place that a returned item names. A change to either of two twins counts.
+    pub(super) fn location(
+        &self,
+        item: Node<'_>,
+        before: Option<&Location>,
+        package: &str,
+    ) -> Result<Location> {
+        let old_path = before.map(|it| {
+            if self.root.is_some() || it.package.is_empty() {
+                it.path.clone()
+            } else {
+                it.full_path()
+            }
+        });
+        let old_index = before.and_then(|it| it.index).map(|index| index.to_string());
+        let index = match &*twin(item, INDEX, old_index.as_deref())? {
+            "" => None,
+            index => Some(index.parse().map_err(|_| {
+                Diagnostic::error(format!("the index annotation `{index}` is not a number"))
+            })?),
+        };
+        let named = annotation(item, PACKAGE);
+        let package = match self.root.map(|root| named.strip_prefix(root)) {
+            None => "",
+            Some(Some(below)) if below.is_empty() || below.starts_with('/') => below,
+            Some(_) => package,
+        };
+        Ok(Location {
+            package: super::clean_path(package),
+            path: twin(item, PATH, old_path.as_deref())?.into_owned(),
+            index,
+        })
+    }
+}
+
+fn annotation<'t>(item: Node<'t>, key: &str) -> Cow<'t, str> {
+    item.text_at(&["metadata", "annotations", key])
+}
+
+fn twin<'t>(item: Node<'t>, keys: [&str; 2], before: Option<&str>) -> Result<Cow<'t, str>> {
+    let [new, legacy] = keys.map(|key| annotation(item, key));
+    match () {
+        () if legacy.is_empty() || legacy == new || Some(&*legacy) == before && !new.is_empty() => {
+            Ok(new)
+        }
+        () if new.is_empty() || Some(&*new) == before => Ok(legacy),
+        () => Err(Diagnostic::error(format!(
+            "a resource has mismatched legacy and internal annotations: {} is `{legacy}` but {} is `{new}`",
+            keys[1], keys[0]
+        ))),
+    }
+}
+
+/// The position, from 1, that an item had in the function's input.
+pub(super) fn id(item: Node<'_>) -> Option<usize> {
+    ID.iter().find_map(|key| annotation(item, key).parse().ok())
+}
+
+/// The bookkeeping that we have no field for.
+pub(super) fn foreign(item: Node<'_>) -> Vec<(String, String)> {
+    let all = item.at(&["metadata", "annotations"]).map(Node::fields).unwrap_or_default();
+    let foreign = all.into_iter().filter(|(key, _)| {
+        is_bookkeeping(key) && !PATH.contains(&&**key) && !INDEX.contains(&&**key)
+    });
+    foreign
+        .map(|(key, value)| (key.into_owned(), value.text().unwrap_or_default().into_owned()))
+        .collect()
+}
+
+/// Takes the bookkeeping out of a returned item. What `original` had of its own comes back: such
+/// annotations, and an `annotations` or `metadata` that was empty.
+pub(super) fn strip(item: &mut Value, original: Option<Node<'_>>) -> Result<()> {
+    let own = |path: &[&str]| original.and_then(|root| root.at(path)).map(Value::of).transpose();
+    let own_annotations = own(&["metadata", "annotations"])?;
+    let Some(metadata) = item.get_mut("metadata").filter(|metadata| metadata.is_map()) else {
+        return Ok(());
+    };
+    if let Some(annotations) = metadata.get_mut("annotations") {
+        let names = |map: &Value| -> Vec<String> {
+            map.pairs()
+                .iter()
+                .filter_map(|(key, _)| key.text())
+                .filter(|key| is_bookkeeping(key))
+                .map(str::to_owned)
+                .collect()
+        };
+        names(annotations).iter().for_each(|key| _ = annotations.remove(key));
+        for (own, key) in
+            own_annotations.iter().flat_map(|own| names(own).into_iter().map(move |key| (own, key)))
+        {
+            annotations.set(&[&key], own.get(&key).cloned().unwrap_or_else(Value::null));
+        }
+    }
+    restore_if_blank(metadata, "annotations", own_annotations);
+    if metadata.is_blank() {
+        restore_if_blank(item, "metadata", own(&["metadata"])?);
+    }
+    Ok(())
+}
+
+fn restore_if_blank(map: &mut Value, key: &str, own: Option<Value>) {
+    if map.get(key).is_none_or(Value::is_blank) {
+        match own.filter(Value::is_blank) {
+            Some(blank) => map.set(&[key], blank),
+            None => _ = map.remove(key),
+        }
+    }
+}

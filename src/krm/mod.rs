@@ -1,0 +1,20 @@
+//! The Kubernetes Resource Model: resources, their places in a package, and the ResourceList in
+//! which they travel to a function and back.
+
+mod bookkeeping;
+mod config;
+mod findings;
+mod location;
+mod receive;
+mod resource;
+mod selector;
+mod send;
+
+pub use bookkeeping::{Envelope, is_bookkeeping};
+pub use config::{config_map, expect_keys, string_map, text_field};
+pub use findings::{Finding, Locator};
+pub use location::{Location, clean_path, join_path, parent_path};
+pub use receive::{Incoming, Returned, read_list, read_response};
+pub use resource::{Identity, Origin, Resource, View, edit_each};
+pub use selector::{Selection, Selector};
+pub use send::{Request, write_list, write_stream};

@@ -1,0 +1,252 @@
+//! One resource: its text, and beside it all that the runner knows of it.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::Location;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::{Editor, Layout, to_yaml};
+use crate::reconcile::reconcile;
+use crate::syntax::{self, Kind, Node, Tree};
+use crate::value::Value;
+
+/// Fewer resources than this are not worth waking other threads for.
+const PARALLEL_FROM: usize = 64;
+
+#[derive(Clone, Debug)]
+pub struct Resource {
+    /// Exactly one document, with its `---` and comments as the file has them.
+    tree: Arc<Tree<'static>>,
+    pub location: Location,
+    pub origin: Option<Origin>,
+    /// Annotations that another runner put on the resource, and will want back.
+    pub carried: Vec<(String, String)>,
+    /// Set by the runner to follow the resource through one function.
+    pub serial: Option<usize>,
+}
+
+/// Where a resource was read.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// The file, as messages name it.
+    pub path: Arc<Path>,
+    pub lines_above: usize,
+    /// Which of the file's documents this is, empty ones counted.
+    pub document: usize,
+    /// The file's habits, for a resource that shows none.
+    pub layout: Layout,
+}
+
+/// What an edit sees of a resource that has aliases.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum View {
+    /// The text as it is. Changing an anchored value changes every use.
+    Written,
+    /// The data, as if each alias were a copy. An alias stays if its copy ends up the same.
+    Expanded,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Identity {
+    pub api_version: String,
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl Resource {
+    /// `None` unless the tree has exactly one document.
+    pub fn new(
+        tree: Tree<'static>,
+        location: Location,
+        origin: Option<Origin>,
+    ) -> Option<Resource> {
+        (tree.documents().len() == 1).then(|| Resource {
+            tree: Arc::new(tree),
+            location,
+            origin,
+            carried: Vec::new(),
+            serial: None,
+        })
+    }
+
+    pub fn from_value(value: &Value, location: Location) -> Result<Resource> {
+        let tree = syntax::parse(to_yaml(value, Layout::default()))?;
+        match Resource::new(tree, location, None) {
+            Some(resource) if Value::of(resource.root())? == *value => Ok(resource),
+            _ => Err(Diagnostic::bug("a new resource does not read back as its data")),
+        }
+    }
+
+    pub fn tree(&self) -> &Tree<'static> {
+        &self.tree
+    }
+
+    pub fn text(&self) -> &str {
+        self.tree.text()
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.tree.node(self.tree.documents()[0].root)
+    }
+
+    pub fn api_version(&self) -> Cow<'_, str> {
+        self.root().text_at(&["apiVersion"])
+    }
+
+    pub fn kind(&self) -> Cow<'_, str> {
+        self.root().text_at(&["kind"])
+    }
+
+    pub fn name(&self) -> Cow<'_, str> {
+        self.root().text_at(&["metadata", "name"])
+    }
+
+    pub fn annotation(&self, key: &str) -> Cow<'_, str> {
+        self.root().text_at(&["metadata", "annotations", key])
+    }
+
+    pub fn identity(&self) -> Identity {
+        Identity::of(self.root())
+    }
+
+    pub fn is_kptfile(&self) -> bool {
+        self.kind() == "Kptfile" && self.api_version().starts_with("kpt.dev/")
+    }
+
+    pub fn is_local_config(&self) -> bool {
+        !matches!(&*self.annotation("config.kubernetes.io/local-config"), "" | "false")
+    }
+
+    /// kustomize's own files need neither a name nor a type.
+    fn is_kustomization(root: Node<'_>, path: &str) -> bool {
+        let api_version = root.text_at(&["apiVersion"]);
+        matches!(
+            path.rsplit('/').next(),
+            Some("kustomization.yaml" | "kustomization.yml" | "Kustomization")
+        ) && root.is_map()
+            || api_version.starts_with("kustomize.config.k8s.io")
+            || api_version.is_empty() && root.text_at(&["kind"]) == "Kustomization"
+    }
+
+    /// Whether a document claims to be a resource. Other YAML is passed over.
+    pub fn is_resource(root: Node<'_>, path: &str) -> bool {
+        ["apiVersion", "kind"].iter().all(|key| !root.text_at(&[key]).is_empty())
+            || Resource::is_kustomization(root, path)
+    }
+
+    /// kpt's check that this is a whole resource.
+    pub fn check(&self) -> Result<()> {
+        let fields: [&[&str]; 3] = [&["apiVersion"], &["kind"], &["metadata", "name"]];
+        match fields.iter().find(|path| self.root().text_at(path).is_empty()) {
+            Some(path) if !Resource::is_kustomization(self.root(), &self.location.path) => {
+                let error = self.root().error(format!("resource must have `{}`", path.join(".")));
+                Err(self.locate(error.help("complete it, or list its file in .krmignore")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Places an error about this resource's text in its file.
+    pub fn locate(&self, error: Diagnostic) -> Diagnostic {
+        match &self.origin {
+            _ if error.path.is_some() => error,
+            Some(origin) => error.below(origin.lines_above).in_file(&origin.path),
+            None if self.location.path.is_empty() => error.without_position(),
+            None => error.without_position().in_file(self.location.full_path()),
+        }
+    }
+
+    /// The same resource with other text, if there is any.
+    pub fn with_tree(&self, tree: Option<Tree<'static>>) -> Resource {
+        let tree = tree
+            .filter(|tree| tree.documents().len() == 1)
+            .map_or_else(|| self.tree.clone(), Arc::new);
+        Resource { tree, ..self.clone() }
+    }
+
+    pub fn with_serial(&self, serial: usize) -> Resource {
+        Resource { serial: Some(serial), ..self.clone() }
+    }
+
+    fn layout(&self) -> Layout {
+        self.origin.as_ref().map(|origin| origin.layout).unwrap_or_default()
+    }
+
+    /// The resource with the changes that `plan` records, and whatever `plan` returns.
+    pub fn edit<T>(
+        &self,
+        view: View,
+        plan: impl for<'t> FnOnce(&mut Editor<'t>, Node<'t>) -> Result<T>,
+    ) -> Result<(Resource, T)> {
+        let is_indirect = |node: Node<'_>| node.kind() == Kind::Alias || node.is_merge_key();
+        let may_be_indirect = self.tree.has_properties() || self.text().contains("<<");
+        if view == View::Expanded && may_be_indirect && self.tree.nodes().any(is_indirect) {
+            let value = Value::of(self.root()).map_err(|error| self.locate(error))?;
+            let copy = Resource::from_value(&value, self.location.clone())?;
+            let (edited, outcome) = copy.edit(View::Written, plan)?;
+            return Ok((self.with_value(&Value::of(edited.root())?)?, outcome));
+        }
+        let mut editor = Editor::new(&self.tree).with_fallback(self.layout());
+        let outcome = plan(&mut editor, self.root()).map_err(|error| self.locate(error))?;
+        Ok((self.with_tree(editor.apply().map_err(|error| self.locate(error))?), outcome))
+    }
+
+    /// The resource with other data, and as much of its text as can stay.
+    pub fn with_value(&self, wanted: &Value) -> Result<Resource> {
+        Ok(self.with_tree(
+            reconcile(&self.tree, wanted, self.layout()).map_err(|error| self.locate(error))?,
+        ))
+    }
+}
+
+/// Edits each resource by itself, in parallel if there are many. Of errors, the first wins.
+pub fn edit_each<T: Send>(
+    resources: &mut [Resource],
+    view: View,
+    plan: impl for<'t> Fn(&Resource, &mut Editor<'t>, Node<'t>) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let edit = |resource: &mut Resource| {
+        let (edited, outcome) = resource.edit(view, |editor, root| plan(resource, editor, root))?;
+        *resource = edited;
+        Ok(outcome)
+    };
+    if resources.len() < PARALLEL_FROM {
+        return resources.iter_mut().map(edit).collect();
+    }
+    resources.par_iter_mut().map(edit).collect::<Vec<Result<T>>>().into_iter().collect()
+}
+
+impl Identity {
+    pub fn of(root: Node<'_>) -> Identity {
+        let text = |path: &[&str]| root.text_at(path).into_owned();
+        Identity {
+            api_version: text(&["apiVersion"]),
+            kind: text(&["kind"]),
+            namespace: text(&["metadata", "namespace"]),
+            name: text(&["metadata", "name"]),
+        }
+    }
+
+    pub fn group(&self) -> &str {
+        self.api_version.split_once('/').map_or("", |(group, _)| group)
+    }
+
+    pub fn version(&self) -> &str {
+        self.api_version.split_once('/').map_or(&self.api_version, |(_, version)| version)
+    }
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts =
+            [&self.api_version, &self.kind, &self.namespace, &self.name].map(String::as_str);
+        f.write_str(
+            &parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/"),
+        )
+    }
+}

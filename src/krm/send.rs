@@ -1,0 +1,128 @@
+//! Writing resources as a ResourceList, or as a plain stream.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{Envelope, Finding, Resource};
+use crate::diagnostic::Result;
+use crate::edit::documents::{self, Frame};
+use crate::edit::{Layout, to_yaml};
+use crate::format::{self, DuplicateKeys, Options, Outcome, SeqIndent, Templates};
+use crate::syntax::{self, Habits, Kind};
+use crate::text::{self, Span};
+use crate::value::Value;
+
+const HEAD: &str = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\n";
+
+/// What a function is sent.
+pub struct Request {
+    pub text: Arc<str>,
+    /// Where each item stands in `text`, so that one which comes back the same is known at once.
+    pub(super) items: Vec<Span>,
+}
+
+impl Request {
+    /// Functions written with `sed` or `awk` count on kpt's layout, so items are given it.
+    pub fn new(
+        resources: &[Resource],
+        config: Option<&Resource>,
+        envelope: Envelope<'_>,
+    ) -> Result<Request> {
+        let item = |(index, resource): (usize, &Resource)| {
+            nest(&in_kpt_layout(envelope.annotate(resource, Some(index + 1))?)?, "- ")
+        };
+        let items: Vec<Result<String>> = resources.par_iter().enumerate().map(item).collect();
+        let (mut text, items) = list(items.into_iter().collect::<Result<_>>()?);
+        if let Some(config) = config {
+            text.extend([
+                "functionConfig:\n",
+                &nest(&in_kpt_layout(envelope.annotate(config, None)?)?, "  ")?,
+            ]);
+        }
+        Ok(Request { text: text.into(), items })
+    }
+}
+
+/// Wrapped output, for the next command in a pipe. Each item keeps its own layout.
+pub fn write_list(
+    resources: &[Resource],
+    config: Option<&Resource>,
+    findings: &[Finding],
+) -> Result<String> {
+    let items: Vec<Result<String>> = resources
+        .par_iter()
+        .map(|resource| nest(&Envelope::default().annotate(resource, None)?, "- "))
+        .collect();
+    let mut text = list(items.into_iter().collect::<Result<_>>()?).0;
+    if let Some(config) = config {
+        text.extend(["functionConfig:\n", &nest(config, "  ")?]);
+    }
+    if !findings.is_empty() {
+        text.push_str(&to_yaml(
+            &Value::map([("results", Value::seq(findings.iter().map(Finding::to_value)))]),
+            Layout::default(),
+        ));
+    }
+    Ok(text)
+}
+
+/// Resources with `---` between them and no bookkeeping.
+pub fn write_stream(resources: &[Resource]) -> String {
+    Frame::default().join(resources.iter().map(Resource::text))
+}
+
+/// The text of a list so far, and where each item stands in it.
+fn list(items: Vec<String>) -> (String, Vec<Span>) {
+    let mut text = String::with_capacity(items.iter().map(String::len).sum::<usize>() + 256);
+    text.extend([HEAD, if items.is_empty() { "items: []\n" } else { "items:\n" }]);
+    let mut push = |item: String| {
+        text.push_str(&item);
+        text.len() - item.len()..text.len()
+    };
+    let spans = items.into_iter().map(&mut push).collect();
+    (text, spans)
+}
+
+fn in_kpt_layout(resource: Resource) -> Result<Resource> {
+    let habits = Habits::of(resource.tree());
+    if Layout::default().following(&habits) == Layout::default() {
+        return Ok(resource);
+    }
+    relaid(&resource, Options { seq_indent: SeqIndent::Compact, ..Options::default() })
+}
+
+/// The resource formatted with `options`, unless it is one that the formatter leaves alone.
+pub(super) fn relaid(resource: &Resource, options: Options) -> Result<Resource> {
+    let options =
+        Options { duplicate_keys: DuplicateKeys::Allow, templates: Templates::Parse, ..options };
+    match format::format(resource.text(), &options)?.outcome {
+        Outcome::Changed(text) => Ok(resource.with_tree(Some(syntax::parse(text)?))),
+        _ => Ok(resource.clone()),
+    }
+}
+
+/// A resource's text two columns to the right, with `lead` before its first token.
+fn nest(resource: &Resource, lead: &str) -> Result<String> {
+    let (tree, root) = (resource.tree(), resource.root());
+    // A tag handle means nothing away from its directive.
+    let has_directive = tree.markers().any(|marker| tree.text()[marker].starts_with("%TAG"));
+    let bare = match has_directive
+        || root.kind() == Kind::BlockMap && root.has_properties() && root.anchor().is_none()
+    {
+        true => to_yaml(&Value::with_comments(root)?, Layout::default()).into(),
+        false => documents::without_markers(tree),
+    };
+    let mut nested = String::with_capacity(bare.len() + bare.len() / 8);
+    let mut lead = Some(lead);
+    for line in bare.lines().skip_while(|line| text::is_blank(line)) {
+        match lead {
+            // A header stays in the margin, where it cannot fall into the item above.
+            Some(_) if text::is_blank_or_comment(line) => nested.push_str(line.trim_start()),
+            _ if line.is_empty() => {}
+            _ => nested.extend([lead.take().unwrap_or("  "), line]),
+        }
+        nested.push('\n');
+    }
+    Ok(nested)
+}

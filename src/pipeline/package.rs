@@ -1,0 +1,214 @@
+//! A folder's files, read and cut into resources.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::discover::{self, Scope, slashed};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::edit::{Layout, documents};
+use crate::files;
+use crate::format::Skip;
+use crate::krm::{Location, Origin, Resource};
+use crate::syntax::{self, Habits, Tree};
+use crate::text::{self, Source, Span};
+
+/// Comments that make a file matter to `set`. Any other file that does not parse is passed over.
+const MARKER_WORDS: [&str; 3] = ["kpt-set:", "$imagepolicy", "kpt.dev/"];
+
+/// A package with its subpackages, or any folder of YAML, as it was read.
+#[derive(Default)]
+pub struct Package {
+    pub root: PathBuf,
+    /// The folder of each package, from the root, parents first.
+    pub(super) folders: Vec<String>,
+    pub(super) files: Vec<File>,
+    /// The one file that the user named in place of a folder. It may be a link to anywhere.
+    pub(super) named_file: Option<PathBuf>,
+    pub resources: Vec<Resource>,
+    /// Files that were passed over, and that the user may have meant to change.
+    pub notices: Vec<Diagnostic>,
+}
+
+pub(super) struct File {
+    /// From the root.
+    pub name: String,
+    pub path: Arc<Path>,
+    pub source: Source,
+    /// `None` for a file that must stay as it is, such as a template.
+    pub documents: Option<Vec<Document>>,
+}
+
+pub(super) struct Document {
+    pub span: Span,
+    /// How many documents before it are not empty.
+    pub index: usize,
+    pub is_resource: bool,
+    pub is_empty: bool,
+}
+
+/// One file's share of a package.
+struct Loaded {
+    file: File,
+    resources: Vec<Resource>,
+    skip: Option<Skip>,
+}
+
+impl Package {
+    /// A package whose files are all still to be made, in a folder that must not exist.
+    pub fn create(root: &Path) -> Result<Package> {
+        match root.symlink_metadata() {
+            Ok(_) => Err(Diagnostic::error(format!(
+                "directory \"{}\" already exists, please delete the directory and retry",
+                root.display()
+            ))),
+            Err(_) => Ok(Package { root: root.to_owned(), ..Package::default() }),
+        }
+    }
+
+    /// Reads a folder, or outside a render a single file.
+    pub fn read(root: &Path, scope: Scope) -> Result<Package> {
+        let metadata = root.metadata().map_err(|error| files::io_error("read it", root, &error))?;
+        if !metadata.is_dir() && scope != Scope::Render {
+            return Package::of_file(root, files::read(root)?, scope);
+        }
+        if scope == Scope::Render && !root.join(discover::KPTFILE).is_file() {
+            let error = Diagnostic::error(format!("No Kptfile found at \"{}\"", root.display()));
+            return Err(error.help(
+                "render takes a package's folder; to run one function over any folder, use `eval`",
+            ));
+        }
+        let listing = discover::list(root, scope)?;
+        let load = |found: &discover::Found| {
+            let (path, name) = (root.join(&found.relative), slashed(&found.relative));
+            let package =
+                if scope == Scope::Render { &*listing.packages[found.package] } else { "" };
+            match files::read(&path) {
+                Err(_)
+                    if scope == Scope::Documents
+                        && !std::fs::read(&path)
+                            .is_ok_and(|bytes| has_markers(&String::from_utf8_lossy(&bytes))) =>
+                {
+                    Ok(None)
+                }
+                source => Loaded::new(&path, name, package, source?, scope).map(Some),
+            }
+        };
+        let loaded: Vec<Result<Option<Loaded>>> = listing.files.par_iter().map(load).collect();
+        let mut package =
+            Package { root: root.to_owned(), folders: listing.packages, ..Package::default() };
+        loaded.into_iter().try_for_each(|loaded| {
+            loaded.map(|loaded| loaded.into_iter().for_each(|loaded| package.add(loaded)))
+        })?;
+        Ok(package)
+    }
+
+    /// A package of one text, which came from `path` or goes by that name.
+    pub fn of_file(path: &Path, source: Source, scope: Scope) -> Result<Package> {
+        if scope == Scope::Documents {
+            syntax::parse_unless_template(source.text()).map_err(|error| error.in_file(path))?;
+        }
+        let root =
+            path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let mut package = Package {
+            root: root.to_owned(),
+            folders: vec![String::new()],
+            named_file: Some(path.to_owned()),
+            ..Package::default()
+        };
+        package.add(Loaded::new(
+            path,
+            slashed(Path::new(path.file_name().unwrap_or_default())),
+            "",
+            source,
+            scope,
+        )?);
+        Ok(package)
+    }
+
+    fn add(&mut self, Loaded { file, resources, skip }: Loaded) {
+        if let Some(skip) = skip.filter(|_| has_markers(file.source.text())) {
+            self.notices.push(
+                Diagnostic::new(Severity::Info, format!("skipped, because {skip}"))
+                    .in_file(&file.path),
+            );
+        }
+        self.resources.extend(resources);
+        self.files.push(file);
+    }
+
+    pub fn file_count(&self) -> usize {
+        self.files.len()
+    }
+}
+
+fn has_markers(text: &str) -> bool {
+    MARKER_WORDS.iter().any(|word| text.contains(word))
+}
+
+impl Loaded {
+    fn new(
+        path: &Path,
+        name: String,
+        package: &str,
+        source: Source,
+        scope: Scope,
+    ) -> Result<Loaded> {
+        let parsed = match syntax::parse_unless_template(source.text().to_owned()) {
+            Ok(Some(tree)) if scope == Scope::Documents && tree.is_encrypted() => {
+                Err(Some(Skip::Encrypted))
+            }
+            Ok(tree) => tree.ok_or(Some(Skip::Template)),
+            Err(_) if scope == Scope::Documents && !has_markers(source.text()) => Err(None),
+            Err(error) => return Err(error.in_file(path)),
+        };
+        let file = File { name, path: path.into(), source: source.shrunk(), documents: None };
+        match parsed {
+            Ok(tree) => {
+                Loaded::split(file, tree, package, scope).map_err(|error| error.in_file(path))
+            }
+            Err(skip) => Ok(Loaded { file, resources: Vec::new(), skip }),
+        }
+    }
+
+    fn split(mut file: File, tree: Tree<'static>, package: &str, scope: Scope) -> Result<Loaded> {
+        let mut documents: Vec<Document> = Vec::new();
+        for (root, span) in tree.roots().zip(documents::spans(&tree)) {
+            let index = documents.last().map_or(0, |last| last.index + usize::from(!last.is_empty));
+            let is_resource = if scope == Scope::Documents {
+                root.kind().is_collection()
+            } else {
+                Resource::is_resource(root, &file.name)
+            };
+            documents.push(Document { span, index, is_resource, is_empty: root.is_null() });
+        }
+        let layout = Layout::default().following(&Habits::of(&tree));
+        let path = file.name.strip_prefix(package).unwrap_or(&file.name).trim_start_matches('/');
+        let (mut whole, mut lines_above) = (Some(tree).filter(|_| documents.len() == 1), 0);
+        let mut resources = Vec::new();
+        for (number, document) in documents.iter().enumerate() {
+            let text = &file.source.text()[document.span.clone()];
+            if document.is_resource {
+                let tree = whole
+                    .take()
+                    .map_or_else(|| syntax::parse(text.to_owned()), Ok)
+                    .map_err(|error| error.below(lines_above))?;
+                let location = Location {
+                    package: package.to_owned(),
+                    path: path.to_owned(),
+                    index: Some(document.index),
+                };
+                let origin =
+                    Origin { path: file.path.clone(), lines_above, document: number, layout };
+                resources.push(
+                    Resource::new(tree, location, Some(origin))
+                        .ok_or_else(|| Diagnostic::bug("a document does not stand alone"))?,
+                );
+            }
+            lines_above += text::count_lines(text);
+        }
+        file.documents = Some(documents);
+        Ok(Loaded { file, resources, skip: None })
+    }
+}

@@ -1,0 +1,107 @@
+//! What each step did, and the two places that is written: `results.yaml` and a Kptfile's status.
+
+use std::time::Duration;
+
+use super::StepKind;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::edit::{Layout, to_yaml};
+use crate::functions::Report;
+use crate::krm::{Finding, Resource};
+use crate::value::Value;
+
+pub struct Record {
+    pub kind: StepKind,
+    pub name: String,
+    /// `image` or `exec`, and the resolved reference or the command.
+    pub program: (&'static str, String),
+    pub report: Report,
+    pub elapsed: Duration,
+    pub error: Option<Diagnostic>,
+}
+
+impl Record {
+    fn exit_code(&self) -> i32 {
+        self.report.exit_code.unwrap_or(i32::from(self.error.is_some()))
+    }
+
+    /// The function's findings, and its error unless it was a program that reported for itself.
+    pub fn findings(&self) -> Vec<Finding> {
+        let error = self.error.as_ref().filter(|_| self.report.exit_code.is_none());
+        self.report.findings.iter().cloned().chain(error.map(Finding::from_error)).collect()
+    }
+
+    fn to_value(&self, is_status: bool) -> Value {
+        let findings = self.findings();
+        let errors = findings
+            .iter()
+            .filter(|finding| is_status && finding.severity == Some(Severity::Error));
+        Value::sparse_map([
+            ("name", Value::string(if is_status { &self.name } else { "" })),
+            (self.program.0, Value::string(&self.program.1)),
+            ("stderr", Value::string(&self.report.stderr)),
+            ("exitCode", Value::plain(self.exit_code())),
+            ("results", Value::seq(findings.iter().map(Finding::to_value))),
+            ("errorResults", Value::seq(errors.map(Finding::to_value))),
+        ])
+    }
+}
+
+/// The text of `results.yaml`.
+pub fn results_file(records: &[Record]) -> String {
+    let list = Value::sparse_map([
+        ("apiVersion", Value::string("kpt.dev/v1")),
+        ("kind", Value::string("FunctionResultList")),
+        ("metadata", Value::map([("name", Value::string("fnresults"))])),
+        ("exitCode", Value::plain(u8::from(records.iter().any(|record| record.error.is_some())))),
+        ("items", Value::seq(records.iter().map(|record| record.to_value(false)))),
+    ]);
+    to_yaml(&list, Layout { indent: 2, wide_lists: true })
+}
+
+/// The Kptfile with the outcome of a render in its `status`. It holds no path or time, so that it
+/// is the same on every machine.
+pub fn with_status(
+    kptfile: &Resource,
+    records: &[Record],
+    error: Option<&Diagnostic>,
+) -> Result<Resource> {
+    let mut wanted = Value::of(kptfile.root())?;
+    let condition = Value::sparse_map([
+        ("type", Value::string("Rendered")),
+        ("status", Value::string(if error.is_some() { "False" } else { "True" })),
+        ("reason", Value::string(if error.is_some() { "RenderFailed" } else { "RenderSuccess" })),
+        ("message", Value::string(error.map_or("", |error| &error.message))),
+    ]);
+    let others = wanted
+        .at(&["status", "conditions"])
+        .map(Value::items)
+        .unwrap_or_default()
+        .iter()
+        .filter(|it| it.text_at(&["type"]) != "Rendered");
+    let steps = |kind: StepKind| {
+        Value::seq(
+            records.iter().filter(|record| record.kind == kind).map(|record| record.to_value(true)),
+        )
+    };
+    let summary = records.iter().filter_map(|record| {
+        let cause = record
+            .report
+            .exit_code
+            .map_or(record.error.as_ref()?.message.clone(), |code| format!("exit code {code}"));
+        Some(format!(
+            "{}: {cause}",
+            if record.name.is_empty() { &record.program.1 } else { &record.name }
+        ))
+    });
+    let render_status = Value::sparse_map([
+        ("mutationSteps", steps(StepKind::Mutator)),
+        ("validationSteps", steps(StepKind::Validator)),
+        ("errorSummary", Value::string(summary.collect::<Vec<_>>().join("\n"))),
+    ]);
+    let status = Value::sparse_map([
+        ("conditions", Value::seq(others.cloned().chain([condition]))),
+        ("renderStatus", render_status),
+    ]);
+    wanted.set(&["status"], status);
+    kptfile.with_value(&wanted)
+}

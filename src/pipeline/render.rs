@@ -1,0 +1,212 @@
+//! Running the pipelines of a package and its subpackages, in kpt's order.
+
+use foldhash::HashMap;
+
+use super::discover::{KPTFILE, slashed};
+use super::kptfile::Kptfile;
+use super::{Event, Failure, Package, Program, Runner, Step, StepConfig, read_config_file};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files;
+use crate::krm::{Resource, clean_path, config_map, join_path, parent_path};
+
+pub struct Rendered {
+    /// After a failure, the resources as the last good step left them.
+    pub resources: Vec<Resource>,
+    pub failure: Option<Failure>,
+    /// Whether the root Kptfile asks for those to be written all the same.
+    pub saves_on_failure: bool,
+    pub package_count: usize,
+}
+
+/// One package among those of a render.
+struct Member<'p> {
+    folder: &'p str,
+    label: String,
+    kptfile: Kptfile,
+    /// For each step, the config that is sent if the package no longer holds it.
+    configs: Vec<Option<Resource>>,
+    /// Sorted by folder.
+    children: Vec<usize>,
+    resources: Vec<Resource>,
+}
+
+/// An error is a package that cannot be rendered at all.
+pub fn render(package: &Package, runner: &mut Runner<'_>, allows_exec: bool) -> Result<Rendered> {
+    let absolute = package
+        .root
+        .canonicalize()
+        .map_err(|error| files::io_error("read it", &package.root, &error))?;
+    runner.root = Some(slashed(&absolute));
+    let mut members = load(package, &absolute.file_name().unwrap_or_default().to_string_lossy())?;
+    let mut steps = members.iter().flat_map(|member| &member.kptfile.steps);
+    if let Some(step) = steps.find(|step| matches!(step.program, Program::Exec(_)) && !allows_exec)
+    {
+        return Err(step.locate(Diagnostic::error(
+            "must run with `--allow-exec` option to allow running function binaries",
+        )));
+    }
+    let (order, outcome) = match members[0].kptfile.is_breadth_first {
+        true => {
+            let order = level_order(&members);
+            let outcome =
+                order.iter().try_for_each(|&index| breadth_first(&mut members, index, runner));
+            (order, outcome)
+        }
+        false => (pre_order(&members, 0), depth_first(&mut members, 0, runner)),
+    };
+    let resources =
+        order.into_iter().flat_map(|index| std::mem::take(&mut members[index].resources)).collect();
+    Ok(Rendered {
+        resources,
+        failure: outcome.err(),
+        saves_on_failure: members[0].kptfile.saves_on_failure,
+        package_count: members.len(),
+    })
+}
+
+fn load<'p>(package: &'p Package, root_name: &str) -> Result<Vec<Member<'p>>> {
+    let mut resources: HashMap<&str, Vec<Resource>> = HashMap::default();
+    package.resources.iter().for_each(|resource| {
+        resources.entry(&resource.location.package).or_default().push(resource.clone())
+    });
+    let mut members: Vec<Member<'p>> = Vec::new();
+    let mut indexes: HashMap<&str, usize> = HashMap::default();
+    for (index, folder) in package.folders.iter().enumerate() {
+        let resources = resources.remove(&**folder).unwrap_or_default();
+        // A Kptfile that .krmignore hides, or that is no resource, must still be read.
+        let kptfile = match resources.iter().find(|resource| resource.location.path == KPTFILE) {
+            Some(kptfile) => Kptfile::read(kptfile)?,
+            None => Kptfile::read(&read_config_file(&package.root.join(folder).join(KPTFILE))?)?,
+        };
+        let configs = kptfile
+            .steps
+            .iter()
+            .map(|step| {
+                initial_config(package, folder, step, &resources)
+                    .map_err(|error| step.locate(error))
+            })
+            .collect::<Result<_>>()?;
+        let mut label = root_name.to_owned();
+        let mut above = std::iter::successors(Some(parent_path(folder)), |it| {
+            Some(parent_path(it)).filter(|_| !it.is_empty())
+        });
+        if let Some(&parent) = above.find_map(|it| indexes.get(it)) {
+            members[parent].children.push(index);
+            label = format!(
+                "{}/{}",
+                members[parent].label,
+                folder.rsplit('/').next().unwrap_or_default()
+            );
+        }
+        indexes.insert(folder, index);
+        members.push(Member { folder, label, kptfile, configs, children: Vec::new(), resources });
+    }
+    members
+        .iter_mut()
+        .for_each(|member| member.children.sort_by_key(|&child| &package.folders[child]));
+    Ok(members)
+}
+
+fn initial_config(
+    package: &Package,
+    folder: &str,
+    step: &Step,
+    own: &[Resource],
+) -> Result<Option<Resource>> {
+    let path = match &step.config {
+        StepConfig::None => return Ok(None),
+        StepConfig::Map(pairs) => return config_map("ConfigMap", pairs.iter().cloned()).map(Some),
+        StepConfig::Path(path) => clean_path(path),
+    };
+    let file = package.root.join(join_path(folder, &path));
+    let invalid =
+        |cause: &str| Diagnostic::error(format!("Kptfile is invalid: the config `{path}` {cause}"));
+    let real = file.canonicalize().map_err(|_| {
+        invalid("does not exist").suggest(&path, own.iter().map(|it| &*it.location.path))
+    })?;
+    if !package.root.canonicalize().is_ok_and(|root| {
+        real.strip_prefix(root).is_ok_and(|inside| !inside.iter().any(|part| part == ".git"))
+    }) {
+        return Err(invalid("is a link to a file outside the package"));
+    }
+    match own.iter().filter(|resource| resource.location.path == path).collect::<Vec<_>>()[..] {
+        [config] => config.check().map(|()| Some(config.clone())),
+        [] => {
+            read_config_file(&file)?.check()?;
+            Err(invalid("is not one of this package's resources").help("it must not be in a subpackage or in .krmignore, and must be a .yaml, .yml or .json file"))
+        }
+        _ => Err(invalid("must hold exactly one resource")),
+    }
+}
+
+fn pre_order(members: &[Member<'_>], index: usize) -> Vec<usize> {
+    let (mut order, mut waiting) = (Vec::new(), vec![index]);
+    while let Some(next) = waiting.pop() {
+        order.push(next);
+        waiting.extend(members[next].children.iter().rev());
+    }
+    order
+}
+
+fn level_order(members: &[Member<'_>]) -> Vec<usize> {
+    let (mut order, mut next) = (vec![0], 0);
+    while let Some(&index) = order.get(next) {
+        order.extend(&members[index].children);
+        next += 1;
+    }
+    order
+}
+
+/// Renders each subpackage, and then runs the pipeline over its own resources and their output.
+fn depth_first(
+    members: &mut [Member<'_>],
+    index: usize,
+    runner: &mut Runner<'_>,
+) -> Result<(), Failure> {
+    let children = members[index].children.clone();
+    children.iter().try_for_each(|&child| depth_first(members, child, runner))?;
+    for child in children {
+        let output = std::mem::take(&mut members[child].resources);
+        members[index].resources.extend(output);
+    }
+    run_pipeline(&mut members[index], runner)
+}
+
+/// Runs one pipeline over all that is below it, and deals the output back to the packages.
+fn breadth_first(
+    members: &mut [Member<'_>],
+    index: usize,
+    runner: &mut Runner<'_>,
+) -> Result<(), Failure> {
+    let below = pre_order(members, index);
+    members[index].resources =
+        below.iter().flat_map(|&member| std::mem::take(&mut members[member].resources)).collect();
+    let outcome = run_pipeline(&mut members[index], runner);
+    let owners: HashMap<&str, usize> =
+        below.iter().map(|&member| (members[member].folder, member)).collect();
+    for resource in std::mem::take(&mut members[index].resources) {
+        members[owners.get(&*resource.location.package).copied().unwrap_or(index)]
+            .resources
+            .push(resource);
+    }
+    outcome
+}
+
+fn run_pipeline(member: &mut Member<'_>, runner: &mut Runner<'_>) -> Result<(), Failure> {
+    (runner.observer)(Event::Package(&member.label));
+    if member.kptfile.steps.is_empty() {
+        member.resources.iter().try_for_each(Resource::check)?;
+    }
+    for (step, initial) in member.kptfile.steps.iter().zip(&member.configs) {
+        // A config file is a resource like any other, so earlier steps may have changed it.
+        let is_current = |resource: &&Resource| {
+            initial.as_ref().is_some_and(|it| {
+                (&it.location.package, &it.location.path)
+                    == (&resource.location.package, &resource.location.path)
+            })
+        };
+        let config = member.resources.iter().find(is_current).or(initial.as_ref()).cloned();
+        runner.run(step, config.as_ref(), member.folder, &mut member.resources)?;
+    }
+    Ok(())
+}
