@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
-// Most of our time outside the parser goes to small allocations on several threads, and the
-// system's allocator is slow at those, musl's above all.
+// musl's allocator is slow on several threads. glibc's starts faster than this one, and holds less.
+#[cfg(target_env = "musl")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -12,7 +12,6 @@ use crate::diagnostic::{Diagnostic, Result, display_path};
 use crate::files::{self, Change};
 use crate::format::{Options, SETTINGS, Style};
 
-/// Print the formatting options in force, and where each comes from
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  yamlkeep config charts/shop/values.yaml")]
 pub struct ShowArgs {
@@ -68,7 +67,6 @@ pub fn show(args: ShowArgs) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// Write a .yamlkeep.yaml, from a yamlfmt or Prettier config or from the files' own habits
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  yamlkeep init && yamlkeep fmt --diff")]
 pub struct InitArgs {

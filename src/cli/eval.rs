@@ -14,7 +14,6 @@ use crate::pipeline::{
 };
 use crate::{files, syntax};
 
-/// Run one function over a folder's resources
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("function").required(true).args(["image", "exec"])))]
 #[command(
@@ -298,7 +297,6 @@ pub fn read_stdin_list() -> Result<Incoming> {
         .map_err(|error| error.in_file(name))
 }
 
-/// Print a folder's resources as a ResourceList
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  yamlkeep source pkg | yamlkeep eval - -i set-labels -- app=shop | yamlkeep sink out"
@@ -324,7 +322,6 @@ pub fn source(args: SourceArgs) -> Result<Exit> {
         .map(|()| Exit::Done)
 }
 
-/// Write the resources on stdin to a new folder
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  kustomize build . | yamlkeep sink out")]
 pub struct SinkArgs {

@@ -8,7 +8,6 @@ use crate::config::Settings;
 use crate::diagnostic::Result;
 use crate::format::{self, Options, SETTINGS};
 
-/// Format YAML files in place, keeping their data and comments
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  yamlkeep fmt --check .\n  kustomize build . | yamlkeep fmt --style prettier -"

@@ -8,7 +8,6 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::functions::{BUILT_IN, BuiltIn, Call, Image, Report, Stage};
 use crate::krm::{self, Envelope, Finding, Incoming};
 
-/// Be one built-in KRM function: a ResourceList in on stdin, and out on stdout
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  yamlkeep function --list\n  kpt fn eval --exec 'yamlkeep function set-labels' -- app=shop"

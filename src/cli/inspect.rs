@@ -8,7 +8,6 @@ use crate::diagnostic::Result;
 use crate::syntax;
 use crate::value::{Value, to_json};
 
-/// Show how a file is read
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("view").args(["events", "tree", "json"])))]
 #[command(after_help = "Example:\n  yamlkeep inspect --json deployment.yaml")]

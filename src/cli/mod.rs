@@ -56,10 +56,15 @@ struct Cli {
     color: clap::ColorChoice,
 }
 
+// Building every command's flags would take longer than formatting a file.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Format YAML files in place, keeping their data and comments
     Fmt(fmt::Args),
+    /// Order each file's documents as `kustomize build` does
     Sort(sort::Args),
+    /// Set the fields that kpt-set comments or Flux markers point at
     Set(set::Args),
     /// List a package's setters, or mark fields as setters
     #[command(
@@ -72,18 +77,21 @@ enum Command {
     /// kpt's spelling of render, eval, source and sink
     #[command(subcommand, after_help = "Example:\n  yamlkeep fn render my-package")]
     Fn(PipelineCommand),
+    /// Be one built-in KRM function: a ResourceList in on stdin, and out on stdout
     Function(function::Args),
+    /// Give a file that another tool rewrote its layout and comments back, and keep the new data
     Reconcile(reconcile::Args),
+    /// Show how a file is read
     Inspect(inspect::Args),
+    /// Print the formatting options in force, and where each comes from
     Config(config::ShowArgs),
+    /// Write a .yamlkeep.yaml, from a yamlfmt or Prettier config or from the files' own habits
     Init(config::InitArgs),
     /// Print shell completions
     #[command(
         after_help = "Example:\n  yamlkeep completions bash > ~/.local/share/bash-completion/completions/yamlkeep"
     )]
-    Completions {
-        shell: clap_complete::Shell,
-    },
+    Completions { shell: clap_complete::Shell },
     /// Print the manual page
     #[command(after_help = "Example:\n  yamlkeep man | man -l -")]
     Man,
@@ -93,10 +101,15 @@ enum Command {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum PipelineCommand {
+    /// Run the pipelines of kpt packages and their subpackages
     Render(render::Args),
+    /// Run one function over a folder's resources
     Eval(Box<eval::Args>),
+    /// Print a folder's resources as a ResourceList
     Source(eval::SourceArgs),
+    /// Write the resources on stdin to a new folder
     Sink(eval::SinkArgs),
 }
 
@@ -222,6 +235,8 @@ mod tests {
             command.get_subcommands().filter(|command| !command.is_hide_set()).for_each(check);
         }
         Cli::command().debug_assert();
-        check(&Cli::command());
+        let mut root = Cli::command().disable_help_subcommand(true);
+        root.build();
+        check(&root);
     }
 }

@@ -16,7 +16,6 @@ use crate::reconcile::reconcile_stream;
 use crate::syntax;
 use crate::text::Source;
 
-/// Give a file that another tool rewrote its layout and comments back, and keep the new data
 #[derive(clap::Args)]
 #[command(
     override_usage = "yamlkeep reconcile [OPTIONS] ORIGINAL EDITED\n       yamlkeep reconcile [OPTIONS] --git REV [PATH]..."

@@ -10,7 +10,6 @@ use crate::files;
 use crate::functions::ContainerOptions;
 use crate::pipeline::{self, Failure, Package, Rendered, Runner, Scope};
 
-/// Run the pipelines of kpt packages and their subpackages
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  yamlkeep render --diff my-package\n  yamlkeep render -o unwrap my-package | kubectl apply -f -"

@@ -37,7 +37,7 @@ pub struct RunFlags {
     _ignored: IgnoredFlags,
 }
 
-/// kpt's flags that make no difference here, taken so that scripts keep working.
+// kpt's flags that make no difference here, taken so that scripts keep working.
 #[derive(clap::Args)]
 pub struct IgnoredFlags {
     #[arg(long, hide = true, num_args = 0..=1, require_equals = true, default_missing_value = "true")]

@@ -15,7 +15,6 @@ use crate::functions::setters::list;
 use crate::krm::Resource;
 use crate::pipeline::{Package, Scope};
 
-/// Set the fields that kpt-set comments or Flux markers point at
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  yamlkeep set my-package replicas=3\n  yamlkeep set . --image-policy ops:shop=example.com/shop:1.5"
@@ -28,7 +27,7 @@ pub struct Args {
     image_policy: Vec<ImagePolicy>,
 }
 
-/// A path and some setters, for `set` and `setters create`.
+// A path and some setters, for `set` and `setters create`.
 #[derive(clap::Args)]
 pub struct Target {
     /// Perhaps a folder, a file or - for stdin [default: .], and then the setters

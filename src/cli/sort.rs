@@ -7,7 +7,6 @@ use crate::format::{self, Formatted, KeyOrder, Options, Outcome};
 use crate::sort::{KindOrder, sort_documents, sort_keys};
 use crate::syntax::Exemptions;
 
-/// Order each file's documents as `kustomize build` does
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  yamlkeep sort --keys k8s manifests\n  helm template . | yamlkeep sort -"

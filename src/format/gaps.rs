@@ -61,6 +61,7 @@ impl Printer<'_> {
             self.output.new_white(to, 1, next.new);
         }
         self.levels.truncate(depth);
+        self.value_column = None;
     }
 
     /// Whether the `width` bytes before `offset` are spaces, and not tabs.
@@ -151,8 +152,7 @@ impl Printer<'_> {
     /// Whether the gap's first comment goes at the end of the last token's line.
     fn ends_line(&self, step: &Step, to: usize, kind: Break) -> bool {
         // Lifting a marker would bind it to a node that it was not on.
-        let is_inert =
-            || !self.text[step.end..].starts_with("#@") && !self.text[step.end..to].contains('$');
+        let is_inert = || !has_marker(&self.text[step.end..to]);
         match kind {
             _ if self.output.position() == 0 => false,
             _ if step.breaks == 0 => true,
@@ -232,8 +232,9 @@ impl Printer<'_> {
         right.map_or(column, |right| column.min(right.new.saturating_sub(1)).max(left.new))
     }
 
-    /// The column of the deepest ended block that a comment is indented into, or else of the next
-    /// token. Once one comment has gone outward, those after it follow.
+    /// The column of the ended value that a comment is indented into, or else of the next token.
+    /// Once one comment has gone outward, those after it follow. `deepest` is an index into the
+    /// levels, and one past them stands for the last value itself.
     fn column_by_level(
         &self,
         old: usize,
@@ -245,9 +246,18 @@ impl Printer<'_> {
         if !matches!(kind, Break::Entry | Break::Marker | Break::End) {
             return next.new;
         }
-        while *deepest > depth && (self.levels[*deepest - 1].old > old || old <= next.old) {
-            *deepest -= 1;
+        let innermost = self.levels.len().saturating_sub(usize::from(self.value_column.is_none()));
+        let entered = self.levels.partition_point(|level| level.old < old);
+        *deepest = entered.min(*deepest).min(innermost);
+        match self.levels.get(*deepest) {
+            _ if *deepest < depth || self.levels.is_empty() => next.new,
+            Some(level) => level.new,
+            None => self.value_column.unwrap_or(next.new),
         }
-        if *deepest > depth { self.levels[*deepest - 1].new } else { next.new }
     }
+}
+
+/// Whether text holds a comment that binds to the node on its line, for kpt, Flux or ytt.
+pub(super) fn has_marker(text: &str) -> bool {
+    ["kpt-set:", "\"$", "#@"].iter().any(|marker| text.contains(marker))
 }

@@ -50,6 +50,10 @@ pub(super) struct Printer<'t> {
     pub levels: Vec<Level>,
     /// Where the last block scalar ended, and the column from which a line would be its content.
     pub block_scalar: Option<(usize, usize)>,
+    /// If the last token ended a value that Prettier lets comments follow, their column.
+    pub value_column: Option<usize>,
+    /// A comment that was moved out of the flow collection that is being written.
+    pub lifted_comment: Option<usize>,
     /// Where the last exempt entry ended.
     pub exempt_end: Option<usize>,
 }
@@ -75,6 +79,8 @@ pub(super) fn print<'t>(
         old_indent: habits.indent().filter(|&old| old != indent && exemptions.is_empty()),
         levels: Vec::with_capacity(16),
         block_scalar: None,
+        value_column: None,
+        lifted_comment: None,
         exempt_end: None,
     };
     printer.stream(is_last);
@@ -125,6 +131,10 @@ impl<'t> Printer<'t> {
             return self.output.keep(node.end());
         }
         self.any_node(node, slot);
+        if self.options.placement == Placement::Prettier && !node.kind().is_block_collection() {
+            self.value_column =
+                Some(self.child_column(slot)).filter(|_| !node.kind().is_block_scalar());
+        }
     }
 
     fn any_node(&mut self, node: Node<'t>, slot: Slot) {
@@ -295,14 +305,13 @@ impl<'t> Printer<'t> {
 
     /// Whether `? key` becomes `key:`.
     fn makes_implicit(&self, key: Node<'t>, colon: Option<usize>) -> bool {
-        // kustomize's library writes longer keys in the explicit form.
-        const LONGEST_KEY: usize = 128;
+        // Past these lengths, kustomize's library and YAML itself need the explicit form.
+        let longest = if self.options.placement == Placement::Kustomize { 128 } else { 1000 };
         let end = colon.unwrap_or(key.end());
         self.options.placement != Placement::Keep
             && (key.kind() == Kind::Plain || key.kind().is_quoted())
-            && !key.is_multiline()
-            && !key.has_properties()
-            && key.source().len() <= LONGEST_KEY
+            && key.end() - key.outer_start() <= longest
+            && !self.text[key.outer_start()..key.end()].contains('\n')
             && self.tree.comments_in(self.output.position()..end).len() == 0
     }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use unicode_width::UnicodeWidthStr;
 
+use super::gaps::has_marker;
 use super::options::{LineWidth, Placement, Quotes};
 use super::printer::{Level, Place, Printer, Slot};
 use crate::syntax::{BlockHeader, Kind, Node};
@@ -68,10 +69,9 @@ impl<'t> Printer<'t> {
     pub fn has_comment_below(&self, node: Node<'t>, slot: Slot) -> bool {
         let mut below = text::lines_from(self.text, node.end());
         // A setter or image marker stays on its key's line, where every tool finds it.
-        let has_marker =
-            below.next().is_some_and(|(_, rest)| rest.contains('$') || rest.contains("#@"));
+        let is_marked = below.next().is_some_and(|(_, rest)| has_marker(rest));
         let next = below.find(|(_, line)| !text::is_blank(line));
-        !has_marker
+        !is_marked
             && next.is_some_and(|(_, line)| {
                 text::is_blank_or_comment(line) && text::indentation(line) > slot.parent.old
             })
@@ -130,7 +130,8 @@ impl<'t> Printer<'t> {
         let old = node.content_indent();
         let new = match header.indent {
             Some(digit) => slot.parent.new + digit,
-            None if slot.place == Place::Root => old,
+            None if slot.place == Place::Root && self.options.placement == Placement::Keep => old,
+            None if slot.place == Place::Root => self.indent,
             None => self.child_column(slot),
         };
         self.block_header(node, header);
@@ -205,7 +206,7 @@ pub(super) fn reindent(source: &str, trims: bool, column: impl Fn(usize) -> usiz
     out
 }
 
-/// A flow scalar on one line, if it has no empty line and no escape that needs the break.
+/// A flow scalar on one line, if it has no empty line in it.
 pub(super) fn joined(kind: Kind, source: &str) -> Option<String> {
     let mut out = String::with_capacity(source.len());
     let mut lines = source.split('\n').peekable();
@@ -214,8 +215,13 @@ pub(super) fn joined(kind: Kind, source: &str) -> Option<String> {
         let trimmed = line.trim_end_matches([' ', '\t']);
         if lines.peek().is_none() {
             out.push_str(line);
-        } else if trimmed.is_empty() || trimmed.ends_with('\\') && (kind != Kind::Plain) {
+        } else if trimmed.is_empty() {
             return None;
+        } else if kind == Kind::DoubleQuoted
+            && (trimmed.len() - trimmed.trim_end_matches('\\').len()) % 2 == 1
+        {
+            // The backslash escapes either the line break or a space before it.
+            out.push_str(line.strip_suffix('\\')?);
         } else {
             out.push_str(trimmed);
             out.push(' ');

@@ -5,6 +5,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::gaps::has_marker;
 use super::options::{BlankLines, CommentGap, Flow, LineWidth, Placement, Switch};
 use super::printer::{Place, Printer, Slot, swallows_colon};
 use super::scalars::{joined, reindent};
@@ -17,6 +18,9 @@ impl<'t> Printer<'t> {
         let comments = self.tree.comments_in(node.outer_start()..node.end()).len();
         if self.placeable_comments(node) != Some(comments) {
             return false;
+        }
+        if self.lift_opening_comment(node, slot) {
+            return true;
         }
         let start = node.outer_start();
         let line = self.one_line(node);
@@ -56,6 +60,34 @@ impl<'t> Printer<'t> {
         true
     }
 
+    /// Prettier writes `key: [ # why` as `key: # why`, with the collection below.
+    fn lift_opening_comment(&mut self, node: Node<'t>, slot: Slot) -> bool {
+        let is_prettier =
+            self.options.placement == Placement::Prettier && self.options.flow == Flow::Wrap;
+        let opens_with = |comment: &Span| {
+            let before = &self.text[self.output.position()..comment.start];
+            before.trim_matches([' ', '\t']).len() == 1 && !has_marker(&self.text[comment.clone()])
+        };
+        let first = self.tree.comments_in(node.span()).next();
+        let Some(comment) =
+            first.filter(|it| is_prettier && slot.place == Place::Value && opens_with(it))
+        else {
+            return false;
+        };
+        let column = self.child_column(slot);
+        let gap = if let CommentGap::Count(spaces) = self.options.comment_gap { spaces } else { 1 };
+        let mut written = format!("{:gap$}{}", "", &self.text[comment.clone()]);
+        self.lifted_comment = Some(comment.start);
+        self.push_break(&mut written, false, column);
+        self.wrapped(&mut written, node, column, column, 0);
+        self.output.replace(node.end(), &written);
+        true
+    }
+
+    fn comments_in(&self, span: Span) -> impl Iterator<Item = Span> {
+        self.tree.comments_in(span).filter(|comment| Some(comment.start) != self.lifted_comment)
+    }
+
     /// How many comments stand between entries, or `None` if the collection has an odd shape.
     fn placeable_comments(&self, node: Node<'t>) -> Option<usize> {
         if !node.kind().is_collection() {
@@ -85,7 +117,7 @@ impl<'t> Printer<'t> {
 
     fn must_break(&self, node: Node<'t>) -> bool {
         node.is_multiline()
-            && (self.tree.comments_in(node.span()).len() > 0
+            && (self.comments_in(node.span()).next().is_some()
                 || node.descendants().any(|it| it.kind().is_scalar() && it.is_multiline()))
     }
 
@@ -97,7 +129,7 @@ impl<'t> Printer<'t> {
             _ => usize::MAX,
         };
         let mut line = String::new();
-        (self.tree.comments_in(node.span()).len() == 0).then_some(())?;
+        (self.comments_in(node.span()).next().is_none()).then_some(())?;
         self.push_line(&mut line, node, limit).map(|()| line)
     }
 
@@ -229,7 +261,7 @@ impl<'t> Printer<'t> {
         allows_blank: bool,
     ) -> usize {
         let mut end = gap.start;
-        for comment in self.tree.comments_in(gap.clone()) {
+        for comment in self.comments_in(gap.clone()) {
             let before = &self.text[end..comment.start];
             if before.contains('\n') {
                 self.push_break(

@@ -1,0 +1,125 @@
+//! Writes that fail or are cut short, and files that are more than their bytes.
+
+use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::process::Stdio;
+
+use crate::support::sandbox::{PROGRAM, Sandbox, kptfile, resource};
+
+const LABEL: &str = "image: set-labels, configMap: {app: shop}";
+
+/// A package whose last file is far larger than the others.
+pub fn package_with_a_large_file() -> Sandbox {
+    let large = resource("z", &format!("k:   {}\n", "x".repeat(300_000)));
+    Sandbox::new(&[("p/Kptfile", &kptfile(&[LABEL])), ("p/a.yaml", &resource("a", "")), ("p/z.yaml", &large)])
+}
+
+#[test]
+fn a_file_size_limit_changes_nothing_and_leaves_nothing() {
+    for command in ["fmt p/z.yaml", "render p", "render p -o out/deep"] {
+        let sandbox = package_with_a_large_file();
+        let before = sandbox.files();
+        sandbox.shell(&format!("ulimit -f 100; yamlkeep {command}")).exits(2).says(&["z.yaml: error: cannot write it: file too large"]);
+        assert!(sandbox.files() == before && !sandbox.path("out").exists(), "{command}");
+    }
+}
+
+/// Sends `signal` as soon as a temporary file shows that the writing has begun.
+fn signal_while_writing(command: &str, signal: rustix::process::Signal) -> Sandbox {
+    loop {
+        let sandbox = Sandbox::new(&[("Kptfile", &kptfile(&[LABEL]))]);
+        (0..400).for_each(|index| sandbox.write(format!("{index}.yaml"), resource(&format!("r{index}"), "k:   v\n")));
+        let mut child = sandbox.command(PROGRAM).arg(command).stdin(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let is_writing = || fs::read_dir(sandbox.path("")).unwrap().any(|entry| entry.unwrap().path().extension().is_some_and(|it| it == "tmp"));
+        while child.try_wait().unwrap().is_none() {
+            if is_writing() {
+                rustix::process::kill_process(rustix::process::Pid::from_child(&child), signal).unwrap();
+                break;
+            }
+        }
+        if child.wait().unwrap().code().is_none() {
+            return sandbox;
+        }
+    }
+}
+
+#[test]
+fn a_kill_leaves_each_file_wholly_old_or_wholly_new_and_a_request_to_stop_leaves_nothing_else() {
+    for (command, new) in [("fmt", "k: v\n"), ("render", "  labels:\n    app: shop\nk:   v\n")] {
+        for signal in [rustix::process::Signal::KILL, rustix::process::Signal::TERM] {
+            let sandbox = signal_while_writing(command, signal);
+            for index in 0..400 {
+                let whole = ["k:   v\n", new].map(|rest| resource(&format!("r{index}"), rest));
+                assert!(whole.contains(&sandbox.read(&format!("{index}.yaml"))));
+            }
+            assert!(signal == rustix::process::Signal::KILL || sandbox.files().len() == 401);
+        }
+    }
+}
+
+#[test]
+fn a_file_that_changes_during_a_render_is_not_overwritten() {
+    let sandbox = Sandbox::new(&[("p/Kptfile", &kptfile(&[LABEL, "exec: sh fn.sh"])), ("p/a.yaml", &resource("a", "")), ("p/b.yaml", &resource("b", "")), ("fn.sh", "echo theirs > p/b.yaml; cat")]);
+    sandbox.run("render p --allow-exec").exits(2).says(&["p/b.yaml: error: it changed on disk"]);
+    assert_eq!([sandbox.read("p/a.yaml"), sandbox.read("p/b.yaml")], [resource("a", ""), "theirs\n".to_owned()]);
+}
+
+#[test]
+fn modes_owners_and_links_survive() {
+    let sandbox = Sandbox::new(&[("real.yaml", "a:   1\n")]);
+    symlink("real.yaml", sandbox.path("link.yaml")).unwrap();
+    fs::set_permissions(sandbox.path("real.yaml"), PermissionsExt::from_mode(0o750)).unwrap();
+    // Only root can give the file away. For anyone else, the owner to keep is themselves.
+    _ = std::os::unix::fs::chown(sandbox.path("real.yaml"), Some(4242), Some(4343));
+    let facts = || sandbox.path("real.yaml").metadata().map(|it| (it.mode(), it.uid(), it.gid())).unwrap();
+    let before = facts();
+    sandbox.run("fmt link.yaml").ok();
+    assert_eq!((sandbox.read("real.yaml"), facts(), sandbox.path("link.yaml").is_symlink()), ("a: 1\n".to_owned(), before, true));
+}
+
+#[test]
+fn a_read_only_file_is_an_error_that_stops_a_whole_render() {
+    let sandbox = package_with_a_large_file();
+    fs::set_permissions(sandbox.path("p/z.yaml"), PermissionsExt::from_mode(0o444)).unwrap();
+    sandbox.refuses("render p", 2, &["p/z.yaml", "read-only"]);
+    sandbox.refuses("fmt p/z.yaml", 2, &["read-only"]);
+}
+
+#[test]
+fn walks_neither_leave_the_tree_nor_loop() {
+    let sandbox = Sandbox::new(&[("p/Kptfile", &kptfile(&[LABEL])), ("out/a.yaml", &resource("a", "k:   v\n"))]);
+    symlink("../out", sandbox.path("p/folder")).unwrap();
+    symlink(".", sandbox.path("p/loop")).unwrap();
+    symlink("nowhere", sandbox.path("p/dangling.yaml")).unwrap();
+    sandbox.refuses("render p", 0, &[]);
+    symlink("../out/a.yaml", sandbox.path("p/file.yaml")).unwrap();
+    sandbox.refuses("fmt p", 0, &[]);
+    sandbox.refuses("render p", 2, &["p/file.yaml", "out of the package"]);
+    sandbox.write("p/Kptfile", kptfile(&["image: no-op, configPath: folder/a.yaml"]));
+    sandbox.refuses("render p", 2, &["outside the package"]);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let sandbox = package_with_a_large_file();
+    assert_eq!(sandbox.shell("(yamlkeep fmt - < p/z.yaml; echo $? >&2) | head -c 1").stderr, "0\n");
+}
+
+#[test]
+fn a_file_name_cannot_forge_a_line_of_output() {
+    let sandbox = Sandbox::new(&[("a\n::error::x\x1b.yaml", "a:   1\n")]);
+    assert_eq!(sandbox.run("fmt --check").stdout, "a\\n::error::x\\u{1b}.yaml\n");
+    assert!(sandbox.run("fmt --check --output-format github").stdout.starts_with("::error file=a%0A%3A%3Aerror%3A%3Ax\\u{1b}.yaml,line=1,"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn names_that_are_not_utf8_work() {
+    use std::os::unix::ffi::OsStrExt;
+    let names = [b"caf\xe9.yaml", b"caf\xe8.yaml"].map(|name| std::ffi::OsStr::from_bytes(name));
+    let sandbox = Sandbox::new(&[("Kptfile", &kptfile(&[LABEL, "exec: sed s/old/new/"]))]);
+    names.iter().for_each(|name| sandbox.write(name, resource("a", "k:   old\n")));
+    sandbox.run("render --allow-exec").ok();
+    sandbox.run("fmt").ok();
+    names.iter().for_each(|name| assert_eq!(fs::read_to_string(sandbox.path(name)).unwrap(), resource("a", "  labels:\n    app: shop\nk: new\n")));
+}

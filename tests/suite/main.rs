@@ -1,0 +1,26 @@
+//! All tests outside the library, in one program so that they link once.
+//!
+//! Those in `peers` need other programs or the shared data, so they are marked `ignore`, and
+//! `.ci/run` runs them.
+
+mod catalog;
+mod config;
+#[cfg(unix)]
+mod docs;
+#[cfg(unix)]
+mod external;
+#[cfg(unix)]
+mod faults;
+mod fixtures;
+mod fmt;
+mod limits;
+#[cfg(unix)]
+mod peers;
+mod properties;
+mod regressions;
+mod render;
+mod saved_files;
+mod setters;
+#[cfg(feature = "starlark")]
+mod starlark;
+mod support;

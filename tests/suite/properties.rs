@@ -1,0 +1,168 @@
+//! Seeded properties over generated documents. `YAMLKEEP_SEEDS=100000` runs more of them.
+
+use yamlkeep::edit::{Editor, Slot};
+use yamlkeep::syntax::{self, Node};
+use yamlkeep::value::{Value, to_json};
+
+use crate::support::generate::Generator;
+use crate::support::{oracle, promises};
+
+fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("YAMLKEEP_SEEDS").map_or(300, |count| count.parse().unwrap())
+}
+
+fn value(text: &str) -> Value {
+    Value::of(syntax::parse(text).unwrap().root().unwrap()).unwrap()
+}
+
+#[test]
+fn the_parser_agrees_with_yaml_rust2() {
+    for seed in seeds() {
+        let text = Generator::new(seed, true).stream();
+        promises::parses_soundly(&text);
+        assert_eq!(Some(oracle::our_events(&text)), oracle::events(&text), "seed {seed}\n{text}");
+    }
+}
+
+#[test]
+fn each_style_keeps_data_and_comments_and_is_stable() {
+    for seed in seeds() {
+        let text = Generator::new(seed, true).stream();
+        for style in promises::STYLES.iter().skip(seed as usize % 3).step_by(3) {
+            oracle::format_and_prove(&text, style);
+        }
+    }
+}
+
+#[test]
+fn reconcile_gives_the_wanted_data() {
+    for seed in seeds() {
+        let mut generator = Generator::new(seed, true);
+        let original = generator.document();
+        let mut wanted = value(&original);
+        (0..=seed % 4).for_each(|_| generator.mutate(&mut wanted));
+        let result = promises::reconciled(&original, &wanted);
+        assert!(value(&result) == wanted, "seed {seed}");
+        assert_eq!(
+            Some(oracle::our_events(&result)),
+            oracle::events(&result),
+            "seed {seed}\n{original}\n===\n{result}"
+        );
+        promises::reconciles(&original, &to_json(&wanted, None));
+    }
+}
+
+/// The text of each entry of the maps that lead to a change, bar the entries that change.
+fn untouched_entries<'t>(old: Node<'t>, wanted: &Value, texts: &mut Vec<&'t str>) {
+    for entry in old.entries().filter(|_| old.kind() == syntax::Kind::BlockMap) {
+        match wanted.get(&entry.head().scalar().unwrap()) {
+            Some(new) if *new == Value::of(entry.value).unwrap() => {
+                texts.push(old.tree().text()[entry.extent(old)].trim())
+            }
+            Some(new) => untouched_entries(entry.value, new, texts),
+            None => {}
+        }
+    }
+}
+
+#[test]
+fn reconcile_leaves_unchanged_entries_with_their_bytes_and_comments() {
+    for seed in seeds() {
+        let mut generator = Generator::new(seed, false);
+        let original = generator.document();
+        let mut wanted = value(&original);
+        generator.mutate(&mut wanted);
+        let result = promises::reconciled(&original, &value(&to_json(&wanted, None)));
+        let (tree, mut texts) = (syntax::parse(&original).unwrap(), Vec::new());
+        untouched_entries(tree.root().unwrap(), &wanted, &mut texts);
+        for text in texts {
+            assert!(
+                result.contains(text),
+                "seed {seed}: lost\n{text}\n=== of\n{original}\n=== in\n{result}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_edit_changes_only_the_entry_that_it_is_for() {
+    for seed in seeds() {
+        let mut generator = Generator::new(seed, false);
+        let original = generator.document();
+        let tree = syntax::parse(&original).unwrap();
+        let collections: Vec<Node> =
+            tree.nodes().filter(|node| node.kind().is_block_collection()).collect();
+        let collection = *generator.rng.choice(&collections).unwrap();
+        let entries: Vec<_> = collection.entries().collect();
+        let entry = *generator.rng.choice(&entries).unwrap();
+        let new = generator.new_value(0);
+        let mut editor = Editor::new(&tree);
+        editor.replace(entry.value, new.clone());
+        let result = editor
+            .apply()
+            .unwrap_or_else(|error| panic!("seed {seed}: {error}\n{original}"))
+            .map_or(original.clone(), |it| it.into_text());
+
+        let mut expected = value(&original);
+        let mut path: Vec<Node> = entry.value.ancestors().collect();
+        path.pop();
+        path.reverse();
+        *path.iter().chain([&entry.value]).fold(&mut expected, |parent, node| {
+            let index = node.place() / if parent.is_map() { 2 } else { 1 };
+            parent.children_mut().nth(index).unwrap()
+        }) = new;
+        assert!(value(&result) == expected, "seed {seed}");
+        let after = original[entry.extent(collection).end..].trim_start();
+        assert!(
+            result.starts_with(&original[..entry.start()]) && result.ends_with(after),
+            "seed {seed}\n{original}\n===\n{result}"
+        );
+    }
+}
+
+#[test]
+fn reordering_only_permutes() {
+    for seed in seeds() {
+        let mut generator = Generator::new(seed, false);
+        let original = generator.document();
+        let tree = syntax::parse(&original).unwrap();
+        let mut editor = Editor::new(&tree);
+        for map in tree.nodes().filter(|node| node.kind().is_map()) {
+            let mut slots: Vec<Slot> = map.entries().map(Slot::Keep).collect();
+            generator.rng.shuffle(&mut slots);
+            editor.set_entries(map, slots);
+        }
+        let result = editor
+            .apply()
+            .unwrap_or_else(|error| panic!("seed {seed}: {error}\n{original}"))
+            .map_or(original.clone(), |it| it.into_text());
+        assert!(value(&result) == value(&original), "seed {seed}");
+        assert_eq!(
+            oracle::sorted(oracle::comments(&result)),
+            oracle::sorted(oracle::comments(&original)),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn sorting_documents_only_permutes() {
+    for seed in seeds() {
+        let mut generator = Generator::new(seed, true);
+        let mut document = || {
+            format!("---\nkind: {}\n", generator.rng.choice(["Role", "Job", "Secret"]).unwrap())
+                + &generator.document()
+        };
+        let text: String = std::iter::repeat_with(&mut document)
+            .filter(|it| syntax::parse(it).is_ok())
+            .take(4)
+            .collect();
+        let sorted = promises::sorted_documents(&text);
+        assert_eq!(
+            oracle::sorted(sorted.lines().collect()),
+            oracle::sorted(text.lines().collect()),
+            "seed {seed}"
+        );
+        assert_eq!(promises::sorted_documents(&sorted), sorted, "seed {seed}");
+    }
+}

@@ -1,0 +1,4 @@
+pub mod generate;
+pub mod oracle;
+pub mod promises;
+pub mod sandbox;

@@ -1,0 +1,111 @@
+//! The promises that hold for any input, as assertions. The fuzzers use them too.
+
+use yamlkeep::edit::Layout;
+use yamlkeep::format::{self, Options, Outcome};
+use yamlkeep::reconcile::{reconcile, reconcile_stream};
+use yamlkeep::syntax::{self, Exemptions, Kind};
+use yamlkeep::value::Value;
+use yamlkeep::{diagnostic::Diagnostic, sort};
+
+/// Between them, these give every option every kind of value.
+pub const STYLES: [&str; 12] = [
+    "",
+    "indent=4 seq-indent=wide",
+    "seq-indent=compact max-blank-lines=0 document-start=always",
+    "indent=auto seq-indent=keep comment-gap=2 quotes=single document-start=never",
+    "indent=1 max-blank-lines=keep quotes=double",
+    "style=prettier",
+    "style=prettier indent=3 line-width=20 brace-spacing=false",
+    "style=kustomize",
+    "flow=wrap line-width=30",
+    "flow=line placement=prettier line-width=off",
+    "key-order=alpha",
+    "key-order=k8s style=prettier",
+];
+
+pub fn options(style: &str) -> Options {
+    let settings = style.split_whitespace().map(|pair| pair.split_once('=').unwrap());
+    Options::default()
+        .with([("templates", "parse"), ("duplicate-keys", "allow")].into_iter().chain(settings))
+        .unwrap()
+}
+
+pub fn format(text: &str, style: &str) -> Result<String, Diagnostic> {
+    Ok(match format::format(text, &options(style))?.outcome {
+        Outcome::Changed(formatted) => formatted,
+        _ => text.to_owned(),
+    })
+}
+
+/// Valid text formats, which includes our own check of it, and a second run changes nothing.
+pub fn formats_stably(text: &str, style: &str) -> String {
+    let once =
+        format(text, style).unwrap_or_else(|error| panic!("[{style}] {error}\n{text:?}\n{text}"));
+    let twice = format(&once, style)
+        .unwrap_or_else(|error| panic!("[{style}] second run: {error}\n{once:?}\n{once}"));
+    assert!(
+        once == twice,
+        "[{style}] is not stable for {text:?}\n{text}\n=== once\n{once}\n=== twice\n{twice}"
+    );
+    once
+}
+
+/// Each node lies inside its parent and after its elder siblings, and can be decoded.
+pub fn parses_soundly(text: &str) {
+    let tree = match syntax::parse(text) {
+        Ok(tree) => tree,
+        Err(error) => return assert!(error.position.is_some() && !error.to_string().is_empty()),
+    };
+    for node in tree.nodes() {
+        assert_eq!(node.scalar().is_some(), !node.resolve().kind().is_collection());
+        let mut end = node.start();
+        for child in node.children() {
+            assert!(
+                end <= child.outer_start() && child.end() <= node.end(),
+                "{child:?} in {node:?} of {text:?}"
+            );
+            end = child.end();
+        }
+    }
+    assert!(
+        tree.comment_texts().all(|comment| comment.starts_with('#') && !comment.contains('\n'))
+    );
+    assert!(!syntax::events(&tree).is_empty());
+}
+
+/// The data of each document that has any.
+pub fn data(text: &str) -> Option<Vec<Value>> {
+    let tree = syntax::parse(text).ok()?;
+    tree.roots()
+        .filter(|root| root.kind() != Kind::Empty)
+        .map(|root| Value::of(root).ok())
+        .collect()
+}
+
+/// Any data can be put into any text, and a text's own data changes nothing.
+pub fn reconciles(original: &str, edited: &str) {
+    let (Some(_), Some(wanted)) = (data(original), data(edited)) else { return };
+    let (old, new) = (syntax::parse(original).unwrap(), syntax::parse(edited).unwrap());
+    let result = reconcile_stream(&old, &new)
+        .unwrap_or_else(|error| panic!("{error}\n{original:?}\n{edited:?}"));
+    assert!(data(&result) == Some(wanted), "{original:?}\n{edited:?}\n{result:?}");
+    assert_eq!(reconcile_stream(&old, &old).unwrap(), original);
+}
+
+pub fn reconciled(original: &str, wanted: &Value) -> String {
+    let tree = syntax::parse(original).unwrap();
+    let edited = reconcile(&tree, wanted, Layout::default());
+    let edited = edited.unwrap_or_else(|error| {
+        panic!("{error}\n{original}\n=== wanted\n{}", yamlkeep::edit::to_flow_yaml(wanted))
+    });
+    edited.map_or(original.to_owned(), syntax::Tree::into_text)
+}
+
+pub fn sorted_documents(text: &str) -> String {
+    let tree = syntax::parse(text).unwrap();
+    let sorted =
+        sort::sort_documents(&tree, &sort::KindOrder::new(vec![], vec![]), &Exemptions::of(&tree));
+    sorted
+        .unwrap_or_else(|error| panic!("{error}\n{text:?}"))
+        .map_or(text.to_owned(), syntax::Tree::into_text)
+}
