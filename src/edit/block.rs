@@ -70,6 +70,9 @@ impl<'t> Splicer<'_, 't> {
             match slot {
                 Slot::Keep(entry) => {
                     let mut extent = extents[index_of(&entries, entry)].clone();
+                    if position > 0 && would_answer(&slots[position - 1], *entry) {
+                        self.out.text.push_str(&format!("{:column$}?\n", ""));
+                    }
                     if is_placed {
                         extent.start += text::indentation(&self.source[extent.start..]);
                     } else if !entry.starts_line() {
@@ -88,6 +91,13 @@ impl<'t> Splicer<'_, 't> {
         self.out.text.push_str(&detached_comments(&gaps[last_kept..]));
         Ok(())
     }
+}
+
+/// Whether `entry` has no key, so that its colon would be taken for that of a `? key` before it.
+fn would_answer(previous: &Slot<'_>, entry: Entry<'_>) -> bool {
+    matches!(previous, Slot::Keep(previous) if previous.value.indicator().is_none())
+        && entry.key.is_some()
+        && entry.value.indicator() == Some(entry.start())
 }
 
 /// One gap for several whose entries are gone: all their comments, or else the widest of them.

@@ -62,6 +62,9 @@ impl Frame {
     /// A file of `documents`, with a `---` wherever one is needed.
     pub fn join<'t>(&self, documents: impl IntoIterator<Item = &'t str>) -> String {
         let mut file = self.header.clone();
+        if !file.is_empty() && !file.ends_with('\n') {
+            file.push('\n');
+        }
         let mut documents = documents.into_iter().enumerate().peekable();
         while let Some((index, document)) = documents.next() {
             let body = &document[first_token_line(document)..];

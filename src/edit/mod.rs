@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 pub use write::{Layout, to_flow_yaml, to_yaml};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::syntax::{Entry, Node, NodeId, Tree};
+use crate::syntax::{Entry, Kind, Node, NodeId, Tree};
 use crate::value::{Data, Value};
 
 pub struct Editor<'t> {
@@ -208,6 +208,7 @@ impl<'t> Editor<'t> {
             return Ok(None);
         }
         self.settle_empty_collections();
+        self.forget_comments_between_moved_entries();
         let edited = splice::apply(&self)?;
         if edited.text == self.tree.text() {
             return Ok(None);
@@ -232,6 +233,30 @@ impl<'t> Editor<'t> {
                 };
                 change.content = Some(Content::Value { value: data.into(), unfolds: false });
             }
+        }
+    }
+
+    /// The gaps of a rearranged flow collection are written anew, so a comment has no place there.
+    fn forget_comments_between_moved_entries(&mut self) {
+        let is_rearranged = |node: &Node<'t>| {
+            let content = self.changes.get(&node.id()).and_then(|change| change.content.as_ref());
+            node.kind().is_flow_collection() && matches!(content, Some(Content::Entries(_)))
+        };
+        let is_between = |id: &NodeId| {
+            let mut ancestors = self.tree.node(*id).ancestors();
+            let parent = ancestors.next();
+            let holder =
+                ancestors.next().filter(|_| parent.is_some_and(|it| it.kind() == Kind::FlowPair));
+            parent.iter().chain(&holder).any(is_rearranged)
+        };
+        let commented = self
+            .changes
+            .iter()
+            .filter(|(_, it)| it.line_comment.is_some() || it.comments_above.is_some());
+        for id in commented.map(|(id, _)| *id).filter(is_between).collect::<Vec<_>>() {
+            self.changes
+                .entry(id)
+                .and_modify(|it| (it.line_comment, it.comments_above) = (None, None));
         }
     }
 

@@ -74,8 +74,12 @@ impl<'t> Splicer<'_, 't> {
 
     fn replace_inline(&mut self, node: Node<'t>, value: &Value, span: Span) {
         if node.kind() == Kind::Empty && !node.is_key() && (span.start == node.start()) {
-            let lacks_colon = node.indicator().is_none() && node.key().is_some();
-            self.out.text.push_str(if lacks_colon { ": " } else { " " });
+            self.out.text.push_str(match node.key().filter(|_| node.indicator().is_none()) {
+                // A colon that touched these would be read as a part of them.
+                Some(key) if matches!(key.kind(), Kind::Empty | Kind::Alias) => " : ",
+                Some(_) => ": ",
+                None => " ",
+            });
         }
         if span.start < node.start() || value.notes().tag.is_some() {
             // A comment between a tag and its node must still end its line.

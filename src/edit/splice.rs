@@ -139,7 +139,7 @@ impl<'e, 't> Splicer<'e, 't> {
                 splices.push(Splice { span: end..end, node, what: Part::BlockScalarEnd });
             }
         }
-        splices.sort_by_key(|splice| splice.span.start);
+        splices.sort_by_key(|splice| (splice.span.start, splice.span.end));
         Ok(splices)
     }
 
@@ -156,11 +156,12 @@ impl<'e, 't> Splicer<'e, 't> {
 
     /// From the first comment above a node's entry to the first token of the entry's line.
     fn span_above(&self, node: Node<'t>, floor: usize) -> Span {
-        let entry = Entry { key: node.key(), value: node };
-        let (start, comments) = match node.parent() {
-            Some(parent) => (entry.start(), entry.comments_above(parent)),
-            None => (node.outer_start(), node.comments_above_root()),
+        let Some(parent) = node.parent() else {
+            let line = text::line_start(self.source, node.outer_start());
+            return node.comments_above_root().map_or(line, |lines| lines.start)..line;
         };
+        let entry = Entry { key: node.key(), value: node };
+        let (start, comments) = (entry.start(), entry.comments_above(parent));
         let first_token = |offset: usize| {
             let line_start = text::line_start(self.source, offset);
             (line_start + text::indentation(&self.source[line_start..])).max(floor)

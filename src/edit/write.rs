@@ -1,5 +1,7 @@
 //! New text for a value.
 
+use std::borrow::Cow;
+
 use super::quoting::{self, Context, Spelling};
 use crate::syntax::{Habits, Kind};
 use crate::text;
@@ -49,6 +51,14 @@ pub fn to_flow_yaml(value: &Value) -> String {
     let mut writer = Writer::new(Layout::default());
     writer.flow_value(value, &FlowStyle::default(), None);
     writer.text
+}
+
+/// Keys are compared as text, so one with none must not be written as `null`.
+fn writable_key(key: &Value) -> Cow<'_, Value> {
+    match key.as_scalar() {
+        Some(name) if name.text.is_empty() => Cow::Owned(Value::string("")),
+        _ => Cow::Borrowed(key),
+    }
 }
 
 /// `text` as one line that can only be a comment.
@@ -160,7 +170,7 @@ impl Writer {
                     .as_scalar()
                     .is_some_and(|key| json_string(&key.text).len() < LONGEST_IMPLICIT_KEY) =>
             {
-                self.inline(key, None, Context::Key);
+                self.inline(&writable_key(key), None, Context::Key);
                 self.text.push(':');
                 site.place = Place::Value;
             }
@@ -325,7 +335,7 @@ impl Writer {
         match key.map(|key| (key, key.as_scalar())) {
             None => return self.flow_value(value, style, None),
             Some((_, Some(name))) if style.is_json => self.text.push_str(&json_string(&name.text)),
-            Some((key, _)) => self.flow_value(key, &FlowStyle::default(), None),
+            Some((key, _)) => self.flow_value(&writable_key(key), &FlowStyle::default(), None),
         }
         self.text.push_str(if style.is_tight { ":" } else { ": " });
         self.flow_value(value, style, None);

@@ -1,8 +1,9 @@
 //! Flow collections with the author's line breaks and padding.
 
+use super::options::Placement;
 use super::printer::{Printer, Slot, swallows_colon};
 use super::scalars::Shift;
-use crate::syntax::{Kind, Node, is_document_marker};
+use crate::syntax::{Kind, Node};
 use crate::text;
 
 /// What a gap becomes if it has no line break.
@@ -95,7 +96,7 @@ impl<'t> Printer<'t> {
                 if kind.is_collection() {
                     self.brackets(node, context);
                 } else {
-                    self.flow_scalar(node, context.slot, context.shift);
+                    self.flow_scalar(node, context.slot, context.shift, Placement::Keep);
                 }
             }
         }
@@ -119,14 +120,15 @@ impl<'t> Printer<'t> {
             let step = self.step(to);
             if step.breaks > 0 {
                 let line_start = text::line_start(self.text, step.end);
-                let column = context.shift.column(text::indentation(&self.text[line_start..]));
-                // In column 0, a plain `---` would be a marker.
-                let is_marker = is_document_marker(&self.text.as_bytes()[step.end..]);
-                self.output.white(
-                    step.end,
-                    self.breaks(&step, true),
-                    column.max(usize::from(is_marker)),
-                );
+                let old = text::indentation(&self.text[line_start..]);
+                let column = match self.text.as_bytes()[step.end] {
+                    b']' | b'}' | b'#' => context.shift.column(old),
+                    _ => context
+                        .shift
+                        .content_column(old)
+                        .max(usize::from(self.looks_like_marker(step.end))),
+                };
+                self.output.white(step.end, self.breaks(&step, true), column);
             } else if step.comment.is_some() {
                 self.space_before_comment(&step);
             } else if spacing == Spacing::AsWritten {

@@ -179,7 +179,8 @@ impl Printer<'_> {
     }
 
     fn is_empty_item(&self, end: usize) -> bool {
-        self.text.as_bytes()[end - 1] == b'-' && self.tree.empty_node_at(end).is_some()
+        self.text.as_bytes()[end - 1] == b'-'
+            && self.tree.empty_node_at(end).is_some_and(|node| node.indicator() == Some(end - 1))
     }
 
     fn allows_blank_after_token(&self, token_end: usize, kind: Break) -> bool {

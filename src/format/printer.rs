@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use super::gaps::Break;
 use super::options::{Flow, Indent, Options, Placement, SeqIndent};
 use super::output::Output;
-use crate::syntax::{Entry, Exemptions, Habits, Kind, Node, Tree};
+use crate::syntax::{Entry, Exemptions, Habits, Kind, Node, Tree, is_document_marker};
 use crate::text;
 
 /// The column of a block collection's entries, in the source and in the output.
@@ -162,7 +162,7 @@ impl<'t> Printer<'t> {
         match node.kind() {
             Kind::Literal | Kind::Folded => self.block_scalar(node, slot),
             kind if kind.is_flow_collection() => self.flow_collection(node, slot),
-            _ => self.flow_scalar(node, slot, self.shift_of(node, slot)),
+            _ => self.flow_scalar(node, slot, self.shift_of(node, slot), self.options.placement),
         }
     }
 
@@ -180,12 +180,18 @@ impl<'t> Printer<'t> {
         let gap = &self.text[self.output.position()..start];
         let has_break = self.output.position() == 0 || gap.contains('\n');
         if own_line || has_break && !self.pulls_up(gap, slot) {
-            let level = Level { old: text::column(self.text, start), new: self.child_column(slot) };
+            let new = self.child_column(slot).max(usize::from(self.looks_like_marker(start)));
+            let level = Level { old: text::column(self.text, start), new };
             self.levels.truncate(slot.depth);
             self.break_line(start, level, slot.depth, self.first_break(slot, false));
         } else {
             self.output.white(start, 0, 1);
         }
+    }
+
+    /// Whether the token at `start` must keep out of column 0, where `---` and `...` are markers.
+    pub fn looks_like_marker(&self, start: usize) -> bool {
+        is_document_marker(&self.text.as_bytes()[start..])
     }
 
     /// Whether a node on a later line moves up beside its indicator.
@@ -213,7 +219,11 @@ impl<'t> Printer<'t> {
             };
         let mut level =
             Level { old, new: if is_compact { slot.parent.new } else { self.child_column(slot) } };
-        if slot.place == Place::Root && self.exemptions.covers(node.start()) {
+        let is_stuck = || {
+            self.exemptions.covers(node.start())
+                || old > 0 && node.entries().any(|entry| self.looks_like_marker(entry.start()))
+        };
+        if slot.place == Place::Root && is_stuck() {
             level.new = old;
         }
         self.levels.truncate(slot.depth);
@@ -233,7 +243,7 @@ impl<'t> Printer<'t> {
         // To Prettier, an ignore comment above a collection's first entry means all of them.
         let all_exempt = self.options.placement == Placement::Prettier
             && self.exemptions.covers(node.start())
-            && slot.place != Place::Root;
+            && self.text[..node.start()].trim_end().ends_with("prettier-ignore");
         for (index, entry) in node.entries().enumerate() {
             let start = entry.start();
             if index > 0 {
@@ -273,7 +283,7 @@ impl<'t> Printer<'t> {
             }
             (Some(question_mark), colon) => {
                 self.output.keep(question_mark + 1);
-                self.node(key, item);
+                self.explicit_key(key, item);
                 if let Some(colon) = colon {
                     self.break_line(colon, parent, depth, Break::Entry);
                     self.output.keep(colon + 1);
@@ -281,6 +291,16 @@ impl<'t> Printer<'t> {
                 }
             }
         }
+    }
+
+    /// A scalar that is joined or pulled up would let a second run make its key implicit.
+    fn explicit_key(&mut self, key: Node<'t>, slot: Slot) {
+        let placement = self.options.placement;
+        if key.kind() == Kind::Plain || key.kind().is_quoted() {
+            self.options.placement = Placement::Keep;
+        }
+        self.node(key, slot);
+        self.options.placement = placement;
     }
 
     fn implicit_key(&mut self, key: Node<'t>, slot: Slot) {
@@ -309,6 +329,8 @@ impl<'t> Printer<'t> {
         let longest = if self.options.placement == Placement::Kustomize { 128 } else { 1000 };
         let end = colon.unwrap_or(key.end());
         self.options.placement != Placement::Keep
+            && self.exemptions.is_empty()
+            && !self.looks_like_marker(key.start())
             && (key.kind() == Kind::Plain || key.kind().is_quoted())
             && key.end() - key.outer_start() <= longest
             && !self.text[key.outer_start()..key.end()].contains('\n')
@@ -318,12 +340,23 @@ impl<'t> Printer<'t> {
     /// Copies an entry. It still moves with its collection, or the text would not parse.
     fn exempt_entry(&mut self, entry: Entry<'t>, level: Level) {
         let start = self.output.position();
+        // Inside these, only a closing bracket or a comment may stand in column 0.
+        let nodes = entry.head().descendants().chain(entry.value.descendants());
+        let inline: Vec<Node<'t>> =
+            nodes.filter(|node| node.is_multiline() && !node.kind().is_block_scalar()).collect();
         for (line_start, line) in text::lines_from(&self.text[..entry.end()], start).skip(1) {
             if level.old != level.new && !line.is_empty() {
                 let old = text::indentation(line);
                 let new = (old + level.new).saturating_sub(level.old);
                 self.output.keep(line_start);
-                self.output.white(line_start + old, 0, new.max(usize::from(old > level.old)));
+                let is_inside = new == 0
+                    && old > 0
+                    && inline.iter().any(|node| {
+                        node.span().contains(&line_start)
+                            && (node.kind().is_scalar()
+                                || !line[old..].starts_with([']', '}', '#']))
+                    });
+                self.output.white(line_start + old, 0, new.max(usize::from(is_inside)));
             }
         }
         self.output.keep(entry.end());

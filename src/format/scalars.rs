@@ -24,11 +24,13 @@ impl Shift {
             (Some(offset), Some((old_step, new_step))) => {
                 self.parent.new + offset / old_step * new_step
             }
-            // Kubernetes accepts a line that is not deeper than its parent, except in column 0.
-            _ => (old + self.parent.new)
-                .saturating_sub(self.parent.old)
-                .max(usize::from(old > 0 && old < self.parent.old)),
+            _ => (old + self.parent.new).saturating_sub(self.parent.old),
         }
+    }
+
+    /// Kubernetes accepts content that is no deeper than its parent, except in column 0.
+    pub fn content_column(self, old: usize) -> usize {
+        self.column(old).max(usize::from(old > 0))
     }
 }
 
@@ -73,7 +75,7 @@ impl<'t> Printer<'t> {
         let next = below.find(|(_, line)| !text::is_blank(line));
         !is_marked
             && next.is_some_and(|(_, line)| {
-                text::is_blank_or_comment(line) && text::indentation(line) > slot.parent.old
+                text::is_blank_or_comment(line) && line.find('#') > Some(slot.parent.old)
             })
     }
 
@@ -85,7 +87,7 @@ impl<'t> Printer<'t> {
     }
 
     /// Writes a plain or quoted scalar, or an alias.
-    pub fn flow_scalar(&mut self, node: Node<'t>, slot: Slot, shift: Shift) {
+    pub fn flow_scalar(&mut self, node: Node<'t>, slot: Slot, shift: Shift, placement: Placement) {
         if !node.is_multiline() {
             return match self.requoted(node) {
                 Cow::Borrowed(_) => self.output.keep(node.end()),
@@ -93,8 +95,10 @@ impl<'t> Printer<'t> {
             };
         }
         let column = self.child_column(slot);
-        let written = match self.options.placement {
-            Placement::Keep => reindent(&self.requoted(node), false, |old| shift.column(old)),
+        let written = match placement {
+            Placement::Keep => {
+                reindent(&self.requoted(node), false, |old| shift.content_column(old))
+            }
             _ if slot.place == Place::Root => self.requoted(node).into_owned(),
             Placement::Kustomize if let Some(line) = joined(node.kind(), &self.requoted(node)) => {
                 line

@@ -180,7 +180,10 @@ impl<'t> Printer<'t> {
         let Some(key) = entry.key else { return true };
         self.push_properties(out, key);
         out.push_str(&self.requoted(key));
-        let has_value = entry.value.kind() != Kind::Empty
+        // Before a comma, these would be indicators and not text.
+        let needs_colon = key.kind() == Kind::Plain && key.source().ends_with([':', '-', '?']);
+        let has_value = needs_colon
+            || entry.value.kind() != Kind::Empty
             || entry.value.has_properties()
             || parent == Kind::FlowPair;
         if has_value {

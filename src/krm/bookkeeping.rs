@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Location, Resource, View};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::syntax::{Habits, Node};
+use crate::syntax::{Habits, Kind, Node};
 use crate::value::{Style, Value};
 
 const INTERNAL: &str = "internal.config.kubernetes.io/";
@@ -71,7 +71,7 @@ impl Envelope<'_> {
     /// The resource with its bookkeeping in its text.
     pub(super) fn annotate(&self, resource: &Resource, id: Option<usize>) -> Result<Resource> {
         let annotations = self.annotations(resource, id);
-        let edited = resource.edit(View::Expanded, |editor, root| {
+        let edited = resource.edit(annotations_view(resource.root()), |editor, root| {
             annotations.iter().try_for_each(|(key, text)| {
                 editor.set_at(
                     root,
@@ -125,6 +125,16 @@ impl Envelope<'_> {
             index,
         })
     }
+}
+
+/// Aliases need expanding only if they touch the annotations. Elsewhere they may even be a bomb.
+pub(super) fn annotations_view(root: Node<'_>) -> View {
+    let is_own = |node: Node<'_>| {
+        node.kind() != Kind::Alias && node.anchor().is_none() && node.merged_maps().next().is_none()
+    };
+    let metadata = root.own("metadata");
+    let maps = [Some(root), metadata, metadata.and_then(|metadata| metadata.own("annotations"))];
+    if maps.into_iter().flatten().all(is_own) { View::Written } else { View::Expanded }
 }
 
 fn annotation<'t>(item: Node<'t>, key: &str) -> Cow<'t, str> {

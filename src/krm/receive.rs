@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::bookkeeping::{self, SEQ_INDENT, is_bookkeeping};
 use super::send::relaid;
-use super::{Envelope, Finding, Identity, Location, Origin, Request, Resource, View};
+use super::{Envelope, Finding, Identity, Location, Origin, Request, Resource};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Layout, documents};
 use crate::format::{Options, SeqIndent};
@@ -232,7 +232,7 @@ fn extract(item: &Item<'_>, location: Location) -> Result<Resource> {
         bookkeeping::strip(&mut value, None)?;
         return Resource::from_value(&value, location);
     };
-    let stripped = resource.edit(View::Expanded, |editor, root| {
+    let stripped = resource.edit(bookkeeping::annotations_view(resource.root()), |editor, root| {
         let Some((metadata, annotations)) =
             root.own("metadata").and_then(|it| Some((it, it.own("annotations")?)))
         else {

@@ -145,7 +145,7 @@ impl Resource {
         match fields.iter().find(|path| self.root().text_at(path).is_empty()) {
             Some(path) if !Resource::is_kustomization(self.root(), &self.location.path) => {
                 let error = self.root().error(format!("resource must have `{}`", path.join(".")));
-                Err(self.locate(error.help("complete it, or list its file in .krmignore")))
+                Err(self.locate(error))
             }
             _ => Ok(()),
         }

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::discover::{KPTFILE, slashed};
 use super::kptfile::Kptfile;
+use super::runner::check_input;
 use super::{Event, Failure, Package, Program, Runner, Step, StepConfig, read_config_file};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
@@ -195,7 +196,7 @@ fn breadth_first(
 fn run_pipeline(member: &mut Member<'_>, runner: &mut Runner<'_>) -> Result<(), Failure> {
     (runner.observer)(Event::Package(&member.label));
     if member.kptfile.steps.is_empty() {
-        member.resources.iter().try_for_each(Resource::check)?;
+        check_input(&member.resources)?;
     }
     for (step, initial) in member.kptfile.steps.iter().zip(&member.configs) {
         // A config file is a resource like any other, so earlier steps may have changed it.

@@ -111,7 +111,7 @@ impl<'a> Runner<'a> {
         let selected = resources.iter().enumerate().filter(|(serial, _)| is_selected[*serial]);
         let mut working: Vec<Resource> =
             selected.map(|(serial, resource)| resource.with_serial(serial)).collect();
-        working.iter().try_for_each(Resource::check)?;
+        check_input(&working)?;
 
         let selected = Some(working.len()).filter(|_| !step.selection.is_everything());
         (self.observer)(Event::Started { program: &record.program.1, selected });
@@ -149,6 +149,13 @@ impl<'a> Runner<'a> {
         }
         Ok(())
     }
+}
+
+pub(super) fn check_input(resources: &[Resource]) -> Result<()> {
+    resources
+        .iter()
+        .try_for_each(Resource::check)
+        .map_err(|error| error.help("complete it, or list its file in .krmignore"))
 }
 
 /// The old list in its old order, each selected resource replaced by what became of it, and then

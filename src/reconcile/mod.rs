@@ -243,7 +243,7 @@ fn renaming(
     let is_simple = (key.kind() == Kind::Plain || key.kind().is_quoted())
         && !key.has_properties()
         && !key.is_merge_key();
-    let fits = pairs[came].0.text().is_some_and(|name| name.len() < 200);
+    let fits = pairs[came].0.text().is_some_and(|name| (1..200).contains(&name.len()));
     Ok((is_simple && fits && Value::of(value)? == pairs[came].1).then_some((gone, came)))
 }
 

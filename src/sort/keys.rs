@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use super::field_order::{USER_MAPS, rank};
 use crate::diagnostic::Result;
 use crate::edit::{Editor, Slot};
-use crate::syntax::{Entry, Exemptions, Kind, Node, Tree};
+use crate::syntax::{BlockHeader, Chomping, Entry, Exemptions, Kind, Node, Tree};
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,7 +109,7 @@ impl<'t> Sorter<'_, 't> {
             let name = entry.head().scalar().unwrap_or_default();
             keyed.push(match self.order {
                 Keys::Alphabetical => {
-                    run += usize::from(index > 0 && has_blank_line(entries[index - 1], *entry));
+                    run += usize::from(index > 0 && starts_run(map, entries[index - 1], *entry));
                     (run, name, index)
                 }
                 // Some libraries let a merge override the keys before it.
@@ -147,8 +147,16 @@ fn is_object_reference(node: Node<'_>, name: &str) -> bool {
             .all(|(key, _)| ["name", "items", "optional", "defaultMode"].contains(&key.source()))
 }
 
-fn has_blank_line(one: Entry<'_>, next: Entry<'_>) -> bool {
-    text::has_blank_line(&one.value.tree().text()[one.end()..next.start()])
+/// Whether a blank line that will stay in place sets `next` apart. A `|+` scalar would take in the
+/// blank line of any run that it ended, so its entry is a run by itself.
+fn starts_run(map: Node<'_>, one: Entry<'_>, next: Entry<'_>) -> bool {
+    let keeps_blank_lines = |entry: Entry<'_>| {
+        let last = entry.value.last_leaf();
+        last.kind().is_block_scalar() && BlockHeader::read(last.source()).chomping == Chomping::Keep
+    };
+    let gap = || &map.tree().text()[one.extent(map).end..next.start()];
+    map.kind() == Kind::BlockMap
+        && (keeps_blank_lines(one) || keeps_blank_lines(next) || text::has_blank_line(gap()))
 }
 
 /// Puts a collection's entries in the order of `wanted`, a list of their indexes, except that an

@@ -147,9 +147,11 @@ impl Node<'_> {
     pub fn custom_tag(self) -> Option<String> {
         let tag = self.full_tag().filter(|tag| !is_core_tag(tag))?;
         let written = self.tag()?;
-        let needs_directive = !written.starts_with("!<")
-            && *written != tag
-            && tag.strip_prefix("tag:yaml.org,2002:") != written.strip_prefix("!!");
+        let is_standard = written
+            .strip_prefix("!!")
+            .is_some_and(|name| tag.strip_prefix("tag:yaml.org,2002:") == Some(name));
+        let is_local = *written == tag && !written[1..].contains('!');
+        let needs_directive = !(written.starts_with("!<") || is_standard || is_local);
         Some(if needs_directive { format!("!<{tag}>") } else { written.to_owned() })
     }
 

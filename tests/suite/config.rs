@@ -5,7 +5,13 @@ use crate::support::sandbox::{Sandbox, project};
 const NESTED: &str = "a:\n   b: 1\n";
 
 fn indent(sandbox: &Sandbox, arguments: &str) -> usize {
-    sandbox.pipe(&format!("fmt - --stdin-filename {arguments}"), NESTED).ok().stdout.matches(' ').count() - 1
+    sandbox
+        .pipe(&format!("fmt - --stdin-filename {arguments}"), NESTED)
+        .ok()
+        .stdout
+        .matches(' ')
+        .count()
+        - 1
 }
 
 #[test]
@@ -16,16 +22,36 @@ fn flags_beat_overrides_beat_the_nearest_config_beats_editorconfig() {
         ("a/b/.yamlkeep.yaml", "quotes: double\n"),
         ("other.yaml", "indent: 8\n"),
     ]);
-    let files = ["x.yml", "x.yaml", "a/x.yaml", "a/wide/deep/x.yaml", "a/b/x.yaml", "a/wide/x.yaml --indent 7", "a/x.yaml --config other.yaml"];
+    let files = [
+        "x.yml",
+        "x.yaml",
+        "a/x.yaml",
+        "a/wide/deep/x.yaml",
+        "a/b/x.yaml",
+        "a/wide/x.yaml --indent 7",
+        "a/x.yaml --config other.yaml",
+    ];
     assert_eq!(files.map(|file| indent(&sandbox, file)), [2, 5, 4, 6, 5, 7, 8]);
     let shown = sandbox.run("config a/wide/x.yaml --style kustomize --indent 3").ok().stdout;
-    let row = |name: &str| shown.lines().find(|line| line.starts_with(name)).unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
-    assert_eq!([row("indent"), row("seq-indent"), row("templates")], ["indent 3 flag", "seq-indent compact style kustomize", "templates skip default"]);
+    let row = |name: &str| {
+        shown
+            .lines()
+            .find(|line| line.starts_with(name))
+            .unwrap()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(
+        [row("indent"), row("seq-indent"), row("templates")],
+        ["indent 3 flag", "seq-indent compact style kustomize", "templates skip default"]
+    );
 }
 
 #[test]
 fn excludes_hold_for_named_files_and_stdin_too() {
-    let names = ["k/a.yaml", "k/a.yaml.in", "k/notes.md", "k/vendor/a.yaml", "k/gen.yaml", "outside.yaml"];
+    let names =
+        ["k/a.yaml", "k/a.yaml.in", "k/notes.md", "k/vendor/a.yaml", "k/gen.yaml", "outside.yaml"];
     let sandbox = Sandbox::new(&names.map(|name| (name, NESTED)));
     sandbox.write(".yamlkeep.yaml", "include: [k/**, '*.yaml.in']\nexclude: [vendor/]\n");
     sandbox.write("k/.yamlkeepignore", "gen.yaml\n");
@@ -36,23 +62,38 @@ fn excludes_hold_for_named_files_and_stdin_too() {
 
 #[test]
 fn a_wrong_key_or_value_is_pointed_at() {
-    let refuses = |config: &str, words: &[&str]| Sandbox::new(&[(".yamlkeep.yaml", config), ("a.yaml", NESTED)]).refuses("fmt", 2, words);
+    let refuses = |config: &str, words: &[&str]| {
+        Sandbox::new(&[(".yamlkeep.yaml", config), ("a.yaml", NESTED)]).refuses("fmt", 2, words)
+    };
     refuses("indent: 2\nseq_indent: wide\n", &[".yamlkeep.yaml:2:1", "did you mean `seq-indent`?"]);
     refuses("exlude: [a]\n", &["did you mean `exclude`?"]);
-    refuses("overrides:\n  - files: a\n    style: pretty\n", &[".yamlkeep.yaml:3:12", "did you mean `prettier`?"]);
+    refuses(
+        "overrides:\n  - files: a\n    style: pretty\n",
+        &[".yamlkeep.yaml:3:12", "did you mean `prettier`?"],
+    );
 }
 
 #[test]
 fn init_translates_other_formatters_and_names_what_it_cannot() {
-    let sandbox = Sandbox::new(&[(".yamlfmt", "exclude: [charts/**]\nformatter:\n  indent: 4\n  indentless_arrays: true\n  max_line_length: 90\n")]);
+    let sandbox = Sandbox::new(&[(
+        ".yamlfmt",
+        "exclude: [charts/**]\nformatter:\n  indent: 4\n  indentless_arrays: true\n  max_line_length: 90\n",
+    )]);
     sandbox.run("init").ok().says(&["`max_line_length: 90` has no counterpart"]);
-    assert_eq!(sandbox.read(".yamlkeep.yaml"), "seq-indent: compact\ncomment-gap: 1\nindent: 4\nexclude:\n  - /charts/**\n");
+    assert_eq!(
+        sandbox.read(".yamlkeep.yaml"),
+        "seq-indent: compact\ncomment-gap: 1\nindent: 4\nexclude:\n  - /charts/**\n"
+    );
     sandbox.refuses("init", 2, &["exists already"]);
 
     let prettier = r#"{"semi": false, "proseWrap": "always", "overrides": [{"files": "*.yml", "options": {"singleQuote": true}}, {"files": "*.ts", "options": {"tabWidth": 8}}]}"#;
-    let sandbox = Sandbox::new(&[(".prettierrc", prettier), (".prettierignore", "# built\ndist\n")]);
+    let sandbox =
+        Sandbox::new(&[(".prettierrc", prettier), (".prettierignore", "# built\ndist\n")]);
     sandbox.run("init").ok().says(&["proseWrap"]);
-    assert_eq!(sandbox.read(".yamlkeep.yaml"), "style: prettier\nexclude:\n  - dist\noverrides:\n  - files:\n      - \"*.yml\"\n    quotes: single\n");
+    assert_eq!(
+        sandbox.read(".yamlkeep.yaml"),
+        "style: prettier\nexclude:\n  - dist\noverrides:\n  - files:\n      - \"*.yml\"\n    quotes: single\n"
+    );
     sandbox.run("fmt --check").ok();
 }
 
@@ -67,5 +108,8 @@ fn init_otherwise_follows_most_files() {
 #[test]
 fn the_published_schema_is_the_generated_one() {
     let published = std::fs::read_to_string(project("docs/yamlkeep.schema.json")).unwrap();
-    assert!(Sandbox::new(&[]).run("config --schema").stdout == published, "run `yamlkeep config --schema > docs/yamlkeep.schema.json`");
+    assert!(
+        Sandbox::new(&[]).run("config --schema").stdout == published,
+        "run `yamlkeep config --schema > docs/yamlkeep.schema.json`"
+    );
 }

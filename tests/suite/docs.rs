@@ -17,16 +17,26 @@ fn the_docs_show_what_the_program_does() {
     for page in pages.chain([project("README.md")]) {
         let sandbox = Sandbox::new(&[]);
         sandbox.copy(&project("testdata/demo"), "testdata/demo");
-        for (_, [info, body]) in blocks.captures_iter(&std::fs::read_to_string(&page).unwrap()).map(|it| it.extract()) {
+        for (_, [info, body]) in
+            blocks.captures_iter(&std::fs::read_to_string(&page).unwrap()).map(|it| it.extract())
+        {
             if let Some((_, name)) = info.split_once(" file=") {
                 sandbox.write(name, body);
                 continue;
             }
             for step in format!("\n{}", body.trim_end()).split("\n$ ").skip(1) {
                 let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
-                let printed = sandbox.shell(&format!("{{ {}; }} 2>&1", command.replace("cargo run -q --", "yamlkeep"))).stdout;
+                let printed = sandbox
+                    .shell(&format!(
+                        "{{ {}; }} 2>&1",
+                        command.replace("cargo run -q --", "yamlkeep")
+                    ))
+                    .stdout;
                 let pattern = regex::escape(&comparable(shown)).replace("\\.\\.\\.\n", "(?s:.*)");
-                assert!(Regex::new(&format!("^{pattern}$")).unwrap().is_match(&comparable(&printed)), "{page:?}\n$ {command}\n{printed}");
+                assert!(
+                    Regex::new(&format!("^{pattern}$")).unwrap().is_match(&comparable(&printed)),
+                    "{page:?}\n$ {command}\n{printed}"
+                );
                 count += 1;
             }
         }
@@ -43,9 +53,17 @@ fn comparable(text: &str) -> String {
 fn every_option_and_function_is_documented() {
     let page = |name: &str| std::fs::read_to_string(project(name)).unwrap();
     for setting in yamlkeep::format::SETTINGS {
-        assert!(page("docs/formatting.md").contains(&format!("| `{}` |", setting.name)), "{}", setting.name);
+        assert!(
+            page("docs/formatting.md").contains(&format!("| `{}` |", setting.name)),
+            "{}",
+            setting.name
+        );
     }
     for function in yamlkeep::functions::BUILT_IN {
-        assert!(page("docs/functions.md").contains(&format!("## {}\n", function.name)), "{}", function.name);
+        assert!(
+            page("docs/functions.md").contains(&format!("## {}\n", function.name)),
+            "{}",
+            function.name
+        );
     }
 }

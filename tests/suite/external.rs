@@ -4,20 +4,33 @@ use std::os::unix::fs::PermissionsExt;
 
 use crate::support::sandbox::{Sandbox, kptfile, resource};
 
-const BODY: &str = "  annotations: {}\n\ndata:\n    k:   'old'  # c\n    l:\n        - &a x\n        - *a\n";
+const BODY: &str =
+    "  annotations: {}\n\ndata:\n    k:   'old'  # c\n    l:\n        - &a x\n        - *a\n";
 
 fn with_script(script: &str) -> Sandbox {
-    let sandbox = Sandbox::new(&[("p/Kptfile", &kptfile(&["exec: sh fn.sh"])), ("p/a.yaml", &resource("a", BODY)), ("fn.sh", script)]);
+    let sandbox = Sandbox::new(&[
+        ("p/Kptfile", &kptfile(&["exec: sh fn.sh"])),
+        ("p/a.yaml", &resource("a", BODY)),
+        ("fn.sh", script),
+    ]);
     sandbox.write("outside/keep.yaml", "mine: 1\n");
     sandbox
 }
 
 #[test]
 fn a_function_changes_only_the_data_that_it_changed() {
-    for script in ["sed s/old/new/", "sed s/old/new/ | yamlkeep inspect --json -", "sed s/old/new/ | yamlkeep fmt --style prettier --key-order alpha -"] {
+    for script in [
+        "sed s/old/new/",
+        "sed s/old/new/ | yamlkeep inspect --json -",
+        "sed s/old/new/ | yamlkeep fmt --style prettier --key-order alpha -",
+    ] {
         let sandbox = with_script(script);
         sandbox.run("render p --allow-exec").ok();
-        assert_eq!([sandbox.read("p/a.yaml"), sandbox.read("p/Kptfile")], [resource("a", &BODY.replace("old", "new")), kptfile(&["exec: sh fn.sh"])], "{script}");
+        assert_eq!(
+            [sandbox.read("p/a.yaml"), sandbox.read("p/Kptfile")],
+            [resource("a", &BODY.replace("old", "new")), kptfile(&["exec: sh fn.sh"])],
+            "{script}"
+        );
     }
 }
 
@@ -35,7 +48,11 @@ fn a_bad_function_is_named_and_changes_no_file() {
         ("echo why >&2; sed \"s|'a.yaml'|'Kptfile'|\"", "already exists"),
     ];
     for (script, cause) in cases {
-        with_script(script).refuses("render p --allow-exec", 1, &["step `sh fn.sh` failed", "| why", cause]);
+        with_script(script).refuses(
+            "render p --allow-exec",
+            1,
+            &["step `sh fn.sh` failed", "| why", cause],
+        );
     }
 }
 
@@ -44,7 +61,11 @@ fn no_path_reaches_out_through_a_link_or_over_an_unread_file() {
     let sandbox = with_script("sed \"s|a.yaml|$(cat target)|\"");
     std::os::unix::fs::symlink("../outside", sandbox.path("p/link")).unwrap();
     sandbox.write("p/run.sh", "precious");
-    for (target, cause) in [("link/new.yaml", "out of the package"), ("link/keep.yaml", "exists"), ("run.sh", "exists")] {
+    for (target, cause) in [
+        ("link/new.yaml", "out of the package"),
+        ("link/keep.yaml", "exists"),
+        ("run.sh", "exists"),
+    ] {
         sandbox.write("target", target);
         sandbox.refuses("render p --allow-exec", 2, &[cause]);
     }
@@ -53,7 +74,10 @@ fn no_path_reaches_out_through_a_link_or_over_an_unread_file() {
 #[test]
 fn results_are_shown_by_file_and_line_with_no_control_characters() {
     let result = r#"{message: "bad\e[2J", severity: warning, resourceRef: {apiVersion: v1, kind: ConfigMap, name: a}, field: {path: "data.l[1]"}}"#;
-    let run = with_script(&format!("cat; printf '%s\\n' 'results: [{result}]'; printf '\\033]0;x' >&2")).run("render p --allow-exec --color always").ok();
+    let run =
+        with_script(&format!("cat; printf '%s\\n' 'results: [{result}]'; printf '\\033]0;x' >&2"))
+            .run("render p --allow-exec --color always")
+            .ok();
     run.says(&[r"[warning] p/a.yaml:11 v1/ConfigMap/a data.l[1]: bad\u{1b}[2J", r"\u{1b}]0;x"]);
 }
 
@@ -93,11 +117,20 @@ fn a_container_gets_kpts_arguments_and_is_removed_on_a_timeout() {
     let sandbox = with_script("");
     sandbox.write("bin/podman", "#!/bin/sh\necho \"$*\" >> calls\ncase \"$*\" in image*) echo v1.2.0; echo v1.10.0; echo v2.0.0;; run*slow) sleep 600;; run*) cat;; esac\n");
     std::fs::set_permissions(sandbox.path("bin/podman"), PermissionsExt::from_mode(0o755)).unwrap();
-    let eval = |arguments: &str| sandbox.shell(&format!("rm -f calls; PATH=$PWD/bin:$PATH KRM_FN_RUNTIME=Podman yamlkeep eval p {arguments}"));
+    let eval = |arguments: &str| {
+        sandbox.shell(&format!(
+            "rm -f calls; PATH=$PWD/bin:$PATH KRM_FN_RUNTIME=Podman yamlkeep eval p {arguments}"
+        ))
+    };
     eval("-i example.com/f --tag '^1' -e A=1 --mount type=volume,src=v,dst=/v").ok();
     let calls = sandbox.read("calls");
     assert!(calls.contains("\nrun --rm -i --network none --user nobody --security-opt=no-new-privileges --pull missing --name yamlkeep-"), "{calls}");
-    assert!(calls.ends_with(" --mount type=volume,source=v,target=/v,readonly -e A=1 example.com/f:v1.10.0\n"), "{calls}");
+    assert!(
+        calls.ends_with(
+            " --mount type=volume,source=v,target=/v,readonly -e A=1 example.com/f:v1.10.0\n"
+        ),
+        "{calls}"
+    );
     eval("-i set-labels --no-builtin").ok();
     assert!(sandbox.read("calls").ends_with(" ghcr.io/kptdev/krm-functions-catalog/set-labels\n"));
     eval("-i example.com/slow --timeout 1s").exits(1);

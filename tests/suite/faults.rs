@@ -11,7 +11,11 @@ const LABEL: &str = "image: set-labels, configMap: {app: shop}";
 /// A package whose last file is far larger than the others.
 pub fn package_with_a_large_file() -> Sandbox {
     let large = resource("z", &format!("k:   {}\n", "x".repeat(300_000)));
-    Sandbox::new(&[("p/Kptfile", &kptfile(&[LABEL])), ("p/a.yaml", &resource("a", "")), ("p/z.yaml", &large)])
+    Sandbox::new(&[
+        ("p/Kptfile", &kptfile(&[LABEL])),
+        ("p/a.yaml", &resource("a", "")),
+        ("p/z.yaml", &large),
+    ])
 }
 
 #[test]
@@ -19,7 +23,10 @@ fn a_file_size_limit_changes_nothing_and_leaves_nothing() {
     for command in ["fmt p/z.yaml", "render p", "render p -o out/deep"] {
         let sandbox = package_with_a_large_file();
         let before = sandbox.files();
-        sandbox.shell(&format!("ulimit -f 100; yamlkeep {command}")).exits(2).says(&["z.yaml: error: cannot write it: file too large"]);
+        sandbox
+            .shell(&format!("ulimit -f 100; yamlkeep {command}"))
+            .exits(2)
+            .says(&["z.yaml: error: cannot write it: file too large"]);
         assert!(sandbox.files() == before && !sandbox.path("out").exists(), "{command}");
     }
 }
@@ -28,12 +35,25 @@ fn a_file_size_limit_changes_nothing_and_leaves_nothing() {
 fn signal_while_writing(command: &str, signal: rustix::process::Signal) -> Sandbox {
     loop {
         let sandbox = Sandbox::new(&[("Kptfile", &kptfile(&[LABEL]))]);
-        (0..400).for_each(|index| sandbox.write(format!("{index}.yaml"), resource(&format!("r{index}"), "k:   v\n")));
-        let mut child = sandbox.command(PROGRAM).arg(command).stdin(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        let is_writing = || fs::read_dir(sandbox.path("")).unwrap().any(|entry| entry.unwrap().path().extension().is_some_and(|it| it == "tmp"));
+        (0..400).for_each(|index| {
+            sandbox.write(format!("{index}.yaml"), resource(&format!("r{index}"), "k:   v\n"))
+        });
+        let mut child = sandbox
+            .command(PROGRAM)
+            .arg(command)
+            .stdin(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let is_writing = || {
+            fs::read_dir(sandbox.path(""))
+                .unwrap()
+                .any(|entry| entry.unwrap().path().extension().is_some_and(|it| it == "tmp"))
+        };
         while child.try_wait().unwrap().is_none() {
             if is_writing() {
-                rustix::process::kill_process(rustix::process::Pid::from_child(&child), signal).unwrap();
+                rustix::process::kill_process(rustix::process::Pid::from_child(&child), signal)
+                    .unwrap();
                 break;
             }
         }
@@ -59,9 +79,17 @@ fn a_kill_leaves_each_file_wholly_old_or_wholly_new_and_a_request_to_stop_leaves
 
 #[test]
 fn a_file_that_changes_during_a_render_is_not_overwritten() {
-    let sandbox = Sandbox::new(&[("p/Kptfile", &kptfile(&[LABEL, "exec: sh fn.sh"])), ("p/a.yaml", &resource("a", "")), ("p/b.yaml", &resource("b", "")), ("fn.sh", "echo theirs > p/b.yaml; cat")]);
+    let sandbox = Sandbox::new(&[
+        ("p/Kptfile", &kptfile(&[LABEL, "exec: sh fn.sh"])),
+        ("p/a.yaml", &resource("a", "")),
+        ("p/b.yaml", &resource("b", "")),
+        ("fn.sh", "echo theirs > p/b.yaml; cat"),
+    ]);
     sandbox.run("render p --allow-exec").exits(2).says(&["p/b.yaml: error: it changed on disk"]);
-    assert_eq!([sandbox.read("p/a.yaml"), sandbox.read("p/b.yaml")], [resource("a", ""), "theirs\n".to_owned()]);
+    assert_eq!(
+        [sandbox.read("p/a.yaml"), sandbox.read("p/b.yaml")],
+        [resource("a", ""), "theirs\n".to_owned()]
+    );
 }
 
 #[test]
@@ -71,10 +99,14 @@ fn modes_owners_and_links_survive() {
     fs::set_permissions(sandbox.path("real.yaml"), PermissionsExt::from_mode(0o750)).unwrap();
     // Only root can give the file away. For anyone else, the owner to keep is themselves.
     _ = std::os::unix::fs::chown(sandbox.path("real.yaml"), Some(4242), Some(4343));
-    let facts = || sandbox.path("real.yaml").metadata().map(|it| (it.mode(), it.uid(), it.gid())).unwrap();
+    let facts =
+        || sandbox.path("real.yaml").metadata().map(|it| (it.mode(), it.uid(), it.gid())).unwrap();
     let before = facts();
     sandbox.run("fmt link.yaml").ok();
-    assert_eq!((sandbox.read("real.yaml"), facts(), sandbox.path("link.yaml").is_symlink()), ("a: 1\n".to_owned(), before, true));
+    assert_eq!(
+        (sandbox.read("real.yaml"), facts(), sandbox.path("link.yaml").is_symlink()),
+        ("a: 1\n".to_owned(), before, true)
+    );
 }
 
 #[test]
@@ -87,7 +119,10 @@ fn a_read_only_file_is_an_error_that_stops_a_whole_render() {
 
 #[test]
 fn walks_neither_leave_the_tree_nor_loop() {
-    let sandbox = Sandbox::new(&[("p/Kptfile", &kptfile(&[LABEL])), ("out/a.yaml", &resource("a", "k:   v\n"))]);
+    let sandbox = Sandbox::new(&[
+        ("p/Kptfile", &kptfile(&[LABEL])),
+        ("out/a.yaml", &resource("a", "k:   v\n")),
+    ]);
     symlink("../out", sandbox.path("p/folder")).unwrap();
     symlink(".", sandbox.path("p/loop")).unwrap();
     symlink("nowhere", sandbox.path("p/dangling.yaml")).unwrap();
@@ -109,7 +144,12 @@ fn a_closed_pipe_ends_quietly() {
 fn a_file_name_cannot_forge_a_line_of_output() {
     let sandbox = Sandbox::new(&[("a\n::error::x\x1b.yaml", "a:   1\n")]);
     assert_eq!(sandbox.run("fmt --check").stdout, "a\\n::error::x\\u{1b}.yaml\n");
-    assert!(sandbox.run("fmt --check --output-format github").stdout.starts_with("::error file=a%0A%3A%3Aerror%3A%3Ax\\u{1b}.yaml,line=1,"));
+    assert!(
+        sandbox
+            .run("fmt --check --output-format github")
+            .stdout
+            .starts_with("::error file=a%0A%3A%3Aerror%3A%3Ax\\u{1b}.yaml,line=1,")
+    );
 }
 
 #[test]
@@ -121,5 +161,10 @@ fn names_that_are_not_utf8_work() {
     names.iter().for_each(|name| sandbox.write(name, resource("a", "k:   old\n")));
     sandbox.run("render --allow-exec").ok();
     sandbox.run("fmt").ok();
-    names.iter().for_each(|name| assert_eq!(fs::read_to_string(sandbox.path(name)).unwrap(), resource("a", "  labels:\n    app: shop\nk: new\n")));
+    names.iter().for_each(|name| {
+        assert_eq!(
+            fs::read_to_string(sandbox.path(name)).unwrap(),
+            resource("a", "  labels:\n    app: shop\nk: new\n")
+        )
+    });
 }

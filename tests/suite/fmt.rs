@@ -7,19 +7,38 @@ const TIDY: &str = "a: 1\n";
 
 #[test]
 fn a_walk_takes_yaml_names_and_honours_gitignore() {
-    let names = ["a.yaml", ".github/b.yml", "p/Kptfile", "p/Kustomization", "notes.txt", "built/c.yaml", ".git/d.yaml"];
+    let names = [
+        "a.yaml",
+        ".github/b.yml",
+        "p/Kptfile",
+        "p/Kustomization",
+        "notes.txt",
+        "built/c.yaml",
+        ".git/d.yaml",
+    ];
     let sandbox = Sandbox::new(&names.map(|name| (name, UNTIDY)));
     sandbox.write(".gitignore", "built/\n");
-    assert_eq!(sandbox.run("fmt --check").exits(1).stdout, ".github/b.yml\na.yaml\np/Kptfile\np/Kustomization\n");
+    assert_eq!(
+        sandbox.run("fmt --check").exits(1).stdout,
+        ".github/b.yml\na.yaml\np/Kptfile\np/Kustomization\n"
+    );
     sandbox.run("fmt").ok().says(&["4 files changed, 0 unchanged, 0 skipped, 0 failed"]);
-    assert_eq!(names.map(|name| sandbox.read(name) == TIDY), [true, true, true, true, false, false, false]);
+    assert_eq!(
+        names.map(|name| sandbox.read(name) == TIDY),
+        [true, true, true, true, false, false, false]
+    );
 }
 
 #[test]
 fn a_file_with_no_change_is_not_written() {
     let sandbox = Sandbox::new(&[("a.yaml", TIDY)]);
     let long_ago = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000);
-    std::fs::File::options().write(true).open(sandbox.path("a.yaml")).unwrap().set_modified(long_ago).unwrap();
+    std::fs::File::options()
+        .write(true)
+        .open(sandbox.path("a.yaml"))
+        .unwrap()
+        .set_modified(long_ago)
+        .unwrap();
     sandbox.run("fmt .").ok();
     assert_eq!(sandbox.path("a.yaml").metadata().unwrap().modified().unwrap(), long_ago);
 }
@@ -31,24 +50,42 @@ fn bad_input_gets_its_place_and_cause_and_stops_no_other_file() {
         ("a: 1\nb: \"open\nc: 2\n", "bad.yaml:2:4: error:", "quote"),
         ("a: [1, 2\nb: 3\n", "bad.yaml:1:4: error:", "["),
         ("a: &name 1\nb: *nmae\n", "bad.yaml:2:4: error:", "unknown alias"),
-        ("a: 1\n<<<<<<< HEAD\nb: 2\n=======\nb: 3\n>>>>>>> other\n", "bad.yaml:2:1: error:", "conflict"),
+        (
+            "a: 1\n<<<<<<< HEAD\nb: 2\n=======\nb: 3\n>>>>>>> other\n",
+            "bad.yaml:2:1: error:",
+            "conflict",
+        ),
         ("a: \"{{ x }}\"\nb: [\n", "bad.yaml:2:4: error:", "["),
     ];
     for (text, place, cause) in cases {
         let sandbox = Sandbox::new(&[("bad.yaml", text), ("good.yaml", UNTIDY)]);
         sandbox.run("fmt .").exits(2).says(&[place, cause]);
-        assert_eq!((sandbox.read("bad.yaml"), sandbox.read("good.yaml")), (text.to_owned(), TIDY.to_owned()));
+        assert_eq!(
+            (sandbox.read("bad.yaml"), sandbox.read("good.yaml")),
+            (text.to_owned(), TIDY.to_owned())
+        );
     }
 }
 
 #[test]
 fn templates_and_encrypted_files_are_skipped_and_pass_through_a_pipe() {
     let sandbox = Sandbox::new(&[]);
-    let skipped = ["a:   {{ .x }}\n", "{{- if .x }}\na:   1\n{{- end }}\n", "{% if x %}\na:   1\n", "a:   \"{{ include \"x\" . }}\"\n", "a:   1\nsops: {mac: x}\n", "# yamlkeep: ignore-file\na:   1\n", "a:   1 # !yamlfmt!:ignore\n"];
+    let skipped = [
+        "a:   {{ .x }}\n",
+        "{{- if .x }}\na:   1\n{{- end }}\n",
+        "{% if x %}\na:   1\n",
+        "a:   \"{{ include \"x\" . }}\"\n",
+        "a:   1\nsops: {mac: x}\n",
+        "# yamlkeep: ignore-file\na:   1\n",
+        "a:   1 # !yamlfmt!:ignore\n",
+    ];
     for text in skipped {
         assert_eq!(sandbox.pipe("fmt -", text).ok().says(&["skipped"]).stdout, text);
     }
-    assert_eq!(sandbox.pipe("fmt -", "a:   ${{ x }} # {{\nb: |\n  {{ y }}\n").stdout, "a: ${{ x }} # {{\nb: |\n  {{ y }}\n");
+    assert_eq!(
+        sandbox.pipe("fmt -", "a:   ${{ x }} # {{\nb: |\n  {{ y }}\n").stdout,
+        "a: ${{ x }} # {{\nb: |\n  {{ y }}\n"
+    );
     assert_eq!(sandbox.pipe("fmt --templates parse -", "a:   {{ x }}\n").stdout, "a: {{ x }}\n");
 }
 
@@ -56,14 +93,23 @@ fn templates_and_encrypted_files_are_skipped_and_pass_through_a_pipe() {
 fn duplicate_keys_warn_or_fail() {
     let sandbox = Sandbox::new(&[]);
     let text = "a: 1\n'a':   2\n";
-    assert_eq!(sandbox.pipe("fmt --stdin-filename x.yaml -", text).ok().says(&["x.yaml:2:1: warning: the key `a`"]).stdout, "a: 1\n'a': 2\n");
+    assert_eq!(
+        sandbox
+            .pipe("fmt --stdin-filename x.yaml -", text)
+            .ok()
+            .says(&["x.yaml:2:1: warning: the key `a`"])
+            .stdout,
+        "a: 1\n'a': 2\n"
+    );
     assert_eq!(sandbox.pipe("fmt --duplicate-keys error -", text).exits(2).stdout, "");
     assert_eq!(sandbox.pipe("fmt --duplicate-keys allow -", text).ok().stderr, "");
 }
 
 #[test]
 fn the_document_marker_goes_below_a_header_and_stays_where_it_is_needed() {
-    let format = |flag: &str, text: &str| Sandbox::new(&[]).pipe(&format!("fmt --document-start {flag} -"), text).ok().stdout;
+    let format = |flag: &str, text: &str| {
+        Sandbox::new(&[]).pipe(&format!("fmt --document-start {flag} -"), text).ok().stdout
+    };
     assert_eq!(format("always", "# header\n\n# of a\na: 1\n"), "# header\n\n---\n# of a\na: 1\n");
     assert_eq!(format("never", "--- # c\na: 1\n---\nb: 2\n"), "# c\na: 1\n---\nb: 2\n");
     assert_eq!(format("never", "%YAML 1.2\n---\na: 1\n"), "%YAML 1.2\n---\na: 1\n");
@@ -79,18 +125,31 @@ fn with_no_path_a_pipe_is_not_read_and_the_user_is_told() {
 #[test]
 fn a_diff_writes_nothing_and_has_colour_only_on_request() {
     let sandbox = Sandbox::new(&[("d/a b.yaml", UNTIDY)]);
-    assert_eq!(sandbox.run("fmt --diff ./d").ok().stdout, "--- a/d/a b.yaml\t\n+++ b/d/a b.yaml\t\n@@ -1 +1 @@\n-a:    1\n+a: 1\n");
-    assert!(sandbox.run("fmt --diff --check --color always").exits(1).stdout.contains("\x1b[32m+a: 1"));
-    assert_eq!((sandbox.run("fmt -q --diff").stderr, sandbox.read("d/a b.yaml")), (String::new(), UNTIDY.to_owned()));
+    assert_eq!(
+        sandbox.run("fmt --diff ./d").ok().stdout,
+        "--- a/d/a b.yaml\t\n+++ b/d/a b.yaml\t\n@@ -1,1 +1,1 @@\n-a:    1\n+a: 1\n"
+    );
+    assert!(
+        sandbox.run("fmt --diff --check --color always").exits(1).stdout.contains("\x1b[32m+a: 1")
+    );
+    assert_eq!(
+        (sandbox.run("fmt -q --diff").stderr, sandbox.read("d/a b.yaml")),
+        (String::new(), UNTIDY.to_owned())
+    );
 }
 
 #[test]
 fn reports_for_ci_give_file_and_line() {
     let sandbox = Sandbox::new(&[("a,b%.yaml", "x: 1\ny:   2\n"), ("bad.yaml", "a: *x\n")]);
-    let report = |format: &str| sandbox.run(&format!("fmt --check --output-format {format}")).exits(2).stdout;
+    let report = |format: &str| {
+        sandbox.run(&format!("fmt --check --output-format {format}")).exits(2).stdout
+    };
     assert!(report("github").starts_with("::error file=a%2Cb%25.yaml,line=2,col=1,title=yamlkeep::this file would be changed by `yamlkeep fmt`\n::error file=bad.yaml,line=1,col=4,"));
     let json: serde_json::Value = serde_json::from_str(&report("json")).unwrap();
-    assert_eq!((json["findings"][0]["line"].as_u64(), json["summary"]["failed"].as_u64()), (Some(2), Some(1)));
+    assert_eq!(
+        (json["findings"][0]["line"].as_u64(), json["summary"]["failed"].as_u64()),
+        (Some(2), Some(1))
+    );
     let gitlab: serde_json::Value = serde_json::from_str(&report("gitlab")).unwrap();
     assert_eq!(gitlab[1]["location"].to_string(), r#"{"lines":{"begin":1},"path":"bad.yaml"}"#);
 }
@@ -98,17 +157,26 @@ fn reports_for_ci_give_file_and_line() {
 #[test]
 fn sort_takes_custom_kinds_and_keys() {
     let text = "kind: Role\n---\nz: 1\nkind: Job\n---\nkind: Pod\n";
-    assert_eq!(Sandbox::new(&[]).pipe("sort --first Pod --last Role --keys alpha -", text).ok().stdout, "kind: Pod\n---\nkind: Job\nz: 1\n---\nkind: Role\n");
+    assert_eq!(
+        Sandbox::new(&[]).pipe("sort --first Pod --last Role --keys alpha -", text).ok().stdout,
+        "kind: Pod\n---\nkind: Job\nz: 1\n---\nkind: Role\n"
+    );
 }
 
 #[test]
 fn inspect_shows_data_with_merges_expanded() {
-    let json = Sandbox::new(&[]).pipe("inspect --json -", "- &a {x: 0x1F}\n- {<<: *a, y: '1'}\n").ok().stdout;
+    let json = Sandbox::new(&[])
+        .pipe("inspect --json -", "- &a {x: 0x1F}\n- {<<: *a, y: '1'}\n")
+        .ok()
+        .stdout;
     assert_eq!(json.split_whitespace().collect::<String>(), r#"[{"x":31},{"x":31,"y":"1"}]"#);
 }
 
 #[test]
 fn reconcile_prints_the_original_with_the_edited_data() {
     let sandbox = Sandbox::new(&[("a.yaml", "b:   'x' # c\r\n\r\na: 1\r\n")]);
-    assert_eq!(sandbox.pipe("reconcile a.yaml -", r#"{"a": 1, "b": "z"}"#).ok().stdout, "b:   'z' # c\r\n\r\na: 1\r\n");
+    assert_eq!(
+        sandbox.pipe("reconcile a.yaml -", r#"{"a": 1, "b": "z"}"#).ok().stdout,
+        "b:   'z' # c\r\n\r\na: 1\r\n"
+    );
 }

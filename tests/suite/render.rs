@@ -7,22 +7,47 @@ const LABELLED: &str = "  labels:\n    app: shop\n";
 
 #[test]
 fn only_resources_change_and_all_else_keeps_its_bytes() {
-    let mixed = |rest: &str| format!("# header\n---\nvalues:   [1]\n---\n# only a comment\n--- # c\n{}...\n", resource("a", rest));
-    let (template, json) = ("a: {{ .x }}\n", "{\"kind\": \"K\", \"apiVersion\": \"v1\",\n \"metadata\": {\"name\": \"j\"}}");
-    let sandbox = Sandbox::new(&[("Kptfile", &kptfile(&[LABEL])), ("a.yaml", &mixed("")), ("t.yaml", template), ("j.json", json), ("x/hidden.yaml", "[")]);
+    let mixed = |rest: &str| {
+        format!(
+            "# header\n---\nvalues:   [1]\n---\n# only a comment\n--- # c\n{}...\n",
+            resource("a", rest)
+        )
+    };
+    let (template, json) = (
+        "a: {{ .x }}\n",
+        "{\"kind\": \"K\", \"apiVersion\": \"v1\",\n \"metadata\": {\"name\": \"j\"}}",
+    );
+    let sandbox = Sandbox::new(&[
+        ("Kptfile", &kptfile(&[LABEL])),
+        ("a.yaml", &mixed("")),
+        ("t.yaml", template),
+        ("j.json", json),
+        ("x/hidden.yaml", "["),
+    ]);
     sandbox.write(".krmignore", "x/\n");
     assert_eq!(sandbox.run("render --check").exits(1).stdout, "a.yaml\nj.json\n");
     sandbox.run("fn render").ok().says(&["[PASS]", "changed a.yaml"]);
-    assert_eq!([sandbox.read("a.yaml"), sandbox.read("t.yaml"), sandbox.read("Kptfile")], [mixed(LABELLED), template.to_owned(), kptfile(&[LABEL])]);
-    assert_eq!(sandbox.read("j.json"), json.replace("\"j\"", "\"j\", \"labels\": {\"app\": \"shop\"}"));
+    assert_eq!(
+        [sandbox.read("a.yaml"), sandbox.read("t.yaml"), sandbox.read("Kptfile")],
+        [mixed(LABELLED), template.to_owned(), kptfile(&[LABEL])]
+    );
+    assert_eq!(
+        sandbox.read("j.json"),
+        json.replace("\"j\"", "\"j\", \"labels\": {\"app\": \"shop\"}")
+    );
 }
 
 #[test]
 fn subpackages_run_first_unless_the_root_asks_for_breadth_first() {
     let root = kptfile(&[LABEL]);
-    let breadth_first = root.replace("annotations:\n", "annotations:\n    kpt.dev/bfs-rendering: \"True\"\n");
+    let breadth_first =
+        root.replace("annotations:\n", "annotations:\n    kpt.dev/bfs-rendering: \"True\"\n");
     for (root, winner) in [(root, "shop"), (breadth_first, "sub")] {
-        let sandbox = Sandbox::new(&[("Kptfile", &root), ("x/sub/Kptfile", &kptfile(&[&LABEL.replace("shop", "sub")])), ("x/sub/a.yaml", &resource("a", ""))]);
+        let sandbox = Sandbox::new(&[
+            ("Kptfile", &root),
+            ("x/sub/Kptfile", &kptfile(&[&LABEL.replace("shop", "sub")])),
+            ("x/sub/a.yaml", &resource("a", "")),
+        ]);
         sandbox.run("render").ok();
         assert_eq!(sandbox.read("x/sub/a.yaml"), resource("a", &LABELLED.replace("shop", winner)));
     }
@@ -30,16 +55,23 @@ fn subpackages_run_first_unless_the_root_asks_for_breadth_first() {
 
 #[test]
 fn selectors_choose_and_validators_change_nothing() {
-    let step = format!("{LABEL}, selectors: [{{kind: ConfigMap}}, {{name: a}}], exclude: [{{name: b}}]");
-    let text = kptfile(&[&step]) + "  validators:\n  - {image: set-namespace, configMap: {namespace: n1}}\n";
-    let sandbox = Sandbox::new(&[("Kptfile", &text), ("a.yaml", &(resource("b", "---\n") + &resource("a", "")))]);
+    let step =
+        format!("{LABEL}, selectors: [{{kind: ConfigMap}}, {{name: a}}], exclude: [{{name: b}}]");
+    let text = kptfile(&[&step])
+        + "  validators:\n  - {image: set-namespace, configMap: {namespace: n1}}\n";
+    let sandbox = Sandbox::new(&[
+        ("Kptfile", &text),
+        ("a.yaml", &(resource("b", "---\n") + &resource("a", ""))),
+    ]);
     sandbox.run("render").ok().says(&["on 1 resource(s)"]);
     assert_eq!(sandbox.read("a.yaml"), resource("b", "---\n") + &resource("a", LABELLED));
 }
 
 #[test]
 fn an_invalid_kptfile_is_pointed_at() {
-    let refuses = |step: &str, words: &[&str]| Sandbox::new(&[("Kptfile", &kptfile(&[step]))]).refuses("render", 2, words);
+    let refuses = |step: &str, words: &[&str]| {
+        Sandbox::new(&[("Kptfile", &kptfile(&[step]))]).refuses("render", 2, words)
+    };
     refuses("image: no-op, configmap: {}", &["Kptfile:9:20", "did you mean `configMap`?"]);
     refuses("image: no-op, exec: cat", &["Kptfile:9:5", "not both"]);
     refuses("image: --privileged", &["not an image reference"]);
@@ -48,7 +80,8 @@ fn an_invalid_kptfile_is_pointed_at() {
     refuses("image: no-op, configPath: c.yaml", &["does not exist"]);
     refuses("exec: cat", &["--allow-exec"]);
     Sandbox::new(&[]).refuses("render", 2, &["No Kptfile"]);
-    Sandbox::new(&[("Kptfile", &kptfile(&[])), ("a.yaml", "---\n---\napiVersion: v1\nkind: K\n")]).refuses("render", 2, &["a.yaml:3:1", "metadata.name"]);
+    Sandbox::new(&[("Kptfile", &kptfile(&[])), ("a.yaml", "---\n---\napiVersion: v1\nkind: K\n")])
+        .refuses("render", 2, &["a.yaml:3:1", "metadata.name"]);
 }
 
 #[test]
@@ -56,7 +89,11 @@ fn with_no_engine_the_error_names_the_step_and_what_is_built_in() {
     let sandbox = Sandbox::new(&[("Kptfile", &kptfile(&["image: example.com/mine:v1"]))]);
     let mut command = sandbox.command(PROGRAM);
     command.arg("render").env("PATH", "").env_remove("KRM_FN_RUNTIME").env_remove("KPT_FN_RUNTIME");
-    finish(&mut command, b"").exits(2).says(&["Kptfile:9:5", "`example.com/mine:v1` is not built in", "set-labels"]);
+    finish(&mut command, b"").exits(2).says(&[
+        "Kptfile:9:5",
+        "`example.com/mine:v1` is not built in",
+        "set-labels",
+    ]);
 }
 
 #[test]
@@ -66,33 +103,76 @@ fn a_failure_writes_nothing_unless_the_kptfile_or_a_flag_asks() {
     sandbox.refuses("render p", 1, &["step `broken` failed"]);
 
     sandbox.run("render p --write-status --results-dir out").exits(1);
-    assert!(sandbox.read("p/Kptfile").strip_prefix(&text).unwrap().starts_with("status:\n  conditions:\n  - type: Rendered\n    status: \"False\"\n"));
-    assert!(sandbox.read("out/results.yaml").contains("exitCode: 1\nitems:\n  - image: ghcr.io/kptdev/krm-functions-catalog/set-labels\n"));
+    assert!(
+        sandbox
+            .read("p/Kptfile")
+            .strip_prefix(&text)
+            .unwrap()
+            .starts_with("status:\n  conditions:\n  - type: Rendered\n    status: \"False\"\n")
+    );
+    assert!(sandbox.read("out/results.yaml").contains(
+        "exitCode: 1\nitems:\n  - image: ghcr.io/kptdev/krm-functions-catalog/set-labels\n"
+    ));
     assert_eq!(sandbox.read("p/a.yaml"), resource("a", ""));
 
-    sandbox.write("p/Kptfile", text.replace("annotations:\n", "annotations:\n    kpt.dev/save-on-render-failure: \"true\"\n"));
+    sandbox.write(
+        "p/Kptfile",
+        text.replace(
+            "annotations:\n",
+            "annotations:\n    kpt.dev/save-on-render-failure: \"true\"\n",
+        ),
+    );
     sandbox.run("render p").exits(1);
     assert_eq!(sandbox.read("p/a.yaml"), resource("a", LABELLED));
 }
 
 #[test]
 fn output_leaves_the_package_alone() {
-    let sandbox = Sandbox::new(&[("p/Kptfile", &kptfile(&[LABEL])), ("p/a.yaml", &resource("a", ""))]);
-    assert_eq!(sandbox.run("render p -o unwrap").ok().stdout, kptfile(&[LABEL]) + "---\n" + &resource("a", LABELLED));
-    assert!(sandbox.run("render p -o stdout").ok().stdout.contains("      internal.config.kubernetes.io/path: 'a.yaml'\n"));
+    let sandbox =
+        Sandbox::new(&[("p/Kptfile", &kptfile(&[LABEL])), ("p/a.yaml", &resource("a", ""))]);
+    assert_eq!(
+        sandbox.run("render p -o unwrap").ok().stdout,
+        kptfile(&[LABEL]) + "---\n" + &resource("a", LABELLED)
+    );
+    assert!(
+        sandbox
+            .run("render p -o stdout")
+            .ok()
+            .stdout
+            .contains("      internal.config.kubernetes.io/path: 'a.yaml'\n")
+    );
     sandbox.run("render p -o out").ok();
-    assert_eq!([sandbox.read("p/a.yaml"), sandbox.read("out/a.yaml")], [resource("a", ""), resource("a", LABELLED)]);
+    assert_eq!(
+        [sandbox.read("p/a.yaml"), sandbox.read("out/a.yaml")],
+        [resource("a", ""), resource("a", LABELLED)]
+    );
     sandbox.refuses("render p -o out", 2, &["already exists"]);
 }
 
 #[test]
 fn a_pipe_from_source_to_sink_keeps_text_and_comments() {
-    let text = |rest: &str| format!("# licence\n\n{}\ndata:\n    k: |\n        v\n\n    l:\n        - 'x'  # c\n---\n{}", resource("a", rest), resource("b", rest)).replace("\n  name", "\n    name");
+    let text = |rest: &str| {
+        format!(
+            "# licence\n\n{}\ndata:\n    k: |\n        v\n\n    l:\n        - 'x'  # c\n---\n{}",
+            resource("a", rest),
+            resource("b", rest)
+        )
+        .replace("\n  name", "\n    name")
+    };
     let json = "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"K\",\n  \"metadata\": {\n    \"name\": \"j\"\n  }\n}\n";
     let sandbox = Sandbox::new(&[("p/d/a.yaml", &text("")), ("p/j.json", json)]);
-    let evaluated = sandbox.pipe("eval - -i set-labels --match-kind ConfigMap -- app=shop", sandbox.run("source p").ok().stdout).ok().stdout;
+    let evaluated = sandbox
+        .pipe(
+            "eval - -i set-labels --match-kind ConfigMap -- app=shop",
+            sandbox.run("source p").ok().stdout,
+        )
+        .ok()
+        .stdout;
     sandbox.pipe("fn sink out", evaluated).ok();
-    assert_eq!([sandbox.read("out/d/a.yaml"), sandbox.read("out/j.json")], [text("    labels:\n        app: shop\n"), json.to_owned()]);
+    assert_eq!(
+        [sandbox.read("out/d/a.yaml"), sandbox.read("out/j.json")],
+        [text("    labels:\n        app: shop\n"), json.to_owned()]
+    );
 }
 
 #[test]
@@ -101,34 +181,72 @@ fn sink_names_new_files_and_stays_inside_its_folder() {
     sandbox.pipe("sink out", resource("a", "  namespace: n1\n")).ok();
     assert_eq!(sandbox.read("out/n1/configmap_a.yaml"), resource("a", "  namespace: n1\n"));
     for path in ["../x.yaml", "/x.yaml", "a/../../x.yaml", ".git/config"] {
-        sandbox.pipe("sink other", resource("a", &format!("  annotations: {{config.kubernetes.io/path: {path}}}\n"))).exits(2).says(&[path]);
+        sandbox
+            .pipe(
+                "sink other",
+                resource("a", &format!("  annotations: {{config.kubernetes.io/path: {path}}}\n")),
+            )
+            .exits(2)
+            .says(&[path]);
     }
     assert_eq!(sandbox.files().len(), 1);
 }
 
 #[test]
 fn eval_saves_its_step_once_and_withholds_its_config() {
-    let sandbox = Sandbox::new(&[("Kptfile", &kptfile(&[])), ("c.yaml", &resource("c", "data: {app: shop}\n")), ("a.yaml", &resource("a", ""))]);
+    let sandbox = Sandbox::new(&[
+        ("Kptfile", &kptfile(&[])),
+        ("c.yaml", &resource("c", "data: {app: shop}\n")),
+        ("a.yaml", &resource("a", "")),
+    ]);
     sandbox.run("eval -i set-labels:v0.2 --fn-config c.yaml -s").ok().says(&["Added"]);
-    sandbox.run("eval -i set-labels:v0.2 --fn-config c.yaml -s -t mutator --match-name a").ok().says(&["Updated"]);
+    sandbox
+        .run("eval -i set-labels:v0.2 --fn-config c.yaml -s -t mutator --match-name a")
+        .ok()
+        .says(&["Updated"]);
     let step = "  - image: ghcr.io/kptdev/krm-functions-catalog/set-labels:v0.2\n    configPath: c.yaml\n    selectors:\n    - name: a\n";
-    assert_eq!([sandbox.read("Kptfile"), sandbox.read("c.yaml")], [kptfile(&[]) + step, resource("c", "data: {app: shop}\n")]);
+    assert_eq!(
+        [sandbox.read("Kptfile"), sandbox.read("c.yaml")],
+        [kptfile(&[]) + step, resource("c", "data: {app: shop}\n")]
+    );
 }
 
 #[test]
 fn function_hands_a_runners_bookkeeping_back_and_reports_failure() {
     let list = |rest: &str| {
-        format!("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n- apiVersion: v1\n  kind: K\n  metadata:\n    name: a\n{rest}    annotations:\n      internal.config.kubernetes.io/id: '7'\n")
+        format!(
+            "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n- apiVersion: v1\n  kind: K\n  metadata:\n    name: a\n{rest}    annotations:\n      internal.config.kubernetes.io/id: '7'\n"
+        )
     };
     let sandbox = Sandbox::new(&[]);
-    assert!(sandbox.pipe("function set-labels app=shop", list("")).ok().stdout.starts_with(&list("    labels:\n      app: shop\n")));
-    assert!(sandbox.pipe("function set-labels", list("")).exits(1).stdout.ends_with("results:\n- message: the function needs a config\n  severity: error\n"));
+    assert!(
+        sandbox
+            .pipe("function set-labels app=shop", list(""))
+            .ok()
+            .stdout
+            .starts_with(&list("    labels:\n      app: shop\n"))
+    );
+    assert!(
+        sandbox
+            .pipe("function set-labels", list(""))
+            .exits(1)
+            .stdout
+            .ends_with("results:\n- message: the function needs a config\n  severity: error\n")
+    );
     sandbox.refuses("function set-lables", 2, &["did you mean `set-labels`?"]);
 }
 
 #[test]
 fn outermost_renders_each_package_once() {
-    let sandbox = Sandbox::new(&[("p/Kptfile", &kptfile(&[])), ("p/sub/Kptfile", &kptfile(&[LABEL])), ("p/sub/a.yaml", &resource("a", "")), ("loose.yaml", "")]);
+    let sandbox = Sandbox::new(&[
+        ("p/Kptfile", &kptfile(&[])),
+        ("p/sub/Kptfile", &kptfile(&[LABEL])),
+        ("p/sub/a.yaml", &resource("a", "")),
+        ("loose.yaml", ""),
+    ]);
     let run = sandbox.run("render --outermost p/sub/a.yaml p/Kptfile loose.yaml").ok();
-    assert_eq!((run.stderr.matches("[PASS]").count(), sandbox.read("p/sub/a.yaml")), (1, resource("a", LABELLED)));
+    assert_eq!(
+        (run.stderr.matches("[PASS]").count(), sandbox.read("p/sub/a.yaml")),
+        (1, resource("a", LABELLED))
+    );
 }

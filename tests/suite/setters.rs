@@ -14,22 +14,43 @@ fn applies(values: &str, before: &str, after: &str) {
 
 #[test]
 fn a_scalar_keeps_its_quotes_and_a_plain_one_takes_the_new_type() {
-    applies("n=3 e=", "a: x  # kpt-set: ${n}\nb: '1' # kpt-set: ${n}\nc: x # kpt-set: ${e}\nd: # kpt-set: ${n}\n# e: 1 # kpt-set: ${n}\n", "a: 3  # kpt-set: ${n}\nb: '3' # kpt-set: ${n}\nc: \"\" # kpt-set: ${e}\nd: 3 # kpt-set: ${n}\n# e: 1 # kpt-set: ${n}\n");
+    applies(
+        "n=3 e=",
+        "a: x  # kpt-set: ${n}\nb: '1' # kpt-set: ${n}\nc: x # kpt-set: ${e}\nd: # kpt-set: ${n}\n# e: 1 # kpt-set: ${n}\n",
+        "a: 3  # kpt-set: ${n}\nb: '3' # kpt-set: ${n}\nc: \"\" # kpt-set: ${e}\nd: 3 # kpt-set: ${n}\n# e: 1 # kpt-set: ${n}\n",
+    );
     applies("'a=${b}' b=2", "k: x # kpt-set: ${a}-${b}\n", "k: ${b}-2 # kpt-set: ${a}-${b}\n");
 }
 
 #[test]
 fn unset_names_keep_their_parts_however_often_it_runs() {
-    let field = |value: &str| format!("hub: {value}-hub # kpt-set: ${{project}}-${{cluster}}-hub\n");
+    let field =
+        |value: &str| format!("hub: {value}-hub # kpt-set: ${{project}}-${{cluster}}-hub\n");
     applies("cluster=a-b", &field("p-old"), &field("p-a-b"));
-    applies("cluster=new", &(field("p-a-b") + "c: a-b # kpt-set: ${cluster}\n"), &(field("p-new") + "c: new # kpt-set: ${cluster}\n"));
-    Sandbox::new(&[("a.yaml", &resource("a", "k: x # kpt-set: ${a}/${b}\n"))]).refuses("eval -i apply-setters -- a=1", 1, &["a.yaml:5:4", "values for setters [${b}] must be provided"]);
+    applies(
+        "cluster=new",
+        &(field("p-a-b") + "c: a-b # kpt-set: ${cluster}\n"),
+        &(field("p-new") + "c: new # kpt-set: ${cluster}\n"),
+    );
+    Sandbox::new(&[("a.yaml", &resource("a", "k: x # kpt-set: ${a}/${b}\n"))]).refuses(
+        "eval -i apply-setters -- a=1",
+        1,
+        &["a.yaml:5:4", "values for setters [${b}] must be provided"],
+    );
 }
 
 #[test]
 fn lists_keep_the_items_that_stay() {
-    applies("\"l=[b, 'c']\"", "k: # kpt-set: ${l}\n  - a\n  - b # bee\n", "k: # kpt-set: ${l}\n  - b # bee\n  - 'c'\n");
-    applies("'l=[a]'", "k: [x] # kpt-set: ${l}\nsame: [a] # kpt-set: ${l}\n", "k: # kpt-set: ${l}\n- a\nsame: [a] # kpt-set: ${l}\n");
+    applies(
+        "\"l=[b, 'c']\"",
+        "k: # kpt-set: ${l}\n  - a\n  - b # bee\n",
+        "k: # kpt-set: ${l}\n  - b # bee\n  - 'c'\n",
+    );
+    applies(
+        "'l=[a]'",
+        "k: [x] # kpt-set: ${l}\nsame: [a] # kpt-set: ${l}\n",
+        "k: # kpt-set: ${l}\n- a\nsame: [a] # kpt-set: ${l}\n",
+    );
     applies("l=", "k: # kpt-set: ${l}\n  - a\n", "k: [] # kpt-set: ${l}\n");
 }
 
@@ -40,44 +61,100 @@ fn any_text_becomes_exactly_that_string_in_every_position() {
     for value in HARD_TEXTS.into_iter().filter(|value| *value != "1.10") {
         let sandbox = Sandbox::new(&[("a.yaml", text)]);
         finish(sandbox.command(PROGRAM).args(["set", &format!("s={value}")]), b"").ok();
-        finish(sandbox.command(PROGRAM).args(["eval", "-i", "set-labels", "--", &format!("k={value}")]), b"").ok();
+        finish(
+            sandbox.command(PROGRAM).args([
+                "eval",
+                "-i",
+                "set-labels",
+                "--",
+                &format!("k={value}"),
+            ]),
+            b"",
+        )
+        .ok();
         let data = &yaml_rust2::YamlLoader::load_from_str(&sandbox.read("a.yaml")).unwrap()[0];
-        let found = [&data["v"][0], &data["v"][1], &data["v"][2], &data["v"][3], &data["v"][4][0], &data["metadata"]["labels"]["k"]];
+        let found = [
+            &data["v"][0],
+            &data["v"][1],
+            &data["v"][2],
+            &data["v"][3],
+            &data["v"][4][0],
+            &data["metadata"]["labels"]["k"],
+        ];
         assert_eq!(found.map(|it| it.as_str()), [Some(value); 6], "{}", sandbox.read("a.yaml"));
     }
 }
 
 fn package(field: &str, data: &str) -> Sandbox {
-    Sandbox::new(&[("Kptfile", &kptfile(&["image: apply-setters, configPath: s.yaml"])), ("s.yaml", &resource("s", data)), ("a.yaml", &resource("a", field))])
+    Sandbox::new(&[
+        ("Kptfile", &kptfile(&["image: apply-setters, configPath: s.yaml"])),
+        ("s.yaml", &resource("s", data)),
+        ("a.yaml", &resource("a", field)),
+    ])
 }
 
 #[test]
 fn set_changes_fields_and_config_so_that_render_agrees() {
-    let sandbox = package("k: p-a-b # kpt-set: ${p}-${c}\nn: 1 # kpt-set: ${n}\n", "data:\n  p: p\n  c: 'a-b' # why\n");
+    let sandbox = package(
+        "k: p-a-b # kpt-set: ${p}-${c}\nn: 1 # kpt-set: ${n}\n",
+        "data:\n  p: p\n  c: 'a-b' # why\n",
+    );
     sandbox.run("set c=b n=2").ok();
-    assert_eq!([sandbox.read("a.yaml"), sandbox.read("s.yaml")], [resource("a", "k: p-b # kpt-set: ${p}-${c}\nn: 2 # kpt-set: ${n}\n"), resource("s", "data:\n  p: p\n  c: 'b' # why\n  \"n\": \"2\"\n")]);
+    assert_eq!(
+        [sandbox.read("a.yaml"), sandbox.read("s.yaml")],
+        [
+            resource("a", "k: p-b # kpt-set: ${p}-${c}\nn: 2 # kpt-set: ${n}\n"),
+            resource("s", "data:\n  p: p\n  c: 'b' # why\n  \"n\": \"2\"\n")
+        ]
+    );
     sandbox.run("render --check").ok();
-    assert_eq!(sandbox.pipe("set - tag=2", "image:   a:1 # kpt-set: a:${tag}\n").ok().stdout, "image:   a:2 # kpt-set: a:${tag}\n");
-    sandbox.pipe("set - tga=2", "image: a:1 # kpt-set: a:${tag}\n").exits(2).says(&["did you mean `tag`?"]);
+    assert_eq!(
+        sandbox.pipe("set - tag=2", "image:   a:1 # kpt-set: a:${tag}\n").ok().stdout,
+        "image:   a:2 # kpt-set: a:${tag}\n"
+    );
+    sandbox
+        .pipe("set - tga=2", "image: a:1 # kpt-set: a:${tag}\n")
+        .exits(2)
+        .says(&["did you mean `tag`?"]);
 }
 
 #[test]
 fn list_shows_uses_and_warns_of_what_is_amiss() {
-    let sandbox = package("a: 1 # kpt-set: ${count}\nb: [x] # kpt-set: ${loose}\n", "data:\n  count: '2'\n  idle: x\n");
-    let run = sandbox.run("setters list -v").ok().says(&["a.yaml:5:1: warning: this field has drifted", "no config sets `loose`", "s.yaml:7:3: warning: no marker uses the setter `idle`"]);
-    assert_eq!(run.stdout, "NAME        VALUE  TYPE   COUNT\ncount       2      int    1\n  a.yaml:5\nidle        x      str    0\nloose       [x]    array  1\n  a.yaml:6\n");
-    let json: serde_json::Value = serde_json::from_str(&sandbox.run("setters list --output-format json").stdout).unwrap();
+    let sandbox = package(
+        "a: 1 # kpt-set: ${count}\nb: [x] # kpt-set: ${loose}\n",
+        "data:\n  count: '2'\n  idle: x\n",
+    );
+    let run = sandbox.run("setters list -v").ok().says(&[
+        "a.yaml:5:1: warning: this field has drifted",
+        "no config sets `loose`",
+        "s.yaml:7:3: warning: no marker uses the setter `idle`",
+    ]);
+    assert_eq!(
+        run.stdout,
+        "NAME        VALUE  TYPE   COUNT\ncount       2      int    1\n  a.yaml:5\nidle        x      str    0\nloose       [x]    array  1\n  a.yaml:6\n"
+    );
+    let json: serde_json::Value =
+        serde_json::from_str(&sandbox.run("setters list --output-format json").stdout).unwrap();
     assert_eq!(json["setters"][0]["uses"].to_string(), r#"[{"line":5,"path":"a.yaml"}]"#);
     sandbox.run("eval -i list-setters").ok().says(&["Name: count, Value: 2, Type: int, Count: 1"]);
 }
 
 #[test]
 fn create_marks_fields_and_moves_a_comment_out_of_the_way() {
-    let sandbox = package("  annotations: {config.kubernetes.io/x: shop}\nk: shop/shop-eu # why\nl: [shop, z]\nzones: [b, a] # eh\n", "data: {}\n");
+    let sandbox = package(
+        "  annotations: {config.kubernetes.io/x: shop}\nk: shop/shop-eu # why\nl: [shop, z]\nzones: [b, a] # eh\n",
+        "data: {}\n",
+    );
     for _ in 0..2 {
         sandbox.run("setters create app=shop site=shop-eu 'zones=[a, b]'").ok();
         let marked = "  annotations: {config.kubernetes.io/x: shop}\n# why\nk: shop/shop-eu # kpt-set: ${app}/${site}\nl:\n- shop # kpt-set: ${app}\n- z\n# eh\nzones: [b, a] # kpt-set: ${zones}\n";
-        assert_eq!([sandbox.read("a.yaml"), sandbox.read("s.yaml")], [resource("a", marked), resource("s", "data:\n  app: shop\n  site: shop-eu\n  zones: \"[a, b]\"\n")]);
+        assert_eq!(
+            [sandbox.read("a.yaml"), sandbox.read("s.yaml")],
+            [
+                resource("a", marked),
+                resource("s", "data:\n  app: shop\n  site: shop-eu\n  zones: \"[a, b]\"\n")
+            ]
+        );
     }
     sandbox.refuses("setters create x=absent", 2, &["`absent`"]);
 }
@@ -85,10 +162,15 @@ fn create_marks_fields_and_moves_a_comment_out_of_the_way() {
 #[test]
 fn image_policies_apply_in_all_their_forms() {
     let text = |[whole, name, tag, digest]: [&str; 4]| {
-        format!("a: {whole} # {{\"$imagepolicy\": \"o:p\"}}\nb: '{name}' #{{\"$imagepolicy\":\"o:p:name\"}}\nc: {tag} # {{\"$ref\": \"#/definitions/io.k8s.cli.setters.o:p:tag\"}}\nd:\n  # {{\"$imagepolicy\": \"o:p:digest\"}}\n  - {digest}\ne: x # {{\"$imagepolicy\": \"o:p\"}} no\nf: x # {{\"$imagepolicy\": \"o:other\"}}\n")
+        format!(
+            "a: {whole} # {{\"$imagepolicy\": \"o:p\"}}\nb: '{name}' #{{\"$imagepolicy\":\"o:p:name\"}}\nc: {tag} # {{\"$ref\": \"#/definitions/io.k8s.cli.setters.o:p:tag\"}}\nd:\n  # {{\"$imagepolicy\": \"o:p:digest\"}}\n  - {digest}\ne: x # {{\"$imagepolicy\": \"o:p\"}} no\nf: x # {{\"$imagepolicy\": \"o:other\"}}\n"
+        )
     };
     let sandbox = Sandbox::new(&[("a.yaml", &text(["x"; 4]))]);
     sandbox.run("set --image-policy o:p=r:5000/i:1.10@sha256:0f").ok();
-    assert_eq!(sandbox.read("a.yaml"), text(["r:5000/i:1.10@sha256:0f", "r:5000/i", "\"1.10\"", "sha256:0f"]));
+    assert_eq!(
+        sandbox.read("a.yaml"),
+        text(["r:5000/i:1.10@sha256:0f", "r:5000/i", "\"1.10\"", "sha256:0f"])
+    );
     sandbox.refuses("set --image-policy o:othre=i:1", 2, &["did you mean `o:other`?"]);
 }

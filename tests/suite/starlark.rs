@@ -7,13 +7,21 @@ const BODY: &str = "\ndata:  # c\n  z:   'x'\n  mode: 0440\n  l: &l [1.0, on]\n 
 /// The script's first line is line 6 of `s.yaml`.
 fn package(script: &str) -> Sandbox {
     let source: String = script.lines().map(|line| format!("  {line}\n")).collect();
-    let config = format!("apiVersion: fn.kpt.dev/v1alpha1\nkind: StarlarkRun\nmetadata: {{name: s}}\nparams: {{p: 2}}\nsource: |\n{source}");
-    Sandbox::new(&[("Kptfile", &kptfile(&["image: starlark, configPath: s.yaml"])), ("s.yaml", &config), ("a.yaml", &resource("a", BODY))])
+    let config = format!(
+        "apiVersion: fn.kpt.dev/v1alpha1\nkind: StarlarkRun\nmetadata: {{name: s}}\nparams: {{p: 2}}\nsource: |\n{source}"
+    );
+    Sandbox::new(&[
+        ("Kptfile", &kptfile(&["image: starlark, configPath: s.yaml"])),
+        ("s.yaml", &config),
+        ("a.yaml", &resource("a", BODY)),
+    ])
 }
 
 #[test]
 fn a_script_changes_only_what_it_sets() {
-    let sandbox = package("load('krmfn.star', 'krmfn')\nfor r in ctx.resource_list['items']:\n  if krmfn.match_gvk(r, 'v1', 'ConfigMap'):\n    r['data']['z'] = str(ctx.resource_list['functionConfig']['params']['p'])");
+    let sandbox = package(
+        "load('krmfn.star', 'krmfn')\nfor r in ctx.resource_list['items']:\n  if krmfn.match_gvk(r, 'v1', 'ConfigMap'):\n    r['data']['z'] = str(ctx.resource_list['functionConfig']['params']['p'])",
+    );
     sandbox.run("render").ok();
     assert_eq!(sandbox.read("a.yaml"), resource("a", &BODY.replace("'x'", "'2'")));
     sandbox.run("render --check").ok();
@@ -21,34 +29,64 @@ fn a_script_changes_only_what_it_sets() {
 
 #[test]
 fn a_resource_that_moves_takes_its_text_along() {
-    let sandbox = package("r = ctx.resource_list['items'][1]\nr['metadata']['annotations']['config.kubernetes.io/path'] = 'd/b.yaml'\nctx.resource_list['items'].append({'apiVersion': 'v1', 'kind': 'K', 'metadata': {'name': 'on'}})");
+    let sandbox = package(
+        "r = ctx.resource_list['items'][1]\nr['metadata']['annotations']['config.kubernetes.io/path'] = 'd/b.yaml'\nctx.resource_list['items'].append({'apiVersion': 'v1', 'kind': 'K', 'metadata': {'name': 'on'}})",
+    );
     sandbox.run("render").ok().says(&["deleted a.yaml", "created d/b.yaml"]);
-    assert_eq!([sandbox.read("d/b.yaml"), sandbox.read("k_on.yaml")], [resource("a", BODY), "apiVersion: v1\nkind: K\nmetadata:\n  name: \"on\"\n".to_owned()]);
+    assert_eq!(
+        [sandbox.read("d/b.yaml"), sandbox.read("k_on.yaml")],
+        [resource("a", BODY), "apiVersion: v1\nkind: K\nmetadata:\n  name: \"on\"\n".to_owned()]
+    );
 }
 
 #[test]
 fn the_modules_work() {
-    let loads = ["encoding/yaml", "encoding/json", "encoding/base64", "re", "hash", "math"].map(|path| format!("load('{path}.star', '{}')\n", path.rsplit('/').next().unwrap()));
+    let loads = ["encoding/yaml", "encoding/json", "encoding/base64", "re", "hash", "math"]
+        .map(|path| format!("load('{path}.star', '{}')\n", path.rsplit('/').next().unwrap()));
     let prints = r#"print(yaml.dumps({'b': [1], 'a': yaml.loads('on')}).replace('\n', ';'), json.encode(json.decode('{"b": 1.5, "a": null}')))
 print(base64.decode(base64.encode('é')), hash.md5('')[:4], hash.sha1('')[:4], hash.sha256('')[:4], math.floor(math.sqrt(10)), ctx.environment)
 print(re.sub('(a)', '${1}!', 'bab'), re.split(',', 'é,b'), re.findall('[0-9]', 'a1b2'), re.compile('b').search('éb'))"#;
-    package(&(loads.concat() + prints)).run("render").ok().says(&[r#"a: true;b:;- 1; {"a":null,"b":1.5}"#, "é d41d da39 e3b0 3 {}", r#"ba!b ("\xe9", "b") ("1", "2") [1, 2]"#]);
+    package(&(loads.concat() + prints)).run("render").ok().says(&[
+        r#"a: true;b:;- 1; {"a":null,"b":1.5}"#,
+        "é d41d da39 e3b0 3 {}",
+        r#"ba!b ("\xe9", "b") ("1", "2") [1, 2]"#,
+    ]);
 }
 
 #[test]
 fn an_error_gives_the_line_in_the_yaml_file() {
     package("x = 1\nfail('no', x)").refuses("render", 1, &["s.yaml:7:3", "fail: no 1"]);
-    package("x = 1\n\nwhile x:\n  pass").refuses("render", 1, &["s.yaml:8:3", "`while` is not offered", "--no-builtin"]);
-    package("load('http.star', 'http')").refuses("render", 1, &["s.yaml:6:3", "`http.star` is not offered", "--no-builtin"]);
-    package("ctx.open_api").refuses("render", 1, &["`ctx.open_api` is not offered", "--no-builtin"]);
+    package("x = 1\n\nwhile x:\n  pass").refuses(
+        "render",
+        1,
+        &["s.yaml:8:3", "`while` is not offered", "--no-builtin"],
+    );
+    package("load('http.star', 'http')").refuses(
+        "render",
+        1,
+        &["s.yaml:6:3", "`http.star` is not offered", "--no-builtin"],
+    );
+    package("ctx.open_api").refuses(
+        "render",
+        1,
+        &["`ctx.open_api` is not offered", "--no-builtin"],
+    );
     package("ctx.resource_list['items'].append(1)").refuses("render", 1, &["not a resource"]);
 }
 
 #[test]
 fn a_runaway_script_is_stopped() {
     package("def f():\n  f()\nf()").refuses("render", 1, &["stack"]);
-    package("l = ctx.resource_list['items']\nl.append(l)").refuses("render", 1, &["contains itself"]);
-    package("for i in range(2000000000):\n  pass").refuses("render --timeout 1s", 1, &["s.yaml:5", "time limit"]);
+    package("l = ctx.resource_list['items']\nl.append(l)").refuses(
+        "render",
+        1,
+        &["contains itself"],
+    );
+    package("for i in range(2000000000):\n  pass").refuses(
+        "render --timeout 1s",
+        1,
+        &["s.yaml:5", "time limit"],
+    );
     #[cfg(target_os = "linux")]
     package("x = [0] * 2000000000").refuses("render", 1, &["s.yaml:5", "memory"]);
 }

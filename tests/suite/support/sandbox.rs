@@ -29,7 +29,9 @@ pub fn resource(name: &str, rest: &str) -> String {
 /// A Kptfile whose mutators are `steps`, each in flow style.
 pub fn kptfile(steps: &[&str]) -> String {
     let steps: String = steps.iter().map(|step| format!("  - {{{step}}}\n")).collect();
-    format!("apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: pkg\n  annotations:\n    config.kubernetes.io/local-config: \"true\"\npipeline:\n  mutators:\n{steps}")
+    format!(
+        "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: pkg\n  annotations:\n    config.kubernetes.io/local-config: \"true\"\npipeline:\n  mutators:\n{steps}"
+    )
 }
 
 impl Sandbox {
@@ -41,8 +43,15 @@ impl Sandbox {
 
     /// Copies `folder` in, under the name `to`.
     pub fn copy(&self, folder: &Path, to: &str) {
-        for entry in walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap).filter(|it| it.file_type().is_file()) {
-            self.write(Path::new(to).join(entry.path().strip_prefix(folder).unwrap()), std::fs::read(entry.path()).unwrap());
+        for entry in walkdir::WalkDir::new(folder)
+            .into_iter()
+            .map(Result::unwrap)
+            .filter(|it| it.file_type().is_file())
+        {
+            self.write(
+                Path::new(to).join(entry.path().strip_prefix(folder).unwrap()),
+                std::fs::read(entry.path()).unwrap(),
+            );
         }
     }
 
@@ -61,8 +70,13 @@ impl Sandbox {
 
     /// Every file below `folder`, by its path from there.
     pub fn files_in(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
-        let entries = walkdir::WalkDir::new(self.path(folder)).into_iter().map(Result::unwrap).filter(|it| it.file_type().is_file());
-        let name = |path: &Path| path.strip_prefix(self.path(folder)).unwrap().to_string_lossy().replace('\\', "/");
+        let entries = walkdir::WalkDir::new(self.path(folder))
+            .into_iter()
+            .map(Result::unwrap)
+            .filter(|it| it.file_type().is_file());
+        let name = |path: &Path| {
+            path.strip_prefix(self.path(folder)).unwrap().to_string_lossy().replace('\\', "/")
+        };
         entries.map(|entry| (name(entry.path()), std::fs::read(entry.path()).unwrap())).collect()
     }
 
@@ -86,10 +100,14 @@ impl Sandbox {
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let path = std::env::var_os("PATH").unwrap_or_default();
-        let folders = std::iter::once(Path::new(PROGRAM).parent().unwrap().to_owned()).chain(std::env::split_paths(&path));
+        let folders = std::iter::once(Path::new(PROGRAM).parent().unwrap().to_owned())
+            .chain(std::env::split_paths(&path));
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env("PATH", std::env::join_paths(folders).unwrap());
-        command.env_remove("CLICOLOR_FORCE").env_remove("KPT_IMAGE_PREFIX").env("GIT_CONFIG_GLOBAL", "/dev/null");
+        command
+            .env_remove("CLICOLOR_FORCE")
+            .env_remove("KPT_IMAGE_PREFIX")
+            .env("GIT_CONFIG_GLOBAL", "/dev/null");
         command
     }
 
@@ -104,7 +122,8 @@ impl Sandbox {
 
 pub fn finish(command: &mut Command, stdin: &[u8]) -> Run {
     let input = if stdin.is_empty() { Stdio::null() } else { Stdio::piped() };
-    let mut child = command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let pipe = child.stdin.take();
     let output = std::thread::scope(|scope| {
         scope.spawn(|| pipe.map(|mut pipe| pipe.write_all(stdin)));
@@ -128,7 +147,9 @@ impl Run {
 
     #[track_caller]
     pub fn says(self, words: &[&str]) -> Run {
-        words.iter().for_each(|words| assert!(self.stderr.contains(words), "no {words:?} in\n{}", self.stderr));
+        words.iter().for_each(|words| {
+            assert!(self.stderr.contains(words), "no {words:?} in\n{}", self.stderr)
+        });
         self
     }
 }

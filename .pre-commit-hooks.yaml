@@ -1,0 +1,17 @@
+# With `language: python`, pre-commit builds the wheel from this checkout, and fetches a Rust
+# toolchain for that if the machine has none.
+- id: yamlkeep-fmt
+  name: yamlkeep fmt
+  description: Format YAML, keeping its data and comments
+  entry: yamlkeep fmt --quiet
+  language: python
+  files: (\.ya?ml|(^|/)(Kptfile|Kustomization))$
+  require_serial: true
+
+- id: yamlkeep-render
+  name: yamlkeep render
+  description: Render the outermost kpt package around each changed file, once
+  entry: yamlkeep render --quiet --outermost
+  language: python
+  files: (\.ya?ml|\.json|(^|/)(Kptfile|\.krmignore))$
+  require_serial: true
