@@ -46,6 +46,8 @@ pub struct Rewrite<'a> {
 pub struct Target {
     pub path: PathBuf,
     folder: Arc<Folder>,
+    /// A file that the user named may be a pipe or a device.
+    is_named: bool,
 }
 
 pub fn is_stdin(path: &Path) -> bool {
@@ -148,11 +150,11 @@ impl Rewrite<'_> {
 
     fn rewrite_file(
         &self,
-        Target { path, folder }: &Target,
+        Target { path, folder, is_named }: &Target,
         resolver: &Resolver,
         mode: Mode,
     ) -> Result<FileReport> {
-        let source = files::read(path)?;
+        let source = if *is_named { files::read(path) } else { files::read_regular(path) }?;
         let (mut report, after) =
             self.rewrite(&source, &resolver.options(folder, split_path(path).1)?, path)?;
         if after.is_some() {
@@ -221,7 +223,7 @@ pub fn find_targets(paths: &[PathBuf], resolver: &Arc<Resolver>) -> (Vec<Target>
         let folder =
             last.get_or_insert_with(|| (parent.to_owned(), resolver.folder(parent))).1.clone()?;
         match folder.takes(name, is_named) {
-            true => targets.push(Target { path, folder }),
+            true => targets.push(Target { path, folder, is_named }),
             false if is_named => reports.push(excluded(&path)),
             false => {}
         }

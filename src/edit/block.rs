@@ -16,19 +16,20 @@ pub(super) fn span(collection: Node<'_>) -> Span {
     first.start..entries.last().map_or(first.end, |entry| entry.extent(collection).end)
 }
 
-/// Where `entry` stands among `entries`.
-pub(super) fn index_of(entries: &[Entry<'_>], entry: &Entry<'_>) -> usize {
-    entries.partition_point(|other| other.value.id() < entry.value.id())
+/// Where an entry stands in its collection.
+pub(super) fn index_of(entry: &Entry<'_>) -> usize {
+    entry.value.place() / if entry.key.is_some() { 2 } else { 1 }
 }
 
-/// The indexes of the entries that stay, ascending.
-pub(super) fn kept_indexes(entries: &[Entry<'_>], slots: &[Slot<'_>]) -> Vec<usize> {
-    let kept = slots
-        .iter()
-        .filter_map(|slot| if let Slot::Keep(entry) = slot { Some(entry) } else { None });
-    let mut indexes: Vec<usize> = kept.map(|entry| index_of(entries, entry)).collect();
-    indexes.sort_unstable();
-    indexes
+/// For each of a collection's `count` entries, whether it stays.
+pub(super) fn survivors(count: usize, slots: &[Slot<'_>]) -> Vec<bool> {
+    let mut stays = vec![false; count];
+    for slot in slots {
+        if let Slot::Keep(entry) = slot {
+            stays[index_of(entry)] = true;
+        }
+    }
+    stays
 }
 
 impl<'t> Splicer<'_, 't> {
@@ -37,10 +38,11 @@ impl<'t> Splicer<'_, 't> {
         let extents: Vec<Span> = entries.iter().map(|entry| entry.extent(collection)).collect();
         let gaps: Vec<&str> =
             extents.windows(2).map(|pair| &self.source[pair[0].end..pair[1].start]).collect();
-        let kept = kept_indexes(&entries, slots);
-        let removed =
-            extents.iter().enumerate().filter(|(index, _)| kept.binary_search(index).is_err());
-        self.dropped.extend(removed.map(|(_, extent)| extent.clone()));
+        let stays = survivors(entries.len(), slots);
+        let kept: Vec<usize> = (0..entries.len()).filter(|&index| stays[index]).collect();
+        self.dropped.extend(
+            extents.iter().zip(stays).filter(|(_, stays)| !stays).map(|(extent, _)| extent.clone()),
+        );
 
         let column = collection.column();
         let is_spaced = !gaps.is_empty() && gaps.iter().all(|gap| gap.starts_with("\n\n"));
@@ -69,7 +71,7 @@ impl<'t> Splicer<'_, 't> {
             }
             match slot {
                 Slot::Keep(entry) => {
-                    let mut extent = extents[index_of(&entries, entry)].clone();
+                    let mut extent = extents[index_of(entry)].clone();
                     if position > 0 && would_answer(&slots[position - 1], *entry) {
                         self.out.text.push_str(&format!("{:column$}?\n", ""));
                     }

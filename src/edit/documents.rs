@@ -105,7 +105,7 @@ fn first_token_line(text: &str) -> usize {
 fn without_bare_marker(document: &str) -> &str {
     let has_content = |rest: &&str| {
         first_token_line(rest) < rest.len()
-            && !is_document_marker(rest[first_token_line(rest)..].as_bytes())
+            && !is_document_marker(&rest.as_bytes()[first_token_line(rest)..])
     };
     document.strip_prefix("---\n").filter(has_content).unwrap_or(document)
 }

@@ -1,7 +1,7 @@
 //! Inserting, removing and reordering the entries of a flow collection, JSON's included.
 
 use super::Slot;
-use super::block::{index_of, kept_indexes};
+use super::block::{index_of, survivors};
 use super::splice::Splicer;
 use super::write::FlowStyle;
 use crate::diagnostic::Result;
@@ -65,6 +65,7 @@ pub(super) fn style_near(node: Node<'_>) -> FlowStyle {
     let step = model.filter(|model| is_json && has_lines(*model)).and_then(|model| {
         line_indentation(model.entries().next()?.start())
             .checked_sub(line_indentation(model.start()))
+            .filter(|&step| step > 0)
     });
     FlowStyle { is_json, is_tight, lines: step.map(|step| (line_indentation(node.start()), step)) }
 }
@@ -95,8 +96,7 @@ impl<'t> Splicer<'_, 't> {
         self.out.text.extend([if collection.kind().is_map() { "{" } else { "[" }, &first.trailing]);
         let (mut previous, mut after_comment) = (None, !first.trailing.is_empty());
         for (position, slot) in slots.iter().enumerate() {
-            let index =
-                if let Slot::Keep(entry) = slot { Some(index_of(&entries, entry)) } else { None };
+            let index = if let Slot::Keep(entry) = slot { Some(index_of(entry)) } else { None };
             if let Some(index) =
                 index.filter(|&index| previous.is_some_and(|previous| previous + 1 == index))
             {
@@ -128,7 +128,7 @@ impl<'t> Splicer<'_, 't> {
 
     /// Notes the comments that go with the entries that are removed.
     fn drop_flow_entries(&mut self, entries: &[Entry<'t>], gaps: &[Gap], slots: &[Slot<'t>]) {
-        let kept = kept_indexes(entries, slots);
+        let stays = survivors(entries.len(), slots);
         let past_trailing = |gap: &Gap| {
             if gap.trailing.is_empty() {
                 gap.span.start
@@ -136,7 +136,7 @@ impl<'t> Splicer<'_, 't> {
                 text::line_end(self.source, gap.span.start)
             }
         };
-        let removed = (0..entries.len()).filter(|index| kept.binary_search(index).is_err());
+        let removed = (0..entries.len()).filter(|&index| !stays[index]);
         let spans: Vec<Span> = removed
             .map(|index| past_trailing(&gaps[index])..past_trailing(&gaps[index + 1]))
             .collect();

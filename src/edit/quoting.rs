@@ -72,12 +72,13 @@ fn can_be_plain(text: &str, context: Context) -> bool {
         [b':', ..] => context != Context::Flow,
         [first, ..] => !b" ,[]{}#&*!|>'\"%@`".contains(first),
     };
-    starts_well
-        && !text.ends_with([' ', ':'])
-        && !text.contains(": ")
-        && !text.contains(" #")
-        && !text.contains(|character| needs_escape(character) || matches!(character, '\n' | '\t'))
-        && !(context == Context::Flow && text.contains([',', '[', ']', '{', '}', '?']))
+    let is_special = |character: char| {
+        needs_escape(character)
+            || matches!(character, '\n' | '\t')
+            || context == Context::Flow && ",[]{}?".contains(character)
+    };
+    let breaks_off = text.ends_with([' ', ':']) || text.contains(": ") || text.contains(" #");
+    starts_well && !breaks_off && !text.contains(is_special)
 }
 
 /// Whether `node` is a plain scalar that YAML 1.1 would not read as the string `wanted`.

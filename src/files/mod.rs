@@ -24,9 +24,29 @@ pub struct Change {
 }
 
 pub fn read(path: &Path) -> Result<Source> {
-    let bytes =
-        File::open(path).and_then(read_bytes).map_err(|error| io_error("read it", path, &error))?;
-    decode(bytes, path)
+    let bytes = File::open(path).and_then(|file| read_rest(file, Vec::new()));
+    decode(bytes.map_err(|error| io_error("read it", path, &error))?, path)
+}
+
+/// As [`read`], for a path that is known to be a regular file. A short read is then the whole file,
+/// which saves a quarter of the system calls over many small ones. A file system that broke this
+/// rule would lose nothing, because [`commit`] reads a file again before it replaces it.
+pub fn read_regular(path: &Path) -> Result<Source> {
+    let read = |mut file: File| {
+        let mut head = [0; 8 << 10];
+        let count = file.read(&mut head)?;
+        if count < head.len() {
+            return Ok(head[..count].to_vec());
+        }
+        let mut bytes =
+            Vec::with_capacity(file.metadata()?.len().min(MAX_SIZE as u64) as usize + 1);
+        bytes.extend(head);
+        read_rest(file, bytes)
+    };
+    decode(
+        File::open(path).and_then(read).map_err(|error| io_error("read it", path, &error))?,
+        path,
+    )
 }
 
 /// `name` is what messages call it.
@@ -35,13 +55,12 @@ pub fn read_stdin(name: &Path) -> Result<Source> {
 }
 
 pub fn read_stdin_bytes(name: &Path) -> Result<Vec<u8>> {
-    read_bytes(io::stdin().lock()).map_err(|error| io_error("read it", name, &error))
+    read_rest(io::stdin().lock(), Vec::with_capacity(16 << 10))
+        .map_err(|error| io_error("read it", name, &error))
 }
 
 /// Stops just past the size limit, so that an endless input is refused too.
-fn read_bytes(reader: impl Read) -> io::Result<Vec<u8>> {
-    // Most files fit, which spares asking for their size.
-    let mut bytes = Vec::with_capacity(16 << 10);
+fn read_rest(reader: impl Read, mut bytes: Vec<u8>) -> io::Result<Vec<u8>> {
     reader.take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -258,7 +258,9 @@ impl Printer<'_> {
     }
 }
 
-/// Whether text holds a comment that binds to the node on its line, for kpt, Flux or ytt.
+/// Whether text holds a comment that means something by its line, to kpt, Flux, ytt or us.
 pub(super) fn has_marker(text: &str) -> bool {
-    ["kpt-set:", "\"$", "#@"].iter().any(|marker| text.contains(marker))
+    ["kpt-set:", "\"$", "#@", "yamlkeep:", "prettier-ignore"]
+        .iter()
+        .any(|marker| text.contains(marker))
 }

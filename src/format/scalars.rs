@@ -52,7 +52,8 @@ impl<'t> Printer<'t> {
             return false;
         }
         if slot.place == Place::Root {
-            return node.kind() != Kind::Empty || node.has_properties();
+            return (node.kind() != Kind::Empty || node.has_properties())
+                && self.exemptions.is_empty();
         }
         let is_inline = matches!(node.kind(), Kind::Plain | Kind::Alias) || node.kind().is_quoted();
         if slot.place != Place::Value || !is_inline {

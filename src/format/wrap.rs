@@ -38,7 +38,7 @@ impl<'t> Printer<'t> {
             || self.text[node.end()..].trim_start_matches([' ', '\t']).starts_with('#');
         let hangs = self.must_break(node) || has_remark();
         let own_line = match slot.place {
-            Place::Root => self.options.placement == Placement::Prettier,
+            Place::Root => self.wants_own_line(node, slot),
             Place::Value => {
                 !fits_beside && !hangs
                     || self.options.placement == Placement::Prettier
@@ -66,7 +66,8 @@ impl<'t> Printer<'t> {
             self.options.placement == Placement::Prettier && self.options.flow == Flow::Wrap;
         let opens_with = |comment: &Span| {
             let before = &self.text[self.output.position()..comment.start];
-            before.trim_matches([' ', '\t']).len() == 1 && !has_marker(&self.text[comment.clone()])
+            before.trim_start().trim_end_matches([' ', '\t']).len() == 1
+                && !has_marker(&self.text[comment.clone()])
         };
         let first = self.tree.comments_in(node.span()).next();
         let Some(comment) =

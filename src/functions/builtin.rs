@@ -1,5 +1,6 @@
 //! The table of built-in functions, and which releases each stands for.
 
+use self::Run::{Edit, Reshape};
 use super::{Call, Stage, catalog, setters};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::krm::Resource;
@@ -19,7 +20,12 @@ impl std::fmt::Display for Release {
     }
 }
 
-type Run = fn(&mut Vec<Resource>, &mut Call<'_>, Release) -> Result<()>;
+enum Run {
+    /// Changes resources, and keeps their number.
+    Edit(fn(&mut [Resource], &mut Call<'_>, Release) -> Result<()>),
+    /// May add and remove them too.
+    Reshape(fn(&mut Vec<Resource>, &mut Call<'_>, Release) -> Result<()>),
+}
 
 pub struct BuiltIn {
     pub name: &'static str,
@@ -45,102 +51,102 @@ pub const BUILT_IN: &[BuiltIn] = &[
     function(
         "apply-replacements",
         &[Release(0, 1, 2)],
-        catalog::apply_replacements::run,
+        Edit(catalog::apply_replacements::run),
         "Copy a field's value to other fields",
     ),
     function(
         "apply-setters",
         &[Release(0, 1, 1), Release(0, 2, 1)],
-        setters::apply::run,
+        Edit(setters::apply::run),
         "Set the fields that kpt-set comments mark",
     ),
     function(
         "create-setters",
         V0_1_0,
-        setters::create::run,
+        Edit(setters::create::run),
         "Mark the fields that hold given values",
     ),
     function(
         "ensure-name-substring",
         &[Release(0, 1, 1), Release(0, 2, 0)],
-        catalog::ensure_name_substring::run,
+        Edit(catalog::ensure_name_substring::run),
         "Give names a prefix or suffix",
     ),
-    function("format", V0_1_0, catalog::format::run, "Put fields in kustomize's order"),
+    function("format", V0_1_0, Edit(catalog::format::run), "Put fields in kustomize's order"),
     function(
         "gen-pkg-context",
         &[],
-        catalog::gen_pkg_context::run,
+        Reshape(catalog::gen_pkg_context::run),
         "Write the package's name to package-context.yaml",
     ),
-    function("list-setters", V0_1_0, setters::list::run, "Report the package's setters"),
-    function("no-op", V0_1_0, |_, _, _| Ok(()), "Do nothing"),
+    function("list-setters", V0_1_0, Edit(setters::list::run), "Report the package's setters"),
+    function("no-op", V0_1_0, Edit(|_, _, _| Ok(())), "Do nothing"),
     function(
         "remove-local-config-resources",
         V0_1_0,
-        catalog::remove_local_config::run,
+        Reshape(catalog::remove_local_config::run),
         "Drop resources marked as local config",
     ),
     function(
         "search-replace",
         &[Release(0, 2, 0)],
-        catalog::search_replace::run,
+        Edit(catalog::search_replace::run),
         "Find fields by path or value, and change them",
     ),
     function(
         "set-annotations",
         &[Release(0, 1, 4)],
-        catalog::set_annotations::run,
+        Edit(catalog::set_annotations::run),
         "Set annotations",
     ),
     function(
         "set-enforcement-action",
         V0_1_0,
-        catalog::set_enforcement_action::run,
+        Edit(catalog::set_enforcement_action::run),
         "Set what Gatekeeper does about a violation",
     ),
     function(
         "set-image",
         &[Release(0, 1, 1)],
-        catalog::set_image::run,
+        Edit(catalog::set_image::run),
         "Change an image's name, tag or digest",
     ),
     function(
         "set-labels",
         &[Release(0, 1, 5), Release(0, 2, 1)],
-        catalog::set_labels::run,
+        Edit(catalog::set_labels::run),
         "Set labels and selectors",
     ),
     function(
         "set-namespace",
         &[Release(0, 1, 4), Release(0, 2, 0), Release(0, 4, 1)],
-        catalog::set_namespace::run,
+        Edit(catalog::set_namespace::run),
         "Move resources to a namespace",
     ),
     function(
         "set-project-id",
         &[Release(0, 2, 0)],
-        catalog::set_project_id::run,
+        Edit(catalog::set_project_id::run),
         "Give Config Connector resources a project",
     ),
     #[cfg(feature = "starlark")]
     function(
         "starlark",
         &[Release(0, 3, 0), Release(0, 4, 3), Release(0, 5, 1)],
-        super::starlark::run,
+        Reshape(super::starlark::run),
         "Run a Starlark script",
     ),
     function(
         "upsert-resource",
         &[Release(0, 2, 0)],
-        catalog::upsert_resource::run,
+        Reshape(catalog::upsert_resource::run),
         "Add a resource, or replace it",
     ),
-    function("yamlkeep/fmt", &[], catalog::own::format, "Format resources, as `fmt` does"),
+    function("yamlkeep/fmt", &[], Edit(catalog::own::format), "Format resources, as `fmt` does"),
     function(
         "yamlkeep/sort",
         &[],
-        catalog::own::sort,
+        Edit(catalog::own::sort),
         "Order each file's resources, as `sort` does",
     ),
 ];
@@ -197,7 +203,10 @@ pub struct Pinned {
 
 impl Stage for Pinned {
     fn run(&self, resources: &mut Vec<Resource>, call: &mut Call<'_>) -> Result<()> {
-        (self.function.run)(resources, call, self.release)
+        match self.function.run {
+            Edit(run) => run(resources, call, self.release),
+            Reshape(run) => run(resources, call, self.release),
+        }
     }
 }
 

@@ -84,7 +84,7 @@ impl Package {
             let (path, name) = (root.join(&found.relative), slashed(&found.relative));
             let package =
                 if scope == Scope::Render { &*listing.packages[found.package] } else { "" };
-            match files::read(&path) {
+            match files::read_regular(&path) {
                 Err(_)
                     if scope == Scope::Documents
                         && !std::fs::read(&path)
@@ -163,7 +163,7 @@ impl Loaded {
             Err(_) if scope == Scope::Documents && !has_markers(source.text()) => Err(None),
             Err(error) => return Err(error.in_file(path)),
         };
-        let file = File { name, path: path.into(), source: source.shrunk(), documents: None };
+        let file = File { name, path: path.into(), source, documents: None };
         match parsed {
             Ok(tree) => {
                 Loaded::split(file, tree, package, scope).map_err(|error| error.in_file(path))

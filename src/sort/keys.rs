@@ -93,10 +93,10 @@ impl<'t> Sorter<'_, 't> {
                 && comment.start - text::line_start(tree.text(), comment.start) <= map.column()
         };
         let has_anchors = || map.descendants().skip(1).any(|node| node.anchor().is_some());
-        map.pairs().all(|(key, _)| key.kind().is_scalar() && key.kind() != Kind::Empty)
-            && !tree.comments_in(start..map.end()).any(|comment| is_control(&comment))
-            && !(self.reuses_anchors && has_anchors())
-            && !map.entries().any(|entry| self.exemptions.covers(entry.start()))
+        let is_held = tree.comments_in(start..map.end()).any(|comment| is_control(&comment))
+            || self.reuses_anchors && has_anchors()
+            || map.entries().any(|entry| self.exemptions.covers(entry.start()));
+        !is_held && map.pairs().all(|(key, _)| key.kind().is_scalar() && key.kind() != Kind::Empty)
     }
 
     fn sort_map(&mut self, map: Node<'t>) {
@@ -104,27 +104,27 @@ impl<'t> Sorter<'_, 't> {
         let is_root =
             map.indicator().is_none() && map.kind() == Kind::BlockMap || map.parent().is_none();
         let mut run = 0;
-        let mut keyed: Vec<(usize, Cow<'t, str>, usize)> = Vec::with_capacity(entries.len());
+        let mut keyed: Vec<(usize, Name<'t>, usize)> = Vec::with_capacity(entries.len());
         for (index, entry) in entries.iter().enumerate() {
             let name = entry.head().scalar().unwrap_or_default();
             keyed.push(match self.order {
                 Keys::Alphabetical => {
                     run += usize::from(index > 0 && starts_run(map, entries[index - 1], *entry));
-                    (run, name, index)
+                    (run, Name::new(name), index)
                 }
                 // Some libraries let a merge override the keys before it.
-                Keys::Kubernetes if entry.head().is_merge_key() => (0, Cow::Borrowed(""), index),
+                Keys::Kubernetes if entry.head().is_merge_key() => (0, Name::default(), index),
                 Keys::Kubernetes => {
                     let leading = ["apiVersion", "kind", "metadata"]
                         .iter()
                         .position(|it| is_root && *it == name);
                     (
                         leading.map_or(rank(&name).saturating_add(4), |place| place + 1),
-                        Cow::Borrowed(""),
+                        Name::default(),
                         index,
                     )
                 }
-                Keys::Catalog => (rank(&name), name, index),
+                Keys::Catalog => (rank(&name), Name::new(name), index),
             });
         }
         if !keyed.is_sorted() {
@@ -135,6 +135,22 @@ impl<'t> Sorter<'_, 't> {
                 &keyed.into_iter().map(|(_, _, index)| index).collect::<Vec<_>>(),
             );
         }
+    }
+}
+
+/// A key, ordered by its bytes. Its first ones are held inline, which in a large map spares most
+/// comparisons a visit to the text.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Name<'t>(u128, Cow<'t, str>);
+
+impl<'t> Name<'t> {
+    fn new(text: Cow<'t, str>) -> Name<'t> {
+        Name(
+            u128::from_be_bytes(std::array::from_fn(|at| {
+                text.as_bytes().get(at).copied().unwrap_or(0)
+            })),
+            text,
+        )
     }
 }
 

@@ -40,7 +40,9 @@ fn is_template_fault(text: &str, error: &Diagnostic) -> bool {
 fn has_bare_opener(line: &str, fault: usize) -> bool {
     let (mut quote, mut previous) = (None, ' ');
     for (at, character) in line.char_indices() {
-        let opens = TEMPLATE_OPENERS.iter().any(|opener| line[at..].starts_with(opener));
+        // `${{ … }}` and `${#…}` are GitHub's and the shell's, and are plain text to YAML.
+        let opens =
+            previous != '$' && TEMPLATE_OPENERS.iter().any(|opener| line[at..].starts_with(opener));
         match (quote, character) {
             _ if opens && (quote.is_none() || at < fault) => return true,
             (None, '#') if previous == ' ' => return false,

@@ -53,12 +53,6 @@ impl Source {
         self.text
     }
 
-    /// Gives back the spare room that reading left, for a source that is kept.
-    pub fn shrunk(mut self) -> Source {
-        self.text.shrink_to_fit();
-        self
-    }
-
     /// The bytes that this source was decoded from.
     pub fn bytes(&self) -> Vec<u8> {
         self.encode(self.text.clone())

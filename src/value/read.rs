@@ -126,6 +126,18 @@ fn scalar(node: Node<'_>) -> Value {
     Value::scalar(text, style)
 }
 
+fn percent_encode(tag: &str) -> String {
+    let is_safe =
+        |byte: u8| byte.is_ascii_alphanumeric() || b"-#;/?:@&=+$,_.!~*'()[]".contains(&byte);
+    tag.bytes()
+        .map(
+            |byte| {
+                if is_safe(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") }
+            },
+        )
+        .collect()
+}
+
 fn is_core_tag(tag: &str) -> bool {
     Type::of_tag(tag).is_some()
         || matches!(tag.strip_prefix("tag:yaml.org,2002:"), Some("map" | "seq" | "merge"))
@@ -152,7 +164,11 @@ impl Node<'_> {
             .is_some_and(|name| tag.strip_prefix("tag:yaml.org,2002:") == Some(name));
         let is_local = *written == tag && !written[1..].contains('!');
         let needs_directive = !(written.starts_with("!<") || is_standard || is_local);
-        Some(if needs_directive { format!("!<{tag}>") } else { written.to_owned() })
+        Some(if needs_directive {
+            format!("!<{}>", percent_encode(&tag))
+        } else {
+            written.to_owned()
+        })
     }
 
     /// Whether the node's tag only restates a type, and so must go when its value changes.

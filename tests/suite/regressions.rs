@@ -1,1 +1,89 @@
-//! Inputs on which a fuzzer broke a promise, or set off the check before writing.
+//! Inputs on which a fuzzer broke a promise or set off the check before writing, and a test of that
+//! check itself.
+
+use yamlkeep::diagnostic::Result;
+use yamlkeep::functions::{Call, Report, Stage};
+use yamlkeep::krm::{self, Envelope, Resource, View};
+use yamlkeep::value::Value;
+
+use crate::support::{oracle, promises};
+
+#[test]
+fn odd_texts_format_in_every_style() {
+    let texts = [
+        " ...",
+        " --- ",
+        "---\n ---",
+        "--- --- ",
+        "? p\n 4",
+        ": 1\n\t#",
+        "- { i\n \"}",
+        "? 2- #",
+        "? &a\n M",
+        "  : 'a\n  b'",
+        "?\n w #prettier-ignore\n #",
+        "? --- [",
+        "r: \ni:\n\n #\n? g",
+        "{::\n#\n}",
+        "- {o\n\n ,ne#,e}\n- ",
+        "p: |+\ni: \n\nc: ",
+        "-\n#yamlkeep:ignore\n x\n #",
+        "---\t.\t#yamlkeep:ignore\n---\t-\u{feff}",
+    ];
+    for text in texts {
+        promises::STYLES.iter().for_each(|style| _ = oracle::format_and_prove(text, style));
+    }
+    assert_eq!(promises::format("   --- a: 1\n", "").unwrap(), "   --- a: 1\n");
+}
+
+#[test]
+fn odd_texts_reconcile() {
+    let pairs = [
+        ("", "{:}"),
+        ("", ": r"),
+        (" r", "#\n-"),
+        ("", "%TAG !e! /\n---\n!e! r"),
+        ("#licence", "N"),
+        ("{?,}", "{7,: f}"),
+        ("a:\n {}\n3: []\nb:", "---\na:\n#\nk: []\nb: {}"),
+        ("? v1\nn: \n: \n", "? v1\n:\n: "),
+        ("k: [m,\n =]\n", "k: [r #\n]"),
+        ("", ": !%09"),
+    ];
+    for (original, edited) in pairs {
+        assert!(promises::data(original).and(promises::data(edited)).is_some(), "{original:?}");
+        promises::reconciles(original, edited);
+    }
+}
+
+/// Smuggles text past the writer in a tag, so that what is written is not what was meant.
+struct Faulty(&'static str);
+
+impl Stage for Faulty {
+    fn run(&self, resources: &mut Vec<Resource>, _: &mut Call<'_>) -> Result<()> {
+        let mut value = Value::string("new");
+        value.notes_mut().tag = Some(self.0.to_owned());
+        let edit = krm::edit_each(resources, View::Written, |_, editor, root| {
+            editor.set_at(root, &["data", "k"], value.clone())
+        });
+        edit.map(drop)
+    }
+}
+
+#[test]
+fn a_faulty_stage_is_caught_and_its_text_thrown_away() {
+    for fault in ["extra", "x\n  added:", "# swallowed", "'"] {
+        let original = krm::config_map("ConfigMap", [("k".to_owned(), "old".to_owned())]).unwrap();
+        let mut resources = vec![original.clone()];
+        let mut call = Call {
+            config: None,
+            envelope: Envelope::default(),
+            package: "",
+            timeout: std::time::Duration::MAX,
+            report: Report::default(),
+        };
+        let error = Faulty(fault).run(&mut resources, &mut call).unwrap_err();
+        assert!(error.to_string().contains("a bug in yamlkeep"), "{error}");
+        assert_eq!(resources[0].text(), original.text());
+    }
+}

@@ -11,7 +11,7 @@ use crate::value::{Style, Type, Value};
 
 const IDENTITY_KEYS: [&str; 5] = ["group", "version", "kind", "name", "namespace"];
 
-pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, release: Release) -> Result<()> {
+pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
     call.configured(|config| {
         if config.text_at(&["kind"]) != "ApplyReplacements" {
             return Err(config

@@ -69,7 +69,7 @@ impl Config {
     }
 }
 
-pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, release: Release) -> Result<()> {
+pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
     let config = call.configured(Config::read)?;
     reject_duplicates(resources)?;
     let renamed: Vec<Identity> = resources

@@ -58,7 +58,7 @@ static INTEGERS: [FieldSpec; 4] = [
     field("", "", "spec/template/spec/containers|initContainers/ports/containerPort|hostPort"),
 ];
 
-pub fn run(resources: &mut Vec<Resource>, _: &mut Call<'_>, _: Release) -> Result<()> {
+pub fn run(resources: &mut [Resource], _: &mut Call<'_>, _: Release) -> Result<()> {
     let formatted = edit_each(resources, View::Written, |resource, editor, root| {
         match &*resource.annotation(OPT_OUT) {
             "none" => return Ok(()),

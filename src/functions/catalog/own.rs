@@ -28,7 +28,7 @@ fn by_file(resources: &[Resource]) -> Vec<Vec<usize>> {
     files
 }
 
-pub fn format(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
+pub fn format(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
     let options = match data(call) {
         None => Options::default(),
         Some(data) => call.configured(|_| Options::default().with_map(data, &[]))?,
@@ -71,7 +71,7 @@ pub fn format(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) ->
     Ok(())
 }
 
-pub fn sort(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
+pub fn sort(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
     let (keys, order) = match data(call) {
         None => (None, KindOrder::new(Vec::new(), Vec::new())),
         Some(data) => call.configured(|_| {

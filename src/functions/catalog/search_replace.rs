@@ -14,7 +14,7 @@ use crate::value::{Value, json_string};
 const KEYS: [&str; 6] =
     ["by-value", "by-file-path", "by-value-regex", "by-path", "put-value", "put-comment"];
 
-pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
+pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
     let failed = |error: Diagnostic| error.prefixed("failed to perform search-replace operation: ");
     let search = call
         .configured(|config| Search::read(config.get("data").unwrap_or(config)))

@@ -20,7 +20,7 @@ static FIELDS: [FieldSpec; 6] = [
     created("batch", "CronJob", "spec/jobTemplate/spec/template/metadata/annotations"),
 ];
 
-pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, release: Release) -> Result<()> {
+pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
     let config = call.configured(|node| {
         let config = PairsConfig::read(
             node,

@@ -5,7 +5,7 @@ use crate::functions::{Call, Release};
 use crate::krm::{Finding, Locator, Resource, View, edit_each, string_map};
 use crate::value::Value;
 
-pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
+pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
     let action = call.configured(|config| {
         let data = config.get("data");
         let fault = match &string_map(data)?[..] {

@@ -70,7 +70,7 @@ impl Config {
     }
 }
 
-pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, release: Release) -> Result<()> {
+pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
     let config = call.configured(|config| Config::read(config, release))?;
     let findings = edit_each(resources, View::Expanded, |resource, editor, root| {
         let (identity, mut findings, mut seen) = (resource.identity(), Vec::new(), Vec::new());

@@ -66,7 +66,7 @@ static POD_SELECTORS: [FieldSpec; 3] = [
     ),
 ];
 
-pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, release: Release) -> Result<()> {
+pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
     let is_v0_1 = release < Release(0, 2, 0);
     let PairsConfig { pairs, more_fields } = call.configured(|node| {
         let config = PairsConfig::read(

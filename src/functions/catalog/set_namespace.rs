@@ -49,7 +49,7 @@ struct Config {
     more_fields: Vec<FieldSpec>,
 }
 
-pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, release: Release) -> Result<()> {
+pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
     let config = call.configured(|config| Config::read(config, release))?;
     if release < Release(0, 3, 0) {
         run_v0_2(resources, &config, release)

@@ -9,7 +9,7 @@ use crate::value::Value;
 const SETTER: &str = "project-id";
 const ANNOTATION: [&str; 3] = ["metadata", "annotations", "cnrm.cloud.google.com/project-id"];
 
-pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
+pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
     let project = call.configured(|config| match config.text_at(&["data", SETTER]) {
         project if project.is_empty() => {
             Err(config.get("data").unwrap_or(config).error("`data.project-id` must not be empty"))

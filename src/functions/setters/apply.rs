@@ -14,7 +14,7 @@ use crate::value::{Style, Value, json_string};
 pub type Values = HashMap<String, String>;
 
 pub(in crate::functions) fn run(
-    resources: &mut Vec<Resource>,
+    resources: &mut [Resource],
     call: &mut Call<'_>,
     release: Release,
 ) -> Result<()> {

@@ -14,7 +14,7 @@ const RESERVED_PREFIXES: [&str; 3] =
     ["config.kubernetes.io/", "config.k8s.io/", "kustomize.config.k8s.io/"];
 
 pub(in crate::functions) fn run(
-    resources: &mut Vec<Resource>,
+    resources: &mut [Resource],
     call: &mut Call<'_>,
     _: Release,
 ) -> Result<()> {

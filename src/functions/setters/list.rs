@@ -29,7 +29,7 @@ pub struct Survey {
 }
 
 pub(in crate::functions) fn run(
-    resources: &mut Vec<Resource>,
+    resources: &mut [Resource],
     call: &mut Call<'_>,
     _: Release,
 ) -> Result<()> {

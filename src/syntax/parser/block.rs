@@ -209,6 +209,7 @@ impl Parser<'_> {
 
     #[inline(always)]
     fn after_indicator(&mut self, column: isize, place: Place) -> Result<u32> {
+        self.check_room()?;
         self.position += 1;
         self.block_node(column, place, self.position as u32 - 1)
     }

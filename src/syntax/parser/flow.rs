@@ -31,6 +31,7 @@ impl Parser<'_> {
         self.position += 1;
         self.flow_gap(parent)?;
         while self.peek() != closer {
+            self.check_room()?;
             if kind == Kind::FlowSeq {
                 self.flow_item(parent)?;
             } else {

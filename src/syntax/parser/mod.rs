@@ -24,6 +24,10 @@ use block::Place;
 /// The deepest nesting that we accept. It bounds the stack of every recursive walk.
 pub const MAX_DEPTH: usize = 512;
 
+/// The most nodes in one text. Real YAML of the largest size has half as many; this bounds the
+/// memory of a text that is nothing but brackets and commas.
+const MAX_NODES: usize = 1 << 25;
+
 /// The indentation of what encloses a document's root, and of a line that ends the document.
 const OUTSIDE: isize = -1;
 
@@ -96,6 +100,7 @@ impl<'t> Parser<'t> {
                 start = self.end_marker()?;
                 continue;
             }
+            self.check_room()?;
             let has_directives = self.directives()?;
             let start_marker = self.at_marker(b"---").then_some(self.position);
             if has_directives && start_marker.is_none() {
@@ -326,6 +331,17 @@ impl<'t> Parser<'t> {
         let size = (self.tables.records.len() - index) as u32;
         let record = &mut self.tables.records[index];
         (record.end, record.detail) = (end, size);
+    }
+
+    #[inline(always)]
+    fn check_room(&self) -> Result<()> {
+        // A document costs as much as four nodes, and a little room is left for the next entry.
+        match self.tables.records.len() + 4 * self.tables.documents.len()
+            < MAX_NODES - 2 * MAX_DEPTH
+        {
+            true => Ok(()),
+            false => Err(self.error_here("the file has more than 33 million keys and values")),
+        }
     }
 
     fn error(&self, offset: usize, message: impl Into<String>) -> Diagnostic {

@@ -1,0 +1,112 @@
+#!/usr/bin/env python3
+"""Show how time and memory grow from a tenth of each awkward shape to the whole of it.
+
+usage: tests/growth.py [PROGRAM [SHAPE...]]    (default: target/release/yamlkeep, and every shape)
+Needs GNU time.
+"""
+
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+Files = dict[str, str]
+
+KPTFILE = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: p\npipeline:\n  mutators:\n"
+LABEL_STEP = "    - image: set-labels\n      configMap: {app: shop}\n"
+
+
+def resource(name: object, rest: str = "") -> str:
+    return f"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: r{name}\n{rest}"
+
+
+def manifest(index: int) -> str:
+    return resource(index, "data:\n" + "".join(f"    key{key}: value {key}\n" for key in range(50)))
+
+
+def shuffled(count: int) -> list[int]:
+    return random.Random(1).sample(range(count), count)
+
+
+def keys(count: int) -> Files:
+    return {"a.yaml": "".join(f"key{index}:  value\n" for index in shuffled(count))}
+
+
+def package(count: int, step: str) -> Files:
+    return {"Kptfile": KPTFILE + step * 3} | {f"{n}.yaml": manifest(n) for n in range(count)}
+
+
+def subpackages(count: int) -> Files:
+    files = {"Kptfile": KPTFILE + LABEL_STEP}
+    for index in range(count):
+        files |= {f"p{index}/Kptfile": KPTFILE + LABEL_STEP, f"p{index}/a.yaml": manifest(index)}
+    return files
+
+
+def shuffled_list(count: int) -> Files:
+    return {
+        "a.yaml": "".join(f"- name: n{index} # c{index}\n  v: 1\n" for index in range(count)),
+        "b.json": json.dumps([{"name": f"n{index}", "v": index % 2} for index in shuffled(count)]),
+    }
+
+
+def json_line(count: int) -> Files:
+    return {name: json.dumps([{"v": [value]}] * count) for value, name in enumerate("ab")}
+
+
+# Each shape's full size, its files at any size, and the command.
+SHAPES: dict[str, tuple[int, Callable[[int], Files], str]] = {
+    "files": (50_000, lambda n: {f"{i // 25}/{i}.yaml": manifest(i) for i in range(n)}, "fmt --check"),
+    "stream": (100_000, lambda n: {"a.yaml": "---\n".join(map(manifest, range(n)))}, "fmt --check"),
+    "render": (20_000, lambda n: package(n, LABEL_STEP), "render -o unwrap"),
+    "exec": (20_000, lambda n: package(n, "    - exec: cat\n"), "render --allow-exec -o unwrap"),
+    "keys": (1_000_000, keys, "fmt --check"),
+    "sorted-keys": (1_000_000, keys, "fmt --check --key-order alpha"),
+    "diff": (1_000_000, keys, "fmt --diff"),
+    "scalar": (50_000_000, lambda n: {"a.yaml": f"a:  {'x' * n}\n"}, "fmt --check"),
+    "line": (10_000_000, lambda n: {"a.yaml": f"a: [{'item,' * n}]\n"}, "fmt --check"),
+    "markers": (100_000, lambda n: {"a.yaml": "- 1 # kpt-set: ${v}\n" * n}, "set --check v=2"),
+    "shuffled": (100_000, shuffled_list, "reconcile a.yaml b.json"),
+    "json-line": (100_000, json_line, "reconcile a b"),
+    "subpackages": (1_000, subpackages, "render --check"),
+}
+
+
+def measure(command: list[str], files: Files) -> tuple[float, float]:
+    """The best of three runs, in milliseconds and megabytes."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in files.items():
+            Path(folder, name).parent.mkdir(exist_ok=True)
+            Path(folder, name).write_text(text)
+        runs: list[tuple[float, float]] = []
+        for _ in range(3):
+            start = time.perf_counter()
+            done = subprocess.run(
+                ["time", "-f", "%M", *command],
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                text=True,
+            )
+            if done.returncode > 1:
+                sys.exit(done.stderr)
+            runs.append(((time.perf_counter() - start) * 1e3, int(done.stderr.split()[-1]) / 1024))
+        return min(runs)
+
+
+def main() -> None:
+    program = Path(sys.argv[1] if len(sys.argv) > 1 else "target/release/yamlkeep").resolve()
+    for name in sys.argv[2:] or SHAPES:
+        size, make, arguments = SHAPES[name]
+        command = [str(program), "--quiet", *arguments.split()]
+        (small_ms, small_mb), (ms, mb) = (measure(command, make(n)) for n in (size // 10, size))
+        print(f"{name:12}{ms:8.0f} ms {ms / small_ms:5.1f}x {mb:6.0f} MB {mb / small_mb:5.1f}x", flush=True)
+
+
+if __name__ == "__main__":
+    main()
