@@ -153,6 +153,11 @@ pub fn run(args: Args) -> Result<Exit> {
         env: env.clone(),
         ..ContainerOptions::default()
     });
+    if !args.path.exists() && args.path.to_string_lossy().contains('=') {
+        return Err(Diagnostic::error("no such folder")
+            .in_file(&args.path)
+            .help("a function's config goes last, after `--`"));
+    }
     let mut destination = args.flags.destination()?;
     if is_stdin(&args.path) {
         if args.save || !args.flags.mode.writes() {
@@ -253,7 +258,7 @@ fn evaluate(
             },
         )?;
     }
-    Ok(report.apply(&package.changes(&resources, true)?, package.file_count())?)
+    Ok(report.apply(&package.changes(&resources, true)?, &package)?)
 }
 
 /// The kind and the data that arguments after `--` give.
@@ -263,8 +268,10 @@ pub fn config_arguments(arguments: &[String]) -> Result<(&str, Vec<(String, Stri
         all => ("ConfigMap", all),
     };
     let pairs = pairs.iter().map(|text| {
-        pair(text)
-            .map_err(|cause| Diagnostic::error(format!("`{text}` is no config value: {cause}")))
+        pair(text).map_err(|cause| {
+            Diagnostic::error(format!("`{text}` is no config value: {cause}"))
+                .help("flags go before `--`")
+        })
     });
     // Of a key that is given twice, the last counts.
     let data: indexmap::IndexMap<String, String> = pairs.collect::<Result<_>>()?;

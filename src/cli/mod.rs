@@ -7,6 +7,7 @@ mod eval;
 mod fmt;
 mod function;
 mod inspect;
+mod manual;
 mod progress;
 mod reconcile;
 mod render;
@@ -19,6 +20,7 @@ mod sort;
 
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -61,6 +63,7 @@ struct Cli {
 #[command(defer = true)]
 enum Command {
     /// Format YAML files in place, keeping their data and comments
+    #[command(alias = "format")]
     Fmt(fmt::Args),
     /// Order each file's documents as `kustomize build` does
     Sort(sort::Args),
@@ -127,12 +130,30 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> Exit {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| with_better_tip(error).exit());
     console::configure(cli.color, cli.quiet);
     dispatch(cli.command).unwrap_or_else(|error| {
         console::diagnostic(&error);
         Exit::Failed
     })
+}
+
+/// Other tools' habits, for which clap's own tip would mislead.
+fn with_better_tip(mut error: clap::Error) -> clap::Error {
+    let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+    let tip = match &*argument {
+        _ if error.kind() != ErrorKind::UnknownArgument => return error,
+        "-w" | "--write" | "-i" | "--in-place" => {
+            "files are changed in place unless you give --check or --diff"
+        }
+        "--dry-run" | "--lint" | "-l" | "--list-different" => "--check and --diff write nothing",
+        _ if argument.contains('=') && !argument.starts_with('-') => {
+            "a function's config goes last, after `--`"
+        }
+        _ => return error,
+    };
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    error
 }
 
 fn dispatch(command: Command) -> Result<Exit> {
@@ -160,10 +181,10 @@ fn dispatch(command: Command) -> Result<Exit> {
             clap_complete::generate(shell, &mut Cli::command(), "yamlkeep", &mut script);
             console::data(&script).map(|()| Exit::Done)
         }
-        Command::Man => {
-            console::data(&manual_page().map_err(|error| Diagnostic::error(error.to_string()))?)
-                .map(|()| Exit::Done)
-        }
+        Command::Man => console::data(
+            &manual::page(Cli::command()).map_err(|error| Diagnostic::error(error.to_string()))?,
+        )
+        .map(|()| Exit::Done),
         #[cfg(feature = "starlark")]
         Command::RunStarlark => crate::functions::starlark::serve().map(|()| Exit::Done),
     }
@@ -175,40 +196,6 @@ fn start_threads() {
     if rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global().is_err() {
         _ = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
     }
-}
-
-/// One page, with a section for each command.
-fn manual_page() -> std::io::Result<Vec<u8>> {
-    let mut root = Cli::command().disable_help_subcommand(true);
-    root.build();
-    let mut page = Vec::new();
-    let manual = clap_mangen::Man::new(root.clone());
-    manual.render_title(&mut page)?;
-    manual.render_name_section(&mut page)?;
-    manual.render_synopsis_section(&mut page)?;
-    manual.render_options_section(&mut page)?;
-    manual.render_extra_section(&mut page)?;
-    let commands = root
-        .get_subcommands()
-        .filter(|command| !command.is_hide_set() && command.get_name() != "fn");
-    for command in commands.flat_map(|command| {
-        if command.has_subcommands() { command.get_subcommands().collect() } else { vec![command] }
-    }) {
-        let (manual, mut section) = (clap_mangen::Man::new(command.clone()), Vec::new());
-        manual.render_description_section(&mut section)?;
-        manual.render_synopsis_section(&mut section)?;
-        manual.render_options_section(&mut section)?;
-        manual.render_extra_section(&mut section)?;
-        let title = command.get_bin_name().unwrap_or_default().to_uppercase();
-        page.extend(
-            format!(
-                ".SH \"{title}\"\n{}",
-                String::from_utf8_lossy(&section).replace(".SH ", ".SS ")
-            )
-            .into_bytes(),
-        );
-    }
-    Ok(page)
 }
 
 /// Reads `NAME=VALUE`.

@@ -12,7 +12,7 @@ use crate::pipeline::{self, Failure, Package, Rendered, Runner, Scope};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  yamlkeep render --diff my-package\n  yamlkeep render -o unwrap my-package | kubectl apply -f -"
+    after_help = "Examples:\n  yamlkeep render --diff my-package\n  yamlkeep render --check --allow-exec packages/*"
 )]
 pub struct Args {
     /// Folders that hold a Kptfile [default: .]
@@ -40,6 +40,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let mut folders =
         if args.folders.is_empty() { vec![PathBuf::from(".")] } else { args.folders.clone() };
+    folders
+        .iter_mut()
+        .filter(|path| path.ends_with("Kptfile") && !args.outermost)
+        .for_each(|path| *path = Path::new(".").join(path.with_file_name("")));
     if args.outermost {
         let current = files::current_folder()?;
         folders =
@@ -105,7 +109,7 @@ fn render_one(
     }
     let stored = package
         .changes(&resources, failure.is_none())
-        .and_then(|changes| report.apply(&changes, package.file_count()));
+        .and_then(|changes| report.apply(&changes, &package));
     if failure.is_some() {
         stored.clone().unwrap_or_else(|error| report.diagnose(error));
     }

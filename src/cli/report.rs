@@ -6,6 +6,7 @@ use super::annotations::Finding;
 use super::{Exit, console};
 use crate::diagnostic::{Diagnostic, Result, Severity, display_path};
 use crate::files::{self, Change};
+use crate::pipeline::Package;
 use crate::text;
 use crate::value::{Value, to_json};
 
@@ -157,11 +158,13 @@ impl Report {
     }
 
     /// Makes a package's changes, all or none, unless this is a dry run.
-    pub fn apply(&mut self, changes: &[Change], file_count: usize) -> Result<()> {
+    pub fn apply(&mut self, changes: &[Change], package: &Package) -> Result<()> {
+        package.broken_seals(changes).into_iter().for_each(|warning| self.diagnose(warning));
         if self.mode.writes() {
             files::commit(changes)?;
         }
-        self.counts[1] += file_count
+        self.counts[1] += package
+            .file_count()
             .saturating_sub(changes.iter().filter(|change| change.before.is_some()).count());
         self.add_all(
             changes.iter().map(|change| FileReport::changed(change, self.mode)).collect::<Vec<_>>(),

@@ -12,7 +12,7 @@ use super::{Exit, console, start_threads};
 use crate::config::{Folder, Resolver, Settings};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{self, Change};
-use crate::format::{Formatted, LineEnding, Options, Outcome};
+use crate::format::{Formatted, LineEnding, Options, Outcome, Skip, Templates};
 use crate::text::{LineEnd, Source};
 
 /// Below this size, one input is done before threads would have started.
@@ -127,7 +127,7 @@ impl Rewrite<'_> {
             true => Ok((excluded(name), Some(bytes))),
             false => files::decode(bytes, name).and_then(|source| {
                 let (mut file_report, after) =
-                    self.rewrite(&source, &resolver.options(&folder, file)?, name)?;
+                    self.rewrite(&source, &resolver.options(&folder, file)?, &folder, name)?;
                 if mode.writes() {
                     return Ok((file_report, Some(after.unwrap_or_else(|| source.into_bytes()))));
                 }
@@ -156,7 +156,7 @@ impl Rewrite<'_> {
     ) -> Result<FileReport> {
         let source = if *is_named { files::read(path) } else { files::read_regular(path) }?;
         let (mut report, after) =
-            self.rewrite(&source, &resolver.options(folder, split_path(path).1)?, path)?;
+            self.rewrite(&source, &resolver.options(folder, split_path(path).1)?, folder, path)?;
         if after.is_some() {
             let change = Change { path: path.clone(), before: Some(source.into_bytes()), after };
             if mode.writes() {
@@ -172,8 +172,16 @@ impl Rewrite<'_> {
         &self,
         source: &Source,
         options: &Options,
+        folder: &Folder,
         path: &Path,
     ) -> Result<(FileReport, Option<Vec<u8>>)> {
+        // In a chart even an action inside a scalar is run, and `nindent 8` counts on its column.
+        if folder.holds_chart_templates
+            && options.templates == Templates::Skip
+            && source.text().contains("{{")
+        {
+            return Ok((skipped(path, &Skip::Template.to_string()), None));
+        }
         let Formatted { outcome, warnings } =
             (self.transform)(source.text(), options).map_err(|error| error.in_file(path))?;
         let line_end = self.sets_line_ends.then(|| match options.line_ending {

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use super::report::{Mode, Report};
 use super::rewrite::{is_stdin, stdin_name};
 use super::{Exit, console, pair};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files;
 use crate::functions::setters::apply::{self, Values};
 use crate::functions::setters::config::SetterConfig;
 use crate::functions::setters::flux::{self, ImagePolicy};
 use crate::functions::setters::list;
-use crate::krm::Resource;
-use crate::pipeline::{Package, Scope};
+use crate::krm::{Resource, parent_path};
+use crate::pipeline::{Package, Scope, check_kptfile, outermost_package};
 
 #[derive(clap::Args)]
 #[command(
@@ -57,6 +57,7 @@ impl Target {
             let pair = argument.to_str().ok_or_else(|| "it is not UTF-8".to_owned()).and_then(pair);
             pair.map_err(|cause| {
                 Diagnostic::error(format!("`{}` is no setter: {cause}", argument.display()))
+                    .help("a path goes first, before the setters")
             })
         };
         self.split().1.iter().map(read).collect()
@@ -89,7 +90,7 @@ impl Target {
                     .and_then(|change| change.after)
                     .unwrap_or_else(|| source.into_bytes()),
             )?,
-            None => report.apply(&changes, package.file_count())?,
+            None => report.apply(&changes, &package)?,
         }
         report.finish(!is_stdin(path))
     }
@@ -103,6 +104,13 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     args.target.rewrite("set", Scope::Documents, |resources| {
         set_setters(resources, &pairs)?;
+        if !pairs.is_empty() {
+            let warnings = unreadable_configs(resources)
+                .into_iter()
+                .chain(outer_configs(args.target.split().0, &pairs));
+            warnings
+                .for_each(|warning| console::diagnostic(&warning.with_severity(Severity::Warning)));
+        }
         let used: BTreeSet<String> = flux::apply(resources, &args.image_policy)?;
         match args.image_policy.iter().find(|policy| !used.contains(&policy.name)) {
             Some(policy) => {
@@ -112,6 +120,56 @@ pub fn run(args: Args) -> Result<Exit> {
             None => Ok(()),
         }
     })
+}
+
+/// Kptfiles whose setters could not be updated.
+fn unreadable_configs(resources: &[Resource]) -> Vec<Diagnostic> {
+    let kptfiles = resources
+        .iter()
+        .filter(|resource| resource.location.path.rsplit('/').next() == Some("Kptfile"));
+    let invalid = kptfiles.filter_map(|kptfile| check_kptfile(kptfile).err());
+    let missing =
+        SetterConfig::find_all(resources).into_iter().filter(|config| config.holder.is_none());
+    let missing = missing.map(|config| {
+        resources[config.kptfile]
+            .locate(Diagnostic::error("its apply-setters step has no config that can be found"))
+    });
+    invalid
+        .chain(missing)
+        .map(|fault| fault.prefixed("a setter config may not have been updated: "))
+        .collect()
+}
+
+/// Configs of the packages around `path` that the next render would set the fields back to.
+fn outer_configs(path: &Path, pairs: &[(String, String)]) -> Vec<Diagnostic> {
+    let read = || {
+        let target = path.canonicalize().ok().filter(|_| !is_stdin(path))?;
+        let root = outermost_package(target.parent()?, &files::current_folder().ok()?)?;
+        Some((Package::read(&root, Scope::Documents).ok()?, target))
+    };
+    let Some((Package { root, resources, .. }, target)) = read() else { return Vec::new() };
+    let mut warnings = Vec::new();
+    for config in SetterConfig::find_all(&resources) {
+        let folder =
+            root.join(parent_path(&resources[config.kptfile].location.path)).canonicalize();
+        let Some(holder) =
+            config.holder.filter(|_| folder.is_ok_and(|it| target != it && target.starts_with(it)))
+        else {
+            continue;
+        };
+        for (name, value) in pairs {
+            let Some(node) = config.data(&resources).and_then(|data| data.get(name)) else {
+                continue;
+            };
+            if node.text().is_none_or(|text| text != *value) {
+                let warning = node
+                    .error(format!("the next render will set `{name}` back to this"))
+                    .help("run `set` on this package's folder");
+                warnings.push(resources[holder].locate(warning));
+            }
+        }
+    }
+    warnings
 }
 
 fn set_setters(resources: &mut [Resource], pairs: &[(String, String)]) -> Result<()> {

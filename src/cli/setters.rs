@@ -108,7 +108,7 @@ fn create_setters(target: &Target) -> Result<Exit> {
             .help("give NAME=VALUE, where VALUE is what the fields hold now"));
     }
     target.rewrite("setters create", Scope::Resources, |resources| {
-        create::create(resources, &pairs, None)?;
+        create::create(resources, &pairs, None, false)?;
         let marked = survey(resources).setters;
         if let Some((_, value)) = pairs
             .iter()

@@ -73,7 +73,12 @@ impl Draft {
 /// `yaml_files` are consulted only if `folder` has no other formatter's config.
 pub fn draft(folder: &Path, yaml_files: &[PathBuf]) -> Result<Draft> {
     if let Some(name) = YAMLFMT_FILES.iter().find(|name| folder.join(name).is_file()) {
-        return Ok(from_yamlfmt(name, &read_data(&folder.join(name))?));
+        let mut draft = from_yamlfmt(name, &read_data(&folder.join(name))?);
+        let others = PRETTIER_FILES
+            .iter()
+            .filter(|name| name.starts_with('.') && folder.join(name).is_file());
+        draft.remarks.extend(others.map(|name| format!("{name} is here too, and was not used")));
+        return Ok(draft);
     }
     for name in PRETTIER_FILES.iter().filter(|name| folder.join(name).is_file()) {
         let data = read_data(&folder.join(name))?;

@@ -49,6 +49,8 @@ pub struct Folder {
     config: Option<Arc<ConfigFile>>,
     editor_configs: Vec<Arc<EditorConfig>>,
     ignores: Vec<Arc<Gitignore>>,
+    /// Whether this is a Helm chart's `templates`, or below it.
+    pub holds_chart_templates: bool,
 }
 
 impl Resolver {
@@ -99,6 +101,8 @@ impl Resolver {
         };
         let mut folder = Folder::clone(&*parent?);
         (folder.path, folder.config) = (path.to_owned(), own.or(folder.config));
+        folder.holds_chart_templates |=
+            path.ends_with("templates") && path.with_file_name("Chart.yaml").is_file();
         if let Some(file) = existing(".editorconfig") {
             let editor_config = EditorConfig::read(&file, path)?;
             folder.editor_configs.retain(|_| !editor_config.is_root);

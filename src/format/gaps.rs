@@ -97,7 +97,7 @@ impl Printer<'_> {
             let old = text::column(self.text, comment.start);
             continued = continued.filter(|above| above.old == old && step.breaks == 1);
             let mut column = match (self.options.placement, continued) {
-                _ if self.exemptions.covers(comment.start) => {
+                _ if self.exempt_end == Some(start) || self.exemptions.covers(comment.start) => {
                     self.column_by_offset(old, next, kind)
                 }
                 (Placement::Keep, Some(above)) if old != next.old => above.new,

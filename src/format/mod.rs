@@ -26,6 +26,9 @@ use survey::Survey;
 /// A stream is cut into parts of about this size, which are formatted in parallel.
 const PART_SIZE: usize = 128 << 10;
 
+/// Two rounds of sorting and printing settle any text that we know of.
+const MOST_ROUNDS: usize = 4;
+
 #[derive(Debug)]
 pub struct Formatted {
     pub outcome: Outcome,
@@ -157,22 +160,44 @@ impl<'t> Part<'t> {
     fn format(self, options: &Options, habits: &Habits, ends_file: bool) -> Result<Option<String>> {
         let Part { span, mut tree, mut exemptions, .. } = self;
         let mut is_edited = false;
-        if let Some(order) = options.key_order.order()
-            && let Some(sorted) = sort::sort_keys(&tree, order, &exemptions)?
-        {
-            (exemptions, tree, is_edited) = (Exemptions::of(&sorted), sorted, true);
-        }
         if span.start == 0
             && let Some(marked) = markers::with_document_start(&tree, options.document_start)
         {
             let marked = verify(&tree, marked)?;
             (exemptions, tree, is_edited) = (Exemptions::of(&marked), marked, true);
         }
-        let printed = printer::print(&tree, options, habits, &exemptions, ends_file);
-        if printed == tree.text() {
-            return Ok(is_edited.then(|| tree.into_text()));
+        // Printing can remove a blank line that set two runs of keys apart, so sorting and printing
+        // take turns until one has nothing to do.
+        for round in 0..MOST_ROUNDS {
+            let order = options.key_order.order();
+            match order
+                .map(|order| sort::sort_keys(&tree, order, &exemptions))
+                .transpose()?
+                .flatten()
+            {
+                Some(sorted) => {
+                    (exemptions, tree, is_edited) = (Exemptions::of(&sorted), sorted, true)
+                }
+                None if round > 0 => break,
+                None => {}
+            }
+            let later_habits = (round > 0).then(|| Habits::of(&tree));
+            let printed = printer::print(
+                &tree,
+                &options.settled_by(habits),
+                later_habits.as_ref().unwrap_or(habits),
+                &exemptions,
+                ends_file,
+            );
+            if printed != tree.text() {
+                let printed = verify(&tree, Cow::into_owned(printed))?;
+                if order.is_none() {
+                    return Ok(Some(printed.into_text()));
+                }
+                (exemptions, tree, is_edited) = (Exemptions::of(&printed), printed, true);
+            }
         }
-        Ok(Some(verify(&tree, Cow::into_owned(printed))?.into_text()))
+        Ok(is_edited.then(|| tree.into_text()))
     }
 }
 

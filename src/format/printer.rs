@@ -58,7 +58,7 @@ pub(super) struct Printer<'t> {
     pub exempt_end: Option<usize>,
 }
 
-/// Formats `tree`. `is_last` is false for a part of a stream that another `---` follows.
+/// Formats `tree` with options that have no `auto` left. `is_last` is false for a part of a stream that another `---` follows.
 pub(super) fn print<'t>(
     tree: &'t Tree<'t>,
     options: &Options,
@@ -66,7 +66,7 @@ pub(super) fn print<'t>(
     exemptions: &'t Exemptions,
     is_last: bool,
 ) -> Cow<'t, str> {
-    let options = options.settled_by(habits);
+    let options = *options;
     let indent = if let Indent::Count(indent) = options.indent { indent } else { 2 };
     let mut printer = Printer {
         tree,

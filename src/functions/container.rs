@@ -218,6 +218,8 @@ impl Stage for Container {
                 .filter(|line| !PULL_CHATTER.iter().any(|chatter| line.contains(chatter)))
                 .collect();
         }
-        outcome
+        outcome.map_err(|error| {
+            self.image.built_in_hint().map_or(error.clone(), |hint| error.help(hint))
+        })
     }
 }

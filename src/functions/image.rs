@@ -52,6 +52,23 @@ impl Image {
         }
     }
 
+    /// Why an image that was probably meant to be built in is not.
+    pub(super) fn built_in_hint(&self) -> Option<String> {
+        let Some(function) = self.built_in() else {
+            let name = self.name.rsplit('/').next()?;
+            let near = BUILT_IN.iter().find(|function| {
+                (1..=2).contains(&strsim::damerau_levenshtein(name, function.name))
+            })?;
+            return Some(format!("did you mean `{}`, which is built in?", near.name));
+        };
+        let series: Vec<String> =
+            function.series.iter().map(|last| format!("v{}.{}", last.0, last.1)).collect();
+        function
+            .pinned(&self.tag)
+            .is_none()
+            .then(|| format!("its built-in versions are {}", series.join(", ")))
+    }
+
     /// The built-in function of this name, under any of the catalog's registries.
     pub fn built_in(&self) -> Option<&'static BuiltIn> {
         let in_catalog = [CATALOG, OLD_CATALOG]
@@ -129,28 +146,17 @@ pub fn resolve_image(
 }
 
 fn no_engine(image: &Image, options: &ImageOptions) -> Diagnostic {
-    let names = |names: Vec<String>| names.join(", ");
-    let (why, built_in) = match image.built_in() {
-        Some(_) if options.no_builtin => {
-            ("is not to run built in", "drop --no-builtin to run it without one".to_owned())
-        }
-        Some(function) => (
-            "is not built in at this version",
-            format!(
-                "its built-in versions are {}",
-                names(function.series.iter().map(|it| format!("v{}.{}", it.0, it.1)).collect())
-            ),
-        ),
-        None => (
-            "is not built in",
-            format!(
-                "the built-in functions are {}",
-                names(BUILT_IN.iter().map(|it| it.name.to_owned()).collect())
-            ),
-        ),
+    let names: Vec<&str> = BUILT_IN.iter().map(|function| function.name).collect();
+    let why = match image.built_in() {
+        Some(_) if options.no_builtin => "is not to run built in",
+        Some(_) => "is not built in at this version",
+        None => "is not built in",
     };
-    Diagnostic::error(format!("`{image}` {why}, and no container engine was found"))
-        .help(format!("install docker, podman or nerdctl; {built_in}"))
+    let hint = image.built_in_hint().map(|hint| hint + " - or ").unwrap_or_default();
+    Diagnostic::error(format!("`{image}` {why}, and no container engine was found")).help(format!(
+        "{hint}install docker, podman or nerdctl; the built-in functions are {}",
+        names.join(", ")
+    ))
 }
 
 /// A constraint gives the highest version that we have built in or that the engine holds.

@@ -102,8 +102,8 @@ impl Kptfile {
                     ))
                     .help("migrate the package to kpt.dev/v1"));
             }
-            _ => {
-                return Err(at("apiVersion")
+            (version, _) => {
+                return Err(at(if version == "kpt.dev/v1" { "kind" } else { "apiVersion" })
                     .error("it has an unknown resource type")
                     .help("it must have `apiVersion: kpt.dev/v1` and `kind: Kptfile`"));
             }
@@ -234,9 +234,14 @@ impl Step {
     }
 }
 
+/// The error that a render would give for this Kptfile's own text, if any.
+pub fn check_kptfile(kptfile: &Resource) -> Result<()> {
+    Kptfile::read(kptfile).map(drop)
+}
+
 /// The Kptfile with `step` in its pipeline, and whether that replaced one for the same program.
 pub fn save_step(kptfile: &Resource, step: &Step) -> Result<(Resource, bool)> {
-    Kptfile::read(kptfile)?;
+    check_kptfile(kptfile)?;
     let (mut wanted, new, path) =
         (Value::of(kptfile.root())?, step.to_value(), ["pipeline", step.kind.key()]);
     let mut steps = wanted.at(&path).map(|list| list.items().to_vec()).unwrap_or_default();
@@ -256,8 +261,9 @@ pub fn read_config_file(path: &Path) -> Result<Resource> {
     let mut documents =
         tree.roots().zip(documents::spans(&tree)).filter(|(root, _)| !root.is_null());
     let (Some((_, span)), None) = (documents.next(), documents.next()) else {
-        return Err(Diagnostic::error("a function's config file must hold exactly one document")
-            .in_file(path));
+        return Err(
+            Diagnostic::error("this file must hold exactly one YAML document").in_file(path)
+        );
     };
     let origin = Origin {
         path: path.into(),

@@ -9,7 +9,9 @@ mod runner;
 mod store;
 
 pub use discover::{Scope, outermost_package};
-pub use kptfile::{Program, Step, StepConfig, StepKind, read_config_file, save_step};
+pub use kptfile::{
+    Program, Step, StepConfig, StepKind, check_kptfile, read_config_file, save_step,
+};
 pub use package::Package;
 pub use records::{Record, results_file, with_status};
 pub use render::{Rendered, render};

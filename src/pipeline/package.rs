@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::discover::{self, Scope, slashed};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::edit::{Layout, documents};
-use crate::files;
+use crate::files::{self, Change};
 use crate::format::Skip;
 use crate::krm::{Location, Origin, Resource};
 use crate::syntax::{self, Habits, Tree};
@@ -76,7 +77,7 @@ impl Package {
         if scope == Scope::Render && !root.join(discover::KPTFILE).is_file() {
             let error = Diagnostic::error(format!("No Kptfile found at \"{}\"", root.display()));
             return Err(error.help(
-                "render takes a package's folder; to run one function over any folder, use `eval`",
+                "name a folder that holds a Kptfile; to run one function over any folder, use `eval`",
             ));
         }
         let listing = discover::list(root, scope)?;
@@ -136,6 +137,19 @@ impl Package {
         }
         self.resources.extend(resources);
         self.files.push(file);
+    }
+
+    /// A warning for each changed file that SOPS encrypted. Functions edit those, as they do in kpt.
+    pub fn broken_seals(&self, changes: &[Change]) -> Vec<Diagnostic> {
+        let sealed = self.resources.iter().filter(|resource| resource.tree().is_encrypted());
+        let paths: HashSet<&Path> =
+            sealed.filter_map(|resource| Some(&*resource.origin.as_ref()?.path)).collect();
+        let broken =
+            changes.iter().filter(|change| change.after.is_some() && paths.contains(&*change.path));
+        let warning =
+            Diagnostic::warning("SOPS encrypted this file, and its checksum will no longer match")
+                .help("list the file in .krmignore, or exclude it from the step");
+        broken.map(|change| warning.clone().in_file(&change.path)).collect()
     }
 
     pub fn file_count(&self) -> usize {

@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Editor, Layout, Slot};
 use crate::syntax::{Entry, Kind, Node, NodeId, Tree};
 use crate::text::Span;
-use crate::value::{KeyIndex, Value};
+use crate::value::{KeyIndex, Type, Value, parse_int, parse_legacy_octal};
 
 /// Edits the first document of `tree` to hold `wanted`. `None` if it does already.
 pub fn reconcile(
@@ -63,7 +63,11 @@ impl<'t> Walk<'t, '_> {
             kind if kind.is_seq() && wanted.is_seq() => {
                 self.seq(old, wanted.items()).map(|()| false)?
             }
-            kind => kind.is_collection() || Value::of(old)? != *wanted,
+            kind => {
+                kind.is_collection()
+                    || Value::of(old)? != *wanted
+                    || is_respelt_by_hand(old, wanted)
+            }
         };
         if is_replaced {
             self.editor.replace(old, wanted.clone().restyled());
@@ -221,6 +225,22 @@ impl<'t> Walk<'t, '_> {
         }
         Ok(true)
     }
+}
+
+/// Libraries drop the zeros of `0644` and `1.20`, and never add them. Whoever did meant it.
+fn is_respelt_by_hand(old: Node<'_>, wanted: &Value) -> bool {
+    wanted.as_scalar().filter(|new| new.text != old.source() && old.tag().is_none()).is_some_and(
+        |new| match new.value_type() {
+            Type::Int => {
+                parse_legacy_octal(&new.text).is_some()
+                    && parse_legacy_octal(&new.text) != parse_int(old.source())
+            }
+            Type::Float => new.text.split_once('.').is_some_and(|(_, digits)| {
+                digits.len() > 1 && digits.ends_with('0') && !digits.contains(['e', 'E'])
+            }),
+            _ => false,
+        },
+    )
 }
 
 fn is_merge(entry: Entry<'_>) -> bool {

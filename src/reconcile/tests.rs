@@ -17,6 +17,12 @@ fn equal_data_changes_no_byte() {
 }
 
 #[test]
+fn zeros_that_a_tool_dropped_come_back_and_those_that_a_person_added_stay() {
+    check("[0644, 0644, 1.20, 1]", "[420, 644, 1.2, 1.0]", "[0644, 0644, 1.20, 1]");
+    check("[644, 1.2]", "[0644, 1.20]", "[0644, 1.20]");
+}
+
+#[test]
 fn a_changed_value_keeps_its_quotes_and_comment() {
     check("a: 'x' # c\nb: y\n", r#"{"b":"on","a":"z"}"#, "a: 'z' # c\nb: \"on\"\n");
 }

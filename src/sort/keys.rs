@@ -92,9 +92,16 @@ impl<'t> Sorter<'_, 't> {
             line.trim_start().starts_with("#@")
                 && comment.start - text::line_start(tree.text(), comment.start) <= map.column()
         };
+        // An ignore comment there is meant for what follows the map, and must not move into it.
+        let ends_in_comment = || {
+            map.entries()
+                .last()
+                .is_some_and(|last| last.extent(map).end > text::line_end(tree.text(), map.end()))
+        };
         let has_anchors = || map.descendants().skip(1).any(|node| node.anchor().is_some());
         let is_held = tree.comments_in(start..map.end()).any(|comment| is_control(&comment))
             || self.reuses_anchors && has_anchors()
+            || !self.exemptions.is_empty() && ends_in_comment()
             || map.entries().any(|entry| self.exemptions.covers(entry.start()));
         !is_held && map.pairs().all(|(key, _)| key.kind().is_scalar() && key.kind() != Kind::Empty)
     }

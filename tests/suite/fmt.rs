@@ -46,6 +46,8 @@ fn a_file_with_no_change_is_not_written() {
 #[test]
 fn bad_input_gets_its_place_and_cause_and_stops_no_other_file() {
     let cases = [
+        ("a:\u{a0}1\nb: 2\n", "bad.yaml:1:3: error:", "no-break space"),
+        ("```yaml\na: 1\n```\n", "bad.yaml:1:1: error:", "Markdown code fence"),
         ("a:\n\tb: 1\n", "bad.yaml:2:1: error:", "tab"),
         ("a: 1\nb: \"open\nc: 2\n", "bad.yaml:2:4: error:", "quote"),
         ("a: [1, 2\nb: 3\n", "bad.yaml:1:4: error:", "["),
@@ -87,6 +89,17 @@ fn templates_and_encrypted_files_are_skipped_and_pass_through_a_pipe() {
         "a: ${{ x }} # {{\nb: |\n  {{ y }}\n"
     );
     assert_eq!(sandbox.pipe("fmt --templates parse -", "a:   {{ x }}\n").stdout, "a: {{ x }}\n");
+}
+
+#[test]
+fn in_a_chart_an_action_inside_a_scalar_makes_a_template_too() {
+    let text = "a:\n    b: |\n        {{- .Values.b | nindent 8 }}\n";
+    let sandbox = Sandbox::new(&[
+        ("c/Chart.yaml", TIDY),
+        ("c/templates/d/a.yaml", text),
+        ("templates/a.yaml", text),
+    ]);
+    assert_eq!(sandbox.run("fmt --check").says(&["1 skipped"]).stdout, "templates/a.yaml\n");
 }
 
 #[test]

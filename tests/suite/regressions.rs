@@ -11,6 +11,10 @@ use crate::support::{oracle, promises};
 #[test]
 fn odd_texts_format_in_every_style() {
     let texts = [
+        "a:\n t #prettier-ignore\n\t#",
+        "apiVersion: \n?:\n#@\n 1\nkind: ",
+        "p:\nD:\n #yamlkeep:ignore\n...\np:\ne: ",
+        "p:\n\n::\n\t#\n.:\n...",
         " ...",
         " --- ",
         "---\n ---",

@@ -237,6 +237,25 @@ fn function_hands_a_runners_bookkeeping_back_and_reports_failure() {
 }
 
 #[test]
+fn a_change_to_an_encrypted_file_is_warned_of() {
+    let sandbox = Sandbox::new(&[
+        ("Kptfile", &kptfile(&[LABEL])),
+        ("a.yaml", &resource("a", "sops: {mac: x}\n")),
+    ]);
+    sandbox.run("render Kptfile --diff").ok().says(&["a.yaml: warning: SOPS"]);
+}
+
+#[test]
+fn usual_mistakes_get_the_right_tip() {
+    let sandbox = Sandbox::new(&[]);
+    sandbox.refuses("eval . -i set-labels app=shop", 2, &["after `--`"]);
+    sandbox.refuses("eval -i set-labels app=shop", 2, &["after `--`"]);
+    sandbox.refuses("format -w .", 2, &["in place"]);
+    assert!(sandbox.run("man").ok().stdout.contains(".SH \"YAMLKEEP SETTERS LIST\""));
+    assert!(sandbox.run("completions bash").ok().stdout.contains("--seq-indent"));
+}
+
+#[test]
 fn outermost_renders_each_package_once() {
     let sandbox = Sandbox::new(&[
         ("p/Kptfile", &kptfile(&[])),

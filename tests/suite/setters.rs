@@ -119,6 +119,19 @@ fn set_changes_fields_and_config_so_that_render_agrees() {
 }
 
 #[test]
+fn set_warns_when_a_render_would_undo_it() {
+    let sandbox = package("k: 1 # kpt-set: ${v}\nl: 1 #kpt-set: ${v}\n", "data:\n  v: '1'\n");
+    sandbox
+        .run("set a.yaml v=2")
+        .ok()
+        .says(&["s.yaml:6:6: warning: the next render will set `v` back"]);
+    sandbox.run("setters list").ok().says(&["a.yaml:6:6: warning: this is no marker"]);
+    sandbox.write("Kptfile", sandbox.read("Kptfile").replace("configPath", "configpath"));
+    sandbox.run("set v=3").ok().says(&["may not have been updated", "did you mean `configPath`?"]);
+    sandbox.refuses("setters create version=v1", 2, &["`v1`"]);
+}
+
+#[test]
 fn list_shows_uses_and_warns_of_what_is_amiss() {
     let sandbox = package(
         "a: 1 # kpt-set: ${count}\nb: [x] # kpt-set: ${loose}\n",

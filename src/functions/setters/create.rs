@@ -24,7 +24,7 @@ pub(in crate::functions) fn run(
         values => Ok(values),
     });
     call.report.findings =
-        create(resources, &values.map_err(failed)?, call.config).map_err(failed)?;
+        create(resources, &values.map_err(failed)?, call.config, true).map_err(failed)?;
     if call.report.findings.is_empty() {
         return Err(failed(Diagnostic::error("no matches for the input list of setters")));
     }
@@ -32,12 +32,14 @@ pub(in crate::functions) fn run(
 }
 
 /// Marks every field that holds one of `values`, except in the configs of setters themselves.
+/// `marks_types` includes `apiVersion`, `kind` and the images of a pipeline, as upstream does.
 pub fn create(
     resources: &mut [Resource],
     values: &[(String, String)],
     own_config: Option<&Resource>,
+    marks_types: bool,
 ) -> Result<Vec<Finding>> {
-    let search = Search::new(values)?;
+    let search = Search { marks_types, ..Search::new(values)? };
     let holders: Vec<usize> = SetterConfig::find_all(resources)
         .iter()
         .filter(|config| config.holder != Some(config.kptfile))
@@ -98,6 +100,16 @@ fn visit_fields<'t>(
     })
 }
 
+/// `app` is inside `apps/v1`, and `1` inside most versions, by chance alone.
+fn names_type(node: Node<'_>) -> bool {
+    let is_step = || {
+        node.ancestors().nth(2).and_then(Node::key).is_some_and(|key| key.source() == "pipeline")
+    };
+    node.key().is_some_and(|key| {
+        matches!(key.source(), "apiVersion" | "kind") || key.source() == "image" && is_step()
+    })
+}
+
 /// Sets a node's comment. One that is in the way moves to the line above.
 fn mark<'t>(editor: &mut Editor<'t>, node: Node<'t>, comment: &str) {
     if let Some(old) = node.line_comment_text().filter(|old| !old.starts_with(MARKER)) {
@@ -111,6 +123,7 @@ struct Search {
     scalars: Vec<(String, String)>,
     /// Names and sorted items.
     lists: Vec<(String, Vec<String>)>,
+    marks_types: bool,
 }
 
 fn sorted_items(list: Node<'_>) -> Option<Vec<String>> {
@@ -122,7 +135,7 @@ fn sorted_items(list: Node<'_>) -> Option<Vec<String>> {
 
 impl Search {
     fn new(values: &[(String, String)]) -> Result<Search> {
-        let mut search = Search { scalars: Vec::new(), lists: Vec::new() };
+        let mut search = Search { scalars: Vec::new(), lists: Vec::new(), marks_types: true };
         for (name, value) in values.iter().filter(|(_, value)| !value.is_empty()) {
             if name.is_empty() || name.contains(['}', '\n']) {
                 return Err(Diagnostic::error(format!("`{name}` cannot be a setter's name")));
@@ -149,6 +162,9 @@ impl Search {
 
     /// The pattern that marks `node`, and its value as results show it.
     fn pattern_for(&self, node: Node<'_>) -> Option<(String, String)> {
+        if !self.marks_types && names_type(node) {
+            return None;
+        }
         if node.kind().is_seq() {
             let items =
                 sorted_items(node.key().and(Some(node)).filter(|_| !self.lists.is_empty())?)?;

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::config::SetterConfig;
-use super::{Pattern, marked_fields, parse_list};
+use super::{MARKER, Pattern, marked_fields, parse_list};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::edit::to_flow_yaml;
 use crate::functions::{Call, Release};
 use crate::krm::{Finding, Locator, Resource};
 use crate::syntax::Node;
+use crate::text::{self, Span};
 use crate::value::Value;
 
 #[derive(Debug, Default)]
@@ -87,6 +88,7 @@ pub fn survey(resources: &[Resource]) -> Survey {
             .filter(|(folder, _)| path.starts_with(folder))
             .map(|(_, values)| values)
             .collect();
+        survey.warnings.extend(near_misses(resource).take(MOST_WARNINGS));
         let mut locator = Locator::new(resource);
         for (node, pattern) in marked_fields(resource.root()) {
             let configured =
@@ -114,6 +116,26 @@ pub fn survey(resources: &[Resource]) -> Survey {
         }
     }
     survey
+}
+
+/// Comments that look meant as markers, and that kpt does not take for any.
+fn near_misses(resource: &Resource) -> impl Iterator<Item = Diagnostic> {
+    let text = resource.text();
+    let is_near = move |comment: &Span| {
+        let words = &text[comment.clone()];
+        let ends_line =
+            !text::is_blank(&text[text::line_start(text, comment.start)..comment.start]);
+        words.trim_start_matches(['#', ' ']).starts_with("kpt-set")
+            && !words.starts_with(MARKER)
+            && ends_line
+    };
+    let warning = Diagnostic::warning("this is no marker, so it does nothing")
+        .help(format!("it must start with exactly `{MARKER}`"));
+    resource
+        .tree()
+        .comments()
+        .filter(is_near)
+        .map(move |comment| resource.locate(warning.clone().at(text, comment.start)))
 }
 
 impl Survey {

@@ -16,7 +16,29 @@ impl Parser<'_> {
                 .error(marker, "this is a merge-conflict marker")
                 .help("resolve the conflict: keep one side, and remove the marker lines");
         }
-        self.overrun.map_or(error, |opener| self.unclosed(opener))
+        self.pasted_text(&error)
+            .or(self.overrun.map(|opener| self.unclosed(opener)))
+            .unwrap_or(error)
+    }
+
+    /// What copying from a web page or a chat leaves on the failing line, or on the one above it.
+    fn pasted_text(&self, error: &Diagnostic) -> Option<Diagnostic> {
+        let offset = error.position.as_ref()?.offset;
+        if self.text[offset..].starts_with("```") {
+            return Some(
+                self.error(offset, "this is a Markdown code fence").help("remove the ``` lines"),
+            );
+        }
+        let start =
+            text::line_start(self.text, text::line_start(self.text, offset).saturating_sub(1));
+        let lines = &self.text[start..text::line_end(self.text, offset)];
+        let (at, _) = lines.match_indices('\u{a0}').find(|(at, _)| {
+            let before = lines[..*at].rsplit('\n').next().unwrap_or_default();
+            matches!(before.trim_start(), "" | "-")
+                || before.ends_with(':') && !before.contains(": ")
+        })?;
+        let message = "this is a no-break space (U+00A0), which YAML takes for text";
+        Some(self.error(start + at, message).help("replace it with an ordinary space"))
     }
 
     fn conflict_marker(&self) -> Option<usize> {
@@ -61,12 +83,13 @@ impl Parser<'_> {
         self.error_here(format!(
             "expected `,` or `{closer}` in the collection opened on line {line}"
         ))
+        .help("quote a value that contains a bracket, a brace or a comma")
     }
 
     #[cold]
     pub(super) fn misaligned(&self, column: isize) -> Diagnostic {
         self.error_here("this line's indentation matches no block above it").help(format!(
-            "it has {} spaces; line it up with its siblings (the enclosing block has {column})",
+            "its indentation is {}; line it up with its siblings (the enclosing block's is {column})",
             self.indent
         ))
     }

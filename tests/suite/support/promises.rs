@@ -8,7 +8,7 @@ use yamlkeep::value::Value;
 use yamlkeep::{diagnostic::Diagnostic, sort};
 
 /// Between them, these give every option every kind of value.
-pub const STYLES: [&str; 12] = [
+pub const STYLES: [&str; 13] = [
     "",
     "indent=4 seq-indent=wide",
     "seq-indent=compact max-blank-lines=0 document-start=always",
@@ -21,6 +21,7 @@ pub const STYLES: [&str; 12] = [
     "flow=line placement=prettier line-width=off",
     "key-order=alpha",
     "key-order=k8s style=prettier",
+    "key-order=alpha style=kustomize max-blank-lines=0",
 ];
 
 pub fn options(style: &str) -> Options {
