@@ -143,6 +143,11 @@ impl Diagnostic {
         self
     }
 
+    pub fn reworded(mut self, message: impl Into<String>) -> Diagnostic {
+        self.0.message = message.into();
+        self
+    }
+
     pub fn with_severity(mut self, severity: Severity) -> Diagnostic {
         self.0.severity = severity;
         self

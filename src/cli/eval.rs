@@ -8,7 +8,7 @@ use super::run_flags::{Destination, IgnoredFlags, RunFlags};
 use super::{Exit, console, pair, progress};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::functions::{ContainerOptions, Mount};
-use crate::krm::{self, Identity, Incoming, Resource, Selection, Selector};
+use crate::krm::{self, Envelope, Identity, Incoming, Resource, Selection, Selector};
 use crate::pipeline::{
     self, Failure, Package, Program, RunOptions, Runner, Scope, Step, StepConfig, StepKind,
 };
@@ -214,8 +214,12 @@ fn evaluate(
     } else {
         Package::read(&args.path, Scope::Resources)?
     };
-    let mut resources =
-        if is_stdin(&args.path) { read_stdin_list()?.resources } else { package.resources.clone() };
+    package.notices.iter().for_each(|notice| report.diagnose(notice.clone()));
+    let mut resources = if is_stdin(&args.path) {
+        read_stdin_list(Envelope::default())?.resources
+    } else {
+        package.resources.clone()
+    };
     // A config file in the package is not one of its own function's items.
     let config_file = args.fn_config.as_ref().and_then(|path| path.canonicalize().ok());
     let is_config = |resource: &mut Resource| {
@@ -296,11 +300,11 @@ fn save(resources: &mut [Resource], step: &Step) -> Result<()> {
 }
 
 /// A ResourceList or a plain stream.
-pub fn read_stdin_list() -> Result<Incoming> {
+pub fn read_stdin_list(envelope: Envelope<'_>) -> Result<Incoming> {
     let name = stdin_name(None);
     let source = files::read_stdin(name)?;
     syntax::parse(source.text())
-        .and_then(|tree| krm::read_list(&tree, name))
+        .and_then(|tree| krm::read_list(&tree, name, envelope))
         .map_err(|error| error.in_file(name))
 }
 
@@ -341,7 +345,7 @@ pub struct SinkArgs {
 
 pub fn sink(args: SinkArgs) -> Result<Exit> {
     let destination = Destination::Folder(Package::create(&args.path)?);
-    let mut resources = read_stdin_list()?.resources;
+    let mut resources = read_stdin_list(Envelope::default())?.resources;
     pipeline::settle_locations(&mut resources, None, false)?;
     destination.deliver(&resources, None).map(|()| Exit::Done)
 }

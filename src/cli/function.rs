@@ -7,6 +7,7 @@ use super::{Exit, console};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::functions::{BUILT_IN, BuiltIn, Call, Image, Report, Stage};
 use crate::krm::{self, Envelope, Finding, Incoming};
+use crate::text::printable;
 
 #[derive(clap::Args)]
 #[command(
@@ -38,7 +39,7 @@ pub fn run(args: Args) -> Result<Exit> {
         .into_iter()
         .filter(|it| it.contains('=') || !std::path::Path::new(it).is_file())
         .collect();
-    let Incoming { resources, config: sent_config } = read_stdin_list()?;
+    let Incoming { resources, config: sent_config } = read_stdin_list(Envelope::FOREIGN)?;
     let given = (!arguments.is_empty())
         .then(|| config_arguments(&arguments).and_then(|(kind, data)| krm::config_map(kind, data)))
         .transpose()?;
@@ -46,7 +47,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let config = given.as_ref().or(sent_config.as_ref());
     let mut call = Call {
         config,
-        envelope: Envelope::default(),
+        envelope: Envelope::FOREIGN,
         package: "",
         timeout: Duration::MAX,
         report: Report::default(),
@@ -55,14 +56,16 @@ pub fn run(args: Args) -> Result<Exit> {
     let outcome = stage.run(&mut output, &mut call);
     let Report { mut findings, stderr, .. } = call.report;
     if !stderr.is_empty() {
-        console::styled(&crate::text::printable(stderr.trim_end()));
+        console::styled(&printable(stderr.trim_end()));
     }
     if let Err(error) = &outcome {
         console::diagnostic(error);
         findings.push(Finding::from_error(error));
         output = resources;
     }
-    console::data(krm::write_list(&output, sent_config.as_ref(), &findings)?.as_bytes())?;
+    console::data(
+        krm::write_list(&output, sent_config.as_ref(), &findings, Envelope::FOREIGN)?.as_bytes(),
+    )?;
     Ok(if outcome.is_ok() { Exit::Done } else { Exit::Findings })
 }
 

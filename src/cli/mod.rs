@@ -18,6 +18,7 @@ mod set;
 mod setters;
 mod sort;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
@@ -130,11 +131,36 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> Exit {
-    let cli = Cli::try_parse().unwrap_or_else(|error| with_better_tip(error).exit());
+    let cli =
+        Cli::try_parse_from(arguments()).unwrap_or_else(|error| with_better_tip(error).exit());
     console::configure(cli.color, cli.quiet);
     dispatch(cli.command).unwrap_or_else(|error| {
         console::diagnostic(&error);
         Exit::Failed
+    })
+}
+
+/// The command line, with kpt's `--flag=true` and `--flag=false` as we spell them.
+fn arguments() -> impl Iterator<Item = OsString> {
+    const SWITCHES: [&str; 7] = [
+        "--allow-exec",
+        "--allow-network",
+        "--allow-alpha-wasm",
+        "--network",
+        "--as-current-user",
+        "--save",
+        "--stack-trace",
+    ];
+    std::env::args_os().filter_map(|argument| {
+        match argument
+            .to_str()
+            .and_then(|text| text.split_once('='))
+            .filter(|(flag, _)| SWITCHES.contains(flag))
+        {
+            Some((flag, "true")) => Some(flag.into()),
+            Some((_, "false")) => None,
+            _ => Some(argument),
+        }
     })
 }
 

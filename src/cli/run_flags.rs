@@ -8,7 +8,7 @@ use super::{Exit, console};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files::{self, Change};
 use crate::functions::{ContainerOptions, ImageOptions, PullPolicy};
-use crate::krm::{self, Resource};
+use crate::krm::{self, Envelope, Resource};
 use crate::pipeline::{Failure, Package, Record, RunOptions, results_file};
 
 #[derive(clap::Args)]
@@ -92,7 +92,9 @@ impl Destination {
 
     pub fn deliver(&self, resources: &[Resource], config: Option<&Resource>) -> Result<()> {
         match self {
-            Destination::List => console::data(krm::write_list(resources, config, &[])?.as_bytes()),
+            Destination::List => console::data(
+                krm::write_list(resources, config, &[], Envelope::default())?.as_bytes(),
+            ),
             Destination::Stream => console::data(krm::write_stream(resources).as_bytes()),
             Destination::Folder(package) => {
                 files::commit(&package.changes(resources, false)?)?;

@@ -188,7 +188,9 @@ fn set_setters(resources: &mut [Resource], pairs: &[(String, String)]) -> Result
         .iter()
         .filter(|it| !it.is_root(resources))
         .chain(configs.iter().filter(|it| it.is_root(resources)));
-    let before: Values = in_order.flat_map(|config| config.values(resources)).collect();
+    let mut before = apply::revealed_values(resources);
+    before.retain(|name, _| pairs.iter().any(|(set, _)| set == name));
+    before.extend(in_order.flat_map(|config| config.values(resources)));
     let values: Values = pairs.iter().cloned().collect();
     apply::apply(resources, &values, &before)?;
     for (name, value) in pairs {

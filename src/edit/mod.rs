@@ -7,6 +7,7 @@
 mod block;
 pub mod documents;
 mod flow;
+pub mod open_end;
 mod quoting;
 mod replace;
 mod splice;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::diagnostic::Result;
 use crate::edit::Editor;
-use crate::krm::{Identity, expect_keys, text_field};
+use crate::krm::{Identity, expect_keys, flag_field, text_field};
 use crate::syntax::Node;
 use crate::value::Value;
 
@@ -77,7 +77,7 @@ impl FieldSpec {
                 version: text("version")?,
                 kinds: text("kind")?,
                 path: text("path")?,
-                create: text("create")? == "true",
+                create: flag_field(node, "create")?,
             };
             if spec.path.is_empty() {
                 Err(node.error("a field spec needs a `path`"))

@@ -5,6 +5,7 @@ pub mod catalog;
 mod container;
 mod external;
 mod fields;
+mod go_regex;
 mod image;
 mod process;
 pub mod setters;

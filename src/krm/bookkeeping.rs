@@ -30,6 +30,9 @@ pub struct Envelope<'a> {
 }
 
 impl Envelope<'_> {
+    /// For a list from another runner, whose packages we know only by their absolute folders.
+    pub const FOREIGN: Envelope<'static> = Envelope { root: Some("") };
+
     pub(super) fn annotations(
         &self,
         resource: &Resource,
@@ -52,7 +55,9 @@ impl Envelope<'_> {
         }
         index.iter().for_each(|index| add(&INDEX, index.to_string()));
         id.iter().for_each(|id| add(&ID, id.to_string()));
-        if let Some(root) = self.root.filter(|_| !path.is_empty()) {
+        if let Some(root) =
+            self.root.filter(|root| !path.is_empty() && root.len() + package.len() > 0)
+        {
             add(
                 &[PACKAGE],
                 if package.is_empty() { root.to_owned() } else { format!("{root}/{package}") },

@@ -100,7 +100,7 @@ fn list_items(list: Option<Node<'_>>) -> Result<Vec<Item<'_>>> {
 }
 
 /// Reads what another command printed. `name` is what messages call it.
-pub fn read_list(tree: &Tree<'_>, name: &Path) -> Result<Incoming> {
+pub fn read_list(tree: &Tree<'_>, name: &Path, envelope: Envelope<'_>) -> Result<Incoming> {
     let returned = Returned::of(tree)?;
     let mut lines = (0, 0);
     let mut origin = |(document, item): (usize, &Item<'_>)| {
@@ -110,7 +110,7 @@ pub fn read_list(tree: &Tree<'_>, name: &Path) -> Result<Incoming> {
     };
     let origins: Vec<Origin> = returned.items.iter().enumerate().map(&mut origin).collect();
     let resource = |(item, origin): (&Item<'_>, Origin)| {
-        let mut resource = extract(item, Envelope::default().location(item.node, None, "")?)?;
+        let mut resource = extract(item, envelope.location(item.node, None, "")?)?;
         (resource.carried, resource.origin) = (bookkeeping::foreign(item.node), Some(origin));
         // kpt indents every item alike, and notes how its file did.
         let is_wide =
@@ -126,9 +126,8 @@ pub fn read_list(tree: &Tree<'_>, name: &Path) -> Result<Incoming> {
         returned.items.par_iter().zip(origins).map(resource).collect();
     let config =
         returned.list.and_then(|list| list.get("functionConfig")).filter(|config| config.is_map());
-    let config = config.map(|node| {
-        extract(&Item { node, text: None }, Envelope::default().location(node, None, "")?)
-    });
+    let config =
+        config.map(|node| extract(&Item { node, text: None }, envelope.location(node, None, "")?));
     Ok(Incoming {
         resources: resources.into_iter().collect::<Result<_>>()?,
         config: config.transpose()?,
@@ -243,7 +242,11 @@ fn extract(item: &Item<'_>, location: Location) -> Result<Resource> {
             .filter(|(key, _)| key.scalar().is_some_and(|key| is_bookkeeping(&key)))
             .map(|(_, value)| value)
             .collect();
-        match (ours.len() == annotations.pairs().count(), metadata.pairs().count()) {
+        let entry = Entry { key: annotations.key(), value: annotations };
+        let has_comments = root.tree().comments_in(entry.extent(metadata)).len() > 0
+            && metadata.kind() == Kind::BlockMap;
+        match (ours.len() == annotations.pairs().count() && !has_comments, metadata.pairs().count())
+        {
             _ if ours.is_empty() => {}
             (true, 1) => editor.remove(metadata),
             (true, _) => editor.remove(annotations),

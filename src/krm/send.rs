@@ -9,7 +9,7 @@ use crate::diagnostic::Result;
 use crate::edit::documents::{self, Frame};
 use crate::edit::{Layout, to_yaml};
 use crate::format::{self, DuplicateKeys, Options, Outcome, SeqIndent, Templates};
-use crate::syntax::{self, Habits, Kind};
+use crate::syntax::{self, Habits};
 use crate::text::{self, Span};
 use crate::value::Value;
 
@@ -30,14 +30,18 @@ impl Request {
         envelope: Envelope<'_>,
     ) -> Result<Request> {
         let item = |(index, resource): (usize, &Resource)| {
-            nest(&in_kpt_layout(envelope.annotate(resource, Some(index + 1))?)?, "- ")
+            nest(
+                &in_kpt_layout(envelope.annotate(resource, Some(index + 1))?)?,
+                "- ",
+                Header::Above,
+            )
         };
         let items: Vec<Result<String>> = resources.par_iter().enumerate().map(item).collect();
         let (mut text, items) = list(items.into_iter().collect::<Result<_>>()?);
         if let Some(config) = config {
             text.extend([
                 "functionConfig:\n",
-                &nest(&in_kpt_layout(envelope.annotate(config, None)?)?, "  ")?,
+                &nest(&in_kpt_layout(envelope.annotate(config, None)?)?, "  ", Header::Above)?,
             ]);
         }
         Ok(Request { text: text.into(), items })
@@ -49,14 +53,15 @@ pub fn write_list(
     resources: &[Resource],
     config: Option<&Resource>,
     findings: &[Finding],
+    envelope: Envelope<'_>,
 ) -> Result<String> {
     let items: Vec<Result<String>> = resources
         .par_iter()
-        .map(|resource| nest(&Envelope::default().annotate(resource, None)?, "- "))
+        .map(|resource| nest(&envelope.annotate(resource, None)?, "- ", Header::Inside))
         .collect();
     let mut text = list(items.into_iter().collect::<Result<_>>()?).0;
     if let Some(config) = config {
-        text.extend(["functionConfig:\n", &nest(config, "  ")?]);
+        text.extend(["functionConfig:\n", &nest(config, "  ", Header::Inside)?]);
     }
     if !findings.is_empty() {
         text.push_str(&to_yaml(
@@ -102,14 +107,20 @@ pub(super) fn relaid(resource: &Resource, options: Options) -> Result<Resource> 
     }
 }
 
+/// Where the comments on top of a resource go in a list.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Header {
+    /// Above the dash, where they belong to the item, so that a function's change to them is seen.
+    Above,
+    /// After the dash, where kpt looks for them. If it finds none there, it adds its own copy.
+    Inside,
+}
+
 /// A resource's text two columns to the right, with `lead` before its first token.
-fn nest(resource: &Resource, lead: &str) -> Result<String> {
+fn nest(resource: &Resource, lead: &str, header: Header) -> Result<String> {
     let (tree, root) = (resource.tree(), resource.root());
     // A tag handle means nothing away from its directive.
-    let has_directive = tree.markers().any(|marker| tree.text()[marker].starts_with("%TAG"));
-    let bare = match has_directive
-        || root.kind() == Kind::BlockMap && root.has_properties() && root.anchor().is_none()
-    {
+    let bare = match tree.has_tag_directive() {
         true => to_yaml(&Value::with_comments(root)?, Layout::default()).into(),
         false => documents::without_markers(tree),
     };
@@ -117,8 +128,10 @@ fn nest(resource: &Resource, lead: &str) -> Result<String> {
     let mut lead = Some(lead);
     for line in bare.lines().skip_while(|line| text::is_blank(line)) {
         match lead {
-            // A header stays in the margin, where it cannot fall into the item above.
-            Some(_) if text::is_blank_or_comment(line) => nested.push_str(line.trim_start()),
+            // In the margin, it cannot fall into the item above.
+            Some(_) if header == Header::Above && text::is_blank_or_comment(line) => {
+                nested.push_str(line.trim_start())
+            }
             _ if line.is_empty() => {}
             _ => nested.extend([lead.take().unwrap_or("  "), line]),
         }

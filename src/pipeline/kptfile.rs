@@ -7,8 +7,8 @@ use crate::edit::{Layout, documents};
 use crate::files;
 use crate::functions::Image;
 use crate::krm::{
-    Location, Origin, Resource, Selection, Selector, clean_path, expect_keys, string_map,
-    text_field,
+    Location, Origin, Resource, Selection, Selector, clean_path, expect_keys, list_field,
+    string_map, text_field,
 };
 use crate::syntax::{self, Node};
 use crate::text;
@@ -139,17 +139,10 @@ fn check_keys(node: Node<'_>, whole_path: &str, path: &str, keys: &[&str]) -> Re
     }
     let (step, rest) = path.split_once('.').unwrap_or((path, ""));
     match step.strip_suffix("[]") {
-        Some(key) => list(node, key)?.try_for_each(|item| check_keys(item, whole_path, rest, keys)),
+        Some(key) => {
+            list_field(node, key)?.try_for_each(|item| check_keys(item, whole_path, rest, keys))
+        }
         None => node.get(step).map_or(Ok(()), |child| check_keys(child, whole_path, rest, keys)),
-    }
-}
-
-fn list<'t>(map: Node<'t>, key: &str) -> Result<impl Iterator<Item = Node<'t>> + use<'t>> {
-    match map.get(key) {
-        Some(other) if !other.is_seq() && !other.is_null() => Err(other
-            .error(format!("`{key}` must be a list"))
-            .help("start each of its items with `- `")),
-        list => Ok(list.into_iter().flat_map(Node::items)),
     }
 }
 
@@ -197,7 +190,7 @@ impl Step {
             (_, path) => StepConfig::Path(path),
         };
         let selectors =
-            |key: &str| list(node, key)?.map(Selector::read).collect::<Result<Vec<_>>>();
+            |key: &str| list_field(node, key)?.map(Selector::read).collect::<Result<Vec<_>>>();
         let selection =
             Selection { selectors: selectors("selectors")?, exclusions: selectors("exclude")? };
         Ok(Step { kind, name: text("name")?, program, config, selection, place: None })

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::discover::{self, Scope, slashed};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::edit::{Layout, documents};
+use crate::edit::{Layout, documents, open_end};
 use crate::files::{self, Change};
 use crate::format::Skip;
 use crate::krm::{Location, Origin, Resource};
@@ -100,7 +100,7 @@ impl Package {
         let mut package =
             Package { root: root.to_owned(), folders: listing.packages, ..Package::default() };
         loaded.into_iter().try_for_each(|loaded| {
-            loaded.map(|loaded| loaded.into_iter().for_each(|loaded| package.add(loaded)))
+            loaded.map(|loaded| loaded.into_iter().for_each(|loaded| package.add(loaded, scope)))
         })?;
         Ok(package)
     }
@@ -118,18 +118,24 @@ impl Package {
             named_file: Some(path.to_owned()),
             ..Package::default()
         };
-        package.add(Loaded::new(
-            path,
-            slashed(Path::new(path.file_name().unwrap_or_default())),
-            "",
-            source,
+        package.add(
+            Loaded::new(
+                path,
+                slashed(Path::new(path.file_name().unwrap_or_default())),
+                "",
+                source,
+                scope,
+            )?,
             scope,
-        )?);
+        );
         Ok(package)
     }
 
-    fn add(&mut self, Loaded { file, resources, skip }: Loaded) {
-        if let Some(skip) = skip.filter(|_| has_markers(file.source.text())) {
+    fn add(&mut self, Loaded { file, resources, skip }: Loaded, scope: Scope) {
+        if let Some(skip) = skip.filter(|_| {
+            has_markers(file.source.text())
+                || scope != Scope::Documents && file.source.text().contains("apiVersion:")
+        }) {
             self.notices.push(
                 Diagnostic::new(Severity::Info, format!("skipped, because {skip}"))
                     .in_file(&file.path),
@@ -208,6 +214,7 @@ impl Loaded {
                     .take()
                     .map_or_else(|| syntax::parse(text.to_owned()), Ok)
                     .map_err(|error| error.below(lines_above))?;
+                let tree = open_end::closed(&tree).map_or(Ok(tree), syntax::parse)?;
                 let location = Location {
                     package: package.to_owned(),
                     path: path.to_owned(),

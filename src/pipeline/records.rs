@@ -17,6 +17,8 @@ pub struct Record {
     pub report: Report,
     pub elapsed: Duration,
     pub error: Option<Diagnostic>,
+    /// `None` if the function never ran. If it passed, its output may still have failed a check.
+    pub function_passed: Option<bool>,
 }
 
 impl Record {
@@ -26,7 +28,10 @@ impl Record {
 
     /// The function's findings, and its error unless it was a program that reported for itself.
     pub fn findings(&self) -> Vec<Finding> {
-        let error = self.error.as_ref().filter(|_| self.report.exit_code.is_none());
+        let error = self
+            .error
+            .as_ref()
+            .filter(|_| self.report.exit_code.is_none() && self.function_passed == Some(false));
         self.report.findings.iter().cloned().chain(error.map(Finding::from_error)).collect()
     }
 
@@ -38,8 +43,24 @@ impl Record {
         Value::sparse_map([
             ("name", Value::string(if is_status { &self.name } else { "" })),
             (self.program.0, Value::string(&self.program.1)),
+            (
+                "executionError",
+                Value::string(
+                    self.error
+                        .as_ref()
+                        .filter(|_| is_status && self.function_passed != Some(false))
+                        .map_or("", |error| &error.message),
+                ),
+            ),
             ("stderr", Value::string(&self.report.stderr)),
-            ("exitCode", Value::plain(self.exit_code())),
+            (
+                "exitCode",
+                Value::plain(if is_status || self.function_passed != Some(true) {
+                    self.exit_code()
+                } else {
+                    0
+                }),
+            ),
             ("results", Value::seq(findings.iter().map(Finding::to_value))),
             ("errorResults", Value::seq(errors.map(Finding::to_value))),
         ])
@@ -52,7 +73,12 @@ pub fn results_file(records: &[Record]) -> String {
         ("apiVersion", Value::string("kpt.dev/v1")),
         ("kind", Value::string("FunctionResultList")),
         ("metadata", Value::map([("name", Value::string("fnresults"))])),
-        ("exitCode", Value::plain(u8::from(records.iter().any(|record| record.error.is_some())))),
+        (
+            "exitCode",
+            Value::plain(u8::from(
+                records.iter().any(|record| record.function_passed != Some(true)),
+            )),
+        ),
         ("items", Value::seq(records.iter().map(|record| record.to_value(false)))),
     ]);
     to_yaml(&list, Layout { indent: 2, wide_lists: true })

@@ -77,6 +77,7 @@ impl<'a> Runner<'a> {
             report: Report::default(),
             elapsed: Duration::ZERO,
             error: None,
+            function_passed: None,
         };
         let stage: Result<Box<dyn Stage>> = match &step.program {
             Program::Exec(command) => Exec::new(command).map(|exec| Box::new(exec) as _),
@@ -123,7 +124,9 @@ impl<'a> Runner<'a> {
             timeout: self.options.timeout,
             report: Report::default(),
         };
-        let outcome = stage.run(&mut working, &mut call).and_then(|()| {
+        let outcome = stage.run(&mut working, &mut call);
+        record.function_passed = Some(outcome.is_ok());
+        let outcome = outcome.and_then(|()| {
             working
                 .iter()
                 .try_for_each(Resource::check)

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::package::{Document, File, Package};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::documents::Frame;
+use crate::edit::open_end;
 use crate::files::{self, Change};
 use crate::krm::Resource;
 use crate::syntax;
@@ -168,7 +169,11 @@ fn rewrite(file: &File, resources: &[&Resource]) -> Result<Option<Change>> {
     if is_in_place && pieces.len() > 1 {
         verify(&new, &pieces)?;
     }
-    Ok(Some(change(Some(new))))
+    let reopened = (!old.ends_with('\n'))
+        .then(|| open_end::reopened(&syntax::parse(old).ok()?, &syntax::parse(&new).ok()?));
+    Ok(Some(reopened.flatten().unwrap_or(new))
+        .filter(|new| new != old)
+        .map(|new| change(Some(new))))
 }
 
 /// A file's resources in order of their indexes, with the documents that are no resources where

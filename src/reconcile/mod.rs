@@ -6,6 +6,8 @@
 mod pairing;
 mod stream;
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 
 pub use stream::reconcile_stream;
@@ -14,7 +16,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Editor, Layout, Slot};
 use crate::syntax::{Entry, Kind, Node, NodeId, Tree};
 use crate::text::Span;
-use crate::value::{KeyIndex, Type, Value, parse_int, parse_legacy_octal};
+use crate::value::{KeyIndex, Type, Value, parse_int, parse_legacy_octal, same_tag};
 
 /// Edits the first document of `tree` to hold `wanted`. `None` if it does already.
 pub fn reconcile(
@@ -23,6 +25,11 @@ pub fn reconcile(
     fallback: Layout,
 ) -> Result<Option<Tree<'static>>> {
     let Some(root) = tree.root() else { return Ok(None) };
+    let mut wanted = Cow::Borrowed(wanted);
+    if tree.has_tag_directive() {
+        wanted.to_mut().spell_out_tags();
+    }
+    let wanted = &*wanted;
     let mut surplus: HashMap<&str, isize> = HashMap::default();
     wanted.for_each_comment(&mut |comment| *surplus.entry(comment).or_default() += 1);
     for comment in tree.comment_texts() {
@@ -55,7 +62,13 @@ impl<'t> Walk<'t, '_> {
         if let Some(name) = old.anchor() {
             self.anchors.insert(name, (old.id(), wanted.clone()));
         }
-        let is_retagged = || wanted.notes().tag.is_some() && wanted.notes().tag != old.custom_tag();
+        let is_retagged = || {
+            wanted
+                .notes()
+                .tag
+                .as_ref()
+                .is_some_and(|tag| old.custom_tag().is_none_or(|old| !same_tag(&old, tag)))
+        };
         let is_replaced = match old.kind() {
             Kind::Alias => self.binding(old) != Some(wanted),
             _ if is_retagged() => true,

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::documents::{self, Frame};
+use crate::edit::open_end;
 use crate::syntax::{self, Exemptions, Node, Tree};
 use crate::text;
 
@@ -114,6 +115,11 @@ pub fn sort_documents(
     keyed.sort();
     places.into_iter().zip(keyed).for_each(|(place, (_, index))| sources[place] = index);
 
+    if let Some(closed) =
+        open_end::closed(tree).filter(|_| sources.last() != Some(&(sources.len() - 1)))
+    {
+        return sort_documents(&syntax::parse(closed)?, order, exemptions);
+    }
     let (frame, spans) = (Frame::of(text), documents::spans(tree));
     let document = |&index: &usize| {
         if index == 0 {
@@ -166,6 +172,11 @@ mod tests {
             "---\nkind: Job\n--- # r\nkind: Role\n---\n",
             "--- # r\nkind: Role\n---\nkind: Job\n---\n",
         );
+    }
+
+    #[test]
+    fn a_block_scalar_that_ended_the_file_gains_no_newline() {
+        check("kind: Job\n---\nkind: Role\nk: |\n  x", "kind: Role\nk: |-\n  x\n---\nkind: Job\n");
     }
 
     #[test]

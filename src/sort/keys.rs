@@ -8,7 +8,7 @@ use foldhash::HashSet;
 
 use super::field_order::{USER_MAPS, rank};
 use crate::diagnostic::Result;
-use crate::edit::{Editor, Slot};
+use crate::edit::{Editor, Slot, open_end};
 use crate::syntax::{BlockHeader, Chomping, Entry, Exemptions, Kind, Node, Tree};
 use crate::text;
 
@@ -101,6 +101,7 @@ impl<'t> Sorter<'_, 't> {
         let has_anchors = || map.descendants().skip(1).any(|node| node.anchor().is_some());
         let is_held = tree.comments_in(start..map.end()).any(|comment| is_control(&comment))
             || self.reuses_anchors && has_anchors()
+            || map.end() == tree.text().len() && open_end::scalar(tree).is_some()
             || !self.exemptions.is_empty() && ends_in_comment()
             || map.entries().any(|entry| self.exemptions.covers(entry.start()));
         !is_held && map.pairs().all(|(key, _)| key.kind().is_scalar() && key.kind() != Kind::Empty)

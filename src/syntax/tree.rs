@@ -223,6 +223,10 @@ impl<'t> Tree<'t> {
         self.tables.markers.iter().map(|marker| marker.span())
     }
 
+    pub fn has_tag_directive(&self) -> bool {
+        self.documents().iter().any(|document| !document.tag_handles.is_empty())
+    }
+
     /// Whether any node has an anchor or a tag. If none does, there is no alias either.
     pub fn has_properties(&self) -> bool {
         !self.tables.properties.is_empty()

@@ -16,7 +16,7 @@ const FEW_KEYS: usize = 16;
 impl PartialEq for Value {
     fn eq(&self, other: &Value) -> bool {
         if let (Some(tag), Some(other_tag)) = (&self.notes().tag, &other.notes().tag)
-            && tag != other_tag
+            && !same_tag(tag, other_tag)
         {
             return false;
         }
@@ -72,7 +72,8 @@ impl Value {
     pub fn same_key(&self, other: &Value) -> bool {
         match (self.as_scalar(), other.as_scalar()) {
             (Some(one), Some(other)) => one.text == other.text,
-            _ => self == other,
+            // Forgiving a lost tag would let one key equal two that differ.
+            _ => self == other && self.tag_count() == other.tag_count(),
         }
     }
 
@@ -92,8 +93,40 @@ impl Value {
         }
     }
 
+    fn tag_count(&self) -> usize {
+        let inner = self.entries().flat_map(|(key, value)| key.into_iter().chain([value]));
+        usize::from(self.notes().tag.is_some()) + inner.map(Value::tag_count).sum::<usize>()
+    }
+
+    /// Spells every tag in full, so that no `%TAG` directive can give it another meaning.
+    pub fn spell_out_tags(&mut self) {
+        if let Some(tag) = self.notes().tag.as_deref().map(verbatim) {
+            self.notes_mut().tag = Some(tag);
+        }
+        match &mut self.data {
+            Data::Scalar(_) => {}
+            Data::Seq(items) => items.iter_mut().for_each(Value::spell_out_tags),
+            Data::Map(pairs) => pairs
+                .iter_mut()
+                .flat_map(|(key, value)| [key, value])
+                .for_each(Value::spell_out_tags),
+        }
+    }
+
     fn key_hash(&self) -> u64 {
         self.as_scalar().map_or_else(|| self.fingerprint(), |scalar| hash(&scalar.text))
+    }
+}
+
+pub fn same_tag(one: &str, other: &str) -> bool {
+    one == other || verbatim(one) == verbatim(other)
+}
+
+fn verbatim(tag: &str) -> String {
+    match tag.strip_prefix("!!") {
+        _ if tag.starts_with("!<") => tag.to_owned(),
+        Some(name) => format!("!<tag:yaml.org,2002:{name}>"),
+        None => format!("!<{tag}>"),
     }
 }
 

@@ -6,7 +6,7 @@ mod lookup;
 mod read;
 mod schema;
 
-pub use equality::KeyIndex;
+pub use equality::{KeyIndex, same_tag};
 pub use json::{json_string, needs_escape, to_json};
 pub use read::MAX_EXPANSION;
 pub use schema::{Type, is_ambiguous, parse_float, parse_int, parse_legacy_octal};

@@ -262,5 +262,11 @@ fn a_bad_config_is_an_error_at_its_line() {
     );
     refuses("search-replace", "data:\n  by-value-regex: (\n", &["c.yaml:6:19", "is invalid"]);
     refuses("apply-replacements", "", &["c.yaml:2:7", "ApplyReplacements"]);
+    let replacement = "apiVersion: v1\nkind: ApplyReplacements\nmetadata: {name: c}\nreplacements:\n- source: {name: c}\n  targets: [{select: {}, fieldPaths: data.k}]\n";
+    Sandbox::new(&[("c.yaml", replacement), ("p/a.yaml", &resource("c", ""))]).refuses(
+        "eval p -i apply-replacements --fn-config c.yaml",
+        1,
+        &["c.yaml:6:38", "must be a list"],
+    );
     refuses("yamlkeep/fmt", "data:\n  indent: wide\n", &["c.yaml:6:11"]);
 }

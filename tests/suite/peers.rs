@@ -193,6 +193,25 @@ fn kpt_can_stand_at_any_position_in_a_pipe() {
 
 #[test]
 #[ignore = "needs kpt"]
+fn kpt_runs_our_functions_with_no_comment_doubled_and_no_package_confused() {
+    let sandbox = Sandbox::new(&[
+        ("Kptfile", &kptfile(&["exec: yamlkeep function gen-pkg-context"])),
+        ("sub/Kptfile", &kptfile(&[])),
+    ]);
+    for (name, header) in
+        [("a", "# one\n# two\n"), ("b", "# licence\n\n"), ("c", "# licence\n\n# own\n")]
+    {
+        sandbox.write(format!("{name}.yaml"), header.to_owned() + &resource(name, ""));
+    }
+    sandbox.shell("kpt fn eval --exec cat").ok();
+    let before = ["a.yaml", "b.yaml", "c.yaml"].map(|name| sandbox.read(name));
+    sandbox.shell("kpt fn render --allow-exec && kpt fn render --allow-exec").ok();
+    assert_eq!(["a.yaml", "b.yaml", "c.yaml"].map(|name| sandbox.read(name)), before);
+    assert_eq!(sandbox.read("package-context.yaml"), sandbox.read("sub/package-context.yaml"));
+}
+
+#[test]
+#[ignore = "needs kpt"]
 fn kpt_leaves_the_kustomize_style_alone() {
     let body = "spec:\n    l:\n        # c\n        -   a: { x: [ 1,\n                2 ] }   # d\n        -\n            b:\n                two\n                lines\n    t: |\n          x\n    q: \"a\\\n        b\"\n";
     let sandbox = Sandbox::new(&[("a.yaml", &resource("a", body))]);

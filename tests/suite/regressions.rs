@@ -43,6 +43,8 @@ fn odd_texts_format_in_every_style() {
 #[test]
 fn odd_texts_reconcile() {
     let pairs = [
+        ("%TAG ! m\n---\nr", "#\n!f r"),
+        ("", "? !!str : !1\n? !!str : !!\n? ?"),
         ("", "{:}"),
         ("", ": r"),
         (" r", "#\n-"),

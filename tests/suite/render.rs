@@ -73,12 +73,18 @@ fn an_invalid_kptfile_is_pointed_at() {
         Sandbox::new(&[("Kptfile", &kptfile(&[step]))]).refuses("render", 2, words)
     };
     refuses("image: no-op, configmap: {}", &["Kptfile:9:20", "did you mean `configMap`?"]);
+    refuses("image: no-op, image: no-op", &["Kptfile:9:20", "occurs twice"]);
     refuses("image: no-op, exec: cat", &["Kptfile:9:5", "not both"]);
     refuses("image: --privileged", &["not an image reference"]);
     refuses("image: no-op, configPath: ../c.yaml", &["must not leave the package"]);
     refuses("image: no-op, configPath: /etc/hosts", &["from the package's folder"]);
     refuses("image: no-op, configPath: c.yaml", &["does not exist"]);
     refuses("exec: cat", &["--allow-exec"]);
+    Sandbox::new(&[("Kptfile", &kptfile(&["exec: cat"]))]).refuses(
+        "render --allow-exec=false --allow-network=true",
+        2,
+        &["must run with"],
+    );
     Sandbox::new(&[]).refuses("render", 2, &["No Kptfile"]);
     Sandbox::new(&[("Kptfile", &kptfile(&[])), ("a.yaml", "---\n---\napiVersion: v1\nkind: K\n")])
         .refuses("render", 2, &["a.yaml:3:1", "metadata.name"]);
@@ -253,6 +259,21 @@ fn usual_mistakes_get_the_right_tip() {
     sandbox.refuses("format -w .", 2, &["in place"]);
     assert!(sandbox.run("man").ok().stdout.contains(".SH \"YAMLKEEP SETTERS LIST\""));
     assert!(sandbox.run("completions bash").ok().stdout.contains("--seq-indent"));
+}
+
+#[test]
+fn a_block_scalar_that_ends_a_file_keeps_the_value_that_kubernetes_reads() {
+    let text = resource("a", "  annotations:\n    k: |\n      x");
+    let sandbox = Sandbox::new(&[("a.yaml", &text)]);
+    sandbox.refuses("eval -i no-op", 0, &["0 files changed"]);
+    assert_eq!(sandbox.run("source -o unwrap").stdout, text.replace('|', "|-") + "\n");
+    sandbox.run("eval -i search-replace -- by-value=a put-value=b").ok();
+    assert_eq!(sandbox.read("a.yaml"), text.replace(": a", ": b"));
+    sandbox.run("eval -i set-annotations -- l=m").ok();
+    assert_eq!(
+        sandbox.read("a.yaml"),
+        text.replace(": a", ": b").replace('|', "|-") + "\n    l: m"
+    );
 }
 
 #[test]

@@ -51,6 +51,11 @@ fn lists_keep_the_items_that_stay() {
         "k: [x] # kpt-set: ${l}\nsame: [a] # kpt-set: ${l}\n",
         "k: # kpt-set: ${l}\n- a\nsame: [a] # kpt-set: ${l}\n",
     );
+    applies(
+        "'l=[a, b]'",
+        "q: &q 1\nk: # kpt-set: ${l}\n- a # c\n",
+        "q: &q 1\nk: # kpt-set: ${l}\n- a # c\n- b\n",
+    );
     applies("l=", "k: # kpt-set: ${l}\n  - a\n", "k: [] # kpt-set: ${l}\n");
 }
 
@@ -112,6 +117,10 @@ fn set_changes_fields_and_config_so_that_render_agrees() {
         sandbox.pipe("set - tag=2", "image:   a:1 # kpt-set: a:${tag}\n").ok().stdout,
         "image:   a:2 # kpt-set: a:${tag}\n"
     );
+    let fields = |host: &str| {
+        format!("a: {host}/app # kpt-set: ${{host}}/${{image}}\nb: {host} # kpt-set: ${{host}}\n")
+    };
+    assert_eq!(sandbox.pipe("set - host=r.io", fields("r.io/proj")).ok().stdout, fields("r.io"));
     sandbox
         .pipe("set - tga=2", "image: a:1 # kpt-set: a:${tag}\n")
         .exits(2)
@@ -160,7 +169,7 @@ fn create_marks_fields_and_moves_a_comment_out_of_the_way() {
     );
     for _ in 0..2 {
         sandbox.run("setters create app=shop site=shop-eu 'zones=[a, b]'").ok();
-        let marked = "  annotations: {config.kubernetes.io/x: shop}\n# why\nk: shop/shop-eu # kpt-set: ${app}/${site}\nl:\n- shop # kpt-set: ${app}\n- z\n# eh\nzones: [b, a] # kpt-set: ${zones}\n";
+        let marked = "  annotations: {config.kubernetes.io/x: shop}\n# why\nk: shop/shop-eu # kpt-set: ${app}/${site}\nl:\n- shop # kpt-set: ${app}\n- z\n# eh\nzones: # kpt-set: ${zones}\n- b\n- a\n";
         assert_eq!(
             [sandbox.read("a.yaml"), sandbox.read("s.yaml")],
             [

@@ -2,7 +2,7 @@
 
 use crate::support::sandbox::{Sandbox, kptfile, resource};
 
-const BODY: &str = "\ndata:  # c\n  z:   'x'\n  mode: 0440\n  l: &l [1.0, on]\n  m: *l\n";
+const BODY: &str = "\ndata:  # c\n  z:   'x'\n  mode: 0440\n  0755: [1234567.5, 1234567890123456789012, .inf]\n  l: &l [1.0, on]\n  m: *l\n";
 
 /// The script's first line is line 6 of `s.yaml`.
 fn package(script: &str) -> Sandbox {

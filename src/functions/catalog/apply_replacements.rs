@@ -5,7 +5,7 @@ use super::or_default;
 use super::replacement_path as path;
 use crate::diagnostic::Result;
 use crate::functions::{Call, Release};
-use crate::krm::{Resource, text_field};
+use crate::krm::{Resource, flag_field, list_field, text_field};
 use crate::syntax::Node;
 use crate::value::{Style, Type, Value};
 
@@ -19,7 +19,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
                 .unwrap_or(config)
                 .error("`functionConfig` must be an `ApplyReplacements`"));
         }
-        let mut replacements = config.get("replacements").into_iter().flat_map(Node::items);
+        let mut replacements = list_field(config, "replacements")?;
         replacements.try_for_each(|replacement| {
             replace(resources, replacement, release >= Release(0, 1, 2))
         })
@@ -30,7 +30,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
 fn replace(resources: &mut [Resource], replacement: Node<'_>, is_strict: bool) -> Result<()> {
     let parts = replacement
         .get("source")
-        .zip(replacement.get("targets").filter(|targets| targets.is_seq()));
+        .zip(replacement.get("targets").filter(|targets| targets.items().next().is_some()));
     let (source, targets) = parts.ok_or_else(|| {
         replacement.error("replacements must specify a source and at least one target")
     })?;
@@ -41,19 +41,17 @@ fn replace(resources: &mut [Resource], replacement: Node<'_>, is_strict: bool) -
                 .get("select")
                 .ok_or_else(|| target.error("target must specify resources to select"))?,
         )?;
-        let rejects: Vec<Select> = target
-            .get("reject")
-            .into_iter()
-            .flat_map(Node::items)
-            .map(Select::read)
-            .collect::<Result<_>>()?;
+        let rejects: Vec<Select> =
+            list_field(target, "reject")?.map(Select::read).collect::<Result<_>>()?;
         let options = Options::read(target)?;
-        let mut paths: Vec<(Node<'_>, String)> = target
-            .get("fieldPaths")
-            .into_iter()
-            .flat_map(Node::items)
+        let mut paths: Vec<(Node<'_>, String)> = list_field(target, "fieldPaths")?
             .map(|node| (node, node.text().unwrap_or_default().into_owned()))
             .collect();
+        if let Some(slip) = target.get("fieldPath").filter(|_| paths.is_empty()) {
+            return Err(slip.error(
+                "a target has `fieldPaths`, a list; without it, `metadata.name` would be replaced",
+            ));
+        }
         if paths.is_empty() {
             paths.push((target, "metadata.name".to_owned()));
         }
@@ -152,7 +150,7 @@ impl Options {
         Ok(Options {
             delimiter: text_field(options, "delimiter")?,
             index,
-            create: text_field(options, "create")? == "true",
+            create: flag_field(options, "create")?,
         })
     }
 

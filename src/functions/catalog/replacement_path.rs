@@ -2,6 +2,7 @@
 
 use regex::Regex;
 
+use crate::functions::go_regex;
 use crate::value::{Data, Value};
 
 pub(super) enum Step {
@@ -37,7 +38,7 @@ pub(super) fn parse(path: &str, fans_out: bool) -> Vec<Step> {
             (_, Some((field, text))) => Step::Match {
                 field: field.to_owned(),
                 text: text.to_owned(),
-                regex: Regex::new(text).ok().filter(|_| fans_out),
+                regex: go_regex::compile(text).ok().filter(|_| fans_out),
             },
             (Some(key), None) if key.contains('.') => Step::Key(key.to_owned()),
             _ if part == "*" && fans_out => Step::All,

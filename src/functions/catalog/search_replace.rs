@@ -3,12 +3,12 @@
 use globset::{GlobBuilder, GlobMatcher};
 use regex::Regex;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::edit::{Editor, to_flow_yaml};
 use crate::functions::setters::apply::set_scalar;
-use crate::functions::{Call, Release};
+use crate::functions::{Call, Release, go_regex};
 use crate::krm::{Finding, Locator, Resource, View, edit_each, expect_keys, text_field};
-use crate::syntax::Node;
+use crate::syntax::{Kind, Node};
 use crate::value::{Value, json_string};
 
 const KEYS: [&str; 6] =
@@ -51,8 +51,16 @@ struct Search {
 
 impl Search {
     fn read(data: Node<'_>) -> Result<Search> {
-        expect_keys(data, "the config", &KEYS)
-            .map_err(|error| error.prefixed("invalid matcher: "))?;
+        expect_keys(data, "the config", &KEYS).map_err(|error| {
+            let key =
+                data.fields().into_iter().map(|(key, _)| key).find(|key| !KEYS.contains(&&**key));
+            let message = format!(
+                "invalid matcher {}, must be one of [{}]",
+                json_string(&key.unwrap_or_default()),
+                KEYS.map(json_string).join(" ")
+            );
+            error.reworded(message)
+        })?;
         let text = |key: &str| text_field(data, key);
         let given =
             |key: &str| Ok::<_, Diagnostic>(Some(text(key)?).filter(|text| !text.is_empty()));
@@ -60,7 +68,7 @@ impl Search {
             data.get(key).unwrap_or(data).error(format!("`{key}` is invalid: {cause}"))
         };
         let regex = given("by-value-regex")?
-            .map(|text| Regex::new(&text))
+            .map(|text| go_regex::compile(&text))
             .transpose()
             .map_err(|error| invalid("by-value-regex", error.to_string()))?;
         let files = given("by-file-path")?
@@ -221,14 +229,24 @@ impl<'t> Visit<'_, 't> {
         if !put_value.is_empty() {
             set_scalar(self.editor, node, &new);
         }
-        if !put_comment.is_empty() {
-            if node.comment_site().is_none() {
-                return Err(node
-                    .error("this value shares its line, so it cannot carry a comment")
-                    .help("write its collection in block style"));
-            }
-            self.editor.set_line_comment(node, &format!("# {}", expand(put_comment)?));
+        let mut comment = node.line_comment_text().map(str::to_owned);
+        if !put_comment.is_empty() && node.comment_site().is_some() {
+            self.editor
+                .set_line_comment(node, comment.insert(format!("# {}", expand(put_comment)?)));
+        } else if !put_comment.is_empty() {
+            let finding = self
+                .locator
+                .finding(node, "this value shares its line, so it cannot carry the comment");
+            self.findings.push(Finding { severity: Some(Severity::Warning), ..finding });
         }
+        let written = match node.kind() {
+            Kind::DoubleQuoted => json_string(&new),
+            Kind::SingleQuoted => format!("'{}'", new.replace('\'', "''")),
+            _ => new,
+        };
+        let new = comment
+            .filter(|_| !self.search.creates())
+            .map_or(written.clone(), |comment| format!("{written} {comment}"));
         let verb = if put_value.is_empty() && put_comment.is_empty() {
             "Matched field value"
         } else {

@@ -39,7 +39,11 @@ impl Config {
             Image { name: text("newName")?, tag: text("newTag")?, digest: text("digest")? },
         );
         let fault = match () {
+            () if name.is_empty() && release == Release::NEWEST => "must specify `name`",
             () if name.is_empty() => "missing image name",
+            () if new == Image::default() && release == Release::NEWEST => {
+                "must specify one of `newName`, `newTag`, or `digest`"
+            }
             () if new == Image::default() => "missing image newName, newTag, or digest",
             () if release < Release::NEWEST && !new.tag.is_empty() && !new.digest.is_empty() => {
                 "image newTag and digest both set"

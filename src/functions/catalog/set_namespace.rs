@@ -9,7 +9,7 @@ use super::scopes::{is_cluster_scoped, is_namespaced};
 use super::{
     DEPENDS_ON, Dependency, first_duplicate, is_config_map, or_default, reject_duplicates,
 };
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::functions::fields::{CORE, Field, FieldSpec, created, field, find_all};
 use crate::functions::{Call, Release};
 use crate::krm::{Identity, Resource, View, edit_each, text_field};
@@ -50,6 +50,11 @@ struct Config {
 }
 
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
+    if call.config.is_none() {
+        return Err(Diagnostic::error(
+            "FunctionConfig is missing. Expect `ConfigMap` or `SetNamespace`",
+        ));
+    }
     let config = call.configured(|config| Config::read(config, release))?;
     if release < Release(0, 3, 0) {
         run_v0_2(resources, &config, release)
@@ -154,7 +159,7 @@ fn run_v0_4(
         .filter(|(_, now)| now.identity().namespace == config.namespace);
     let moved: HashSet<[String; 4]> =
         moved.map(|((before, _), _)| Dependency::key_of(before)).collect();
-    edit_each(resources, View::Expanded, |resource, editor, root| {
+    let followed = edit_each(resources, View::Expanded, |resource, editor, root| {
         let text = resource.annotation(DEPENDS_ON);
         // v0.4 follows a resource by name alone, from any namespace that it has replaced.
         let has_moved = |target: &Dependency<'_>| {
@@ -173,14 +178,16 @@ fn run_v0_4(
         match Dependency::parse(&text).filter(|target| {
             target.namespace.is_some() && has_moved(target) && !resource.is_local_config()
         }) {
-            Some(target) => editor.set_at(
-                root,
-                &["metadata", "annotations", DEPENDS_ON],
-                Value::string(
-                    Dependency { namespace: Some(&config.namespace), ..target }.to_string(),
-                ),
-            ),
-            None => Ok(()),
+            Some(target) => editor
+                .set_at(
+                    root,
+                    &["metadata", "annotations", DEPENDS_ON],
+                    Value::string(
+                        Dependency { namespace: Some(&config.namespace), ..target }.to_string(),
+                    ),
+                )
+                .map(|()| target.namespace != Some(&config.namespace)),
+            None => Ok(false),
         }
     })?;
 
@@ -188,18 +195,24 @@ fn run_v0_4(
         json_string(&config.namespace),
         changes.iter().map(|(_, replaced)| replaced.len()).sum::<usize>(),
     );
+    let listed = old.iter().copied().map(or_default).collect::<Vec<_>>().join(" ");
+    let updated = |count: usize| {
+        format!("namespace [{listed}] updated to {namespace}, {count} value(s) changed")
+    };
     call.info(match (count, release == Release::NEWEST) {
         (0, true) => format!("all matching namespaces are already {namespace}. no value changed"),
         (0, false) => format!("all namespaces are already {namespace}. no value changed"),
-        (_, true) => format!(
-            "namespace [{}] updated to {namespace}, {count} value(s) changed",
-            old.into_iter().map(or_default).collect::<Vec<_>>().join(" ")
-        ),
+        (_, true) => updated(count),
         (_, false) => format!(
             "namespace {} updated to {namespace}, {count} value(s) changed",
             old.into_iter().map(json_string).collect::<Vec<_>>().join(",")
         ),
     });
+    match followed.into_iter().filter(|&is_changed| is_changed).count() {
+        _ if release < Release::NEWEST => {}
+        0 => call.info("all `depends-on` annotations are up-to-date. no `namespace` changed"),
+        count => call.info(format!("`depends-on` annotation {}", updated(count))),
+    }
     Ok(())
 }
 
@@ -225,9 +238,11 @@ impl Config {
         let others = OTHERS.iter().filter(|_| !(release == Release::NEWEST && is_unused_webhook));
         let upstream = resource.annotation("internal.kpt.dev/upstream-identifier");
         let origin = upstream.split('|').nth(if identity.kind == "Namespace" { 3 } else { 2 });
+        // A subject is another resource, so this one's origin says nothing of it.
+        let is_own = |field: &Field<'_>| field.node.ancestors().all(|node| !node.kind().is_seq());
         let matches = |field: &Field<'_>| {
             self.matcher.is_empty()
-                || origin == Some(&self.matcher)
+                || origin == Some(&self.matcher) && is_own(field)
                 || or_default(&field.text().unwrap_or_default()) == self.matcher
         };
         let fields =

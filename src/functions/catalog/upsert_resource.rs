@@ -34,9 +34,16 @@ pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Re
             (*resource, is_replaced) = (resource.with_value(&value)?, true);
         }
         if !is_replaced {
+            let neighbours = resources
+                .iter()
+                .map(|it| &it.location)
+                .filter(|it| it.package == call.package && it.path == path);
+            let index =
+                Some(neighbours.map(|it| it.index.map_or(0, |index| index + 1)).max().unwrap_or(0))
+                    .filter(|_| !path.is_empty());
             resources.push(Resource::from_value(
                 &value,
-                Location { package: call.package.to_owned(), path, index: None },
+                Location { package: call.package.to_owned(), path, index },
             )?);
         }
     }

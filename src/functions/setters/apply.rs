@@ -57,7 +57,7 @@ pub fn apply(resources: &mut [Resource], values: &Values, before: &Values) -> Re
 }
 
 /// The present value of each setter that some field shows beyond doubt.
-fn revealed_values(resources: &[Resource]) -> Values {
+pub fn revealed_values(resources: &[Resource]) -> Values {
     let mut revealed = Values::default();
     for (node, pattern) in resources.iter().flat_map(|resource| marked_fields(resource.root())) {
         if let [name] = pattern.names[..]
@@ -211,7 +211,11 @@ fn set_list<'t>(editor: &mut Editor<'t>, node: Node<'t>, wanted: Value) -> Resul
     if old == wanted {
         return Ok(());
     }
-    if node.kind() != Kind::BlockSeq || node.tree().has_properties() {
+    // A flow list becomes a block one, as in kpt, unless it has comments that only it can hold.
+    let has_comments = node.kind().is_seq() && node.tree().comments_in(node.span()).len() > 0;
+    let has_anchors =
+        node.descendants().skip(1).any(|it| it.kind() == Kind::Alias || it.anchor().is_some());
+    if node.kind() != Kind::BlockSeq && !has_comments || has_anchors {
         editor.replace_with_block(node, wanted);
         return Ok(());
     }

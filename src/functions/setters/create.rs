@@ -144,16 +144,17 @@ impl Search {
                 search
                     .lists
                     .extend(list.root().and_then(sorted_items).map(|items| (name.clone(), items)));
-            } else if value.starts_with('[') {
-                let cause = syntax::parse(value)
-                    .err()
-                    .map(|error| error.message.clone())
-                    .unwrap_or_default();
-                return Err(Diagnostic::error(format!(
-                    "parsing error in the value of `{name}`: {cause}"
-                )));
-            } else {
-                search.scalars.push((name.clone(), value.clone()));
+                continue;
+            }
+            match syntax::parse(value) {
+                Ok(tree) if tree.root().is_some_and(Node::is_map) => {}
+                Err(error) if value.starts_with(['[', '{']) => {
+                    return Err(Diagnostic::error(format!(
+                        "parsing error in the value of `{name}`: {}",
+                        error.message
+                    )));
+                }
+                _ => search.scalars.push((name.clone(), value.clone())),
             }
         }
         search.scalars.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
@@ -214,10 +215,12 @@ impl Search {
             return Ok(());
         }
         visit_fields(root, &mut |node| {
-            if !node.kind().is_flow_collection() || self.pattern_for(node).is_some() {
-                return Ok(node.kind().is_block_collection() && self.pattern_for(node).is_none());
+            let is_marked = node.kind().is_collection() && self.pattern_for(node).is_some();
+            if !node.kind().is_flow_collection() {
+                return Ok(!is_marked);
             }
-            let mut lacks_room = false;
+            // As in kpt, a marked list with items has its marker after its key.
+            let mut lacks_room = is_marked && node.children().next().is_some();
             visit_fields(node, &mut |inner| {
                 lacks_room |= inner.comment_site().is_none() && self.pattern_for(inner).is_some();
                 Ok(true)

@@ -21,6 +21,8 @@ pub struct Setter {
     pub is_configured: bool,
     /// The file and line of each field.
     pub uses: Vec<(String, usize)>,
+    /// How many of those do not fit their pattern.
+    misfits: usize,
 }
 
 #[derive(Debug, Default)]
@@ -34,14 +36,22 @@ pub(in crate::functions) fn run(
     call: &mut Call<'_>,
     _: Release,
 ) -> Result<()> {
-    let setters = survey(resources).setters;
+    // Upstream reads the root's Kptfile alone, and passes over fields that do not fit their pattern.
+    let is_read = |resource: &&Resource| {
+        !resource.is_kptfile()
+            || resource.location.path == "Kptfile"
+                && (resource.location.package == call.package || call.envelope.root == Some(""))
+    };
+    let mut setters =
+        survey(&resources.iter().filter(is_read).cloned().collect::<Vec<_>>()).setters;
+    setters.retain(|_, setter| setter.is_configured || setter.uses.len() > setter.misfits);
     if setters.is_empty() {
         call.report.findings.push(Finding::new(Severity::Warning, "no setters found"));
     }
-    for (name, Setter { value, type_name, uses, .. }) in setters {
+    for (name, Setter { value, type_name, uses, misfits, .. }) in setters {
         call.info(format!(
             "Name: {name}, Value: {value}, Type: {type_name}, Count: {}",
-            uses.len()
+            uses.len() - misfits
         ));
     }
     Ok(())
@@ -77,7 +87,7 @@ pub fn survey(resources: &[Resource]) -> Survey {
             list.map_or((value.clone(), "str"), |list| (to_flow_yaml(&list.restyled()), "array"));
         survey.setters.insert(
             name.clone(),
-            Setter { value, type_name, is_configured: true, uses: Vec::new() },
+            Setter { value, type_name, is_configured: true, ..Setter::default() },
         );
     }
     for resource in resources {
@@ -179,6 +189,7 @@ impl Survey {
                 unset = unset.or(Some(format!("no config sets `{name}`")));
             }
             setter.uses.push(place.clone());
+            setter.misfits += usize::from(fit.is_none() && captures.is_empty());
         }
         let has_drifted = match (list, pattern.sole_name().and_then(configured)) {
             (Some(list), Some("")) => !list.is_blank(),

@@ -3,12 +3,13 @@
 use anyhow::{Result, anyhow, bail};
 use starlark::collections::SmallMap;
 use starlark::values::dict::{Dict, DictRef};
+use starlark::values::float::UnpackFloat;
 use starlark::values::list::{AllocList, ListRef};
 use starlark::values::tuple::TupleRef;
-use starlark::values::{Heap, Value as Object};
+use starlark::values::{Heap, UnpackValue, Value as Object};
 
 use crate::syntax::MAX_DEPTH;
-use crate::value::{Data, Scalar, Type, Value, parse_float, parse_int, parse_legacy_octal};
+use crate::value::{Data, Scalar, Style, Type, Value, parse_float, parse_int, parse_legacy_octal};
 
 /// A list can hold another many times over, so a small heap can stand for a vast result.
 const MOST_VALUES: usize = 10_000_000;
@@ -30,9 +31,10 @@ pub(super) fn to_object<'v>(value: &Value, typing: Typing, heap: Heap<'v>) -> Re
         Data::Map(pairs) => {
             let mut dict = SmallMap::with_capacity(pairs.len());
             for (key, item) in pairs {
-                let key = to_object(key, Typing::Core, heap)?
-                    .get_hashed()
-                    .map_err(|_| anyhow!("a list or map cannot be a key"))?;
+                // Upstream hands a script every key as a string.
+                let name =
+                    key.as_scalar().ok_or_else(|| anyhow!("a list or map cannot be a key"))?;
+                let key = heap.alloc_str(&name.text).get_hashed_value();
                 dict.insert_hashed(key, to_object(item, typing, heap)?);
             }
             heap.alloc(Dict::new(dict))
@@ -44,7 +46,7 @@ fn scalar_object<'v>(scalar: &Scalar, typing: Typing, heap: Heap<'v>) -> Object<
     let text = scalar.text.as_str();
     let is_word = |words: [&str; 3]| {
         typing == Typing::Legacy
-            && scalar.style == crate::value::Style::Plain
+            && scalar.style == Style::Plain
             && words.iter().any(|word| text.eq_ignore_ascii_case(word))
     };
     let integer = parse_legacy_octal(text).or_else(|| parse_int(text));
@@ -93,12 +95,15 @@ fn convert(object: Object<'_>, depth: usize, count: &mut usize) -> Result<Value>
         "NoneType" => Value::null(),
         "bool" => Value::plain(object.to_bool()),
         "int" => Value::plain(object),
-        "float" => Value::plain(match &*object.to_str() {
-            "+inf" | "inf" => ".inf",
-            "-inf" => "-.inf",
-            "nan" => ".nan",
-            number => number,
-        }),
+        "float" => Value::plain(
+            match UnpackFloat::unpack_value(object).ok().flatten().map_or(f64::NAN, |it| it.0) {
+                f64::INFINITY => ".inf".to_owned(),
+                f64::NEG_INFINITY => "-.inf".to_owned(),
+                number if number.is_nan() => ".nan".to_owned(),
+                // The interpreter's own spelling keeps only seven digits.
+                number => format!("{number:?}"),
+            },
+        ),
         other => bail!("a {other} cannot be written as YAML"),
     })
 }

@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow};
 use base64::Engine;
 use base64::engine::general_purpose as alphabets;
-use regex::Regex;
+
 use sha2::Digest;
 use starlark::environment::{FrozenModule, Globals, GlobalsBuilder, LibraryExtension, Module};
 use starlark::eval::{Evaluator, FileLoader};
@@ -14,6 +14,7 @@ use starlark::values::{Heap, Value as Object};
 
 use super::convert::{Typing, from_object, to_object};
 use crate::edit::{Layout, to_yaml};
+use crate::functions::go_regex;
 use crate::syntax;
 use crate::value::{Data, Value, to_json};
 
@@ -113,7 +114,7 @@ fn natives(builder: &mut GlobalsBuilder) {
                 groups.iter().map(|group| group.map_or("", |it| it.as_str()).to_owned()).collect(),
             )
         };
-        Ok(Regex::new(pattern)?.captures_iter(text).map(found).collect())
+        Ok(go_regex::compile(pattern)?.captures_iter(text).map(found).collect())
     }
 
     fn _replace(
@@ -122,7 +123,7 @@ fn natives(builder: &mut GlobalsBuilder) {
         text: &str,
         count: u32,
     ) -> anyhow::Result<String> {
-        Ok(Regex::new(pattern)?.replacen(text, count as usize, replacement).into_owned())
+        Ok(go_regex::compile(pattern)?.replacen(text, count as usize, replacement).into_owned())
     }
 
     fn _math(
