@@ -73,7 +73,8 @@ impl<'t> Splicer<'_, 't> {
                 Slot::Keep(entry) => {
                     let mut extent = extents[index_of(entry)].clone();
                     if position > 0 && would_answer(&slots[position - 1], *entry) {
-                        self.out.text.push_str(&format!("{:column$}?\n", ""));
+                        text::push_spaces(&mut self.out.text, column);
+                        self.out.text.push_str("?\n");
                     }
                     if is_placed {
                         extent.start += text::indentation(&self.source[extent.start..]);

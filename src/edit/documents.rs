@@ -32,12 +32,13 @@ impl Frame {
     pub fn of(text: &str) -> Frame {
         let first_token = first_token_line(text);
         let (preamble, rest) = text.split_at(first_token);
-        let starts_with_marker = is_document_marker(rest.as_bytes());
+        let starts_with_marker = opens_with(rest, "---");
         let is_licence = || HEADER_WORDS.iter().any(|word| preamble.to_lowercase().contains(word));
         let last_blank =
             text::lines_from(preamble, 0).filter(|(_, line)| text::is_blank(line)).last();
         let length = match last_blank {
             _ if starts_with_marker || rest.starts_with('%') => preamble.len(),
+            _ if preamble.lines().any(|line| opens_with(line, "...")) => preamble.len(),
             Some((start, line)) => (start + line.len() + 1).min(preamble.len()),
             None if is_licence() => preamble.len(),
             None => 0,
@@ -68,11 +69,9 @@ impl Frame {
         let mut documents = documents.into_iter().enumerate().peekable();
         while let Some((index, document)) = documents.next() {
             let body = &document[first_token_line(document)..];
-            let has_marker = body.starts_with("---") && is_document_marker(body.as_bytes());
+            let has_marker = opens_with(body, "---");
             let is_ended =
-                file.trim_end().rsplit('\n').next().is_some_and(|line| {
-                    line.starts_with("...") && is_document_marker(line.as_bytes())
-                });
+                file.trim_end().rsplit('\n').next().is_some_and(|line| opens_with(line, "..."));
             let (opening, document) = match index {
                 _ if body.starts_with('%') => {
                     (if index == 0 || is_ended { "" } else { "...\n" }, document)
@@ -94,18 +93,24 @@ impl Frame {
     }
 }
 
-/// Where the first line that is neither blank nor a comment starts.
+/// Whether text begins with `marker`, perhaps after the byte order mark of a file that was joined on.
+fn opens_with(text: &str, marker: &str) -> bool {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    text.starts_with(marker) && is_document_marker(text.as_bytes())
+}
+
+/// Where the first line starts that is not blank, a comment, or a `...` that ends nothing.
 fn first_token_line(text: &str) -> usize {
-    text::lines_from(text, 0)
-        .find(|(_, line)| !text::is_blank_or_comment(line))
-        .map_or(text.len(), |(start, _)| start)
+    let has_token =
+        |(_, line): &(usize, &str)| !text::is_blank_or_comment(line) && !opens_with(line, "...");
+    text::lines_from(text, 0).find(has_token).map_or(text.len(), |(start, _)| start)
 }
 
 /// An empty document exists only through its marker, and keeps it.
 fn without_bare_marker(document: &str) -> &str {
     let has_content = |rest: &&str| {
-        first_token_line(rest) < rest.len()
-            && !is_document_marker(&rest.as_bytes()[first_token_line(rest)..])
+        let body = &rest[first_token_line(rest)..];
+        !body.is_empty() && !opens_with(body, "---")
     };
     document.strip_prefix("---\n").filter(has_content).unwrap_or(document)
 }

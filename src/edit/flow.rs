@@ -88,9 +88,6 @@ impl<'t> Splicer<'_, 't> {
             [] if style.is_tight => "",
             [] => " ",
         };
-        // After a comment, whatever comes must start a line.
-        let break_after_comment =
-            format!("\n{:1$}", "", text::column(self.source, entries[0].start()).max(1));
         self.drop_flow_entries(&entries, &gaps, slots);
 
         self.out.text.extend([if collection.kind().is_map() { "{" } else { "[" }, &first.trailing]);
@@ -111,17 +108,26 @@ impl<'t> Splicer<'_, 't> {
                     _ if position == 0 => first.bare_leading(),
                     _ => usual_leading,
                 };
-                self.push_leading(leading, after_comment, &break_after_comment);
+                self.push_leading(leading, after_comment, entries[0]);
             }
             match slot {
-                Slot::Keep(entry) => self.copy_entry(*entry, entry.start()..entry.end())?,
+                Slot::Keep(entry) => {
+                    // In column 0, a plain `---` would be a marker.
+                    let is_marker = ["---", "..."]
+                        .iter()
+                        .any(|it| self.source[entry.start()..].starts_with(it));
+                    if is_marker && self.out.text.ends_with('\n') {
+                        self.out.text.push(' ');
+                    }
+                    self.copy_entry(*entry, entry.start()..entry.end())?;
+                }
                 Slot::New(key, value) => self.out.flow_entry(key.as_ref(), value, &style),
             }
             previous = index;
         }
         let after_comment =
             self.end_flow_entry(previous.map(|index| &gaps[index + 1]), last.has_comma);
-        self.push_leading(&last.leading, after_comment, &break_after_comment);
+        self.push_leading(&last.leading, after_comment, entries[0]);
         self.out.text.push(if collection.kind().is_map() { '}' } else { ']' });
         Ok(())
     }
@@ -149,14 +155,20 @@ impl<'t> Splicer<'_, 't> {
         let is_open = |gap: &Gap| {
             self.source[gap.span.start..].starts_with(' ') && self.is_empty_node_at(gap.span.start)
         };
+        // White space after a last line of `---` would make a marker of it.
+        let comma = comma || self.out.text.ends_with("\n---") || self.out.text.ends_with("\n...");
         let trailing = gap.map_or("", |gap| gap.trailing.as_str());
         let space = if gap.is_some_and(is_open) { " " } else { "" };
         self.out.text.extend([space, if comma { "," } else { "" }, trailing]);
         !trailing.is_empty()
     }
 
-    fn push_leading(&mut self, leading: &str, after_comment: bool, line_break: &str) {
-        let needs_break = after_comment && !leading.contains('\n');
-        self.out.text.push_str(if needs_break { line_break } else { leading });
+    /// After a comment, whatever comes must start a line, and lines up with the `first` entry.
+    fn push_leading(&mut self, leading: &str, after_comment: bool, first: Entry<'t>) {
+        if after_comment && !leading.contains('\n') {
+            self.out.new_line(text::column(self.source, first.start()).max(1));
+        } else {
+            self.out.text.push_str(leading);
+        }
     }
 }

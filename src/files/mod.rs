@@ -39,7 +39,7 @@ pub fn read_regular(path: &Path) -> Result<Source> {
             return Ok(head[..count].to_vec());
         }
         let mut bytes =
-            Vec::with_capacity(file.metadata()?.len().min(MAX_SIZE as u64) as usize + 1);
+            text::large_buffer(file.metadata()?.len().min(MAX_SIZE as u64) as usize + 1);
         bytes.extend(head);
         read_rest(file, bytes)
     };
@@ -55,13 +55,23 @@ pub fn read_stdin(name: &Path) -> Result<Source> {
 }
 
 pub fn read_stdin_bytes(name: &Path) -> Result<Vec<u8>> {
-    read_rest(io::stdin().lock(), Vec::with_capacity(16 << 10))
-        .map_err(|error| io_error("read it", name, &error))
+    const LARGE: usize = 1 << 20;
+    let read = |mut stdin: io::StdinLock<'_>| {
+        let mut head = Vec::with_capacity(16 << 10);
+        if stdin.by_ref().take(LARGE as u64).read_to_end(&mut head)? < LARGE {
+            return Ok(head);
+        }
+        // A pipe has no size, but on Unix room that is never touched costs nothing.
+        let mut bytes = text::large_buffer(if cfg!(unix) { MAX_SIZE + 1 } else { LARGE });
+        bytes.extend(head);
+        read_rest(stdin, bytes)
+    };
+    read(io::stdin().lock()).map_err(|error| io_error("read it", name, &error))
 }
 
 /// Stops just past the size limit, so that an endless input is refused too.
 fn read_rest(reader: impl Read, mut bytes: Vec<u8>) -> io::Result<Vec<u8>> {
-    reader.take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes)?;
+    reader.take((MAX_SIZE + 1 - bytes.len()) as u64).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

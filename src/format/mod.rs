@@ -7,13 +7,12 @@ mod options;
 mod output;
 mod printer;
 mod scalars;
+mod stream;
 mod survey;
 mod wrap;
 
 use std::borrow::Cow;
 use std::fmt;
-
-use rayon::prelude::*;
 
 pub use options::*;
 
@@ -22,9 +21,6 @@ use crate::sort;
 use crate::syntax::{self, Exemptions, Habits, Tree};
 use crate::text::Span;
 use survey::Survey;
-
-/// A stream is cut into parts of about this size, which are formatted in parallel.
-const PART_SIZE: usize = 128 << 10;
 
 /// Two rounds of sorting and printing settle any text that we know of.
 const MOST_ROUNDS: usize = 4;
@@ -82,42 +78,23 @@ pub fn format(text: &str, options: &Options) -> Result<Formatted> {
 
 /// As [`format`], for documents that others follow in their file unless they are the last.
 pub fn format_part(text: &str, options: &Options, is_last: bool) -> Result<Formatted> {
-    let mut parts = match open_in_parts(text, options) {
-        Some(parts) => parts,
+    let (mut survey, changed) = match stream::format_in_parts(text, options, is_last) {
+        Some(done) => done,
         None => match Part::open(text, 0..text.len(), options)? {
-            Ok(whole) => vec![whole],
             Err(skip) => {
                 return Ok(Formatted { outcome: Outcome::Skipped(skip), warnings: Vec::new() });
             }
+            Ok((whole, survey)) => {
+                let changed = whole.format(options, &survey.habits, is_last)?;
+                (survey, changed)
+            }
         },
     };
-    let mut survey = Survey::default();
-    for part in &mut parts {
-        survey.absorb(std::mem::take(&mut part.survey), part.span.start);
-    }
     let mut warnings = survey.duplicate_warnings(text);
     if options.duplicate_keys == DuplicateKeys::Error && !warnings.is_empty() {
         return Err(warnings.swap_remove(0).with_severity(Severity::Error));
     }
-
-    let print = |part: Part<'_>| {
-        let (span, ends_file) = (part.span.clone(), is_last && part.span.end == text.len());
-        Ok((span, part.format(options, &survey.habits, ends_file)?))
-    };
-    let mut printed: Vec<(Span, Option<String>)> = match parts.len() {
-        1 => parts.into_iter().map(print).collect::<Result<_>>()?,
-        _ => parts.into_par_iter().map(print).collect::<Result<_>>()?,
-    };
-    let outcome = match &mut printed[..] {
-        all if all.iter().all(|(_, changed)| changed.is_none()) => Outcome::Unchanged,
-        [(_, Some(whole))] => Outcome::Changed(std::mem::take(whole)),
-        all => {
-            let texts =
-                all.iter().map(|(span, changed)| changed.as_deref().unwrap_or(&text[span.clone()]));
-            Outcome::Changed(texts.collect::<Vec<&str>>().concat())
-        }
-    };
-    Ok(Formatted { outcome, warnings })
+    Ok(Formatted { outcome: changed.map_or(Outcome::Unchanged, Outcome::Changed), warnings })
 }
 
 /// Some whole documents of a file.
@@ -125,40 +102,23 @@ struct Part<'t> {
     span: Span,
     tree: Tree<'t>,
     exemptions: Exemptions,
-    survey: Survey,
-}
-
-/// Opens a large stream in parts. Anything unusual gives `None`, and is left to the whole-file
-/// path, whose messages have the right lines.
-fn open_in_parts<'t>(text: &'t str, options: &Options) -> Option<Vec<Part<'t>>> {
-    let (mut spans, mut start) = (Vec::new(), 0);
-    while let Some(rest) = text.as_bytes().get(start + PART_SIZE..)
-        && let Some(at) = memchr::memmem::find(rest, b"\n---\n")
-    {
-        spans.push(start..start + PART_SIZE + at + 1);
-        start += PART_SIZE + at + 1;
-    }
-    if spans.is_empty() {
-        return None;
-    }
-    spans.push(start..text.len());
-    let open = |span: Span| {
-        Part::open(text, span, options).ok()?.ok().filter(|part| part.exemptions.is_empty())
-    };
-    spans.into_par_iter().map(open).collect()
 }
 
 impl<'t> Part<'t> {
-    fn open(text: &'t str, span: Span, options: &Options) -> Result<Result<Part<'t>, Skip>> {
+    fn open(
+        text: &'t str,
+        span: Span,
+        options: &Options,
+    ) -> Result<Result<(Part<'t>, Survey), Skip>> {
         Ok(open(&text[span.clone()], options.templates)?.map(|(tree, exemptions)| {
             let survey = Survey::of(&tree, options.duplicate_keys != DuplicateKeys::Allow);
-            Part { span, tree, exemptions, survey }
+            (Part { span, tree, exemptions }, survey)
         }))
     }
 
     /// The formatted text, if it differs.
     fn format(self, options: &Options, habits: &Habits, ends_file: bool) -> Result<Option<String>> {
-        let Part { span, mut tree, mut exemptions, .. } = self;
+        let Part { span, mut tree, mut exemptions } = self;
         let mut is_edited = false;
         if span.start == 0
             && let Some(marked) = markers::with_document_start(&tree, options.document_start)
@@ -240,14 +200,5 @@ mod tests {
         assert!(refusal("a: '1'\nb: [x]\n").unwrap().contains("a comment"));
         assert!(refusal("a: '1' # one\nb: [x]\n---\n").unwrap().contains("documents"));
         assert!(refusal("a: '1' # one\nb: [x\n").is_some());
-    }
-
-    #[test]
-    fn a_stream_cut_into_parts_gives_the_same_bytes() {
-        let document = "---\na:\n    - b   # c\n\n\n# d\n\n";
-        let count = 3 * PART_SIZE / document.len();
-        let expected = "---\na:\n  - b   # c\n\n# d\n\n".repeat(count);
-        let formatted = format(&document.repeat(count), &Options::default()).unwrap();
-        assert!(formatted.outcome == Outcome::Changed(expected[..expected.len() - 1].to_owned()));
     }
 }

@@ -332,7 +332,8 @@ impl<'t> Printer<'t> {
             && self.exemptions.is_empty()
             && !self.looks_like_marker(key.start())
             && (key.kind() == Kind::Plain || key.kind().is_quoted())
-            && key.end() - key.outer_start() <= longest
+            && key.property_spans().map(|it| it.len() + 1).sum::<usize>() + key.span().len()
+                <= longest
             && !self.text[key.outer_start()..key.end()].contains('\n')
             && self.tree.comments_in(self.output.position()..end).len() == 0
     }

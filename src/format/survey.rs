@@ -56,7 +56,7 @@ impl Survey {
             if count == FEW_KEYS || key.kind() != Kind::Plain || key.is_multiline() {
                 return self.check_keys_exactly(map);
             }
-            let bytes = &map.tree().text().as_bytes()[key.span()];
+            let bytes = key.bytes();
             let sample =
                 [bytes[0], bytes[bytes.len() / 2], bytes[bytes.len() - 1], bytes.len() as u8];
             let hash = (u32::from_le_bytes(sample).wrapping_mul(0x9e37_79b1) >> 24) as usize;

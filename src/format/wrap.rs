@@ -77,7 +77,7 @@ impl<'t> Printer<'t> {
         };
         let column = self.child_column(slot);
         let gap = if let CommentGap::Count(spaces) = self.options.comment_gap { spaces } else { 1 };
-        let mut written = format!("{:gap$}{}", "", &self.text[comment.clone()]);
+        let mut written = " ".repeat(gap) + &self.text[comment.clone()];
         self.lifted_comment = Some(comment.start);
         self.push_break(&mut written, false, column);
         self.wrapped(&mut written, node, column, column, 0);

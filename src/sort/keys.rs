@@ -81,17 +81,7 @@ impl<'t> Sorter<'_, 't> {
     }
 
     fn may_reorder(&self, map: Node<'t>) -> bool {
-        let (tree, first_line) = (map.tree(), text::line_start(map.tree().text(), map.start()));
-        let start = map.indicator().map_or_else(
-            || map.comments_above_root().map_or(first_line, |it| it.start),
-            |at| at + 1,
-        );
-        // ytt's `#@ if` and `#@ end` enclose entries by their position alone.
-        let is_control = |comment: &text::Span| {
-            let line = &tree.text()[text::line_start(tree.text(), comment.start)..];
-            line.trim_start().starts_with("#@")
-                && comment.start - text::line_start(tree.text(), comment.start) <= map.column()
-        };
+        let tree = map.tree();
         // An ignore comment there is meant for what follows the map, and must not move into it.
         let ends_in_comment = || {
             map.entries()
@@ -99,7 +89,7 @@ impl<'t> Sorter<'_, 't> {
                 .is_some_and(|last| last.extent(map).end > text::line_end(tree.text(), map.end()))
         };
         let has_anchors = || map.descendants().skip(1).any(|node| node.anchor().is_some());
-        let is_held = tree.comments_in(start..map.end()).any(|comment| is_control(&comment))
+        let is_held = has_control_comments(map)
             || self.reuses_anchors && has_anchors()
             || map.end() == tree.text().len() && open_end::scalar(tree).is_some()
             || !self.exemptions.is_empty() && ends_in_comment()
@@ -109,8 +99,7 @@ impl<'t> Sorter<'_, 't> {
 
     fn sort_map(&mut self, map: Node<'t>) {
         let entries: Vec<Entry<'t>> = map.entries().collect();
-        let is_root =
-            map.indicator().is_none() && map.kind() == Kind::BlockMap || map.parent().is_none();
+        let is_root = map.parent().is_none();
         let mut run = 0;
         let mut keyed: Vec<(usize, Name<'t>, usize)> = Vec::with_capacity(entries.len());
         for (index, entry) in entries.iter().enumerate() {
@@ -144,6 +133,18 @@ impl<'t> Sorter<'_, 't> {
             );
         }
     }
+}
+
+/// ytt's `#@ if` and `#@ end` enclose a map's entries by their position alone.
+fn has_control_comments(map: Node<'_>) -> bool {
+    let source = map.tree().text();
+    let above = || map.comments_above_root().map_or(map.start(), |lines| lines.start);
+    let start = map.indicator().map_or_else(above, |indicator| indicator + 1);
+    let comments = map.tree().comments_in(start..map.end());
+    comments.filter(|comment| source[comment.clone()].starts_with("#@")).any(|comment| {
+        let before = &source[text::line_start(source, comment.start)..comment.start];
+        text::is_blank(before) && before.len() <= map.column()
+    })
 }
 
 /// A key, ordered by its bytes. Its first ones are held inline, which in a large map spares most

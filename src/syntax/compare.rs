@@ -20,6 +20,8 @@ pub fn same_node_head(one: Node<'_>, other: Node<'_>) -> bool {
     }
     let (kind, other_kind) = (one.kind(), other.kind());
     match kind {
+        // Most nodes are these, and unchanged.
+        Kind::Plain if other_kind == Kind::Plain && one.bytes() == other.bytes() => true,
         Kind::BlockMap | Kind::FlowMap | Kind::FlowPair => other_kind.is_map(),
         Kind::BlockSeq | Kind::FlowSeq => other_kind.is_seq(),
         Kind::Empty => other_kind == Kind::Empty,

@@ -66,6 +66,12 @@ impl<'t> Node<'t> {
         &self.tree.text()[self.span()]
     }
 
+    /// As [`Node::source`], without the cost of checking that it is whole characters.
+    #[inline]
+    pub fn bytes(self) -> &'t [u8] {
+        &self.tree.text().as_bytes()[self.span()]
+    }
+
     /// Where the node starts, counting its anchor and tag.
     #[inline]
     pub fn outer_start(self) -> usize {

@@ -3,11 +3,13 @@
 //! The rest of the program sees only UTF-8 with `\n` line ends and no byte order mark. How a file
 //! was saved is noted here when it is decoded, and restored here when it is encoded.
 
+mod buffer;
 mod diff;
 mod encoding;
 mod line_ends;
 mod lines;
 
+pub use buffer::large_buffer;
 pub use diff::{first_changed_line, unified_diff};
 pub use encoding::{DecodeError, Encoding};
 pub use line_ends::LineEnd;

@@ -8,6 +8,7 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
+use super::read::percent_encode;
 use super::{Data, Scalar, Type, Value, parse_float, parse_int, parse_legacy_octal};
 
 /// Maps up to this size are searched key by key.
@@ -125,8 +126,8 @@ pub fn same_tag(one: &str, other: &str) -> bool {
 fn verbatim(tag: &str) -> String {
     match tag.strip_prefix("!!") {
         _ if tag.starts_with("!<") => tag.to_owned(),
-        Some(name) => format!("!<tag:yaml.org,2002:{name}>"),
-        None => format!("!<{tag}>"),
+        Some(name) => format!("!<tag:yaml.org,2002:{}>", percent_encode(name)),
+        None => format!("!<{}>", percent_encode(tag)),
     }
 }
 

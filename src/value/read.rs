@@ -126,7 +126,7 @@ fn scalar(node: Node<'_>) -> Value {
     Value::scalar(text, style)
 }
 
-fn percent_encode(tag: &str) -> String {
+pub(super) fn percent_encode(tag: &str) -> String {
     let is_safe =
         |byte: u8| byte.is_ascii_alphanumeric() || b"-#;/?:@&=+$,_.!~*'()[]".contains(&byte);
     tag.bytes()

@@ -11,6 +11,11 @@ use crate::support::{oracle, promises};
 #[test]
 fn odd_texts_format_in_every_style() {
     let texts = [
+        "{o\n...,m }",
+        "{e\n#\n,---\n|}",
+        "...\n...\nkind: \n...\nkind: e\nt:",
+        "...\n---\n#\nkind: \n \n---\n#\nkind: r",
+        "\n\u{feff}---\nkind: \n\u{feff}---\nkind: O",
         "a:\n t #prettier-ignore\n\t#",
         "apiVersion: \n?:\n#@\n 1\nkind: ",
         "p:\nD:\n #yamlkeep:ignore\n...\np:\ne: ",
@@ -35,6 +40,7 @@ fn odd_texts_format_in_every_style() {
         "---\t.\t#yamlkeep:ignore\n---\t-\u{feff}",
     ];
     for text in texts {
+        promises::sorted_documents(text);
         promises::STYLES.iter().for_each(|style| _ = oracle::format_and_prove(text, style));
     }
     assert_eq!(promises::format("   --- a: 1\n", "").unwrap(), "   --- a: 1\n");
@@ -43,6 +49,7 @@ fn odd_texts_format_in_every_style() {
 #[test]
 fn odd_texts_reconcile() {
     let pairs = [
+        ("%TAG ! t\n--- l", "!>\nt"),
         ("%TAG ! m\n---\nr", "#\n!f r"),
         ("", "? !!str : !1\n? !!str : !!\n? ?"),
         ("", "{:}"),
