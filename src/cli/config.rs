@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::fmt::StyleFlags;
-use super::rewrite::{find_targets, split_path};
+use super::targets::{find_targets, split_path};
 use super::{Exit, console};
 use crate::config::{self, FILE_NAME, Resolver, migrate};
 use crate::diagnostic::{Diagnostic, Result, display_path};

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::input::{is_stdin, stdin_name};
 use super::report::Report;
-use super::rewrite::{is_stdin, stdin_name};
 use super::run_flags::{Destination, IgnoredFlags, RunFlags};
 use super::{Exit, console, pair, progress};
 use crate::diagnostic::{Diagnostic, Result};

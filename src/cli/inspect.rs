@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::rewrite::read_input;
+use super::input::read_input;
 use super::{Exit, console};
 use crate::diagnostic::Result;
 use crate::syntax;

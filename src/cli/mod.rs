@@ -6,6 +6,7 @@ mod console;
 mod eval;
 mod fmt;
 mod function;
+mod input;
 mod inspect;
 mod manual;
 mod progress;
@@ -17,6 +18,7 @@ mod run_flags;
 mod set;
 mod setters;
 mod sort;
+mod targets;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

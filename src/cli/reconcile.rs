@@ -6,8 +6,8 @@ use std::process::Command;
 
 use rayon::prelude::*;
 
+use super::input::{is_stdin, read_input};
 use super::report::{FileReport, Mode, Report};
-use super::rewrite::{is_stdin, read_input, skipped};
 use super::{Exit, console};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, Change};
@@ -120,7 +120,7 @@ fn against_commit(revision: &str, paths: &[PathBuf], mode: Mode) -> Result<Vec<F
         let old_name = PathBuf::from(format!("{revision}:{}", path.display()));
         let (original, edited) = (files::decode(committed, &old_name)?, files::read(path)?);
         let change = match repair((&old_name, &original), (path, &edited))? {
-            Err(skip) => return Ok(skipped(path, &skip.to_string())),
+            Err(skip) => return Ok(FileReport::skipped(path, &skip.to_string())),
             Ok(repaired) if repaired == edited.bytes() => return Ok(FileReport::default()),
             Ok(repaired) => Change {
                 path: path.clone(),

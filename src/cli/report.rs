@@ -77,6 +77,15 @@ impl FileReport {
         FileReport { status: Status::Failed, diagnostics: vec![error] }
     }
 
+    pub fn skipped(path: &Path, reason: &str) -> FileReport {
+        FileReport {
+            status: Status::Skipped,
+            diagnostics: vec![
+                Diagnostic::new(Severity::Info, format!("skipped, because {reason}")).in_file(path),
+            ],
+        }
+    }
+
     pub fn changed(change: &Change, mode: Mode) -> FileReport {
         let (before, after) = (change.before.as_deref(), change.after.as_deref());
         let verb = match (before, after) {
@@ -111,12 +120,19 @@ fn diff_path(path: &Path) -> Vec<u8> {
     parts.map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/')
 }
 
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    changed: usize,
+    unchanged: usize,
+    skipped: usize,
+    failed: usize,
+}
+
 pub struct Report {
     mode: Mode,
     /// The command that would make the changes, for CI's annotations.
     command: &'static str,
-    /// Changed, unchanged, skipped and failed.
-    counts: [usize; 4],
+    counts: Counts,
     /// Each with the name of its rule.
     findings: Vec<(&'static str, Diagnostic)>,
     exit: Exit,
@@ -124,7 +140,7 @@ pub struct Report {
 
 impl Report {
     pub fn new(mode: Mode, command: &'static str) -> Report {
-        Report { mode, command, counts: [0; 4], findings: Vec::new(), exit: Exit::Done }
+        Report { mode, command, counts: Counts::default(), findings: Vec::new(), exit: Exit::Done }
     }
 
     pub fn add_all(&mut self, files: impl IntoIterator<Item = FileReport>) -> Result<()> {
@@ -133,14 +149,14 @@ impl Report {
         for FileReport { status, diagnostics } in files {
             diagnostics.into_iter().for_each(|diagnostic| self.diagnose(diagnostic));
             let Status::Changed(changed) = status else {
-                self.counts[match status {
-                    Status::Failed => 3,
-                    Status::Skipped => 2,
-                    _ => 1,
-                }] += 1;
+                match status {
+                    Status::Failed => self.counts.failed += 1,
+                    Status::Skipped => self.counts.skipped += 1,
+                    _ => self.counts.unchanged += 1,
+                }
                 continue;
             };
-            self.counts[0] += 1;
+            self.counts.changed += 1;
             let name = || text::printable(&changed.path).replace('\n', "\\n");
             match self.mode {
                 Mode { output_format: Format::Json | Format::Github | Format::Gitlab, .. } => {
@@ -163,7 +179,7 @@ impl Report {
         if self.mode.writes() {
             files::commit(changes)?;
         }
-        self.counts[1] += package
+        self.counts.unchanged += package
             .file_count()
             .saturating_sub(changes.iter().filter(|change| change.before.is_some()).count());
         self.add_all(
@@ -187,7 +203,7 @@ impl Report {
     }
 
     pub fn count_failure(&mut self) {
-        self.counts[3] += 1;
+        self.counts.failed += 1;
     }
 
     /// Adds a finding to the machine-readable report alone.
@@ -216,7 +232,7 @@ impl Report {
 
     /// Prints the summary, unless YAML went to stdout, and gives the exit code.
     pub fn finish(self, has_summary: bool) -> Result<Exit> {
-        let [changed, unchanged, skipped, failed] = self.counts;
+        let Counts { changed, unchanged, skipped, failed } = self.counts;
         if has_summary {
             let verb = if self.mode.writes() { "changed" } else { "would change" };
             console::note(&format!(
@@ -238,7 +254,7 @@ impl Report {
                 let summary = Value::map(
                     ["changed", "unchanged", "skipped", "failed"]
                         .into_iter()
-                        .zip(self.counts.map(Value::plain)),
+                        .zip([changed, unchanged, skipped, failed].map(Value::plain)),
                 );
                 to_json(
                     &Value::map([

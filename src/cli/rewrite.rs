@@ -1,16 +1,17 @@
-//! What `fmt` and `sort` share: finding files and their options, and rewriting each by itself.
+//! What `fmt` and `sort` share: rewriting each file by itself, with its own options.
 
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::input::{is_stdin, stdin_has_input, stdin_name};
 use super::progress::Bar;
 use super::report::{FileReport, Mode, Report, Status};
+use super::targets::{Target, excluded, find_targets, split_path};
 use super::{Exit, console, start_threads};
 use crate::config::{Folder, Resolver, Settings};
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, Change};
 use crate::format::{Formatted, LineEnding, Options, Outcome, Skip, Templates};
 use crate::text::{LineEnd, Source};
@@ -40,37 +41,6 @@ pub struct Rewrite<'a> {
     /// Whether the line-ending option applies. If not, each line keeps its own end.
     pub sets_line_ends: bool,
     pub transform: &'a (dyn Fn(&str, &Options) -> Result<Formatted> + Sync),
-}
-
-/// A file to work on, and what applies in its folder.
-pub struct Target {
-    pub path: PathBuf,
-    folder: Arc<Folder>,
-    /// A file that the user named may be a pipe or a device.
-    is_named: bool,
-}
-
-pub fn is_stdin(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-/// What messages call stdin.
-pub fn stdin_name(filename: Option<&Path>) -> &Path {
-    filename.unwrap_or(Path::new("<stdin>"))
-}
-
-/// Reads a file or stdin. Gives its name in messages as well.
-pub fn read_input<'p>(
-    path: &'p Path,
-    stdin_filename: Option<&'p Path>,
-) -> Result<(&'p Path, Source)> {
-    let name = if is_stdin(path) { stdin_name(stdin_filename) } else { path };
-    Ok((name, if is_stdin(path) { files::read_stdin(name)? } else { files::read(path)? }))
-}
-
-/// A path's folder and its name there.
-pub fn split_path(path: &Path) -> (&Path, &Path) {
-    (path.parent().unwrap_or(Path::new("")), Path::new(path.file_name().unwrap_or_default()))
 }
 
 impl Rewrite<'_> {
@@ -180,7 +150,7 @@ impl Rewrite<'_> {
             && options.templates == Templates::Skip
             && source.text().contains("{{")
         {
-            return Ok((skipped(path, &Skip::Template.to_string()), None));
+            return Ok((FileReport::skipped(path, &Skip::Template.to_string()), None));
         }
         let Formatted { outcome, warnings } =
             (self.transform)(source.text(), options).map_err(|error| error.in_file(path))?;
@@ -190,7 +160,9 @@ impl Rewrite<'_> {
             LineEnding::CrLf => LineEnd::CrLf,
         });
         let after = match (outcome, line_end) {
-            (Outcome::Skipped(skip), _) => return Ok((skipped(path, &skip.to_string()), None)),
+            (Outcome::Skipped(skip), _) => {
+                return Ok((FileReport::skipped(path, &skip.to_string()), None));
+            }
             (Outcome::Changed(text), None) => Some(source.encode(text)),
             (Outcome::Changed(text), Some(line_end)) => Some(source.encode_with(text, line_end)),
             (Outcome::Unchanged, Some(line_end)) if !source.ends_lines_with(line_end) => {
@@ -206,73 +178,4 @@ impl Rewrite<'_> {
             after,
         ))
     }
-}
-
-pub fn skipped(path: &Path, reason: &str) -> FileReport {
-    FileReport {
-        status: Status::Skipped,
-        diagnostics: vec![
-            Diagnostic::new(Severity::Info, format!("skipped, because {reason}")).in_file(path),
-        ],
-    }
-}
-
-fn excluded(path: &Path) -> FileReport {
-    skipped(path, "the config excludes it")
-}
-
-/// The files that `paths` name or hold, sorted, and reports of those that cannot be worked on.
-pub fn find_targets(paths: &[PathBuf], resolver: &Arc<Resolver>) -> (Vec<Target>, Vec<FileReport>) {
-    let (mut targets, mut errors, mut reports) = (Vec::new(), Vec::new(), Vec::new());
-    let mut last: Option<(PathBuf, Result<Arc<Folder>>)> = None;
-    let mut consider = |path: PathBuf, is_named: bool| {
-        let (parent, name) = split_path(&path);
-        last.take_if(|(known, _)| known.as_os_str() != parent.as_os_str());
-        let folder =
-            last.get_or_insert_with(|| (parent.to_owned(), resolver.folder(parent))).1.clone()?;
-        match folder.takes(name, is_named) {
-            true => targets.push(Target { path, folder, is_named }),
-            false if is_named => reports.push(excluded(&path)),
-            false => {}
-        }
-        Ok(())
-    };
-    for path in paths {
-        let resolver = resolver.clone();
-        let enters = move |folder: &Path| {
-            !resolver
-                .folder(split_path(folder).0)
-                .is_ok_and(|parent| parent.excludes(split_path(folder).1, true))
-        };
-        match path.metadata() {
-            Err(error) => errors.push(files::io_error("read it", path, &error)),
-            Ok(metadata) if metadata.is_dir() => errors.extend(
-                files::walk(path, enters)
-                    .filter_map(|file| file.and_then(|file| consider(file, false)).err()),
-            ),
-            Ok(_) => errors.extend(consider(path.clone(), true).err()),
-        }
-    }
-    // A bad config is the error of every file below it, and is told once.
-    errors.sort_by_cached_key(Diagnostic::to_string);
-    errors.dedup();
-    reports.extend(errors.into_iter().map(FileReport::failed));
-    if paths.len() > 1 {
-        let mut seen = foldhash::HashSet::default();
-        targets.retain(|target| {
-            seen.insert(target.path.canonicalize().unwrap_or_else(|_| target.path.clone()))
-        });
-    }
-    targets.sort_unstable_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
-    (targets, reports)
-}
-
-/// Whether stdin is a pipe or a file, and not a terminal or the null device.
-fn stdin_has_input() -> bool {
-    #[cfg(unix)]
-    let is_device = rustix::fs::fstat(std::io::stdin())
-        .map_or(true, |stat| rustix::fs::FileType::from_raw_mode(stat.st_mode).is_char_device());
-    #[cfg(not(unix))]
-    let is_device = false;
-    !is_device && !std::io::stdin().is_terminal()
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::input::{is_stdin, stdin_name};
 use super::report::{Mode, Report};
-use super::rewrite::{is_stdin, stdin_name};
 use super::{Exit, console, pair};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files;

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::rewrite::{is_stdin, stdin_name};
+use super::annotations::Finding;
+use super::input::{is_stdin, stdin_name};
 use super::set::Target;
 use super::{Exit, console};
 use crate::diagnostic::{Diagnostic, Result};
@@ -91,10 +92,8 @@ fn as_value(survey: &Survey) -> Value {
             ("uses", Value::seq(uses)),
         ])
     };
-    let warnings = survey
-        .warnings
-        .iter()
-        .map(|diagnostic| super::annotations::Finding { rule: "problem", diagnostic }.json());
+    let warnings =
+        survey.warnings.iter().map(|diagnostic| Finding { rule: "problem", diagnostic }.json());
     Value::map([
         ("setters", Value::seq(survey.setters.iter().map(setter))),
         ("warnings", Value::seq(warnings)),

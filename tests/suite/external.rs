@@ -96,7 +96,8 @@ fn all_three_pipes_are_pumped_together() {
 }
 
 /// The child is gone, or is a zombie that nothing has collected yet.
-const CHILD_IS_GONE: &str = "for i in $(seq 100); do case $(ps -o stat= -p $(cat pid)) in ''|*Z*) exit 0;; esac; sleep 0.1; done; exit 1";
+const CHILD_IS_GONE: &str = "pid=$(cat pid) || exit 1; for i in $(seq 100); do
+    kill -0 $pid || exit 0; grep -q ') Z' /proc/$pid/stat && exit 0; sleep 0.1; done; exit 1";
 
 #[test]
 fn a_timeout_ends_the_function_and_its_children() {

@@ -1,0 +1,36 @@
+//! The path `-`, which is stdin.
+
+use std::io::IsTerminal;
+use std::path::Path;
+
+use crate::diagnostic::Result;
+use crate::files;
+use crate::text::Source;
+
+pub fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// What messages call stdin.
+pub fn stdin_name(filename: Option<&Path>) -> &Path {
+    filename.unwrap_or(Path::new("<stdin>"))
+}
+
+/// Reads a file or stdin. Gives its name in messages as well.
+pub fn read_input<'p>(
+    path: &'p Path,
+    stdin_filename: Option<&'p Path>,
+) -> Result<(&'p Path, Source)> {
+    let name = if is_stdin(path) { stdin_name(stdin_filename) } else { path };
+    Ok((name, if is_stdin(path) { files::read_stdin(name)? } else { files::read(path)? }))
+}
+
+/// Whether stdin is a pipe or a file, and not a terminal or the null device.
+pub fn stdin_has_input() -> bool {
+    #[cfg(unix)]
+    let is_device = rustix::fs::fstat(std::io::stdin())
+        .map_or(true, |stat| rustix::fs::FileType::from_raw_mode(stat.st_mode).is_char_device());
+    #[cfg(not(unix))]
+    let is_device = false;
+    !is_device && !std::io::stdin().is_terminal()
+}
