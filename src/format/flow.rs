@@ -120,13 +120,10 @@ impl<'t> Printer<'t> {
             let step = self.step(to);
             if step.breaks > 0 {
                 let line_start = text::line_start(self.text, step.end);
-                let old = text::indentation(&self.text[line_start..]);
+                let old = step.end - line_start;
                 let column = match self.text.as_bytes()[step.end] {
                     b']' | b'}' | b'#' => context.shift.column(old),
-                    _ => context
-                        .shift
-                        .content_column(old)
-                        .max(usize::from(self.looks_like_marker(step.end))),
+                    _ => context.shift.content_column(old),
                 };
                 self.output.white(step.end, self.breaks(&step, true), column);
             } else if step.comment.is_some() {

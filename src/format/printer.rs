@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use super::gaps::Break;
 use super::options::{Flow, Indent, Options, Placement, SeqIndent};
 use super::output::Output;
-use crate::syntax::{Entry, Exemptions, Habits, Kind, Node, Tree, is_document_marker};
+use crate::syntax::{Entry, Exemptions, Habits, Kind, Node, Tree};
 use crate::text;
 
 /// The column of a block collection's entries, in the source and in the output.
@@ -191,7 +191,7 @@ impl<'t> Printer<'t> {
 
     /// Whether the token at `start` must keep out of column 0, where `---` and `...` are markers.
     pub fn looks_like_marker(&self, start: usize) -> bool {
-        is_document_marker(&self.text.as_bytes()[start..])
+        ["---", "..."].iter().any(|marker| self.text[start..].starts_with(marker))
     }
 
     /// Whether a node on a later line moves up beside its indicator.
@@ -361,7 +361,8 @@ impl<'t> Printer<'t> {
             }
         }
         self.output.keep(entry.end());
-        self.note_exempt(entry.value, level);
+        let has_value = entry.value.indicator().is_some();
+        self.note_exempt(if has_value { entry.value } else { entry.head() }, level);
     }
 
     fn note_exempt(&mut self, node: Node<'t>, level: Level) {

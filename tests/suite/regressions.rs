@@ -11,6 +11,9 @@ use crate::support::{oracle, promises};
 #[test]
 fn odd_texts_format_in_every_style() {
     let texts = [
+        " ... :",
+        "?\n ! #prettier-ignore\n |",
+        ": \n?\n > #prettier-ignore\n o",
         "{o\n...,m }",
         "{e\n#\n,---\n|}",
         "...\n...\nkind: \n...\nkind: e\nt:",
