@@ -1,5 +1,7 @@
 //! `fmt`.
 
+use std::ffi::OsString;
+
 use clap::{Arg, ArgMatches};
 
 use super::Exit;
@@ -17,6 +19,28 @@ pub struct Args {
     inputs: Inputs,
     #[command(flatten)]
     style: StyleFlags,
+}
+
+impl Args {
+    /// Reads the command lines that editors and pipes use, `fmt -` and `fmt --stdin-filename F -`.
+    /// For one manifest, clap's parsing of those takes longer than the formatting.
+    pub fn of_plain_pipe(arguments: &[OsString]) -> Option<Args> {
+        let is_flag =
+            |argument: &OsString| argument.as_encoded_bytes().first().is_none_or(|&it| it == b'-');
+        let filename = match arguments {
+            [_, command, path] if command == "fmt" && path == "-" => None,
+            [_, command, flag, name, path]
+                if command == "fmt"
+                    && flag == "--stdin-filename"
+                    && !is_flag(name)
+                    && path == "-" =>
+            {
+                Some(name.into())
+            }
+            _ => return None,
+        };
+        Some(Args { inputs: Inputs::stdin(filename), style: StyleFlags(Vec::new()) })
+    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {

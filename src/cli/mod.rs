@@ -133,13 +133,21 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> Exit {
-    let cli =
-        Cli::try_parse_from(arguments()).unwrap_or_else(|error| with_better_tip(error).exit());
-    console::configure(cli.color, cli.quiet);
-    dispatch(cli.command).unwrap_or_else(|error| {
+    let arguments: Vec<OsString> = arguments().collect();
+    let outcome =
+        fmt::Args::of_plain_pipe(&arguments).map_or_else(|| parse_and_run(arguments), fmt::run);
+    outcome.unwrap_or_else(|error| {
         console::diagnostic(&error);
         Exit::Failed
     })
+}
+
+// Kept apart, so that a plain pipe does not touch this large stack frame.
+#[inline(never)]
+fn parse_and_run(arguments: Vec<OsString>) -> Result<Exit> {
+    let cli = Cli::try_parse_from(arguments).unwrap_or_else(|error| with_better_tip(error).exit());
+    console::configure(cli.color, cli.quiet);
+    dispatch(cli.command)
 }
 
 /// The command line, with kpt's `--flag=true` and `--flag=false` as we spell them.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::input::{is_stdin, stdin_has_input, stdin_name};
 use super::progress::Bar;
-use super::report::{FileReport, Mode, Report, Status};
+use super::report::{FileReport, Format, Mode, Report, Status};
 use super::targets::{Target, excluded, find_targets, split_path};
 use super::{Exit, console, start_threads};
 use crate::config::{Folder, Resolver, Settings};
@@ -32,6 +32,14 @@ pub struct Inputs {
     /// Use this config in place of the nearest .yamlkeep.yaml
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+}
+
+impl Inputs {
+    /// Stdin to stdout, with no flag but perhaps its name.
+    pub fn stdin(stdin_filename: Option<PathBuf>) -> Inputs {
+        let mode = Mode { check: false, diff: false, output_format: Format::Text };
+        Inputs { paths: vec!["-".into()], mode, stdin_filename, config: None }
+    }
 }
 
 /// A command's work on one text.

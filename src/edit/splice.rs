@@ -185,6 +185,12 @@ impl<'e, 't> Splicer<'e, 't> {
             Part::BlockScalarEnd => self.out.block_scalars.push(BlockScalarEnd {
                 offset: self.out.text.len(),
                 content_column: node.content_indent(),
+                comment_limit: match node.block_lines().all(text::is_blank)
+                    && BlockHeader::read(node.source()).indent.is_none()
+                {
+                    true => node.parent().map_or(0, |parent| parent.column() + 1),
+                    false => node.content_indent(),
+                },
                 keeps_blank_lines: BlockHeader::read(node.source()).chomping == Chomping::Keep,
                 may_end_text: span.end == self.source.len(),
             }),
@@ -233,9 +239,9 @@ pub(super) fn guard_block_scalars(text: String, scalars: &[BlockScalarEnd]) -> S
                 true => continue,
                 false
                     if text::is_blank_or_comment(line)
-                        && (has_tab || indentation >= scalar.content_column) =>
+                        && (has_tab || indentation >= scalar.comment_limit) =>
                 {
-                    (line.len() - line.trim_start().len(), scalar.content_column.saturating_sub(2))
+                    (line.len() - line.trim_start().len(), scalar.comment_limit.saturating_sub(2))
                 }
                 false => break,
             };

@@ -122,6 +122,8 @@ pub(super) struct FlowStyle {
 pub(super) struct BlockScalarEnd {
     pub offset: usize,
     pub content_column: usize,
+    /// The column from which a comment would be content. With no text yet, any deeper line is.
+    pub comment_limit: usize,
     pub keeps_blank_lines: bool,
     /// Whether the text may end here with no newline, as it did before.
     pub may_end_text: bool,
@@ -278,6 +280,7 @@ impl Writer {
         self.block_scalars.push(BlockScalarEnd {
             offset: self.text.len(),
             content_column: site.column + step,
+            comment_limit: site.column + step,
             keeps_blank_lines: header.ends_with('+'),
             may_end_text: false,
         });

@@ -11,6 +11,7 @@ use crate::support::{oracle, promises};
 #[test]
 fn odd_texts_format_in_every_style() {
     let texts = [
+        "y: >\n   \n? v\n\t#\np:",
         " ... :",
         "?\n ! #prettier-ignore\n |",
         ": \n?\n > #prettier-ignore\n o",
