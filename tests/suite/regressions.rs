@@ -11,7 +11,7 @@ use crate::support::{oracle, promises};
 #[test]
 fn odd_texts_format_in_every_style() {
     let texts = [
-        "y: >\n   \n? v\n\t#\np:",
+        "y: >\n   \n? v\n\t#\np:\nz: 1",
         " ... :",
         "?\n ! #prettier-ignore\n |",
         ": \n?\n > #prettier-ignore\n o",
