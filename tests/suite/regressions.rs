@@ -11,6 +11,7 @@ use crate::support::{oracle, promises};
 #[test]
 fn odd_texts_format_in_every_style() {
     let texts = [
+        "? |+\n yM\nn:\n\n? +\n\n? +\n\n? +\n\n? +",
         "y: >\n   \n? v\n\t#\np:\nz: 1",
         " ... :",
         "?\n ! #prettier-ignore\n |",
