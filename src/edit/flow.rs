@@ -5,7 +5,7 @@ use super::block::{index_of, survivors};
 use super::splice::Splicer;
 use super::write::FlowStyle;
 use crate::diagnostic::Result;
-use crate::syntax::{Entry, Kind, Node};
+use crate::syntax::{Entry, Kind, Node, starts_like_marker};
 use crate::text::{self, Span};
 
 /// What lies between two entries, or between an entry and a bracket, without its comma.
@@ -113,9 +113,7 @@ impl<'t> Splicer<'_, 't> {
             match slot {
                 Slot::Keep(entry) => {
                     // In column 0, a plain `---` would be a marker.
-                    let is_marker = ["---", "..."]
-                        .iter()
-                        .any(|it| self.source[entry.start()..].starts_with(it));
+                    let is_marker = starts_like_marker(&self.source[entry.start()..]);
                     if is_marker && self.out.text.ends_with('\n') {
                         self.out.text.push(' ');
                     }

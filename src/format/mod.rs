@@ -126,10 +126,10 @@ impl<'t> Part<'t> {
             let marked = verify(&tree, marked)?;
             (exemptions, tree, is_edited) = (Exemptions::of(&marked), marked, true);
         }
+        let (order, options) = (options.key_order.order(), options.settled_by(habits));
         // Printing can remove a blank line that set two runs of keys apart, so sorting and printing
         // take turns until one has nothing to do.
         for round in 0..MOST_ROUNDS {
-            let order = options.key_order.order();
             match order
                 .map(|order| sort::sort_keys(&tree, order, &exemptions))
                 .transpose()?
@@ -144,7 +144,7 @@ impl<'t> Part<'t> {
             let later_habits = (round > 0).then(|| Habits::of(&tree));
             let printed = printer::print(
                 &tree,
-                &options.settled_by(habits),
+                &options,
                 later_habits.as_ref().unwrap_or(habits),
                 &exemptions,
                 ends_file,

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use super::gaps::Break;
 use super::options::{Flow, Indent, Options, Placement, SeqIndent};
 use super::output::Output;
-use crate::syntax::{Entry, Exemptions, Habits, Kind, Node, Tree};
+use crate::syntax::{Entry, Exemptions, Habits, Kind, Node, Tree, starts_like_marker};
 use crate::text;
 
 /// The column of a block collection's entries, in the source and in the output.
@@ -110,7 +110,7 @@ impl<'t> Printer<'t> {
         let is_exempt = self.exemptions.covers(root.outer_start());
         if is_exempt && !root.kind().is_block_collection() && root.kind() != Kind::Empty {
             self.output.keep(root.end());
-            self.note_exempt(root, slot.parent);
+            self.note_exempt(root.end(), root.last_leaf(), slot.parent);
         } else {
             self.node(root, slot);
         }
@@ -191,7 +191,7 @@ impl<'t> Printer<'t> {
 
     /// Whether the token at `start` must keep out of column 0, where `---` and `...` are markers.
     pub fn looks_like_marker(&self, start: usize) -> bool {
-        ["---", "..."].iter().any(|marker| self.text[start..].starts_with(marker))
+        starts_like_marker(&self.text[start..])
     }
 
     /// Whether a node on a later line moves up beside its indicator.
@@ -361,13 +361,11 @@ impl<'t> Printer<'t> {
             }
         }
         self.output.keep(entry.end());
-        let has_value = entry.value.indicator().is_some();
-        self.note_exempt(if has_value { entry.value } else { entry.head() }, level);
+        self.note_exempt(entry.end(), entry.last_leaf(), level);
     }
 
-    fn note_exempt(&mut self, node: Node<'t>, level: Level) {
-        self.exempt_end = Some(node.end());
-        let last = node.last_leaf();
+    fn note_exempt(&mut self, end: usize, last: Node<'t>, level: Level) {
+        self.exempt_end = Some(end);
         if last.kind().is_block_scalar() {
             let content = (last.content_indent() + level.new).saturating_sub(level.old);
             let is_empty =

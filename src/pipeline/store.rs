@@ -146,10 +146,11 @@ fn rewrite(file: &File, resources: &[&Resource]) -> Result<Option<Change>> {
         after: after.map(|text| file.source.encode(text)),
     };
     let is_in_place = pieces.iter().map(|piece| piece.number).eq((0..documents.len()).map(Some));
-    let mut frame = Frame::of(old);
+
     let new = if is_in_place {
         pieces.iter().map(|piece| piece.text).collect()
     } else {
+        let mut frame = Frame::of(old);
         if let Some(first) = pieces.iter_mut().find(|piece| piece.number == Some(0)) {
             // If a function edited the header, the edited one is the file's.
             frame = Frame::of(first.text).ending_as(&frame);

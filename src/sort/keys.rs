@@ -176,8 +176,7 @@ fn is_object_reference(node: Node<'_>, name: &str) -> bool {
 /// blank line of any run that it ended, so its entry is a run by itself.
 fn starts_run(map: Node<'_>, one: Entry<'_>, next: Entry<'_>) -> bool {
     let keeps_blank_lines = |entry: Entry<'_>| {
-        let last =
-            if entry.value.indicator().is_some() { entry.value } else { entry.head() }.last_leaf();
+        let last = entry.last_leaf();
         last.kind().is_block_scalar() && BlockHeader::read(last.source()).chomping == Chomping::Keep
     };
     let gap = || &map.tree().text()[one.extent(map).end..next.start()];

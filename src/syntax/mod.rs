@@ -23,5 +23,5 @@ pub use habits::Habits;
 pub use node::{Entry, Node};
 pub use parser::{MAX_DEPTH, parse};
 pub use scalar::{BlockHeader, Chomping};
-pub use scan::is_document_marker;
+pub use scan::{is_document_marker, starts_like_marker};
 pub use tree::{Document, Kind, NodeId, Tree};

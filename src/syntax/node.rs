@@ -271,6 +271,11 @@ impl<'t> Entry<'t> {
     pub fn end(self) -> usize {
         self.value.end()
     }
+
+    /// The last leaf that has a place in the text. For a `? key` with no value, it is the key's.
+    pub fn last_leaf(self) -> Node<'t> {
+        if self.value.indicator().is_some() { self.value } else { self.head() }.last_leaf()
+    }
 }
 
 impl PartialEq for Node<'_> {

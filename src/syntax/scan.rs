@@ -52,3 +52,8 @@ pub fn is_document_marker(line: &[u8]) -> bool {
     matches!(line, [b'-', b'-', b'-', rest @ ..] | [b'.', b'.', b'.', rest @ ..]
         if rest.first().is_none_or(|&byte| is_white(byte)))
 }
+
+/// Whether `token` must keep out of column 0, where a space after its start would make a marker.
+pub fn starts_like_marker(token: &str) -> bool {
+    token.starts_with("---") || token.starts_with("...")
+}
