@@ -5,7 +5,7 @@ use std::path::Path;
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::text::{self, DecodeError};
+use crate::text::{self, DecodeError, ResultTooLarge};
 
 /// How many characters of a long source line are shown on each side of the fault.
 const EXCERPT_REACH: usize = 80;
@@ -216,6 +216,12 @@ impl From<DecodeError> for Diagnostic {
                 .help(format!("remove it, or write \\x{byte:02x} inside double quotes")),
             _ => diagnostic,
         }
+    }
+}
+
+impl From<ResultTooLarge> for Diagnostic {
+    fn from(error: ResultTooLarge) -> Diagnostic {
+        Diagnostic::error(error.to_string())
     }
 }
 

@@ -216,7 +216,7 @@ fn evaluate(
     };
     package.notices.iter().for_each(|notice| report.diagnose(notice.clone()));
     let mut resources = if is_stdin(&args.path) {
-        read_stdin_list(Envelope::default())?.resources
+        read_stdin_list(Envelope::Flat)?.resources
     } else {
         package.resources.clone()
     };
@@ -345,7 +345,7 @@ pub struct SinkArgs {
 
 pub fn sink(args: SinkArgs) -> Result<Exit> {
     let destination = Destination::Folder(Package::create(&args.path)?);
-    let mut resources = read_stdin_list(Envelope::default())?.resources;
+    let mut resources = read_stdin_list(Envelope::Flat)?.resources;
     pipeline::settle_locations(&mut resources, None, false)?;
     destination.deliver(&resources, None).map(|()| Exit::Done)
 }

@@ -39,7 +39,7 @@ pub fn run(args: Args) -> Result<Exit> {
         .into_iter()
         .filter(|it| it.contains('=') || !std::path::Path::new(it).is_file())
         .collect();
-    let Incoming { resources, config: sent_config } = read_stdin_list(Envelope::FOREIGN)?;
+    let Incoming { resources, config: sent_config } = read_stdin_list(Envelope::Foreign)?;
     let given = (!arguments.is_empty())
         .then(|| config_arguments(&arguments).and_then(|(kind, data)| krm::config_map(kind, data)))
         .transpose()?;
@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let config = given.as_ref().or(sent_config.as_ref());
     let mut call = Call {
         config,
-        envelope: Envelope::FOREIGN,
+        envelope: Envelope::Foreign,
         package: "",
         timeout: Duration::MAX,
         report: Report::default(),
@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<Exit> {
         output = resources;
     }
     console::data(
-        krm::write_list(&output, sent_config.as_ref(), &findings, Envelope::FOREIGN)?.as_bytes(),
+        krm::write_list(&output, sent_config.as_ref(), &findings, Envelope::Foreign)?.as_bytes(),
     )?;
     Ok(if outcome.is_ok() { Exit::Done } else { Exit::Findings })
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::input::read_input;
 use super::{Exit, console};
 use crate::diagnostic::Result;
-use crate::syntax;
+use crate::syntax::{self, Tree};
+use crate::text::within_limit;
 use crate::value::{Value, to_json};
 
 #[derive(clap::Args)]
@@ -33,10 +34,14 @@ pub fn run(args: Args) -> Result<Exit> {
     let (name, source) = read_input(&args.path, args.stdin_filename.as_deref())?;
     let view = syntax::parse(source.text()).and_then(|tree| match (args.events, args.json) {
         (true, _) => Ok(syntax::events(&tree)),
-        (_, true) => {
-            tree.roots().map(|root| Ok(to_json(&Value::of(root)?, Some(2)) + "\n")).collect()
-        }
-        _ => Ok(syntax::outline(&tree)),
+        (_, true) => json(&tree),
+        _ => Ok(within_limit(syntax::outline(&tree))?),
     });
     console::data(view.map_err(|error| error.in_file(name))?.as_bytes()).map(|()| Exit::Done)
+}
+
+fn json(tree: &Tree<'_>) -> Result<String> {
+    tree.roots().try_fold(String::new(), |json, root| {
+        Ok(within_limit(json + &to_json(&Value::of(root)?, Some(2)) + "\n")?)
+    })
 }

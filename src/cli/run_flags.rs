@@ -92,9 +92,9 @@ impl Destination {
 
     pub fn deliver(&self, resources: &[Resource], config: Option<&Resource>) -> Result<()> {
         match self {
-            Destination::List => console::data(
-                krm::write_list(resources, config, &[], Envelope::default())?.as_bytes(),
-            ),
+            Destination::List => {
+                console::data(krm::write_list(resources, config, &[], Envelope::Flat)?.as_bytes())
+            }
             Destination::Stream => console::data(krm::write_stream(resources).as_bytes()),
             Destination::Folder(package) => {
                 files::commit(&package.changes(resources, false)?)?;

@@ -5,7 +5,6 @@ use super::rewrite::{Inputs, Rewrite};
 use crate::diagnostic::Result;
 use crate::format::{self, Formatted, KeyOrder, Options, Outcome};
 use crate::sort::{KindOrder, sort_documents, sort_keys};
-use crate::syntax::Exemptions;
 
 #[derive(clap::Args)]
 #[command(
@@ -31,11 +30,10 @@ pub fn run(args: Args) -> Result<Exit> {
     let transform = |text: &str, options: &Options| {
         let outcome = match format::open(text, options.templates)? {
             Err(skip) => Outcome::Skipped(skip),
-            Ok((tree, exemptions)) => {
-                let keyed =
-                    keys.map(|keys| sort_keys(&tree, keys, &exemptions)).transpose()?.flatten();
+            Ok(tree) => {
+                let keyed = keys.map(|keys| sort_keys(&tree, keys)).transpose()?.flatten();
                 let tree = keyed.as_ref().unwrap_or(&tree);
-                let sorted = sort_documents(tree, &order, &Exemptions::of(tree))?;
+                let sorted = sort_documents(tree, &order)?;
                 sorted
                     .or(keyed)
                     .map_or(Outcome::Unchanged, |tree| Outcome::Changed(tree.into_text()))

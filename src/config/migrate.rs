@@ -267,7 +267,7 @@ fn from_habits(yaml_files: &[PathBuf]) -> Draft {
     let habits: Vec<Habits> = texts
         .iter()
         .filter_map(|text| {
-            Some(Habits::of(&format::open(text, format::Templates::Skip).ok()?.ok()?.0))
+            Some(Habits::of(&format::open(text, format::Templates::Skip).ok()?.ok()?))
         })
         .collect();
     let indent = (1..=16)

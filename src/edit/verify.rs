@@ -6,16 +6,15 @@ use super::splice::Edited;
 use super::{Content, Editor, Slot};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::{self, Kind, Node, NodeId, Tree};
+use crate::text::within_limit;
 use crate::value::Value;
 
 pub(super) fn verify(editor: &Editor<'_>, edited: Edited) -> Result<Tree<'static>> {
     let Edited { text, mut dropped, written_comments } = edited;
     let old = editor.tree;
-    let new = syntax::parse(text).map_err(|error| {
-        // Removing an anchor that is in use, or nesting too deep, is the caller's doing.
-        let is_input = error.message.contains("alias")
-            || error.message.contains("deep")
-            || error.position.is_none();
+    let new = syntax::parse(within_limit(text)?).map_err(|error| {
+        // Removing an anchor that is in use, or passing a limit, is the caller's doing.
+        let is_input = error.message.contains("alias") || syntax::is_past_limit(&error);
         if is_input {
             Diagnostic::error(format!("the change cannot be made: {}", error.message))
         } else {

@@ -11,15 +11,14 @@ mod stream;
 mod survey;
 mod wrap;
 
-use std::borrow::Cow;
 use std::fmt;
 
 pub use options::*;
 
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::sort;
-use crate::syntax::{self, Exemptions, Habits, Tree};
-use crate::text::Span;
+use crate::syntax::{self, Habits, Tree};
+
 use survey::Survey;
 
 /// Two rounds of sorting and printing settle any text that we know of.
@@ -46,6 +45,17 @@ pub enum Skip {
     Ignored,
 }
 
+impl Skip {
+    /// Why a text that parses as YAML must stay as it is, if it must.
+    pub fn of(tree: &Tree<'_>) -> Option<Skip> {
+        if tree.exemptions().whole_file {
+            Some(Skip::Ignored)
+        } else {
+            tree.is_encrypted().then_some(Skip::Encrypted)
+        }
+    }
+}
+
 impl fmt::Display for Skip {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -57,108 +67,88 @@ impl fmt::Display for Skip {
 }
 
 /// Parses a file that is to be rewritten, or says why it must not be.
-pub fn open(text: &str, templates: Templates) -> Result<Result<(Tree<'_>, Exemptions), Skip>> {
+pub fn open(text: &str, templates: Templates) -> Result<Result<Tree<'_>, Skip>> {
     let tree = match templates {
         Templates::Parse => Some(syntax::parse(text)?),
         Templates::Skip => syntax::parse_unless_template(text)?,
     };
     let Some(tree) = tree else { return Ok(Err(Skip::Template)) };
-    let exemptions = Exemptions::of(&tree);
-    Ok(match () {
-        () if exemptions.whole_file => Err(Skip::Ignored),
-        () if tree.is_encrypted() => Err(Skip::Encrypted),
-        () => Ok((tree, exemptions)),
-    })
+    Ok(Skip::of(&tree).map_or(Ok(tree), Err))
 }
 
-/// Formats `text`. Changed text has been parsed again and compared before it is returned.
+/// Formats a file's text. Changed text has been parsed again and compared before it is returned.
 pub fn format(text: &str, options: &Options) -> Result<Formatted> {
-    format_part(text, options, true)
-}
-
-/// As [`format`], for documents that others follow in their file unless they are the last.
-pub fn format_part(text: &str, options: &Options, is_last: bool) -> Result<Formatted> {
-    let (mut survey, changed) = match stream::format_in_parts(text, options, is_last) {
+    let (survey, changed) = match stream::format_in_parts(text, options) {
         Some(done) => done,
-        None => match Part::open(text, 0..text.len(), options)? {
+        None => match open(text, options.templates)? {
             Err(skip) => {
                 return Ok(Formatted { outcome: Outcome::Skipped(skip), warnings: Vec::new() });
             }
-            Ok((whole, survey)) => {
-                let changed = whole.format(options, &survey.habits, is_last)?;
-                (survey, changed)
+            Ok(tree) => {
+                let survey = Survey::of(&tree, options);
+                let changed = tidy(&tree, options, &survey.habits, Place::WHOLE_FILE)?;
+                (survey, changed.map(Tree::into_text))
             }
         },
     };
-    let mut warnings = survey.duplicate_warnings(text);
-    if options.duplicate_keys == DuplicateKeys::Error && !warnings.is_empty() {
-        return Err(warnings.swap_remove(0).with_severity(Severity::Error));
-    }
+    let warnings = survey.duplicate_warnings(text, options)?;
     Ok(Formatted { outcome: changed.map_or(Outcome::Unchanged, Outcome::Changed), warnings })
 }
 
-/// Some whole documents of a file.
-struct Part<'t> {
-    span: Span,
-    tree: Tree<'t>,
-    exemptions: Exemptions,
+/// Formats some of a file's documents. `None` if they are tidy already.
+pub fn format_tree(
+    tree: &Tree<'_>,
+    options: &Options,
+    place: Place,
+) -> Result<Option<Tree<'static>>> {
+    let survey = Survey::of(tree, options);
+    let changed = tidy(tree, options, &survey.habits, place)?;
+    survey.duplicate_warnings(tree.text(), options).map(|_| changed)
 }
 
-impl<'t> Part<'t> {
-    fn open(
-        text: &'t str,
-        span: Span,
-        options: &Options,
-    ) -> Result<Result<(Part<'t>, Survey), Skip>> {
-        Ok(open(&text[span.clone()], options.templates)?.map(|(tree, exemptions)| {
-            let survey = Survey::of(&tree, options.duplicate_keys != DuplicateKeys::Allow);
-            (Part { span, tree, exemptions }, survey)
-        }))
-    }
+/// Where some documents stand in their file.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub starts_file: bool,
+    pub ends_file: bool,
+}
 
-    /// The formatted text, if it differs.
-    fn format(self, options: &Options, habits: &Habits, ends_file: bool) -> Result<Option<String>> {
-        let Part { span, mut tree, mut exemptions } = self;
-        let mut is_edited = false;
-        if span.start == 0
-            && let Some(marked) = markers::with_document_start(&tree, options.document_start)
-        {
-            let marked = verify(&tree, marked)?;
-            (exemptions, tree, is_edited) = (Exemptions::of(&marked), marked, true);
+impl Place {
+    pub const WHOLE_FILE: Place = Place { starts_file: true, ends_file: true };
+}
+
+/// Marks, sorts and prints `original`, with each `auto` option settled by `habits`.
+fn tidy(
+    original: &Tree<'_>,
+    options: &Options,
+    habits: &Habits,
+    place: Place,
+) -> Result<Option<Tree<'static>>> {
+    let marked = markers::with_document_start(original, options.document_start)
+        .filter(|_| place.starts_file);
+    let mut edited = marked.map(|marked| verify(original, marked)).transpose()?;
+    let options = options.settled_by(habits);
+    let print = |tree: &Tree<'_>, habits: &Habits| {
+        let printed = printer::print(tree, &options, habits, place.ends_file);
+        (printed != tree.text()).then(|| verify(tree, printed.into_owned())).transpose()
+    };
+    let Some(order) = options.key_order.order() else {
+        return Ok(print(edited.as_ref().unwrap_or(original), habits)?.or(edited));
+    };
+
+    // Printing can remove a blank line that set two runs of keys apart, so sorting and printing
+    // take turns until one has nothing to do.
+    for round in 0..MOST_ROUNDS {
+        let sorted = sort::sort_keys(edited.as_ref().unwrap_or(original), order)?;
+        if sorted.is_none() && round > 0 {
+            break;
         }
-        let (order, options) = (options.key_order.order(), options.settled_by(habits));
-        // Printing can remove a blank line that set two runs of keys apart, so sorting and printing
-        // take turns until one has nothing to do.
-        for round in 0..MOST_ROUNDS {
-            match order
-                .map(|order| sort::sort_keys(&tree, order, &exemptions))
-                .transpose()?
-                .flatten()
-            {
-                Some(sorted) => {
-                    (exemptions, tree, is_edited) = (Exemptions::of(&sorted), sorted, true)
-                }
-                None if round > 0 => break,
-                None => {}
-            }
-            let later_habits = (round > 0).then(|| Habits::of(&tree));
-            let printed = printer::print(
-                &tree,
-                &options,
-                later_habits.as_ref().unwrap_or(habits),
-                &exemptions,
-                ends_file,
-            );
-            if printed != tree.text() {
-                let printed = verify(&tree, Cow::into_owned(printed))?;
-                if order.is_none() {
-                    return Ok(Some(printed.into_text()));
-                }
-                (exemptions, tree, is_edited) = (Exemptions::of(&printed), printed, true);
-            }
-        }
-        Ok(is_edited.then(|| tree.into_text()))
+        edited = sorted.or(edited);
+        let tree = edited.as_ref().unwrap_or(original);
+        let later_habits = (round > 0).then(|| Habits::of(tree));
+        edited = print(tree, later_habits.as_ref().unwrap_or(habits))?.or(edited);
     }
+    Ok(edited)
 }
 
 impl KeyOrder {
@@ -173,7 +163,7 @@ impl KeyOrder {
 
 /// Parses `formatted`, and checks that it says what `original` says, with the same comments.
 fn verify(original: &Tree<'_>, formatted: String) -> Result<Tree<'static>> {
-    let formatted = syntax::parse(formatted).map_err(|error| Diagnostic::bug(&error.message))?;
+    let formatted = syntax::parse_made(formatted)?;
     if original.documents().len() != formatted.documents().len() {
         return Err(Diagnostic::bug("the number of documents would change"));
     }

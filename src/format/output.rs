@@ -42,9 +42,17 @@ impl<'t> Output<'t> {
     }
 
     #[inline]
-    pub fn push(&mut self, text: &str) {
+    fn push(&mut self, text: &str) {
         self.flush();
-        self.written.push_str(text);
+        if !self.is_full() {
+            self.written.push_str(text);
+        }
+    }
+
+    /// Whether the output is past the size limit. It will be refused, so it need not grow further.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.written.len() > text::MAX_SIZE
     }
 
     /// Puts `text` in the place of the source up to `end`.

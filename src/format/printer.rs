@@ -58,15 +58,15 @@ pub(super) struct Printer<'t> {
     pub exempt_end: Option<usize>,
 }
 
-/// Formats `tree` with options that have no `auto` left. `is_last` is false for a part of a stream that another `---` follows.
+/// Formats `tree` with options that have no `auto` left. `is_last` is false for a part of a stream
+/// that another `---` follows.
 pub(super) fn print<'t>(
     tree: &'t Tree<'t>,
     options: &Options,
     habits: &Habits,
-    exemptions: &'t Exemptions,
     is_last: bool,
 ) -> Cow<'t, str> {
-    let options = *options;
+    let (options, exemptions) = (*options, tree.exemptions());
     let indent = if let Indent::Count(indent) = options.indent { indent } else { 2 };
     let mut printer = Printer {
         tree,

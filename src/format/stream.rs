@@ -9,9 +9,9 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::{Options, Part, Survey};
-use crate::syntax::Habits;
-use crate::text::{Span, large_buffer};
+use super::{Options, Place, Survey, open, tidy};
+use crate::syntax::{Habits, Tree};
+use crate::text::{MAX_SIZE, Span, large_buffer};
 
 const PART_SIZE: usize = 48 << 10;
 
@@ -20,35 +20,32 @@ const LEAST_SIZE: usize = 256 << 10;
 
 /// The survey, and the formatted text if it differs. Anything unusual gives `None` and is left to
 /// the whole-file path, whose messages have the right lines.
-pub(super) fn format_in_parts(
-    text: &str,
-    options: &Options,
-    is_last: bool,
-) -> Option<(Survey, Option<String>)> {
+pub(super) fn format_in_parts(text: &str, options: &Options) -> Option<(Survey, Option<String>)> {
     let spans = Some(text)
         .filter(|text| text.len() > LEAST_SIZE)
         .map(cut)
         .filter(|spans| spans.len() > 1)?;
-    let open = |span: &Span| {
-        Part::open(text, span.clone(), options)
+    let open_part = |span: &Span| {
+        open(&text[span.clone()], options.templates)
             .ok()?
             .ok()
-            .filter(|(part, _)| part.exemptions.is_empty())
+            .filter(|tree| tree.exemptions().is_empty())
     };
     let format_all = |habits: &Habits| {
         let joiner = Mutex::new(Joiner { source: text, ..Joiner::default() });
         // Taken in order, so that few finished parts wait for an earlier one.
         spans.iter().par_bridge().try_for_each(|span| {
-            let (part, survey) = open(span)?;
-            let changed = part.format(options, habits, is_last && span.end == text.len()).ok()?;
-            joiner
-                .lock()
-                .ok()
-                .map(|mut joiner| joiner.add(Finished { span: span.clone(), survey, changed }))
+            let tree = open_part(span)?;
+            let survey = Survey::of(&tree, options);
+            let place = Place { starts_file: span.start == 0, ends_file: span.end == text.len() };
+            let changed = tidy(&tree, options, habits, place).ok()?.map(Tree::into_text);
+            let mut joiner = joiner.lock().ok()?;
+            joiner.add(Finished { span: span.clone(), survey, changed });
+            joiner.output.as_ref().is_none_or(|output| output.len() <= MAX_SIZE).then_some(())
         })?;
         joiner.into_inner().ok().map(|joiner| (joiner.survey, joiner.output))
     };
-    let guess = open(&spans[0])?.1.habits;
+    let guess = Habits::of(&open_part(&spans[0])?);
     let (survey, output) = format_all(&guess)?;
     let outcome = |habits: &Habits| (options.settled_by(habits), habits.indent());
     if outcome(&guess) == outcome(&survey.habits) {
@@ -120,7 +117,7 @@ mod tests {
         let count = LEAST_SIZE / compact.len();
         let text = compact.repeat(count / 2) + &wide.repeat(count);
         let expected = "---\na:\n  - b   # c\n\n# d\n\n".repeat(count / 2 + count);
-        let formatted = format_in_parts(&text, &Options::default(), true).unwrap().1;
+        let formatted = format_in_parts(&text, &Options::default()).unwrap().1;
         assert!(formatted.as_deref() == expected.strip_suffix('\n'));
     }
 

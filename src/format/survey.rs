@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use crate::diagnostic::Diagnostic;
+use super::{DuplicateKeys, Options};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::syntax::{Habits, Kind, Node, Tree};
 use crate::text;
 
@@ -22,9 +23,9 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub fn of(tree: &Tree<'_>, find_duplicates: bool) -> Survey {
+    pub fn of(tree: &Tree<'_>, options: &Options) -> Survey {
         let mut survey = Survey { habits: Habits::of(tree), duplicates: Vec::new() };
-        if find_duplicates {
+        if options.duplicate_keys != DuplicateKeys::Allow {
             tree.nodes().filter(|node| node.kind().is_map()).for_each(|map| survey.check_keys(map));
         }
         survey
@@ -36,7 +37,8 @@ impl Survey {
         self.duplicates.extend(later.duplicates.into_iter().map(|(at, key)| (at + offset, key)));
     }
 
-    pub fn duplicate_warnings(&mut self, text: &str) -> Vec<Diagnostic> {
+    /// A warning for each duplicate key, or an error for the first if the options ask for that.
+    pub fn duplicate_warnings(mut self, text: &str, options: &Options) -> Result<Vec<Diagnostic>> {
         self.duplicates.sort();
         let (mut line, mut counted) = (1, 0);
         let warn = |(offset, key): &(usize, String)| {
@@ -46,7 +48,12 @@ impl Survey {
                 .at_line(text, *offset, line)
                 .help("most tools use the last value, and some refuse the file")
         };
-        self.duplicates.iter().take(MOST_DUPLICATES).map(warn).collect()
+        let warnings: Vec<Diagnostic> =
+            self.duplicates.iter().take(MOST_DUPLICATES).map(warn).collect();
+        match warnings.first().filter(|_| options.duplicate_keys == DuplicateKeys::Error) {
+            Some(first) => Err(first.clone().with_severity(Severity::Error)),
+            None => Ok(warnings),
+        }
     }
 
     fn check_keys(&mut self, map: Node<'_>) {

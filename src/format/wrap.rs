@@ -16,7 +16,7 @@ impl<'t> Printer<'t> {
     /// Writes a flow collection from just after its indicator. Returns false if it cannot.
     pub fn reflow(&mut self, node: Node<'t>, slot: Slot) -> bool {
         let comments = self.tree.comments_in(node.outer_start()..node.end()).len();
-        if self.placeable_comments(node) != Some(comments) {
+        if self.output.is_full() || self.placeable_comments(node) != Some(comments) {
             return false;
         }
         if self.lift_opening_comment(node, slot) {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Location, Resource, View};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::{Habits, Kind, Node};
-use crate::value::{Style, Value};
+use crate::value::{Data, Style, Value};
 
 const INTERNAL: &str = "internal.config.kubernetes.io/";
 /// Each key beside its older twin.
@@ -22,16 +22,33 @@ pub fn is_bookkeeping(key: &str) -> bool {
 }
 
 /// How places are spelt for one reader.
-#[derive(Clone, Copy, Default)]
-pub struct Envelope<'a> {
-    /// In a render, the root package's absolute folder: each path is then from its own package.
-    /// Otherwise every path is from the root.
-    pub root: Option<&'a str>,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Envelope<'a> {
+    /// Every path is from the root, and no package is named.
+    Flat,
+    /// In a render, each path is from its own package. This is the root package's absolute folder.
+    Packages(&'a str),
+    /// For a list from another runner, whose packages we know only by their absolute folders.
+    Foreign,
 }
 
-impl Envelope<'_> {
-    /// For a list from another runner, whose packages we know only by their absolute folders.
-    pub const FOREIGN: Envelope<'static> = Envelope { root: Some("") };
+impl<'a> Envelope<'a> {
+    /// What precedes a package's folder in its annotation, if packages are named at all.
+    fn root(self) -> Option<&'a str> {
+        match self {
+            Envelope::Flat => None,
+            Envelope::Packages(root) => Some(root),
+            Envelope::Foreign => Some(""),
+        }
+    }
+
+    fn path(self, location: &Location) -> String {
+        if self == Envelope::Flat && !location.package.is_empty() {
+            location.full_path()
+        } else {
+            location.path.clone()
+        }
+    }
 
     pub(super) fn annotations(
         &self,
@@ -44,19 +61,12 @@ impl Envelope<'_> {
             all.extend(keys.iter().map(|key| (key.to_string(), text.clone())))
         };
         if !path.is_empty() {
-            add(
-                &PATH,
-                if self.root.is_some() || package.is_empty() {
-                    path.clone()
-                } else {
-                    resource.location.full_path()
-                },
-            );
+            add(&PATH, self.path(&resource.location));
         }
         index.iter().for_each(|index| add(&INDEX, index.to_string()));
         id.iter().for_each(|id| add(&ID, id.to_string()));
         if let Some(root) =
-            self.root.filter(|root| !path.is_empty() && root.len() + package.len() > 0)
+            self.root().filter(|root| !path.is_empty() && root.len() + package.len() > 0)
         {
             add(
                 &[PACKAGE],
@@ -104,13 +114,7 @@ impl Envelope<'_> {
         before: Option<&Location>,
         package: &str,
     ) -> Result<Location> {
-        let old_path = before.map(|it| {
-            if self.root.is_some() || it.package.is_empty() {
-                it.path.clone()
-            } else {
-                it.full_path()
-            }
-        });
+        let old_path = before.map(|location| self.path(location));
         let old_index = before.and_then(|it| it.index).map(|index| index.to_string());
         let index = match &*twin(item, INDEX, old_index.as_deref())? {
             "" => None,
@@ -119,7 +123,7 @@ impl Envelope<'_> {
             })?),
         };
         let named = annotation(item, PACKAGE);
-        let package = match self.root.map(|root| named.strip_prefix(root)) {
+        let package = match self.root().map(|root| named.strip_prefix(root)) {
             None => "",
             Some(Some(below)) if below.is_empty() || below.starts_with('/') => below,
             Some(_) => package,
@@ -184,21 +188,13 @@ pub(super) fn strip(item: &mut Value, original: Option<Node<'_>>) -> Result<()> 
     let Some(metadata) = item.get_mut("metadata").filter(|metadata| metadata.is_map()) else {
         return Ok(());
     };
-    if let Some(annotations) = metadata.get_mut("annotations") {
-        let names = |map: &Value| -> Vec<String> {
-            map.pairs()
-                .iter()
-                .filter_map(|(key, _)| key.text())
-                .filter(|key| is_bookkeeping(key))
-                .map(str::to_owned)
-                .collect()
-        };
-        names(annotations).iter().for_each(|key| _ = annotations.remove(key));
-        for (own, key) in
-            own_annotations.iter().flat_map(|own| names(own).into_iter().map(move |key| (own, key)))
-        {
-            annotations.set(&[&key], own.get(&key).cloned().unwrap_or_else(Value::null));
-        }
+    if let Some(annotations) = metadata.get_mut("annotations")
+        && let Data::Map(pairs) = &mut annotations.data
+    {
+        let is_ours = |(key, _): &(Value, Value)| key.text().is_some_and(is_bookkeeping);
+        pairs.retain(|pair| !is_ours(pair));
+        let own = own_annotations.iter().flat_map(Value::pairs);
+        pairs.extend(own.filter(|pair| is_ours(pair)).cloned());
     }
     restore_if_blank(metadata, "annotations", own_annotations);
     if metadata.is_blank() {

@@ -15,6 +15,6 @@ pub use config::{config_map, expect_keys, flag_field, list_field, string_map, te
 pub use findings::{Finding, Locator};
 pub use location::{Location, clean_path, join_path, parent_path};
 pub use receive::{Incoming, Returned, read_list, read_response};
-pub use resource::{Identity, Origin, Resource, View, edit_each};
+pub use resource::{Identity, Origin, Resource, View, check_expansion, edit_each};
 pub use selector::{Selection, Selector};
 pub use send::{Request, write_list, write_stream};

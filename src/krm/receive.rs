@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::bookkeeping::{self, SEQ_INDENT, is_bookkeeping};
 use super::send::relaid;
-use super::{Envelope, Finding, Identity, Location, Origin, Request, Resource};
+use super::{Envelope, Finding, Identity, Location, Origin, Request, Resource, check_expansion};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Layout, documents};
 use crate::format::{Options, SeqIndent};
@@ -122,16 +122,12 @@ pub fn read_list(tree: &Tree<'_>, name: &Path, envelope: Envelope<'_>) -> Result
             false => Ok(resource),
         }
     };
-    let resources: Vec<Result<Resource>> =
-        returned.items.par_iter().zip(origins).map(resource).collect();
+    let resources = gathered(returned.items.par_iter().zip(origins).map(resource))?;
     let config =
         returned.list.and_then(|list| list.get("functionConfig")).filter(|config| config.is_map());
     let config =
         config.map(|node| extract(&Item { node, text: None }, envelope.location(node, None, "")?));
-    Ok(Incoming {
-        resources: resources.into_iter().collect::<Result<_>>()?,
-        config: config.transpose()?,
-    })
+    Ok(Incoming { resources, config: config.transpose()? })
 }
 
 /// Turns a function's output into resources. One that was sent keeps its text, edited to the
@@ -165,14 +161,15 @@ pub fn read_response(
         }
         Ok(resource)
     };
-    returned
-        .items
-        .par_iter()
-        .zip(&sources)
-        .map(resource)
-        .collect::<Vec<Result<Resource>>>()
-        .into_iter()
-        .collect()
+    gathered(returned.items.par_iter().zip(&sources).map(resource))
+}
+
+/// The resources of one list. Of errors, the first in the list wins.
+fn gathered(resources: impl ParallelIterator<Item = Result<Resource>>) -> Result<Vec<Resource>> {
+    let resources: Vec<Resource> =
+        resources.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
+    check_expansion(&resources)?;
+    Ok(resources)
 }
 
 /// The sent resource that an item came from.

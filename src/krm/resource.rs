@@ -11,8 +11,8 @@ use super::Location;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Editor, Layout, to_yaml};
 use crate::reconcile::reconcile;
-use crate::syntax::{self, Kind, Node, Tree};
-use crate::value::Value;
+use crate::syntax::{self, Expansion, Kind, Node, Tree};
+use crate::value::{Value, too_much_expansion};
 
 /// Fewer resources than this are not worth waking other threads for.
 const PARALLEL_FROM: usize = 64;
@@ -75,7 +75,7 @@ impl Resource {
     }
 
     pub fn from_value(value: &Value, location: Location) -> Result<Resource> {
-        let tree = syntax::parse(to_yaml(value, Layout::default()))?;
+        let tree = syntax::parse_made(to_yaml(value, Layout::default()))?;
         match Resource::new(tree, location, None) {
             Some(resource) if Value::of(resource.root())? == *value => Ok(resource),
             _ => Err(Diagnostic::bug("a new resource does not read back as its data")),
@@ -219,6 +219,19 @@ pub fn edit_each<T: Send>(
         return resources.iter_mut().map(edit).collect();
     }
     resources.par_iter_mut().map(edit).collect::<Vec<Result<T>>>().into_iter().collect()
+}
+
+/// Holds resources that came in together to the limit on aliases that one text has. One that is past
+/// it by itself does not count: it is refused if a step expands it, and costs nothing otherwise.
+pub fn check_expansion(resources: &[Resource]) -> Result<()> {
+    let expansion = |resource: &Resource| resource.tree.expansion();
+    let counted = resources.iter().filter(|it| expansion(it).is_within_limit());
+    let mut total = Expansion::default();
+    counted.clone().for_each(|it| total += expansion(it));
+    match counted.max_by_key(|it| expansion(it).added).filter(|_| !total.is_within_limit()) {
+        Some(largest) => Err(largest.locate(too_much_expansion(largest.root()))),
+        None => Ok(()),
+    }
 }
 
 impl Identity {

@@ -8,8 +8,8 @@ use super::{Envelope, Finding, Resource};
 use crate::diagnostic::Result;
 use crate::edit::documents::{self, Frame};
 use crate::edit::{Layout, to_yaml};
-use crate::format::{self, DuplicateKeys, Options, Outcome, SeqIndent, Templates};
-use crate::syntax::{self, Habits};
+use crate::format::{self, DuplicateKeys, Options, Place, SeqIndent, Skip};
+use crate::syntax::Habits;
 use crate::text::{self, Span};
 use crate::value::Value;
 
@@ -99,12 +99,12 @@ fn in_kpt_layout(resource: Resource) -> Result<Resource> {
 
 /// The resource formatted with `options`, unless it is one that the formatter leaves alone.
 pub(super) fn relaid(resource: &Resource, options: Options) -> Result<Resource> {
-    let options =
-        Options { duplicate_keys: DuplicateKeys::Allow, templates: Templates::Parse, ..options };
-    match format::format(resource.text(), &options)?.outcome {
-        Outcome::Changed(text) => Ok(resource.with_tree(Some(syntax::parse(text)?))),
-        _ => Ok(resource.clone()),
+    if Skip::of(resource.tree()).is_some() {
+        return Ok(resource.clone());
     }
+    let options = Options { duplicate_keys: DuplicateKeys::Allow, ..options };
+    let formatted = format::format_tree(resource.tree(), &options, Place::WHOLE_FILE);
+    Ok(resource.with_tree(formatted.map_err(|error| resource.locate(error))?))
 }
 
 /// Where the comments on top of a resource go in a list.
@@ -121,7 +121,9 @@ fn nest(resource: &Resource, lead: &str, header: Header) -> Result<String> {
     let (tree, root) = (resource.tree(), resource.root());
     // A tag handle means nothing away from its directive.
     let bare = match tree.has_tag_directive() {
-        true => to_yaml(&Value::with_comments(root)?, Layout::default()).into(),
+        true => {
+            text::within_limit(to_yaml(&Value::with_comments(root)?, Layout::default()))?.into()
+        }
         false => documents::without_markers(tree),
     };
     let mut nested = String::with_capacity(bare.len() + bare.len() / 8);

@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::edit::{Layout, documents, open_end};
 use crate::files::{self, Change};
 use crate::format::Skip;
-use crate::krm::{Location, Origin, Resource};
+use crate::krm::{Location, Origin, Resource, check_expansion};
 use crate::syntax::{self, Habits, Tree};
 use crate::text::{self, Source, Span};
 
@@ -99,9 +99,10 @@ impl Package {
         let loaded: Vec<Result<Option<Loaded>>> = listing.files.par_iter().map(load).collect();
         let mut package =
             Package { root: root.to_owned(), folders: listing.packages, ..Package::default() };
-        loaded.into_iter().try_for_each(|loaded| {
-            loaded.map(|loaded| loaded.into_iter().for_each(|loaded| package.add(loaded, scope)))
-        })?;
+        for loaded in loaded.into_iter().filter_map(Result::transpose) {
+            package.add(loaded?, scope);
+        }
+        check_expansion(&package.resources)?;
         Ok(package)
     }
 
@@ -118,16 +119,9 @@ impl Package {
             named_file: Some(path.to_owned()),
             ..Package::default()
         };
-        package.add(
-            Loaded::new(
-                path,
-                slashed(Path::new(path.file_name().unwrap_or_default())),
-                "",
-                source,
-                scope,
-            )?,
-            scope,
-        );
+        let name = slashed(Path::new(path.file_name().unwrap_or_default()));
+        package.add(Loaded::new(path, name, "", source, scope)?, scope);
+        check_expansion(&package.resources)?;
         Ok(package)
     }
 

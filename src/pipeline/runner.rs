@@ -106,7 +106,7 @@ impl<'a> Runner<'a> {
         resources: &mut Vec<Resource>,
         record: &mut Record,
     ) -> Result<(), Failure> {
-        let envelope = Envelope { root: self.root.as_deref() };
+        let envelope = self.root.as_deref().map_or(Envelope::Flat, Envelope::Packages);
         let is_selected: Vec<bool> =
             resources.iter().map(|resource| step.selection.includes(resource, &envelope)).collect();
         let selected = resources.iter().enumerate().filter(|(serial, _)| is_selected[*serial]);

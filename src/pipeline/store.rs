@@ -1,7 +1,7 @@
 //! From a package's resources, as functions left them, to the changes of its files.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use foldhash::HashMap;
 
@@ -64,10 +64,7 @@ impl Package {
             };
             changes.extend(change);
         }
-        changes
-            .iter()
-            .filter(|change| change.after.is_some())
-            .try_for_each(|change| self.check_inside(&change.path))?;
+        self.check_inside(&changes)?;
         Ok(changes)
     }
 
@@ -100,25 +97,17 @@ impl Package {
         })
     }
 
-    /// Refuses a path that a link leads out of the package, or into `.git`.
-    fn check_inside(&self, path: &Path) -> Result<()> {
-        if self.named_file.as_deref() == Some(path) {
+    /// Refuses to write a path that a link leads out of the package, or into `.git`.
+    fn check_inside(&self, changes: &[Change]) -> Result<()> {
+        let is_checked = |change: &&Change| {
+            change.after.is_some() && self.named_file.as_ref() != Some(&change.path)
+        };
+        let mut paths = changes.iter().filter(is_checked).map(|change| &change.path).peekable();
+        if paths.peek().is_none() {
             return Ok(());
         }
-        let resolve = |path: &Path| {
-            let existing =
-                path.ancestors().find(|it| it.symlink_metadata().is_ok()).unwrap_or(Path::new(""));
-            let real = Path::new(".")
-                .join(existing)
-                .components()
-                .collect::<std::path::PathBuf>()
-                .canonicalize();
-            Ok::<_, Diagnostic>(
-                real.map_err(|error| files::io_error("write it", path, &error))?
-                    .join(path.strip_prefix(existing).unwrap_or(path)),
-            )
-        };
-        match resolve(path)?.strip_prefix(resolve(&self.root)?) {
+        let root = real_path(&self.root)?;
+        paths.try_for_each(|path| match real_path(path)?.strip_prefix(&root) {
             Err(_) => Err(Diagnostic::error(
                 "a link leads this file out of the package, so it is not written",
             )
@@ -128,8 +117,17 @@ impl Package {
                 Err(Diagnostic::error("nothing is written into .git").in_file(path))
             }
             Ok(_) => Ok(()),
-        }
+        })
     }
+}
+
+/// `path` with every link resolved, as far as it exists.
+fn real_path(path: &Path) -> Result<PathBuf> {
+    let existing =
+        path.ancestors().find(|it| it.symlink_metadata().is_ok()).unwrap_or(Path::new(""));
+    let real = Path::new(".").join(existing).components().collect::<PathBuf>().canonicalize();
+    let real = real.map_err(|error| files::io_error("write it", path, &error))?;
+    Ok(real.join(path.strip_prefix(existing).unwrap_or(path)))
 }
 
 fn rewrite(file: &File, resources: &[&Resource]) -> Result<Option<Change>> {
@@ -224,7 +222,7 @@ fn assemble(frame: &Frame, name: &str, pieces: &[Piece<'_>]) -> Result<String> {
         && name.ends_with(".json")
         && !resource.root().kind().is_flow_collection()
     {
-        return Ok(to_json(&Value::of(resource.root())?, Some(2)) + "\n");
+        return Ok(text::within_limit(to_json(&Value::of(resource.root())?, Some(2)) + "\n")?);
     }
     let text = frame.join(pieces.iter().map(|piece| piece.text));
     verify(&text, pieces)?;
@@ -233,7 +231,7 @@ fn assemble(frame: &Frame, name: &str, pieces: &[Piece<'_>]) -> Result<String> {
 
 /// Checks that the documents survived being joined.
 fn verify(text: &str, pieces: &[Piece<'_>]) -> Result<()> {
-    let tree = syntax::parse(text).map_err(|error| Diagnostic::bug(&error.message))?;
+    let tree = syntax::parse_made(text.to_owned())?;
     let agrees = |(piece, root): (&Piece<'_>, syntax::Node<'_>)| {
         piece.resource.is_none_or(|resource| syntax::same_subtree(resource.root(), root))
     };

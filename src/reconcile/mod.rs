@@ -9,6 +9,7 @@ mod stream;
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use typed_arena::Arena;
 
 pub use stream::reconcile_stream;
 
@@ -36,9 +37,10 @@ pub fn reconcile(
         surplus.entry(comment).and_modify(|count| *count -= 1);
     }
     let editor = Editor::new(tree).with_fallback(fallback);
-    let mut walk = Walk { editor, anchors: HashMap::default(), surplus };
+    let retained = Arena::new();
+    let mut walk = Walk { editor, anchors: HashMap::default(), retained: &retained, surplus };
     walk.comments_above(root, root.comments_above_root(), wanted);
-    walk.node(root, wanted)?;
+    walk.node(root, None, wanted)?;
     let edited = walk.editor.apply()?;
     match edited.as_ref().and_then(Tree::root) {
         Some(root) if Value::of(root)? != *wanted => {
@@ -51,16 +53,20 @@ pub fn reconcile(
 struct Walk<'t, 'v> {
     editor: Editor<'t>,
     /// For each name, the last anchor that the new text has so far, and its value there.
-    anchors: HashMap<&'t str, (NodeId, Value)>,
+    anchors: HashMap<&'t str, (NodeId, &'v Value)>,
+    /// The values of nodes that stay as they are, kept for the anchors among them.
+    retained: &'v Arena<Value>,
     /// How many more times each comment occurs in the wanted value than in the original. Tools
     /// shift comments about, so one that the original has elsewhere is not new.
     surplus: HashMap<&'v str, isize>,
 }
 
-impl<'t> Walk<'t, '_> {
-    fn node(&mut self, old: Node<'t>, wanted: &Value) -> Result<()> {
+impl<'t, 'v> Walk<'t, 'v> {
+    /// `held` is the data of `old`, if a list above it has read that already. Without it, each level
+    /// of a nest of lists would read all below it again.
+    fn node(&mut self, old: Node<'t>, held: Option<&Value>, wanted: &'v Value) -> Result<()> {
         if let Some(name) = old.anchor() {
-            self.anchors.insert(name, (old.id(), wanted.clone()));
+            self.anchors.insert(name, (old.id(), wanted));
         }
         let is_retagged = || {
             wanted
@@ -72,9 +78,11 @@ impl<'t> Walk<'t, '_> {
         let is_replaced = match old.kind() {
             Kind::Alias => self.binding(old) != Some(wanted),
             _ if is_retagged() => true,
-            kind if kind.is_map() && wanted.is_map() => self.map(old, wanted).map(|()| false)?,
+            kind if kind.is_map() && wanted.is_map() => {
+                self.map(old, held, wanted).map(|()| false)?
+            }
             kind if kind.is_seq() && wanted.is_seq() => {
-                self.seq(old, wanted.items()).map(|()| false)?
+                self.seq(old, held, wanted.items()).map(|()| false)?
             }
             kind => {
                 kind.is_collection()
@@ -96,27 +104,32 @@ impl<'t> Walk<'t, '_> {
     }
 
     /// What an alias will stand for, unless its anchor is gone or comes too late.
-    fn binding(&self, alias: Node<'t>) -> Option<&Value> {
+    fn binding(&self, alias: Node<'t>) -> Option<&'v Value> {
         let (id, value) = self.anchors.get(&alias.source()[1..])?;
-        (*id == alias.resolve().id()).then_some(value)
+        (*id == alias.resolve().id()).then_some(*value)
     }
 
     /// Walks a node whose data is to stay, since anchors may have changed around it.
     fn retain(&mut self, node: Node<'t>) -> Result<()> {
-        if node.tree().has_properties() { self.node(node, &Value::of(node)?) } else { Ok(()) }
+        if !node.tree().has_properties() || node.kind().is_scalar() && !node.has_properties() {
+            return Ok(());
+        }
+        let value = self.retained.alloc(Value::of(node)?);
+        self.node(node, Some(value), value)
     }
 
     fn entry(
         &mut self,
         entry: Entry<'t>,
         collection: Node<'t>,
-        wanted: &Value,
+        held: Option<&Value>,
+        wanted: &'v Value,
     ) -> Result<Slot<'t>> {
         let is_header = collection.indicator().is_none() && entry.start() == collection.start();
         if !wanted.notes().above.is_empty() && entry.starts_line() && !is_header {
             self.comments_above(entry.value, entry.comments_above(collection), wanted);
         }
-        self.node(entry.value, wanted)?;
+        self.node(entry.value, held, wanted)?;
         Ok(Slot::Keep(entry))
     }
 
@@ -144,17 +157,14 @@ impl<'t> Walk<'t, '_> {
         self.surplus.get_mut(comment).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
     }
 
-    fn seq(&mut self, old: Node<'t>, wanted: &[Value]) -> Result<()> {
+    fn seq(&mut self, old: Node<'t>, held: Option<&Value>, wanted: &'v [Value]) -> Result<()> {
         let entries: Vec<Entry<'t>> = old.entries().collect();
-        let partners = match (&entries[..], wanted) {
-            ([_], [_]) => vec![Some(0)],
-            _ => pairing::pair(
-                &entries.iter().map(|entry| Value::of(entry.value)).collect::<Result<Vec<_>>>()?,
-                wanted,
-            ),
-        };
+        let is_obvious = entries.len() == 1 && wanted.len() == 1;
+        let read = (held.is_none() && !is_obvious).then(|| Value::of(old)).transpose()?;
+        let items = held.or(read.as_ref()).map(Value::items).unwrap_or_default();
+        let partners = if is_obvious { vec![Some(0)] } else { pairing::pair(items, wanted) };
         let slots = partners.into_iter().zip(wanted).map(|(partner, item)| match partner {
-            Some(index) => self.entry(entries[index], old, item),
+            Some(index) => self.entry(entries[index], old, items.get(index), item),
             None => Ok(Slot::New(None, item.clone().restyled())),
         });
         let slots = slots.collect::<Result<_>>()?;
@@ -162,7 +172,7 @@ impl<'t> Walk<'t, '_> {
         Ok(())
     }
 
-    fn map(&mut self, old: Node<'t>, wanted: &Value) -> Result<()> {
+    fn map(&mut self, old: Node<'t>, held: Option<&Value>, wanted: &'v Value) -> Result<()> {
         let (pairs, mut index) = (wanted.pairs(), KeyIndex::default());
         let entries: Vec<Entry<'t>> = old.entries().collect();
         // For each old entry its wanted pair, and for each wanted pair the last entry with its key.
@@ -181,6 +191,8 @@ impl<'t> Walk<'t, '_> {
 
         // For each wanted pair that a merge brings in, whether that has the wanted value.
         let mut inherited: Vec<Option<bool>> = vec![None; pairs.len()];
+        let (held, mut held_index) =
+            (held.map(Value::pairs).unwrap_or_default(), KeyIndex::default());
         let mut kept: Vec<(Option<usize>, Slot<'t>)> = Vec::with_capacity(entries.len());
         for (at, (entry, partner)) in entries.iter().zip(partners).enumerate() {
             match partner {
@@ -194,7 +206,9 @@ impl<'t> Walk<'t, '_> {
             }
             match partner.filter(|&partner| holders[partner] == Some(at)) {
                 Some(partner) => {
-                    kept.push((Some(partner), self.entry(*entry, old, &pairs[partner].1)?))
+                    let (key, item) = &pairs[partner];
+                    let held = held_index.find(held, key).map(|at| &held[at].1);
+                    kept.push((Some(partner), self.entry(*entry, old, held, item)?))
                 }
                 None if is_merge(*entry) => kept.push((None, Slot::Keep(*entry))),
                 None => kept.push((None, self.retain(entry.value).map(|()| Slot::Keep(*entry))?)),
@@ -223,8 +237,10 @@ impl<'t> Walk<'t, '_> {
         for source in value.merge_sources() {
             let merged = match source.kind() {
                 _ if through_alias => None,
-                Kind::Alias => self.binding(source).filter(|bound| bound.is_map()).cloned(),
-                _ => Some(Value::of(source)?),
+                Kind::Alias => {
+                    self.binding(source).filter(|bound| bound.is_map()).map(Cow::Borrowed)
+                }
+                _ => Some(Cow::Owned(Value::of(source)?)),
             };
             let Some(merged) = merged else { return Ok(false) };
             for (key, item) in merged.pairs() {

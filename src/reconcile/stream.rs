@@ -46,10 +46,12 @@ pub fn reconcile_stream(original: &Tree<'_>, edited: &Tree<'_>) -> Result<String
             reconciled.map_or(Cow::Borrowed(document), |tree| tree.into_text().into()),
         ));
     }
+    let (mut with_data, mut documents) = (documents.into_iter(), Vec::new());
     for (index, _) in original.roots().enumerate().filter(|(_, root)| !has_data(root)) {
-        documents
-            .insert(index.min(documents.len()), (Some(index), text[spans[index].clone()].into()));
+        documents.extend(with_data.by_ref().take(index - documents.len()));
+        documents.push((Some(index), text[spans[index].clone()].into()));
     }
+    documents.extend(with_data);
 
     let is_in_place = !spans.is_empty()
         && documents.iter().map(|(index, _)| *index).eq((0..spans.len()).map(Some));
@@ -60,7 +62,7 @@ pub fn reconcile_stream(original: &Tree<'_>, edited: &Tree<'_>) -> Result<String
             if *index == Some(0) { frame.without_header(document) } else { document }
         })),
     };
-    let result = syntax::parse(joined).map_err(|error| Diagnostic::bug(&error.message))?;
+    let result = syntax::parse_made(joined)?;
     if result.roots().filter(has_data).map(Value::of).collect::<Result<Vec<_>>>()? != wanted {
         return Err(Diagnostic::bug("the reconciled text does not hold the wanted data"));
     }

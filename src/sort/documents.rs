@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::documents::{self, Frame};
 use crate::edit::open_end;
-use crate::syntax::{self, Exemptions, Node, Tree};
+use crate::syntax::{self, Node, Tree};
 use crate::text;
 
 const FIRST_KINDS: &str = "Namespace ResourceQuota StorageClass CustomResourceDefinition ServiceAccount \
@@ -94,17 +94,13 @@ pub fn has_ytt_control(tree: &Tree<'_>) -> bool {
 
 /// The tree with its resources in order, or `None` if they are already. Documents that are no
 /// resources, or are exempt, keep their places.
-pub fn sort_documents(
-    tree: &Tree<'_>,
-    order: &KindOrder,
-    exemptions: &Exemptions,
-) -> Result<Option<Tree<'static>>> {
+pub fn sort_documents(tree: &Tree<'_>, order: &KindOrder) -> Result<Option<Tree<'static>>> {
     let text = tree.text();
     if has_ytt_control(tree) {
         return Ok(None);
     }
     let key = |(index, root): (usize, Node<'_>)| {
-        Some((order.key(root).filter(|_| !exemptions.covers(root.start()))?, index))
+        Some((order.key(root).filter(|_| !tree.exemptions().covers(root.start()))?, index))
     };
     let mut keyed: Vec<(SortKey, usize)> = tree.roots().enumerate().filter_map(key).collect();
     if keyed.is_sorted() {
@@ -118,7 +114,7 @@ pub fn sort_documents(
     if let Some(closed) =
         open_end::closed(tree).filter(|_| sources.last() != Some(&(sources.len() - 1)))
     {
-        return sort_documents(&syntax::parse(closed)?, order, exemptions);
+        return sort_documents(&syntax::parse(closed)?, order);
     }
     let (frame, spans) = (Frame::of(text), documents::spans(tree));
     let document = |&index: &usize| {
@@ -128,8 +124,7 @@ pub fn sort_documents(
             &text[spans[index].clone()]
         }
     };
-    let sorted = syntax::parse(frame.join(sources.iter().map(document)))
-        .map_err(|error| Diagnostic::bug(&error.message))?;
+    let sorted = syntax::parse_made(frame.join(sources.iter().map(document)))?;
     let root = |index: usize| tree.node(tree.documents()[index].root);
     let comments = |tree: &Tree<'_>| {
         let mut comments: Vec<String> = tree.comment_texts().map(str::to_owned).collect();
@@ -153,8 +148,7 @@ mod tests {
     #[track_caller]
     fn check(before: &str, after: &str) {
         let tree = syntax::parse(before).unwrap();
-        let sorted =
-            sort_documents(&tree, &KindOrder::new(vec![], vec![]), &Exemptions::of(&tree)).unwrap();
+        let sorted = sort_documents(&tree, &KindOrder::new(vec![], vec![])).unwrap();
         assert_eq!(sorted.map_or(before.to_owned(), Tree::into_text), after);
     }
 

@@ -23,36 +23,28 @@ pub enum Keys {
 }
 
 /// The tree with its keys in order, or `None` if they are already.
-pub fn sort_keys(
-    tree: &Tree<'_>,
-    order: Keys,
-    exemptions: &Exemptions,
-) -> Result<Option<Tree<'static>>> {
+pub fn sort_keys(tree: &Tree<'_>, order: Keys) -> Result<Option<Tree<'static>>> {
     let mut editor = Editor::new(tree);
-    tree.roots().for_each(|root| plan_key_order(&mut editor, root, order, exemptions));
+    tree.roots().for_each(|root| plan_key_order(&mut editor, root, order));
     editor.apply()
 }
 
 /// Records the changes that put one document's keys in order.
-pub fn plan_key_order<'t>(
-    editor: &mut Editor<'t>,
-    root: Node<'t>,
-    order: Keys,
-    exemptions: &Exemptions,
-) {
+pub fn plan_key_order<'t>(editor: &mut Editor<'t>, root: Node<'t>, order: Keys) {
     let is_resource = root.own("apiVersion").is_some() && root.own("kind").is_some();
     if order == Keys::Alphabetical || is_resource {
         let mut names = HashSet::default();
         let reuses_anchors =
             !root.descendants().filter_map(Node::anchor).all(|name| names.insert(name));
-        Sorter { editor, order, exemptions, reuses_anchors }.visit(root, "");
+        Sorter { editor, order, exemptions: root.tree().exemptions(), reuses_anchors }
+            .visit(root, "");
     }
 }
 
 struct Sorter<'e, 't> {
     editor: &'e mut Editor<'t>,
     order: Keys,
-    exemptions: &'e Exemptions,
+    exemptions: &'t Exemptions,
     /// If a name is given twice, any move of an anchor or alias could rebind it.
     reuses_anchors: bool,
 }
@@ -234,7 +226,7 @@ mod tests {
     #[track_caller]
     fn check(order: Keys, before: &str, after: &str) {
         let tree = crate::syntax::parse(before).unwrap();
-        let sorted = sort_keys(&tree, order, &Exemptions::of(&tree)).unwrap();
+        let sorted = sort_keys(&tree, order).unwrap();
         assert_eq!(sorted.map_or(before.to_owned(), Tree::into_text), after);
     }
 

@@ -4,7 +4,7 @@ use super::{Tree, is_document_marker};
 use crate::text::{self, Span};
 
 /// The stretches of a text that its author asked us to leave alone.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Exemptions {
     pub whole_file: bool,
     /// Sorted and disjoint. An entry or document that starts inside one is exempt to its end.
@@ -12,10 +12,12 @@ pub struct Exemptions {
 }
 
 impl Exemptions {
-    pub fn of(tree: &Tree<'_>) -> Exemptions {
+    pub(super) fn of(tree: &Tree<'_>) -> Exemptions {
         let text = tree.text();
         let mut exemptions = Exemptions::default();
         let mut off_since = None;
+        // Ignore comments above one entry all mean that entry, which is looked for once.
+        let mut last_ignored = 0;
         for comment in tree.comments() {
             let words = text[comment.clone()].trim_start_matches(['#', ' ', '\t']);
             let order = words.strip_prefix("yamlkeep:").map(str::trim_start);
@@ -25,8 +27,12 @@ impl Exemptions {
                 (Some("on"), _) => {
                     exemptions.add(off_since.take().map(|start| start..comment.start))
                 }
-                (Some("ignore"), _) | (_, "prettier-ignore") if off_since.is_none() => {
-                    exemptions.add(Some(next_entry(text, comment)));
+                (Some("ignore"), _) | (_, "prettier-ignore")
+                    if off_since.is_none() && comment.start >= last_ignored =>
+                {
+                    let entry = next_entry(text, comment);
+                    last_ignored = entry.start;
+                    exemptions.add(Some(entry));
                 }
                 _ if words.ends_with("ignore") => {
                     exemptions.whole_file |= words.ends_with("!yamlfmt!:ignore");

@@ -149,9 +149,8 @@ impl<'t> Node<'t> {
         let (handle, suffix) = split_tag(tag);
         let (text, documents) = (self.tree.text(), self.tree.documents());
         let document = &documents[documents.partition_point(|it| it.root <= self.id) - 1];
-        let declared = document.tag_handles.iter().find(|(name, _)| &text[name.clone()] == handle);
-        let prefix = match declared {
-            Some((_, prefix)) if !suffix.is_empty() => &text[prefix.clone()],
+        let prefix = match document.tag_handles.get(handle) {
+            Some(prefix) if !suffix.is_empty() => &text[prefix.clone()],
             _ if handle == "!!" => "tag:yaml.org,2002:",
             _ => handle,
         };

@@ -1,9 +1,10 @@
 //! The parsed form of a text: one flat array of nodes, and side tables for what few nodes have.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use super::Node;
+use super::{Exemptions, Expansion, Node};
 use crate::text::Span;
 
 /// Stands for "none" in a stored offset or index.
@@ -128,8 +129,8 @@ pub struct Document {
     pub start_marker: Option<usize>,
     pub end_marker: Option<usize>,
     pub root: NodeId,
-    /// Handles and prefixes from `%TAG` directives.
-    pub(super) tag_handles: Vec<(Span, Span)>,
+    /// Each handle that a `%TAG` directive declares, and where its prefix stands.
+    pub(super) tag_handles: BTreeMap<String, Span>,
 }
 
 /// What the parser fills in.
@@ -153,11 +154,19 @@ pub struct Tree<'t> {
     /// Each node's parent and its place among that parent's children. Built on first use, because
     /// formatting never looks upward.
     parents: OnceLock<Vec<(u32, u32)>>,
+    expansion: OnceLock<Expansion>,
+    exemptions: OnceLock<Exemptions>,
 }
 
 impl<'t> Tree<'t> {
     pub(super) fn new(text: Cow<'t, str>, tables: Tables) -> Tree<'t> {
-        Tree { text, tables, parents: OnceLock::new() }
+        Tree {
+            text,
+            tables,
+            parents: OnceLock::new(),
+            expansion: OnceLock::new(),
+            exemptions: OnceLock::new(),
+        }
     }
 
     #[inline]
@@ -230,6 +239,14 @@ impl<'t> Tree<'t> {
     /// Whether any node has an anchor or a tag. If none does, there is no alias either.
     pub fn has_properties(&self) -> bool {
         !self.tables.properties.is_empty()
+    }
+
+    pub fn exemptions(&self) -> &Exemptions {
+        self.exemptions.get_or_init(|| Exemptions::of(self))
+    }
+
+    pub fn expansion(&self) -> Expansion {
+        *self.expansion.get_or_init(|| Expansion::of(self))
     }
 
     pub(super) fn parent_of(&self, id: NodeId) -> Option<(NodeId, usize)> {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::MAX_SIZE;
+
 #[inline]
 pub fn line_start(text: &str, offset: usize) -> usize {
     memchr::memrchr(b'\n', &text.as_bytes()[..offset]).map_or(0, |newline| newline + 1)
@@ -52,9 +54,14 @@ pub fn lines_from(text: &str, offset: usize) -> impl Iterator<Item = (usize, &st
         .scan(offset, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)))
 }
 
+/// Deep indentation can make a text a thousand times its source, so none is added to one that is
+/// past [`MAX_SIZE`] already. The parser refuses such a text, and so does [`super::within_limit`].
 #[inline]
 pub fn push_spaces(out: &mut String, mut count: usize) {
     const SPACES: &str = "                                                                ";
+    if out.len() > MAX_SIZE {
+        return;
+    }
     while count > SPACES.len() {
         out.push_str(SPACES);
         count -= SPACES.len();

@@ -26,6 +26,15 @@ pub type Span = std::ops::Range<usize>;
 /// The largest input that we read. Offsets are stored as `u32`, and a tree costs memory.
 pub const MAX_SIZE: usize = 256 << 20;
 
+#[derive(Debug, thiserror::Error)]
+#[error("the result would be larger than the limit of {} MiB", MAX_SIZE >> 20)]
+pub struct ResultTooLarge;
+
+/// Passes on a text that we have made, unless it is one that we would refuse to read.
+pub fn within_limit(made: String) -> Result<String, ResultTooLarge> {
+    if made.len() <= MAX_SIZE { Ok(made) } else { Err(ResultTooLarge) }
+}
+
 /// A decoded file.
 #[derive(Clone, Debug, Default)]
 pub struct Source {

@@ -10,6 +10,9 @@ use crate::syntax::{Kind, Node};
 /// How many maps one lookup may search. Merge keys can chain, fan out and form cycles.
 const MOST_MERGED_MAPS: usize = 1000;
 
+/// Each finding holds its field's path, so this bounds the size of a report.
+const LONGEST_FIELD_PATH: usize = 1000;
+
 impl<'t> Node<'t> {
     /// A scalar's type by the core schema. `None` for a collection.
     pub fn value_type(self) -> Option<Type> {
@@ -122,15 +125,23 @@ impl<'t> Node<'t> {
         fields.into_iter().collect()
     }
 
-    /// The way from the root to this node, such as `spec.containers[0].image`.
+    /// The way from the root to this node, such as `spec.containers[0].image`. Of a very long one,
+    /// only the end is given.
     pub fn field_path(self) -> String {
-        let mut steps: Vec<String> = Vec::new();
+        let (mut steps, mut room) = (Vec::new(), LONGEST_FIELD_PATH);
         for node in std::iter::once(self).chain(self.ancestors()) {
-            match (node.key(), node.parent()) {
-                (Some(key), _) => steps.push(format!(".{}", key.scalar().unwrap_or_default())),
-                (None, Some(_)) => steps.push(format!("[{}]", node.place())),
-                (None, None) => {}
-            }
+            let (dot, name) = match (node.key(), node.parent()) {
+                // Measured before it is decoded, because a key can have any size.
+                (Some(key), _) if key.resolve().span().len() >= room => {
+                    steps.push("…".to_owned());
+                    break;
+                }
+                (Some(key), _) => (".", key.scalar().unwrap_or_default()),
+                (None, Some(_)) => ("", format!("[{}]", node.place()).into()),
+                (None, None) => break,
+            };
+            room = room.saturating_sub(name.len() + 1);
+            steps.push(format!("{dot}{name}"));
         }
         let path: String = steps.into_iter().rev().collect();
         path.strip_prefix('.').unwrap_or(&path).to_owned()

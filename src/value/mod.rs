@@ -8,7 +8,7 @@ mod schema;
 
 pub use equality::{KeyIndex, same_tag};
 pub use json::{json_string, needs_escape, to_json};
-pub use read::MAX_EXPANSION;
+pub use read::too_much_expansion;
 pub use schema::{Type, is_ambiguous, parse_float, parse_int, parse_legacy_octal};
 
 /// A value with aliases and merge keys expanded. Equality is of data alone: see `equality`.

@@ -2,23 +2,20 @@
 
 use super::equality::KeyIndex;
 use super::{Data, Style, Type, Value};
-use crate::diagnostic::Result;
-use crate::syntax::{Entry, Kind, MAX_DEPTH, Node};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::syntax::{EXPANSION_PER_VALUE, Entry, FREE_EXPANSION, Kind, MAX_DEPTH, Node};
 use crate::text::Span;
-
-/// How many values aliases may add to one document. Each 64 bytes of text count as one more.
-pub const MAX_EXPANSION: usize = 1_000_000;
 
 impl Value {
     /// The data of `node`, with its quoting and without its comments.
     pub fn of(node: Node<'_>) -> Result<Value> {
-        Reader { budget: MAX_EXPANSION, comments: false }.value(node, 0, false)
+        Reader { comments: false }.value(node, 0, false)
     }
 
     /// As [`Value::of`], with the comments that belong to `node` and to the nodes inside it.
     pub fn with_comments(node: Node<'_>) -> Result<Value> {
         let comments = node.tree().comments().len() > 0;
-        let mut value = Reader { budget: MAX_EXPANSION, comments }.value(node, 0, false)?;
+        let mut value = Reader { comments }.value(node, 0, false)?;
         if comments {
             let above = match node.parent() {
                 Some(parent) => Entry { key: node.key(), value: node }.comments_above(parent),
@@ -31,25 +28,19 @@ impl Value {
 }
 
 struct Reader {
-    budget: usize,
     comments: bool,
 }
 
 impl Reader {
-    fn value(&mut self, written: Node<'_>, depth: usize, in_alias: bool) -> Result<Value> {
+    fn value(&self, written: Node<'_>, depth: usize, in_alias: bool) -> Result<Value> {
         let (node, in_alias) = (written.resolve(), in_alias || written.kind() == Kind::Alias);
-        if in_alias {
-            let cost = 1 + if node.kind().is_scalar() { node.span().len() / 64 } else { 0 };
-            self.budget = self.budget.checked_sub(cost).ok_or_else(|| {
-                written.error(format!(
-                    "aliases expand this document by more than {MAX_EXPANSION} values"
-                ))
-            })?;
+        if written.kind() == Kind::Alias {
+            check_alias(written)?;
         }
         if depth >= MAX_DEPTH && node.kind().is_collection() {
-            return Err(written
-                .error(format!("aliases nest this value more than {MAX_DEPTH} levels deep"))
-                .help("does an alias stand inside its own anchor?"));
+            return Err(
+                written.error(format!("aliases nest this value more than {MAX_DEPTH} levels deep"))
+            );
         }
         let mut value: Value = match node.kind() {
             kind if kind.is_seq() => {
@@ -66,7 +57,7 @@ impl Reader {
     }
 
     fn entry(
-        &mut self,
+        &self,
         entry: Entry<'_>,
         parent: Node<'_>,
         depth: usize,
@@ -80,7 +71,7 @@ impl Reader {
     }
 
     /// A map's own keys beat merged ones, and of its own the last wins.
-    fn map(&mut self, node: Node<'_>, depth: usize, in_alias: bool) -> Result<Value> {
+    fn map(&self, node: Node<'_>, depth: usize, in_alias: bool) -> Result<Value> {
         let mut pairs: Vec<(Value, Value)> = Vec::new();
         let mut index = KeyIndex::default();
         for entry in node.entries() {
@@ -108,6 +99,21 @@ impl Reader {
         }
         Ok(Data::Map(pairs).into())
     }
+}
+
+fn check_alias(alias: Node<'_>) -> Result<()> {
+    if alias.resolve().subtree().contains(&alias.id()) {
+        return Err(alias.error("this alias stands inside its own anchor, so its value has no end"));
+    }
+    match alias.tree().expansion().is_within_limit() {
+        true => Ok(()),
+        false => Err(too_much_expansion(alias)),
+    }
+}
+
+/// The error for aliases that stand for more than the limit allows.
+pub fn too_much_expansion(place: Node<'_>) -> Diagnostic {
+    place.error(format!("aliases expand the input by more than the limit of {FREE_EXPANSION} values, and {EXPANSION_PER_VALUE} for each that is written"))
 }
 
 fn scalar(node: Node<'_>) -> Value {

@@ -42,10 +42,54 @@ fn an_alias_bomb_formats_and_is_refused_only_where_it_must_be_expanded() {
         .collect();
     let bomb = resource("a", &format!("l0: &l0 x\n{levels}"));
     let sandbox = Sandbox::new(&[("a.yaml", &bomb), ("cycle.txt", "&a [*a]")]);
-    sandbox.refuses("inspect --json a.yaml", 2, &["aliases expand this document by more than"]);
+    sandbox.refuses("inspect --json a.yaml", 2, &["aliases expand the input by more than"]);
     sandbox.refuses("inspect --json cycle.txt", 2, &["inside its own anchor"]);
     sandbox.run("fmt").ok();
     assert_eq!(sandbox.read("a.yaml"), bomb.replace(":   ", ": "));
+}
+
+/// A resource to which aliases add about 400,000 values.
+fn swelling(name: usize) -> String {
+    let row = |item: &str| format!("[{}]", [item; 73].join(", "));
+    resource(
+        &format!("r{name}"),
+        &format!("a: &a {}\nb: &b {}\nc: {}\n", row("x"), row("*a"), row("*b")),
+    )
+}
+
+#[test]
+fn the_limit_on_aliases_is_for_a_whole_file_or_package() {
+    let stream = [swelling(1), swelling(2), swelling(3)].join("---\n");
+    let sandbox = Sandbox::new(&[
+        ("p/Kptfile", &kptfile(&["image: no-op"])),
+        ("p/1.yaml", &swelling(1)),
+        ("p/2.yaml", &swelling(2)),
+        ("all.yaml", &stream),
+    ]);
+    sandbox.run("render p").ok();
+    sandbox.write("p/3.yaml", swelling(3));
+    for command in ["render p", "inspect --json all.yaml", "reconcile all.yaml all.yaml"] {
+        sandbox.refuses(command, 2, &["aliases expand the input"]);
+    }
+    sandbox.pipe("function no-op", &stream).exits(2).says(&["aliases expand the input"]);
+    sandbox.refuses("fmt", 0, &[]);
+}
+
+#[test]
+fn a_result_that_indentation_blows_up_is_refused_for_its_size() {
+    let (open, close) = ("[".repeat(500), "]".repeat(500));
+    let sandbox =
+        Sandbox::new(&[("a.yaml", &format!("k: {open}{}{close}\n", "1,".repeat(300_000)))]);
+    for command in ["fmt --style prettier --indent 16", "inspect --json a.yaml"] {
+        sandbox.refuses(command, 2, &["a.yaml: error: the result would be larger than the limit"]);
+    }
+}
+
+#[test]
+fn a_finding_below_a_vast_key_shows_the_end_of_its_path() {
+    let field = format!("? {}\n: {{list: [x]}}\n", "k".repeat(5000));
+    let sandbox = Sandbox::new(&[("a.yaml", &resource("a", &field))]);
+    sandbox.run("eval -i search-replace -- by-value=x").ok().says(&[" ….list[0]: Matched"]);
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn a_faulty_stage_is_caught_and_its_text_thrown_away() {
         let mut resources = vec![original.clone()];
         let mut call = Call {
             config: None,
-            envelope: Envelope::default(),
+            envelope: Envelope::Flat,
             package: "",
             timeout: std::time::Duration::MAX,
             report: Report::default(),

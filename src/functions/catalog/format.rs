@@ -6,7 +6,7 @@ use crate::functions::fields::{FieldSpec, field, find_all};
 use crate::functions::{Call, Release};
 use crate::krm::{Identity, Resource, View, edit_each};
 use crate::sort::{Keys, plan_key_order, reorder};
-use crate::syntax::{Exemptions, Kind, Node};
+use crate::syntax::{Kind, Node};
 use crate::value::{Type, Value, is_ambiguous};
 
 const OPT_OUT: &str = "config.kubernetes.io/formatting";
@@ -71,7 +71,7 @@ pub fn run(resources: &mut [Resource], _: &mut Call<'_>, _: Release) -> Result<(
             }
         }
         let identity = resource.identity();
-        plan_key_order(editor, root, Keys::Catalog, &Exemptions::of(root.tree()));
+        plan_key_order(editor, root, Keys::Catalog);
         if KINDS_WITH_SORTED_LISTS.contains(&&*identity.kind)
             && VERSIONS_WITH_SORTED_LISTS.contains(&&*identity.api_version)
         {

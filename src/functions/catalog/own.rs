@@ -1,133 +1,109 @@
 //! `yamlkeep/fmt` and `yamlkeep/sort`: our own commands as steps of a pipeline.
 
-use foldhash::HashMap;
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 use crate::diagnostic::Result;
-use crate::format::{self, DocumentStart, KeyOrder, Options, Outcome};
+use crate::format::{self, KeyOrder, Options, Place, Skip};
 use crate::functions::{Call, Release};
-use crate::krm::{Resource, expect_keys, string_map, text_field};
-use crate::sort::{KindOrder, has_ytt_control, sort_keys};
-use crate::syntax::{self, Exemptions, Habits, Node};
-
-fn data<'a>(call: &Call<'a>) -> Option<Node<'a>> {
-    call.config?.root().get("data")
-}
-
-/// The indexes of each file's resources.
-fn by_file(resources: &[Resource]) -> Vec<Vec<usize>> {
-    let mut files: HashMap<String, Vec<usize>> = HashMap::default();
-    resources.iter().enumerate().for_each(|(index, resource)| {
-        files.entry(resource.location.full_path()).or_default().push(index)
-    });
-    let mut files: Vec<Vec<usize>> = files.into_values().collect();
-    files.iter_mut().for_each(|file| {
-        file.sort_by_key(|&index| resources[index].location.index.unwrap_or(usize::MAX))
-    });
-    files.sort();
-    files
-}
+use crate::krm::{Resource, expect_keys, text_field};
+use crate::sort::{Keys, KindOrder, has_ytt_control, sort_keys};
+use crate::syntax::{Habits, Node};
 
 pub fn format(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
     let options = match data(call) {
         None => Options::default(),
         Some(data) => call.configured(|_| Options::default().with_map(data, &[]))?,
     };
-    let format_file = |file: &Vec<usize>| {
-        let mut habits = Habits::default();
-        file.iter().for_each(|&index| habits.absorb(&Habits::of(resources[index].tree())));
-        let options = options.settled_by(&habits);
-        let formatted = file.iter().enumerate().map(|(place, &index)| {
-            let resource = &resources[index];
-            let is_first = resource.location.index.unwrap_or(place) == 0;
-            let document_start =
-                if is_first { options.document_start } else { DocumentStart::Keep };
-            let has_next = place + 1 < file.len();
-            let formatted = format::format_part(
-                resource.text(),
-                &Options { document_start, ..options },
-                !has_next,
-            )
-            .map_err(|error| resource.locate(error))?;
-            Ok(match formatted.outcome {
-                Outcome::Changed(text) => {
-                    Some((index, resource.with_tree(Some(syntax::parse(text)?))))
-                }
-                _ => None,
-            })
-        });
-        formatted.collect::<Result<Vec<_>>>()
-    };
-    // JSON has rules of its own, which a formatter of YAML would break.
-    let files = by_file(resources)
-        .into_par_iter()
-        .filter(|file| !resources[file[0]].location.path.ends_with(".json"));
-    let formatted: Vec<Result<_>> = files.map(|file| format_file(&file)).collect();
-    for (index, resource) in
-        formatted.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().flatten()
-    {
-        resources[index] = resource;
-    }
-    Ok(())
+    rewrite_files(resources, |file| format_file(file, &options))
 }
 
 pub fn sort(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
     let (keys, order) = match data(call) {
         None => (None, KindOrder::new(Vec::new(), Vec::new())),
-        Some(data) => call.configured(|_| {
-            expect_keys(data, "the config", &["keys", "first", "last"])?;
-            let kinds = |key: &str| {
-                text_field(data, key).map(|list| {
-                    list.split(',')
-                        .map(|kind| kind.trim().to_owned())
-                        .filter(|kind| !kind.is_empty())
-                        .collect()
-                })
-            };
-            let keys = string_map(Some(data))?
-                .into_iter()
-                .find(|(key, _)| key == "keys")
-                .map_or("keep".to_owned(), |(_, keys)| keys);
-            let keys = KeyOrder::parse(&keys).ok_or_else(|| {
-                data.get("keys")
-                    .unwrap_or(data)
-                    .error(format!("`keys` takes `k8s` or `alpha`, not `{keys}`"))
-            })?;
-            Ok((keys.order(), KindOrder::new(kinds("first")?, kinds("last")?)))
+        Some(data) => call.configured(|_| read_orders(data))?,
+    };
+    rewrite_files(resources, |file| sort_file(file, keys, &order))
+}
+
+fn data<'a>(call: &Call<'a>) -> Option<Node<'a>> {
+    call.config?.root().get("data")
+}
+
+/// Hands `rewrite` each file's resources in their order there, bar the files that `fmt` skips.
+fn rewrite_files(
+    resources: &mut [Resource],
+    rewrite: impl Fn(&mut [&mut Resource]) -> Result<()> + Sync,
+) -> Result<()> {
+    let mut files: BTreeMap<String, Vec<&mut Resource>> = BTreeMap::new();
+    for resource in resources {
+        files.entry(resource.location.full_path()).or_default().push(resource);
+    }
+    let outcomes = files.into_par_iter().map(|(_, mut file)| {
+        if file.iter().any(|resource| Skip::of(resource.tree()).is_some()) {
+            return Ok(());
+        }
+        file.sort_by_key(|resource| resource.location.index.unwrap_or(usize::MAX));
+        rewrite(&mut file)
+    });
+    outcomes.collect::<Vec<Result<()>>>().into_iter().collect()
+}
+
+fn format_file(file: &mut [&mut Resource], options: &Options) -> Result<()> {
+    // JSON has rules of its own, which a formatter of YAML would break.
+    if file[0].location.path.ends_with(".json") {
+        return Ok(());
+    }
+    let mut habits = Habits::default();
+    file.iter().for_each(|resource| habits.absorb(&Habits::of(resource.tree())));
+    let (options, count) = (options.settled_by(&habits), file.len());
+    for (number, resource) in file.iter_mut().enumerate() {
+        let place = Place {
+            starts_file: resource.location.index.unwrap_or(number) == 0,
+            ends_file: number + 1 == count,
+        };
+        let formatted = format::format_tree(resource.tree(), &options, place);
+        **resource = resource.with_tree(formatted.map_err(|error| resource.locate(error))?);
+    }
+    Ok(())
+}
+
+fn read_orders(data: Node<'_>) -> Result<(Option<Keys>, KindOrder)> {
+    expect_keys(data, "the config", &["keys", "first", "last"])?;
+    let keys = match &*text_field(data, "keys")? {
+        "" => KeyOrder::Keep,
+        keys => KeyOrder::parse(keys).ok_or_else(|| {
+            let message = format!("`keys` takes `k8s` or `alpha`, not `{keys}`");
+            data.get("keys").unwrap_or(data).error(message)
         })?,
     };
-    let is_ours = |resource: &Resource| {
-        !resource.tree().is_encrypted() && !Exemptions::of(resource.tree()).whole_file
+    let kinds = |list: String| {
+        list.split(',').map(str::trim).filter(|kind| !kind.is_empty()).map(str::to_owned).collect()
     };
-    for file in by_file(resources) {
-        if !file.iter().all(|&index| is_ours(&resources[index])) {
-            continue;
+    let (first, last) = (text_field(data, "first")?, text_field(data, "last")?);
+    Ok((keys.order(), KindOrder::new(kinds(first), kinds(last))))
+}
+
+fn sort_file(file: &mut [&mut Resource], keys: Option<Keys>, order: &KindOrder) -> Result<()> {
+    if let Some(keys) = keys {
+        for resource in file.iter_mut() {
+            let sorted = sort_keys(resource.tree(), keys);
+            **resource = resource.with_tree(sorted.map_err(|error| resource.locate(error))?);
         }
-        for (keys, &index) in
-            keys.iter().flat_map(|keys| file.iter().map(move |index| (*keys, index)))
-        {
-            let resource = &resources[index];
-            resources[index] = resource.with_tree(
-                sort_keys(resource.tree(), keys, &Exemptions::of(resource.tree()))
-                    .map_err(|error| resource.locate(error))?,
-            );
-        }
-        if file.iter().any(|&index| has_ytt_control(resources[index].tree())) {
-            continue;
-        }
-        // The resources trade both their places in the list and their indexes in the file.
-        let mut sorted: Vec<Resource> =
-            file.iter().map(|&index| resources[index].clone()).collect();
-        sorted.sort_by_cached_key(|resource| order.key(resource.root()));
-        let mut last_index = None;
-        for (&slot, mut resource) in file.iter().zip(sorted) {
-            last_index = resources[slot]
-                .location
-                .index
-                .or(Some(last_index.map_or(0, |last: usize| last + 1)));
-            resource.location.index = last_index;
-            resources[slot] = resource;
-        }
+    }
+    if file.iter().any(|resource| has_ytt_control(resource.tree())) {
+        return Ok(());
+    }
+
+    // The resources trade both their places in the list and their indexes in the file.
+    let mut sorted: Vec<Resource> = file.iter().map(|resource| Resource::clone(resource)).collect();
+    sorted.sort_by_cached_key(|resource| order.key(resource.root()));
+    let mut next_index = 0;
+    for (slot, mut resource) in file.iter_mut().zip(sorted) {
+        let index = slot.location.index.unwrap_or(next_index);
+        (resource.location.index, next_index) = (Some(index), index.saturating_add(1));
+        **slot = resource;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use super::{MARKER, Pattern, marked_fields, parse_list};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::edit::to_flow_yaml;
 use crate::functions::{Call, Release};
-use crate::krm::{Finding, Locator, Resource};
+use crate::krm::{Envelope, Finding, Locator, Resource};
 use crate::syntax::Node;
 use crate::text::{self, Span};
 use crate::value::Value;
@@ -40,7 +40,7 @@ pub(in crate::functions) fn run(
     let is_read = |resource: &&Resource| {
         !resource.is_kptfile()
             || resource.location.path == "Kptfile"
-                && (resource.location.package == call.package || call.envelope.root == Some(""))
+                && (resource.location.package == call.package || call.envelope == Envelope::Foreign)
     };
     let mut setters =
         survey(&resources.iter().filter(is_read).cloned().collect::<Vec<_>>()).setters;

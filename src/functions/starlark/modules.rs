@@ -16,6 +16,7 @@ use super::convert::{Typing, from_object, to_object};
 use crate::edit::{Layout, to_yaml};
 use crate::functions::go_regex;
 use crate::syntax;
+use crate::text::within_limit;
 use crate::value::{Data, Value, to_json};
 
 pub(super) const UNSUPPORTED: &str = "is not offered by yamlkeep's built-in Starlark";
@@ -61,7 +62,7 @@ fn natives(builder: &mut GlobalsBuilder) {
     }
 
     fn _yaml_dumps(value: Object) -> anyhow::Result<String> {
-        Ok(to_yaml(&with_sorted_keys(from_object(value)?), Layout::default()))
+        Ok(within_limit(to_yaml(&with_sorted_keys(from_object(value)?), Layout::default()))?)
     }
 
     fn _json_decode<'v>(text: &str, heap: Heap<'v>) -> anyhow::Result<Object<'v>> {
@@ -70,7 +71,8 @@ fn natives(builder: &mut GlobalsBuilder) {
     }
 
     fn _json_encode(value: Object, indent: u32) -> anyhow::Result<String> {
-        Ok(to_json(&with_sorted_keys(from_object(value)?), (indent > 0).then_some(indent as usize)))
+        let indent = (indent > 0).then_some(indent as usize);
+        Ok(within_limit(to_json(&with_sorted_keys(from_object(value)?), indent))?)
     }
 
     fn _base64_encode(

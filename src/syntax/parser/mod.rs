@@ -13,12 +13,13 @@ mod properties;
 mod scalars;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use super::scan::{find_any, is_document_marker, is_white, skip_spaces};
 use super::tree::{NONE, Properties, Record, StoredSpan, Tables};
 use super::{Document, Kind, NodeId, Tree};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::text::{DecodeError, MAX_SIZE, Span};
+use crate::text::{DecodeError, MAX_SIZE, Span, within_limit};
 use block::Place;
 
 /// The deepest nesting that we accept. It bounds the stack of every recursive walk.
@@ -36,6 +37,19 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// Parses text whose lines end in `\n`, as [`crate::text::Source`] gives it.
 pub fn parse<'t>(text: impl Into<Cow<'t, str>>) -> Result<Tree<'t>> {
     parse_keeping_text(text.into()).map_err(|(_, error)| error)
+}
+
+/// Parses a text that we have made. Unless it is past a limit, a fault in it is our own bug.
+pub fn parse_made(text: String) -> Result<Tree<'static>> {
+    parse(within_limit(text)?).map_err(|error| match is_past_limit(&error) {
+        true => error.without_position().prefixed("in the result, "),
+        false => Diagnostic::bug(&error.message),
+    })
+}
+
+/// Whether the parser refused a text for its size or depth, and not for its syntax.
+pub fn is_past_limit(error: &Diagnostic) -> bool {
+    error.message.contains("the limit of")
 }
 
 /// As [`parse`], but an error hands the text back.
@@ -69,7 +83,7 @@ struct Parser<'t> {
     /// Where the outermost open flow collection starts.
     flow_start: usize,
     has_aliases: bool,
-    tag_handles: Vec<(Span, Span)>,
+    tag_handles: BTreeMap<String, Span>,
     tables: Tables,
 }
 
@@ -87,7 +101,7 @@ impl<'t> Parser<'t> {
             overrun: None,
             flow_start: 0,
             has_aliases: false,
-            tag_handles: Vec::new(),
+            tag_handles: BTreeMap::new(),
             tables: Tables { records, ..Tables::default() },
         }
     }
@@ -157,7 +171,8 @@ impl<'t> Parser<'t> {
                 ("%YAML", [version]) if is_version(version) => has_version = true,
                 ("%YAML", _) => return Err(self.error(start, "expected a line like `%YAML 1.2`")),
                 ("%TAG", [handle, prefix]) => {
-                    self.tag_handles.push((handle.clone(), prefix.clone()));
+                    let handle = self.text[handle.clone()].to_owned();
+                    self.tag_handles.entry(handle).or_insert(prefix.clone());
                 }
                 ("%TAG", _) => return Err(self.error(start, "%TAG takes a handle and a prefix")),
                 _ => {}
@@ -340,7 +355,9 @@ impl<'t> Parser<'t> {
             < MAX_NODES - 2 * MAX_DEPTH
         {
             true => Ok(()),
-            false => Err(self.error_here("the file has more than 33 million keys and values")),
+            false => {
+                Err(self.error_here("the text is past the limit of 33 million keys and values"))
+            }
         }
     }
 

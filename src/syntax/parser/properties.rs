@@ -50,9 +50,7 @@ impl Parser<'_> {
         }
         self.position = self.word_end(start);
         let (handle, _) = split_tag(&self.text[start..self.position]);
-        let is_declared =
-            self.tag_handles.iter().any(|(name, _)| &self.text[name.clone()] == handle);
-        if handle.len() > 2 && !is_declared {
+        if handle.len() > 2 && !self.tag_handles.contains_key(handle) {
             let message = format!("no %TAG directive in this document declares `{handle}`");
             return Err(self.error(start, message).help("if this is text, put it in quotes"));
         }

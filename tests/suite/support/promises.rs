@@ -3,7 +3,7 @@
 use yamlkeep::edit::Layout;
 use yamlkeep::format::{self, Options, Outcome};
 use yamlkeep::reconcile::{reconcile, reconcile_stream};
-use yamlkeep::syntax::{self, Exemptions, Kind};
+use yamlkeep::syntax::{self, Kind};
 use yamlkeep::value::Value;
 use yamlkeep::{diagnostic::Diagnostic, sort};
 
@@ -104,8 +104,7 @@ pub fn reconciled(original: &str, wanted: &Value) -> String {
 
 pub fn sorted_documents(text: &str) -> String {
     let tree = syntax::parse(text).unwrap();
-    let sorted =
-        sort::sort_documents(&tree, &sort::KindOrder::new(vec![], vec![]), &Exemptions::of(&tree));
+    let sorted = sort::sort_documents(&tree, &sort::KindOrder::new(vec![], vec![]));
     sorted
         .unwrap_or_else(|error| panic!("{error}\n{text:?}"))
         .map_or(text.to_owned(), syntax::Tree::into_text)
