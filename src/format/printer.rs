@@ -194,9 +194,15 @@ impl<'t> Printer<'t> {
         starts_like_marker(&self.text[start..])
     }
 
-    /// Whether a node on a later line moves up beside its indicator.
+    /// Whether a node on a later line moves up beside its indicator. `gap` starts at the cursor.
     fn pulls_up(&self, gap: &str, slot: Slot) -> bool {
-        self.options.placement != Placement::Keep && slot.place != Place::Root && !gap.contains('#')
+        self.options.placement != Placement::Keep && slot.place != Place::Root && self.may_join(gap)
+    }
+
+    /// Whether the lines around `gap` can become one. An ignore comment that ends the second would
+    /// then exempt the first as well.
+    pub fn may_join(&self, gap: &str) -> bool {
+        !gap.contains('#') && !self.exemptions.covers(self.output.position() + gap.len())
     }
 
     fn first_break(&self, slot: Slot, after_properties: bool) -> Break {

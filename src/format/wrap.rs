@@ -48,7 +48,7 @@ impl<'t> Printer<'t> {
         };
         let is_below = slot.place == Place::Value
             && !own_line
-            && text::is_blank(&self.text[self.output.position()..start]);
+            && self.may_join(&self.text[self.output.position()..start]);
         if is_below {
             self.output.white(start, 0, 1);
         } else {

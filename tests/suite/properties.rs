@@ -5,7 +5,8 @@ use yamlkeep::syntax::{self, Node};
 use yamlkeep::value::{Value, to_json};
 
 use crate::support::generate::Generator;
-use crate::support::{oracle, promises};
+use crate::support::sandbox::resource;
+use crate::support::{oracle, promises, steps};
 
 fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("YAMLKEEP_SEEDS").map_or(300, |count| count.parse().unwrap())
@@ -165,4 +166,18 @@ fn sorting_documents_only_permutes() {
         );
         assert_eq!(promises::sorted_documents(&sorted), sorted, "seed {seed}");
     }
+}
+
+#[test]
+fn each_step_stores_the_data_that_it_made() {
+    let mut finished = 0;
+    for seed in seeds() {
+        let mut generator = Generator::new(seed, true);
+        let body: String = generator.document().lines().map(|line| format!("  {line}\n")).collect();
+        let text = resource("a", &format!("k: x # kpt-set: ${{v}}\nbody:\n{body}"));
+        let value = generator.rng.choice(["x", "a: b", "# x", "*x", "---", "a\nb\n"]).unwrap();
+        let step = steps::STEPS[seed as usize % steps::STEPS.len()];
+        finished += u64::from(steps::runs_soundly(&text, step, value).is_some());
+    }
+    assert!(finished > seeds().end * 3 / 4, "most steps refused their input");
 }

@@ -4,3 +4,4 @@ pub mod promises;
 // Only the tests for Unix use a shell.
 #[cfg_attr(not(unix), allow(dead_code))]
 pub mod sandbox;
+pub mod steps;
