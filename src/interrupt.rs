@@ -53,6 +53,15 @@ fn is_ignored(number: i32) -> bool {
     MASK.is_some_and(|mask| mask >> (number - 1) & 1 == 1)
 }
 
+/// When memory runs out, Rust says so and aborts. This makes that an exit with `code`.
+pub fn exit_on_abort(code: i32) {
+    _ = signal_hook::flag::register_conditional_shutdown(
+        signal::SIGABRT,
+        code,
+        Arc::new(AtomicBool::new(true)),
+    );
+}
+
 pub struct Shield(());
 
 impl Shield {

@@ -120,6 +120,7 @@ enum PipelineCommand {
 }
 
 pub fn main() -> ExitCode {
+    crate::interrupt::exit_on_abort(Exit::Failed as i32);
     // Windows gives the main thread only 1 MiB.
     let exit = match cfg!(windows) {
         true => std::thread::Builder::new()

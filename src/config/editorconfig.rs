@@ -9,6 +9,9 @@ use crate::diagnostic::{Result, display_path};
 use crate::files;
 use crate::format::Options;
 
+/// The format lets a reader refuse a longer one, and the library recurses over its braces.
+const LONGEST_SECTION_NAME: usize = 4096;
+
 pub(super) struct EditorConfig {
     name: String,
     folder: PathBuf,
@@ -25,6 +28,9 @@ impl EditorConfig {
             |_| String::from_utf8_lossy(&bytes).into_owned(),
             |source| source.into_text(),
         );
+        let is_readable =
+            |line: &&str| line.len() <= LONGEST_SECTION_NAME || !line.trim_start().starts_with('[');
+        let text: String = text.split_inclusive('\n').take_while(is_readable).collect();
         let parser = ConfigParser::new(text.as_bytes()).ok();
         let is_root = parser.as_ref().is_some_and(|parser| parser.is_root);
         Ok(EditorConfig {

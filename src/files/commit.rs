@@ -1,8 +1,9 @@
 //! Making a set of changes whole, or not at all.
 //!
 //! Every new text is first written to a temporary file beside its target. Only then are those
-//! renamed into place, and last of all are files deleted. Each step can be undone with a rename,
-//! which needs no free space. A kill at any moment leaves each file wholly old or wholly new.
+//! renamed into place: new files first, so that a resource which moves to one is never in neither.
+//! Last of all are files deleted. Each step can be undone with a rename, which needs no free space.
+//! A kill at any moment leaves each file wholly old or wholly new.
 
 use std::collections::HashMap;
 use std::fs::{self, Metadata};
@@ -11,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use super::{Change, io_error};
+use super::{Change, folder_of, io_error};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::interrupt::Shield;
 
@@ -32,15 +33,7 @@ fn commit_with(changes: &[Change], before_step: impl Fn(&Path) -> io::Result<()>
     for change in changes {
         Shield::check()?;
         let step = Step::prepare(change, changes.len() > 1, &mut new_folders)?;
-        // A link and its target are one file under two names.
-        match by_target.insert(
-            step.target
-                .canonicalize()
-                .ok()
-                .filter(|_| change.after.is_some())
-                .unwrap_or_else(|| step.target.clone()),
-            change,
-        ) {
+        match by_target.insert(step.real_target()?, change) {
             Some(other) if other.after != change.after => {
                 return Err(Diagnostic::error(format!(
                     "it is the same file as {}, and the two would differ",
@@ -53,7 +46,7 @@ fn commit_with(changes: &[Change], before_step: impl Fn(&Path) -> io::Result<()>
         }
     }
     Shield::check()?;
-    steps.sort_by_key(|step| step.replacement.is_none());
+    steps.sort_by_key(|step| (step.existed, step.replacement.is_none()));
     for done in 0..steps.len() {
         if let Err(error) = before_step(&steps[done].target).and_then(|()| steps[done].take()) {
             let error = io_error("replace it", &steps[done].target, &error);
@@ -105,8 +98,7 @@ impl Step {
         } else {
             path.clone()
         };
-        let folder =
-            target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let folder = folder_of(&target);
         let metadata =
             change.before.as_ref().map(|_| target.metadata()).transpose().map_err(failed)?;
         if metadata.as_ref().is_some_and(|metadata| !metadata.is_file()) {
@@ -152,7 +144,19 @@ impl Step {
         Ok(Step { existed: change.before.is_some(), target, replacement, backup })
     }
 
+    /// The same for two names of one file, which links to it or to its folder can give it.
+    fn real_target(&self) -> Result<PathBuf> {
+        let folder = folder_of(&self.target)
+            .canonicalize()
+            .map_err(|error| io_error("write it", &self.target, &error))?;
+        Ok(folder.join(self.target.file_name().unwrap_or_default()))
+    }
+
     fn take(&mut self) -> io::Result<()> {
+        // Where names ignore case, an earlier step may have made this very file.
+        if !self.existed && self.target.symlink_metadata().is_ok() {
+            return Err(io::ErrorKind::AlreadyExists.into());
+        }
         match self.replacement.take() {
             Some(replacement) => replacement.persist(&self.target).map_err(|failure| failure.error),
             None => fs::remove_file(&self.target),
@@ -267,6 +271,50 @@ mod tests {
             };
             assert!(commit_with(&changes, fail).unwrap_err().message.contains("cannot replace it"));
             assert_eq!(listing(folder.path()), before, "{failing}");
+        }
+    }
+
+    #[test]
+    fn new_files_come_first_and_deletions_last_and_none_replaces_a_latecomer() {
+        let folder = tempfile::tempdir().unwrap();
+        let change = |name, before, after| change(folder.path(), name, before, after);
+        let changes = [
+            change("gone", Some("1"), None),
+            change("old", Some("2"), Some("3")),
+            change("new", None, Some("4")),
+        ];
+        let error = commit_with(&changes, |path| fs::write(path, "theirs")).unwrap_err();
+        assert_eq!(error.message, "cannot replace it: entity already exists");
+        assert_eq!(
+            listing(folder.path()),
+            [("gone", "1"), ("new", "theirs"), ("old", "2")]
+                .map(|(name, text)| (name.into(), text.into()))
+        );
+
+        fs::remove_file(folder.path().join("new")).unwrap();
+        let order = std::cell::RefCell::new(Vec::new());
+        commit_with(&changes, |path| {
+            order.borrow_mut().push(path.to_owned());
+            Ok(())
+        })
+        .unwrap();
+        assert_eq!(order.take(), ["new", "old", "gone"].map(|name| folder.path().join(name)));
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn two_names_of_one_file_cannot_have_two_fates() {
+        let folder = tempfile::tempdir().unwrap();
+        let change = |name, before, after| change(folder.path(), name, before, after);
+        std::os::unix::fs::symlink(".", folder.path().join("here")).unwrap();
+        std::os::unix::fs::symlink("file", folder.path().join("link")).unwrap();
+        for changes in [
+            [change("new", None, Some("1")), change("here/new", None, Some("2"))],
+            [change("file", Some("1"), None), change("link", Some("1"), Some("2"))],
+        ] {
+            let before = listing(folder.path());
+            assert!(commit(&changes).unwrap_err().message.contains("the same file"));
+            assert_eq!(listing(folder.path()), before);
         }
     }
 

@@ -99,6 +99,11 @@ pub fn absolute(path: &Path, current: &Path) -> PathBuf {
     absolute
 }
 
+/// The folder that holds `file`, which for a bare name is `.`.
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}
+
 pub fn current_folder() -> Result<PathBuf> {
     std::env::current_dir()
         .map_err(|error| io_error("find the current folder", Path::new("."), &error))
@@ -107,6 +112,11 @@ pub fn current_folder() -> Result<PathBuf> {
 /// The root of the git repository that holds the absolute `path`.
 pub fn repository_root(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+/// Whether a part of `path` is `.git`, in any case, since some file systems ignore that.
+pub fn is_in_git_folder(path: &Path) -> bool {
+    path.iter().any(|part| part.eq_ignore_ascii_case(".git"))
 }
 
 /// Reads a file of gitignore patterns, which start from `folder`.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::diagnostic::Result;
 use crate::edit::Editor;
-use crate::krm::{Identity, expect_keys, flag_field, text_field};
+use crate::krm::{Identity, check_path_length, expect_keys, flag_field, text_field};
 use crate::syntax::Node;
 use crate::value::Value;
 
@@ -79,6 +79,7 @@ impl FieldSpec {
                 path: text("path")?,
                 create: flag_field(node, "create")?,
             };
+            check_path_length(node, steps(&spec.path).count())?;
             if spec.path.is_empty() {
                 Err(node.error("a field spec needs a `path`"))
             } else {

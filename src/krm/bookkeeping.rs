@@ -118,9 +118,12 @@ impl<'a> Envelope<'a> {
         let old_index = before.and_then(|it| it.index).map(|index| index.to_string());
         let index = match &*twin(item, INDEX, old_index.as_deref())? {
             "" => None,
-            index => Some(index.parse().map_err(|_| {
-                Diagnostic::error(format!("the index annotation `{index}` is not a number"))
-            })?),
+            // The narrow type leaves room to count on from any index.
+            index => Some(index.parse::<u32>().map_err(|_| {
+                Diagnostic::error(format!(
+                    "the index annotation `{index}` is not a place in a file"
+                ))
+            })? as usize),
         };
         let named = annotation(item, PACKAGE);
         let package = match self.root().map(|root| named.strip_prefix(root)) {

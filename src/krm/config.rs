@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::{Location, Resource};
 use crate::diagnostic::Result;
-use crate::syntax::Node;
+use crate::syntax::{MAX_DEPTH, Node};
 use crate::value::Value;
 
 /// The config that kpt makes of a step's `configMap`, or of `key=value` arguments.
@@ -51,6 +51,16 @@ pub fn text_field(map: Node<'_>, key: &str) -> Result<String> {
         .text()
         .map(String::from)
         .ok_or_else(|| value.error(format!("`{key}` must be a single value, not a list or map")))
+}
+
+/// Refuses a field path, given at `place`, that leads deeper than any document can be.
+pub fn check_path_length(place: Node<'_>, steps: usize) -> Result<()> {
+    match steps <= MAX_DEPTH {
+        true => Ok(()),
+        false => {
+            Err(place.error(format!("this path goes deeper than the limit of {MAX_DEPTH} levels")))
+        }
+    }
 }
 
 /// A boolean that is false if it is not there, in any spelling that Go's libraries take.

@@ -11,7 +11,9 @@ mod selector;
 mod send;
 
 pub use bookkeeping::{Envelope, is_bookkeeping};
-pub use config::{config_map, expect_keys, flag_field, list_field, string_map, text_field};
+pub use config::{
+    check_path_length, config_map, expect_keys, flag_field, list_field, string_map, text_field,
+};
 pub use findings::{Finding, Locator};
 pub use location::{Location, clean_path, join_path, parent_path};
 pub use receive::{Incoming, Returned, read_list, read_response};

@@ -59,10 +59,10 @@ pub(super) fn list(root: &Path, scope: Scope) -> Result<Listing> {
             parent.is_ignored || rules[package].matched(in_package, is_folder).is_ignore()
         });
         if !is_folder {
-            // A link to a file counts as that file. Devices and pipes do not count.
+            // Devices and pipes do not count.
             if !is_ignored
                 && is_read(relative, scope)
-                && (entry.file_type().is_file() || entry.path().is_file())
+                && (entry.file_type().is_file() || links_to_file(entry.path()))
             {
                 listing.files.push(Found { relative: relative.to_owned(), package });
             }
@@ -82,6 +82,11 @@ pub(super) fn list(root: &Path, scope: Scope) -> Result<Listing> {
         }
     }
     Ok(listing)
+}
+
+/// As in kpt, a link to a file counts as that file. One into `.git` does not.
+fn links_to_file(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|target| target.is_file() && !files::is_in_git_folder(&target))
 }
 
 fn is_read(path: &Path, scope: Scope) -> bool {

@@ -88,8 +88,7 @@ impl Package {
             match files::read_regular(&path) {
                 Err(_)
                     if scope == Scope::Documents
-                        && !std::fs::read(&path)
-                            .is_ok_and(|bytes| has_markers(&String::from_utf8_lossy(&bytes))) =>
+                        && !std::fs::read(&path).is_ok_and(|bytes| has_markers(&bytes)) =>
                 {
                     Ok(None)
                 }
@@ -111,10 +110,9 @@ impl Package {
         if scope == Scope::Documents {
             syntax::parse_unless_template(source.text()).map_err(|error| error.in_file(path))?;
         }
-        let root =
-            path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+
         let mut package = Package {
-            root: root.to_owned(),
+            root: files::folder_of(path).to_owned(),
             folders: vec![String::new()],
             named_file: Some(path.to_owned()),
             ..Package::default()
@@ -127,7 +125,7 @@ impl Package {
 
     fn add(&mut self, Loaded { file, resources, skip }: Loaded, scope: Scope) {
         if let Some(skip) = skip.filter(|_| {
-            has_markers(file.source.text())
+            has_markers(file.source.text().as_bytes())
                 || scope != Scope::Documents && file.source.text().contains("apiVersion:")
         }) {
             self.notices.push(
@@ -157,8 +155,8 @@ impl Package {
     }
 }
 
-fn has_markers(text: &str) -> bool {
-    MARKER_WORDS.iter().any(|word| text.contains(word))
+fn has_markers(bytes: &[u8]) -> bool {
+    MARKER_WORDS.iter().any(|word| memchr::memmem::find(bytes, word.as_bytes()).is_some())
 }
 
 impl Loaded {
@@ -174,7 +172,9 @@ impl Loaded {
                 Err(Some(Skip::Encrypted))
             }
             Ok(tree) => tree.ok_or(Some(Skip::Template)),
-            Err(_) if scope == Scope::Documents && !has_markers(source.text()) => Err(None),
+            Err(_) if scope == Scope::Documents && !has_markers(source.text().as_bytes()) => {
+                Err(None)
+            }
             Err(error) => return Err(error.in_file(path)),
         };
         let file = File { name, path: path.into(), source, documents: None };

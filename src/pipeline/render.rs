@@ -126,7 +126,7 @@ fn initial_config(
         invalid("does not exist").suggest(&path, own.iter().map(|it| &*it.location.path))
     })?;
     if !package.root.canonicalize().is_ok_and(|root| {
-        real.strip_prefix(root).is_ok_and(|inside| !inside.iter().any(|part| part == ".git"))
+        real.strip_prefix(root).is_ok_and(|inside| !files::is_in_git_folder(inside))
     }) {
         return Err(invalid("is a link to a file outside the package"));
     }

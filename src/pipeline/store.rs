@@ -113,7 +113,7 @@ impl Package {
             )
             .in_file(path)
             .help("copy the file in, or list it in .krmignore")),
-            Ok(inside) if inside.iter().any(|part| part.eq_ignore_ascii_case(".git")) => {
+            Ok(inside) if files::is_in_git_folder(inside) => {
                 Err(Diagnostic::error("nothing is written into .git").in_file(path))
             }
             Ok(_) => Ok(()),

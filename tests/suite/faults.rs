@@ -135,6 +135,14 @@ fn walks_neither_leave_the_tree_nor_loop() {
 }
 
 #[test]
+fn a_link_into_git_is_not_read() {
+    let sandbox =
+        Sandbox::new(&[(".git/a.yaml", &resource("hidden", "")), ("b.yaml", &resource("b", ""))]);
+    symlink(".git/a.yaml", sandbox.path("a.yaml")).unwrap();
+    assert_eq!(sandbox.run("source -o unwrap").ok().stdout, resource("b", ""));
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly() {
     let sandbox = package_with_a_large_file();
     assert_eq!(sandbox.shell("(yamlkeep fmt - < p/z.yaml; echo $? >&2) | head -c 1").stderr, "0\n");

@@ -99,3 +99,64 @@ fn endless_input_and_endless_output_are_refused() {
     sandbox.refuses("fmt --check /dev/zero", 2, &["256"]);
     sandbox.refuses("eval --exec 'cat /dev/zero'", 1, &["printed more than 256 MiB"]);
 }
+
+#[test]
+fn a_path_or_pattern_past_all_reason_is_an_error_in_its_config() {
+    let (dotted, slashed) = (["a"; 100_000].join("."), ["a"; 100_000].join("/"));
+    let target = format!("{{select: {{}}, fieldPaths: [{dotted}], options: {{create: true}}}}");
+    for (function, kind, config, cause) in [
+        (
+            "search-replace",
+            "ConfigMap",
+            format!("data: {{by-path: {dotted}, put-value: x}}"),
+            "512",
+        ),
+        (
+            "search-replace",
+            "ConfigMap",
+            format!("data: {{by-file-path: '{}'}}", "*?".repeat(100_000)),
+            "`by-file-path` is invalid",
+        ),
+        (
+            "set-annotations",
+            "SetAnnotations",
+            format!(
+                "annotations: {{a: b}}\nadditionalAnnotationFields: [{{path: {slashed}, create: true}}]"
+            ),
+            "512",
+        ),
+        (
+            "apply-replacements",
+            "ApplyReplacements",
+            format!("replacements: [{{source: {{name: a}}, targets: [{target}]}}]"),
+            "512",
+        ),
+    ] {
+        let config = resource("c", &config).replace("ConfigMap", kind);
+        let sandbox = Sandbox::new(&[("p/a.yaml", &resource("a", "")), ("c.yaml", &config)]);
+        sandbox.refuses(
+            &format!("eval p -i {function} --fn-config c.yaml"),
+            1,
+            &["c.yaml:", cause],
+        );
+    }
+}
+
+#[test]
+fn an_editorconfig_is_read_up_to_a_section_that_is_too_long() {
+    let name = "{a,".repeat(100_000) + &"}".repeat(100_000);
+    let config = format!("[*]\nindent_size = 4\n[{name}]\nindent_size = 3\n");
+    let sandbox = Sandbox::new(&[(".editorconfig", &config)]);
+    assert_eq!(sandbox.pipe("fmt -", "a:\n b: 1\n").ok().stdout, "a:\n    b: 1\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn running_out_of_memory_is_a_job_that_could_not_be_done() {
+    let field = format!("k: x # kpt-set: {}\n", "${v}".repeat(50_000));
+    let sandbox = Sandbox::new(&[("a.yaml", &field)]);
+    let script =
+        format!("ulimit -d 500000; RAYON_NUM_THREADS=2 yamlkeep set v={}", "y".repeat(100_000));
+    sandbox.shell(&script).exits(2).says(&["memory allocation of"]);
+    assert_eq!(sandbox.files(), [("a.yaml".to_owned(), field.into_bytes())].into());
+}

@@ -5,7 +5,7 @@ use super::or_default;
 use super::replacement_path as path;
 use crate::diagnostic::Result;
 use crate::functions::{Call, Release};
-use crate::krm::{Resource, flag_field, list_field, text_field};
+use crate::krm::{Resource, check_path_length, flag_field, list_field, text_field};
 use crate::syntax::Node;
 use crate::value::{Style, Type, Value};
 
@@ -57,6 +57,10 @@ fn replace(resources: &mut [Resource], replacement: Node<'_>, is_strict: bool) -
         }
         let steps: Vec<Vec<path::Step>> =
             paths.iter().map(|(_, text)| path::parse(text, is_strict)).collect();
+        paths
+            .iter()
+            .zip(&steps)
+            .try_for_each(|((node, _), steps)| check_path_length(*node, steps.len()))?;
         for resource in resources
             .iter_mut()
             .filter(|it| select.selects(it) && !rejects.iter().any(|reject| reject.rejects(it)))

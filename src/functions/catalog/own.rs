@@ -102,7 +102,7 @@ fn sort_file(file: &mut [&mut Resource], keys: Option<Keys>, order: &KindOrder) 
     let mut next_index = 0;
     for (slot, mut resource) in file.iter_mut().zip(sorted) {
         let index = slot.location.index.unwrap_or(next_index);
-        (resource.location.index, next_index) = (Some(index), index.saturating_add(1));
+        (resource.location.index, next_index) = (Some(index), index + 1);
         **slot = resource;
     }
     Ok(())

@@ -1,13 +1,15 @@
 //! search-replace.
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
 use regex::Regex;
 
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::edit::{Editor, to_flow_yaml};
 use crate::functions::setters::apply::set_scalar;
 use crate::functions::{Call, Release, go_regex};
-use crate::krm::{Finding, Locator, Resource, View, edit_each, expect_keys, text_field};
+use crate::krm::{
+    Finding, Locator, Resource, View, check_path_length, edit_each, expect_keys, text_field,
+};
 use crate::syntax::{Kind, Node};
 use crate::value::{Value, json_string};
 
@@ -44,7 +46,7 @@ struct Search {
     value: String,
     regex: Option<Regex>,
     path: String,
-    files: Option<GlobMatcher>,
+    files: Option<GlobSet>,
     put_value: String,
     put_comment: String,
 }
@@ -71,12 +73,14 @@ impl Search {
             .map(|text| go_regex::compile(&text))
             .transpose()
             .map_err(|error| invalid("by-value-regex", error.to_string()))?;
+        // Unlike a single matcher, a set has an error for a pattern that is too large to compile.
+        let glob = |text: String| {
+            GlobSet::new([GlobBuilder::new(&text).literal_separator(true).build()?])
+        };
         let files = given("by-file-path")?
-            .map(|text| GlobBuilder::new(&text).literal_separator(true).build());
-        let files = files
+            .map(glob)
             .transpose()
-            .map_err(|error| invalid("by-file-path", error.to_string()))?
-            .map(|glob| glob.compile_matcher());
+            .map_err(|error| invalid("by-file-path", error.kind().to_string()))?;
         let search = Search {
             value: text("by-value")?,
             regex,
@@ -85,6 +89,7 @@ impl Search {
             put_value: text("put-value")?,
             put_comment: text("put-comment")?,
         };
+        check_path_length(data.get("by-path").unwrap_or(data), search.path.split('.').count())?;
         if search.regex.is_some() && !search.value.is_empty() {
             return Err(data.error(r#"only one of ["by-value", "by-value-regex"] can be provided"#));
         }
