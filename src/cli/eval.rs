@@ -1,18 +1,18 @@
-//! `eval`, `source` and `sink`.
+//! `eval`.
 
 use std::path::{Path, PathBuf};
 
-use super::input::{is_stdin, stdin_name};
+use super::input::{is_stdin, read_stdin_list};
 use super::report::Report;
-use super::run_flags::{Destination, IgnoredFlags, RunFlags};
+use super::run_flags::{Destination, RunFlags};
+use super::selection::SelectionFlags;
 use super::{Exit, console, pair, progress};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::functions::{ContainerOptions, Mount};
-use crate::krm::{self, Envelope, Identity, Incoming, Resource, Selection, Selector};
+use crate::krm::{self, Envelope, Resource};
 use crate::pipeline::{
     self, Failure, Package, Program, RunOptions, Runner, Scope, Step, StepConfig, StepKind,
 };
-use crate::{files, syntax};
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("function").required(true).args(["image", "exec"])))]
@@ -68,80 +68,6 @@ struct ContainerFlags {
     /// Run as yourself, and not as nobody
     #[arg(long)]
     as_current_user: bool,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Selection (each also exists as --exclude-...)")]
-struct SelectionFlags {
-    /// Send only resources of this apiVersion
-    #[arg(long, value_name = "TEXT")]
-    match_api_version: Option<String>,
-    /// ... of this kind
-    #[arg(long, value_name = "TEXT")]
-    match_kind: Option<String>,
-    /// ... of this name
-    #[arg(long, value_name = "TEXT")]
-    match_name: Option<String>,
-    /// ... in this namespace
-    #[arg(long, value_name = "TEXT")]
-    match_namespace: Option<String>,
-    /// ... with this label
-    #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
-    match_labels: Vec<(String, String)>,
-    /// ... with this annotation
-    #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
-    match_annotations: Vec<(String, String)>,
-    #[arg(long, hide = true)]
-    exclude_api_version: Option<String>,
-    #[arg(long, hide = true)]
-    exclude_kind: Option<String>,
-    #[arg(long, hide = true)]
-    exclude_name: Option<String>,
-    #[arg(long, hide = true)]
-    exclude_namespace: Option<String>,
-    #[arg(long, hide = true, value_parser = pair)]
-    exclude_labels: Vec<(String, String)>,
-    #[arg(long, hide = true, value_parser = pair)]
-    exclude_annotations: Vec<(String, String)>,
-}
-
-impl SelectionFlags {
-    fn selection(&self) -> Selection {
-        let selector = |identity: [&Option<String>; 4],
-                        labels: &[(String, String)],
-                        annotations: &[(String, String)]| {
-            let [api_version, kind, name, namespace] =
-                identity.map(|text| text.clone().unwrap_or_default());
-            let selector = Selector {
-                identity: Identity { api_version, kind, namespace, name },
-                labels: labels.to_vec(),
-                annotations: annotations.to_vec(),
-            };
-            Vec::from_iter(Some(selector).filter(|selector| !selector.is_empty()))
-        };
-        Selection {
-            selectors: selector(
-                [
-                    &self.match_api_version,
-                    &self.match_kind,
-                    &self.match_name,
-                    &self.match_namespace,
-                ],
-                &self.match_labels,
-                &self.match_annotations,
-            ),
-            exclusions: selector(
-                [
-                    &self.exclude_api_version,
-                    &self.exclude_kind,
-                    &self.exclude_name,
-                    &self.exclude_namespace,
-                ],
-                &self.exclude_labels,
-                &self.exclude_annotations,
-            ),
-        }
-    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -209,29 +135,18 @@ fn evaluate(
         place: None,
     };
 
-    let package = if is_stdin(&args.path) {
-        Package::default()
+    let (package, mut resources) = if is_stdin(&args.path) {
+        (Package::default(), read_stdin_list(Envelope::Flat)?.resources)
     } else {
-        Package::read(&args.path, Scope::Resources)?
+        let package = Package::read(&args.path, Scope::Resources)?;
+        let resources = package.resources.clone();
+        (package, resources)
     };
     package.notices.iter().for_each(|notice| report.diagnose(notice.clone()));
-    let mut resources = if is_stdin(&args.path) {
-        read_stdin_list(Envelope::Flat)?.resources
-    } else {
-        package.resources.clone()
-    };
+
     // A config file in the package is not one of its own function's items.
-    let config_file = args.fn_config.as_ref().and_then(|path| path.canonicalize().ok());
     let is_config = |resource: &mut Resource| {
-        let same_name = |path: &&Path| {
-            args.fn_config.as_ref().is_some_and(|config| config.file_name() == path.file_name())
-        };
-        resource
-            .origin
-            .as_ref()
-            .map(|origin| &*origin.path)
-            .filter(same_name)
-            .is_some_and(|path| path.canonicalize().ok() == config_file)
+        args.fn_config.as_ref().is_some_and(|path| is_from(resource, path))
     };
     let withheld: Vec<Resource> = resources.extract_if(.., is_config).collect();
     let config_path = withheld.first().map(|config| config.location.full_path());
@@ -248,21 +163,19 @@ fn evaluate(
         return Ok(destination.deliver(&resources, None)?);
     }
     if args.save {
-        let kind = if args.step_type.as_deref() == Some("validator") {
-            StepKind::Validator
-        } else {
-            StepKind::Mutator
-        };
-        save(
-            &mut resources,
-            &Step {
-                kind,
-                config: config_path.map_or(step.config.clone(), StepConfig::Path),
-                ..step
-            },
-        )?;
+        let is_validator = args.step_type.as_deref() == Some("validator");
+        let kind = if is_validator { StepKind::Validator } else { StepKind::Mutator };
+        let config = config_path.map_or(step.config, StepConfig::Path);
+        save(&mut resources, &Step { kind, config, ..step })?;
     }
     Ok(report.apply(&package.changes(&resources, true)?, &package)?)
+}
+
+fn is_from(resource: &Resource, file: &Path) -> bool {
+    resource.origin.as_ref().is_some_and(|origin| {
+        origin.path.file_name() == file.file_name()
+            && origin.path.canonicalize().ok() == file.canonicalize().ok()
+    })
 }
 
 /// The kind and the data that arguments after `--` give.
@@ -297,55 +210,4 @@ fn save(resources: &mut [Resource], step: &Step) -> Result<()> {
         if is_update { "Updated" } else { "Added" }
     ));
     Ok(())
-}
-
-/// A ResourceList or a plain stream.
-pub fn read_stdin_list(envelope: Envelope<'_>) -> Result<Incoming> {
-    let name = stdin_name(None);
-    let source = files::read_stdin(name)?;
-    syntax::parse(source.text())
-        .and_then(|tree| krm::read_list(&tree, name, envelope))
-        .map_err(|error| error.in_file(name))
-}
-
-#[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  yamlkeep source pkg | yamlkeep eval - -i set-labels -- app=shop | yamlkeep sink out"
-)]
-pub struct SourceArgs {
-    #[arg(value_name = "DIR", default_value = ".")]
-    path: PathBuf,
-    /// A ResourceList, or plain YAML
-    #[arg(short, long, default_value = "stdout", value_parser = ["stdout", "unwrap"])]
-    output: String,
-    /// A file to include as the list's functionConfig
-    #[arg(long, value_name = "FILE")]
-    fn_config: Option<PathBuf>,
-    #[command(flatten)]
-    _ignored: IgnoredFlags,
-}
-
-pub fn source(args: SourceArgs) -> Result<Exit> {
-    let config = args.fn_config.as_deref().map(pipeline::read_config_file).transpose()?;
-    let package = Package::read(&args.path, Scope::Resources)?;
-    Destination::of(Path::new(&args.output))?
-        .deliver(&package.resources, config.as_ref())
-        .map(|()| Exit::Done)
-}
-
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  kustomize build . | yamlkeep sink out")]
-pub struct SinkArgs {
-    /// A folder that does not exist yet
-    #[arg(value_name = "DIR")]
-    path: PathBuf,
-    #[command(flatten)]
-    _ignored: IgnoredFlags,
-}
-
-pub fn sink(args: SinkArgs) -> Result<Exit> {
-    let destination = Destination::Folder(Package::create(&args.path)?);
-    let mut resources = read_stdin_list(Envelope::Flat)?.resources;
-    pipeline::settle_locations(&mut resources, None, false)?;
-    destination.deliver(&resources, None).map(|()| Exit::Done)
 }

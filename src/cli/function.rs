@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::eval::{config_arguments, read_stdin_list};
+use super::eval::config_arguments;
+use super::input::read_stdin_list;
 use super::{Exit, console};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::functions::{BUILT_IN, BuiltIn, Call, Image, Report, Stage};

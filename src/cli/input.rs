@@ -4,8 +4,9 @@ use std::io::IsTerminal;
 use std::path::Path;
 
 use crate::diagnostic::Result;
-use crate::files;
+use crate::krm::{self, Envelope, Incoming};
 use crate::text::Source;
+use crate::{files, syntax};
 
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
@@ -33,4 +34,13 @@ pub fn stdin_has_input() -> bool {
     #[cfg(not(unix))]
     let is_device = false;
     !is_device && !std::io::stdin().is_terminal()
+}
+
+/// A ResourceList or a plain stream.
+pub fn read_stdin_list(envelope: Envelope<'_>) -> Result<Incoming> {
+    let name = stdin_name(None);
+    let source = files::read_stdin(name)?;
+    syntax::parse(source.text())
+        .and_then(|tree| krm::read_list(&tree, name, envelope))
+        .map_err(|error| error.in_file(name))
 }

@@ -15,9 +15,11 @@ mod render;
 mod report;
 mod rewrite;
 mod run_flags;
+mod selection;
 mod set;
 mod setters;
 mod sort;
+mod source_sink;
 mod targets;
 
 use std::ffi::OsString;
@@ -114,9 +116,9 @@ enum PipelineCommand {
     /// Run one function over a folder's resources
     Eval(Box<eval::Args>),
     /// Print a folder's resources as a ResourceList
-    Source(eval::SourceArgs),
+    Source(source_sink::SourceArgs),
     /// Write the resources on stdin to a new folder
-    Sink(eval::SinkArgs),
+    Sink(source_sink::SinkArgs),
 }
 
 pub fn main() -> ExitCode {
@@ -205,8 +207,8 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Pipeline(command) | Command::Fn(command) => match command {
             PipelineCommand::Render(args) => render::run(args),
             PipelineCommand::Eval(args) => eval::run(*args),
-            PipelineCommand::Source(args) => eval::source(args),
-            PipelineCommand::Sink(args) => eval::sink(args),
+            PipelineCommand::Source(args) => source_sink::source(args),
+            PipelineCommand::Sink(args) => source_sink::sink(args),
         },
         Command::Function(args) => function::run(args),
         Command::Reconcile(args) => reconcile::run(args),
