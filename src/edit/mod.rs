@@ -137,7 +137,10 @@ impl<'t> Editor<'t> {
     /// Makes a collection hold exactly `slots`, in that order.
     pub fn set_entries(&mut self, collection: Node<'t>, slots: Vec<Slot<'t>>) {
         let mut old = collection.entries();
-        let is_same = slots.iter().all(|slot| matches!((slot, old.next()), (Slot::Keep(kept), Some(old)) if kept.value == old.value));
+        let is_same = slots.iter().all(|slot| match slot {
+            Slot::Keep(kept) => old.next().is_some_and(|old| old.value == kept.value),
+            Slot::New(..) => false,
+        });
         if !is_same || old.next().is_some() {
             self.set_content(collection, Content::Entries(slots));
         }

@@ -51,7 +51,8 @@ fn stays_inline(node: Node<'_>, value: &Value, unfolds: bool) -> bool {
     }
     match value.as_scalar() {
         Some(scalar) => {
-            matches!(quoting::spell(scalar, Some(kind), Context::Block), Spelling::Inline(text) if !text.is_empty())
+            let spelling = quoting::spell(scalar, Some(kind), Context::Block);
+            matches!(spelling, Spelling::Inline(text) if !text.is_empty())
         }
         None => {
             let is_flow_habit = kind.is_flow_collection()

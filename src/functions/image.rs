@@ -179,12 +179,16 @@ fn resolve_tag(name: &str, tag: &str, built_in: Option<&BuiltIn>) -> Result<Stri
             .map(|(_, tag)| tag)
     };
     // A built-in match comes first, so that the result does not depend on the machine.
-    best(built_in.into_iter().flat_map(BuiltIn::releases).map(|release| release.to_string()).collect())
-        .or_else(|| best(Engine::find().ok()??.local_tags(name)))
-        .ok_or_else(|| {
-            Diagnostic::error(format!("no tag could be found matching the version constraint `{tag}` for `{name}`"))
-                .help("constraints are matched against built-in versions and local images; pull the image, or pin its tag")
-        })
+    let releases = built_in.into_iter().flat_map(BuiltIn::releases).map(|it| it.to_string());
+    let found = best(releases.collect()).or_else(|| best(Engine::find().ok()??.local_tags(name)));
+    found.ok_or_else(|| {
+        let message =
+            format!("no tag could be found matching the version constraint `{tag}` for `{name}`");
+        Diagnostic::error(message).help(
+            "constraints are matched against built-in versions and local images; \
+             pull the image, or pin its tag",
+        )
+    })
 }
 
 /// Such as `v1`, `0.4` and `v0.4.1-rc1`.

@@ -221,8 +221,8 @@ pub fn edit_each<T: Send>(
     resources.par_iter_mut().map(edit).collect::<Vec<Result<T>>>().into_iter().collect()
 }
 
-/// Holds resources that came in together to the limit on aliases that one text has. One that is past
-/// it by itself does not count: it is refused if a step expands it, and costs nothing otherwise.
+/// Holds resources that came in together to the limit on aliases that one text has. One that is
+/// past it by itself does not count: it is refused if a step expands it, and is harmless otherwise.
 pub fn check_expansion(resources: &[Resource]) -> Result<()> {
     let expansion = |resource: &Resource| resource.tree.expansion();
     let counted = resources.iter().filter(|it| expansion(it).is_within_limit());

@@ -62,8 +62,8 @@ struct Walk<'t, 'v> {
 }
 
 impl<'t, 'v> Walk<'t, 'v> {
-    /// `held` is the data of `old`, if a list above it has read that already. Without it, each level
-    /// of a nest of lists would read all below it again.
+    /// `held` is the data of `old`, if a list above it has read that already. Without it, each
+    /// level of a nest of lists would read all below it again.
     fn node(&mut self, old: Node<'t>, held: Option<&Value>, wanted: &'v Value) -> Result<()> {
         if let Some(name) = old.anchor() {
             self.anchors.insert(name, (old.id(), wanted));

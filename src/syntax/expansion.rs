@@ -29,7 +29,7 @@ impl Expansion {
             match node.kind() {
                 Kind::Alias => {
                     let target = node.resolve().subtree();
-                    // An alias inside its own anchor has no size. Reading it is an error of its own.
+                    // An alias inside its own anchor has no size, and is an error when read.
                     if let Some(end) = size_before.get(target.end.0 as usize) {
                         expansion.added += (end - size_before[target.start.0 as usize]).min(VAST);
                     }

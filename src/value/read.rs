@@ -113,7 +113,10 @@ fn check_alias(alias: Node<'_>) -> Result<()> {
 
 /// The error for aliases that stand for more than the limit allows.
 pub fn too_much_expansion(place: Node<'_>) -> Diagnostic {
-    place.error(format!("aliases expand the input by more than the limit of {FREE_EXPANSION} values, and {EXPANSION_PER_VALUE} for each that is written"))
+    place.error(format!(
+        "aliases expand the input by more than the limit of {FREE_EXPANSION} values, \
+         and {EXPANSION_PER_VALUE} for each that is written"
+    ))
 }
 
 fn scalar(node: Node<'_>) -> Value {

@@ -215,6 +215,27 @@ fn format_orders_fields_unless_a_resource_opts_out() {
 }
 
 #[test]
+fn our_own_steps_honour_comments_that_exempt_other_documents() {
+    let steps = kptfile(&["image: yamlkeep/sort", "image: yamlkeep/fmt"]);
+    let join = |documents: [(&str, &str); 3]| {
+        documents.map(|(name, rest)| resource(name, rest)).join("---\n")
+    };
+    let (untidy, tidy) = ("k:   1\n", "k: 1\n");
+    for order in ["ignore", "off", "ignore-file"] {
+        let comment = format!("# yamlkeep: {order}\n");
+        let before = join([("a", &comment), ("z", untidy), ("b", untidy)]);
+        let sandbox = Sandbox::new(&[("Kptfile", &steps), ("a.yaml", &before)]);
+        sandbox.run("render").ok();
+        let last = if order == "ignore" { tidy } else { untidy };
+        assert_eq!(
+            sandbox.read("a.yaml"),
+            join([("a", &comment), ("z", untidy), ("b", last)]),
+            "{order}"
+        );
+    }
+}
+
+#[test]
 fn one_kptfile_can_set_sort_and_format() {
     let steps = [
         "image: apply-setters, configMap: {n: 2}",

@@ -38,20 +38,46 @@ fn every_command_keeps_the_encoding_and_line_ends() {
         (".yamlkeep.yaml", "indent: 3\n".to_owned()),
         (".yamlkeepignore", "s.yaml\n".to_owned()),
     ];
-    for command in ["fmt", "sort --keys alpha", "render", "set v=ü", "setters create w=old"] {
+    for command in [
+        "fmt",
+        "sort --keys alpha",
+        "render",
+        "set v=ü",
+        "setters create w=z",
+        "eval -i set-annotations -- a=é",
+        "source",
+        "setters list",
+        "inspect --json 'a b.yaml'",
+        "config",
+    ] {
         let run = |save: Save| {
             let sandbox = Sandbox::new(&[]);
             files.iter().for_each(|(name, text)| sandbox.write(name, save(text)));
-            (sandbox.run(command).code, sandbox.files())
+            (sandbox.run(command).ok().stdout, sandbox.files())
         };
-        let (code, clean) = run(|text| text.into());
+        let (stdout, clean) = run(|text| text.into());
         for (way, save) in WAYS {
             let expected = clean
                 .iter()
                 .map(|(name, bytes)| (name.clone(), save(std::str::from_utf8(bytes).unwrap())))
                 .collect();
-            assert!(run(save) == (code, expected), "{command} on {way}");
+            assert!(run(save) == (stdout.clone(), expected), "{command} on {way}");
         }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn pipes_take_every_encoding() {
+    let (original, edited) = (resource("a", "k:   é # c\nn: 1\n"), resource("a", "k: é\nn: 2\n"));
+    for (way, save) in WAYS {
+        let sandbox = Sandbox::new(&[]);
+        sandbox.write("original.yaml", save(&original));
+        sandbox.write("edited.yaml", save(&edited));
+        sandbox.shell("yamlkeep reconcile original.yaml - <edited.yaml >result && yamlkeep sink out <result").ok();
+        let expected = original.replace("n: 1", "n: 2");
+        assert_eq!(sandbox.files()["result"], save(&expected), "{way}");
+        assert_eq!(sandbox.read("out/configmap_a.yaml"), expected, "{way}");
     }
 }
 

@@ -61,22 +61,24 @@ fn lists_keep_the_items_that_stay() {
 
 #[test]
 fn any_text_becomes_exactly_that_string_in_every_position() {
-    let text = "kind: K\napiVersion: v1\nmetadata: {name: a}\nv:\n- x # kpt-set: ${s}\n- 'x' # kpt-set: ${s}\n- \"x\" # kpt-set: ${s}\n- | # kpt-set: ${s}\n  x\n- [\n  x, # kpt-set: ${s}\n  ]\n";
+    let text = "kind: K\napiVersion: v1\nmetadata: {name: a}\nv:\n- x # kpt-set: ${s}\n- 'x' # kpt-set: ${s}\n- \"x\" # kpt-set: ${s}\n- | # kpt-set: ${s}\n  x\n- [\n  x, # kpt-set: ${s}\n  ]\nspec:\n  containers:\n  - image: x\n  - {image: x}\n";
     // A plain field takes the type that its text spells, as in kpt.
     for value in HARD_TEXTS.into_iter().filter(|value| *value != "1.10") {
         let sandbox = Sandbox::new(&[("a.yaml", text)]);
-        finish(sandbox.command(PROGRAM).args(["set", &format!("s={value}")]), b"").ok();
-        finish(
-            sandbox.command(PROGRAM).args([
-                "eval",
-                "-i",
-                "set-labels",
-                "--",
-                &format!("k={value}"),
-            ]),
-            b"",
-        )
-        .ok();
+        let run = |command: &str, key: &str| {
+            finish(
+                sandbox.command(PROGRAM).args(command.split(' ')).arg(format!("{key}={value}")),
+                b"",
+            )
+            .ok()
+        };
+        run("set", "s");
+        run("eval -i set-labels --", "k");
+        // An empty `newName` is one that was not given.
+        let image = if value.is_empty() { "x" } else { value };
+        if !value.is_empty() {
+            run("eval -i set-image -- name=x", "newName");
+        }
         let data = &yaml_rust2::YamlLoader::load_from_str(&sandbox.read("a.yaml")).unwrap()[0];
         let found = [
             &data["v"][0],
@@ -87,6 +89,8 @@ fn any_text_becomes_exactly_that_string_in_every_position() {
             &data["metadata"]["labels"]["k"],
         ];
         assert_eq!(found.map(|it| it.as_str()), [Some(value); 6], "{}", sandbox.read("a.yaml"));
+        let images = [0, 1].map(|index| data["spec"]["containers"][index]["image"].as_str());
+        assert_eq!(images, [Some(image); 2]);
     }
 }
 

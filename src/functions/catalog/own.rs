@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use crate::diagnostic::Result;
+use crate::edit::documents::Frame;
 use crate::format::{self, KeyOrder, Options, Place, Skip};
 use crate::functions::{Call, Release};
 use crate::krm::{Resource, expect_keys, text_field};
 use crate::sort::{Keys, KindOrder, has_ytt_control, sort_keys};
-use crate::syntax::{Habits, Node};
+use crate::syntax::{self, Habits, Node};
 
 pub fn format(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
     let options = match data(call) {
@@ -45,9 +46,25 @@ fn rewrite_files(
             return Ok(());
         }
         file.sort_by_key(|resource| resource.location.index.unwrap_or(usize::MAX));
-        rewrite(&mut file)
+        drop_exempt(&mut file)?;
+        if file.is_empty() { Ok(()) } else { rewrite(&mut file) }
     });
     outcomes.collect::<Vec<Result<()>>>().into_iter().collect()
+}
+
+/// Leaves out the resources that a comment in an earlier one exempts, as `# yamlkeep: off` does.
+fn drop_exempt(file: &mut Vec<&mut Resource>) -> Result<()> {
+    let has_order = |it: &&mut Resource| {
+        it.text().contains("yamlkeep:") || it.text().contains("prettier-ignore")
+    };
+    if file.len() < 2 || !file.iter().any(has_order) {
+        return Ok(());
+    }
+    let whole =
+        syntax::parse_made(Frame::default().join(file.iter().map(|resource| resource.text())))?;
+    let mut markers = whole.documents().iter().map(|document| document.start_marker);
+    file.retain(|_| !markers.next().flatten().is_some_and(|at| whole.exemptions().covers(at)));
+    Ok(())
 }
 
 fn format_file(file: &mut [&mut Resource], options: &Options) -> Result<()> {
@@ -97,10 +114,13 @@ fn sort_file(file: &mut [&mut Resource], keys: Option<Keys>, order: &KindOrder) 
     }
 
     // The resources trade both their places in the list and their indexes in the file.
-    let mut sorted: Vec<Resource> = file.iter().map(|resource| Resource::clone(resource)).collect();
+    let is_exempt =
+        |resource: &Resource| resource.tree().exemptions().covers(resource.root().start());
+    let slots: Vec<&mut &mut Resource> = file.iter_mut().filter(|it| !is_exempt(it)).collect();
+    let mut sorted: Vec<Resource> = slots.iter().map(|it| Resource::clone(it)).collect();
     sorted.sort_by_cached_key(|resource| order.key(resource.root()));
     let mut next_index = 0;
-    for (slot, mut resource) in file.iter_mut().zip(sorted) {
+    for (slot, mut resource) in slots.into_iter().zip(sorted) {
         let index = slot.location.index.unwrap_or(next_index);
         (resource.location.index, next_index) = (Some(index), index + 1);
         **slot = resource;

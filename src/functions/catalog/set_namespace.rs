@@ -159,61 +159,74 @@ fn run_v0_4(
         .filter(|(_, now)| now.identity().namespace == config.namespace);
     let moved: HashSet<[String; 4]> =
         moved.map(|((before, _), _)| Dependency::key_of(before)).collect();
-    let followed = edit_each(resources, View::Expanded, |resource, editor, root| {
-        let text = resource.annotation(DEPENDS_ON);
-        // v0.4 follows a resource by name alone, from any namespace that it has replaced.
-        let has_moved = |target: &Dependency<'_>| {
-            let loosely = || {
-                old.iter().any(|from| {
-                    moved.contains(
-                        &Dependency { namespace: Some(or_default(from)), ..*target }.key(),
-                    )
-                })
-            };
-            moved.contains(&target.key())
-                || release < Release::NEWEST
-                    && target.namespace.is_some_and(|it| old.contains(it))
-                    && loosely()
-        };
-        match Dependency::parse(&text).filter(|target| {
-            target.namespace.is_some() && has_moved(target) && !resource.is_local_config()
-        }) {
-            Some(target) => editor
-                .set_at(
-                    root,
-                    &["metadata", "annotations", DEPENDS_ON],
-                    Value::string(
-                        Dependency { namespace: Some(&config.namespace), ..target }.to_string(),
-                    ),
-                )
-                .map(|()| target.namespace != Some(&config.namespace)),
-            None => Ok(false),
-        }
-    })?;
-
-    let (namespace, count) = (
-        json_string(&config.namespace),
-        changes.iter().map(|(_, replaced)| replaced.len()).sum::<usize>(),
-    );
-    let listed = old.iter().copied().map(or_default).collect::<Vec<_>>().join(" ");
-    let updated = |count: usize| {
-        format!("namespace [{listed}] updated to {namespace}, {count} value(s) changed")
-    };
-    call.info(match (count, release == Release::NEWEST) {
-        (0, true) => format!("all matching namespaces are already {namespace}. no value changed"),
-        (0, false) => format!("all namespaces are already {namespace}. no value changed"),
-        (_, true) => updated(count),
-        (_, false) => format!(
-            "namespace {} updated to {namespace}, {count} value(s) changed",
-            old.into_iter().map(json_string).collect::<Vec<_>>().join(",")
-        ),
-    });
-    match followed.into_iter().filter(|&is_changed| is_changed).count() {
-        _ if release < Release::NEWEST => {}
-        0 => call.info("all `depends-on` annotations are up-to-date. no `namespace` changed"),
-        count => call.info(format!("`depends-on` annotation {}", updated(count))),
-    }
+    let followed = follow_dependencies(resources, &config.namespace, &moved, &old, release)?;
+    let count = changes.iter().map(|(_, replaced)| replaced.len()).sum();
+    summary(&config.namespace, &old, count, followed, release)
+        .into_iter()
+        .for_each(|line| call.info(line));
     Ok(())
+}
+
+/// Points each `depends-on` that names a `moved` resource at `namespace`. `old` holds the
+/// namespaces that were replaced. Returns how many annotations changed.
+fn follow_dependencies(
+    resources: &mut [Resource],
+    namespace: &str,
+    moved: &HashSet<[String; 4]>,
+    old: &BTreeSet<&str>,
+    release: Release,
+) -> Result<usize> {
+    let has_moved = |target: &Dependency<'_>| {
+        let Some(named) = target.namespace else { return false };
+        let has_left = |from: &&str| {
+            moved.contains(&Dependency { namespace: Some(or_default(from)), ..*target }.key())
+        };
+        // v0.4 follows a resource by name alone, from any namespace that it has replaced.
+        moved.contains(&target.key())
+            || release < Release::NEWEST && old.contains(named) && old.iter().any(has_left)
+    };
+    let changed = edit_each(resources, View::Expanded, |resource, editor, root| {
+        let text = resource.annotation(DEPENDS_ON);
+        let target = Dependency::parse(&text)
+            .filter(|target| has_moved(target) && !resource.is_local_config());
+        let Some(target) = target else { return Ok(false) };
+        let new = Dependency { namespace: Some(namespace), ..target }.to_string();
+        editor.set_at(root, &["metadata", "annotations", DEPENDS_ON], Value::string(new))?;
+        Ok(target.namespace != Some(namespace))
+    })?;
+    Ok(changed.into_iter().filter(|&is_changed| is_changed).count())
+}
+
+/// The results, in each release's own words.
+fn summary(
+    namespace: &str,
+    old: &BTreeSet<&str>,
+    fields: usize,
+    dependencies: usize,
+    release: Release,
+) -> Vec<String> {
+    let namespace = json_string(namespace);
+    let updated = |from: &str, count: usize| {
+        format!("namespace {from} updated to {namespace}, {count} value(s) changed")
+    };
+    if release < Release::NEWEST {
+        let from = old.iter().copied().map(json_string).collect::<Vec<_>>().join(",");
+        return vec![match fields {
+            0 => format!("all namespaces are already {namespace}. no value changed"),
+            _ => updated(&from, fields),
+        }];
+    }
+    let from = format!("[{}]", old.iter().copied().map(or_default).collect::<Vec<_>>().join(" "));
+    vec![
+        match fields {
+            0 => format!("all matching namespaces are already {namespace}. no value changed"),
+            _ => updated(&from, fields),
+        },
+        match dependencies {
+            0 => "all `depends-on` annotations are up-to-date. no `namespace` changed".to_owned(),
+            _ => format!("`depends-on` annotation {}", updated(&from, dependencies)),
+        },
+    ]
 }
 
 impl Config {

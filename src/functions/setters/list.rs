@@ -36,7 +36,7 @@ pub(in crate::functions) fn run(
     call: &mut Call<'_>,
     _: Release,
 ) -> Result<()> {
-    // Upstream reads the root's Kptfile alone, and passes over fields that do not fit their pattern.
+    // Upstream reads only the root's Kptfile, and only the fields that fit their pattern.
     let is_read = |resource: &&Resource| {
         !resource.is_kptfile()
             || resource.location.path == "Kptfile"
@@ -63,24 +63,7 @@ const MOST_WARNINGS: usize = 200;
 pub fn survey(resources: &[Resource]) -> Survey {
     let mut survey = Survey::default();
     let configs = SetterConfig::find_all(resources);
-    // A parent's pipeline runs last, so its values are the ones in force.
-    let mut in_force: Vec<&SetterConfig> = configs.iter().collect();
-    in_force.sort_by_key(|config| {
-        std::cmp::Reverse(resources[config.kptfile].location.full_path().matches('/').count())
-    });
-    let scoped: Vec<(String, BTreeMap<String, String>)> = in_force
-        .iter()
-        .map(|config| {
-            (
-                resources[config.kptfile]
-                    .location
-                    .full_path()
-                    .trim_end_matches("Kptfile")
-                    .to_owned(),
-                config.values(resources).into_iter().collect(),
-            )
-        })
-        .collect();
+    let scoped = values_by_folder(resources, &configs);
     for (name, value) in scoped.iter().flat_map(|(_, values)| values) {
         let list = parse_list(value).and_then(|tree| Value::of(tree.root()?).ok());
         let (value, type_name) =
@@ -112,20 +95,50 @@ pub fn survey(resources: &[Resource]) -> Survey {
             }
         }
     }
-    for config in &configs {
-        let Some(holder) = config.holder else { continue };
-        let fields = config.data(resources).map(Node::fields).unwrap_or_default();
-        for (name, value) in fields.iter().filter(|(name, _)| {
-            survey.setters.get(&**name).is_some_and(|setter| setter.uses.is_empty())
-        }) {
-            let warning =
-                value.key().unwrap_or(*value).error(format!("no marker uses the setter `{name}`"));
-            survey
-                .warnings
-                .push(resources[holder].locate(warning.with_severity(Severity::Warning)));
+    let unused = unused_setters(resources, &configs, &survey.setters);
+    survey.warnings.extend(unused);
+    survey
+}
+
+/// Each config's values with its package's folder, deepest first: a parent's pipeline runs last,
+/// so later values are the ones in force.
+fn values_by_folder(
+    resources: &[Resource],
+    configs: &[SetterConfig],
+) -> Vec<(String, BTreeMap<String, String>)> {
+    let scope = |config: &SetterConfig| {
+        let kptfile = resources[config.kptfile].location.full_path();
+        (
+            kptfile.trim_end_matches("Kptfile").to_owned(),
+            config.values(resources).into_iter().collect(),
+        )
+    };
+    let mut scoped: Vec<(String, _)> = configs.iter().map(scope).collect();
+    scoped.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.matches('/').count()));
+    scoped
+}
+
+fn unused_setters(
+    resources: &[Resource],
+    configs: &[SetterConfig],
+    setters: &BTreeMap<String, Setter>,
+) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for config in configs {
+        let Some((holder, data)) = config.holder.zip(config.data(resources)) else { continue };
+        for (name, value) in data.fields() {
+            if warnings.len() < MOST_WARNINGS
+                && setters.get(&*name).is_some_and(|setter| setter.uses.is_empty())
+            {
+                let warning = value
+                    .key()
+                    .unwrap_or(value)
+                    .error(format!("no marker uses the setter `{name}`"));
+                warnings.push(resources[holder].locate(warning.with_severity(Severity::Warning)));
+            }
         }
     }
-    survey
+    warnings
 }
 
 /// Comments that look meant as markers, and that kpt does not take for any.
