@@ -85,7 +85,8 @@ fn next_entry(text: &str, comment: Span) -> Span {
         return text.len()..text.len();
     };
     if !is_document_marker(line.as_bytes()) {
-        return start + text::indentation(line)..start + text::indentation(line) + 1;
+        let token = start + line.len() - line.trim_start_matches([' ', '\t']).len();
+        return token..token + 1;
     }
     let end = lines.find(|(_, line)| is_document_marker(line.as_bytes()));
     start..end.map_or(text.len(), |(end, _)| end)
