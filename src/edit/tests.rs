@@ -209,8 +209,14 @@ fn changes_that_collide_or_break_an_alias_are_refused() {
     assert!(inside_removed.contains("inside a value that another replaces"));
     assert!(
         refusal("a: &x 1\nb: &x 2\nc: *x\n", &|editor, root| editor.remove(find(root, "b")))
-            .contains("intended data")
+            .contains("removes this alias's anchor")
     );
+    let reversed = refusal("- &x 1\n- *x\n- &x 2\n", &|editor, root| {
+        let mut slots: Vec<Slot> = root.entries().map(Slot::Keep).collect();
+        slots.reverse();
+        editor.set_entries(root, slots);
+    });
+    assert!(reversed.contains("bound to another anchor"));
     assert!(
         refusal("a: &x 1\nc: *x\n", &|editor, root| editor.remove(find(root, "a")))
             .contains("cannot be made")

@@ -21,12 +21,14 @@ pub(super) fn verify(editor: &Editor<'_>, edited: Edited) -> Result<Tree<'static
             Diagnostic::bug(&error.message)
         }
     })?;
-    let mut comparison = Comparison { editor, anchors: HashMap::default() };
+    let mut comparison = Comparison { editor, anchors: HashMap::default(), aliases: Vec::new() };
     if old.documents().len() != new.documents().len()
         || !old.roots().zip(new.roots()).all(|(old, new)| comparison.agrees(old, new))
     {
         return Err(Diagnostic::bug("the edited text does not hold the intended data"));
     }
+
+    comparison.check_aliases()?;
 
     dropped.retain(|span| !span.is_empty());
     dropped.sort_by_key(|span| span.start);
@@ -56,6 +58,8 @@ struct Comparison<'e, 't> {
     editor: &'e Editor<'t>,
     /// What each anchored node has become, so that an alias cannot be bound to another.
     anchors: HashMap<NodeId, NodeId>,
+    /// Each alias that stays, and the node of the new text that it now refers to.
+    aliases: Vec<(NodeId, NodeId)>,
 }
 
 impl Comparison<'_, '_> {
@@ -78,8 +82,8 @@ impl Comparison<'_, '_> {
                 }
             }
             _ if old.kind() == Kind::Alias => {
+                self.aliases.push((old.id(), new.resolve().id()));
                 syntax::same_node_head(old, new)
-                    && self.anchors.get(&old.resolve().id()) == Some(&new.resolve().id())
             }
             _ => {
                 let mut children = new.children();
@@ -90,6 +94,19 @@ impl Comparison<'_, '_> {
                     && children.next().is_none()
             }
         }
+    }
+
+    fn check_aliases(&self) -> Result<()> {
+        self.aliases.iter().try_for_each(|&(alias, target)| {
+            let alias = self.editor.tree.node(alias);
+            match self.anchors.get(&alias.resolve().id()) {
+                Some(&anchor) if anchor == target => Ok(()),
+                Some(_) => Err(Diagnostic::bug("an alias would be bound to another anchor")),
+                None => {
+                    Err(alias.error("the change cannot be made: it removes this alias's anchor"))
+                }
+            }
+        })
     }
 
     fn entries_agree(&mut self, slots: &[Slot<'_>], new: Node<'_>) -> bool {

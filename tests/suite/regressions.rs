@@ -6,7 +6,8 @@ use yamlkeep::functions::{Call, Report, Stage};
 use yamlkeep::krm::{self, Envelope, Resource, View};
 use yamlkeep::value::Value;
 
-use crate::support::{oracle, promises};
+use crate::support::sandbox::{Sandbox, resource};
+use crate::support::{oracle, promises, steps};
 
 #[test]
 fn odd_texts_format_in_every_style() {
@@ -75,6 +76,14 @@ fn odd_texts_reconcile() {
         assert!(promises::data(original).and(promises::data(edited)).is_some(), "{original:?}");
         promises::reconciles(original, edited);
     }
+}
+
+#[test]
+fn a_setter_that_would_rebind_an_alias_is_refused_as_the_inputs_fault() {
+    let text = resource("a", "x: &a 1\nl: # kpt-set: ${v}\n- &a 2\ny: *a\n");
+    assert_eq!(steps::runs_soundly(&text, "apply-setters v=$", "[]"), None);
+    let sandbox = Sandbox::new(&[("a.yaml", &text)]);
+    sandbox.refuses("set v=[]", 2, &["a.yaml:8:4: error: ", "removes this alias's anchor"]);
 }
 
 /// Smuggles text past the writer in a tag, so that what is written is not what was meant.
