@@ -67,6 +67,7 @@ impl<'t> Editor<'t> {
 
     /// Gives a node another value. Its anchor and its comments stay.
     pub fn replace(&mut self, node: Node<'t>, value: Value) {
+        let value = if node.is_key() { write::writable_key(&value).into_owned() } else { value };
         self.set_content(node, Content::Value { value, unfolds: false });
     }
 

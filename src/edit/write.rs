@@ -54,7 +54,7 @@ pub fn to_flow_yaml(value: &Value) -> String {
 }
 
 /// Keys are compared as text, so one with none must not be written as `null`.
-fn writable_key(key: &Value) -> Cow<'_, Value> {
+pub(super) fn writable_key(key: &Value) -> Cow<'_, Value> {
     match key.as_scalar() {
         Some(name) if name.text.is_empty() => Cow::Owned(Value::string("")),
         _ => Cow::Borrowed(key),

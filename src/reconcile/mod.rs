@@ -76,7 +76,10 @@ impl<'t, 'v> Walk<'t, 'v> {
                 .is_some_and(|tag| old.custom_tag().is_none_or(|old| !same_tag(&old, tag)))
         };
         let is_replaced = match old.kind() {
-            Kind::Alias => self.binding(old) != Some(wanted),
+            // Equal numbers can be spelt apart, and are then different keys.
+            Kind::Alias => self
+                .binding(old)
+                .is_none_or(|bound| bound != wanted || old.is_key() && !bound.same_key(wanted)),
             _ if is_retagged() => true,
             kind if kind.is_map() && wanted.is_map() => {
                 self.map(old, held, wanted).map(|()| false)?

@@ -71,6 +71,9 @@ fn odd_texts_reconcile() {
         ("? v1\nn: \n: \n", "? v1\n:\n: "),
         ("k: [m,\n =]\n", "k: [r #\n]"),
         ("", ": !%09"),
+        ("a: &a 1.2\n*a : g", "a: 1.20\n1.2: g"),
+        ("a: &a\n: \n*a : g", "a: 1\n\"\": g"),
+        ("a: &a\n*a : g", "a: 1\n\"\": g"),
     ];
     for (original, edited) in pairs {
         assert!(promises::data(original).and(promises::data(edited)).is_some(), "{original:?}");
