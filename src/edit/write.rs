@@ -53,10 +53,11 @@ pub fn to_flow_yaml(value: &Value) -> String {
     writer.text
 }
 
-/// Keys are compared as text, so one with none must not be written as `null`.
+/// Keys are compared as text, so one with none must not be written as `null`. Nor may a key of the
+/// data be written as a merge.
 pub(super) fn writable_key(key: &Value) -> Cow<'_, Value> {
     match key.as_scalar() {
-        Some(name) if name.text.is_empty() => Cow::Owned(Value::string("")),
+        Some(name) if matches!(&*name.text, "" | "<<") => Cow::Owned(Value::string(&name.text)),
         _ => Cow::Borrowed(key),
     }
 }

@@ -97,3 +97,12 @@ fn documents_come_go_and_move() {
         &format!("# header\n\n# of b\n{}---\nother: 1\nx: 1\ny: 2\nz: 3\n", named("b")),
     );
 }
+
+#[test]
+fn a_merge_of_an_aliased_list_follows_its_anchor() {
+    check(
+        "all: &all [{a: 1}, {b: 2}]\nuse:\n  <<: *all\n",
+        "all: [{a: 1}, {b: 3}]\nuse: {a: 1, b: 3}\n",
+        "all: &all [{a: 1}, {b: 3}]\nuse:\n  <<: *all\n",
+    );
+}

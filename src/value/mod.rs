@@ -139,6 +139,11 @@ impl Value {
         if let Data::Map(pairs) = &self.data { pairs } else { &[] }
     }
 
+    /// The maps that this value would bring in under a `<<`, the strongest first.
+    pub fn merge_sources(&self) -> impl Iterator<Item = &Value> {
+        self.items().iter().chain([self]).filter(|source| source.is_map())
+    }
+
     /// A list's items, or a map's values.
     pub fn children_mut(&mut self) -> Box<dyn Iterator<Item = &mut Value> + '_> {
         match &mut self.data {

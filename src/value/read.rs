@@ -76,14 +76,10 @@ impl Reader {
         let mut index = KeyIndex::default();
         for entry in node.entries() {
             if entry.head().is_merge_key() && entry.value.merge_sources().next().is_some() {
-                for source in entry.value.merge_sources() {
-                    let Data::Map(merged) = self.value(source, depth + 1, in_alias)?.data else {
-                        continue;
-                    };
-                    for pair in merged {
-                        if index.find(&pairs, &pair.0).is_none() {
-                            pairs.push(pair);
-                        }
+                let merged = self.value(entry.value, depth + 1, in_alias)?;
+                for pair in merged.merge_sources().flat_map(Value::pairs) {
+                    if index.find(&pairs, &pair.0).is_none() {
+                        pairs.push(pair.clone());
                     }
                 }
                 continue;

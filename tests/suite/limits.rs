@@ -44,6 +44,7 @@ fn an_alias_bomb_formats_and_is_refused_only_where_it_must_be_expanded() {
     let sandbox = Sandbox::new(&[("a.yaml", &bomb), ("cycle.txt", "&a [*a]")]);
     sandbox.refuses("inspect --json a.yaml", 2, &["aliases expand the input by more than"]);
     sandbox.refuses("inspect --json cycle.txt", 2, &["inside its own anchor"]);
+    sandbox.pipe("inspect --json", "<<: &a [{}, *a]").exits(2).says(&["inside its own anchor"]);
     sandbox.run("fmt").ok();
     assert_eq!(sandbox.read("a.yaml"), bomb.replace(":   ", ": "));
 }
