@@ -117,6 +117,7 @@ impl<'t> Splicer<'_, 't> {
                     if is_marker && self.out.text.ends_with('\n') {
                         self.out.text.push(' ');
                     }
+                    self.out.avoid_template(char::from(self.source.as_bytes()[entry.start()]));
                     self.copy_entry(*entry, entry.start()..entry.end())?;
                 }
                 Slot::New(key, value) => self.out.flow_entry(key.as_ref(), value, &style),

@@ -148,6 +148,13 @@ impl Writer {
         text::push_spaces(&mut self.text, column);
     }
 
+    /// Keeps a map that is a first key from touching its parent's brace, as `{{` marks a template.
+    pub fn avoid_template(&mut self, next: char) {
+        if next == '{' && self.text.ends_with('{') {
+            self.text.push(' ');
+        }
+    }
+
     /// Writes a comment, and any spaces before it.
     pub fn comment(&mut self, comment: &str) {
         self.text.push_str(comment);
@@ -319,6 +326,7 @@ impl Writer {
         }
         let inner =
             FlowStyle { lines: style.lines.map(|(column, step)| (column + step, step)), ..*style };
+        self.avoid_template(opener);
         self.text.push(opener);
         for (index, (key, item)) in value.entries().enumerate() {
             self.text.push_str(if index > 0 { "," } else { "" });

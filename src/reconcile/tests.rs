@@ -106,3 +106,9 @@ fn a_merge_of_an_aliased_list_follows_its_anchor() {
         "all: &all [{a: 1}, {b: 3}]\nuse:\n  <<: *all\n",
     );
 }
+
+#[test]
+fn a_map_that_becomes_a_first_key_does_not_make_a_template() {
+    check("{a: 1, {k: v}: 2}", "{? {k: v}: 2}", "{ {k: v}: 2}");
+    check("[&a {}, {*a : 1}]", "[{k: v}, {? {}: 1}]", "[&a {k: v}, { {} : 1}]");
+}
