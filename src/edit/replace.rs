@@ -85,6 +85,9 @@ impl<'t> Splicer<'_, 't> {
         if span.start < node.start() || value.notes().tag.is_some() {
             // A comment between a tag and its node must still end its line.
             for comment in node.tree().comments_in(span.start..node.start()) {
+                if !self.out.text.is_empty() && !self.out.text.ends_with([' ', '\t', '\n']) {
+                    self.out.text.push(' ');
+                }
                 self.out.comment(&self.source[comment]);
                 self.out.new_line(node.column());
             }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::quoting::{self, Context, Spelling};
 use crate::syntax::{Habits, Kind};
 use crate::text;
-use crate::value::{Data, Scalar, Value, json_string, needs_escape};
+use crate::value::{Data, Scalar, Style, Value, json_string, needs_escape};
 
 /// YAML limits an implicit key to 1024 characters.
 const LONGEST_IMPLICIT_KEY: usize = 1000;
@@ -56,10 +56,13 @@ pub fn to_flow_yaml(value: &Value) -> String {
 /// Keys are compared as text, so one with none must not be written as `null`. Nor may a key of the
 /// data be written as a merge.
 pub(super) fn writable_key(key: &Value) -> Cow<'_, Value> {
-    match key.as_scalar() {
-        Some(name) if matches!(&*name.text, "" | "<<") => Cow::Owned(Value::string(&name.text)),
-        _ => Cow::Borrowed(key),
+    let mut key = Cow::Borrowed(key);
+    if key.as_scalar().is_some_and(|name| matches!(&*name.text, "" | "<<"))
+        && let Data::Scalar(name) = &mut key.to_mut().data
+    {
+        name.style = Style::Any;
     }
+    key
 }
 
 /// `text` as one line that can only be a comment.
