@@ -112,3 +112,11 @@ fn a_map_that_becomes_a_first_key_does_not_make_a_template() {
     check("{a: 1, {k: v}: 2}", "{? {k: v}: 2}", "{ {k: v}: 2}");
     check("[&a {}, {*a : 1}]", "[{k: v}, {? {}: 1}]", "[&a {k: v}, { {} : 1}]");
 }
+
+#[test]
+fn a_number_keeps_its_value_in_json() {
+    let vast = format!("0{}", "9".repeat(50));
+    for (number, written) in [("0644", "420"), ("0x10", "16"), (".inf", ".inf"), (&vast, &vast)] {
+        check(r#"{"k": 1}"#, &format!("k: {number}"), &format!(r#"{{"k": {written}}}"#));
+    }
+}
