@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::syntax::{Tree, is_document_marker};
+use crate::syntax::{self, Tree, is_document_marker};
 use crate::text::{self, Span};
 
 /// Words that make the comments on top of a file its header even with no blank line below them.
@@ -67,6 +67,7 @@ impl Frame {
             file.push('\n');
         }
         let mut documents = documents.into_iter().enumerate().peekable();
+        let mut previous = 0;
         while let Some((index, document)) = documents.next() {
             let body = &document[first_token_line(document)..];
             let has_marker = opens_with(body, "---");
@@ -78,9 +79,11 @@ impl Frame {
                 }
                 0 if has_marker && !self.starts_with_marker => ("", without_bare_marker(document)),
                 0 if !self.starts_with_marker => ("", document),
+                _ if has_marker && takes_in(&file[previous..], document) => ("...\n", document),
                 _ if has_marker || is_ended && index > 0 && !body.is_empty() => ("", document),
                 _ => ("---\n", document),
             };
+            previous = file.len();
             file.extend([opening, document]);
             if !file.ends_with('\n')
                 && !file.is_empty()
@@ -93,7 +96,30 @@ impl Frame {
     }
 }
 
-/// Whether text begins with `marker`, perhaps after the byte order mark of a file that was joined on.
+/// A file's own documents, edited but in their places, as one text.
+pub fn concatenate<'t>(documents: impl IntoIterator<Item = &'t str>) -> String {
+    let (mut file, mut previous) = (String::new(), "");
+    for document in documents {
+        file.extend([if takes_in(previous, document) { "...\n" } else { "" }, document]);
+        previous = document;
+    }
+    file
+}
+
+/// Whether a block scalar that ends `document` would take in the lines above the marker of `next`.
+fn takes_in(document: &str, next: &str) -> bool {
+    let lines = &next[..first_token_line(next)];
+    if lines.is_empty() || !document.contains(['|', '>']) {
+        return false;
+    }
+    let last_value = |text: &str| {
+        let tree = syntax::parse(text).ok()?;
+        Some(tree.nodes().rfind(|node| node.kind().is_block_scalar())?.scalar()?.into_owned())
+    };
+    last_value(document) != last_value(&[document, lines].concat())
+}
+
+/// Whether text begins with `marker`, perhaps after the byte order mark of a joined file.
 fn opens_with(text: &str, marker: &str) -> bool {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     text.starts_with(marker) && is_document_marker(text.as_bytes())

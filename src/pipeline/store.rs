@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::package::{Document, File, Package};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::edit::documents::Frame;
+use crate::edit::documents::{Frame, concatenate};
 use crate::edit::open_end;
 use crate::files::{self, Change};
 use crate::krm::Resource;
@@ -146,7 +146,7 @@ fn rewrite(file: &File, resources: &[&Resource]) -> Result<Option<Change>> {
     let is_in_place = pieces.iter().map(|piece| piece.number).eq((0..documents.len()).map(Some));
 
     let new = if is_in_place {
-        pieces.iter().map(|piece| piece.text).collect()
+        concatenate(pieces.iter().map(|piece| piece.text))
     } else {
         let mut frame = Frame::of(old);
         if let Some(first) = pieces.iter_mut().find(|piece| piece.number == Some(0)) {

@@ -56,7 +56,7 @@ pub fn reconcile_stream(original: &Tree<'_>, edited: &Tree<'_>) -> Result<String
     let is_in_place = !spans.is_empty()
         && documents.iter().map(|(index, _)| *index).eq((0..spans.len()).map(Some));
     let joined: String = match is_in_place {
-        true => documents.iter().map(|(_, document)| &**document).collect(),
+        true => documents::concatenate(documents.iter().map(|(_, document)| &**document)),
         false if spans.is_empty() && documents.is_empty() => text.to_owned(),
         false => frame.join(documents.iter().map(|(index, document)| {
             if *index == Some(0) { frame.without_header(document) } else { document }

@@ -174,6 +174,14 @@ mod tests {
     }
 
     #[test]
+    fn a_block_scalar_takes_in_no_line_of_the_document_that_comes_to_follow_it() {
+        check(
+            "kind: Secret\n...\n\n---\nkind: Job\n---\nkind: Service\nk: |+\n  x\n",
+            "kind: Secret\n...\n---\nkind: Service\nk: |+\n  x\n...\n\n---\nkind: Job\n",
+        );
+    }
+
+    #[test]
     fn a_name_precedes_those_that_it_begins() {
         let named = |name: &str| format!("kind: Job\nmetadata: {{name: {name}}}\n");
         check(
