@@ -273,7 +273,14 @@ impl<'t> Entry<'t> {
 
     /// The last leaf that has a place in the text. For a `? key` with no value, it is the key's.
     pub fn last_leaf(self) -> Node<'t> {
-        if self.value.indicator().is_some() { self.value } else { self.head() }.last_leaf()
+        let has_place = |node: &Node<'t>| {
+            node.kind() != Kind::Empty || node.indicator().is_some() || node.has_properties()
+        };
+        self.head()
+            .descendants()
+            .chain(self.value.descendants())
+            .rfind(has_place)
+            .unwrap_or(self.value)
     }
 }
 
