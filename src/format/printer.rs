@@ -363,7 +363,9 @@ impl<'t> Printer<'t> {
                             && (node.kind().is_scalar()
                                 || !line[old..].starts_with([']', '}', '#']))
                     });
-                self.output.white(line_start + old, 0, new.max(usize::from(is_inside)));
+                // A last line with no newline may exist only through its spaces.
+                let is_last = line_start + old == self.text.len();
+                self.output.white(line_start + old, 0, new.max(usize::from(is_inside || is_last)));
             }
         }
         self.output.keep(entry.end());

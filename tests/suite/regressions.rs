@@ -15,6 +15,7 @@ fn odd_texts_format_in_every_style() {
         "? |+\n yM\nn:\n\n? +\n\n? +\n\n? +\n\n? +",
         "y: >\n   \n? v\n\t#\np:\nz: 1",
         " ... :",
+        "?\n#prettier-ignore\n    : |+ \n  ",
         "? y+\n: ? |+\n::\n\na:\n\ny:\n\ny:\n\ny:\n",
         "#prettier-ignore\n\t|2\n #",
         "?\n ! #prettier-ignore\n : | \n # ",
