@@ -23,15 +23,19 @@ fn last_scalar<'t>(tree: &'t Tree<'t>) -> Option<Node<'t>> {
 /// The text with that scalar's header made `|-`, if it has one.
 pub fn closed(tree: &Tree<'_>) -> Option<String> {
     let last = scalar(tree)?;
-    Some(with_header(last, &format!("{}-", header(last).replace('+', ""))))
+    Some(with_header(last, &stripping(header(last))))
 }
 
 /// Undoes [`closed`] on `edited`, if that still ends in such a scalar.
 pub fn reopened(original: &Tree<'_>, edited: &Tree<'_>) -> Option<String> {
     let old = header(scalar(original)?);
-    let last =
-        last_scalar(edited).filter(|last| header(*last) == format!("{}-", old.replace('+', "")))?;
+    let last = last_scalar(edited).filter(|last| header(*last) == stripping(old))?;
     Some(with_header(last, old))
+}
+
+/// A header that clips or keeps final newlines, made one that strips them.
+fn stripping(header: &str) -> String {
+    format!("{}-", header.replace('+', ""))
 }
 
 fn header(scalar: Node<'_>) -> &str {

@@ -124,8 +124,10 @@ fn tidy(
     habits: &Habits,
     place: Place,
 ) -> Result<Option<Tree<'static>>> {
-    let marked = markers::with_document_start(original, options.document_start)
-        .filter(|_| place.starts_file);
+    let marked = place
+        .starts_file
+        .then(|| markers::with_document_start(original, options.document_start))
+        .flatten();
     let mut edited = marked.map(|marked| verify(original, marked)).transpose()?;
     let options = options.settled_by(habits);
     let print = |tree: &Tree<'_>, habits: &Habits| {
