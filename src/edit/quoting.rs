@@ -2,9 +2,7 @@
 
 use crate::syntax::{Kind, Node};
 use crate::text;
-use crate::value::{
-    Scalar, Style, Type, is_ambiguous, json_string, needs_escape, parse_legacy_octal,
-};
+use crate::value::{Scalar, Style, Type, is_ambiguous, json_string, needs_escape};
 
 /// Where a scalar stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,7 +24,7 @@ pub(super) enum Spelling {
 pub(super) fn spell(scalar: &Scalar, old: Option<Kind>, context: Context) -> Spelling {
     let text = scalar.text.as_str();
     let style = match (scalar.style, old) {
-        _ if context == Context::Json => return Spelling::Inline(in_json(scalar)),
+        _ if context == Context::Json => return Spelling::Inline(scalar.in_json_file()),
         (Style::Any, Some(Kind::SingleQuoted)) => Style::Single,
         (Style::Any, Some(Kind::DoubleQuoted)) => Style::Double,
         (Style::Any, Some(Kind::Literal)) => Style::Literal,
@@ -62,17 +60,6 @@ pub(super) fn spell(scalar: &Scalar, old: Option<Kind>, context: Context) -> Spe
         }
         _ => json_string(text),
     })
-}
-
-/// A file mode such as `0644` is the number that Kubernetes reads. A number that JSON cannot spell,
-/// such as `.inf`, keeps its YAML spelling, since as a string it would be other data.
-fn in_json(scalar: &Scalar) -> String {
-    let json = scalar.to_json();
-    match (scalar.value_type(), parse_legacy_octal(&scalar.text)) {
-        (Type::Int, Some(mode)) => mode.to_string(),
-        (Type::Int | Type::Float, _) if json.starts_with('"') => scalar.text.clone(),
-        _ => json,
-    }
 }
 
 fn can_be_plain(text: &str, context: Context) -> bool {

@@ -13,7 +13,7 @@ use crate::files::{self, Change};
 use crate::krm::Resource;
 use crate::syntax;
 use crate::text::{self, LineEnd};
-use crate::value::{Value, to_json};
+use crate::value::{Value, to_json_file};
 
 /// One document of a file that is being put together.
 struct Piece<'a> {
@@ -146,7 +146,8 @@ fn rewrite(file: &File, resources: &[&Resource]) -> Result<Option<Change>> {
     let is_in_place = pieces.iter().map(|piece| piece.number).eq((0..documents.len()).map(Some));
 
     let new = if is_in_place {
-        concatenate(pieces.iter().map(|piece| piece.text))
+        let text = concatenate(pieces.iter().map(|piece| piece.text));
+        if text != old && pieces.len() > 1 { verified(text, &pieces)? } else { text }
     } else {
         let mut frame = Frame::of(old);
         if let Some(first) = pieces.iter_mut().find(|piece| piece.number == Some(0)) {
@@ -165,9 +166,7 @@ fn rewrite(file: &File, resources: &[&Resource]) -> Result<Option<Change>> {
     if new == old {
         return Ok(None);
     }
-    if is_in_place && pieces.len() > 1 {
-        verify(&new, &pieces)?;
-    }
+
     let reopened = (!old.ends_with('\n'))
         .then(|| open_end::reopened(&syntax::parse(old).ok()?, &syntax::parse(&new).ok()?));
     Ok(Some(reopened.flatten().unwrap_or(new))
@@ -222,21 +221,32 @@ fn assemble(frame: &Frame, name: &str, pieces: &[Piece<'_>]) -> Result<String> {
         && name.ends_with(".json")
         && !resource.root().kind().is_flow_collection()
     {
-        return Ok(text::within_limit(to_json(&Value::of(resource.root())?, Some(2)) + "\n")?);
+        return as_json(resource);
     }
-    let text = frame.join(pieces.iter().map(|piece| piece.text));
-    verify(&text, pieces)?;
-    Ok(text)
+    verified(frame.join(pieces.iter().map(|piece| piece.text)), pieces)
+}
+
+fn as_json(resource: &Resource) -> Result<String> {
+    let value = Value::of(resource.root())?;
+    let tree = syntax::parse_made(to_json_file(&value))?;
+    if tree.root().map(Value::of).transpose()? == Some(value) {
+        Ok(tree.into_text())
+    } else {
+        Err(Diagnostic::error(
+            "this resource holds data that a JSON file cannot, such as a list as a key",
+        )
+        .help("give it a path that ends in .yaml"))
+    }
 }
 
 /// Checks that the documents survived being joined.
-fn verify(text: &str, pieces: &[Piece<'_>]) -> Result<()> {
-    let tree = syntax::parse_made(text.to_owned())?;
+fn verified(text: String, pieces: &[Piece<'_>]) -> Result<String> {
+    let tree = syntax::parse_made(text)?;
     let agrees = |(piece, root): (&Piece<'_>, syntax::Node<'_>)| {
         piece.resource.is_none_or(|resource| syntax::same_subtree(resource.root(), root))
     };
     if tree.documents().len() == pieces.len() && pieces.iter().zip(tree.roots()).all(agrees) {
-        Ok(())
+        Ok(tree.into_text())
     } else {
         Err(Diagnostic::bug("joining its documents would change one"))
     }

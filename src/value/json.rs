@@ -2,17 +2,30 @@
 
 use std::fmt::Write;
 
-use super::{Data, Scalar, Type, Value, parse_float, parse_int};
+use super::{Data, Scalar, Type, Value, parse_float, parse_int, parse_legacy_octal};
 use crate::text;
 
 /// JSON on one line, or with `indent` spaces for each level.
 pub fn to_json(value: &Value, indent: Option<usize>) -> String {
     let mut out = String::new();
-    push_json(&mut out, value, indent, 0);
+    push_json(&mut out, value, indent, 0, Scalar::to_json);
     out
 }
 
-fn push_json(out: &mut String, value: &Value, indent: Option<usize>, depth: usize) {
+/// The text of a package's JSON file, which must read back as the same data.
+pub fn to_json_file(value: &Value) -> String {
+    let mut out = String::new();
+    push_json(&mut out, value, Some(2), 0, Scalar::in_json_file);
+    out + "\n"
+}
+
+fn push_json(
+    out: &mut String,
+    value: &Value,
+    indent: Option<usize>,
+    depth: usize,
+    spell: fn(&Scalar) -> String,
+) {
     let push_break = |out: &mut String, depth: usize| {
         if let Some(indent) = indent {
             out.push('\n');
@@ -20,7 +33,7 @@ fn push_json(out: &mut String, value: &Value, indent: Option<usize>, depth: usiz
         }
     };
     let (opener, closer) = match &value.data {
-        Data::Scalar(scalar) => return out.push_str(&scalar.to_json()),
+        Data::Scalar(scalar) => return out.push_str(&spell(scalar)),
         Data::Seq(_) => ('[', ']'),
         Data::Map(_) => ('{', '}'),
     };
@@ -34,7 +47,7 @@ fn push_json(out: &mut String, value: &Value, indent: Option<usize>, depth: usiz
             out.push_str(&json_string(&name));
             out.push_str(if indent.is_some() { ": " } else { ":" });
         }
-        push_json(out, item, indent, depth + 1);
+        push_json(out, item, indent, depth + 1, spell);
     }
     if !value.is_blank() {
         push_break(out, depth);
@@ -67,6 +80,17 @@ impl Scalar {
             Type::Str => None,
         };
         number.unwrap_or_else(|| json_string(&self.text))
+    }
+
+    /// A file mode such as `0644` is the number that Kubernetes reads. A number that JSON cannot
+    /// spell, such as `.inf`, keeps its YAML spelling, since as a string it would be other data.
+    pub fn in_json_file(&self) -> String {
+        let json = self.to_json();
+        match (self.value_type(), parse_legacy_octal(&self.text)) {
+            (Type::Int, Some(mode)) => mode.to_string(),
+            (Type::Int | Type::Float, _) if json.starts_with('"') => self.text.clone(),
+            _ => json,
+        }
     }
 }
 

@@ -7,7 +7,7 @@ mod read;
 mod schema;
 
 pub use equality::{KeyIndex, same_tag};
-pub use json::{json_string, needs_escape, to_json};
+pub use json::{json_string, needs_escape, to_json, to_json_file};
 pub use read::too_much_expansion;
 pub use schema::{Type, is_ambiguous, parse_float, parse_int, parse_legacy_octal};
 

@@ -182,6 +182,23 @@ fn a_pipe_from_source_to_sink_keeps_text_and_comments() {
 }
 
 #[test]
+fn a_resource_sent_to_a_json_file_keeps_its_data_or_is_refused() {
+    let bound_for_json = |rest: &str| {
+        resource("a", &format!("  annotations:\n    config.kubernetes.io/path: a.json\n{rest}"))
+    };
+    let sandbox = Sandbox::new(&[]);
+    sandbox.pipe("sink out", bound_for_json("k: [0644, 0x1F, '0644', .5, ~, True]\n")).ok();
+    assert_eq!(
+        sandbox.read("out/a.json"),
+        "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"ConfigMap\",\n  \"metadata\": {\n    \"name\": \"a\"\n  },\n  \
+         \"k\": [\n    420,\n    31,\n    \"0644\",\n    0.5,\n    null,\n    true\n  ]\n}\n"
+    );
+    let refused = sandbox.pipe("sink other", bound_for_json("[x]: 1\n"));
+    refused.exits(2).says(&["a.json: error", "data that a JSON file cannot"]);
+    assert!(!sandbox.path("other").exists());
+}
+
+#[test]
 fn sink_names_new_files_and_stays_inside_its_folder() {
     let sandbox = Sandbox::new(&[]);
     sandbox.pipe("sink out", resource("a", "  namespace: n1\n")).ok();
