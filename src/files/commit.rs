@@ -30,10 +30,12 @@ fn commit_with(changes: &[Change], before_step: impl Fn(&Path) -> io::Result<()>
     let mut new_folders = NewFolders(Vec::new());
     let mut steps = Vec::with_capacity(changes.len());
     let mut by_target: HashMap<PathBuf, &Change> = HashMap::new();
+    let are_several = changes.len() > 1;
     for change in changes {
         Shield::check()?;
-        let step = Step::prepare(change, changes.len() > 1, &mut new_folders)?;
-        match by_target.insert(step.real_target()?, change) {
+        let step = Step::prepare(change, are_several, &mut new_folders)?;
+        let target = are_several.then(|| step.real_target()).transpose()?;
+        match target.and_then(|target| by_target.insert(target, change)) {
             Some(other) if other.after != change.after => {
                 return Err(Diagnostic::error(format!(
                     "it is the same file as {}, and the two would differ",

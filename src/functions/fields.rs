@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::diagnostic::Result;
 use crate::edit::Editor;
-use crate::krm::{Identity, check_path_length, expect_keys, flag_field, text_field};
+use crate::krm::{Identity, check_path_length, expect_keys, flag_field, list_field, text_field};
 use crate::syntax::Node;
 use crate::value::Value;
 
@@ -57,18 +57,15 @@ pub(super) struct Field<'t> {
 impl FieldSpec {
     /// Reads a config's `additional…Fields`, or the older `fieldSpecs`.
     pub fn read_all(config: Node<'_>, key: &str) -> Result<Vec<FieldSpec>> {
-        let list = match (config.get(key), config.get("fieldSpecs")) {
+        let key = match (config.get(key), config.get("fieldSpecs")) {
             (Some(_), Some(old)) => {
                 return Err(
                     old.error(format!("`fieldSpecs` is the old name of `{key}`; give only one"))
                 );
             }
-            (Some(list), None) | (None, Some(list)) if !list.is_null() => list,
-            _ => return Ok(Vec::new()),
+            (None, Some(_)) => "fieldSpecs",
+            _ => key,
         };
-        if !list.is_seq() {
-            return Err(list.error(format!("`{key}` must be a list")));
-        }
         let read = |node: Node<'_>| {
             expect_keys(node, "a field spec", &["group", "version", "kind", "path", "create"])?;
             let text = |key: &str| text_field(node, key).map(Cow::Owned);
@@ -86,7 +83,7 @@ impl FieldSpec {
                 Ok(spec)
             }
         };
-        list.items().map(read).collect()
+        list_field(config, key)?.map(read).collect()
     }
 
     pub fn applies_to(&self, identity: &Identity) -> bool {

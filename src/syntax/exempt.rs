@@ -3,6 +3,9 @@
 use super::{Tree, is_document_marker};
 use crate::text::{self, Span};
 
+const OUR_PREFIX: &str = "yamlkeep:";
+const PRETTIER_IGNORE: &str = "prettier-ignore";
+
 /// The stretches of a text that its author asked us to leave alone.
 #[derive(Clone, Debug, Default)]
 pub struct Exemptions {
@@ -20,14 +23,14 @@ impl Exemptions {
         let mut last_ignored = 0;
         for comment in tree.comments() {
             let words = text[comment.clone()].trim_start_matches(['#', ' ', '\t']);
-            let order = words.strip_prefix("yamlkeep:").map(str::trim_start);
+            let order = words.strip_prefix(OUR_PREFIX).map(str::trim_start);
             match (order.and_then(|order| order.split_whitespace().next()), words) {
                 (Some("ignore-file"), _) => exemptions.whole_file = true,
                 (Some("off"), _) => off_since = off_since.or(Some(comment.end)),
                 (Some("on"), _) => {
                     exemptions.add(off_since.take().map(|start| start..comment.start))
                 }
-                (Some("ignore"), _) | (_, "prettier-ignore")
+                (Some("ignore"), _) | (_, PRETTIER_IGNORE)
                     if off_since.is_none() && comment.start >= last_ignored =>
                 {
                     let entry = next_entry(text, comment);
@@ -55,6 +58,11 @@ impl Exemptions {
             }
             _ => self.spans.push(span),
         }
+    }
+
+    /// Whether `text` may hold a comment that exempts a part of it, or of what follows it.
+    pub fn may_start_in(text: &str) -> bool {
+        text.contains(OUR_PREFIX) || text.contains(PRETTIER_IGNORE)
     }
 
     pub fn is_empty(&self) -> bool {

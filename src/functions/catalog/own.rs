@@ -10,7 +10,7 @@ use crate::format::{self, KeyOrder, Options, Place, Skip};
 use crate::functions::{Call, Release};
 use crate::krm::{Resource, expect_keys, text_field};
 use crate::sort::{Keys, KindOrder, has_ytt_control, sort_keys};
-use crate::syntax::{self, Habits, Node};
+use crate::syntax::{self, Exemptions, Habits, Node};
 
 pub fn format(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
     let options = match data(call) {
@@ -54,10 +54,7 @@ fn rewrite_files(
 
 /// Leaves out the resources that a comment in an earlier one exempts, as `# yamlkeep: off` does.
 fn drop_exempt(file: &mut Vec<&mut Resource>) -> Result<()> {
-    let has_order = |it: &&mut Resource| {
-        it.text().contains("yamlkeep:") || it.text().contains("prettier-ignore")
-    };
-    if file.len() < 2 || !file.iter().any(has_order) {
+    if file.len() < 2 || !file.iter().any(|it| Exemptions::may_start_in(it.text())) {
         return Ok(());
     }
     let whole =
