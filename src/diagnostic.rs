@@ -5,7 +5,7 @@ use std::path::Path;
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::text::{self, DecodeError, ResultTooLarge};
+use crate::text::{self, DecodeError, Overspent, ResultTooLarge};
 
 /// How many characters of a long source line are shown on each side of the fault.
 const EXCERPT_REACH: usize = 80;
@@ -23,6 +23,16 @@ pub struct Details {
     pub path: Option<String>,
     pub position: Option<Position>,
     pub help: Option<String>,
+    pub fault: Option<Fault>,
+}
+
+/// The faults of a text that its maker must tell from bad syntax: they come from what it was asked
+/// to make, and are no bug of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// Too deep, or too many nodes.
+    PastLimit,
+    UnknownAlias,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +57,14 @@ pub struct Position {
 impl Diagnostic {
     pub fn new(severity: Severity, message: impl Into<String>) -> Diagnostic {
         let message = message.into();
-        Diagnostic(Box::new(Details { severity, message, path: None, position: None, help: None }))
+        Diagnostic(Box::new(Details {
+            severity,
+            message,
+            path: None,
+            position: None,
+            help: None,
+            fault: None,
+        }))
     }
 
     pub fn error(message: impl Into<String>) -> Diagnostic {
@@ -119,6 +136,11 @@ impl Diagnostic {
 
     pub fn help(mut self, help: impl Into<String>) -> Diagnostic {
         self.0.help = Some(help.into());
+        self
+    }
+
+    pub fn because(mut self, fault: Fault) -> Diagnostic {
+        self.0.fault = Some(fault);
         self
     }
 
@@ -221,6 +243,12 @@ impl From<DecodeError> for Diagnostic {
 
 impl From<ResultTooLarge> for Diagnostic {
     fn from(error: ResultTooLarge) -> Diagnostic {
+        Diagnostic::error(error.to_string())
+    }
+}
+
+impl From<Overspent> for Diagnostic {
+    fn from(error: Overspent) -> Diagnostic {
         Diagnostic::error(error.to_string())
     }
 }

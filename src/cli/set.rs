@@ -8,7 +8,7 @@ use super::report::{Mode, Report};
 use super::{Exit, console, pair};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files;
-use crate::functions::setters::apply::{self, Values};
+use crate::functions::setters::apply::{self, Known, Values};
 use crate::functions::setters::config::SetterConfig;
 use crate::functions::setters::flux::{self, ImagePolicy};
 use crate::functions::setters::list;
@@ -188,11 +188,12 @@ fn set_setters(resources: &mut [Resource], pairs: &[(String, String)]) -> Result
         .iter()
         .filter(|it| !it.is_root(resources))
         .chain(configs.iter().filter(|it| it.is_root(resources)));
-    let mut before = apply::revealed_values(resources);
-    before.retain(|name, _| pairs.iter().any(|(set, _)| set == name));
-    before.extend(in_order.flat_map(|config| config.values(resources)));
     let values: Values = pairs.iter().cloned().collect();
-    apply::apply(resources, &values, &before)?;
+    let mut known = Known::shown_by(resources);
+    known.before = known.revealed.clone();
+    known.before.retain(|name, _| values.contains_key(name));
+    known.before.extend(in_order.flat_map(|config| config.values(resources)));
+    apply::apply(resources, &values, &known)?;
     for (name, value) in pairs {
         let has_it = |config: &&SetterConfig| {
             config.values(resources).iter().any(|(known, _)| known == name)

@@ -12,14 +12,10 @@ use crate::value::Value;
 pub(super) fn verify(editor: &Editor<'_>, edited: Edited) -> Result<Tree<'static>> {
     let Edited { text, mut dropped, written_comments } = edited;
     let old = editor.tree;
-    let new = syntax::parse(within_limit(text)?).map_err(|error| {
+    let new = syntax::parse(within_limit(text)?).map_err(|error| match error.fault {
         // Removing an anchor that is in use, or passing a limit, is the caller's doing.
-        let is_input = error.message.contains("alias") || syntax::is_past_limit(&error);
-        if is_input {
-            Diagnostic::error(format!("the change cannot be made: {}", error.message))
-        } else {
-            Diagnostic::bug(&error.message)
-        }
+        Some(_) => Diagnostic::error(format!("the change cannot be made: {}", error.message)),
+        None => Diagnostic::bug(&error.message),
     })?;
     let mut comparison = Comparison { editor, anchors: HashMap::default(), aliases: Vec::new() };
     if old.documents().len() != new.documents().len()

@@ -12,6 +12,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Editor, Layout, to_yaml};
 use crate::reconcile::reconcile;
 use crate::syntax::{self, Expansion, Kind, Node, Tree};
+use crate::text::Allowance;
 use crate::value::{Value, too_much_expansion};
 
 /// Fewer resources than this are not worth waking other threads for.
@@ -210,15 +211,20 @@ pub fn edit_each<T: Send>(
     view: View,
     plan: impl for<'t> Fn(&Resource, &mut Editor<'t>, Node<'t>) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
+    let growth = Allowance::default();
     let edit = |resource: &mut Resource| {
+        growth.check()?;
         let (edited, outcome) = resource.edit(view, |editor, root| plan(resource, editor, root))?;
+        growth.spend(edited.text().len().saturating_sub(resource.text().len()))?;
         *resource = edited;
         Ok(outcome)
     };
     if resources.len() < PARALLEL_FROM {
         return resources.iter_mut().map(edit).collect();
     }
-    resources.par_iter_mut().map(edit).collect::<Vec<Result<T>>>().into_iter().collect()
+    let outcomes: Vec<Result<T>> = resources.par_iter_mut().map(edit).collect();
+    growth.check()?;
+    outcomes.into_iter().collect()
 }
 
 /// Holds resources that came in together to the limit on aliases that one text has. One that is

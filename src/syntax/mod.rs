@@ -23,7 +23,7 @@ pub use expansion::{EXPANSION_PER_VALUE, Expansion, FREE_EXPANSION};
 pub use foreign::parse_unless_template;
 pub use habits::Habits;
 pub use node::{Entry, Node};
-pub use parser::{MAX_DEPTH, is_past_limit, parse, parse_made};
+pub use parser::{MAX_DEPTH, parse, parse_made};
 pub use scalar::{BlockHeader, Chomping};
 pub use scan::{is_document_marker, starts_like_marker};
 pub use tree::{Document, Kind, NodeId, Tree};

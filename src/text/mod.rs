@@ -8,6 +8,7 @@ mod diff;
 mod encoding;
 mod line_ends;
 mod lines;
+mod size;
 
 pub use buffer::large_buffer;
 pub use diff::{first_changed_line, unified_diff};
@@ -17,23 +18,12 @@ pub use lines::{
     column, count_lines, has_blank_line, indentation, is_blank, is_blank_or_comment, line_end,
     line_start, lines_from, printable, push_spaces,
 };
+pub use size::{Allowance, MAX_SIZE, Overspent, ResultTooLarge, within_limit};
 
 use line_ends::LineEnds;
 
 /// A range of byte offsets in a text.
 pub type Span = std::ops::Range<usize>;
-
-/// The largest input that we read. Offsets are stored as `u32`, and a tree costs memory.
-pub const MAX_SIZE: usize = 256 << 20;
-
-#[derive(Debug, thiserror::Error)]
-#[error("the result would be larger than the limit of {} MiB", MAX_SIZE >> 20)]
-pub struct ResultTooLarge;
-
-/// Passes on a text that we have made, unless it is one that we would refuse to read.
-pub fn within_limit(made: String) -> Result<String, ResultTooLarge> {
-    if made.len() <= MAX_SIZE { Ok(made) } else { Err(ResultTooLarge) }
-}
 
 /// A decoded file.
 #[derive(Clone, Debug, Default)]

@@ -144,6 +144,34 @@ fn a_path_or_pattern_past_all_reason_is_an_error_in_its_config() {
 }
 
 #[test]
+fn a_config_that_multiplies_a_value_is_refused_before_it_fills_the_memory() {
+    let megabyte = "y".repeat(1 << 20);
+    let field = format!("spec:\n  k: {megabyte} # kpt-set: {}\n", "${v}".repeat(100_000));
+    let targets = format!("[{{select: {{}}, fieldPaths: [{}]}}]", ["spec.k"; 300].join(", "));
+    for (function, kind, config) in [
+        ("apply-setters", "ConfigMap", format!("data: {{v: {megabyte}}}")),
+        (
+            "search-replace",
+            "ConfigMap",
+            format!(
+                "data: {{by-value-regex: '(y{{9}}.*)', put-value: '{}'}}",
+                "${1}".repeat(100_000)
+            ),
+        ),
+        (
+            "apply-replacements",
+            "ApplyReplacements",
+            format!("replacements: [{{source: {{fieldPath: spec.k}}, targets: {targets}}}]"),
+        ),
+    ] {
+        let config = resource("c", &config).replace("ConfigMap", kind);
+        let sandbox = Sandbox::new(&[("p/a.yaml", &resource("a", &field)), ("c.yaml", &config)]);
+        let command = format!("eval p -i {function} --fn-config c.yaml");
+        sandbox.refuses(&command, 1, &["the new values would be larger than the limit"]);
+    }
+}
+
+#[test]
 fn an_editorconfig_is_read_up_to_a_section_that_is_too_long() {
     let name = "{a,".repeat(100_000) + &"}".repeat(100_000);
     let config = format!("[*]\nindent_size = 4\n[{name}]\nindent_size = 3\n");
@@ -154,10 +182,10 @@ fn an_editorconfig_is_read_up_to_a_section_that_is_too_long() {
 #[test]
 #[cfg(target_os = "linux")]
 fn running_out_of_memory_is_a_job_that_could_not_be_done() {
-    let field = format!("k: x # kpt-set: {}\n", "${v}".repeat(50_000));
+    let field = format!("k: x # kpt-set: {}\n", "${v}".repeat(2500));
     let sandbox = Sandbox::new(&[("a.yaml", &field)]);
     let script =
-        format!("ulimit -d 500000; RAYON_NUM_THREADS=2 yamlkeep set v={}", "y".repeat(100_000));
+        format!("ulimit -d 200000; RAYON_NUM_THREADS=2 yamlkeep set v={}", "y".repeat(100_000));
     sandbox.shell(&script).exits(2).says(&["memory allocation of"]);
     assert_eq!(sandbox.files(), [("a.yaml".to_owned(), field.into_bytes())].into());
 }

@@ -7,9 +7,13 @@ use crate::diagnostic::Result;
 use crate::functions::{Call, Release};
 use crate::krm::{Resource, check_path_length, flag_field, list_field, text_field};
 use crate::syntax::Node;
+use crate::text::Allowance;
 use crate::value::{Style, Type, Value};
 
 const IDENTITY_KEYS: [&str; 5] = ["group", "version", "kind", "name", "namespace"];
+
+/// About what a value costs in memory while it is copied, written and checked, besides its text.
+const BYTES_PER_VALUE: usize = 256;
 
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
     call.configured(|config| {
@@ -19,15 +23,20 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
                 .unwrap_or(config)
                 .error("`functionConfig` must be an `ApplyReplacements`"));
         }
-        let mut replacements = list_field(config, "replacements")?;
-        replacements.try_for_each(|replacement| {
-            replace(resources, replacement, release >= Release(0, 1, 2))
+        let allowance = Allowance::default();
+        list_field(config, "replacements")?.try_for_each(|replacement| {
+            replace(resources, replacement, release >= Release(0, 1, 2), &allowance)
         })
     })
 }
 
 /// Errors point into the config. `is_strict` selects the behaviour of v0.1.2 and later.
-fn replace(resources: &mut [Resource], replacement: Node<'_>, is_strict: bool) -> Result<()> {
+fn replace(
+    resources: &mut [Resource],
+    replacement: Node<'_>,
+    is_strict: bool,
+    allowance: &Allowance,
+) -> Result<()> {
     let parts = replacement
         .get("source")
         .zip(replacement.get("targets").filter(|targets| targets.items().next().is_some()));
@@ -35,6 +44,7 @@ fn replace(resources: &mut [Resource], replacement: Node<'_>, is_strict: bool) -
         replacement.error("replacements must specify a source and at least one target")
     })?;
     let value = source_value(resources, source)?;
+    let cost = cost_of(&value);
     for target in targets.items() {
         let select = Select::read(
             target
@@ -74,15 +84,22 @@ fn replace(resources: &mut [Resource], replacement: Node<'_>, is_strict: bool) -
                         resource.identity()
                     )));
                 }
-                fields
-                    .into_iter()
-                    .try_for_each(|field| options.assign(field, &value, is_strict))
-                    .map_err(|message| node.error(message))?;
+                for field in fields {
+                    allowance.spend(cost).map_err(|error| node.error(error.to_string()))?;
+                    options
+                        .assign(field, &value, is_strict)
+                        .map_err(|message| node.error(message))?;
+                }
             }
             *resource = resource.with_value(&wanted)?;
         }
     }
     Ok(())
+}
+
+fn cost_of(value: &Value) -> usize {
+    let inner = value.entries().flat_map(|(key, item)| key.into_iter().chain([item]));
+    BYTES_PER_VALUE + value.text().map_or(0, str::len) + inner.map(cost_of).sum::<usize>()
 }
 
 fn source_value(resources: &[Resource], source: Node<'_>) -> Result<Value> {

@@ -11,6 +11,7 @@ use crate::krm::{
     Finding, Locator, Resource, View, check_path_length, edit_each, expect_keys, text_field,
 };
 use crate::syntax::{Kind, Node};
+use crate::text::Allowance;
 use crate::value::{Value, json_string};
 
 const KEYS: [&str; 6] =
@@ -37,6 +38,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
         }
         Ok(visit.findings)
     });
+    search.allowance.check()?;
     call.report_all(findings.map_err(failed)?, "no matches");
     Ok(())
 }
@@ -49,6 +51,7 @@ struct Search {
     files: Option<GlobSet>,
     put_value: String,
     put_comment: String,
+    allowance: Allowance,
 }
 
 impl Search {
@@ -88,6 +91,7 @@ impl Search {
             files,
             put_value: text("put-value")?,
             put_comment: text("put-comment")?,
+            allowance: Allowance::default(),
         };
         check_path_length(data.get("by-path").unwrap_or(data), search.path.split('.').count())?;
         if search.regex.is_some() && !search.value.is_empty() {
@@ -123,13 +127,13 @@ impl Search {
         reached[path.len()]
     }
 
-    /// `template` with `${1}` and so on filled from the regex's match in `old`.
-    fn expand(&self, template: &str, old: &str) -> Option<String> {
+    /// The pieces of `template`, with `${1}` and so on filled from the regex's match in `old`.
+    fn expand<'a>(&self, template: &'a str, old: &'a str) -> Option<Vec<&'a str>> {
         let Some(groups) = self.regex.as_ref().and_then(|regex| regex.captures(old)) else {
-            return Some(template.to_owned());
+            return Some(vec![template]);
         };
         let mut pieces = template.split("${");
-        let mut expanded = pieces.next().unwrap_or_default().to_owned();
+        let mut expanded = Vec::from_iter(pieces.next());
         for piece in pieces {
             match piece
                 .split_once('}')
@@ -225,10 +229,10 @@ impl<'t> Visit<'_, 't> {
     fn scalar(&mut self, node: Node<'t>) -> Result<()> {
         let Search { put_value, put_comment, .. } = self.search;
         let old = node.scalar().unwrap_or_default();
-        let expand = |template: &str| {
-            self.search
-                .expand(template, &old)
-                .ok_or_else(|| node.error("unable to resolve capture groups"))
+        let expand = |template: &str| -> Result<String> {
+            let pieces = self.search.expand(template, &old);
+            let pieces = pieces.ok_or_else(|| node.error("unable to resolve capture groups"))?;
+            Ok(self.search.allowance.join(pieces)?)
         };
         let new = if put_value.is_empty() { old.to_string() } else { expand(put_value)? };
         if !put_value.is_empty() {

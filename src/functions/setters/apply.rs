@@ -8,6 +8,7 @@ use crate::edit::{Editor, Slot};
 use crate::functions::{Call, Release};
 use crate::krm::{Finding, Locator, Resource, View, edit_each};
 use crate::syntax::{Entry, Kind, Node};
+use crate::text::Allowance;
 use crate::value::{Style, Value, json_string};
 
 /// Setters' names and values.
@@ -23,8 +24,8 @@ pub(in crate::functions) fn run(
         .map(|config| super::config::values_in(config.root().get("data")))
         .unwrap_or_default();
     let failed = |error: Diagnostic| error.prefixed("failed to apply setters: ");
-    let findings =
-        apply(resources, &values.iter().cloned().collect(), &Values::default()).map_err(failed)?;
+    let findings = apply(resources, &values.iter().cloned().collect(), &Known::shown_by(resources))
+        .map_err(failed)?;
     match release {
         Release(0, 1, 0) => {}
         Release(0, 1, _) if values.is_empty() => {
@@ -38,11 +39,10 @@ pub(in crate::functions) fn run(
     Ok(())
 }
 
-/// Sets every field whose marker names one of `values`. `before` holds what setters are known to
-/// have been, which tells the parts of a field apart.
-pub fn apply(resources: &mut [Resource], values: &Values, before: &Values) -> Result<Vec<Finding>> {
-    let setters =
-        Setters { values, before, revealed: revealed_values(resources), expands_lists: true };
+/// Sets every field whose marker names one of `values`.
+pub fn apply(resources: &mut [Resource], values: &Values, known: &Known) -> Result<Vec<Finding>> {
+    let allowance = Allowance::default();
+    let setters = Setters { values, known, allowance: &allowance, expands_lists: true };
     let findings = edit_each(resources, View::Written, |resource, editor, root| {
         let (mut locator, mut findings) = (Locator::new(resource), Vec::new());
         setters.apply(editor, root, &mut |node, text| {
@@ -52,12 +52,26 @@ pub fn apply(resources: &mut [Resource], values: &Values, before: &Values) -> Re
             });
         })?;
         Ok(findings)
-    })?;
-    Ok(findings.into_iter().flatten().collect())
+    });
+    allowance.check()?;
+    Ok(findings?.into_iter().flatten().collect())
 }
 
-/// The present value of each setter that some field shows beyond doubt.
-pub fn revealed_values(resources: &[Resource]) -> Values {
+/// The setters' old values, which tell the parts of a field apart.
+pub struct Known {
+    /// What they were configured as, or are otherwise sure to have been.
+    pub before: Values,
+    /// What some field shows beyond doubt.
+    pub revealed: Values,
+}
+
+impl Known {
+    pub fn shown_by(resources: &[Resource]) -> Known {
+        Known { before: Values::default(), revealed: revealed_values(resources) }
+    }
+}
+
+fn revealed_values(resources: &[Resource]) -> Values {
     let mut revealed = Values::default();
     for (node, pattern) in resources.iter().flat_map(|resource| marked_fields(resource.root())) {
         if let [name] = pattern.names[..]
@@ -71,11 +85,11 @@ pub fn revealed_values(resources: &[Resource]) -> Values {
     revealed
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct Setters<'a> {
     values: &'a Values,
-    before: &'a Values,
-    revealed: Values,
+    known: &'a Known,
+    allowance: &'a Allowance,
     /// False inside a list setter's own value, which could otherwise name itself.
     expands_lists: bool,
 }
@@ -100,6 +114,7 @@ impl Setters<'_> {
             else {
                 return Ok(true);
             };
+            self.allowance.spend(self.longest_text(&pattern))?;
             let whole = pattern.sole_name().and_then(lookup(self.values));
             let is_list = node.kind().is_seq()
                 || node.kind() == Kind::Empty && whole.and_then(parse_list).is_some();
@@ -121,10 +136,19 @@ impl Setters<'_> {
         })
     }
 
+    /// A bound on what the setters' values, new or old, can add to a pattern.
+    fn longest_text(&self, pattern: &Pattern<'_>) -> usize {
+        let longest = |name: &&str| {
+            let sources = [self.values, &self.known.before, &self.known.revealed];
+            sources.iter().filter_map(|values| values.get(*name)).map(String::len).max()
+        };
+        pattern.names.iter().filter_map(longest).sum()
+    }
+
     /// The field's new text. Names that are not being set keep their parts of the old one.
     fn new_text(&self, node: Node<'_>, pattern: &Pattern<'_>) -> Result<String> {
         let (set, before, revealed) =
-            (lookup(self.values), lookup(self.before), lookup(&self.revealed));
+            (lookup(self.values), lookup(&self.known.before), lookup(&self.known.revealed));
         if let Some(text) = pattern.fill(set) {
             return Ok(text);
         }
@@ -176,7 +200,7 @@ impl Setters<'_> {
         let tree = parse_list(value).ok_or_else(not_a_list)?;
         let mut editor = Editor::new(&tree);
         if let Some(root) = tree.root().filter(|root| has_markers(*root)) {
-            let inner = Setters { expands_lists: false, ..self.clone() };
+            let inner = Setters { expands_lists: false, ..*self };
             inner
                 .apply(&mut editor, root, &mut |_, _| ())
                 .map_err(|error| node.error(&error.message))?;

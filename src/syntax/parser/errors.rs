@@ -1,7 +1,7 @@
 //! Syntax errors, in the words of someone who edits YAML and does not know its grammar.
 
 use super::{BYTE_ORDER_MARK, MAX_DEPTH, Parser};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Fault};
 use crate::syntax::{Kind, NodeId};
 use crate::text;
 
@@ -11,6 +11,9 @@ impl Parser<'_> {
     /// Replaces an error by a likelier cause that lies before it.
     #[cold]
     pub(super) fn explain(&self, error: Diagnostic) -> Diagnostic {
+        if error.fault == Some(Fault::PastLimit) {
+            return error;
+        }
         if let Some(marker) = self.conflict_marker() {
             return self
                 .error(marker, "this is a merge-conflict marker")
@@ -57,6 +60,13 @@ impl Parser<'_> {
     #[cold]
     pub(super) fn too_deep(&self, offset: usize) -> Diagnostic {
         self.error(offset, format!("collections nest deeper than the limit of {MAX_DEPTH} levels"))
+            .because(Fault::PastLimit)
+    }
+
+    #[cold]
+    pub(super) fn too_many_nodes(&self) -> Diagnostic {
+        self.error_here("the text is past the limit of 33 million keys and values")
+            .because(Fault::PastLimit)
     }
 
     #[cold]
@@ -209,6 +219,7 @@ impl Parser<'_> {
         self.error(start, format!("unknown alias `*{name}`: no anchor `&{name}` comes before it"))
             .help(format!("define the anchor earlier in this document; {QUOTE_IT}"))
             .suggest(name, anchors)
+            .because(Fault::UnknownAlias)
     }
 
     fn line_of(&self, offset: usize) -> usize {

@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 use super::scan::{find_any, is_document_marker, is_white, skip_spaces};
 use super::tree::{NONE, Properties, Record, StoredSpan, Tables};
 use super::{Document, Kind, NodeId, Tree};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Fault, Result};
 use crate::text::{DecodeError, MAX_SIZE, Span, within_limit};
 use block::Place;
 
@@ -41,15 +41,10 @@ pub fn parse<'t>(text: impl Into<Cow<'t, str>>) -> Result<Tree<'t>> {
 
 /// Parses a text that we have made. Unless it is past a limit, a fault in it is our own bug.
 pub fn parse_made(text: String) -> Result<Tree<'static>> {
-    parse(within_limit(text)?).map_err(|error| match is_past_limit(&error) {
-        true => error.without_position().prefixed("in the result, "),
-        false => Diagnostic::bug(&error.message),
+    parse(within_limit(text)?).map_err(|error| match error.fault {
+        Some(Fault::PastLimit) => error.without_position().prefixed("in the result, "),
+        _ => Diagnostic::bug(&error.message),
     })
-}
-
-/// Whether the parser refused a text for its size or depth, and not for its syntax.
-pub fn is_past_limit(error: &Diagnostic) -> bool {
-    error.message.contains("the limit of")
 }
 
 /// As [`parse`], but an error hands the text back.
@@ -355,9 +350,7 @@ impl<'t> Parser<'t> {
             < MAX_NODES - 2 * MAX_DEPTH
         {
             true => Ok(()),
-            false => {
-                Err(self.error_here("the text is past the limit of 33 million keys and values"))
-            }
+            false => Err(self.too_many_nodes()),
         }
     }
 
