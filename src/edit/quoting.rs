@@ -24,7 +24,7 @@ pub(super) enum Spelling {
 pub(super) fn spell(scalar: &Scalar, old: Option<Kind>, context: Context) -> Spelling {
     let text = scalar.text.as_str();
     let style = match (scalar.style, old) {
-        _ if context == Context::Json => return Spelling::Inline(scalar.in_json_file()),
+        _ if context == Context::Json => return Spelling::Inline(in_json(scalar)),
         (Style::Any, Some(Kind::SingleQuoted)) => Style::Single,
         (Style::Any, Some(Kind::DoubleQuoted)) => Style::Double,
         (Style::Any, Some(Kind::Literal)) => Style::Literal,
@@ -60,6 +60,14 @@ pub(super) fn spell(scalar: &Scalar, old: Option<Kind>, context: Context) -> Spe
         }
         _ => json_string(text),
     })
+}
+
+/// A number that JSON cannot spell, such as `.inf`, keeps its YAML spelling, since as a string it
+/// would be other data.
+fn in_json(scalar: &Scalar) -> String {
+    let json = scalar.in_json_file();
+    let is_number = matches!(scalar.value_type(), Type::Int | Type::Float);
+    if is_number && json.starts_with('"') { scalar.text.clone() } else { json }
 }
 
 fn can_be_plain(text: &str, context: Context) -> bool {

@@ -233,7 +233,7 @@ fn as_json(resource: &Resource) -> Result<String> {
         Ok(tree.into_text())
     } else {
         Err(Diagnostic::error(
-            "this resource holds data that a JSON file cannot, such as a list as a key",
+            "this resource holds data that a JSON file cannot, such as `.inf` or a list as a key",
         )
         .help("give it a path that ends in .yaml"))
     }

@@ -12,7 +12,7 @@ pub fn to_json(value: &Value, indent: Option<usize>) -> String {
     out
 }
 
-/// The text of a package's JSON file, which must read back as the same data.
+/// The text of a package's JSON file.
 pub fn to_json_file(value: &Value) -> String {
     let mut out = String::new();
     push_json(&mut out, value, Some(2), 0, Scalar::in_json_file);
@@ -82,15 +82,10 @@ impl Scalar {
         number.unwrap_or_else(|| json_string(&self.text))
     }
 
-    /// A file mode such as `0644` is the number that Kubernetes reads. A number that JSON cannot
-    /// spell, such as `.inf`, keeps its YAML spelling, since as a string it would be other data.
+    /// As [`Scalar::to_json`], but a file mode such as `0644` is the number that Kubernetes reads.
     pub fn in_json_file(&self) -> String {
-        let json = self.to_json();
-        match (self.value_type(), parse_legacy_octal(&self.text)) {
-            (Type::Int, Some(mode)) => mode.to_string(),
-            (Type::Int | Type::Float, _) if json.starts_with('"') => self.text.clone(),
-            _ => json,
-        }
+        let mode = parse_legacy_octal(&self.text).filter(|_| self.value_type() == Type::Int);
+        mode.map_or_else(|| self.to_json(), |mode| mode.to_string())
     }
 }
 

@@ -193,9 +193,11 @@ fn a_resource_sent_to_a_json_file_keeps_its_data_or_is_refused() {
         "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"ConfigMap\",\n  \"metadata\": {\n    \"name\": \"a\"\n  },\n  \
          \"k\": [\n    420,\n    31,\n    \"0644\",\n    0.5,\n    null,\n    true\n  ]\n}\n"
     );
-    let refused = sandbox.pipe("sink other", bound_for_json("[x]: 1\n"));
-    refused.exits(2).says(&["a.json: error", "data that a JSON file cannot"]);
-    assert!(!sandbox.path("other").exists());
+    for field in ["[x]: 1\n", "k: .inf\n"] {
+        let refused = sandbox.pipe("sink other", bound_for_json(field));
+        refused.exits(2).says(&["a.json: error", "data that a JSON file cannot"]);
+        assert!(!sandbox.path("other").exists());
+    }
 }
 
 #[test]
