@@ -26,6 +26,9 @@ pub struct Frame {
     pub header: String,
     starts_with_marker: bool,
     lacks_final_newline: bool,
+    /// Whether a document follows a `...` with no `---`. Kubernetes cannot read that, so only a file
+    /// that has it already is written so.
+    has_bare_documents: bool,
 }
 
 impl Frame {
@@ -47,12 +50,13 @@ impl Frame {
             header: text[..length].to_owned(),
             starts_with_marker,
             lacks_final_newline: !text.is_empty() && !text.ends_with('\n'),
+            has_bare_documents: has_bare_document(rest),
         }
     }
 
-    /// This frame, with or without a final newline as `other` is.
+    /// This frame's beginning, with all else as `other` has it.
     pub fn ending_as(self, other: &Frame) -> Frame {
-        Frame { lacks_final_newline: other.lacks_final_newline, ..self }
+        Frame { header: self.header, starts_with_marker: self.starts_with_marker, ..*other }
     }
 
     /// The file's first document without the header.
@@ -80,7 +84,8 @@ impl Frame {
                 0 if has_marker && !self.starts_with_marker => ("", without_bare_marker(document)),
                 0 if !self.starts_with_marker => ("", document),
                 _ if has_marker && takes_in(&file[previous..], document) => ("...\n", document),
-                _ if has_marker || is_ended && index > 0 && !body.is_empty() => ("", document),
+                _ if has_marker => ("", document),
+                1.. if self.has_bare_documents && is_ended && !body.is_empty() => ("", document),
                 _ => ("---\n", document),
             };
             previous = file.len();
@@ -117,6 +122,18 @@ fn takes_in(document: &str, next: &str) -> bool {
         Some(tree.nodes().rfind(|node| node.kind().is_block_scalar())?.scalar()?.into_owned())
     };
     last_value(document) != last_value(&[document, lines].concat())
+}
+
+fn has_bare_document(text: &str) -> bool {
+    let mut lines = text.lines().filter(|line| !text::is_blank_or_comment(line));
+    let is_bare = |line: &str| {
+        !is_document_marker(line.trim_start_matches('\u{feff}').as_bytes())
+            && !line.starts_with('%')
+    };
+    let mut is_ended = false;
+    text.contains("\n...")
+        && lines
+            .any(|line| std::mem::replace(&mut is_ended, opens_with(line, "...")) && is_bare(line))
 }
 
 /// Whether text begins with `marker`, perhaps after the byte order mark of a joined file.

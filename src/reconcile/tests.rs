@@ -17,6 +17,11 @@ fn equal_data_changes_no_byte() {
 }
 
 #[test]
+fn a_new_document_gets_a_start_marker_even_after_an_end_marker() {
+    check("a: 1\n...\n", "a: 1\n---\nb: 2\n", "a: 1\n...\n---\nb: 2\n");
+}
+
+#[test]
 fn zeros_that_a_tool_dropped_come_back_and_those_that_a_person_added_stay() {
     check("[0644, 0644, 1.20, 1]", "[420, 644, 1.2, 1.0]", "[0644, 0644, 1.20, 1]");
     check("[644, 1.2]", "[0644, 1.20]", "[0644, 1.20]");

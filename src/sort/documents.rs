@@ -171,6 +171,17 @@ mod tests {
     #[test]
     fn a_block_scalar_that_ended_the_file_gains_no_newline() {
         check("kind: Job\n---\nkind: Role\nk: |\n  x", "kind: Role\nk: |-\n  x\n---\nkind: Job\n");
+        check(
+            "kind: Job\n---\nkind: Role\nk: |+\n  x\n\n  ",
+            "kind: Role\nk: |+\n  x\n\n---\nkind: Job\n",
+        );
+    }
+
+    #[test]
+    fn a_document_that_comes_to_follow_an_end_marker_gets_a_start_marker() {
+        check("kind: Job\n---\nkind: Role\n...\n", "kind: Role\n...\n---\nkind: Job\n");
+        // Unless the file does without them.
+        check("kind: Job\n...\nkind: Role\n...\n", "kind: Role\n...\nkind: Job\n...\n");
     }
 
     #[test]

@@ -260,6 +260,13 @@ mod tests {
     }
 
     #[test]
+    fn a_map_stays_as_it_is_if_the_file_ends_inside_its_block_scalar() {
+        for text in ["b: 1\na: |\n  x", "b: 1\na: |+\n  x\n  "] {
+            check(Keys::Alphabetical, text, text);
+        }
+    }
+
+    #[test]
     fn ytt_control_and_ignore_comments_hold_a_map_still() {
         for text in
             ["b: 1\n#@ if x:\na: 2\n#@ end\n", "c: 1\n# yamlkeep: ignore\nb: {z: 1, a: 2}\n"]

@@ -201,6 +201,20 @@ fn a_resource_sent_to_a_json_file_keeps_its_data_or_is_refused() {
 }
 
 #[test]
+fn a_last_line_of_spaces_never_becomes_a_part_of_a_kept_block_scalar() {
+    let text = resource("a", "k: |+\n  x\n  ");
+    for (command, expected) in [
+        ("eval -i no-op", text.clone()),
+        ("eval -i search-replace -- by-value=a put-value=b", text.replace("name: a", "name: b")),
+        ("eval -i search-replace -- by-path=z put-value=b", resource("a", "k: |+\n  x\nz: b\n")),
+    ] {
+        let sandbox = Sandbox::new(&[("a.yaml", &text)]);
+        sandbox.run(command).ok();
+        assert_eq!(sandbox.read("a.yaml"), expected, "{command}");
+    }
+}
+
+#[test]
 fn sink_names_new_files_and_stays_inside_its_folder() {
     let sandbox = Sandbox::new(&[]);
     sandbox.pipe("sink out", resource("a", "  namespace: n1\n")).ok();
