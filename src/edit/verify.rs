@@ -69,7 +69,8 @@ impl Comparison<'_, '_> {
             Some((&id, change)) if id == old.id() && change.content.is_some() => {
                 match &change.content {
                     Some(Content::Value { value, .. }) => {
-                        old.anchor() == new.anchor() && holds(new, value)
+                        let is_right = if old.is_key() { holds_key } else { holds };
+                        old.anchor() == new.anchor() && is_right(new, value)
                     }
                     Some(Content::Entries(slots)) => {
                         syntax::same_node_head(old, new) && self.entries_agree(slots, new)
@@ -113,10 +114,8 @@ impl Comparison<'_, '_> {
                         && self.agrees(old.value, entry.value)
                 }
                 Slot::New(key, value) => {
-                    let has_key = |(key, node): (&Value, Node<'_>)| {
-                        Value::of(node).is_ok_and(|it| it.same_key(key))
-                    };
-                    key.as_ref().zip(entry.key).is_none_or(has_key) && holds(entry.value, value)
+                    key.as_ref().zip(entry.key).is_none_or(|(key, node)| holds_key(node, key))
+                        && holds(entry.value, value)
                 }
             })
     }
@@ -124,4 +123,9 @@ impl Comparison<'_, '_> {
 
 fn holds(node: Node<'_>, value: &Value) -> bool {
     Value::of(node).is_ok_and(|found| found == *value)
+}
+
+/// JSON spells every key as a string, whatever its type was.
+fn holds_key(node: Node<'_>, key: &Value) -> bool {
+    Value::of(node).is_ok_and(|found| found.same_key(key))
 }

@@ -22,6 +22,14 @@ fn a_new_document_gets_a_start_marker_even_after_an_end_marker() {
 }
 
 #[test]
+fn a_key_of_any_type_is_renamed_to_a_string_in_json() {
+    for key in ["80", "true", "~", "1.5"] {
+        let expected = format!(r#"{{"a": 1, "{key}": 2}}"#);
+        check(r#"{"a": 1, "b": 2}"#, &format!("a: 1\n{key}: 2\n"), &expected);
+    }
+}
+
+#[test]
 fn zeros_that_a_tool_dropped_come_back_and_those_that_a_person_added_stay() {
     check("[0644, 0644, 1.20, 1]", "[420, 644, 1.2, 1.0]", "[0644, 0644, 1.20, 1]");
     check("[644, 1.2]", "[0644, 1.20]", "[0644, 1.20]");
