@@ -1,4 +1,5 @@
 //! Any valid text can be given the data of any other. A line of `====` separates the two.
+//! Or `head====old====new====tail`, with a newline after each `====`, gives two that are alike.
 #![no_main]
 
 #[allow(dead_code)]
@@ -9,7 +10,11 @@ use yamlkeep::text::Source;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(source) = Source::decode(bytes.to_vec()) else { return };
-    if let Some((original, edited)) = source.text().split_once("====\n") {
-        promises::reconciles(original, edited);
+    match source.text().splitn(4, "====\n").collect::<Vec<_>>()[..] {
+        [head, old, new, tail] => {
+            promises::reconciles(&[head, old, tail].concat(), &[head, new, tail].concat())
+        }
+        [original, edited, ..] => promises::reconciles(original, edited),
+        _ => {}
     }
 });
