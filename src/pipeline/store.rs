@@ -137,6 +137,10 @@ fn rewrite(file: &File, resources: &[&Resource]) -> Result<Option<Change>> {
         ));
     };
     let old = file.source.text();
+    // A resource was closed when it was read. Any other document may come to be followed too.
+    let open = documents.last().filter(|last| !last.is_resource && !old.ends_with('\n'));
+    let closed =
+        open.and_then(|last| open_end::closed(&syntax::parse(&old[last.span.clone()]).ok()?));
     let mut pieces = pieces(Some((file, documents)), resources);
     let change = |after: Option<String>| Change {
         path: file.path.to_path_buf(),
@@ -149,6 +153,10 @@ fn rewrite(file: &File, resources: &[&Resource]) -> Result<Option<Change>> {
         let text = concatenate(pieces.iter().map(|piece| piece.text));
         if text != old && pieces.len() > 1 { verified(text, &pieces)? } else { text }
     } else {
+        let last = pieces.iter_mut().find(|piece| piece.number == documents.len().checked_sub(1));
+        if let Some((last, closed)) = last.zip(closed.as_deref()) {
+            last.text = closed;
+        }
         let mut frame = Frame::of(old);
         if let Some(first) = pieces.iter_mut().find(|piece| piece.number == Some(0)) {
             // If a function edited the header, the edited one is the file's.

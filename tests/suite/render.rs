@@ -215,6 +215,14 @@ fn a_last_line_of_spaces_never_becomes_a_part_of_a_kept_block_scalar() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_block_scalar_that_is_in_no_resource_gains_no_newline_from_one_that_moves_behind_it() {
+    let sandbox = Sandbox::new(&[("a.yaml", "k: |\n  x"), ("b.yaml", &resource("b", ""))]);
+    sandbox.run("eval --exec 'sed s/b.yaml/a.yaml/'").ok();
+    assert_eq!(sandbox.read("a.yaml"), format!("k: |-\n  x\n---\n{}", resource("b", "")));
+}
+
+#[test]
 fn sink_names_new_files_and_stays_inside_its_folder() {
     let sandbox = Sandbox::new(&[]);
     sandbox.pipe("sink out", resource("a", "  namespace: n1\n")).ok();
