@@ -15,8 +15,11 @@ use crate::text::{self, Span};
 impl<'t> Printer<'t> {
     /// Writes a flow collection from just after its indicator. Returns false if it cannot.
     pub fn reflow(&mut self, node: Node<'t>, slot: Slot) -> bool {
-        let comments = self.tree.comments_in(node.outer_start()..node.end()).len();
-        if self.output.is_full() || self.placeable_comments(node) != Some(comments) {
+        let span = node.outer_start()..node.end();
+        let comments = self.tree.comments_in(span.clone()).len();
+        // Other line breaks would change what an ignore comment covers.
+        let is_exempt = self.exemptions.overlaps(span);
+        if self.output.is_full() || is_exempt || self.placeable_comments(node) != Some(comments) {
             return false;
         }
         if self.lift_opening_comment(node, slot) {
