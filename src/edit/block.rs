@@ -113,5 +113,5 @@ fn merge(gaps: &[&str]) -> String {
 
 /// The comments of `gaps`, each block with the line breaks before it.
 fn detached_comments(gaps: &[&str]) -> String {
-    gaps.iter().map(|gap| gap.trim_end()).collect()
+    gaps.iter().map(|gap| gap.trim_end_matches([' ', '\t', '\n'])).collect()
 }

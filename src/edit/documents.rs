@@ -75,8 +75,8 @@ impl Frame {
         while let Some((index, document)) = documents.next() {
             let body = &document[first_token_line(document)..];
             let has_marker = opens_with(body, "---");
-            let is_ended =
-                file.trim_end().rsplit('\n').next().is_some_and(|line| opens_with(line, "..."));
+            let last_line = file.rsplit('\n').find(|line| !text::is_blank(line));
+            let is_ended = last_line.is_some_and(|line| opens_with(line, "..."));
             let (opening, document) = match index {
                 _ if body.starts_with('%') => {
                     (if index == 0 || is_ended { "" } else { "...\n" }, document)

@@ -164,7 +164,10 @@ fn rewrite(file: &File, resources: &[&Resource]) -> Result<Option<Change>> {
             first.text = frame.without_header(first.text);
         }
         let has_content = |piece: &Piece<'_>| {
-            piece.text.lines().any(|line| !matches!(line.trim(), "" | "---" | "..."))
+            piece
+                .text
+                .lines()
+                .any(|line| !matches!(line.trim_matches([' ', '\t']), "" | "---" | "..."))
         };
         if !pieces.iter().any(has_content) {
             return Ok(Some(change(None)));

@@ -30,6 +30,13 @@ fn a_key_of_any_type_is_renamed_to_a_string_in_json() {
 }
 
 #[test]
+fn a_no_break_space_is_text_and_not_the_end_of_a_line() {
+    let original = "a\n...\nb\n...\u{a0}\n";
+    check(original, &format!("{original}--- c\n"), &format!("{original}---\nc\n"));
+    check("a: 1\n\n# c\u{a0}\n\nb: 2\n", "a: 1\n", "a: 1\n\n# c\u{a0}\n");
+}
+
+#[test]
 fn zeros_that_a_tool_dropped_come_back_and_those_that_a_person_added_stay() {
     check("[0644, 0644, 1.20, 1]", "[420, 644, 1.2, 1.0]", "[0644, 0644, 1.20, 1]");
     check("[644, 1.2]", "[0644, 1.20]", "[0644, 1.20]");

@@ -58,6 +58,12 @@ fn odd_texts_format_in_every_style() {
 }
 
 #[test]
+fn a_flow_collection_that_an_ignore_comment_touches_keeps_its_line_breaks() {
+    let text = format!("k:\n  [{} c] # yamlkeep: ignore\n", "w".repeat(80));
+    assert_eq!(promises::formats_stably(&text, "style=prettier"), text);
+}
+
+#[test]
 fn odd_texts_reconcile() {
     let pairs = [
         ("%TAG ! t\n--- l", "!>\nt"),
@@ -84,6 +90,10 @@ fn odd_texts_reconcile() {
         ("k: {&b, <<: [*b, {}]}", "k: {}"),
         ("{}", "{&a <<: {}, *a : {}}"),
         (r#"{"a":,y}"#, r#"{"a":,3}"#),
+        (
+            "=\u{a0}\n--- \n--- _\n--- --\n...\u{a0}\n---\n...\nP",
+            "=\u{a0}\n--- --\n...\u{a0}\n---\n...\nP",
+        ),
         ("<<: 1", "'<<': {k: v}"),
         ("a: &a 1.2\n*a : g", "a: 1.20\n1.2: g"),
         ("a: &a\n: \n*a : g", "a: 1\n\"\": g"),
