@@ -125,15 +125,11 @@ fn takes_in(document: &str, next: &str) -> bool {
 }
 
 fn has_bare_document(text: &str) -> bool {
-    let mut lines = text.lines().filter(|line| !text::is_blank_or_comment(line));
-    let is_bare = |line: &str| {
-        !is_document_marker(line.trim_start_matches('\u{feff}').as_bytes())
-            && !line.starts_with('%')
-    };
-    let mut is_ended = false;
+    let lines = || text.lines().filter(|line| !text::is_blank_or_comment(line));
+    let is_bare =
+        |line: &str| !(opens_with(line, "---") || opens_with(line, "...") || line.starts_with('%'));
     text.contains("\n...")
-        && lines
-            .any(|line| std::mem::replace(&mut is_ended, opens_with(line, "...")) && is_bare(line))
+        && lines().zip(lines().skip(1)).any(|(line, next)| opens_with(line, "...") && is_bare(next))
 }
 
 /// Whether text begins with `marker`, perhaps after the byte order mark of a joined file.

@@ -8,7 +8,9 @@ use std::borrow::Cow;
 use super::gaps::Break;
 use super::options::{Flow, Indent, Options, Placement, SeqIndent};
 use super::output::Output;
-use crate::syntax::{Entry, Exemptions, Habits, Kind, Node, Tree, starts_like_marker};
+use crate::syntax::{
+    Entry, Exemptions, Habits, Kind, Node, PRETTIER_IGNORE, Tree, starts_like_marker,
+};
 use crate::text;
 
 /// The column of a block collection's entries, in the source and in the output.
@@ -249,7 +251,7 @@ impl<'t> Printer<'t> {
         // To Prettier, an ignore comment above a collection's first entry means all of them.
         let all_exempt = self.options.placement == Placement::Prettier
             && self.exemptions.covers(node.start())
-            && self.text[..node.start()].trim_end().ends_with("prettier-ignore");
+            && self.text[..node.start()].trim_end().ends_with(PRETTIER_IGNORE);
         for (index, entry) in node.entries().enumerate() {
             let start = entry.start();
             if index > 0 {

@@ -137,10 +137,6 @@ fn rewrite(file: &File, resources: &[&Resource]) -> Result<Option<Change>> {
         ));
     };
     let old = file.source.text();
-    // A resource was closed when it was read. Any other document may come to be followed too.
-    let open = documents.last().filter(|last| !last.is_resource && !old.ends_with('\n'));
-    let closed =
-        open.and_then(|last| open_end::closed(&syntax::parse(&old[last.span.clone()]).ok()?));
     let mut pieces = pieces(Some((file, documents)), resources);
     let change = |after: Option<String>| Change {
         path: file.path.to_path_buf(),
@@ -153,7 +149,12 @@ fn rewrite(file: &File, resources: &[&Resource]) -> Result<Option<Change>> {
         let text = concatenate(pieces.iter().map(|piece| piece.text));
         if text != old && pieces.len() > 1 { verified(text, &pieces)? } else { text }
     } else {
-        let last = pieces.iter_mut().find(|piece| piece.number == documents.len().checked_sub(1));
+        // A resource was closed when it was read. Any other document may come to be followed too.
+        let last = pieces.iter_mut().find(|piece| {
+            piece.resource.is_none() && piece.number == documents.len().checked_sub(1)
+        });
+        let open = last.as_ref().map(|last| last.text).filter(|text| !text.ends_with('\n'));
+        let closed = open.and_then(|text| open_end::closed(&syntax::parse(text).ok()?));
         if let Some((last, closed)) = last.zip(closed.as_deref()) {
             last.text = closed;
         }

@@ -4,7 +4,7 @@ use super::{Tree, is_document_marker};
 use crate::text::{self, Span};
 
 const OUR_PREFIX: &str = "yamlkeep:";
-const PRETTIER_IGNORE: &str = "prettier-ignore";
+pub const PRETTIER_IGNORE: &str = "prettier-ignore";
 
 /// The stretches of a text that its author asked us to leave alone.
 #[derive(Clone, Debug, Default)]

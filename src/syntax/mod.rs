@@ -18,7 +18,7 @@ mod tree;
 
 pub use compare::{same_node_head, same_subtree};
 pub use events::{events, outline};
-pub use exempt::Exemptions;
+pub use exempt::{Exemptions, PRETTIER_IGNORE};
 pub use expansion::{EXPANSION_PER_VALUE, Expansion, FREE_EXPANSION};
 pub use foreign::parse_unless_template;
 pub use habits::Habits;
