@@ -20,7 +20,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        sum=$(find Cargo.lock Cargo.toml build.rs src -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)
+        sum=$(find Cargo.lock Cargo.toml src -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)
         echo "sum=$sum" >> "$GITHUB_OUTPUT"
     - id: cache
       uses: actions/cache/restore@v4

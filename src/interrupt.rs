@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use signal_hook::consts::signal;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 
 struct Signals {
     is_unshielded: Arc<AtomicBool>,
@@ -77,7 +77,7 @@ impl Shield {
     pub fn check() -> Result<()> {
         match SIGNALS.pending.load(Ordering::SeqCst) {
             0 => Ok(()),
-            _ => Err(Diagnostic::error("interrupted")),
+            _ => Err(Report::error("interrupted")),
         }
     }
 }

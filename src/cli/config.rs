@@ -8,7 +8,7 @@ use super::fmt::StyleFlags;
 use super::targets::{find_targets, split_path};
 use super::{Exit, console};
 use crate::config::{self, FILE_NAME, Resolver, migrate};
-use crate::diagnostic::{Diagnostic, Result, display_path};
+use crate::diagnostic::{Report, Result, display_path};
 use crate::files::{self, Change};
 use crate::format::{Options, SETTINGS, Style};
 
@@ -82,9 +82,7 @@ pub fn init(InitArgs { folder, force }: InitArgs) -> Result<Exit> {
     let path = folder.join(FILE_NAME);
     let before = std::fs::read(&path).ok();
     if before.is_some() && !force {
-        return Err(Diagnostic::error("it exists already")
-            .in_file(path)
-            .help("--force replaces it"));
+        return Err(Report::error("it exists already").in_file(path).help("--force replaces it"));
     }
     let (targets, _) =
         find_targets(std::slice::from_ref(&folder), &Arc::new(Resolver::new(None, Vec::new())?));
@@ -104,7 +102,7 @@ pub fn init(InitArgs { folder, force }: InitArgs) -> Result<Exit> {
         draft.text()
     ));
     draft.remarks.iter().for_each(|remark| {
-        console::diagnostic(&Diagnostic::warning(remark).in_file(folder.join(&draft.basis)))
+        console::diagnostic(&Report::warning(remark).in_file(folder.join(&draft.basis)))
     });
     console::note("`yamlkeep fmt --diff` shows what would change");
     Ok(Exit::Done)

@@ -7,7 +7,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Report, Result, Severity};
 use crate::text;
 
 pub const RED: Style = AnsiColor::Red.on_default();
@@ -40,7 +40,7 @@ pub fn data(bytes: &[u8]) -> Result<()> {
     };
     match written.and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Diagnostic::error(format!("cannot write to stdout: {error}")))
+            Err(Report::error(format!("cannot write to stdout: {error}")))
         }
         _ => Ok(()),
     }
@@ -83,10 +83,10 @@ pub fn note(line: &str) {
     }
 }
 
-pub fn diagnostic(diagnostic: &Diagnostic) {
+pub fn diagnostic(diagnostic: &Report) {
     let style = match diagnostic.severity {
-        Severity::Info if is_quiet() => return,
-        Severity::Info => CYAN,
+        Severity::Unstated | Severity::Info if is_quiet() => return,
+        Severity::Unstated | Severity::Info => CYAN,
         Severity::Warning => YELLOW,
         Severity::Error => RED.bold(),
     };

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::input::{is_stdin, read_stdin_list};
-use super::report::Report;
 use super::run_flags::{Destination, RunFlags};
 use super::selection::SelectionFlags;
+use super::summary::Summary;
 use super::{Exit, console, pair, progress};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::functions::{ContainerOptions, Mount};
 use crate::krm::{self, Envelope, Resource};
 use crate::pipeline::{
@@ -80,29 +80,27 @@ pub fn run(args: Args) -> Result<Exit> {
         ..ContainerOptions::default()
     });
     if !args.path.exists() && args.path.to_string_lossy().contains('=') {
-        return Err(Diagnostic::error("no such folder")
+        return Err(Report::error("no such folder")
             .in_file(&args.path)
             .help("a function's config goes last, after `--`"));
     }
     let mut destination = args.flags.destination()?;
     if is_stdin(&args.path) {
         if args.save || !args.flags.mode.writes() {
-            return Err(Diagnostic::error(
-                "--save, --check and --diff need a folder, and not stdin",
-            ));
+            return Err(Report::error("--save, --check and --diff need a folder, and not stdin"));
         }
         args.flags.mode.validate(destination.is_none())?;
         destination.get_or_insert(Destination::List);
     }
     let observer = |event: pipeline::Event<'_>| progress::show(event, false);
-    let (mut runner, mut report) =
-        (Runner::new(&options, &observer), Report::new(args.flags.mode, "eval"));
-    if let Err(failure) = evaluate(&args, &options, destination.as_ref(), &mut runner, &mut report)
+    let (mut runner, mut summary) =
+        (Runner::new(&options, &observer), Summary::new(args.flags.mode, "eval"));
+    if let Err(failure) = evaluate(&args, &options, destination.as_ref(), &mut runner, &mut summary)
     {
-        report.fail(failure);
+        summary.fail(failure);
     }
-    args.flags.keep_results(&runner.records, &mut report)?;
-    report.finish(destination.is_none())
+    args.flags.keep_results(&runner.records, &mut summary)?;
+    summary.finish(destination.is_none())
 }
 
 fn evaluate(
@@ -110,7 +108,7 @@ fn evaluate(
     options: &RunOptions,
     destination: Option<&Destination>,
     runner: &mut Runner<'_>,
-    report: &mut Report,
+    summary: &mut Summary,
 ) -> Result<(), Failure> {
     let (kind, data) = config_arguments(&args.arguments)?;
     let config = match &args.fn_config {
@@ -142,7 +140,7 @@ fn evaluate(
         let resources = package.resources.clone();
         (package, resources)
     };
-    package.notices.iter().for_each(|notice| report.diagnose(notice.clone()));
+    package.notices.iter().for_each(|notice| summary.diagnose(notice.clone()));
 
     // A config file in the package is not one of its own function's items.
     let is_config = |resource: &mut Resource| {
@@ -151,7 +149,7 @@ fn evaluate(
     let withheld: Vec<Resource> = resources.extract_if(.., is_config).collect();
     let config_path = withheld.first().map(|config| config.location.full_path());
     if args.save && args.fn_config.is_some() && config_path.is_none() {
-        return Err(Diagnostic::error(
+        return Err(Report::error(
             "with --save, the --fn-config file must be one of the package's",
         )
         .into());
@@ -168,7 +166,7 @@ fn evaluate(
         let config = config_path.map_or(step.config, StepConfig::Path);
         save(&mut resources, &Step { kind, config, ..step })?;
     }
-    Ok(report.apply(&package.changes(&resources, true)?, &package)?)
+    Ok(summary.apply(&package.changes(&resources, true)?, &package)?)
 }
 
 fn is_from(resource: &Resource, file: &Path) -> bool {
@@ -186,7 +184,7 @@ pub fn config_arguments(arguments: &[String]) -> Result<(&str, Vec<(String, Stri
     };
     let pairs = pairs.iter().map(|text| {
         pair(text).map_err(|cause| {
-            Diagnostic::error(format!("`{text}` is no config value: {cause}"))
+            Report::error(format!("`{text}` is no config value: {cause}"))
                 .help("flags go before `--`")
         })
     });
@@ -198,7 +196,7 @@ pub fn config_arguments(arguments: &[String]) -> Result<(&str, Vec<(String, Stri
 fn save(resources: &mut [Resource], step: &Step) -> Result<()> {
     let Some(kptfile) = resources.iter_mut().find(|resource| resource.location.path == "Kptfile")
     else {
-        console::diagnostic(&Diagnostic::warning("function not added: Kptfile not exists"));
+        console::diagnostic(&Report::warning("function not added: Kptfile not exists"));
         return Ok(());
     };
     let is_update;

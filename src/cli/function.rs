@@ -5,9 +5,9 @@ use std::time::Duration;
 use super::eval::config_arguments;
 use super::input::read_stdin_list;
 use super::{Exit, console};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::functions::{BUILT_IN, BuiltIn, Call, Image, Report, Stage};
-use crate::krm::{self, Envelope, Finding, Incoming};
+use crate::diagnostic::{Report, Result};
+use crate::functions::{BUILT_IN, BuiltIn, Call, Image, Log, Stage};
+use crate::krm::{self, Envelope, Incoming};
 use crate::text::printable;
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let image = Image::split(&name);
     let function = image.built_in().ok_or_else(|| BuiltIn::unknown(&image.name))?;
     let stage = function.pinned(&image.tag).ok_or_else(|| {
-        Diagnostic::error(format!("`{name}` is not built in at this version"))
+        Report::error(format!("`{name}` is not built in at this version"))
             .help("`yamlkeep function --list` names the versions")
     })?;
     // kustomize passes an exec plugin the path of its config, which the list holds as well.
@@ -51,17 +51,17 @@ pub fn run(args: Args) -> Result<Exit> {
         envelope: Envelope::Foreign,
         package: "",
         timeout: Duration::MAX,
-        report: Report::default(),
+        log: Log::default(),
     };
     let mut output = resources.clone();
     let outcome = stage.run(&mut output, &mut call);
-    let Report { mut findings, stderr, .. } = call.report;
+    let Log { results: mut findings, stderr, .. } = call.log;
     if !stderr.is_empty() {
         console::styled(&printable(stderr.trim_end()));
     }
     if let Err(error) = &outcome {
         console::diagnostic(error);
-        findings.push(Finding::from_error(error));
+        findings.push(Report::error(&error.message));
         output = resources;
     }
     console::data(

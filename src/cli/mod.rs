@@ -1,6 +1,5 @@
 //! The command line. Each command has a file, with its flags and what it does with them.
 
-mod annotations;
 mod config;
 mod console;
 mod eval;
@@ -12,7 +11,6 @@ mod manual;
 mod progress;
 mod reconcile;
 mod render;
-mod report;
 mod rewrite;
 mod run_flags;
 mod selection;
@@ -20,7 +18,9 @@ mod set;
 mod setters;
 mod sort;
 mod source_sink;
+mod summary;
 mod targets;
+mod views;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -28,7 +28,7 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 
 /// Enough for the deepest nesting that the parser accepts, with much to spare.
 const STACK_SIZE: usize = 16 << 20;
@@ -221,7 +221,7 @@ fn dispatch(command: Command) -> Result<Exit> {
             console::data(&script).map(|()| Exit::Done)
         }
         Command::Man => console::data(
-            &manual::page(Cli::command()).map_err(|error| Diagnostic::error(error.to_string()))?,
+            &manual::page(Cli::command()).map_err(|error| Report::error(error.to_string()))?,
         )
         .map(|()| Exit::Done),
         #[cfg(feature = "starlark")]

@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 
 use super::console::{self, GREEN, RED};
-use crate::diagnostic::Severity;
-use crate::krm::Finding;
+use crate::diagnostic::{Report, Severity};
 use crate::pipeline::{Event, Record};
 use crate::text::printable;
 
@@ -68,11 +67,7 @@ pub fn show(event: Event<'_>, is_brief: bool) {
         }
         Event::Finished(record) => {
             let is_notable = record.error.is_some()
-                || record
-                    .report
-                    .findings
-                    .iter()
-                    .any(|finding| finding.severity > Some(Severity::Info));
+                || record.log.results.iter().any(|finding| finding.severity > Severity::Info);
             if is_notable || !console::is_quiet() {
                 console::styled(&describe(record, is_brief));
             }
@@ -87,12 +82,12 @@ fn describe(record: &Record, is_brief: bool) -> String {
         record.program.1,
         record.elapsed.as_millis()
     )];
-    let findings = &record.report.findings;
+    let findings = &record.log.results;
     if !findings.is_empty() {
         let mut plain = 0;
-        let is_shown = |finding: &&Finding| {
-            plain += usize::from(finding.severity <= Some(Severity::Info));
-            !is_brief || plain <= MOST_INFO_LINES || finding.severity > Some(Severity::Info)
+        let is_shown = |finding: &&Report| {
+            plain += usize::from(finding.severity <= Severity::Info);
+            !is_brief || plain <= MOST_INFO_LINES || finding.severity > Severity::Info
         };
         lines.push("  [Results]:".to_owned());
         lines.extend(findings.iter().filter(is_shown).map(result_line));
@@ -100,41 +95,26 @@ fn describe(record: &Record, is_brief: bool) -> String {
             lines.push(format!("    and {} more, which --verbose shows", plain - MOST_INFO_LINES));
         }
     }
-    if !record.report.stderr.trim().is_empty() {
+    if !record.log.stderr.trim().is_empty() {
         lines.push("  Stderr:".to_owned());
         // The bar keeps a CI system from reading a line as one of its commands.
         lines.extend(
-            record
-                .report
-                .stderr
-                .trim_end()
-                .lines()
-                .map(|line| format!("    | {}", printable(line))),
+            record.log.stderr.trim_end().lines().map(|line| format!("    | {}", printable(line))),
         );
     }
-    lines.extend(record.report.exit_code.map(|code| format!("  Exit code: {code}")));
+    lines.extend(record.log.exit_code.map(|code| format!("  Exit code: {code}")));
     lines.join("\n")
 }
 
-fn result_line(finding: &Finding) -> String {
-    let place = finding
-        .place
-        .as_ref()
-        .map_or(finding.file.clone(), |(path, line)| format!("{path}:{line}"));
-    let parts = [
-        place,
-        finding.resource.as_ref().map(ToString::to_string).unwrap_or_default(),
-        finding.field.clone(),
-    ];
+fn result_line(result: &Report) -> String {
+    let place = match (&result.file, result.line()) {
+        (Some(file), Some(line)) => format!("{file}:{line}"),
+        _ => result.subject.path.clone(),
+    };
+    let resource = result.subject.resource.as_ref().map(ToString::to_string);
+    let parts = [place, resource.unwrap_or_default(), result.field.clone().unwrap_or_default()];
     let subject: String =
         parts.iter().filter(|part| !part.is_empty()).map(|part| format!(" {part}")).collect();
-    printable(
-        &format!(
-            "    [{}]{subject}: {}",
-            finding.severity.unwrap_or(Severity::Info),
-            finding.message
-        )
-        .replace('\n', " "),
-    )
-    .into_owned()
+    let line = format!("    [{}]{subject}: {}", result.severity, result.message);
+    printable(&line.replace('\n', " ")).into_owned()
 }

@@ -7,9 +7,9 @@ use std::process::Command;
 use rayon::prelude::*;
 
 use super::input::{is_stdin, read_input};
-use super::report::{FileReport, Mode, Report};
+use super::summary::{FileOutcome, Mode, Summary};
 use super::{Exit, console};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::files::{self, Change};
 use crate::format::Skip;
 use crate::reconcile::reconcile_stream;
@@ -36,21 +36,21 @@ pub struct Args {
 
 pub fn run(Args { paths, git, mode }: Args) -> Result<Exit> {
     mode.validate(git.is_none() && mode.writes())?;
-    let mut report = Report::new(mode, "reconcile");
+    let mut summary = Summary::new(mode, "reconcile");
     match (&git, &paths[..]) {
-        (Some(revision), _) => report.add_all(against_commit(revision, &paths, mode)?)?,
+        (Some(revision), _) => summary.add_all(against_commit(revision, &paths, mode)?)?,
         (None, [original, edited]) if !(is_stdin(original) && is_stdin(edited)) => {
             let ((original_name, original), (edited_name, edited)) =
                 (read_input(original, None)?, read_input(edited, None)?);
             let repaired =
                 repair((original_name, &original), (edited_name, &edited))?.map_err(|skip| {
-                    Diagnostic::error(format!("it cannot be reconciled, because {skip}"))
+                    Report::error(format!("it cannot be reconciled, because {skip}"))
                         .in_file(edited_name)
                 })?;
             if mode.writes() {
                 console::data(&repaired)?;
             } else if repaired != edited.bytes() {
-                report.add_all([FileReport::changed(
+                summary.add_all([FileOutcome::changed(
                     &Change {
                         path: edited_name.to_owned(),
                         before: Some(edited.bytes()),
@@ -61,10 +61,10 @@ pub fn run(Args { paths, git, mode }: Args) -> Result<Exit> {
             }
         }
         (None, _) => {
-            return Err(Diagnostic::error("reconcile takes ORIGINAL and EDITED, or --git REV"));
+            return Err(Report::error("reconcile takes ORIGINAL and EDITED, or --git REV"));
         }
     }
-    report.finish(git.is_some())
+    summary.finish(git.is_some())
 }
 
 /// The original's bytes with the edited file's data.
@@ -81,7 +81,7 @@ fn repair(original: (&Path, &Source), edited: (&Path, &Source)) -> Result<Result
     })
 }
 
-fn against_commit(revision: &str, paths: &[PathBuf], mode: Mode) -> Result<Vec<FileReport>> {
+fn against_commit(revision: &str, paths: &[PathBuf], mode: Mode) -> Result<Vec<FileOutcome>> {
     if let Some((path, error)) = paths.iter().find_map(|path| Some((path, path.metadata().err()?)))
     {
         return Err(files::io_error("read it", path, &error));
@@ -120,8 +120,8 @@ fn against_commit(revision: &str, paths: &[PathBuf], mode: Mode) -> Result<Vec<F
         let old_name = PathBuf::from(format!("{revision}:{}", path.display()));
         let (original, edited) = (files::decode(committed, &old_name)?, files::read(path)?);
         let change = match repair((&old_name, &original), (path, &edited))? {
-            Err(skip) => return Ok(FileReport::skipped(path, &skip.to_string())),
-            Ok(repaired) if repaired == edited.bytes() => return Ok(FileReport::default()),
+            Err(skip) => return Ok(FileOutcome::skipped(path, &skip.to_string())),
+            Ok(repaired) if repaired == edited.bytes() => return Ok(FileOutcome::default()),
             Ok(repaired) => Change {
                 path: path.clone(),
                 before: Some(edited.into_bytes()),
@@ -131,13 +131,13 @@ fn against_commit(revision: &str, paths: &[PathBuf], mode: Mode) -> Result<Vec<F
         if mode.writes() {
             files::commit(std::slice::from_ref(&change))?;
         }
-        Ok(FileReport::changed(&change, mode))
+        Ok(FileOutcome::changed(&change, mode))
     };
     Ok(changed
         .filter(is_wanted)
         .collect::<Vec<_>>()
         .par_iter()
-        .map(|path| repair_file(path).unwrap_or_else(FileReport::failed))
+        .map(|path| repair_file(path).unwrap_or_else(FileOutcome::failed))
         .collect())
 }
 
@@ -145,10 +145,10 @@ fn git<'a>(arguments: impl IntoIterator<Item = &'a OsStr>) -> Result<Vec<u8>> {
     let output = Command::new("git")
         .args(arguments)
         .output()
-        .map_err(|error| Diagnostic::error(format!("cannot run git: {error}")))?;
+        .map_err(|error| Report::error(format!("cannot run git: {error}")))?;
     match output.status.success() {
         true => Ok(output.stdout),
-        false => Err(Diagnostic::error(format!(
+        false => Err(Report::error(format!(
             "git says: {}",
             String::from_utf8_lossy(&output.stderr).trim()
         ))),

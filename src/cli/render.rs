@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::report::Report;
 use super::run_flags::{Destination, RunFlags};
+use super::summary::Summary;
 use super::{Exit, console, progress};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::files;
 use crate::functions::ContainerOptions;
 use crate::pipeline::{self, Failure, Package, Rendered, Runner, Scope};
@@ -53,24 +53,24 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let destination = args.flags.destination()?;
     if destination.is_some() && folders.len() > 1 {
-        return Err(Diagnostic::error("--output takes one package"));
+        return Err(Report::error("--output takes one package"));
     }
     let options = args
         .flags
         .options(ContainerOptions { network: args.allow_network, ..ContainerOptions::default() });
     let observer = |event: pipeline::Event<'_>| progress::show(event, !args.verbose);
-    let (mut report, mut records) = (Report::new(args.flags.mode, "render"), Vec::new());
+    let (mut summary, mut records) = (Summary::new(args.flags.mode, "render"), Vec::new());
     for folder in &folders {
         let mut runner = Runner::new(&options, &observer);
         if let Err(failure) =
-            render_one(&args, folder, destination.as_ref(), &mut runner, &mut report)
+            render_one(&args, folder, destination.as_ref(), &mut runner, &mut summary)
         {
-            report.fail(failure);
+            summary.fail(failure);
         }
         records.append(&mut runner.records);
     }
-    args.flags.keep_results(&records, &mut report)?;
-    report.finish(destination.is_none())
+    args.flags.keep_results(&records, &mut summary)?;
+    summary.finish(destination.is_none())
 }
 
 fn render_one(
@@ -78,10 +78,10 @@ fn render_one(
     folder: &Path,
     destination: Option<&Destination>,
     runner: &mut Runner<'_>,
-    report: &mut Report,
+    summary: &mut Summary,
 ) -> Result<(), Failure> {
     let package = Package::read(folder, Scope::Render)?;
-    package.notices.iter().for_each(|notice| report.diagnose(notice.clone()));
+    package.notices.iter().for_each(|notice| summary.diagnose(notice.clone()));
     let Rendered { mut resources, failure, saves_on_failure, package_count } =
         pipeline::render(&package, runner, args.allow_exec)?;
     if let Some(destination) = destination {
@@ -109,9 +109,9 @@ fn render_one(
     }
     let stored = package
         .changes(&resources, failure.is_none())
-        .and_then(|changes| report.apply(&changes, &package));
+        .and_then(|changes| summary.apply(&changes, &package));
     if failure.is_some() {
-        stored.clone().unwrap_or_else(|error| report.diagnose(error));
+        stored.clone().unwrap_or_else(|error| summary.diagnose(error));
     }
     failure.map_or_else(|| Ok(stored?), Err)
 }

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 
 use super::input::{is_stdin, stdin_has_input, stdin_name};
 use super::progress::Bar;
-use super::report::{FileReport, Format, Mode, Report, Status};
+use super::summary::{FileOutcome, Format, Mode, Status, Summary};
 use super::targets::{Target, excluded, find_targets, split_path};
 use super::{Exit, console, start_threads};
 use crate::config::{Folder, Resolver, Settings};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::files::{self, Change};
 use crate::format::{Formatted, LineEnding, Options, Outcome, Skip, Templates};
 use crate::text::{LineEnd, Source};
@@ -58,7 +58,7 @@ impl Rewrite<'_> {
             paths.iter().any(|path| is_stdin(path)) || paths.is_empty() && stdin_filename.is_some();
         mode.validate(reads_stdin && mode.writes())?;
         if paths.iter().any(|path| !is_stdin(path)) && (reads_stdin || stdin_filename.is_some()) {
-            return Err(Diagnostic::error("stdin cannot be read together with other paths"));
+            return Err(Report::error("stdin cannot be read together with other paths"));
         }
         if reads_stdin {
             return self.run_on_stdin(&resolver, stdin_filename.as_deref(), mode);
@@ -73,15 +73,17 @@ impl Rewrite<'_> {
             paths.push(".".into());
         }
 
-        let mut report = Report::new(mode, self.command);
+        let mut report = Summary::new(mode, self.command);
         let (targets, others) = find_targets(&paths, &resolver);
         report.add_all(others)?;
         start_threads();
         let bar = Bar::new(targets.len());
         let rewrite = |target: &Target| {
-            bar.after(self.rewrite_file(target, &resolver, mode).unwrap_or_else(FileReport::failed))
+            bar.after(
+                self.rewrite_file(target, &resolver, mode).unwrap_or_else(FileOutcome::failed),
+            )
         };
-        let reports: Vec<FileReport> = targets.par_iter().with_max_len(64).map(rewrite).collect();
+        let reports: Vec<FileOutcome> = targets.par_iter().with_max_len(64).map(rewrite).collect();
         drop(bar);
         report.add_all(reports)?;
         report.finish(true)
@@ -96,7 +98,7 @@ impl Rewrite<'_> {
         let name = stdin_name(filename);
         let (folder, file) = split_path(filename.unwrap_or(Path::new("stdin.yaml")));
         let folder = resolver.folder(folder)?;
-        let mut report = Report::new(mode, self.command);
+        let mut report = Summary::new(mode, self.command);
         let bytes = files::read_stdin_bytes(name)?;
         if bytes.len() > SMALL_INPUT {
             start_threads();
@@ -104,24 +106,24 @@ impl Rewrite<'_> {
         let outcome = match filename.is_some() && !folder.takes(file, true) {
             true => Ok((excluded(name), Some(bytes))),
             false => files::decode(bytes, name).and_then(|source| {
-                let (mut file_report, after) =
+                let (mut file_outcome, after) =
                     self.rewrite(&source, &resolver.options(&folder, file)?, &folder, name)?;
                 if mode.writes() {
-                    return Ok((file_report, Some(after.unwrap_or_else(|| source.into_bytes()))));
+                    return Ok((file_outcome, Some(after.unwrap_or_else(|| source.into_bytes()))));
                 }
                 if after.is_some() {
-                    file_report.status = FileReport::changed(
+                    file_outcome.status = FileOutcome::changed(
                         &Change { path: name.to_owned(), before: Some(source.into_bytes()), after },
                         mode,
                     )
                     .status;
                 }
-                Ok((file_report, None))
+                Ok((file_outcome, None))
             }),
         };
-        let (file_report, output) =
-            outcome.unwrap_or_else(|error| (FileReport::failed(error), None));
-        report.add_all([file_report])?;
+        let (file_outcome, output) =
+            outcome.unwrap_or_else(|error| (FileOutcome::failed(error), None));
+        report.add_all([file_outcome])?;
         console::data(&output.filter(|_| mode.writes()).unwrap_or_default())?;
         report.finish(false)
     }
@@ -131,7 +133,7 @@ impl Rewrite<'_> {
         Target { path, folder, is_named }: &Target,
         resolver: &Resolver,
         mode: Mode,
-    ) -> Result<FileReport> {
+    ) -> Result<FileOutcome> {
         let source = if *is_named { files::read(path) } else { files::read_regular(path) }?;
         let (mut report, after) =
             self.rewrite(&source, &resolver.options(folder, split_path(path).1)?, folder, path)?;
@@ -140,7 +142,7 @@ impl Rewrite<'_> {
             if mode.writes() {
                 files::commit(std::slice::from_ref(&change))?;
             }
-            report.status = FileReport::changed(&change, mode).status;
+            report.status = FileOutcome::changed(&change, mode).status;
         }
         Ok(report)
     }
@@ -152,13 +154,13 @@ impl Rewrite<'_> {
         options: &Options,
         folder: &Folder,
         path: &Path,
-    ) -> Result<(FileReport, Option<Vec<u8>>)> {
+    ) -> Result<(FileOutcome, Option<Vec<u8>>)> {
         // In a chart even an action inside a scalar is run, and `nindent 8` counts on its column.
         if folder.holds_chart_templates
             && options.templates == Templates::Skip
             && source.text().contains("{{")
         {
-            return Ok((FileReport::skipped(path, &Skip::Template.to_string()), None));
+            return Ok((FileOutcome::skipped(path, &Skip::Template.to_string()), None));
         }
         let Formatted { outcome, warnings } =
             (self.transform)(source.text(), options).map_err(|error| error.in_file(path))?;
@@ -169,7 +171,7 @@ impl Rewrite<'_> {
         });
         let after = match (outcome, line_end) {
             (Outcome::Skipped(skip), _) => {
-                return Ok((FileReport::skipped(path, &skip.to_string()), None));
+                return Ok((FileOutcome::skipped(path, &skip.to_string()), None));
             }
             (Outcome::Changed(text), None) => Some(source.encode(text)),
             (Outcome::Changed(text), Some(line_end)) => Some(source.encode_with(text, line_end)),
@@ -179,7 +181,7 @@ impl Rewrite<'_> {
             (Outcome::Unchanged, _) => None,
         };
         Ok((
-            FileReport {
+            FileOutcome {
                 status: Status::Unchanged,
                 diagnostics: warnings.into_iter().map(|warning| warning.in_file(path)).collect(),
             },

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::report::{Mode, Report};
+use super::summary::{Mode, Summary};
 use super::{Exit, console};
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Result, Severity};
 use crate::files::{self, Change};
 use crate::functions::{ContainerOptions, ImageOptions, PullPolicy};
 use crate::krm::{self, Envelope, Resource};
@@ -126,19 +126,11 @@ impl RunFlags {
     }
 
     /// Writes the results file if one was asked for, and gives CI's report the functions' findings.
-    pub fn keep_results(&self, records: &[Record], report: &mut Report) -> Result<()> {
-        for finding in records.iter().flat_map(|record| &record.report.findings) {
-            let Some(severity) = finding.severity.filter(|severity| *severity > Severity::Info)
-            else {
-                continue;
-            };
-            let diagnostic = Diagnostic::new(severity, &finding.message);
-            report.record(
-                "result",
-                finding.place.as_ref().map_or(diagnostic.clone(), |(path, line)| {
-                    diagnostic.on_line(*line).in_file(path)
-                }),
-            );
+    pub fn keep_results(&self, records: &[Record], summary: &mut Summary) -> Result<()> {
+        for result in records.iter().flat_map(|record| &record.log.results) {
+            if result.severity > Severity::Info {
+                summary.record(result.clone());
+            }
         }
         let Some(path) = self.results_dir.as_ref().map(|folder| folder.join("results.yaml")) else {
             return Ok(());
@@ -153,7 +145,7 @@ impl RunFlags {
     }
 }
 
-impl Report {
+impl Summary {
     pub fn fail(&mut self, failure: Failure) {
         match failure {
             Failure::Function(error) => self.diagnose_as(error, Exit::Findings),

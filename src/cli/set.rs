@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::input::{is_stdin, stdin_name};
-use super::report::{Mode, Report};
+use super::summary::{Mode, Summary};
 use super::{Exit, console, pair};
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Report, Result, Severity};
 use crate::files;
 use crate::functions::setters::apply::{self, Known, Values};
 use crate::functions::setters::config::SetterConfig;
@@ -56,7 +56,7 @@ impl Target {
         let read = |argument: &std::ffi::OsString| {
             let pair = argument.to_str().ok_or_else(|| "it is not UTF-8".to_owned()).and_then(pair);
             pair.map_err(|cause| {
-                Diagnostic::error(format!("`{}` is no setter: {cause}", argument.display()))
+                Report::error(format!("`{}` is no setter: {cause}", argument.display()))
                     .help("a path goes first, before the setters")
             })
         };
@@ -78,8 +78,8 @@ impl Target {
             || Package::read(path, scope),
             |source| Package::of_file(name, source, scope),
         )?;
-        let mut report = Report::new(self.mode, command);
-        package.notices.iter().for_each(|notice| report.diagnose(notice.clone()));
+        let mut summary = Summary::new(self.mode, command);
+        package.notices.iter().for_each(|notice| summary.diagnose(notice.clone()));
         let mut resources = package.resources.clone();
         edit(&mut resources)?;
         let mut changes = package.changes(&resources, true)?;
@@ -90,16 +90,16 @@ impl Target {
                     .and_then(|change| change.after)
                     .unwrap_or_else(|| source.into_bytes()),
             )?,
-            None => report.apply(&changes, &package)?,
+            None => summary.apply(&changes, &package)?,
         }
-        report.finish(!is_stdin(path))
+        summary.finish(!is_stdin(path))
     }
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     let pairs = args.target.pairs()?;
     if pairs.is_empty() && args.image_policy.is_empty() {
-        return Err(Diagnostic::error("nothing to set")
+        return Err(Report::error("nothing to set")
             .help("give NAME=VALUE or --image-policy; `yamlkeep setters list` names the setters"));
     }
     args.target.rewrite("set", Scope::Documents, |resources| {
@@ -114,7 +114,7 @@ pub fn run(args: Args) -> Result<Exit> {
         let used: BTreeSet<String> = flux::apply(resources, &args.image_policy)?;
         match args.image_policy.iter().find(|policy| !used.contains(&policy.name)) {
             Some(policy) => {
-                Err(Diagnostic::error(format!("no marker uses the image policy `{}`", policy.name))
+                Err(Report::error(format!("no marker uses the image policy `{}`", policy.name))
                     .suggest(&policy.name, used.iter().map(String::as_str)))
             }
             None => Ok(()),
@@ -123,7 +123,7 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 /// Kptfiles whose setters could not be updated.
-fn unreadable_configs(resources: &[Resource]) -> Vec<Diagnostic> {
+fn unreadable_configs(resources: &[Resource]) -> Vec<Report> {
     let kptfiles = resources
         .iter()
         .filter(|resource| resource.location.path.rsplit('/').next() == Some("Kptfile"));
@@ -132,7 +132,7 @@ fn unreadable_configs(resources: &[Resource]) -> Vec<Diagnostic> {
         SetterConfig::find_all(resources).into_iter().filter(|config| config.holder.is_none());
     let missing = missing.map(|config| {
         resources[config.kptfile]
-            .locate(Diagnostic::error("its apply-setters step has no config that can be found"))
+            .locate(Report::error("its apply-setters step has no config that can be found"))
     });
     invalid
         .chain(missing)
@@ -141,7 +141,7 @@ fn unreadable_configs(resources: &[Resource]) -> Vec<Diagnostic> {
 }
 
 /// Configs of the packages around `path` that the next render would set the fields back to.
-fn outer_configs(path: &Path, pairs: &[(String, String)]) -> Vec<Diagnostic> {
+fn outer_configs(path: &Path, pairs: &[(String, String)]) -> Vec<Report> {
     let read = || {
         let target = path.canonicalize().ok().filter(|_| !is_stdin(path))?;
         let root = outermost_package(target.parent()?, &files::current_folder().ok()?)?;
@@ -178,7 +178,7 @@ fn set_setters(resources: &mut [Resource], pairs: &[(String, String)]) -> Result
     }
     let known = list::survey(resources).setters;
     if let Some((name, _)) = pairs.iter().find(|(name, _)| !known.contains_key(name)) {
-        let error = Diagnostic::error(format!("nothing uses a setter named `{name}`"))
+        let error = Report::error(format!("nothing uses a setter named `{name}`"))
             .help("`yamlkeep setters list` names the setters");
         return Err(error.suggest(name, known.keys().map(String::as_str)));
     }

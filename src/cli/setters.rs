@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::annotations::Finding;
 use super::input::{is_stdin, stdin_name};
 use super::set::Target;
+use super::views;
 use super::{Exit, console};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::files;
 use crate::functions::setters::config::SetterConfig;
 use crate::functions::setters::create;
@@ -92,8 +92,7 @@ fn as_value(survey: &Survey) -> Value {
             ("uses", Value::seq(uses)),
         ])
     };
-    let warnings =
-        survey.warnings.iter().map(|diagnostic| Finding { rule: "problem", diagnostic }.json());
+    let warnings = survey.warnings.iter().map(views::json);
     Value::map([
         ("setters", Value::seq(survey.setters.iter().map(setter))),
         ("warnings", Value::seq(warnings)),
@@ -103,7 +102,7 @@ fn as_value(survey: &Survey) -> Value {
 fn create_setters(target: &Target) -> Result<Exit> {
     let pairs = target.pairs()?;
     if pairs.is_empty() {
-        return Err(Diagnostic::error("no setter was given")
+        return Err(Report::error("no setter was given")
             .help("give NAME=VALUE, where VALUE is what the fields hold now"));
     }
     target.rewrite("setters create", Scope::Resources, |resources| {
@@ -113,7 +112,7 @@ fn create_setters(target: &Target) -> Result<Exit> {
             .iter()
             .find(|(name, _)| marked.get(name).is_none_or(|setter| setter.uses.is_empty()))
         {
-            return Err(Diagnostic::error(format!("no field that can be marked holds `{value}`")));
+            return Err(Report::error(format!("no field that can be marked holds `{value}`")));
         }
         // With the value in the config, the next render keeps the fields as they are.
         let config =

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::report::FileReport;
+use super::summary::FileOutcome;
 use crate::config::{Folder, Resolver};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::files;
 
 /// A file to work on, and what applies in its folder.
@@ -21,12 +21,15 @@ pub fn split_path(path: &Path) -> (&Path, &Path) {
     (path.parent().unwrap_or(Path::new("")), Path::new(path.file_name().unwrap_or_default()))
 }
 
-pub fn excluded(path: &Path) -> FileReport {
-    FileReport::skipped(path, "the config excludes it")
+pub fn excluded(path: &Path) -> FileOutcome {
+    FileOutcome::skipped(path, "the config excludes it")
 }
 
 /// The files that `paths` name or hold, sorted, and reports of those that cannot be worked on.
-pub fn find_targets(paths: &[PathBuf], resolver: &Arc<Resolver>) -> (Vec<Target>, Vec<FileReport>) {
+pub fn find_targets(
+    paths: &[PathBuf],
+    resolver: &Arc<Resolver>,
+) -> (Vec<Target>, Vec<FileOutcome>) {
     let (mut targets, mut errors, mut reports) = (Vec::new(), Vec::new(), Vec::new());
     let mut last: Option<(PathBuf, Result<Arc<Folder>>)> = None;
     let mut consider = |path: PathBuf, is_named: bool| {
@@ -58,9 +61,9 @@ pub fn find_targets(paths: &[PathBuf], resolver: &Arc<Resolver>) -> (Vec<Target>
         }
     }
     // A bad config is the error of every file below it, and is told once.
-    errors.sort_by_cached_key(Diagnostic::to_string);
+    errors.sort_by_cached_key(Report::to_string);
     errors.dedup();
-    reports.extend(errors.into_iter().map(FileReport::failed));
+    reports.extend(errors.into_iter().map(FileOutcome::failed));
     if paths.len() > 1 {
         let mut seen = foldhash::HashSet::default();
         targets.retain(|target| {

@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 
 pub use write::{Layout, to_flow_yaml, to_yaml};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::syntax::{Entry, Kind, Node, NodeId, Tree};
 use crate::value::{Data, Value};
 
@@ -207,7 +207,7 @@ impl<'t> Editor<'t> {
     /// The edited text, parsed and checked. `None` if no byte changes.
     pub fn apply(mut self) -> Result<Option<Tree<'static>>> {
         if let Some(node) = self.conflict {
-            return Err(Diagnostic::bug("two changes collide").at(self.tree.text(), node.start()));
+            return Err(Report::bug("two changes collide").at(self.tree.text(), node.start()));
         }
         if self.changes.is_empty() {
             return Ok(None);

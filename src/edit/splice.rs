@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::write::{BlockScalarEnd, Layout, Writer};
 use super::{Change, Content, Editor};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::syntax::{BlockHeader, Chomping, Entry, Habits, Node, NodeId};
 use crate::text::{self, Span};
 
@@ -61,7 +61,7 @@ pub(super) fn apply(editor: &Editor<'_>) -> Result<Edited> {
         splicer.copy(0..tree.text().len(), first.id()..last.subtree().end)?;
     }
     if splicer.applied != editor.changes.len() {
-        return Err(Diagnostic::bug("a change lies inside a value that another replaces"));
+        return Err(Report::bug("a change lies inside a value that another replaces"));
     }
     let Writer { text, block_scalars, comments, .. } = splicer.out;
     Ok(Edited {
@@ -77,9 +77,7 @@ impl<'e, 't> Splicer<'e, 't> {
         let mut position = span.start;
         for splice in self.splices(ids, span.start)? {
             if splice.span.start < position || splice.span.end > span.end {
-                return Err(
-                    Diagnostic::bug("two changes overlap").at(self.source, splice.span.start)
-                );
+                return Err(Report::bug("two changes overlap").at(self.source, splice.span.start));
             }
             self.out.text.push_str(&self.source[position..splice.span.start]);
             position = splice.span.end;
@@ -125,7 +123,7 @@ impl<'e, 't> Splicer<'e, 't> {
             }
             if let Some(comment) = change.line_comment.as_deref().filter(|_| !takes_comment) {
                 let site =
-                    node.comment_site().ok_or_else(|| Diagnostic::bug("a comment has no place"))?;
+                    node.comment_site().ok_or_else(|| Report::bug("a comment has no place"))?;
                 add(node.line_comment().unwrap_or(site..site), Part::LineComment(comment));
             }
             next = if change.content.is_some() { node.subtree().end } else { node.next_id() };

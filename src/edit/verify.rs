@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::splice::Edited;
 use super::{Content, Editor, Slot};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Report, Result};
 use crate::syntax::{self, Kind, Node, NodeId, Tree};
 use crate::text::within_limit;
 use crate::value::Value;
@@ -12,16 +12,18 @@ use crate::value::Value;
 pub(super) fn verify(editor: &Editor<'_>, edited: Edited) -> Result<Tree<'static>> {
     let Edited { text, mut dropped, written_comments } = edited;
     let old = editor.tree;
-    let new = syntax::parse(within_limit(text)?).map_err(|error| match error.fault {
+    let new = syntax::parse(within_limit(text)?).map_err(|error| match error.code {
         // Removing an anchor that is in use, or passing a limit, is the caller's doing.
-        Some(_) => Diagnostic::error(format!("the change cannot be made: {}", error.message)),
-        None => Diagnostic::bug(&error.message),
+        Code::UnknownAlias | Code::Limit => {
+            Report::error(format!("the change cannot be made: {}", error.message))
+        }
+        _ => Report::bug(&error.message),
     })?;
     let mut comparison = Comparison { editor, anchors: HashMap::default(), aliases: Vec::new() };
     if old.documents().len() != new.documents().len()
         || !old.roots().zip(new.roots()).all(|(old, new)| comparison.agrees(old, new))
     {
-        return Err(Diagnostic::bug("the edited text does not hold the intended data"));
+        return Err(Report::bug("the edited text does not hold the intended data"));
     }
 
     comparison.check_aliases()?;
@@ -44,7 +46,7 @@ pub(super) fn verify(editor: &Editor<'_>, edited: Edited) -> Result<Tree<'static
         expected.sort_unstable();
         found.sort_unstable();
         if expected != found {
-            return Err(Diagnostic::bug("a comment would be lost or changed"));
+            return Err(Report::bug("a comment would be lost or changed"));
         }
     }
     Ok(new)
@@ -98,7 +100,7 @@ impl Comparison<'_, '_> {
             let alias = self.editor.tree.node(alias);
             match self.anchors.get(&alias.resolve().id()) {
                 Some(&anchor) if anchor == target => Ok(()),
-                Some(_) => Err(Diagnostic::bug("an alias would be bound to another anchor")),
+                Some(_) => Err(Report::bug("an alias would be bound to another anchor")),
                 None => {
                     Err(alias.error("the change cannot be made: it removes this alias's anchor"))
                 }

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use super::{Change, folder_of, io_error};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::interrupt::Shield;
 
 pub fn commit(changes: &[Change]) -> Result<()> {
@@ -37,7 +37,7 @@ fn commit_with(changes: &[Change], before_step: impl Fn(&Path) -> io::Result<()>
         let target = are_several.then(|| step.real_target()).transpose()?;
         match target.and_then(|target| by_target.insert(target, change)) {
             Some(other) if other.after != change.after => {
-                return Err(Diagnostic::error(format!(
+                return Err(Report::error(format!(
                     "it is the same file as {}, and the two would differ",
                     other.path.display()
                 ))
@@ -104,7 +104,7 @@ impl Step {
         let metadata =
             change.before.as_ref().map(|_| target.metadata()).transpose().map_err(failed)?;
         if metadata.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            return Err(Diagnostic::error("cannot write it: it is not a regular file")
+            return Err(Report::error("cannot write it: it is not a regular file")
                 .in_file(path)
                 .help("to print the result instead, pipe it to the path `-`"));
         }
@@ -112,7 +112,7 @@ impl Step {
             .as_ref()
             .is_some_and(|metadata| metadata.permissions().readonly() || !may_write(&target))
         {
-            return Err(Diagnostic::error("cannot write it: it is read-only")
+            return Err(Report::error("cannot write it: it is read-only")
                 .in_file(path)
                 .help("make it writable, or exclude it"));
         }
@@ -137,7 +137,7 @@ impl Step {
             None => target.symlink_metadata().is_err(),
         };
         if !is_as_read {
-            return Err(Diagnostic::error(
+            return Err(Report::error(
                 "it changed on disk since it was read, so it was left alone",
             )
             .in_file(path)

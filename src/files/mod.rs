@@ -12,7 +12,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 pub use commit::commit;
 pub use walk::{has_yaml_name, walk};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Report, Result};
 use crate::text::{self, MAX_SIZE, Source};
 
 /// What is to become of one file. A side that is `None` is a file that does not exist.
@@ -76,14 +76,14 @@ fn read_rest(reader: impl Read, mut bytes: Vec<u8>) -> io::Result<Vec<u8>> {
 }
 
 pub fn decode(bytes: Vec<u8>, name: &Path) -> Result<Source> {
-    Source::decode(bytes).map_err(|error| Diagnostic::from(error).in_file(name))
+    Source::decode(bytes).map_err(|error| Report::from(error).in_file(name))
 }
 
 /// An error such as `a.yaml: error: cannot read it: permission denied`.
-pub fn io_error(action: &str, path: &Path, error: &io::Error) -> Diagnostic {
+pub fn io_error(action: &str, path: &Path, error: &io::Error) -> Report {
     let cause = error.to_string();
     let cause = cause.split(" (os error").next().unwrap_or_default().to_lowercase();
-    Diagnostic::error(format!("cannot {action}: {cause}")).in_file(path)
+    Report::error(format!("cannot {action}: {cause}")).coded(Code::Io).in_file(path)
 }
 
 /// `path` from the file system's root, with `.` and `..` resolved by spelling alone.
@@ -125,8 +125,8 @@ pub fn read_ignore_file(path: &Path, folder: &Path) -> Result<Gitignore> {
     let mut builder = GitignoreBuilder::new(folder);
     for (start, line) in text::lines_from(source.text(), 0) {
         builder.add_line(None, line).map_err(|error| {
-            Diagnostic::error(error.to_string()).at(source.text(), start).in_file(path)
+            Report::error(error.to_string()).at(source.text(), start).in_file(path)
         })?;
     }
-    builder.build().map_err(|error| Diagnostic::error(error.to_string()).in_file(path))
+    builder.build().map_err(|error| Report::error(error.to_string()).in_file(path))
 }

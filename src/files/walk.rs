@@ -1,4 +1,4 @@
-//! Finding the files below a folder.
+//! Report the files below a folder.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 
 use super::{io_error, repository_root};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 
 pub fn has_yaml_name(path: &Path) -> bool {
     let is_one_of = |part: Option<&OsStr>, names: [&str; 2]| {
@@ -43,8 +43,6 @@ pub fn walk(
         Err(ignore::Error::WithPath { path, err }) => {
             err.io_error().map(|error| Err(io_error("list it", &path, error)))
         }
-        Err(error) => {
-            error.is_io().then(|| Err(Diagnostic::error(error.to_string()).in_file(&folder)))
-        }
+        Err(error) => error.is_io().then(|| Err(Report::error(error.to_string()).in_file(&folder))),
     })
 }

@@ -15,7 +15,7 @@ use std::fmt;
 
 pub use options::*;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::sort;
 use crate::syntax::{self, Habits, Tree};
 
@@ -27,7 +27,7 @@ const MOST_ROUNDS: usize = 4;
 #[derive(Debug)]
 pub struct Formatted {
     pub outcome: Outcome,
-    pub warnings: Vec<Diagnostic>,
+    pub warnings: Vec<Report>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -167,13 +167,13 @@ impl KeyOrder {
 fn verify(original: &Tree<'_>, formatted: String) -> Result<Tree<'static>> {
     let formatted = syntax::parse_made(formatted)?;
     if original.documents().len() != formatted.documents().len() {
-        return Err(Diagnostic::bug("the number of documents would change"));
+        return Err(Report::bug("the number of documents would change"));
     }
     if !original.roots().zip(formatted.roots()).all(|(old, new)| syntax::same_subtree(old, new)) {
-        return Err(Diagnostic::bug("a value would change"));
+        return Err(Report::bug("a value would change"));
     }
     if !original.comment_texts().eq(formatted.comment_texts()) {
-        return Err(Diagnostic::bug("a comment would change"));
+        return Err(Report::bug("a comment would change"));
     }
     Ok(formatted)
 }

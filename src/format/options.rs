@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::syntax::{Habits, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,7 +155,7 @@ impl Style {
 impl Setting {
     pub fn named(name: &str) -> Result<&'static Setting> {
         SETTINGS.iter().find(|setting| setting.name == name).ok_or_else(|| {
-            Diagnostic::error(format!("unknown option `{name}`"))
+            Report::error(format!("unknown option `{name}`"))
                 .suggest(name, SETTINGS.iter().map(|setting| setting.name))
         })
     }
@@ -170,13 +170,13 @@ impl Setting {
         self.words.iter().copied().chain(number).collect::<Vec<_>>().join("|")
     }
 
-    fn bad_value(&self, value: &str) -> Diagnostic {
+    fn bad_value(&self, value: &str) -> Report {
         let mut choices: Vec<String> = self.words.iter().map(|word| format!("`{word}`")).collect();
         if let Some(numbers) = &self.numbers {
             choices.push(format!("a number from {} to {}", numbers.start(), numbers.end()));
         }
         let message = format!("`{}` takes {}, not `{value}`", self.name, choices.join(" or "));
-        Diagnostic::error(message).suggest(value, self.words.iter().copied())
+        Report::error(message).suggest(value, self.words.iter().copied())
     }
 }
 
@@ -211,8 +211,8 @@ impl Options {
         let mut fields = map.fields();
         fields.sort_by_key(|(name, _)| name != "style");
         for (name, value) in fields.iter().filter(|(name, _)| !others.contains(&&**name)) {
-            let at = |node: Node<'_>, error: Diagnostic| error.at(node.tree().text(), node.start());
-            let unknown = |error: Diagnostic| {
+            let at = |node: Node<'_>, error: Report| error.at(node.tree().text(), node.start());
+            let unknown = |error: Report| {
                 error.suggest(name, SETTINGS.iter().map(|it| it.name).chain(others.iter().copied()))
             };
             Setting::named(name)

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use super::{DuplicateKeys, Options};
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::syntax::{Habits, Kind, Node, Tree};
 use crate::text;
 
@@ -38,17 +38,18 @@ impl Survey {
     }
 
     /// A warning for each duplicate key, or an error for the first if the options ask for that.
-    pub fn duplicate_warnings(mut self, text: &str, options: &Options) -> Result<Vec<Diagnostic>> {
+    pub fn duplicate_warnings(mut self, text: &str, options: &Options) -> Result<Vec<Report>> {
         self.duplicates.sort();
         let (mut line, mut counted) = (1, 0);
         let warn = |(offset, key): &(usize, String)| {
             line += text::count_lines(&text[counted..*offset]);
             counted = *offset;
-            Diagnostic::warning(format!("the key `{key}` occurs twice in this map"))
+            Report::warning(format!("the key `{key}` occurs twice in this map"))
+                .coded(Code::DuplicateKey)
                 .at_line(text, *offset, line)
                 .help("most tools use the last value, and some refuse the file")
         };
-        let warnings: Vec<Diagnostic> =
+        let warnings: Vec<Report> =
             self.duplicates.iter().take(MOST_DUPLICATES).map(warn).collect();
         match warnings.first().filter(|_| options.duplicate_keys == DuplicateKeys::Error) {
             Some(first) => Err(first.clone().with_severity(Severity::Error)),

@@ -2,7 +2,7 @@
 
 use self::Run::{Edit, Reshape};
 use super::{Call, Stage, catalog, setters};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::krm::Resource;
 
 /// A function's version. Comparing with `<` picks the behaviour of older ones.
@@ -156,8 +156,8 @@ impl BuiltIn {
         BUILT_IN.iter().find(|function| function.name == name)
     }
 
-    pub fn unknown(name: &str) -> Diagnostic {
-        Diagnostic::error(format!("`{name}` is not a built-in function"))
+    pub fn unknown(name: &str) -> Report {
+        Report::error(format!("`{name}` is not a built-in function"))
             .help("`yamlkeep function --list` names them")
             .suggest(name, BUILT_IN.iter().map(|function| function.name))
     }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::{Call, Image, Stage, external};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::krm::Resource;
 
 const ENGINES: [&str; 3] = ["docker", "podman", "nerdctl"];
@@ -105,11 +105,11 @@ impl Engine {
         });
         match named {
             None => Ok(ENGINES.into_iter().find_map(Engine::on_path)),
-            Some((variable, name)) if !ENGINES.contains(&&*name) => Err(Diagnostic::error(
-                format!("{variable} is `{name}`, and must be docker, podman or nerdctl"),
-            )),
+            Some((variable, name)) if !ENGINES.contains(&&*name) => Err(Report::error(format!(
+                "{variable} is `{name}`, and must be docker, podman or nerdctl"
+            ))),
             Some((variable, name)) => Engine::on_path(&name).map(Some).ok_or_else(|| {
-                Diagnostic::error(format!("{variable} names {name}, which is not on PATH"))
+                Report::error(format!("{variable} names {name}, which is not on PATH"))
             }),
         }
     }
@@ -213,8 +213,8 @@ impl Stage for Container {
             external::exchange(self.command(&name), resources, call, || self.engine.remove(&name));
         // After a failure every line may matter, and some chatter looks like a real message.
         if outcome.is_ok() {
-            let lines = call.report.stderr.split_inclusive('\n');
-            call.report.stderr = lines
+            let lines = call.log.stderr.split_inclusive('\n');
+            call.log.stderr = lines
                 .filter(|line| !PULL_CHATTER.iter().any(|chatter| line.contains(chatter)))
                 .collect();
         }

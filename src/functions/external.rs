@@ -6,8 +6,8 @@ use foldhash::HashMap;
 
 use super::process::{self, End};
 use super::{Call, Stage};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::krm::{self, Finding, Identity, Request, Resource, Returned};
+use crate::diagnostic::{Report, Result, Subject};
+use crate::krm::{self, Identity, Locator, Request, Resource, Returned};
 use crate::syntax;
 use crate::text::{MAX_SIZE, Source};
 
@@ -22,10 +22,10 @@ impl Exec {
     pub fn new(command: &str) -> Result<Exec> {
         let mut words = shlex::split(command)
             .ok_or_else(|| {
-                Diagnostic::error(format!("a quote is not closed in the command `{command}`"))
+                Report::error(format!("a quote is not closed in the command `{command}`"))
             })?
             .into_iter();
-        let program = words.next().ok_or_else(|| Diagnostic::error("the command is empty"))?;
+        let program = words.next().ok_or_else(|| Report::error("the command is empty"))?;
         Ok(Exec { program, arguments: words.collect() })
     }
 }
@@ -47,18 +47,18 @@ pub(super) fn exchange(
 ) -> Result<()> {
     let request = Request::new(resources, call.config, call.envelope)?;
     let finished = process::run(command, request.text.clone(), call.timeout, on_stop)?;
-    call.report.stderr = finished.stderr;
+    call.log.stderr = finished.stderr;
     let status = match finished.end {
         End::Exited(status) => status,
         End::TimedOut => {
-            return Err(Diagnostic::error(format!(
+            return Err(Report::error(format!(
                 "the function did not finish in {:?}",
                 call.timeout
             ))
             .help("--timeout gives it longer"));
         }
         End::TooMuchOutput => {
-            return Err(Diagnostic::error(format!(
+            return Err(Report::error(format!(
                 "the function printed more than {} MiB",
                 MAX_SIZE >> 20
             )));
@@ -68,24 +68,23 @@ pub(super) fn exchange(
         return Ok(());
     }
 
-    let unreadable = |error: Diagnostic| error.in_file("<the function's output>");
+    let unreadable = |error: Report| error.in_file("<the function's output>");
     let tree = Source::decode(finished.stdout)
-        .map_err(Diagnostic::from)
+        .map_err(Report::from)
         .and_then(|source| syntax::parse(source.into_text()));
-    let returned =
-        tree.as_ref().map_err(Diagnostic::clone).and_then(Returned::of).map_err(unreadable);
-    call.report.findings = returned.as_ref().map(Returned::findings).unwrap_or_default();
-    place_findings(&mut call.report.findings, resources, call.package);
+    let returned = tree.as_ref().map_err(Report::clone).and_then(Returned::of).map_err(unreadable);
+    call.log.results = returned.as_ref().map(Returned::results).unwrap_or_default();
+    place_results(&mut call.log.results, resources, call.package);
     if !status.success() {
-        call.report.exit_code = status.code();
-        return Err(Diagnostic::error(status.code().map_or_else(
+        call.log.exit_code = status.code();
+        return Err(Report::error(status.code().map_or_else(
             || format!("the function ended with {status}"),
             |code| format!("the function exited with code {code}"),
         )));
     }
     let returned = returned?;
     if returned.is_silence() {
-        return Err(Diagnostic::error("the function printed nothing")
+        return Err(Report::error("the function printed nothing")
             .help("it must print the resources that it was given; `items: []` deletes them all"));
     }
     *resources =
@@ -94,9 +93,9 @@ pub(super) fn exchange(
     Ok(())
 }
 
-/// Gives each finding the line of the resource and field that it names.
-fn place_findings(findings: &mut [Finding], resources: &[Resource], package: &str) {
-    if findings.is_empty() {
+/// Gives each result the line of the resource and field that it names.
+fn place_results(results: &mut [Report], resources: &[Resource], package: &str) {
+    if results.is_empty() {
         return;
     }
     // Of files with one path in several packages, the running package's own is likeliest.
@@ -111,14 +110,20 @@ fn place_findings(findings: &mut [Finding], resources: &[Resource], package: &st
         in_order().map(|it| (it.identity(), it)).collect();
     let by_file: HashMap<(&str, Option<usize>), &Resource> =
         in_order().map(|it| ((&*it.location.path, it.location.index), it)).collect();
-    for finding in findings {
-        let named =
-            finding.resource.as_ref().and_then(|identity| by_identity.get(identity)).copied();
-        let filed = by_file.get(&(&*finding.file, Some(finding.index))).copied();
-        if let Some(resource) =
-            named.filter(|it| finding.file.is_empty() || it.location.path == finding.file).or(filed)
-        {
-            finding.place_in(resource);
+    for result in results {
+        let Subject { resource, path, index, .. } = &result.subject;
+        let named = resource.as_ref().and_then(|identity| by_identity.get(identity));
+        let named = named.filter(|it| path.is_empty() || it.location.path == *path);
+        if let Some(resource) = named.or(by_file.get(&(path, Some(*index)))) {
+            let mut node = resource.root();
+            let field = result.field.as_deref().unwrap_or_default();
+            for step in field.split(['.', '[', ']']).filter(|step| !step.is_empty()) {
+                match node.get(step).or_else(|| node.items().nth(step.parse().ok()?)) {
+                    Some(child) => node = child,
+                    None => break,
+                }
+            }
+            *result = Locator::new(resource).place(result.clone(), node);
         }
     }
 }

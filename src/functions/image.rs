@@ -4,7 +4,7 @@ use semver::{Version, VersionReq};
 
 use super::container::{Container, Engine};
 use super::{BUILT_IN, BuiltIn, ContainerOptions, Stage};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 
 const CATALOG: &str = "ghcr.io/kptdev/krm-functions-catalog";
 const OLD_CATALOG: &str = "gcr.io/kpt-fn";
@@ -47,7 +47,7 @@ impl Image {
             && image.to_string() == reference;
         match is_valid {
             true => Ok(image),
-            false => Err(Diagnostic::error(format!("`{reference}` is not an image reference"))
+            false => Err(Report::error(format!("`{reference}` is not an image reference"))
                 .help("the form is name[:tag][@digest]")),
         }
     }
@@ -145,7 +145,7 @@ pub fn resolve_image(
     ))
 }
 
-fn no_engine(image: &Image, options: &ImageOptions) -> Diagnostic {
+fn no_engine(image: &Image, options: &ImageOptions) -> Report {
     let names: Vec<&str> = BUILT_IN.iter().map(|function| function.name).collect();
     let why = match image.built_in() {
         Some(_) if options.no_builtin => "is not to run built in",
@@ -153,7 +153,7 @@ fn no_engine(image: &Image, options: &ImageOptions) -> Diagnostic {
         None => "is not built in",
     };
     let hint = image.built_in_hint().map(|hint| hint + " - or ").unwrap_or_default();
-    Diagnostic::error(format!("`{image}` {why}, and no container engine was found")).help(format!(
+    Report::error(format!("`{image}` {why}, and no container engine was found")).help(format!(
         "{hint}install docker, podman or nerdctl; the built-in functions are {}",
         names.join(", ")
     ))
@@ -165,7 +165,7 @@ fn resolve_tag(name: &str, tag: &str, built_in: Option<&BuiltIn>) -> Result<Stri
         return if is_valid_tag(tag) {
             Ok(tag.to_owned())
         } else {
-            Err(Diagnostic::error(format!("`{tag}` is neither a tag nor a version constraint")))
+            Err(Report::error(format!("`{tag}` is neither a tag nor a version constraint")))
         };
     };
     let best = |tags: Vec<String>| {
@@ -184,7 +184,7 @@ fn resolve_tag(name: &str, tag: &str, built_in: Option<&BuiltIn>) -> Result<Stri
     found.ok_or_else(|| {
         let message =
             format!("no tag could be found matching the version constraint `{tag}` for `{name}`");
-        Diagnostic::error(message).help(
+        Report::error(message).help(
             "constraints are matched against built-in versions and local images; \
              pull the image, or pin its tag",
         )

@@ -19,8 +19,8 @@ pub use container::{ContainerOptions, Mount, PullPolicy};
 pub use external::Exec;
 pub use image::{Image, ImageOptions, resolve_image};
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::krm::{Envelope, Finding, Resource};
+use crate::diagnostic::{Code, Report, Result};
+use crate::krm::{Envelope, Resource};
 use crate::syntax::Node;
 
 /// One step of a pipeline. If it fails, `resources` may be half changed, and is thrown away.
@@ -35,12 +35,13 @@ pub struct Call<'a> {
     /// The package whose pipeline is running, from the root.
     pub package: &'a str,
     pub timeout: Duration,
-    pub report: Report,
+    pub log: Log,
 }
 
+/// What a function said while it ran.
 #[derive(Clone, Debug, Default)]
-pub struct Report {
-    pub findings: Vec<Finding>,
+pub struct Log {
+    pub results: Vec<Report>,
     pub stderr: String,
     /// Set by a program that ran and failed.
     pub exit_code: Option<i32>,
@@ -50,20 +51,24 @@ impl<'a> Call<'a> {
     /// Reads the config, and places any error in the config's file.
     fn configured<T>(&self, read: impl FnOnce(Node<'a>) -> Result<T>) -> Result<T> {
         let config = self.config.ok_or_else(|| {
-            Diagnostic::error("the function needs a config")
+            Report::error("the function needs a config")
                 .help("give the step a `configMap` or a `configPath`")
         })?;
-        read(config.root()).map_err(|error| config.locate(error))
+        read(config.root()).map_err(|error| config.locate(error.coded(Code::Config)))
     }
 
     fn info(&mut self, message: impl Into<String>) {
-        self.report.findings.push(Finding::info(message));
+        self.log.results.push(Report::info(message).coded(Code::Result));
     }
 
-    /// Reports the findings of each resource, or `otherwise` if there are none.
-    fn report_all(&mut self, findings: Vec<Vec<Finding>>, otherwise: &str) {
-        self.report.findings.extend(findings.into_iter().flatten());
-        if self.report.findings.is_empty() {
+    fn warn(&mut self, message: impl Into<String>) {
+        self.log.results.push(Report::warning(message).coded(Code::Result));
+    }
+
+    /// Reports the results of each resource, or `otherwise` if there are none.
+    fn report_all(&mut self, results: Vec<Vec<Report>>, otherwise: &str) {
+        self.log.results.extend(results.into_iter().flatten());
+        if self.log.results.is_empty() {
             self.info(otherwise);
         }
     }

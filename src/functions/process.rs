@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::interrupt::Shield;
 use crate::text::MAX_SIZE;
 
@@ -42,10 +42,10 @@ pub(super) fn run(
     let program = command.get_program().to_string_lossy().into_owned();
     let cannot_run = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound => {
-            Diagnostic::error(format!("cannot run `{program}`: no such program"))
+            Report::error(format!("cannot run `{program}`: no such program"))
                 .help("a relative path starts from the current folder, not the package's")
         }
-        _ => Diagnostic::error(format!("cannot run `{program}`: {error}")),
+        _ => Report::error(format!("cannot run `{program}`: {error}")),
     };
     let mut child = command
         .stdin(Stdio::piped())
@@ -143,7 +143,7 @@ fn wait(child: &mut Child, pipes: &Pipes, timeout: Duration) -> Result<End> {
             Err(error) => error == mpsc::RecvTimeoutError::Disconnected,
         };
         Shield::check()?;
-        match child.try_wait().map_err(|error| Diagnostic::error(error.to_string()))? {
+        match child.try_wait().map_err(|error| Report::error(error.to_string()))? {
             Some(status) if is_closed => return Ok(End::Exited(status)),
             Some(status) if exited_at.get_or_insert_with(Instant::now).elapsed() > LINGER => {
                 stop(child);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Location, Resource, View};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::syntax::{Habits, Kind, Node};
 use crate::value::{Data, Style, Value};
 
@@ -120,9 +120,7 @@ impl<'a> Envelope<'a> {
             "" => None,
             // The narrow type leaves room to count on from any index.
             index => Some(index.parse::<u32>().map_err(|_| {
-                Diagnostic::error(format!(
-                    "the index annotation `{index}` is not a place in a file"
-                ))
+                Report::error(format!("the index annotation `{index}` is not a place in a file"))
             })? as usize),
         };
         let named = annotation(item, PACKAGE);
@@ -160,7 +158,7 @@ fn twin<'t>(item: Node<'t>, keys: [&str; 2], before: Option<&str>) -> Result<Cow
             Ok(new)
         }
         () if new.is_empty() || Some(&*new) == before => Ok(legacy),
-        () => Err(Diagnostic::error(format!(
+        () => Err(Report::error(format!(
             "a resource has mismatched legacy and internal annotations: {} is `{legacy}` but {} is `{new}`",
             keys[1], keys[0]
         ))),

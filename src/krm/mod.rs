@@ -3,20 +3,21 @@
 
 mod bookkeeping;
 mod config;
-mod findings;
 mod location;
 mod receive;
 mod resource;
+mod results;
 mod selector;
 mod send;
 
+pub use crate::diagnostic::Identity;
 pub use bookkeeping::{Envelope, is_bookkeeping};
 pub use config::{
     check_path_length, config_map, expect_keys, flag_field, list_field, string_map, text_field,
 };
-pub use findings::{Finding, Locator};
 pub use location::{Location, clean_path, join_path, parent_path};
 pub use receive::{Incoming, Returned, read_list, read_response};
-pub use resource::{Identity, Origin, Resource, View, check_expansion, edit_each};
+pub use resource::{Origin, Resource, View, check_expansion, edit_each};
+pub use results::{Locator, as_result};
 pub use selector::{Selection, Selector};
 pub use send::{Request, write_list, write_stream};

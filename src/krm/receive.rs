@@ -6,9 +6,10 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::bookkeeping::{self, SEQ_INDENT, is_bookkeeping};
+use super::results::read_results;
 use super::send::relaid;
-use super::{Envelope, Finding, Identity, Location, Origin, Request, Resource, check_expansion};
-use crate::diagnostic::{Diagnostic, Result};
+use super::{Envelope, Identity, Location, Origin, Request, Resource, check_expansion};
+use crate::diagnostic::{Report, Result};
 use crate::edit::{Layout, documents};
 use crate::format::{Options, SeqIndent};
 use crate::syntax::{self, Entry, Habits, Kind, Node, Tree};
@@ -64,8 +65,8 @@ impl<'t> Returned<'t> {
         }
     }
 
-    pub fn findings(&self) -> Vec<Finding> {
-        self.list.and_then(|list| list.get("results")).map(Finding::read_all).unwrap_or_default()
+    pub fn results(&self) -> Vec<Report> {
+        self.list.and_then(|list| list.get("results")).map(read_results).unwrap_or_default()
     }
 
     /// Whether the function printed nothing but, perhaps, comments.
@@ -249,7 +250,7 @@ fn extract(item: &Item<'_>, location: Location) -> Result<Resource> {
             (true, _) => editor.remove(annotations),
             (false, _) => ours.into_iter().for_each(|value| editor.remove(value)),
         }
-        Ok::<(), Diagnostic>(())
+        Ok::<(), Report>(())
     });
     Ok(stripped?.0)
 }

@@ -1,14 +1,14 @@
 //! One resource: its text, and beside it all that the runner knows of it.
 
 use std::borrow::Cow;
-use std::fmt;
+
 use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::Location;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Identity, Report, Result};
 use crate::edit::{Editor, Layout, to_yaml};
 use crate::reconcile::reconcile;
 use crate::syntax::{self, Expansion, Kind, Node, Tree};
@@ -51,14 +51,6 @@ pub enum View {
     Expanded,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Identity {
-    pub api_version: String,
-    pub kind: String,
-    pub namespace: String,
-    pub name: String,
-}
-
 impl Resource {
     /// `None` unless the tree has exactly one document.
     pub fn new(
@@ -79,7 +71,7 @@ impl Resource {
         let tree = syntax::parse_made(to_yaml(value, Layout::default()))?;
         match Resource::new(tree, location, None) {
             Some(resource) if Value::of(resource.root())? == *value => Ok(resource),
-            _ => Err(Diagnostic::bug("a new resource does not read back as its data")),
+            _ => Err(Report::bug("a new resource does not read back as its data")),
         }
     }
 
@@ -146,16 +138,16 @@ impl Resource {
         match fields.iter().find(|path| self.root().text_at(path).is_empty()) {
             Some(path) if !Resource::is_kustomization(self.root(), &self.location.path) => {
                 let error = self.root().error(format!("resource must have `{}`", path.join(".")));
-                Err(self.locate(error))
+                Err(self.locate(error.coded(Code::Resource)))
             }
             _ => Ok(()),
         }
     }
 
     /// Places an error about this resource's text in its file.
-    pub fn locate(&self, error: Diagnostic) -> Diagnostic {
+    pub fn locate(&self, error: Report) -> Report {
         match &self.origin {
-            _ if error.path.is_some() => error,
+            _ if error.file.is_some() => error,
             Some(origin) => error.below(origin.lines_above).in_file(&origin.path),
             None if self.location.path.is_empty() => error.without_position(),
             None => error.without_position().in_file(self.location.full_path()),
@@ -249,23 +241,5 @@ impl Identity {
             namespace: text(&["metadata", "namespace"]),
             name: text(&["metadata", "name"]),
         }
-    }
-
-    pub fn group(&self) -> &str {
-        self.api_version.split_once('/').map_or("", |(group, _)| group)
-    }
-
-    pub fn version(&self) -> &str {
-        self.api_version.split_once('/').map_or(&self.api_version, |(_, version)| version)
-    }
-}
-
-impl fmt::Display for Identity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts =
-            [&self.api_version, &self.kind, &self.namespace, &self.name].map(String::as_str);
-        f.write_str(
-            &parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/"),
-        )
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Envelope, Finding, Resource};
-use crate::diagnostic::Result;
+use super::{Envelope, Resource, as_result};
+use crate::diagnostic::{Report, Result};
 use crate::edit::documents::{self, Frame};
 use crate::edit::{Layout, to_yaml};
 use crate::format::{self, DuplicateKeys, Options, Place, SeqIndent, Skip};
@@ -52,7 +52,7 @@ impl Request {
 pub fn write_list(
     resources: &[Resource],
     config: Option<&Resource>,
-    findings: &[Finding],
+    results: &[Report],
     envelope: Envelope<'_>,
 ) -> Result<String> {
     let items: Vec<Result<String>> = resources
@@ -63,9 +63,9 @@ pub fn write_list(
     if let Some(config) = config {
         text.extend(["functionConfig:\n", &nest(config, "  ", Header::Inside)?]);
     }
-    if !findings.is_empty() {
+    if !results.is_empty() {
         text.push_str(&to_yaml(
-            &Value::map([("results", Value::seq(findings.iter().map(Finding::to_value)))]),
+            &Value::map([("results", Value::seq(results.iter().map(as_result)))]),
             Layout::default(),
         ));
     }

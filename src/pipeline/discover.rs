@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::Gitignore;
 use walkdir::WalkDir;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::files;
 
 pub(super) const KPTFILE: &str = "Kptfile";
@@ -48,7 +48,7 @@ pub(super) fn list(root: &Path, scope: Scope) -> Result<Listing> {
     while let Some(entry) = walk.next() {
         let entry = entry.map_err(|error| match error.io_error() {
             Some(cause) => files::io_error("list it", error.path().unwrap_or(root), cause),
-            None => Diagnostic::error(error.to_string()),
+            None => Report::error(error.to_string()),
         })?;
         let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
         let is_folder = entry.depth() == 0 || entry.file_type().is_dir();

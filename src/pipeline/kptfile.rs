@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Report, Result};
 use crate::edit::{Layout, documents};
 use crate::files;
 use crate::functions::Image;
@@ -73,7 +73,7 @@ pub struct Step {
     pub config: StepConfig,
     pub selection: Selection,
     /// Points at the step, for errors that have no better place.
-    pub place: Option<Diagnostic>,
+    pub place: Option<Report>,
 }
 
 pub(super) struct Kptfile {
@@ -85,8 +85,9 @@ pub(super) struct Kptfile {
 
 impl Kptfile {
     pub fn read(resource: &Resource) -> Result<Kptfile> {
-        Kptfile::decode(resource)
-            .map_err(|error| resource.locate(error.prefixed("Kptfile is invalid: ")))
+        Kptfile::decode(resource).map_err(|error| {
+            resource.locate(error.coded(Code::Kptfile).prefixed("Kptfile is invalid: "))
+        })
     }
 
     fn decode(resource: &Resource) -> Result<Kptfile> {
@@ -149,7 +150,7 @@ fn check_keys(node: Node<'_>, whole_path: &str, path: &str, keys: &[&str]) -> Re
 impl Step {
     fn read(node: Node<'_>, kind: StepKind) -> Result<Step> {
         let text = |key: &str| text_field(node, key);
-        let at = |key: &str, error: Diagnostic| {
+        let at = |key: &str, error: Report| {
             error.at(node.tree().text(), node.get(key).unwrap_or(node).start())
         };
         let program = match (text("image")?, text("exec")?) {
@@ -168,7 +169,7 @@ impl Step {
             (map, _) if !map.is_empty() => {
                 return Err(at(
                     "configPath",
-                    Diagnostic::error("a step cannot have both `configMap` and `configPath`"),
+                    Report::error("a step cannot have both `configMap` and `configPath`"),
                 ));
             }
             (_, path)
@@ -178,13 +179,13 @@ impl Step {
             {
                 return Err(at(
                     "configPath",
-                    Diagnostic::error("`configPath` must be a path from the package's folder"),
+                    Report::error("`configPath` must be a path from the package's folder"),
                 ));
             }
             (_, path) if clean_path(&path).split('/').next() == Some("..") => {
                 return Err(at(
                     "configPath",
-                    Diagnostic::error("`configPath` must not leave the package"),
+                    Report::error("`configPath` must not leave the package"),
                 ));
             }
             (_, path) => StepConfig::Path(path),
@@ -197,10 +198,10 @@ impl Step {
     }
 
     /// Gives an error this step's place in the Kptfile, unless it has one.
-    pub fn locate(&self, error: Diagnostic) -> Diagnostic {
+    pub fn locate(&self, error: Report) -> Report {
         self.place
             .as_ref()
-            .filter(|_| error.path.is_none())
+            .filter(|_| error.file.is_none())
             .map_or(error.clone(), |place| error.placed_as(place))
     }
 
@@ -254,9 +255,7 @@ pub fn read_config_file(path: &Path) -> Result<Resource> {
     let mut documents =
         tree.roots().zip(documents::spans(&tree)).filter(|(root, _)| !root.is_null());
     let (Some((_, span)), None) = (documents.next(), documents.next()) else {
-        return Err(
-            Diagnostic::error("this file must hold exactly one YAML document").in_file(path)
-        );
+        return Err(Report::error("this file must hold exactly one YAML document").in_file(path));
     };
     let origin = Origin {
         path: path.into(),
@@ -265,5 +264,5 @@ pub fn read_config_file(path: &Path) -> Result<Resource> {
         layout: Layout::default(),
     };
     Resource::new(syntax::parse(tree.text()[span].to_owned())?, Location::default(), Some(origin))
-        .ok_or_else(|| Diagnostic::bug("a document does not stand alone"))
+        .ok_or_else(|| Report::bug("a document does not stand alone"))
 }

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::discover::{self, Scope, slashed};
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Code, Report, Result};
 use crate::edit::{Layout, documents, open_end};
 use crate::files::{self, Change};
 use crate::format::Skip;
@@ -29,7 +29,7 @@ pub struct Package {
     pub(super) named_file: Option<PathBuf>,
     pub resources: Vec<Resource>,
     /// Files that were passed over, and that the user may have meant to change.
-    pub notices: Vec<Diagnostic>,
+    pub notices: Vec<Report>,
 }
 
 pub(super) struct File {
@@ -60,7 +60,7 @@ impl Package {
     /// A package whose files are all still to be made, in a folder that must not exist.
     pub fn create(root: &Path) -> Result<Package> {
         match root.symlink_metadata() {
-            Ok(_) => Err(Diagnostic::error(format!(
+            Ok(_) => Err(Report::error(format!(
                 "directory \"{}\" already exists, please delete the directory and retry",
                 root.display()
             ))),
@@ -75,7 +75,7 @@ impl Package {
             return Package::of_file(root, files::read(root)?, scope);
         }
         if scope == Scope::Render && !root.join(discover::KPTFILE).is_file() {
-            let error = Diagnostic::error(format!("No Kptfile found at \"{}\"", root.display()));
+            let error = Report::error(format!("No Kptfile found at \"{}\"", root.display()));
             return Err(error.help(
                 "name a folder that holds a Kptfile; to run one function over any folder, use `eval`",
             ));
@@ -129,7 +129,8 @@ impl Package {
                 || scope != Scope::Documents && file.source.text().contains("apiVersion:")
         }) {
             self.notices.push(
-                Diagnostic::new(Severity::Info, format!("skipped, because {skip}"))
+                Report::info(format!("skipped, because {skip}"))
+                    .coded(Code::Skipped)
                     .in_file(&file.path),
             );
         }
@@ -138,14 +139,14 @@ impl Package {
     }
 
     /// A warning for each changed file that SOPS encrypted. Functions edit those, as they do in kpt.
-    pub fn broken_seals(&self, changes: &[Change]) -> Vec<Diagnostic> {
+    pub fn broken_seals(&self, changes: &[Change]) -> Vec<Report> {
         let sealed = self.resources.iter().filter(|resource| resource.tree().is_encrypted());
         let paths: HashSet<&Path> =
             sealed.filter_map(|resource| Some(&*resource.origin.as_ref()?.path)).collect();
         let broken =
             changes.iter().filter(|change| change.after.is_some() && paths.contains(&*change.path));
         let warning =
-            Diagnostic::warning("SOPS encrypted this file, and its checksum will no longer match")
+            Report::warning("SOPS encrypted this file, and its checksum will no longer match")
                 .help("list the file in .krmignore, or exclude it from the step");
         broken.map(|change| warning.clone().in_file(&change.path)).collect()
     }
@@ -218,7 +219,7 @@ impl Loaded {
                     Origin { path: file.path.clone(), lines_above, document: number, layout };
                 resources.push(
                     Resource::new(tree, location, Some(origin))
-                        .ok_or_else(|| Diagnostic::bug("a document does not stand alone"))?,
+                        .ok_or_else(|| Report::bug("a document does not stand alone"))?,
                 );
             }
             lines_above += text::count_lines(text);

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::StepKind;
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Report, Result, Severity};
 use crate::edit::{Layout, to_yaml};
-use crate::functions::Report;
-use crate::krm::{Finding, Resource};
+use crate::functions::Log;
+use crate::krm::{Resource, as_result};
 use crate::value::Value;
 
 pub struct Record {
@@ -14,32 +14,36 @@ pub struct Record {
     pub name: String,
     /// `image` or `exec`, and the resolved reference or the command.
     pub program: (&'static str, String),
-    pub report: Report,
+    pub log: Log,
     pub elapsed: Duration,
-    pub error: Option<Diagnostic>,
+    pub error: Option<Report>,
     /// `None` if the function never ran. If it passed, its output may still have failed a check.
     pub function_passed: Option<bool>,
 }
 
 impl Record {
     fn exit_code(&self) -> i32 {
-        self.report.exit_code.unwrap_or(i32::from(self.error.is_some()))
+        self.log.exit_code.unwrap_or(i32::from(self.error.is_some()))
     }
 
     /// The function's findings, and its error unless it was a program that reported for itself.
-    pub fn findings(&self) -> Vec<Finding> {
+    pub fn findings(&self) -> Vec<Report> {
         let error = self
             .error
             .as_ref()
-            .filter(|_| self.report.exit_code.is_none() && self.function_passed == Some(false));
-        self.report.findings.iter().cloned().chain(error.map(Finding::from_error)).collect()
+            .filter(|_| self.log.exit_code.is_none() && self.function_passed == Some(false));
+        self.log
+            .results
+            .iter()
+            .cloned()
+            .chain(error.map(|error| Report::error(&error.message)))
+            .collect()
     }
 
     fn to_value(&self, is_status: bool) -> Value {
         let findings = self.findings();
-        let errors = findings
-            .iter()
-            .filter(|finding| is_status && finding.severity == Some(Severity::Error));
+        let errors =
+            findings.iter().filter(|finding| is_status && finding.severity == Severity::Error);
         Value::sparse_map([
             ("name", Value::string(if is_status { &self.name } else { "" })),
             (self.program.0, Value::string(&self.program.1)),
@@ -52,7 +56,7 @@ impl Record {
                         .map_or("", |error| &error.message),
                 ),
             ),
-            ("stderr", Value::string(&self.report.stderr)),
+            ("stderr", Value::string(&self.log.stderr)),
             (
                 "exitCode",
                 Value::plain(if is_status || self.function_passed != Some(true) {
@@ -61,8 +65,8 @@ impl Record {
                     0
                 }),
             ),
-            ("results", Value::seq(findings.iter().map(Finding::to_value))),
-            ("errorResults", Value::seq(errors.map(Finding::to_value))),
+            ("results", Value::seq(findings.iter().map(as_result))),
+            ("errorResults", Value::seq(errors.map(as_result))),
         ])
     }
 }
@@ -89,7 +93,7 @@ pub fn results_file(records: &[Record]) -> String {
 pub fn with_status(
     kptfile: &Resource,
     records: &[Record],
-    error: Option<&Diagnostic>,
+    error: Option<&Report>,
 ) -> Result<Resource> {
     let mut wanted = Value::of(kptfile.root())?;
     let condition = Value::sparse_map([
@@ -111,7 +115,7 @@ pub fn with_status(
     };
     let summary = records.iter().filter_map(|record| {
         let cause = record
-            .report
+            .log
             .exit_code
             .map_or(record.error.as_ref()?.message.clone(), |code| format!("exit code {code}"));
         Some(format!(

@@ -6,7 +6,7 @@ use super::discover::{KPTFILE, slashed};
 use super::kptfile::Kptfile;
 use super::runner::check_input;
 use super::{Event, Failure, Package, Program, Runner, Step, StepConfig, read_config_file};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::files;
 use crate::krm::{Resource, clean_path, config_map, join_path, parent_path};
 
@@ -42,7 +42,7 @@ pub fn render(package: &Package, runner: &mut Runner<'_>, allows_exec: bool) -> 
     let mut steps = members.iter().flat_map(|member| &member.kptfile.steps);
     if let Some(step) = steps.find(|step| matches!(step.program, Program::Exec(_)) && !allows_exec)
     {
-        return Err(step.locate(Diagnostic::error(
+        return Err(step.locate(Report::error(
             "must run with `--allow-exec` option to allow running function binaries",
         )));
     }
@@ -121,7 +121,7 @@ fn initial_config(
     };
     let file = package.root.join(join_path(folder, &path));
     let invalid =
-        |cause: &str| Diagnostic::error(format!("Kptfile is invalid: the config `{path}` {cause}"));
+        |cause: &str| Report::error(format!("Kptfile is invalid: the config `{path}` {cause}"));
     let real = file.canonicalize().map_err(|_| {
         invalid("does not exist").suggest(&path, own.iter().map(|it| &*it.location.path))
     })?;

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use foldhash::HashSet;
 
 use super::{Program, Record, Step, StepKind};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::functions::{Call, Exec, ImageOptions, Report, Stage, resolve_image};
+use crate::diagnostic::{Code, Report, Result};
+use crate::functions::{Call, Exec, ImageOptions, Log, Stage, resolve_image};
 use crate::krm::{Envelope, Resource, clean_path, join_path, parent_path};
 
 #[derive(Clone, Debug)]
@@ -26,20 +26,20 @@ pub enum Event<'a> {
 #[derive(Clone, Debug)]
 pub enum Failure {
     /// A function failed, or gave an answer that cannot be used.
-    Function(Diagnostic),
+    Function(Report),
     /// The job could not be done.
-    Job(Diagnostic),
+    Job(Report),
 }
 
 impl Failure {
-    pub fn diagnostic(&self) -> &Diagnostic {
+    pub fn diagnostic(&self) -> &Report {
         let (Failure::Function(diagnostic) | Failure::Job(diagnostic)) = self;
         diagnostic
     }
 }
 
-impl From<Diagnostic> for Failure {
-    fn from(diagnostic: Diagnostic) -> Failure {
+impl From<Report> for Failure {
+    fn from(diagnostic: Report) -> Failure {
         Failure::Job(diagnostic)
     }
 }
@@ -74,7 +74,7 @@ impl<'a> Runner<'a> {
             kind: step.kind,
             name: step.name.clone(),
             program,
-            report: Report::default(),
+            log: Log::default(),
             elapsed: Duration::ZERO,
             error: None,
             function_passed: None,
@@ -117,13 +117,8 @@ impl<'a> Runner<'a> {
         let selected = Some(working.len()).filter(|_| !step.selection.is_everything());
         (self.observer)(Event::Started { program: &record.program.1, selected });
         let started = Instant::now();
-        let mut call = Call {
-            config,
-            envelope,
-            package,
-            timeout: self.options.timeout,
-            report: Report::default(),
-        };
+        let mut call =
+            Call { config, envelope, package, timeout: self.options.timeout, log: Log::default() };
         let outcome = stage.run(&mut working, &mut call);
         record.function_passed = Some(outcome.is_ok());
         let outcome = outcome.and_then(|()| {
@@ -138,13 +133,13 @@ impl<'a> Runner<'a> {
             Ok(merged)
         });
         let outcome = outcome.map_err(|error| {
-            step.locate(error.prefixed(&format!(
+            step.locate(error.coded(Code::Function).prefixed(&format!(
                 "step `{}` failed: ",
                 if step.name.is_empty() { &record.program.1 } else { &step.name }
             )))
         });
-        (record.report, record.elapsed, record.error) =
-            (call.report, started.elapsed(), outcome.as_ref().err().cloned());
+        (record.log, record.elapsed, record.error) =
+            (call.log, started.elapsed(), outcome.as_ref().err().cloned());
         (self.observer)(Event::Finished(record));
         let merged = outcome.map_err(Failure::Function)?;
         if step.kind == StepKind::Mutator {
@@ -208,12 +203,12 @@ pub fn settle_locations(
             || clean.split(['/', '\\']).any(|part| part == "..")
             || !rebases && path.starts_with('/');
         if escapes || resource.location.package.starts_with("..") {
-            return Err(Diagnostic::error(format!(
+            return Err(Report::error(format!(
                 "function must not modify resources outside of package: resource has path {path}"
             )));
         }
         if clean.split(['/', '\\']).any(|part| part.eq_ignore_ascii_case(".git")) {
-            return Err(Diagnostic::error(format!(
+            return Err(Report::error(format!(
                 "function must not write into .git: resource has path {path}"
             )));
         }
@@ -232,7 +227,7 @@ fn check_places_differ(resources: &[Resource]) -> Result<()> {
         None => Ok(()),
         Some(location) => {
             let index = location.index.map(|index| index.to_string()).unwrap_or_default();
-            Err(Diagnostic::error(format!(
+            Err(Report::error(format!(
                 "resource at path \"{}\" and index \"{index}\" already exists",
                 location.path
             )))

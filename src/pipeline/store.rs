@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use foldhash::HashMap;
 
 use super::package::{Document, File, Package};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::edit::documents::{Frame, concatenate};
 use crate::edit::open_end;
 use crate::files::{self, Change};
@@ -76,12 +76,12 @@ impl Package {
     ) -> Result<Change> {
         let path = self.root.join(name);
         if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
-            return Err(Diagnostic::error(format!(
+            return Err(Report::error(format!(
                 "a resource has the path `{name}`, which is outside the package"
             )));
         }
         if path.symlink_metadata().is_ok() {
-            let error = Diagnostic::error(
+            let error = Report::error(
                 "a resource is to be written here, but this exists and is not one of the package's files",
             );
             return Err(error
@@ -108,13 +108,13 @@ impl Package {
         }
         let root = real_path(&self.root)?;
         paths.try_for_each(|path| match real_path(path)?.strip_prefix(&root) {
-            Err(_) => Err(Diagnostic::error(
+            Err(_) => Err(Report::error(
                 "a link leads this file out of the package, so it is not written",
             )
             .in_file(path)
             .help("copy the file in, or list it in .krmignore")),
             Ok(inside) if files::is_in_git_folder(inside) => {
-                Err(Diagnostic::error("nothing is written into .git").in_file(path))
+                Err(Report::error("nothing is written into .git").in_file(path))
             }
             Ok(_) => Ok(()),
         })
@@ -132,9 +132,7 @@ fn real_path(path: &Path) -> Result<PathBuf> {
 
 fn rewrite(file: &File, resources: &[&Resource]) -> Result<Option<Change>> {
     let Some(documents) = &file.documents else {
-        return Err(Diagnostic::error(
-            "a resource is to be written here, but this file is a template",
-        ));
+        return Err(Report::error("a resource is to be written here, but this file is a template"));
     };
     let old = file.source.text();
     let mut pieces = pieces(Some((file, documents)), resources);
@@ -244,7 +242,7 @@ fn as_json(resource: &Resource) -> Result<String> {
     if tree.root().map(Value::of).transpose()? == Some(value) {
         Ok(tree.into_text())
     } else {
-        Err(Diagnostic::error(
+        Err(Report::error(
             "this resource holds data that a JSON file cannot, such as `.inf` or a list as a key",
         )
         .help("give it a path that ends in .yaml"))
@@ -260,6 +258,6 @@ fn verified(text: String, pieces: &[Piece<'_>]) -> Result<String> {
     if tree.documents().len() == pieces.len() && pieces.iter().zip(tree.roots()).all(agrees) {
         Ok(tree.into_text())
     } else {
-        Err(Diagnostic::bug("joining its documents would change one"))
+        Err(Report::bug("joining its documents would change one"))
     }
 }

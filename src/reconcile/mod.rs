@@ -14,7 +14,7 @@ use typed_arena::Arena;
 
 pub use stream::reconcile_stream;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::edit::{Editor, Layout, Slot};
 use crate::syntax::{Entry, Kind, Node, NodeId, Tree};
 use crate::text::Span;
@@ -45,7 +45,7 @@ pub fn reconcile(
     let edited = walk.editor.apply()?;
     match edited.as_ref().and_then(Tree::root) {
         Some(root) if Value::of(root)? != *wanted => {
-            Err(Diagnostic::bug("the reconciled text does not hold the wanted data"))
+            Err(Report::bug("the reconciled text does not hold the wanted data"))
         }
         _ => Ok(edited),
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{pairing, reconcile};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::edit::documents::{self, Frame};
 use crate::edit::{Layout, to_yaml};
 use crate::syntax::{self, Habits, Kind, Node, Tree};
@@ -64,7 +64,7 @@ pub fn reconcile_stream(original: &Tree<'_>, edited: &Tree<'_>) -> Result<String
     };
     let result = syntax::parse_made(joined)?;
     if result.roots().filter(has_data).map(Value::of).collect::<Result<Vec<_>>>()? != wanted {
-        return Err(Diagnostic::bug("the reconciled text does not hold the wanted data"));
+        return Err(Report::bug("the reconciled text does not hold the wanted data"));
     }
     Ok(result.into_text())
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::edit::documents::{self, Frame};
 use crate::edit::open_end;
 use crate::syntax::{self, Node, Tree};
@@ -137,7 +137,7 @@ pub fn sort_documents(tree: &Tree<'_>, order: &KindOrder) -> Result<Option<Tree<
     if is_permutation {
         Ok(Some(sorted))
     } else {
-        Err(Diagnostic::bug("sorting would change a document"))
+        Err(Report::bug("sorting would change a document"))
     }
 }
 

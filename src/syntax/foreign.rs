@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Kind, Tree, parse};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::text;
 
 const TEMPLATE_OPENERS: [&str; 3] = ["{{", "{%", "{#"];
@@ -19,16 +19,16 @@ pub fn parse_unless_template<'t>(text: impl Into<Cow<'t, str>>) -> Result<Option
 }
 
 /// Whether a template explains the error. `{{` inside a scalar or comment explains nothing.
-fn is_template_fault(text: &str, error: &Diagnostic) -> bool {
+fn is_template_fault(text: &str, error: &Report) -> bool {
     let Some(position) = &error.position else { return false };
     if !TEMPLATE_OPENERS.iter().any(|opener| text.contains(opener)) {
         return false;
     }
     // The parser may fail some lines below an action, so look above as well. Lines that it took
     // for the text of a block scalar are no actions.
-    let line_start = text::line_start(text, position.offset);
-    let line = &text[line_start..text::line_end(text, position.offset)];
-    has_bare_opener(line, position.offset - line_start)
+    let line_start = text::line_start(text, position.span.start);
+    let line = &text[line_start..text::line_end(text, position.span.start)];
+    has_bare_opener(line, position.span.start - line_start)
         || match parse(&text[..line_start]) {
             Ok(above) => above.has_template_action(),
             Err(_) => text[..line_start].lines().any(|line| has_bare_opener(line, 0)),

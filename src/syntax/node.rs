@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::tree::{NONE, Properties, Record};
 use super::{Kind, NodeId, Tree};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::Report;
 use crate::text::{self, Span};
 
 #[derive(Clone, Copy)]
@@ -243,8 +243,8 @@ impl<'t> Node<'t> {
     }
 
     /// An error that points at this node.
-    pub fn error(self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(message).at(self.tree.text(), self.start())
+    pub fn error(self, message: impl Into<String>) -> Report {
+        Report::error(message).over(self.tree.text(), self.span())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::equality::KeyIndex;
 use super::{Data, Style, Type, Value};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::syntax::{EXPANSION_PER_VALUE, Entry, FREE_EXPANSION, Kind, MAX_DEPTH, Node};
 use crate::text::Span;
 
@@ -108,7 +108,7 @@ fn check_alias(alias: Node<'_>) -> Result<()> {
 }
 
 /// The error for aliases that stand for more than the limit allows.
-pub fn too_much_expansion(place: Node<'_>) -> Diagnostic {
+pub fn too_much_expansion(place: Node<'_>) -> Report {
     place.error(format!(
         "aliases expand the input by more than the limit of {FREE_EXPANSION} values, \
          and {EXPANSION_PER_VALUE} for each that is written"

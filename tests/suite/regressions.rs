@@ -2,7 +2,7 @@
 //! check itself.
 
 use yamlkeep::diagnostic::Result;
-use yamlkeep::functions::{Call, Report, Stage};
+use yamlkeep::functions::{Call, Log, Stage};
 use yamlkeep::krm::{self, Envelope, Resource, View};
 use yamlkeep::value::Value;
 
@@ -137,7 +137,7 @@ fn a_faulty_stage_is_caught_and_its_text_thrown_away() {
             envelope: Envelope::Flat,
             package: "",
             timeout: std::time::Duration::MAX,
-            report: Report::default(),
+            log: Log::default(),
         };
         let error = Faulty(fault).run(&mut resources, &mut call).unwrap_err();
         assert!(error.to_string().contains("a bug in yamlkeep"), "{error}");

@@ -3,13 +3,11 @@
 use globset::{GlobBuilder, GlobSet};
 use regex::Regex;
 
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Report, Result, Severity};
 use crate::edit::{Editor, to_flow_yaml};
 use crate::functions::setters::apply::set_scalar;
 use crate::functions::{Call, Release, go_regex};
-use crate::krm::{
-    Finding, Locator, Resource, View, check_path_length, edit_each, expect_keys, text_field,
-};
+use crate::krm::{Locator, Resource, View, check_path_length, edit_each, expect_keys, text_field};
 use crate::syntax::{Kind, Node};
 use crate::text::Allowance;
 use crate::value::{Value, json_string};
@@ -18,17 +16,13 @@ const KEYS: [&str; 6] =
     ["by-value", "by-file-path", "by-value-regex", "by-path", "put-value", "put-comment"];
 
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
-    let failed = |error: Diagnostic| error.prefixed("failed to perform search-replace operation: ");
+    let failed = |error: Report| error.prefixed("failed to perform search-replace operation: ");
     let search = call
         .configured(|config| Search::read(config.get("data").unwrap_or(config)))
         .map_err(failed)?;
-    let findings = edit_each(resources, View::Written, |resource, editor, root| {
-        let mut visit = Visit {
-            search: &search,
-            editor,
-            locator: Locator::new(resource),
-            findings: Vec::new(),
-        };
+    let results = edit_each(resources, View::Written, |resource, editor, root| {
+        let mut visit =
+            Visit { search: &search, editor, locator: Locator::new(resource), results: Vec::new() };
         if search.files.as_ref().is_none_or(|glob| glob.is_match(&resource.location.path)) {
             if search.creates() {
                 visit.create(root)?
@@ -36,10 +30,10 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
                 visit.node(root, &mut String::new())?
             }
         }
-        Ok(visit.findings)
+        Ok(visit.results)
     });
     search.allowance.check()?;
-    call.report_all(findings.map_err(failed)?, "no matches");
+    call.report_all(results.map_err(failed)?, "no matches");
     Ok(())
 }
 
@@ -67,8 +61,7 @@ impl Search {
             error.reworded(message)
         })?;
         let text = |key: &str| text_field(data, key);
-        let given =
-            |key: &str| Ok::<_, Diagnostic>(Some(text(key)?).filter(|text| !text.is_empty()));
+        let given = |key: &str| Ok::<_, Report>(Some(text(key)?).filter(|text| !text.is_empty()));
         let invalid = |key: &str, cause: String| {
             data.get(key).unwrap_or(data).error(format!("`{key}` is invalid: {cause}"))
         };
@@ -161,7 +154,7 @@ struct Visit<'a, 't> {
     search: &'a Search,
     editor: &'a mut Editor<'t>,
     locator: Locator<'a>,
-    findings: Vec<Finding>,
+    results: Vec<Report>,
 }
 
 impl<'t> Visit<'_, 't> {
@@ -178,12 +171,8 @@ impl<'t> Visit<'_, 't> {
             }
         }
         self.editor.set_at(root, &keys, value)?;
-        self.findings.push(Finding {
-            field: path.clone(),
-            ..self
-                .locator
-                .finding(root, format!("Mutated field value to {}", json_string(put_value)))
-        });
+        let message = format!("Mutated field value to {}", json_string(put_value));
+        self.results.push(self.locator.info(root, message).in_field(path));
         Ok(())
     }
 
@@ -211,8 +200,7 @@ impl<'t> Visit<'_, 't> {
         {
             self.editor.set_line_comment(node, &format!("# {}", search.put_comment));
             let shown = json_string(&to_flow_yaml(&Value::of(node)?));
-            self.findings
-                .push(self.locator.finding(node, format!("Mutated field value to {shown}")));
+            self.results.push(self.locator.info(node, format!("Mutated field value to {shown}")));
         }
         let length = path.len();
         for (index, entry) in node.entries().enumerate() {
@@ -243,10 +231,10 @@ impl<'t> Visit<'_, 't> {
             self.editor
                 .set_line_comment(node, comment.insert(format!("# {}", expand(put_comment)?)));
         } else if !put_comment.is_empty() {
-            let finding = self
+            let result = self
                 .locator
-                .finding(node, "this value shares its line, so it cannot carry the comment");
-            self.findings.push(Finding { severity: Some(Severity::Warning), ..finding });
+                .info(node, "this value shares its line, so it cannot carry the comment");
+            self.results.push(result.with_severity(Severity::Warning));
         }
         let written = match node.kind() {
             Kind::DoubleQuoted => json_string(&new),
@@ -261,7 +249,7 @@ impl<'t> Visit<'_, 't> {
         } else {
             "Mutated field value to"
         };
-        self.findings.push(self.locator.finding(node, format!("{verb} {}", json_string(&new))));
+        self.results.push(self.locator.info(node, format!("{verb} {}", json_string(&new))));
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use super::{PairsConfig, reject_duplicates};
 use crate::diagnostic::Result;
 use crate::functions::fields::{CORE, FieldSpec, created, find_all};
 use crate::functions::{Call, Release};
-use crate::krm::{Finding, Locator, Resource, View, edit_each};
+use crate::krm::{Locator, Resource, View, edit_each};
 use crate::value::{Value, to_json};
 
 static FIELDS: [FieldSpec; 6] = [
@@ -41,21 +41,19 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         "set annotations: {}",
         to_json(&Value::map(pairs.iter().map(|(key, text)| (key, Value::string(text)))), None)
     );
-    let findings = edit_each(resources, View::Expanded, |resource, editor, root| {
-        let mut findings = Vec::new();
+    let results = edit_each(resources, View::Expanded, |resource, editor, root| {
+        let mut results = Vec::new();
         for (_, field) in find_all(FIELDS.iter().chain(&more_fields), &resource.identity(), root) {
             pairs.iter().try_for_each(|(key, text)| field.set(editor, &[key], text))?;
             if release == Release::NEWEST {
-                findings.push(Finding {
-                    field: field.path(),
-                    ..Locator::new(resource).finding(field.node, &message)
-                });
+                let result = Locator::new(resource).info(field.node, &message);
+                results.push(result.in_field(field.path()));
             }
         }
-        Ok(findings)
+        Ok(results)
     })?;
     if release == Release::NEWEST {
-        call.report_all(findings, "no annotations applied");
+        call.report_all(results, "no annotations applied");
     }
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! set-enforcement-action.
 
-use crate::diagnostic::{Result, Severity};
+use crate::diagnostic::{Report, Result};
 use crate::functions::{Call, Release};
-use crate::krm::{Finding, Locator, Resource, View, edit_each, string_map};
+use crate::krm::{Locator, Resource, View, edit_each, string_map};
 use crate::value::Value;
 
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
@@ -29,15 +29,13 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
             return Ok(None);
         }
         editor.set_at(root, &["spec", "enforcementAction"], Value::string(&action))?;
-        Ok(Some(
-            Locator::new(resource).finding(root, format!("Policy name: [{}]", resource.name())),
-        ))
+        Ok(Some(Locator::new(resource).info(root, format!("Policy name: [{}]", resource.name()))))
     })?;
-    let policies: Vec<Finding> = policies.into_iter().flatten().collect();
-    call.report.findings.push(match policies.len() {
-        0 => Finding::new(Severity::Warning, format!("Found no policy to set to [{action}]")),
-        count => Finding::info(format!("Number of policies set to [{action}]: {count}")),
-    });
-    call.report.findings.extend(policies);
+    let policies: Vec<Report> = policies.into_iter().flatten().collect();
+    match policies.len() {
+        0 => call.warn(format!("Found no policy to set to [{action}]")),
+        count => call.info(format!("Number of policies set to [{action}]: {count}")),
+    }
+    call.log.results.extend(policies);
     Ok(())
 }

@@ -76,8 +76,8 @@ impl Config {
 
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
     let config = call.configured(|config| Config::read(config, release))?;
-    let findings = edit_each(resources, View::Expanded, |resource, editor, root| {
-        let (identity, mut findings, mut seen) = (resource.identity(), Vec::new(), Vec::new());
+    let results = edit_each(resources, View::Expanded, |resource, editor, root| {
+        let (identity, mut results, mut seen) = (resource.identity(), Vec::new(), Vec::new());
         let specs = FIELDS
             .iter()
             .chain(Some(&CRON_JOBS).filter(|_| release == Release::NEWEST))
@@ -89,19 +89,18 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
             let Some(new) = config.apply(&old) else { continue };
             field.set(editor, &[], &new)?;
             seen.push(field.node);
-            findings.push(
-                Locator::new(resource)
-                    .finding(field.node, format!("set image from {old} to {new}")),
+            results.push(
+                Locator::new(resource).info(field.node, format!("set image from {old} to {new}")),
             );
         }
-        Ok(findings)
+        Ok(results)
     })?;
     match release {
         Release::NEWEST => call.info(format!(
             "summary: updated a total of {} image(s)",
-            findings.iter().map(Vec::len).sum::<usize>()
+            results.iter().map(Vec::len).sum::<usize>()
         )),
-        _ => call.report_all(findings, "no images changed"),
+        _ => call.report_all(results, "no images changed"),
     }
     Ok(())
 }

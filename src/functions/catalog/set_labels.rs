@@ -1,10 +1,10 @@
 //! set-labels.
 
 use super::{PairsConfig, reject_duplicates};
-use crate::diagnostic::{Result, Severity};
+use crate::diagnostic::Result;
 use crate::functions::fields::{CORE, FieldSpec, created, field, find_all};
 use crate::functions::{Call, Release};
-use crate::krm::{Finding, Resource, View, edit_each};
+use crate::krm::{Resource, View, edit_each};
 
 const APPS: &str = "Deployment|ReplicaSet|DaemonSet|StatefulSet";
 
@@ -82,10 +82,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         }
     })?;
     if pairs.is_empty() {
-        call.report.findings.push(Finding::new(
-            Severity::Warning,
-            "no `labels` arguments are given in FunctionConfig",
-        ));
+        call.warn("no `labels` arguments are given in FunctionConfig");
         return Ok(());
     }
     let (templates, pod_specs, more_fields) = match is_v0_1 {

@@ -9,7 +9,7 @@ use super::scopes::{is_cluster_scoped, is_namespaced};
 use super::{
     DEPENDS_ON, Dependency, first_duplicate, is_config_map, or_default, reject_duplicates,
 };
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::functions::fields::{CORE, Field, FieldSpec, created, field, find_all};
 use crate::functions::{Call, Release};
 use crate::krm::{Identity, Resource, View, edit_each, text_field};
@@ -51,7 +51,7 @@ struct Config {
 
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
     if call.config.is_none() {
-        return Err(Diagnostic::error(
+        return Err(Report::error(
             "FunctionConfig is missing. Expect `ConfigMap` or `SetNamespace`",
         ));
     }

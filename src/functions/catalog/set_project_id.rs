@@ -1,6 +1,6 @@
 //! set-project-id.
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::functions::setters::config::SetterConfig;
 use crate::functions::{Call, Release};
 use crate::krm::{Resource, View, edit_each};
@@ -35,7 +35,7 @@ fn add_setter(resources: &mut [Resource], project: &str) -> Result<()> {
     let kptfiles: Vec<usize> =
         (0..resources.len()).filter(|&index| resources[index].is_kptfile()).collect();
     if kptfiles.is_empty() {
-        return Err(Diagnostic::error("there is no Kptfile among the resources"));
+        return Err(Report::error("there is no Kptfile among the resources"));
     }
     let configs = SetterConfig::find_all(resources);
     for index in kptfiles {
@@ -43,7 +43,7 @@ fn add_setter(resources: &mut [Resource], project: &str) -> Result<()> {
             None => resources[index] = with_setter_step(&resources[index], project)?,
             Some(SetterConfig { holder: None, .. }) => {
                 return Err(resources[index]
-                    .locate(Diagnostic::error("the config of its apply-setters step is missing")));
+                    .locate(Report::error("the config of its apply-setters step is missing")));
             }
             Some(config)
                 if config

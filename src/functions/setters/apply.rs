@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 
 use super::{Pattern, has_markers, marked_fields, marker, parse_list, walk_values};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result, Severity};
 use crate::edit::{Editor, Slot};
 use crate::functions::{Call, Release};
-use crate::krm::{Finding, Locator, Resource, View, edit_each};
+use crate::krm::{Locator, Resource, View, edit_each};
 use crate::syntax::{Entry, Kind, Node};
 use crate::text::Allowance;
 use crate::value::{Style, Value, json_string};
@@ -23,38 +23,36 @@ pub(in crate::functions) fn run(
         .config
         .map(|config| super::config::values_in(config.root().get("data")))
         .unwrap_or_default();
-    let failed = |error: Diagnostic| error.prefixed("failed to apply setters: ");
-    let findings = apply(resources, &values.iter().cloned().collect(), &Known::shown_by(resources))
+    let failed = |error: Report| error.prefixed("failed to apply setters: ");
+    let results = apply(resources, &values.iter().cloned().collect(), &Known::shown_by(resources))
         .map_err(failed)?;
     match release {
         Release(0, 1, 0) => {}
         Release(0, 1, _) if values.is_empty() => {
-            return Err(failed(Diagnostic::error("input setters list cannot be empty")));
+            return Err(failed(Report::error("input setters list cannot be empty")));
         }
-        Release(0, 1, _) if findings.is_empty() => {
-            return Err(failed(Diagnostic::error("no matches for the input list of setters")));
+        Release(0, 1, _) if results.is_empty() => {
+            return Err(failed(Report::error("no matches for the input list of setters")));
         }
-        _ => call.report_all(vec![findings], "no matches for input setter(s)"),
+        _ => call.report_all(vec![results], "no matches for input setter(s)"),
     }
     Ok(())
 }
 
 /// Sets every field whose marker names one of `values`.
-pub fn apply(resources: &mut [Resource], values: &Values, known: &Known) -> Result<Vec<Finding>> {
+pub fn apply(resources: &mut [Resource], values: &Values, known: &Known) -> Result<Vec<Report>> {
     let allowance = Allowance::default();
     let setters = Setters { values, known, allowance: &allowance, expands_lists: true };
-    let findings = edit_each(resources, View::Written, |resource, editor, root| {
-        let (mut locator, mut findings) = (Locator::new(resource), Vec::new());
+    let results = edit_each(resources, View::Written, |resource, editor, root| {
+        let (mut locator, mut results) = (Locator::new(resource), Vec::new());
         setters.apply(editor, root, &mut |node, text| {
-            findings.push(Finding {
-                severity: None,
-                ..locator.finding(node, format!("set field value to {}", json_string(text)))
-            });
+            let result = locator.info(node, format!("set field value to {}", json_string(text)));
+            results.push(result.with_severity(Severity::Unstated));
         })?;
-        Ok(findings)
+        Ok(results)
     });
     allowance.check()?;
-    Ok(findings?.into_iter().flatten().collect())
+    Ok(results?.into_iter().flatten().collect())
 }
 
 /// The setters' old values, which tell the parts of a field apart.

@@ -2,10 +2,10 @@
 
 use super::config::{SetterConfig, values_in};
 use super::{MARKER, marker, parse_list, walk_values};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result, Severity};
 use crate::edit::Editor;
 use crate::functions::{Call, Release};
-use crate::krm::{Finding, Locator, Resource, View, is_bookkeeping};
+use crate::krm::{Locator, Resource, View, is_bookkeeping};
 use crate::syntax::{self, Kind, Node};
 use crate::value::{Value, json_string};
 
@@ -18,15 +18,15 @@ pub(in crate::functions) fn run(
     call: &mut Call<'_>,
     _: Release,
 ) -> Result<()> {
-    let failed = |error: Diagnostic| error.prefixed("failed to create setters: ");
+    let failed = |error: Report| error.prefixed("failed to create setters: ");
     let values = call.configured(|config| match values_in(config.get("data")) {
         values if values.is_empty() => Err(config.error("config map cannot be empty")),
         values => Ok(values),
     });
-    call.report.findings =
+    call.log.results =
         create(resources, &values.map_err(failed)?, call.config, true).map_err(failed)?;
-    if call.report.findings.is_empty() {
-        return Err(failed(Diagnostic::error("no matches for the input list of setters")));
+    if call.log.results.is_empty() {
+        return Err(failed(Report::error("no matches for the input list of setters")));
     }
     Ok(())
 }
@@ -38,14 +38,14 @@ pub fn create(
     values: &[(String, String)],
     own_config: Option<&Resource>,
     marks_types: bool,
-) -> Result<Vec<Finding>> {
+) -> Result<Vec<Report>> {
     let search = Search { marks_types, ..Search::new(values)? };
     let holders: Vec<usize> = SetterConfig::find_all(resources)
         .iter()
         .filter(|config| config.holder != Some(config.kptfile))
         .filter_map(|config| config.holder)
         .collect();
-    let mut findings = Vec::new();
+    let mut results = Vec::new();
     for (index, resource) in resources.iter_mut().enumerate() {
         let is_own_config = own_config.is_some_and(|config| {
             config.text() == resource.text() || config.identity() == resource.identity()
@@ -70,13 +70,13 @@ pub fn create(
                     json_string(&comment[2..]),
                     json_string(&shown)
                 );
-                findings.push(Finding { severity: None, ..locator.finding(node, message) });
+                results.push(locator.info(node, message).with_severity(Severity::Unstated));
                 Ok(false)
             })
         })?;
         *resource = marked;
     }
-    Ok(findings)
+    Ok(results)
 }
 
 /// Walks the values that may be marked.
@@ -138,7 +138,7 @@ impl Search {
         let mut search = Search { scalars: Vec::new(), lists: Vec::new(), marks_types: true };
         for (name, value) in values.iter().filter(|(_, value)| !value.is_empty()) {
             if name.is_empty() || name.contains(['}', '\n']) {
-                return Err(Diagnostic::error(format!("`{name}` cannot be a setter's name")));
+                return Err(Report::error(format!("`{name}` cannot be a setter's name")));
             }
             if let Some(list) = parse_list(value) {
                 search
@@ -149,7 +149,7 @@ impl Search {
             match syntax::parse(value) {
                 Ok(tree) if tree.root().is_some_and(Node::is_map) => {}
                 Err(error) if value.starts_with(['[', '{']) => {
-                    return Err(Diagnostic::error(format!(
+                    return Err(Report::error(format!(
                         "parsing error in the value of `{name}`: {}",
                         error.message
                     )));

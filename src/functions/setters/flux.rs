@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use super::walk_values;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::functions::Image;
 use crate::krm::{Resource, View, edit_each};
 use crate::syntax::{Entry, Node};
@@ -66,7 +66,7 @@ pub fn apply(resources: &mut [Resource], policies: &[ImagePolicy]) -> Result<BTr
                 }
             }
             used.push(name);
-            Ok::<bool, Diagnostic>(false)
+            Ok::<bool, Report>(false)
         })?;
         Ok(used)
     })?;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::config::SetterConfig;
 use super::{MARKER, Pattern, marked_fields, parse_list};
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Report, Result, Severity};
 use crate::edit::to_flow_yaml;
 use crate::functions::{Call, Release};
-use crate::krm::{Envelope, Finding, Locator, Resource};
+use crate::krm::{Envelope, Locator, Resource};
 use crate::syntax::Node;
 use crate::text::{self, Span};
 use crate::value::Value;
@@ -28,7 +28,7 @@ pub struct Setter {
 #[derive(Debug, Default)]
 pub struct Survey {
     pub setters: BTreeMap<String, Setter>,
-    pub warnings: Vec<Diagnostic>,
+    pub warnings: Vec<Report>,
 }
 
 pub(in crate::functions) fn run(
@@ -46,7 +46,7 @@ pub(in crate::functions) fn run(
         survey(&resources.iter().filter(is_read).cloned().collect::<Vec<_>>()).setters;
     setters.retain(|_, setter| setter.is_configured || setter.uses.len() > setter.misfits);
     if setters.is_empty() {
-        call.report.findings.push(Finding::new(Severity::Warning, "no setters found"));
+        call.warn("no setters found");
     }
     for (name, Setter { value, type_name, uses, misfits, .. }) in setters {
         call.info(format!(
@@ -86,7 +86,9 @@ pub fn survey(resources: &[Resource]) -> Survey {
         for (node, pattern) in marked_fields(resource.root()) {
             let configured =
                 |name: &str| scopes.iter().find_map(|values| values.get(name)).map(String::as_str);
-            let place = locator.place(node).unwrap_or_else(|| (path.clone(), 1));
+            let place = locator.place(Report::info(""), node);
+            let place =
+                (place.file.clone().unwrap_or_else(|| path.clone()), place.line().unwrap_or(1));
             let concern = survey.note(node, &pattern, &configured, place, !configs.is_empty());
             if let Some(message) = concern.filter(|_| survey.warnings.len() < MOST_WARNINGS) {
                 survey.warnings.push(resource.locate(
@@ -122,7 +124,7 @@ fn unused_setters(
     resources: &[Resource],
     configs: &[SetterConfig],
     setters: &BTreeMap<String, Setter>,
-) -> Vec<Diagnostic> {
+) -> Vec<Report> {
     let mut warnings = Vec::new();
     for config in configs {
         let Some((holder, data)) = config.holder.zip(config.data(resources)) else { continue };
@@ -142,7 +144,7 @@ fn unused_setters(
 }
 
 /// Comments that look meant as markers, and that kpt does not take for any.
-fn near_misses(resource: &Resource) -> impl Iterator<Item = Diagnostic> {
+fn near_misses(resource: &Resource) -> impl Iterator<Item = Report> {
     let text = resource.text();
     let is_near = move |comment: &Span| {
         let words = &text[comment.clone()];
@@ -152,7 +154,7 @@ fn near_misses(resource: &Resource) -> impl Iterator<Item = Diagnostic> {
             && !words.starts_with(MARKER)
             && ends_line
     };
-    let warning = Diagnostic::warning("this is no marker, so it does nothing")
+    let warning = Report::warning("this is no marker, so it does nothing")
         .help(format!("it must start with exactly `{MARKER}`"));
     resource
         .tree()

@@ -11,7 +11,7 @@ use starlark::values::structs::AllocStruct;
 
 use super::convert::{Typing, from_object, to_object};
 use super::modules::{Loader, UNSUPPORTED};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::edit::to_flow_yaml;
 use crate::syntax;
 use crate::value::Value;
@@ -24,13 +24,13 @@ const MOST_CALLS_DEEP: usize = 200;
 /// Reads `[script, ResourceList]` from stdin. Prints a list of the items, or `{error: …}`.
 pub fn serve() -> Result<()> {
     limit_memory();
-    let failed = |error: std::io::Error| Diagnostic::error(error.to_string());
+    let failed = |error: std::io::Error| Report::error(error.to_string());
     let mut request = String::new();
     std::io::stdin().read_to_string(&mut request).map_err(failed)?;
     let request =
         syntax::parse(request)?.root().map(Value::of).transpose()?.unwrap_or_else(Value::null);
     let [script, list] = request.items() else {
-        return Err(Diagnostic::error("this command is for yamlkeep's own use"));
+        return Err(Report::error("this command is for yamlkeep's own use"));
     };
     let script = script.text().unwrap_or_default();
     let answer = match evaluate(script, list) {

@@ -15,7 +15,7 @@ pub use interpreter::serve;
 
 use super::process::{self, End};
 use super::{Call, Release};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Report, Result};
 use crate::edit::to_flow_yaml;
 use crate::krm::{self, Resource, Returned};
 use crate::syntax::{self, Kind, Node};
@@ -31,7 +31,7 @@ const TIME_PER_MEGABYTE: Duration = Duration::from_millis(500);
 
 pub(super) fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
     let source = call.configured(source_of)?;
-    let script_error = |line: Option<usize>, error: Diagnostic| {
+    let script_error = |line: Option<usize>, error: Report| {
         let error = error.at(
             source.tree().text(),
             line.map_or(source.start(), |line| script_line(source, line)),
@@ -53,15 +53,14 @@ pub(super) fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release
     let request =
         to_flow_yaml(&Value::seq([Value::string(source.text().unwrap_or_default()), list]));
 
-    let program = std::env::current_exe().map_err(|error| {
-        Diagnostic::error(format!("cannot find yamlkeep's own program: {error}"))
-    })?;
+    let program = std::env::current_exe()
+        .map_err(|error| Report::error(format!("cannot find yamlkeep's own program: {error}")))?;
     let mut command = Command::new(program);
     command.arg(COMMAND);
     let limit = call.timeout.min(TIME_LIMIT + TIME_PER_MEGABYTE * (request.len() >> 20) as u32);
     let finished = process::run(command, request.into(), limit, || ())?;
     let overrun =
-        |what: String| Err(script_error(None, Diagnostic::error(format!("the script {what}"))));
+        |what: String| Err(script_error(None, Report::error(format!("the script {what}"))));
     match finished.end {
         End::Exited(status) if status.success() => {}
         End::Exited(_) if finished.stderr.contains("overflowed its stack") => {
@@ -75,7 +74,7 @@ pub(super) fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release
 
     let answer = syntax::parse(String::from_utf8_lossy(&finished.stdout))?;
     let failure = answer.root().and_then(|root| root.get("error")).map(|failure| {
-        let error = Diagnostic::error(failure.text_at(&["message"]));
+        let error = Report::error(failure.text_at(&["message"]));
         let error = if failure.get("unsupported").is_some() {
             error.help("--no-builtin runs the catalog's own image, which has it")
         } else {
@@ -83,12 +82,12 @@ pub(super) fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release
         };
         script_error(failure.text_at(&["line"]).parse().ok(), error)
     });
-    call.report.stderr = finished.stderr;
+    call.log.stderr = finished.stderr;
     if let Some(error) = failure {
         return Err(error);
     }
     let returned = Returned::of(&answer).map_err(|_| {
-        Diagnostic::error("the script left something in `items` that is not a resource")
+        Report::error("the script left something in `items` that is not a resource")
     })?;
     *resources = krm::read_response(&returned, resources, None, call.envelope, call.package)?;
     Ok(())

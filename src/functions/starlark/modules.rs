@@ -170,7 +170,7 @@ fn math(name: &str, x: f64, y: f64) -> Option<f64> {
 }
 
 fn parse(text: &str) -> Result<Value> {
-    let unreadable = |error: crate::diagnostic::Diagnostic| anyhow!("{}", error.message);
+    let unreadable = |error: crate::diagnostic::Report| anyhow!("{}", error.message);
     let tree = syntax::parse(text.replace("\r\n", "\n")).map_err(unreadable)?;
     tree.root().map_or(Ok(Value::null()), Value::of).map_err(unreadable)
 }

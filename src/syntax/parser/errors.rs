@@ -1,7 +1,7 @@
 //! Syntax errors, in the words of someone who edits YAML and does not know its grammar.
 
 use super::{BYTE_ORDER_MARK, MAX_DEPTH, Parser};
-use crate::diagnostic::{Diagnostic, Fault};
+use crate::diagnostic::{Code, Report};
 use crate::syntax::{Kind, NodeId};
 use crate::text;
 
@@ -10,8 +10,8 @@ const QUOTE_IT: &str = "if this is text, put the whole value in quotes";
 impl Parser<'_> {
     /// Replaces an error by a likelier cause that lies before it.
     #[cold]
-    pub(super) fn explain(&self, error: Diagnostic) -> Diagnostic {
-        if error.fault == Some(Fault::PastLimit) {
+    pub(super) fn explain(&self, error: Report) -> Report {
+        if error.code == Code::Limit {
             return error;
         }
         if let Some(marker) = self.conflict_marker() {
@@ -25,8 +25,8 @@ impl Parser<'_> {
     }
 
     /// What copying from a web page or a chat leaves on the failing line, or on the one above it.
-    fn pasted_text(&self, error: &Diagnostic) -> Option<Diagnostic> {
-        let offset = error.position.as_ref()?.offset;
+    fn pasted_text(&self, error: &Report) -> Option<Report> {
+        let offset = error.position.as_ref()?.span.start;
         if self.text[offset..].starts_with("```") {
             return Some(
                 self.error(offset, "this is a Markdown code fence").help("remove the ``` lines"),
@@ -58,26 +58,26 @@ impl Parser<'_> {
     }
 
     #[cold]
-    pub(super) fn too_deep(&self, offset: usize) -> Diagnostic {
+    pub(super) fn too_deep(&self, offset: usize) -> Report {
         self.error(offset, format!("collections nest deeper than the limit of {MAX_DEPTH} levels"))
-            .because(Fault::PastLimit)
+            .coded(Code::Limit)
     }
 
     #[cold]
-    pub(super) fn too_many_nodes(&self) -> Diagnostic {
+    pub(super) fn too_many_nodes(&self) -> Report {
         self.error_here("the text is past the limit of 33 million keys and values")
-            .because(Fault::PastLimit)
+            .coded(Code::Limit)
     }
 
     #[cold]
-    pub(super) fn tab_indent(&self, from: usize) -> Diagnostic {
+    pub(super) fn tab_indent(&self, from: usize) -> Report {
         let tab = self.text[from..].find('\t').map_or(from, |distance| from + distance);
         self.error(tab, "a tab is used to indent")
             .help("indent with spaces; YAML allows no tabs there")
     }
 
     #[cold]
-    pub(super) fn unclosed(&self, opener: usize) -> Diagnostic {
+    pub(super) fn unclosed(&self, opener: usize) -> Report {
         let (what, closer) = match self.bytes[opener] {
             b'[' => ("bracket", ']'),
             b'{' => ("brace", '}'),
@@ -88,7 +88,7 @@ impl Parser<'_> {
     }
 
     #[cold]
-    pub(super) fn missing_comma(&self, opener: usize, closer: u8) -> Diagnostic {
+    pub(super) fn missing_comma(&self, opener: usize, closer: u8) -> Report {
         let (line, closer) = (self.line_of(opener), char::from(closer));
         self.error_here(format!(
             "expected `,` or `{closer}` in the collection opened on line {line}"
@@ -97,7 +97,7 @@ impl Parser<'_> {
     }
 
     #[cold]
-    pub(super) fn misaligned(&self, column: isize) -> Diagnostic {
+    pub(super) fn misaligned(&self, column: isize) -> Report {
         self.error_here("this line's indentation matches no block above it").help(format!(
             "its indentation is {}; line it up with its siblings (the enclosing block's is {column})",
             self.indent
@@ -105,7 +105,7 @@ impl Parser<'_> {
     }
 
     #[cold]
-    pub(super) fn stray_content(&self, root: NodeId) -> Diagnostic {
+    pub(super) fn stray_content(&self, root: NodeId) -> Report {
         if self.position != self.line_start + self.indent as usize {
             return self.tab_indent(self.line_start);
         }
@@ -123,7 +123,7 @@ impl Parser<'_> {
     }
 
     #[cold]
-    pub(super) fn missing_colon(&self, start: usize) -> Diagnostic {
+    pub(super) fn missing_colon(&self, start: usize) -> Report {
         let line = &self.text[start..text::line_end(self.text, start)];
         let help = if line.contains(':') {
             "put a space after the colon"
@@ -134,13 +134,13 @@ impl Parser<'_> {
     }
 
     #[cold]
-    pub(super) fn item_among_keys(&self) -> Diagnostic {
+    pub(super) fn item_among_keys(&self) -> Report {
         self.error_here("this list item stands among the keys of a map")
             .help("put it under a key that has no other value, or fix its indentation")
     }
 
     #[cold]
-    pub(super) fn collection_on_key_line(&self) -> Diagnostic {
+    pub(super) fn collection_on_key_line(&self) -> Report {
         if self.peek() == b':' {
             return self.colon_in_value();
         }
@@ -148,13 +148,13 @@ impl Parser<'_> {
             .help(format!("move it to the next line; {QUOTE_IT}"))
     }
 
-    fn colon_in_value(&self) -> Diagnostic {
+    fn colon_in_value(&self) -> Report {
         self.error_here("a colon and a space cannot stand in an unquoted value")
             .help(format!("move a nested key to its own line; {QUOTE_IT}"))
     }
 
     #[cold]
-    pub(super) fn key_inside_plain(&self, scalar: usize) -> Diagnostic {
+    pub(super) fn key_inside_plain(&self, scalar: usize) -> Report {
         if self.byte_at(self.line_start + self.indent as usize) == b'\t' {
             return self.tab_indent(self.line_start);
         }
@@ -166,7 +166,7 @@ impl Parser<'_> {
     }
 
     #[cold]
-    pub(super) fn trailing_content(&self) -> Diagnostic {
+    pub(super) fn trailing_content(&self) -> Report {
         match self.peek() {
             b'#' => self.error_here("a comment needs a space before its `#`"),
             b':' if self.at_indicator(b':') => self.colon_in_value(),
@@ -175,7 +175,7 @@ impl Parser<'_> {
     }
 
     #[cold]
-    pub(super) fn bad_start(&self) -> Diagnostic {
+    pub(super) fn bad_start(&self) -> Report {
         if self.bytes[self.position..].starts_with(BYTE_ORDER_MARK) {
             let error = self.error_here("a byte order mark stands in the middle of the file");
             return error.help("remove it; joining files leaves one behind");
@@ -190,36 +190,31 @@ impl Parser<'_> {
     }
 
     #[cold]
-    pub(super) fn bad_escape(&self, backslash: usize) -> Diagnostic {
+    pub(super) fn bad_escape(&self, backslash: usize) -> Report {
         self.error(backslash, "unknown escape in double quotes")
             .help("write `\\\\` for a backslash, or use single quotes")
     }
 
     #[cold]
-    pub(super) fn bad_block_header(&self) -> Diagnostic {
+    pub(super) fn bad_block_header(&self) -> Report {
         self.error_here("only `+`, `-`, one digit and a comment may follow `|` or `>`")
             .help(format!("start the text on the next line; {QUOTE_IT}"))
     }
 
     #[cold]
-    pub(super) fn alias_with_properties(&self, alias: usize) -> Diagnostic {
+    pub(super) fn alias_with_properties(&self, alias: usize) -> Report {
         let start = self.tables.records[alias].start as usize;
         self.error(start, "an alias cannot have an anchor or a tag")
     }
 
     #[cold]
-    pub(super) fn unknown_alias(
-        &self,
-        alias: usize,
-        name: &str,
-        mut anchors: Vec<&str>,
-    ) -> Diagnostic {
+    pub(super) fn unknown_alias(&self, alias: usize, name: &str, mut anchors: Vec<&str>) -> Report {
         anchors.sort_unstable();
         let start = self.tables.records[alias].start as usize;
         self.error(start, format!("unknown alias `*{name}`: no anchor `&{name}` comes before it"))
             .help(format!("define the anchor earlier in this document; {QUOTE_IT}"))
             .suggest(name, anchors)
-            .because(Fault::UnknownAlias)
+            .coded(Code::UnknownAlias)
     }
 
     fn line_of(&self, offset: usize) -> usize {

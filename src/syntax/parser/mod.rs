@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 use super::scan::{find_any, is_document_marker, is_white, skip_spaces};
 use super::tree::{NONE, Properties, Record, StoredSpan, Tables};
 use super::{Document, Kind, NodeId, Tree};
-use crate::diagnostic::{Diagnostic, Fault, Result};
+use crate::diagnostic::{Code, Report, Result};
 use crate::text::{DecodeError, MAX_SIZE, Span, within_limit};
 use block::Place;
 
@@ -41,16 +41,14 @@ pub fn parse<'t>(text: impl Into<Cow<'t, str>>) -> Result<Tree<'t>> {
 
 /// Parses a text that we have made. Unless it is past a limit, a fault in it is our own bug.
 pub fn parse_made(text: String) -> Result<Tree<'static>> {
-    parse(within_limit(text)?).map_err(|error| match error.fault {
-        Some(Fault::PastLimit) => error.without_position().prefixed("in the result, "),
-        _ => Diagnostic::bug(&error.message),
+    parse(within_limit(text)?).map_err(|error| match error.code {
+        Code::Limit => error.without_position().prefixed("in the result, "),
+        _ => Report::bug(&error.message),
     })
 }
 
 /// As [`parse`], but an error hands the text back.
-pub(super) fn parse_keeping_text(
-    text: Cow<'_, str>,
-) -> Result<Tree<'_>, (Cow<'_, str>, Diagnostic)> {
+pub(super) fn parse_keeping_text(text: Cow<'_, str>) -> Result<Tree<'_>, (Cow<'_, str>, Report)> {
     if text.len() > MAX_SIZE {
         return Err((text, DecodeError::TooLarge.into()));
     }
@@ -60,7 +58,7 @@ pub(super) fn parse_keeping_text(
             let tables = parser.tables;
             Ok(Tree::new(text, tables))
         }
-        Err(error) => Err((text, error)),
+        Err(error) => Err((text, error.coded(Code::Syntax))),
     }
 }
 
@@ -354,11 +352,11 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn error(&self, offset: usize, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(message).at(self.text, offset)
+    fn error(&self, offset: usize, message: impl Into<String>) -> Report {
+        Report::error(message).at(self.text, offset)
     }
 
-    fn error_here(&self, message: impl Into<String>) -> Diagnostic {
+    fn error_here(&self, message: impl Into<String>) -> Report {
         self.error(self.position, message)
     }
 }

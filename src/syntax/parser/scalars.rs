@@ -1,4 +1,4 @@
-//! Finding where scalars end. What they say is left for [`crate::syntax::Node::scalar`].
+//! Report where scalars end. What they say is left for [`crate::syntax::Node::scalar`].
 
 use super::{BYTE_ORDER_MARK, OUTSIDE, Parser};
 use crate::diagnostic::Result;

@@ -5,7 +5,7 @@ use yamlkeep::format::{self, Options, Outcome};
 use yamlkeep::reconcile::{reconcile, reconcile_stream};
 use yamlkeep::syntax::{self, Kind};
 use yamlkeep::value::Value;
-use yamlkeep::{diagnostic::Diagnostic, sort};
+use yamlkeep::{diagnostic::Report, sort};
 
 /// Between them, these give every option every kind of value.
 pub const STYLES: [&str; 13] = [
@@ -31,7 +31,7 @@ pub fn options(style: &str) -> Options {
         .unwrap()
 }
 
-pub fn format(text: &str, style: &str) -> Result<String, Diagnostic> {
+pub fn format(text: &str, style: &str) -> Result<String, Report> {
     Ok(match format::format(text, &options(style))?.outcome {
         Outcome::Changed(formatted) => formatted,
         _ => text.to_owned(),

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use yamlkeep::diagnostic::Result;
-use yamlkeep::functions::{BuiltIn, Call, Report, Stage};
+use yamlkeep::functions::{BuiltIn, Call, Log, Stage};
 use yamlkeep::krm::{self, Envelope, Request, Resource, Returned};
 use yamlkeep::pipeline::{Package, Scope};
 use yamlkeep::syntax;
@@ -80,7 +80,7 @@ fn run_built_in(resources: &mut Vec<Resource>, step: &str, value: &str) -> Resul
         envelope: Envelope::Flat,
         package: "",
         timeout: Duration::MAX,
-        report: Report::default(),
+        log: Log::default(),
     };
     stage.run(resources, &mut call)
 }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::annotations::Finding;
+use super::views;
 use super::{Exit, console};
-use crate::diagnostic::{Diagnostic, Result, Severity, display_path};
+use crate::diagnostic::{Code, Report, Result, Severity, display_path};
 use crate::files::{self, Change};
 use crate::pipeline::Package;
 use crate::text;
@@ -39,7 +39,7 @@ impl Mode {
     /// Refuses flags that would put two things on stdout. `prints_yaml` says that YAML goes there.
     pub fn validate(self, prints_yaml: bool) -> Result<()> {
         match self.output_format != Format::Text && (self.diff || prints_yaml) {
-            true => Err(Diagnostic::error(
+            true => Err(Report::error(
                 "--output-format needs stdout, which the diff or the YAML would take",
             )
             .help("use it with --check")),
@@ -50,9 +50,9 @@ impl Mode {
 
 /// What became of one file.
 #[derive(Default)]
-pub struct FileReport {
+pub struct FileOutcome {
     pub status: Status,
-    pub diagnostics: Vec<Diagnostic>,
+    pub diagnostics: Vec<Report>,
 }
 
 #[derive(Default)]
@@ -66,32 +66,34 @@ pub enum Status {
 
 pub struct Changed {
     path: String,
-    /// `changed`, `created` or `deleted`.
-    verb: &'static str,
+    /// Whether it was changed, created or deleted.
+    verb: Code,
     first_line: usize,
     diff: Vec<u8>,
 }
 
-impl FileReport {
-    pub fn failed(error: Diagnostic) -> FileReport {
-        FileReport { status: Status::Failed, diagnostics: vec![error] }
+impl FileOutcome {
+    pub fn failed(error: Report) -> FileOutcome {
+        FileOutcome { status: Status::Failed, diagnostics: vec![error] }
     }
 
-    pub fn skipped(path: &Path, reason: &str) -> FileReport {
-        FileReport {
+    pub fn skipped(path: &Path, reason: &str) -> FileOutcome {
+        FileOutcome {
             status: Status::Skipped,
             diagnostics: vec![
-                Diagnostic::new(Severity::Info, format!("skipped, because {reason}")).in_file(path),
+                Report::info(format!("skipped, because {reason}"))
+                    .coded(Code::Skipped)
+                    .in_file(path),
             ],
         }
     }
 
-    pub fn changed(change: &Change, mode: Mode) -> FileReport {
+    pub fn changed(change: &Change, mode: Mode) -> FileOutcome {
         let (before, after) = (change.before.as_deref(), change.after.as_deref());
         let verb = match (before, after) {
-            (None, _) => "created",
-            (_, None) => "deleted",
-            _ => "changed",
+            (None, _) => Code::Created,
+            (_, None) => Code::Deleted,
+            _ => Code::Changed,
         };
         let diff = if mode.diff {
             text::unified_diff(&diff_path(&change.path), before, after)
@@ -101,7 +103,7 @@ impl FileReport {
         let first_line =
             text::first_changed_line(before.unwrap_or_default(), after.unwrap_or_default());
         let changed = Changed { path: display_path(&change.path), verb, first_line, diff };
-        FileReport { status: Status::Changed(Box::new(changed)), diagnostics: Vec::new() }
+        FileOutcome { status: Status::Changed(Box::new(changed)), diagnostics: Vec::new() }
     }
 }
 
@@ -128,25 +130,25 @@ struct Counts {
     failed: usize,
 }
 
-pub struct Report {
+pub struct Summary {
     mode: Mode,
     /// The command that would make the changes, for CI's annotations.
     command: &'static str,
     counts: Counts,
-    /// Each with the name of its rule.
-    findings: Vec<(&'static str, Diagnostic)>,
+    /// What the machine-readable formats will list.
+    findings: Vec<Report>,
     exit: Exit,
 }
 
-impl Report {
-    pub fn new(mode: Mode, command: &'static str) -> Report {
-        Report { mode, command, counts: Counts::default(), findings: Vec::new(), exit: Exit::Done }
+impl Summary {
+    pub fn new(mode: Mode, command: &'static str) -> Summary {
+        Summary { mode, command, counts: Counts::default(), findings: Vec::new(), exit: Exit::Done }
     }
 
-    pub fn add_all(&mut self, files: impl IntoIterator<Item = FileReport>) -> Result<()> {
+    pub fn add_all(&mut self, files: impl IntoIterator<Item = FileOutcome>) -> Result<()> {
         // Thousands of names are written at once, and not with a call each.
         let (mut names, mut notes) = (String::new(), String::new());
-        for FileReport { status, diagnostics } in files {
+        for FileOutcome { status, diagnostics } in files {
             diagnostics.into_iter().for_each(|diagnostic| self.diagnose(diagnostic));
             let Status::Changed(changed) = status else {
                 match status {
@@ -164,7 +166,7 @@ impl Report {
                 }
                 Mode { diff: true, .. } => console::diff(&changed.diff)?,
                 Mode { check: true, .. } => names.extend([&name(), "\n"]),
-                _ => notes.extend([changed.verb, " ", &name(), "\n"]),
+                _ => notes.extend([changed.verb.name(), " ", &name(), "\n"]),
             }
         }
         if !notes.is_empty() {
@@ -183,23 +185,23 @@ impl Report {
             .file_count()
             .saturating_sub(changes.iter().filter(|change| change.before.is_some()).count());
         self.add_all(
-            changes.iter().map(|change| FileReport::changed(change, self.mode)).collect::<Vec<_>>(),
+            changes
+                .iter()
+                .map(|change| FileOutcome::changed(change, self.mode))
+                .collect::<Vec<_>>(),
         )
     }
 
     /// Tells of something that is not a change. An error fails the run.
-    pub fn diagnose(&mut self, diagnostic: Diagnostic) {
+    pub fn diagnose(&mut self, diagnostic: Report) {
         let exit = if diagnostic.severity == Severity::Error { Exit::Failed } else { Exit::Done };
         self.diagnose_as(diagnostic, exit);
     }
 
-    pub fn diagnose_as(&mut self, diagnostic: Diagnostic, exit: Exit) {
+    pub fn diagnose_as(&mut self, diagnostic: Report, exit: Exit) {
         self.exit = self.exit.max(exit);
         console::diagnostic(&diagnostic);
-        self.record(
-            if diagnostic.severity == Severity::Info { "skipped" } else { "problem" },
-            diagnostic,
-        );
+        self.record(diagnostic);
     }
 
     pub fn count_failure(&mut self) {
@@ -207,9 +209,9 @@ impl Report {
     }
 
     /// Adds a finding to the machine-readable report alone.
-    pub fn record(&mut self, rule: &'static str, diagnostic: Diagnostic) {
+    pub fn record(&mut self, diagnostic: Report) {
         if self.mode.output_format != Format::Text {
-            self.findings.push((rule, diagnostic));
+            self.findings.push(diagnostic);
         }
     }
 
@@ -217,16 +219,22 @@ impl Report {
         let (severity, message) = match self.mode.writes() {
             true => (
                 Severity::Info,
-                format!("this file was {} by `yamlkeep {}`", changed.verb, self.command),
+                format!("this file was {} by `yamlkeep {}`", changed.verb.name(), self.command),
             ),
             false => (
                 Severity::Error,
-                format!("this file would be {} by `yamlkeep {}`", changed.verb, self.command),
+                format!(
+                    "this file would be {} by `yamlkeep {}`",
+                    changed.verb.name(),
+                    self.command
+                ),
             ),
         };
         self.record(
-            changed.verb,
-            Diagnostic::new(severity, message).on_line(changed.first_line).in_file(&changed.path),
+            Report::new(severity, message)
+                .coded(changed.verb)
+                .on_line(changed.first_line)
+                .in_file(&changed.path),
         );
     }
 
@@ -240,16 +248,13 @@ impl Report {
                 console::count(changed, "file")
             ));
         }
-        let findings = self.findings.iter().map(|(rule, diagnostic)| Finding { rule, diagnostic });
+        let findings = self.findings.iter();
         // A skipped file is nothing to annotate a pull request with.
-        let annotations =
-            findings.clone().filter(|finding| finding.diagnostic.severity != Severity::Info);
+        let annotations = findings.clone().filter(|finding| finding.severity > Severity::Info);
         let report = match self.mode.output_format {
             Format::Text => String::new(),
-            Format::Github => annotations.map(|finding| finding.github()).collect(),
-            Format::Gitlab => {
-                to_json(&Value::seq(annotations.map(|finding| finding.gitlab())), Some(2)) + "\n"
-            }
+            Format::Github => annotations.map(views::github).collect(),
+            Format::Gitlab => to_json(&Value::seq(annotations.map(views::gitlab)), Some(2)) + "\n",
             Format::Json => {
                 let summary = Value::map(
                     ["changed", "unchanged", "skipped", "failed"]
@@ -258,7 +263,7 @@ impl Report {
                 );
                 to_json(
                     &Value::map([
-                        ("findings", Value::seq(findings.map(|finding| finding.json()))),
+                        ("findings", Value::seq(findings.map(views::json))),
                         ("summary", summary),
                     ]),
                     Some(2),

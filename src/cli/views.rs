@@ -1,0 +1,73 @@
+//! One report, in each of the forms that programs read.
+
+use std::hash::Hasher;
+
+use crate::diagnostic::{Code, Report, Severity};
+use crate::text;
+use crate::value::Value;
+
+pub fn json(report: &Report) -> Value {
+    let text = |text: &Option<String>| text.as_ref().map_or_else(Value::null, Value::string);
+    let (line, column) = match &report.position {
+        Some(position) => (Value::plain(position.line), Value::plain(position.column)),
+        None => (Value::null(), Value::null()),
+    };
+    Value::map([
+        ("rule", Value::string(rule(report))),
+        ("code", Value::string(report.code.name())),
+        ("severity", Value::string(report.severity.to_string())),
+        ("path", text(&report.file)),
+        ("line", line),
+        ("column", column),
+        ("field", text(&report.field)),
+        ("message", Value::string(&report.message)),
+        ("help", text(&report.help)),
+    ])
+}
+
+/// A workflow command. Escaping keeps any name or message inside it.
+pub fn github(report: &Report) -> String {
+    let escaped = |raw: &str| {
+        let one_line = raw.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+        text::printable(&one_line).into_owned()
+    };
+    let mut place = String::new();
+    if let Some(file) = &report.file {
+        place += &format!("file={},", escaped(file).replace(':', "%3A").replace(',', "%2C"));
+    }
+    if let Some(position) = &report.position {
+        place += &format!("line={},col={},", position.line, position.column);
+    }
+    let message = match &report.help {
+        Some(help) => format!("{}\n{help}", report.message),
+        None => report.message.clone(),
+    };
+    format!("::{} {place}title=yamlkeep::{}\n", report.severity, escaped(&message))
+}
+
+/// An entry of a Code Quality report.
+pub fn gitlab(report: &Report) -> Value {
+    let (path, line) = (report.file.as_deref().unwrap_or("."), report.line().unwrap_or(1));
+    // GitLab compares fingerprints between runs, so the hash must be the same everywhere.
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(format!("{}\0{path}\0{line}\0{}", rule(report), report.message).as_bytes());
+    let severity = if report.severity == Severity::Error { "major" } else { "minor" };
+    let lines = Value::map([("begin", Value::plain(line))]);
+    Value::map([
+        ("description", Value::string(&report.message)),
+        ("check_name", Value::string(format!("yamlkeep/{}", rule(report)))),
+        ("fingerprint", Value::string(format!("{:016x}", hasher.finish()))),
+        ("severity", Value::string(severity)),
+        ("location", Value::map([("path", Value::string(path)), ("lines", lines)])),
+    ])
+}
+
+/// The broad class of a report, in which every kind of fault is a `problem`.
+fn rule(report: &Report) -> &'static str {
+    match report.code {
+        Code::Changed | Code::Created | Code::Deleted | Code::Skipped | Code::Result => {
+            report.code.name()
+        }
+        _ => "problem",
+    }
+}

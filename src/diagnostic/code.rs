@@ -1,0 +1,60 @@
+//! The kinds of report, by names that programs can rely on while messages are reworded.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Code {
+    /// Whatever has no code of its own.
+    General,
+    /// A file or folder cannot be read or written.
+    Io,
+    /// The bytes are no text that YAML allows.
+    Encoding,
+    Syntax,
+    UnknownAlias,
+    DuplicateKey,
+    /// An input or a result is past one of our limits.
+    Limit,
+    /// `.yamlkeep.yaml` or a function's config is invalid.
+    Config,
+    Kptfile,
+    /// A document lacks what every resource must have.
+    Resource,
+    /// A setter or its marker is amiss.
+    Setter,
+    /// A step of a pipeline failed.
+    Function,
+    /// One of a function's `results`.
+    Result,
+    /// A file was passed over.
+    Skipped,
+    /// A file was changed, or would be. The next two are alike.
+    Changed,
+    Created,
+    Deleted,
+    /// The check before writing refused our own output.
+    Bug,
+}
+
+impl Code {
+    pub fn name(self) -> &'static str {
+        match self {
+            Code::General => "general",
+            Code::Io => "io",
+            Code::Encoding => "encoding",
+            Code::Syntax => "syntax",
+            Code::UnknownAlias => "unknown-alias",
+            Code::DuplicateKey => "duplicate-key",
+            Code::Limit => "limit",
+            Code::Config => "config",
+            Code::Kptfile => "kptfile",
+            Code::Resource => "resource",
+            Code::Setter => "setter",
+            Code::Function => "function",
+            Code::Result => "result",
+            Code::Skipped => "skipped",
+            Code::Changed => "changed",
+            Code::Created => "created",
+            Code::Deleted => "deleted",
+            Code::Bug => "bug",
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The resource that a report is about.
+
+use std::fmt;
+
+/// All that a function's result can say of its resource. Other reports leave it empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Subject {
+    pub resource: Option<Identity>,
+    /// The resource's file, from its package.
+    pub path: String,
+    /// Which of that file's resources it is.
+    pub index: usize,
+    pub current_value: String,
+    pub proposed_value: String,
+    pub tags: Vec<(String, String)>,
+}
+
+/// What tells one resource from another. A part that it lacks is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Identity {
+    pub api_version: String,
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl Identity {
+    /// Empty for the core group.
+    pub fn group(&self) -> &str {
+        self.api_version.split_once('/').map_or("", |(group, _)| group)
+    }
+
+    pub fn version(&self) -> &str {
+        self.api_version.split_once('/').map_or(&self.api_version, |(_, version)| version)
+    }
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parts: Vec<&str> = vec![&self.api_version, &self.kind, &self.namespace, &self.name];
+        parts.retain(|part| !part.is_empty());
+        f.write_str(&parts.join("/"))
+    }
+}

@@ -1,0 +1,113 @@
+//! A ResourceList's `results`, which are reports in the form that functions and kpt exchange.
+
+use super::{Identity, Resource};
+use crate::diagnostic::{Code, Report, Severity, Subject};
+use crate::edit::to_flow_yaml;
+use crate::syntax::Node;
+use crate::text;
+use crate::value::Value;
+
+/// Reads `results`, in today's form or the older ones. What a function reports never fails a run,
+/// so a part of an unexpected shape is passed over.
+pub(super) fn read_results(results: Node<'_>) -> Vec<Report> {
+    results.get("items").unwrap_or(results).items().map(read_result).collect()
+}
+
+fn read_result(result: Node<'_>) -> Report {
+    let text = |path: &[&str]| result.text_at(path).into_owned();
+    let severity = match &*text(&["severity"]) {
+        "error" => Severity::Error,
+        "warning" => Severity::Warning,
+        "info" => Severity::Info,
+        _ => Severity::Unstated,
+    };
+    let shown = |key: &str| result.at(&["field", key]).and_then(shown_value);
+    let mut report = Report::new(severity, text(&["message"])).in_field(text(&["field", "path"]));
+    report.subject = Subject {
+        resource: result.get("resourceRef").map(read_reference),
+        path: text(&["file", "path"]),
+        index: text(&["file", "index"]).parse().unwrap_or(0),
+        current_value: shown("currentValue").unwrap_or_default(),
+        proposed_value: shown("proposedValue").or(shown("suggestedValue")).unwrap_or_default(),
+        tags: super::string_map(result.get("tags")).unwrap_or_default(),
+    };
+    report.coded(Code::Result)
+}
+
+/// Older functions put the name and namespace under `metadata`.
+fn read_reference(reference: Node<'_>) -> Identity {
+    let mut identity = Identity::of(reference);
+    for (key, part) in [("name", &mut identity.name), ("namespace", &mut identity.namespace)] {
+        let text = reference.text_at(&[key]);
+        if !text.is_empty() {
+            *part = text.into_owned();
+        }
+    }
+    identity
+}
+
+/// Any value as one line of text, unless it is empty.
+fn shown_value(node: Node<'_>) -> Option<String> {
+    let shown = match node.text() {
+        Some(text) => text.trim().to_owned(),
+        None => to_flow_yaml(&Value::of(node).ok()?),
+    };
+    if shown.is_empty() { None } else { Some(shown) }
+}
+
+/// A report as one item of `results`.
+pub fn as_result(report: &Report) -> Value {
+    let Subject { resource, path, index, current_value, proposed_value, tags } = &report.subject;
+    let severity = match report.severity {
+        Severity::Unstated => Value::null(),
+        severity => Value::string(severity.to_string()),
+    };
+    let field = Value::sparse_map([
+        ("path", Value::string(report.field.as_deref().unwrap_or_default())),
+        ("currentValue", Value::string(current_value)),
+        ("proposedValue", Value::string(proposed_value)),
+    ]);
+    let index = if *index > 0 { Value::plain(index) } else { Value::null() };
+    Value::sparse_map([
+        ("message", Value::string(&report.message)),
+        ("severity", severity),
+        ("resourceRef", resource.as_ref().map_or_else(Value::null, Identity::to_value)),
+        ("field", field),
+        ("file", Value::sparse_map([("path", Value::string(path)), ("index", index)])),
+        ("tags", Value::map(tags.iter().map(|(key, text)| (key, Value::string(text))))),
+    ])
+}
+
+/// Makes results about one resource. It counts lines onward, so that many cost no more than one.
+pub struct Locator<'r> {
+    resource: &'r Resource,
+    offset: usize,
+    lines: usize,
+}
+
+impl<'r> Locator<'r> {
+    pub fn new(resource: &'r Resource) -> Locator<'r> {
+        Locator { resource, offset: 0, lines: 0 }
+    }
+
+    /// A result about `node`, or about the whole resource if that is its root.
+    pub fn info(&mut self, node: Node<'_>, message: impl Into<String>) -> Report {
+        let mut report = Report::info(message).coded(Code::Result).in_field(node.field_path());
+        report.subject.path.clone_from(&self.resource.location.path);
+        report.subject.index = self.resource.location.index.unwrap_or(0);
+        self.place(report, node)
+    }
+
+    /// Gives a report the file and line of `node`'s entry, if the resource came from a file.
+    pub fn place(&mut self, report: Report, node: Node<'_>) -> Report {
+        let Some(origin) = &self.resource.origin else { return report };
+        let is_own = std::ptr::eq(node.tree().text(), self.resource.text());
+        let offset = if is_own { node.key().unwrap_or(node) } else { self.resource.root() }.start();
+        if offset < self.offset {
+            (self.offset, self.lines) = (0, 0);
+        }
+        self.lines += text::count_lines(&self.resource.text()[self.offset..offset]);
+        self.offset = offset;
+        report.in_file(&origin.path).on_line(origin.lines_above + self.lines + 1)
+    }
+}
