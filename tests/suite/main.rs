@@ -18,9 +18,11 @@ mod limits;
 mod peers;
 mod properties;
 mod regressions;
+mod release;
 mod render;
 mod saved_files;
 mod setters;
+mod stand_ins;
 #[cfg(feature = "starlark")]
 mod starlark;
 mod support;

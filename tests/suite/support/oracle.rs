@@ -1,7 +1,9 @@
 //! What a text says according to yaml-rust2, which shares no code with our parser.
 
+use serde_json::Value as Json;
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
+use yaml_rust2::{Yaml, YamlLoader};
 use yamlkeep::syntax::{self, Kind, Node};
 
 /// One line for each node and each end of a collection, or `None` if yaml-rust2 refuses the text.
@@ -52,6 +54,27 @@ pub fn our_events(text: &str) -> Vec<String> {
         push(root, &mut events);
     }
     events
+}
+
+/// The data of a text's first document, which must be such as JSON can hold.
+pub fn data(text: &str) -> Json {
+    fn to_json(yaml: &Yaml) -> Json {
+        match yaml {
+            Yaml::Null => Json::Null,
+            Yaml::Boolean(value) => Json::from(*value),
+            Yaml::Integer(value) => Json::from(*value),
+            Yaml::Real(_) => Json::from(yaml.as_f64()),
+            Yaml::String(value) => Json::from(value.as_str()),
+            Yaml::Array(items) => items.iter().map(to_json).collect(),
+            Yaml::Hash(map) => {
+                map.iter().map(|(key, value)| (key.as_str().unwrap(), to_json(value))).collect()
+            }
+            other => panic!("JSON cannot hold {other:?}"),
+        }
+    }
+    let documents =
+        YamlLoader::load_from_str(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    documents.first().map_or(Json::Null, to_json)
 }
 
 pub fn comments(text: &str) -> Vec<String> {

@@ -1,0 +1,3 @@
+kind: Job
+---
+kind: Role
