@@ -1,7 +1,7 @@
 //! All tests outside the library, in one program so that they link once.
 //!
-//! Those in `peers` need other programs or the shared data, so they are marked `ignore`, and
-//! `.ci/run` runs them.
+//! Those in `peers` and `yaml_test_suite` need other programs or outside data, so they are marked
+//! `ignore`, and `.ci/run` runs them.
 
 mod catalog;
 mod config;
@@ -17,6 +17,8 @@ mod limits;
 #[cfg(unix)]
 mod peers;
 mod properties;
+#[cfg(unix)]
+mod reconcile_git;
 mod regressions;
 mod release;
 mod render;
@@ -26,3 +28,4 @@ mod stand_ins;
 #[cfg(feature = "starlark")]
 mod starlark;
 mod support;
+mod yaml_test_suite;

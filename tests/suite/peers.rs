@@ -3,8 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use crate::faults::package_with_a_large_file;
+use crate::reconcile_git;
+use crate::support::oracle::Oracle;
+use crate::support::promises;
 use crate::support::sandbox::{Sandbox, kptfile, project, resource};
-use crate::support::{oracle, promises};
+
+const COMMIT_ALL: &str =
+    "git init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm t";
 
 fn shared_files(folder: &str, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(project("../shared/data").join(folder))
@@ -27,13 +32,14 @@ fn data_in(sandbox: &Sandbox, folder: &str) -> Vec<(String, Vec<yamlkeep::value:
 #[test]
 #[ignore = "needs the shared data"]
 fn every_style_keeps_data_and_comments_over_the_shared_data() {
-    let valid = shared_files("yaml-test-suite", |path| {
-        path.ends_with("in.yaml") && !path.with_file_name("error").exists()
-    });
-    for path in shared_files("corpus", yamlkeep::files::has_yaml_name).into_iter().chain(valid) {
+    let mut oracle = Oracle::skipping_at_most(0);
+    for path in shared_files("corpus", yamlkeep::files::has_yaml_name) {
+        let name = path.display().to_string();
         let text = yamlkeep::files::read(&path).unwrap().into_text();
         if yamlkeep::syntax::parse(&text).is_ok() {
-            promises::STYLES.iter().for_each(|style| _ = oracle::format_and_prove(&text, style));
+            oracle.prove(&name, &text, &promises::STYLES);
+        } else {
+            oracle.skip(&name, "we refuse it");
         }
     }
 }
@@ -238,11 +244,19 @@ fn a_container_runs_as_nobody_with_no_network_and_is_stopped_on_a_timeout() {
 }
 
 #[test]
+#[ignore = "needs git"]
+fn reconcile_repairs_files_against_a_commit_of_real_git() {
+    let sandbox = Sandbox::new(&reconcile_git::COMMITTED);
+    sandbox.shell(COMMIT_ALL).ok();
+    reconcile_git::edit_and_repair(&sandbox, |arguments| sandbox.run(arguments));
+}
+
+#[test]
 #[ignore = "needs git and yq"]
 fn git_applies_our_diffs_and_reconcile_repairs_what_yq_did() {
     let text = "# top\n\nlist:\n- 'a'   # c\n\nn:    1\n";
     let sandbox = Sandbox::new(&[("d/a b.yaml", text), ("d/crlf.yaml", "a:   1\r\nb: 2")]);
-    sandbox.shell("git init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm t").ok();
+    sandbox.shell(COMMIT_ALL).ok();
     sandbox.shell("cd d && yq -i '.n = 2' 'a b.yaml' && yamlkeep reconcile --git HEAD").ok();
     assert_eq!(sandbox.read("d/a b.yaml"), text.replace('1', "2"));
     sandbox.refuses("reconcile --git=--output=x", 2, &["cannot find the commit"]);

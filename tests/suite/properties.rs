@@ -5,6 +5,7 @@ use yamlkeep::syntax::{self, Node};
 use yamlkeep::value::{Value, to_json};
 
 use crate::support::generate::Generator;
+use crate::support::oracle::Oracle;
 use crate::support::sandbox::resource;
 use crate::support::{oracle, promises, steps};
 
@@ -27,11 +28,12 @@ fn the_parser_agrees_with_yaml_rust2() {
 
 #[test]
 fn each_style_keeps_data_and_comments_and_is_stable() {
+    let mut oracle = Oracle::skipping_at_most(0);
     for seed in seeds() {
         let text = Generator::new(seed, true).stream();
-        for style in promises::STYLES.iter().skip(seed as usize % 3).step_by(3) {
-            oracle::format_and_prove(&text, style);
-        }
+        let styles: Vec<&str> =
+            promises::STYLES.into_iter().skip(seed as usize % 3).step_by(3).collect();
+        oracle.prove(&format!("seed {seed}"), &text, &styles);
     }
 }
 

@@ -6,6 +6,8 @@ use yaml_rust2::scanner::TScalarStyle;
 use yaml_rust2::{Yaml, YamlLoader};
 use yamlkeep::syntax::{self, Kind, Node};
 
+use super::promises;
+
 /// One line for each node and each end of a collection, or `None` if yaml-rust2 refuses the text.
 pub fn events(text: &str) -> Option<Vec<String>> {
     let mut parser = Parser::new_from_str(text);
@@ -86,17 +88,60 @@ pub fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
     items
 }
 
-/// Formats `text`, and proves same data, same comments and no change on a second run.
-pub fn format_and_prove(text: &str, style: &str) -> String {
-    let formatted = super::promises::formats_stably(text, style);
-    let order =
-        |items: Vec<String>| if style.contains("key-order") { sorted(items) } else { items };
-    if let Some(before) = events(text).filter(|before| *before == our_events(text)) {
+/// Proves the formatter's promises, and counts the inputs whose data yaml-rust2 cannot judge.
+pub struct Oracle {
+    allowance: usize,
+    unjudged: Vec<String>,
+}
+
+impl Oracle {
+    /// Fails the test once more than `allowance` inputs have gone unjudged.
+    pub fn skipping_at_most(allowance: usize) -> Oracle {
+        Oracle { allowance, unjudged: Vec::new() }
+    }
+
+    /// Formats `text` in each style, and proves same data, same comments and no change on a second
+    /// run. The data goes unjudged if yaml-rust2 refuses `text`, or reads it differently from us.
+    pub fn prove(&mut self, name: &str, text: &str, styles: &[&str]) {
+        let ours = our_events(text);
+        let theirs = events(text);
+        let can_judge = theirs.as_ref() == Some(&ours);
+        if !can_judge {
+            let reason = if theirs.is_none() { "refuses it" } else { "reads it differently" };
+            self.skip(name, &format!("yaml-rust2 {reason}"));
+        }
+        for style in styles {
+            let formatted = promises::formats_stably(text, style);
+            // Sorting keys moves nodes and comments, so only their presence can be compared.
+            let order = |items| if style.contains("key-order") { sorted(items) } else { items };
+            if can_judge {
+                assert!(
+                    events(&formatted).map(order) == Some(order(ours.clone())),
+                    "[{style}] changed the data of {name}\n{text}\n=== to\n{formatted}"
+                );
+            }
+            let (before, after) = (comments(text), comments(&formatted));
+            assert_eq!(order(after), order(before), "[{style}] {name}\n{text}");
+        }
+    }
+
+    /// Counts an input as unjudged.
+    pub fn skip(&mut self, name: &str, reason: &str) {
+        self.unjudged.push(format!("{name}: {reason}"));
         assert!(
-            events(&formatted).map(order) == Some(order(before)),
-            "[{style}] changed the data of\n{text}\n=== to\n{formatted}"
+            self.unjudged.len() <= self.allowance,
+            "more than {} inputs went unjudged:\n{}",
+            self.allowance,
+            self.unjudged.join("\n")
         );
     }
-    assert_eq!(order(comments(&formatted)), order(comments(text)), "[{style}]\n{text}");
-    formatted
+}
+
+#[test]
+#[should_panic = "more than 1 inputs went unjudged"]
+fn the_oracle_fails_a_test_that_it_cannot_judge() {
+    let mut oracle = Oracle::skipping_at_most(1);
+    // YAML allows a tab after a colon, but yaml-rust2 does not.
+    oracle.prove("first", "a:\t1\n", &[""]);
+    oracle.prove("second", "b:\t2\n", &[""]);
 }
