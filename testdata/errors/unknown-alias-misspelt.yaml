@@ -1,0 +1,2 @@
+a: &name 1
+b: *nmae

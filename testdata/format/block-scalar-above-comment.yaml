@@ -1,0 +1,5 @@
+a:
+    b: |
+          text
+        # not text
+    c: 1

@@ -1,0 +1,15 @@
+strip:   |-
+    a
+
+
+clip:   |
+    b
+
+
+keep:   |+
+    c
+
+
+last:   >+
+    d
+

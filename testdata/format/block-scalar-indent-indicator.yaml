@@ -1,0 +1,7 @@
+a:
+    b: |1
+       lead
+     base
+    c:
+        - >4-
+              lead

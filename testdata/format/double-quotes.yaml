@@ -1,0 +1,6 @@
+a:   "\t\x41\u00e9\"\\"
+b:
+     "one \
+        \ two
+
+        three"

@@ -1,0 +1,6 @@
+a: [   # opening
+        1,   # one
+        # above two
+        2
+        # closing
+    ]   # after

@@ -1,0 +1,7 @@
+a:
+    b:   >
+            one
+            two
+
+              indented
+            three

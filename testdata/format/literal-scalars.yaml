@@ -1,0 +1,10 @@
+a:
+    b:   |
+            one
+              two  
+
+
+            # text
+    c:
+        -   |
+             three

@@ -1,0 +1,4 @@
+# style: comment-gap=2
+a: 1 # one
+b:      # two
+  - 3

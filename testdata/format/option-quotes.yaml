@@ -1,0 +1,5 @@
+# style: quotes=single
+- "a"
+- "it's"
+- "\n"
+- plain

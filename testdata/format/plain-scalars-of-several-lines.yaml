@@ -1,0 +1,9 @@
+a:
+      one
+         two
+
+
+      three
+b:
+    -   four
+        five

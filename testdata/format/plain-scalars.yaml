@@ -1,0 +1,5 @@
+url:   http://example.com/a#b
+dash:   -x
+colon:   a:b
+inner:   a   b
+?x:   :y
