@@ -13,10 +13,17 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/checkout@v4
+        with:
+          repository: yaml/yaml-test-suite
+          ref: data-2022-01-17
+          path: yaml-test-suite
       - uses: mamba-org/setup-micromamba@v2
       - uses: Swatinem/rust-cache@v2
       - run: rustup update stable
       - run: .ci/run
+        env:
+          YAML_TEST_SUITE: ${{ github.workspace }}/yaml-test-suite
 
   test:
     strategy:

@@ -30,7 +30,7 @@ jobs:
         run: sudo apt-get update && sudo apt-get install -y musl-tools
       - name: Build the wheel, and with it the program
         run: |
-          # The Linux program is static, so one wheel serves both C libraries.
+          # Rust links musl targets statically, so one wheel serves both C libraries.
           tags=()
           if [[ $TARGET == *-musl ]]; then tags=(--compatibility manylinux_2_17 musllinux_1_2); fi
           pipx run maturin build --release --locked --target "$TARGET" --out dist "${tags[@]}"
