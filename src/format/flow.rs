@@ -1,9 +1,9 @@
 //! Flow collections with the author's line breaks and padding.
 
-use super::options::Placement;
-use super::printer::{Printer, Slot, swallows_colon};
-use super::scalars::Shift;
-use crate::syntax::{Kind, Node};
+use super::placement::ScalarLines;
+use super::printer::{BlockContext, Printer, swallows_colon};
+use super::shift::Shift;
+use crate::syntax::{Entry, Kind, Node};
 use crate::text;
 
 /// What a gap becomes if it has no line break.
@@ -15,18 +15,30 @@ enum Spacing {
     AsWritten,
 }
 
+/// What holds for the outermost flow collection, and so for everything inside it.
 #[derive(Clone, Copy)]
-struct Context {
-    slot: Slot,
+struct FlowContext {
+    block: BlockContext,
     shift: Shift,
 }
 
 impl<'t> Printer<'t> {
-    pub fn flow_collection(&mut self, node: Node<'t>, slot: Slot) {
-        self.brackets(node, Context { slot, shift: self.shift_of(node, slot) });
+    /// Puts one space after each `,` and `:`, and none before.
+    ///
+    /// ```yaml
+    /// ports: [ 80 ,443 ]
+    /// labels: {app:    web , tier: , zone: a}
+    /// ```
+    /// This becomes:
+    /// ```yaml
+    /// ports: [ 80, 443 ]
+    /// labels: {app: web, tier: , zone: a}
+    /// ```
+    pub fn flow_collection(&mut self, node: Node<'t>, block: BlockContext) {
+        self.brackets(node, FlowContext { block, shift: self.shift_of(node, block) });
     }
 
-    fn brackets(&mut self, node: Node<'t>, context: Context) {
+    fn brackets(&mut self, node: Node<'t>, context: FlowContext) {
         let closer = node.end() - 1;
         self.output.keep(node.start() + 1);
         let mut spacing = Spacing::AsWritten;
@@ -35,20 +47,9 @@ impl<'t> Printer<'t> {
                 Some(key) => self.flow_pair(key, entry.value, spacing, context),
                 None => self.flow_node(entry.value, spacing, context),
             }
-            let next = self.next_token(closer);
-            if next < closer {
-                // `{a: , b}` and `[!t , b]` need their space.
-                let is_open = entry.value.last_leaf().kind() == Kind::Empty
-                    && entry.value.last_leaf().end() == entry.end();
-                let is_bare_key = entry
-                    .key
-                    .is_some_and(|key| key.kind() != Kind::Empty && key.end() == entry.end());
-                self.flow_gap(
-                    next,
-                    if is_open && !is_bare_key { Spacing::AsWritten } else { Spacing::None },
-                    context,
-                );
-                self.output.keep(next + 1);
+            if let Some(comma) = self.comma_before(closer) {
+                self.flow_gap(comma, spacing_before_comma(entry), context);
+                self.output.keep(comma + 1);
             }
             spacing = Spacing::One;
         }
@@ -61,7 +62,7 @@ impl<'t> Printer<'t> {
         key: Node<'t>,
         value: Node<'t>,
         mut spacing: Spacing,
-        context: Context,
+        context: FlowContext,
     ) {
         if let Some(question_mark) = key.indicator() {
             self.flow_gap(question_mark, spacing, context);
@@ -70,73 +71,84 @@ impl<'t> Printer<'t> {
         }
         self.flow_node(key, spacing, context);
         if let Some(colon) = value.indicator() {
-            let before = match key.kind() {
-                _ if swallows_colon(key) => Spacing::One,
-                Kind::Empty => spacing,
-                _ => Spacing::None,
+            let before_colon = if swallows_colon(key) {
+                Spacing::One
+            } else if key.kind() == Kind::Empty {
+                spacing
+            } else {
+                Spacing::None
             };
-            self.flow_gap(colon, before, context);
+            self.flow_gap(colon, before_colon, context);
             self.output.keep(colon + 1);
             self.flow_node(value, Spacing::One, context);
         }
     }
 
-    fn flow_node(&mut self, node: Node<'t>, mut spacing: Spacing, context: Context) {
+    fn flow_node(&mut self, node: Node<'t>, mut spacing: Spacing, context: FlowContext) {
         for property in node.property_spans() {
-            self.flow_gap(property.start, std::mem::replace(&mut spacing, Spacing::One), context);
+            self.flow_gap(property.start, spacing, context);
             self.output.keep(property.end);
+            spacing = Spacing::One;
         }
         match node.kind() {
             Kind::Empty => {}
             Kind::FlowPair => {
-                node.pairs().for_each(|(key, value)| self.flow_pair(key, value, spacing, context))
+                for (key, value) in node.pairs() {
+                    self.flow_pair(key, value, spacing, context);
+                }
             }
             kind => {
                 self.flow_gap(node.start(), spacing, context);
                 if kind.is_collection() {
                     self.brackets(node, context);
                 } else {
-                    self.flow_scalar(node, context.slot, context.shift, Placement::Keep);
+                    self.flow_scalar(node, context.block, context.shift, ScalarLines::Shift);
                 }
             }
         }
     }
 
-    /// The first byte from the cursor on that is neither white space nor in a comment.
-    fn next_token(&self, limit: usize) -> usize {
+    /// The comma after the entry that has just been written, if it has one.
+    fn comma_before(&self, closer: usize) -> Option<usize> {
         let mut at = self.output.position();
-        while at < limit {
+        while at < closer {
             match self.text.as_bytes()[at] {
                 b' ' | b'\t' | b'\n' => at += 1,
                 b'#' => at = text::line_end(self.text, at),
-                _ => break,
+                _ => return Some(at),
             }
         }
-        at
+        None
     }
 
-    fn flow_gap(&mut self, to: usize, spacing: Spacing, context: Context) {
+    fn flow_gap(&mut self, to: usize, spacing: Spacing, context: FlowContext) {
         loop {
-            let step = self.step(to);
-            if step.breaks > 0 {
-                let line_start = text::line_start(self.text, step.end);
-                let old = step.end - line_start;
-                let column = match self.text.as_bytes()[step.end] {
+            let part = self.gap_part(to);
+            if part.line_breaks > 0 {
+                let old = text::column(self.text, part.end);
+                let column = match self.text.as_bytes()[part.end] {
                     b']' | b'}' | b'#' => context.shift.column(old),
                     _ => context.shift.content_column(old),
                 };
-                self.output.white(step.end, self.breaks(&step, true), column);
-            } else if step.comment.is_some() {
-                self.space_before_comment(&step);
+                self.output.whitespace(part.end, self.line_breaks(&part, true), column);
+            } else if part.comment.is_some() {
+                self.space_before_comment(&part);
             } else if spacing == Spacing::AsWritten {
                 self.output.keep(to);
             } else {
-                self.output.white(to, 0, usize::from(spacing == Spacing::One));
+                self.output.whitespace(to, 0, usize::from(spacing == Spacing::One));
             }
-            match step.comment {
-                Some(comment) => self.output.keep(comment.end),
-                None => return,
-            }
+            let Some(comment) = part.comment else { return };
+            self.output.keep(comment.end);
         }
     }
+}
+
+/// `{a: , b}` and `[!t , b]` need their space, but `{a , b}` does not.
+fn spacing_before_comma(entry: Entry<'_>) -> Spacing {
+    let last = entry.value.last_leaf();
+    let ends_empty = last.kind() == Kind::Empty && last.end() == entry.end();
+    let is_bare_key =
+        entry.key.is_some_and(|key| key.kind() != Kind::Empty && key.end() == entry.end());
+    if ends_empty && !is_bare_key { Spacing::AsWritten } else { Spacing::None }
 }

@@ -1,14 +1,36 @@
 //! The formatter: text in, tidy text out, with the same data and the same comments.
+//!
+//! [`format`] parses a file, has `printer` pass over it once, and checks the result. The printer is
+//! one type whose methods are spread over these files:
+//!
+//! | File | Writes |
+//! |---|---|
+//! | `printer` | Documents, and the start of each node |
+//! | `block`, `exempt` | Block collections, and entries that an ignore comment covers |
+//! | `gaps`, `comment_columns` | Blank lines and comments |
+//! | `block_scalars`, `flow_scalars` | Scalars |
+//! | `flow`, `shift` | Flow collections with the author's line breaks |
+//! | `reflow`, `one_line`, `wrap` | Flow collections with new line breaks |
 
+mod block;
+mod block_scalars;
+mod comment_columns;
+#[cfg(test)]
+mod doc_examples;
+mod duplicates;
+mod exempt;
 mod flow;
+mod flow_scalars;
 mod gaps;
 mod markers;
+mod one_line;
 mod options;
 mod output;
+mod placement;
 mod printer;
-mod scalars;
+mod reflow;
+mod shift;
 mod stream;
-mod survey;
 mod wrap;
 
 use std::fmt;
@@ -19,7 +41,7 @@ use crate::diagnostic::{Report, Result};
 use crate::sort;
 use crate::syntax::{self, Habits, Tree};
 
-use survey::Survey;
+use duplicates::Duplicates;
 
 /// Two rounds of sorting and printing settle any text that we know of.
 const MOST_ROUNDS: usize = 4;
@@ -50,8 +72,10 @@ impl Skip {
     pub fn of(tree: &Tree<'_>) -> Option<Skip> {
         if tree.exemptions().whole_file {
             Some(Skip::Ignored)
+        } else if tree.is_encrypted() {
+            Some(Skip::Encrypted)
         } else {
-            tree.is_encrypted().then_some(Skip::Encrypted)
+            None
         }
     }
 }
@@ -73,25 +97,27 @@ pub fn open(text: &str, templates: Templates) -> Result<Result<Tree<'_>, Skip>> 
         Templates::Skip => syntax::parse_unless_template(text)?,
     };
     let Some(tree) = tree else { return Ok(Err(Skip::Template)) };
-    Ok(Skip::of(&tree).map_or(Ok(tree), Err))
+    match Skip::of(&tree) {
+        Some(skip) => Ok(Err(skip)),
+        None => Ok(Ok(tree)),
+    }
 }
 
 /// Formats a file's text. Changed text has been parsed again and compared before it is returned.
 pub fn format(text: &str, options: &Options) -> Result<Formatted> {
-    let (survey, changed) = match stream::format_in_parts(text, options) {
+    let (duplicates, changed) = match stream::format_in_parts(text, options) {
         Some(done) => done,
         None => match open(text, options.templates)? {
             Err(skip) => {
                 return Ok(Formatted { outcome: Outcome::Skipped(skip), warnings: Vec::new() });
             }
             Ok(tree) => {
-                let survey = Survey::of(&tree, options);
-                let changed = tidy(&tree, options, &survey.habits, Place::WHOLE_FILE)?;
-                (survey, changed.map(Tree::into_text))
+                let changed = tidy(&tree, options, &Habits::of(&tree), Place::WHOLE_FILE)?;
+                (Duplicates::find(&tree, options.duplicate_keys), changed.map(Tree::into_text))
             }
         },
     };
-    let warnings = survey.duplicate_warnings(text, options)?;
+    let warnings = duplicates.into_warnings(text, options.duplicate_keys)?;
     Ok(Formatted { outcome: changed.map_or(Outcome::Unchanged, Outcome::Changed), warnings })
 }
 
@@ -101,9 +127,11 @@ pub fn format_tree(
     options: &Options,
     place: Place,
 ) -> Result<Option<Tree<'static>>> {
-    let survey = Survey::of(tree, options);
-    let changed = tidy(tree, options, &survey.habits, place)?;
-    survey.duplicate_warnings(tree.text(), options).map(|_| changed)
+    let changed = tidy(tree, options, &Habits::of(tree), place)?;
+    // Warnings are dropped here, but a duplicate that the options make an error is not.
+    let duplicates = Duplicates::find(tree, options.duplicate_keys);
+    duplicates.into_warnings(tree.text(), options.duplicate_keys)?;
+    Ok(changed)
 }
 
 /// Where some documents stand in their file.
@@ -117,22 +145,27 @@ impl Place {
     pub const WHOLE_FILE: Place = Place { starts_file: true, ends_file: true };
 }
 
-/// Marks, sorts and prints `original`, with each `auto` option settled by `habits`.
+/// Adds or removes the first `---`, sorts the keys and prints, with each `auto` option settled by
+/// `habits`. `None` if that changes nothing.
 fn tidy(
     original: &Tree<'_>,
     options: &Options,
     habits: &Habits,
     place: Place,
 ) -> Result<Option<Tree<'static>>> {
-    let marked = place
-        .starts_file
-        .then(|| markers::with_document_start(original, options.document_start))
-        .flatten();
-    let mut edited = marked.map(|marked| verify(original, marked)).transpose()?;
+    let mut edited = None;
+    if place.starts_file
+        && let Some(marked) = markers::with_document_start(original, options.document_start)
+    {
+        edited = Some(verify(original, marked)?);
+    }
     let options = options.settled_by(habits);
-    let print = |tree: &Tree<'_>, habits: &Habits| {
+    let print = |tree: &Tree<'_>, habits: &Habits| -> Result<Option<Tree<'static>>> {
         let printed = printer::print(tree, &options, habits, place.ends_file);
-        (printed != tree.text()).then(|| verify(tree, printed.into_owned())).transpose()
+        if printed == tree.text() {
+            return Ok(None);
+        }
+        Ok(Some(verify(tree, printed.into_owned())?))
     };
     let Some(order) = options.key_order.order() else {
         return Ok(print(edited.as_ref().unwrap_or(original), habits)?.or(edited));
@@ -147,8 +180,9 @@ fn tidy(
         }
         edited = sorted.or(edited);
         let tree = edited.as_ref().unwrap_or(original);
-        let later_habits = (round > 0).then(|| Habits::of(tree));
-        edited = print(tree, later_habits.as_ref().unwrap_or(habits))?.or(edited);
+        let printed =
+            if round == 0 { print(tree, habits)? } else { print(tree, &Habits::of(tree))? };
+        edited = printed.or(edited);
     }
     Ok(edited)
 }

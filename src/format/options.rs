@@ -52,7 +52,8 @@ pub struct Setting {
     pub help: &'static str,
     pub words: &'static [&'static str],
     pub numbers: Option<RangeInclusive<usize>>,
-    set: fn(&mut Options, &str) -> Option<()>,
+    /// Returns false if the text is no value of this option.
+    set: fn(&mut Options, &str) -> bool,
     get: fn(&Options) -> String,
 }
 
@@ -109,7 +110,11 @@ macro_rules! settings {
             help: $help,
             words: $type::WORDS,
             numbers: $type::NUMBERS,
-            set: |options, text| $type::parse(text).map(|value| options.$field = value),
+            set: |options, text| {
+                let Some(value) = $type::parse(text) else { return false };
+                options.$field = value;
+                true
+            },
             get: |options| options.$field.show(),
         }),*]
     };
@@ -137,18 +142,39 @@ impl Style {
     /// The options that this style stands for. Prettier takes its indent and width from the user,
     /// often through `.editorconfig`, so its style leaves those two alone.
     pub fn settings(self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        const STYLES: [(&str, [Option<&str>; 3]); 9] = [
-            ("indent", [None, None, Some("2")]),
-            ("seq-indent", [Some("auto"), Some("wide"), Some("compact")]),
-            ("max-blank-lines", [Some("1"), Some("1"), Some("1")]),
-            ("comment-gap", [Some("keep"), Some("1"), Some("1")]),
-            ("quotes", [Some("keep"), Some("double"), Some("keep")]),
-            ("flow", [Some("keep"), Some("wrap"), Some("line")]),
-            ("brace-spacing", [Some("true"), Some("true"), Some("false")]),
-            ("placement", [Some("keep"), Some("prettier"), Some("kustomize")]),
-            ("line-ending", [None, Some("lf"), Some("lf")]),
-        ];
-        STYLES.into_iter().filter_map(move |(name, values)| Some((name, values[self as usize]?)))
+        let settings: &[(&str, &str)] = match self {
+            Style::Keep => &[
+                ("seq-indent", "auto"),
+                ("max-blank-lines", "1"),
+                ("comment-gap", "keep"),
+                ("quotes", "keep"),
+                ("flow", "keep"),
+                ("brace-spacing", "true"),
+                ("placement", "keep"),
+            ],
+            Style::Prettier => &[
+                ("seq-indent", "wide"),
+                ("max-blank-lines", "1"),
+                ("comment-gap", "1"),
+                ("quotes", "double"),
+                ("flow", "wrap"),
+                ("brace-spacing", "true"),
+                ("placement", "prettier"),
+                ("line-ending", "lf"),
+            ],
+            Style::Kustomize => &[
+                ("indent", "2"),
+                ("seq-indent", "compact"),
+                ("max-blank-lines", "1"),
+                ("comment-gap", "1"),
+                ("quotes", "keep"),
+                ("flow", "line"),
+                ("brace-spacing", "false"),
+                ("placement", "kustomize"),
+                ("line-ending", "lf"),
+            ],
+        };
+        settings.iter().copied()
     }
 }
 
@@ -166,8 +192,11 @@ impl Setting {
 
     /// Such as `auto|N`.
     pub fn value_name(&self) -> String {
-        let number = self.numbers.as_ref().map(|_| "N");
-        self.words.iter().copied().chain(number).collect::<Vec<_>>().join("|")
+        let mut choices = self.words.to_vec();
+        if self.numbers.is_some() {
+            choices.push("N");
+        }
+        choices.join("|")
     }
 
     fn bad_value(&self, value: &str) -> Report {
@@ -184,9 +213,13 @@ impl Options {
     /// Sets one option by its name. A style sets the options that it stands for as well.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
         let setting = Setting::named(name)?;
-        (setting.set)(self, value).ok_or_else(|| setting.bad_value(value))?;
+        if !(setting.set)(self, value) {
+            return Err(setting.bad_value(value));
+        }
         if name == "style" {
-            self.style.settings().try_for_each(|(name, value)| self.set(name, value))?;
+            for (name, value) in self.style.settings() {
+                self.set(name, value)?;
+            }
         }
         Ok(())
     }
@@ -198,7 +231,9 @@ impl Options {
     ) -> Result<Options> {
         let mut settings: Vec<(&str, &str)> = settings.into_iter().collect();
         settings.sort_by_key(|(name, _)| *name != "style");
-        settings.into_iter().try_for_each(|(name, value)| self.set(name, value))?;
+        for (name, value) in settings {
+            self.set(name, value)?;
+        }
         Ok(self)
     }
 

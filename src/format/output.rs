@@ -28,16 +28,19 @@ impl<'t> Output<'t> {
         self.position
     }
 
+    /// Passes on the source up to `end` as it is.
     #[inline]
     pub fn keep(&mut self, end: usize) {
         self.position = end;
     }
 
+    /// Leaves out the source up to `end`.
     #[inline]
     pub fn drop(&mut self, end: usize) {
         if end != self.position {
             self.flush();
-            (self.pending, self.position) = (end, end);
+            self.pending = end;
+            self.position = end;
         }
     }
 
@@ -68,20 +71,22 @@ impl<'t> Output<'t> {
 
     /// Puts line breaks and then spaces in the place of the source up to `end`.
     #[inline]
-    pub fn white(&mut self, end: usize, breaks: usize, spaces: usize) {
+    pub fn whitespace(&mut self, end: usize, breaks: usize, spaces: usize) {
         let old = &self.source.as_bytes()[self.position..end];
         let is_same = old.len() == breaks + spaces
             && old[..breaks].iter().all(|&byte| byte == b'\n')
             && old[breaks..].iter().all(|&byte| byte == b' ');
-        if is_same { self.keep(end) } else { self.new_white(end, breaks, spaces) }
+        if is_same { self.keep(end) } else { self.new_whitespace(end, breaks, spaces) }
     }
 
-    /// As [`Output::white`], for a caller that knows the source to differ.
+    /// As [`Output::whitespace`], for a caller that knows the source to differ.
     #[inline]
-    pub fn new_white(&mut self, end: usize, breaks: usize, spaces: usize) {
+    pub fn new_whitespace(&mut self, end: usize, breaks: usize, spaces: usize) {
         self.drop(end);
         self.flush();
-        (0..breaks).for_each(|_| self.written.push('\n'));
+        for _ in 0..breaks {
+            self.written.push('\n');
+        }
         text::push_spaces(&mut self.written, spaces);
     }
 

@@ -1,193 +1,236 @@
 //! One pass over the tree, in text order, that decides the white space between tokens.
 //!
-//! This file walks documents and block collections. `gaps` writes what lies between two lines'
-//! tokens, and `scalars`, `flow` and `wrap` write the nodes that they are named for.
+//! This file holds the printer's state, walks the documents, and chooses the line on which a node
+//! starts. Each kind of node is then written by the file that is named for it.
+//!
+//! The *cursor* is [`Output::position`]: how far into the source the printer has come. A *gap* is
+//! the white space and comments between two tokens.
 
 use std::borrow::Cow;
 
-use super::gaps::Break;
-use super::options::{Flow, Indent, Options, Placement, SeqIndent};
+use unicode_width::UnicodeWidthStr;
+
+use super::block_scalars::LastBlockScalar;
+use super::gaps::{BreakBefore, has_tool_comment};
+use super::options::{Flow, Indent, LineWidth, Options};
 use super::output::Output;
-use crate::syntax::{
-    Entry, Exemptions, Habits, Kind, Node, PRETTIER_IGNORE, Tree, starts_like_marker,
-};
+use super::placement::PlacementRules;
+use crate::syntax::{Exemptions, Habits, Kind, Node, Tree, starts_like_marker};
 use crate::text;
 
-/// The column of a block collection's entries, in the source and in the output.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Level {
-    pub old: usize,
-    pub new: usize,
-}
-
-/// What introduces a node.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Place {
-    Root,
-    /// `key:`
-    Value,
-    /// `-`, `?`, or the `:` that answers a `?`.
-    Item,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Slot {
-    pub place: Place,
-    pub parent: Level,
-    /// How many block collections enclose the node.
-    pub depth: usize,
+/// Formats `tree` with options that have no `auto` left. `ends_file` is false for a part of a stream
+/// that another `---` follows.
+pub(super) fn print<'t>(
+    tree: &'t Tree<'t>,
+    options: &Options,
+    habits: &Habits,
+    ends_file: bool,
+) -> Cow<'t, str> {
+    let exemptions = tree.exemptions();
+    let indent = if let Indent::Count(indent) = options.indent { indent } else { 2 };
+    let mut printer = Printer {
+        tree,
+        text: tree.text(),
+        options: *options,
+        rules: PlacementRules::of(options.placement),
+        exemptions,
+        output: Output::new(tree.text()),
+        indent,
+        // Exempt text keeps its old step, which would make each run rescale again.
+        old_indent: habits.indent().filter(|&old| old != indent && exemptions.is_empty()),
+        open_blocks: Vec::with_capacity(16),
+        last_block_scalar: None,
+        value_column: None,
+        moved_comment: None,
+        exempt_end: None,
+    };
+    printer.stream(ends_file);
+    printer.output.finish()
 }
 
 pub(super) struct Printer<'t> {
     pub tree: &'t Tree<'t>,
     pub text: &'t str,
     pub options: Options,
+    pub rules: PlacementRules,
     pub exemptions: &'t Exemptions,
     pub output: Output<'t>,
+    /// The output's step of indentation.
     pub indent: usize,
-    /// The source's step of indentation, if it is another than `indent`.
+    /// The source's step of indentation, if it differs from `indent`.
     pub old_indent: Option<usize>,
-    /// The collections that were open at the last token, outermost first. One that has ended stays
-    /// until the next token, because comments may still belong to it.
-    pub levels: Vec<Level>,
-    /// Where the last block scalar ended, and the column from which a line would be its content.
-    pub block_scalar: Option<(usize, usize)>,
-    /// If the last token ended a value that Prettier lets comments follow, their column.
+    /// The block collections that were open at the last token, outermost first. One that has ended
+    /// stays until the next token, because comments may still belong to it.
+    pub open_blocks: Vec<Column>,
+    pub last_block_scalar: Option<LastBlockScalar>,
+    /// If the last token ended a value that comments may line up with, their column.
     pub value_column: Option<usize>,
-    /// A comment that was moved out of the flow collection that is being written.
-    pub lifted_comment: Option<usize>,
+    /// Where a comment starts that was moved out of the flow collection that is being written.
+    pub moved_comment: Option<usize>,
     /// Where the last exempt entry ended.
     pub exempt_end: Option<usize>,
 }
 
-/// Formats `tree` with options that have no `auto` left. `is_last` is false for a part of a stream
-/// that another `---` follows.
-pub(super) fn print<'t>(
-    tree: &'t Tree<'t>,
-    options: &Options,
-    habits: &Habits,
-    is_last: bool,
-) -> Cow<'t, str> {
-    let (options, exemptions) = (*options, tree.exemptions());
-    let indent = if let Indent::Count(indent) = options.indent { indent } else { 2 };
-    let mut printer = Printer {
-        tree,
-        text: tree.text(),
-        options,
-        exemptions,
-        output: Output::new(tree.text()),
-        indent,
-        // Exempt text keeps its old step, which would make each run rescale again.
-        old_indent: habits.indent().filter(|&old| old != indent && exemptions.is_empty()),
-        levels: Vec::with_capacity(16),
-        block_scalar: None,
-        value_column: None,
-        lifted_comment: None,
-        exempt_end: None,
-    };
-    printer.stream(is_last);
-    printer.output.finish()
+/// The column of something, in the source and in the output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Column {
+    pub old: usize,
+    pub new: usize,
+}
+
+impl Column {
+    /// Where something in column `old` goes if it moves as far as this column does.
+    pub fn carry(self, old: usize) -> usize {
+        (old + self.new).saturating_sub(self.old)
+    }
+}
+
+/// Where a node stands among the block collections.
+#[derive(Clone, Copy)]
+pub(super) struct BlockContext {
+    pub role: Role,
+    /// The column of the entries of the enclosing collection.
+    pub parent: Column,
+    /// How many block collections enclose the node.
+    pub depth: usize,
+}
+
+/// What a node is to its parent, told by what introduces it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Root,
+    /// After `key:`.
+    Value,
+    /// After `-`, `?`, or the `:` that answers a `?`.
+    Item,
 }
 
 impl<'t> Printer<'t> {
-    fn stream(&mut self, is_last: bool) {
+    fn stream(&mut self, ends_file: bool) {
         let mut markers = self.tree.markers().peekable();
-        let mut roots = self.tree.roots().peekable();
-        loop {
-            let root_start = roots.peek().map_or(usize::MAX, |root| root.outer_start());
-            if let Some(marker) = markers.next_if(|marker| marker.start < root_start) {
-                self.break_line(marker.start, Level::default(), 0, Break::Marker);
-                self.output.keep(marker.end);
-            } else if let Some(root) = roots.next() {
-                self.root(root);
-            } else {
-                let kind = if is_last { Break::End } else { Break::Marker };
-                return self.break_line(self.text.len(), Level::default(), 0, kind);
+        for root in self.tree.roots() {
+            while let Some(marker) = markers.next_if(|marker| marker.start < root.outer_start()) {
+                self.marker(marker);
             }
+            self.root(root);
         }
+        for marker in markers {
+            self.marker(marker);
+        }
+        let before = if ends_file { BreakBefore::End } else { BreakBefore::Marker };
+        self.break_line(self.text.len(), Column::default(), 0, before);
+    }
+
+    fn marker(&mut self, marker: text::Span) {
+        self.break_line(marker.start, Column::default(), 0, BreakBefore::Marker);
+        self.output.keep(marker.end);
     }
 
     fn root(&mut self, root: Node<'t>) {
-        let slot = Slot { place: Place::Root, parent: Level::default(), depth: 0 };
+        let context = BlockContext { role: Role::Root, parent: Column::default(), depth: 0 };
         let is_exempt = self.exemptions.covers(root.outer_start());
         if is_exempt && !root.kind().is_block_collection() && root.kind() != Kind::Empty {
-            self.output.keep(root.end());
-            self.note_exempt(root.end(), root.last_leaf(), slot.parent);
+            self.finish_exempt(root.end(), root.last_leaf(), context.parent);
         } else {
-            self.node(root, slot);
+            self.node(root, context);
         }
     }
 
     /// Writes a node in block context, from just after its indicator.
     #[inline]
-    fn node(&mut self, node: Node<'t>, slot: Slot) {
+    pub fn node(&mut self, node: Node<'t>, context: BlockContext) {
         // By far the commonest case: ` value`, which needs no decision.
         let is_simple =
             node.kind() == Kind::Plain && !node.is_multiline() && !node.has_properties();
         if is_simple
             && node.start() == self.output.position() + 1
             && self.text.as_bytes()[node.start() - 1] == b' '
-            && slot.place != Place::Root
-            && self.options.placement != Placement::Prettier
+            && context.role != Role::Root
+            && !self.rules.groups_value_with_comment_below
         {
-            return self.output.keep(node.end());
+            self.output.keep(node.end());
+            return;
         }
-        self.any_node(node, slot);
-        if self.options.placement == Placement::Prettier && !node.kind().is_block_collection() {
+        self.any_node(node, context);
+        if self.rules.groups_value_with_comment_below && !node.kind().is_block_collection() {
+            // In a block scalar's column, a comment would be a part of the text.
             self.value_column =
-                Some(self.child_column(slot)).filter(|_| !node.kind().is_block_scalar());
+                if node.kind().is_block_scalar() { None } else { Some(self.child_column(context)) };
         }
     }
 
-    fn any_node(&mut self, node: Node<'t>, slot: Slot) {
+    fn any_node(&mut self, node: Node<'t>, context: BlockContext) {
         let kind = node.kind();
-        if kind.is_flow_collection() && self.options.flow != Flow::Keep && self.reflow(node, slot) {
+        if kind.is_flow_collection()
+            && self.options.flow != Flow::Keep
+            && self.try_reflow(node, context)
+        {
             return;
         }
-        let mut own_line = self.wants_own_line(node, slot);
+        let mut own_line = self.wants_own_line(node, context);
         for property in node.property_spans() {
-            self.lead_up_to(property.start, slot, std::mem::take(&mut own_line));
+            self.gap_before(property.start, context, own_line);
             self.output.keep(property.end);
+            own_line = false;
         }
         match kind {
             Kind::Empty => {}
-            Kind::BlockMap | Kind::BlockSeq => self.block_collection(node, slot),
+            Kind::BlockMap | Kind::BlockSeq => self.block_collection(node, context),
             _ => {
-                self.lead_up_to(node.start(), slot, own_line);
-                self.inline_content(node, slot);
+                self.gap_before(node.start(), context, own_line);
+                self.inline_content(node, context);
             }
         }
     }
 
     /// Writes a scalar, alias or flow collection from its first byte.
-    pub fn inline_content(&mut self, node: Node<'t>, slot: Slot) {
+    pub fn inline_content(&mut self, node: Node<'t>, context: BlockContext) {
         match node.kind() {
-            Kind::Literal | Kind::Folded => self.block_scalar(node, slot),
-            kind if kind.is_flow_collection() => self.flow_collection(node, slot),
-            _ => self.flow_scalar(node, slot, self.shift_of(node, slot), self.options.placement),
+            Kind::Literal | Kind::Folded => self.block_scalar(node, context),
+            kind if kind.is_flow_collection() => self.flow_collection(node, context),
+            _ => {
+                let shift = self.shift_of(node, context);
+                self.flow_scalar(node, context, shift, self.rules.scalar_lines);
+            }
+        }
+    }
+
+    /// Writes the gap before a token that starts no entry: one space, or a line break if the source
+    /// has one or `own_line` asks for one.
+    ///
+    /// ```yaml
+    /// name:     web
+    /// image:
+    ///         shop/web
+    /// ```
+    /// This becomes:
+    /// ```yaml
+    /// name: web
+    /// image:
+    ///   shop/web
+    /// ```
+    pub fn gap_before(&mut self, start: usize, context: BlockContext, own_line: bool) {
+        let gap = &self.text[self.output.position()..start];
+        let has_break = self.output.position() == 0 || gap.contains('\n');
+        if own_line || has_break && !self.pulls_up(gap, context) {
+            let least = if self.looks_like_marker(start) { 1 } else { 0 };
+            let column = Column {
+                old: text::column(self.text, start),
+                new: self.child_column(context).max(least),
+            };
+            self.open_blocks.truncate(context.depth);
+            self.break_line(start, column, context.depth, self.break_before_value(context, false));
+        } else {
+            self.output.whitespace(start, 0, 1);
         }
     }
 
     /// The column of a node that starts a line of its own.
-    pub fn child_column(&self, slot: Slot) -> usize {
-        match slot.place {
-            Place::Root => 0,
-            Place::Value => slot.parent.new + self.indent,
-            Place::Item => slot.parent.new + 2,
-        }
-    }
-
-    /// Writes the gap before a token that is not an entry: a space, or a break if one is needed.
-    pub fn lead_up_to(&mut self, start: usize, slot: Slot, own_line: bool) {
-        let gap = &self.text[self.output.position()..start];
-        let has_break = self.output.position() == 0 || gap.contains('\n');
-        if own_line || has_break && !self.pulls_up(gap, slot) {
-            let new = self.child_column(slot).max(usize::from(self.looks_like_marker(start)));
-            let level = Level { old: text::column(self.text, start), new };
-            self.levels.truncate(slot.depth);
-            self.break_line(start, level, slot.depth, self.first_break(slot, false));
-        } else {
-            self.output.white(start, 0, 1);
+    pub fn child_column(&self, context: BlockContext) -> usize {
+        match context.role {
+            Role::Root => 0,
+            Role::Value => context.parent.new + self.indent,
+            Role::Item => context.parent.new + "- ".len(),
         }
     }
 
@@ -197,195 +240,89 @@ impl<'t> Printer<'t> {
     }
 
     /// Whether a node on a later line moves up beside its indicator. `gap` starts at the cursor.
-    fn pulls_up(&self, gap: &str, slot: Slot) -> bool {
-        self.options.placement != Placement::Keep && slot.place != Place::Root && self.may_join(gap)
+    pub fn pulls_up(&self, gap: &str, context: BlockContext) -> bool {
+        self.rules.pulls_values_up && context.role != Role::Root && self.may_join(gap)
     }
 
-    /// Whether the lines around `gap` can become one. An ignore comment that ends the second would
-    /// then exempt the first as well.
+    /// Whether the lines around `gap` can become one. They cannot if a comment lies between them,
+    /// or if an ignore comment ends the second, which would then exempt the first as well.
     pub fn may_join(&self, gap: &str) -> bool {
         !gap.contains('#') && !self.exemptions.covers(self.output.position() + gap.len())
     }
 
-    fn first_break(&self, slot: Slot, after_properties: bool) -> Break {
-        let lifts = self.options.placement == Placement::Prettier;
-        match slot.place {
-            Place::Root => Break::Root,
-            Place::Value if lifts && after_properties => Break::LiftingOnlyComment,
-            Place::Item if lifts => Break::LiftingComment,
-            _ => Break::First,
+    pub fn break_before_value(&self, context: BlockContext, after_properties: bool) -> BreakBefore {
+        let pulls_up = self.rules.pulls_comments_up;
+        match context.role {
+            Role::Root => BreakBefore::Root,
+            Role::Value if pulls_up && after_properties => BreakBefore::ValuePullingLoneComment,
+            Role::Item if pulls_up => BreakBefore::ValuePullingComment,
+            _ => BreakBefore::Value,
         }
     }
 
-    fn block_collection(&mut self, node: Node<'t>, slot: Slot) {
-        let old = node.column();
-        let is_compact = node.kind() == Kind::BlockSeq
-            && slot.place == Place::Value
-            && match self.options.seq_indent {
-                SeqIndent::Keep => old == slot.parent.old,
-                choice => choice == SeqIndent::Compact,
-            };
-        let mut level =
-            Level { old, new: if is_compact { slot.parent.new } else { self.child_column(slot) } };
-        let is_stuck = || {
-            self.exemptions.covers(node.start())
-                || old > 0 && node.entries().any(|entry| self.looks_like_marker(entry.start()))
-        };
-        if slot.place == Place::Root && is_stuck() {
-            level.new = old;
-        }
-        self.levels.truncate(slot.depth);
-        self.levels.push(level);
-
-        let gap = &self.text[self.output.position()..node.start()];
-        let shares_line = slot.place == Place::Item
-            && (gap.len() <= old && !gap.contains('\n')
-                || !node.has_properties() && self.pulls_up(gap, slot));
-        if shares_line {
-            self.output.white(node.start(), 0, 1);
-        } else {
-            let kind = self.first_break(slot, node.has_properties());
-            self.break_line(node.start(), level, slot.depth + 1, kind);
-        }
-
-        // To Prettier, an ignore comment above a collection's first entry means all of them.
-        let all_exempt = self.options.placement == Placement::Prettier
-            && self.exemptions.covers(node.start())
-            && self.text[..node.start()].trim_end().ends_with(PRETTIER_IGNORE);
-        for (index, entry) in node.entries().enumerate() {
-            let start = entry.start();
-            if index > 0 {
-                self.break_line(start, level, slot.depth + 1, Break::Entry);
+    /// Whether a rule starts `node` on the line below its key, or below its `---`.
+    pub fn wants_own_line(&self, node: Node<'t>, context: BlockContext) -> bool {
+        match context.role {
+            Role::Root => {
+                self.rules.moves_root_below_marker
+                    && (node.kind() != Kind::Empty || node.has_properties())
+                    && self.exemptions.is_empty()
             }
-            if all_exempt || self.exemptions.covers(start) {
-                self.exempt_entry(entry, level);
-            } else {
-                self.entry(entry, level, slot.depth + 1);
+            Role::Value => {
+                let is_flow_scalar =
+                    matches!(node.kind(), Kind::Plain | Kind::Alias) || node.kind().is_quoted();
+                is_flow_scalar
+                    && (self.moves_down_for_length(node)
+                        || self.moves_down_to_comment(node, context))
             }
+            Role::Item => false,
         }
     }
 
     #[inline]
-    fn entry(&mut self, entry: Entry<'t>, parent: Level, depth: usize) {
-        let item = Slot { place: Place::Item, parent, depth };
-        let Some(key) = entry.key else {
-            self.output.keep(self.output.position() + 1);
-            return self.node(entry.value, item);
-        };
-        let value = Slot { place: Place::Value, ..item };
-        match (key.indicator(), entry.value.indicator()) {
-            (None, colon) => {
-                if key.kind() == Kind::Plain && !key.has_properties() {
-                    self.output.keep(key.end());
-                } else {
-                    self.implicit_key(key, value);
-                }
-                self.colon(key, colon.unwrap_or(key.end()));
-                self.node(entry.value, value);
-            }
-            (Some(_), colon) if self.makes_implicit(key, colon) => {
-                self.output.drop(key.outer_start());
-                self.implicit_key(key, value);
-                self.output.replace(colon.map_or(key.end(), |colon| colon + 1), ":");
-                self.node(entry.value, value);
-            }
-            (Some(question_mark), colon) => {
-                self.output.keep(question_mark + 1);
-                self.explicit_key(key, item);
-                if let Some(colon) = colon {
-                    self.break_line(colon, parent, depth, Break::Entry);
-                    self.output.keep(colon + 1);
-                    self.node(entry.value, item);
-                }
-            }
-        }
+    fn moves_down_for_length(&self, scalar: Node<'t>) -> bool {
+        self.rules.moves_long_scalars_down
+            && scalar.is_multiline()
+            && !self.fits(self.output.column() + 1 + self.first_line_width(scalar))
     }
 
-    /// A scalar that is joined or pulled up would let a second run make its key implicit.
-    fn explicit_key(&mut self, key: Node<'t>, slot: Slot) {
-        let placement = self.options.placement;
-        if key.kind() == Kind::Plain || key.kind().is_quoted() {
-            self.options.placement = Placement::Keep;
-        }
-        self.node(key, slot);
-        self.options.placement = placement;
-    }
-
-    fn implicit_key(&mut self, key: Node<'t>, slot: Slot) {
-        let mut spaces = 0;
-        for property in key.property_spans() {
-            self.output.white(property.start, 0, std::mem::replace(&mut spaces, 1));
-            self.output.keep(property.end);
-        }
-        if key.kind() != Kind::Empty {
-            self.output.white(key.start(), 0, spaces);
-            self.inline_content(key, slot);
-        }
+    fn first_line_width(&self, scalar: Node<'t>) -> usize {
+        let source = self.requoted(scalar);
+        properties_length(scalar) + source.lines().next().unwrap_or_default().trim_end().width()
     }
 
     #[inline]
-    fn colon(&mut self, key: Node<'t>, colon: usize) {
-        if colon != self.output.position() {
-            self.output.white(colon, 0, usize::from(swallows_colon(key)));
+    pub fn moves_down_to_comment(&self, node: Node<'t>, context: BlockContext) -> bool {
+        self.rules.groups_value_with_comment_below && self.has_comment_below(node, context)
+    }
+
+    /// Whether the next comment is on a line of its own and deeper than the node's key.
+    fn has_comment_below(&self, node: Node<'t>, context: BlockContext) -> bool {
+        let mut lines = text::lines_from(self.text, node.end()).map(|(_, line)| line);
+        // A setter or image comment stays on its key's line, where every tool finds it.
+        if lines.next().is_some_and(has_tool_comment) {
+            return false;
         }
-        self.output.keep(colon + 1);
+        let Some(line) = lines.find(|line| !text::is_blank(line)) else { return false };
+        text::is_blank_or_comment(line)
+            && line.find('#').is_some_and(|column| column > context.parent.old)
     }
 
-    /// Whether `? key` becomes `key:`.
-    fn makes_implicit(&self, key: Node<'t>, colon: Option<usize>) -> bool {
-        // Past these lengths, kustomize's library and YAML itself need the explicit form.
-        let longest = if self.options.placement == Placement::Kustomize { 128 } else { 1000 };
-        let end = colon.unwrap_or(key.end());
-        self.options.placement != Placement::Keep
-            && self.exemptions.is_empty()
-            && !self.looks_like_marker(key.start())
-            && (key.kind() == Kind::Plain || key.kind().is_quoted())
-            && key.property_spans().map(|it| it.len() + 1).sum::<usize>() + key.span().len()
-                <= longest
-            && !self.text[key.outer_start()..key.end()].contains('\n')
-            && self.tree.comments_in(self.output.position()..end).len() == 0
-    }
-
-    /// Copies an entry. It still moves with its collection, or the text would not parse.
-    fn exempt_entry(&mut self, entry: Entry<'t>, level: Level) {
-        let start = self.output.position();
-        // Inside these, only a closing bracket or a comment may stand in column 0.
-        let nodes = entry.head().descendants().chain(entry.value.descendants());
-        let inline: Vec<Node<'t>> =
-            nodes.filter(|node| node.is_multiline() && !node.kind().is_block_scalar()).collect();
-        for (line_start, line) in text::lines_from(&self.text[..entry.end()], start).skip(1) {
-            if level.old != level.new && !line.is_empty() {
-                let old = text::indentation(line);
-                let new = (old + level.new).saturating_sub(level.old);
-                self.output.keep(line_start);
-                let is_inside = new == 0
-                    && old > 0
-                    && inline.iter().any(|node| {
-                        node.span().contains(&line_start)
-                            && (node.kind().is_scalar()
-                                || !line[old..].starts_with([']', '}', '#']))
-                    });
-                // A last line with no newline may exist only through its spaces.
-                let is_last = line_start + old == self.text.len();
-                self.output.white(line_start + old, 0, new.max(usize::from(is_inside || is_last)));
-            }
-        }
-        self.output.keep(entry.end());
-        self.note_exempt(entry.end(), entry.last_leaf(), level);
-    }
-
-    fn note_exempt(&mut self, end: usize, last: Node<'t>, level: Level) {
-        self.exempt_end = Some(end);
-        if last.kind().is_block_scalar() {
-            let content = (last.content_indent() + level.new).saturating_sub(level.old);
-            let is_empty =
-                text::is_blank(last.source().split_once('\n').map_or("", |(_, body)| body));
-            self.block_scalar = Some((last.end(), if is_empty { level.new + 1 } else { content }));
+    /// Whether a line of this width is short enough.
+    pub fn fits(&self, width: usize) -> bool {
+        match self.options.line_width {
+            LineWidth::Unlimited => true,
+            LineWidth::Count(most) => width <= most,
         }
     }
 }
 
-/// Whether a `:` or `,` directly after `node` would be read as a part of it.
+/// The length of a node's anchor and tag, each with a space after it.
+pub(super) fn properties_length(node: Node<'_>) -> usize {
+    node.property_spans().map(|span| span.len() + 1).sum()
+}
+
+/// Whether a `:` or `,` directly after `node` would be read as a part of it, as in `*name: 1`.
 pub(super) fn swallows_colon(node: Node<'_>) -> bool {
     node.kind() == Kind::Alias || node.kind() == Kind::Empty && node.has_properties()
 }

@@ -9,7 +9,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::{Options, Place, Survey, open, tidy};
+use super::{Duplicates, Options, Place, open, tidy};
 use crate::syntax::{Habits, Tree};
 use crate::text::{MAX_SIZE, Span, large_buffer};
 
@@ -18,46 +18,65 @@ const PART_SIZE: usize = 48 << 10;
 /// Below this, threads and a second parse of the first part cost more than they save.
 const LEAST_SIZE: usize = 256 << 10;
 
-/// The survey, and the formatted text if it differs. Anything unusual gives `None` and is left to
-/// the whole-file path, whose messages have the right lines.
-pub(super) fn format_in_parts(text: &str, options: &Options) -> Option<(Survey, Option<String>)> {
-    let spans = Some(text)
-        .filter(|text| text.len() > LEAST_SIZE)
-        .map(cut)
-        .filter(|spans| spans.len() > 1)?;
-    let open_part = |span: &Span| {
-        open(&text[span.clone()], options.templates)
-            .ok()?
-            .ok()
-            .filter(|tree| tree.exemptions().is_empty())
-    };
-    let format_all = |habits: &Habits| {
-        let joiner = Mutex::new(Joiner { source: text, ..Joiner::default() });
-        // Taken in order, so that few finished parts wait for an earlier one.
-        spans.iter().par_bridge().try_for_each(|span| {
-            let tree = open_part(span)?;
-            let survey = Survey::of(&tree, options);
-            let place = Place { starts_file: span.start == 0, ends_file: span.end == text.len() };
-            let changed = tidy(&tree, options, habits, place).ok()?.map(Tree::into_text);
-            let mut joiner = joiner.lock().ok()?;
-            joiner.add(Finished { span: span.clone(), survey, changed });
-            joiner.output.as_ref().is_none_or(|output| output.len() <= MAX_SIZE).then_some(())
-        })?;
-        joiner.into_inner().ok().map(|joiner| (joiner.survey, joiner.output))
-    };
-    let guess = Habits::of(&open_part(&spans[0])?);
-    let (survey, output) = format_all(&guess)?;
-    let outcome = |habits: &Habits| (options.settled_by(habits), habits.indent());
-    if outcome(&guess) == outcome(&survey.habits) {
-        Some((survey, output))
-    } else {
-        format_all(&survey.habits)
+/// The duplicate keys, and the formatted text if it differs. Anything unusual gives `None` and is
+/// left to the whole-file path, whose messages have the right lines.
+pub(super) fn format_in_parts(
+    text: &str,
+    options: &Options,
+) -> Option<(Duplicates, Option<String>)> {
+    if text.len() <= LEAST_SIZE {
+        return None;
+    }
+    let parts = cut(text);
+    if parts.len() == 1 {
+        return None;
+    }
+    let guess = Habits::of(&open_part(&text[parts[0].clone()], options)?);
+    let mut joined = format_parts(text, &parts, options, &guess)?;
+    let guessed_right = options.settled_by(&guess) == options.settled_by(&joined.habits)
+        && guess.indent() == joined.habits.indent();
+    if !guessed_right {
+        joined = format_parts(text, &parts, options, &joined.habits)?;
+    }
+    Some((joined.duplicates, joined.output))
+}
+
+/// Parses a part, unless it has a fault or a comment whose effect could reach into other parts.
+fn open_part<'t>(part: &'t str, options: &Options) -> Option<Tree<'t>> {
+    match open(part, options.templates) {
+        Ok(Ok(tree)) if tree.exemptions().is_empty() => Some(tree),
+        _ => None,
     }
 }
 
-struct Finished {
+fn format_parts<'t>(
+    text: &'t str,
+    parts: &[Span],
+    options: &Options,
+    habits: &Habits,
+) -> Option<Joiner<'t>> {
+    let joiner = Mutex::new(Joiner { source: text, ..Joiner::default() });
+    // Taken in order, so that few finished parts wait for an earlier one.
+    parts.iter().par_bridge().try_for_each(|span| {
+        let tree = open_part(&text[span.clone()], options)?;
+        let place = Place { starts_file: span.start == 0, ends_file: span.end == text.len() };
+        let part = FormattedPart {
+            span: span.clone(),
+            habits: Habits::of(&tree),
+            duplicates: Duplicates::find(&tree, options.duplicate_keys),
+            changed: tidy(&tree, options, habits, place).ok()?.map(Tree::into_text),
+        };
+        let mut joiner = joiner.lock().ok()?;
+        joiner.add(part);
+        if joiner.is_too_large() { None } else { Some(()) }
+    })?;
+    joiner.into_inner().ok()
+}
+
+struct FormattedPart {
     span: Span,
-    survey: Survey,
+    habits: Habits,
+    duplicates: Duplicates,
     changed: Option<String>,
 }
 
@@ -67,34 +86,40 @@ struct Joiner<'t> {
     source: &'t str,
     /// Where the next part to be joined starts.
     position: usize,
-    waiting: BTreeMap<usize, Finished>,
-    survey: Survey,
+    waiting: BTreeMap<usize, FormattedPart>,
+    habits: Habits,
+    duplicates: Duplicates,
     /// `None` until some part has changed.
     output: Option<String>,
 }
 
 impl Joiner<'_> {
-    fn add(&mut self, part: Finished) {
+    fn add(&mut self, part: FormattedPart) {
         self.waiting.insert(part.span.start, part);
-        while let Some(Finished { span, survey, changed }) = self.waiting.remove(&self.position) {
-            self.survey.absorb(survey, span.start);
-            self.position = span.end;
-            if changed.is_some() && self.output.is_none() {
+        while let Some(part) = self.waiting.remove(&self.position) {
+            self.habits.absorb(&part.habits);
+            self.duplicates.append(part.duplicates, part.span.start);
+            self.position = part.span.end;
+            if part.changed.is_some() && self.output.is_none() {
                 let room = self.source.len() + self.source.len() / 8;
-                self.output = Some(
-                    String::from_utf8(large_buffer(room)).unwrap_or_default()
-                        + &self.source[..span.start],
-                );
+                let empty = String::from_utf8(large_buffer(room)).unwrap_or_default();
+                self.output = Some(empty + &self.source[..part.span.start]);
             }
             if let Some(output) = &mut self.output {
-                output.push_str(changed.as_deref().unwrap_or(&self.source[span]));
+                output.push_str(part.changed.as_deref().unwrap_or(&self.source[part.span]));
             }
         }
     }
+
+    fn is_too_large(&self) -> bool {
+        self.output.as_ref().is_some_and(|output| output.len() > MAX_SIZE)
+    }
 }
 
+/// Cuts before the first `---` line after each [`PART_SIZE`] bytes.
 fn cut(text: &str) -> Vec<Span> {
-    let (mut spans, mut start) = (Vec::new(), 0);
+    let mut spans = Vec::new();
+    let mut start = 0;
     while let Some(rest) = text.as_bytes().get(start + PART_SIZE..)
         && let Some(at) = memchr::memmem::find(rest, b"\n---\n")
     {
