@@ -41,7 +41,9 @@ fn push_events(out: &mut String, node: Node<'_>) {
     }
     out.push('\n');
     if node.kind().is_collection() {
-        node.children().for_each(|child| push_events(out, child));
+        for child in node.children() {
+            push_events(out, child);
+        }
         out.push_str(if node.kind().is_map() { "-MAP\n" } else { "-SEQ\n" });
     }
 }
@@ -67,10 +69,17 @@ pub fn outline(tree: &Tree<'_>) -> String {
     rows.sort_by_key(|(offset, ..)| *offset);
 
     let mut out = String::new();
-    let (mut counted, mut line, mut column) = (0, 1, 1);
+    let mut counted = 0;
+    let mut line = 1;
+    let mut column = 1;
     for (offset, depth, label) in rows {
         for character in source[counted..offset].chars() {
-            (line, column) = if character == '\n' { (line + 1, 1) } else { (line, column + 1) };
+            if character == '\n' {
+                line += 1;
+                column = 1;
+            } else {
+                column += 1;
+            }
         }
         counted = offset;
         out.push_str(&format!("{:<8}", format!("{line}:{column} ")));

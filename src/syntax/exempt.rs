@@ -1,9 +1,20 @@
 //! Comments that exempt text from formatting and sorting.
+//!
+//! ```yaml
+//! # yamlkeep: ignore
+//! a:   exempt
+//! b:   exempt # yamlkeep: ignore
+//! c: formatted
+//! # yamlkeep: off
+//! d:   exempt
+//! # yamlkeep: on
+//! ```
 
 use super::{Tree, is_document_marker};
 use crate::text::{self, Span};
 
 const OUR_PREFIX: &str = "yamlkeep:";
+const YAMLFMT_IGNORE: &str = "!yamlfmt!:ignore";
 pub const PRETTIER_IGNORE: &str = "prettier-ignore";
 
 /// The stretches of a text that its author asked us to leave alone.
@@ -23,35 +34,33 @@ impl Exemptions {
         let mut last_ignored = 0;
         for comment in tree.comments() {
             let words = text[comment.clone()].trim_start_matches(['#', ' ', '\t']);
-            let order = words.strip_prefix(OUR_PREFIX).map(str::trim_start);
-            match (order.and_then(|order| order.split_whitespace().next()), words) {
-                (Some("ignore-file"), _) => exemptions.whole_file = true,
-                (Some("off"), _) => off_since = off_since.or(Some(comment.end)),
-                (Some("on"), _) => {
-                    exemptions.add(off_since.take().map(|start| start..comment.start))
+            let command =
+                words.strip_prefix(OUR_PREFIX).and_then(|rest| rest.split_whitespace().next());
+            let ignores_entry = command == Some("ignore") || words == PRETTIER_IGNORE;
+            match command {
+                Some("ignore-file") => exemptions.whole_file = true,
+                Some("off") => off_since = off_since.or(Some(comment.end)),
+                Some("on") => {
+                    if let Some(start) = off_since.take() {
+                        exemptions.add(start..comment.start);
+                    }
                 }
-                (Some("ignore"), _) | (_, PRETTIER_IGNORE)
-                    if off_since.is_none() && comment.start >= last_ignored =>
-                {
+                _ if ignores_entry && off_since.is_none() && comment.start >= last_ignored => {
                     let entry = next_entry(text, comment);
                     last_ignored = entry.start;
-                    exemptions.add(Some(entry));
+                    exemptions.add(entry);
                 }
-                _ if words.ends_with("ignore") => {
-                    exemptions.whole_file |= words.ends_with("!yamlfmt!:ignore");
-                }
-                _ if words.starts_with('!') => {
-                    exemptions.whole_file |= words.starts_with("!yamlfmt!:ignore");
-                }
-                _ => {}
+                _ => exemptions.whole_file |= is_yamlfmt_ignore(words),
             }
         }
-        exemptions.add(off_since.map(|start| start..text.len() + 1));
+        if let Some(start) = off_since {
+            // One past the end, so that an empty node at the very end is covered too.
+            exemptions.add(start..text.len() + 1);
+        }
         exemptions
     }
 
-    fn add(&mut self, span: Option<Span>) {
-        let Some(span) = span else { return };
+    fn add(&mut self, span: Span) {
         match self.spans.last_mut() {
             Some(last) if span.start <= last.end => {
                 *last = last.start.min(span.start)..last.end.max(span.end);
@@ -77,6 +86,14 @@ impl Exemptions {
     pub fn overlaps(&self, span: Span) -> bool {
         let next = self.spans.partition_point(|exempt| exempt.end <= span.start);
         self.spans.get(next).is_some_and(|exempt| exempt.start < span.end)
+    }
+}
+
+fn is_yamlfmt_ignore(words: &str) -> bool {
+    if words.ends_with("ignore") {
+        words.ends_with(YAMLFMT_IGNORE)
+    } else {
+        words.starts_with(YAMLFMT_IGNORE)
     }
 }
 

@@ -7,7 +7,7 @@ pub const FREE_EXPANSION: u64 = 1_000_000;
 /// How many more they may add for each value that is written.
 pub const EXPANSION_PER_VALUE: u64 = 10;
 /// Beyond the allowance of any text. Counts stop here, so that no sum of them overflows.
-const VAST: u64 = 1 << 32;
+const LARGEST_COUNT: u64 = 1 << 32;
 
 /// A count of values, in which each 64 bytes of a scalar are one more.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,7 +31,8 @@ impl Expansion {
                     let target = node.resolve().subtree();
                     // An alias inside its own anchor has no size, and is an error when read.
                     if let Some(end) = size_before.get(target.end.0 as usize) {
-                        expansion.added += (end - size_before[target.start.0 as usize]).min(VAST);
+                        expansion.added +=
+                            (end - size_before[target.start.0 as usize]).min(LARGEST_COUNT);
                     }
                 }
                 kind if kind.is_scalar() => expansion.written += 1 + node.span().len() as u64 / 64,

@@ -1,4 +1,6 @@
 //! Files that look like YAML but are not ours to rewrite: templates, and what SOPS encrypted.
+//!
+//! An *action* is Go's word for a template's `{{ … }}`. Here it stands for Jinja's tags too.
 
 use std::borrow::Cow;
 
@@ -12,7 +14,8 @@ const TEMPLATE_OPENERS: [&str; 3] = ["{{", "{%", "{#"];
 pub fn parse_unless_template<'t>(text: impl Into<Cow<'t, str>>) -> Result<Option<Tree<'t>>> {
     let text = text.into();
     match super::parser::parse_keeping_text(text) {
-        Ok(tree) => Ok(Some(tree).filter(|tree| !tree.has_template_action())),
+        Ok(tree) if tree.has_template_action() => Ok(None),
+        Ok(tree) => Ok(Some(tree)),
         Err((text, error)) if is_template_fault(&text, &error) => Ok(None),
         Err((_, error)) => Err(error),
     }
@@ -38,13 +41,16 @@ fn is_template_fault(text: &str, error: &Report) -> bool {
 /// Whether an action opens on `line` outside quotes and comments, or anywhere before the fault:
 /// `"{{ include "x" . }}"` is a template, because its inner quotes are what broke it.
 fn has_bare_opener(line: &str, fault: usize) -> bool {
-    let (mut quote, mut previous) = (None, ' ');
+    let mut quote = None;
+    let mut previous = ' ';
     for (at, character) in line.char_indices() {
         // `${{ … }}` and `${#…}` are GitHub's and the shell's, and are plain text to YAML.
         let opens =
             previous != '$' && TEMPLATE_OPENERS.iter().any(|opener| line[at..].starts_with(opener));
+        if opens && (quote.is_none() || at < fault) {
+            return true;
+        }
         match (quote, character) {
-            _ if opens && (quote.is_none() || at < fault) => return true,
             (None, '#') if previous == ' ' => return false,
             (None, '"' | '\'') if !previous.is_alphanumeric() => quote = Some(character),
             (Some(open), _) if open == character => quote = None,

@@ -1,4 +1,12 @@
 //! How a text's author indents. The formatter's `auto` options and all new text follow it.
+//!
+//! ```yaml
+//! spec:
+//!     wide:    # a step of 4
+//!         - x  # a wide list: indented below its key
+//!     compact:
+//!     - y      # a compact list: level with its key
+//! ```
 
 use super::{Kind, Tree};
 
@@ -26,7 +34,7 @@ impl Habits {
             let column = node.column();
             let is_value =
                 node.indicator().is_some_and(|at| bytes[at] == b':' && !starts_line(bytes, at));
-            if let Some(&(_, key_column)) = open.last().filter(|_| is_value) {
+            if is_value && let Some(&(_, key_column)) = open.last() {
                 habits.count(node.kind(), column - key_column);
             }
             open.push((node.subtree().end, column));
@@ -40,14 +48,20 @@ impl Habits {
             self.steps[step] += if kind == Kind::BlockMap { 2 } else { 1 };
         }
         if kind == Kind::BlockSeq {
-            *(if step > 0 { &mut self.wide_lists } else { &mut self.compact_lists }) += 1;
+            if step > 0 {
+                self.wide_lists += 1;
+            } else {
+                self.compact_lists += 1;
+            }
             self.first_is_wide.get_or_insert(step > 0);
         }
     }
 
     /// Adds the habits of text that comes later.
     pub fn absorb(&mut self, later: &Habits) {
-        self.steps.iter_mut().zip(later.steps).for_each(|(count, more)| *count += more);
+        for (count, more) in self.steps.iter_mut().zip(later.steps) {
+            *count += more;
+        }
         self.wide_lists += later.wide_lists;
         self.compact_lists += later.compact_lists;
         self.first_is_wide = self.first_is_wide.or(later.first_is_wide);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::tree::{NONE, Properties, Record};
+use super::tree::stored::{Properties, StoredIndex, StoredNode};
 use super::{Kind, NodeId, Tree};
 use crate::diagnostic::Report;
 use crate::text::{self, Span};
@@ -11,7 +11,7 @@ use crate::text::{self, Span};
 #[derive(Clone, Copy)]
 pub struct Node<'t> {
     tree: &'t Tree<'t>,
-    record: &'t Record,
+    stored: &'t StoredNode,
     id: NodeId,
 }
 
@@ -25,7 +25,7 @@ pub struct Entry<'t> {
 impl<'t> Node<'t> {
     #[inline]
     pub(super) fn new(tree: &'t Tree<'t>, id: NodeId) -> Node<'t> {
-        Node { tree, record: &tree.tables.records[id.0 as usize], id }
+        Node { tree, stored: &tree.tables.nodes[id.0 as usize], id }
     }
 
     #[inline]
@@ -40,19 +40,19 @@ impl<'t> Node<'t> {
 
     #[inline]
     pub fn kind(self) -> Kind {
-        self.record.kind
+        self.stored.kind
     }
 
     /// Where the node's own text starts, after any anchor and tag.
     #[inline]
     pub fn start(self) -> usize {
-        self.record.start as usize
+        self.stored.start as usize
     }
 
     /// Where the node's own text ends. A trailing comment or line break is not part of it.
     #[inline]
     pub fn end(self) -> usize {
-        self.record.end as usize
+        self.stored.end as usize
     }
 
     #[inline]
@@ -89,23 +89,23 @@ impl<'t> Node<'t> {
     /// Where the `-`, `?` or `:` that introduces the node stands.
     #[inline]
     pub fn indicator(self) -> Option<usize> {
-        (self.record.indicator != NONE).then_some(self.record.indicator as usize)
+        self.stored.indicator.map(StoredIndex::get)
     }
 
     /// Whether a scalar or flow collection runs over several lines.
     #[inline]
     pub fn is_multiline(self) -> bool {
-        self.record.multiline
+        self.stored.multiline
     }
 
     /// For a block scalar, how many spaces of each line are indentation.
     pub fn content_indent(self) -> usize {
-        self.record.detail as usize
+        self.stored.content_indent()
     }
 
     #[inline]
     pub fn has_properties(self) -> bool {
-        self.record.has_properties
+        self.stored.has_properties
     }
 
     #[inline]
@@ -122,22 +122,20 @@ impl<'t> Node<'t> {
 
     /// The anchor and the tag, in the order written.
     pub fn property_spans(self) -> impl DoubleEndedIterator<Item = Span> + use<> {
-        let Properties { anchor, tag } = self.properties();
-        let in_order = anchor.span().start < tag.span().start;
-        let spans = if in_order { [anchor, tag] } else { [tag, anchor] };
-        spans.into_iter().filter_map(|span| span.get())
+        self.properties().spans()
     }
 
     /// The anchor's name, without its `&`.
     #[inline]
     pub fn anchor(self) -> Option<&'t str> {
-        self.properties().anchor.get().map(|span| &self.tree.text()[span.start + 1..span.end])
+        let span = self.properties().anchor?.span();
+        Some(&self.tree.text()[span.start + 1..span.end])
     }
 
     /// The tag as written.
     #[inline]
     pub fn tag(self) -> Option<&'t str> {
-        self.properties().tag.get().map(|span| &self.tree.text()[span])
+        Some(&self.tree.text()[self.properties().tag?.span()])
     }
 
     /// The tag with its handle expanded, such as `tag:yaml.org,2002:str` for `!!str`.
@@ -160,9 +158,9 @@ impl<'t> Node<'t> {
     /// The node that an alias refers to; any other node itself.
     #[inline]
     pub fn resolve(self) -> Node<'t> {
-        match self.kind() {
-            Kind::Alias => self.tree.node(NodeId(self.record.detail)),
-            _ => self,
+        match self.stored.alias_target() {
+            Some(target) => self.tree.node(target),
+            None => self,
         }
     }
 
@@ -174,8 +172,7 @@ impl<'t> Node<'t> {
     /// The ids of this node and all below it.
     #[inline]
     pub fn subtree(self) -> Range<NodeId> {
-        let size = if self.kind().is_collection() { self.record.detail } else { 1 };
-        self.id..NodeId(self.id.0 + size)
+        self.id..NodeId(self.id.0 + self.stored.subtree_size())
     }
 
     /// This node and all below it, in text order. Aliases are not followed.
@@ -187,9 +184,13 @@ impl<'t> Node<'t> {
     /// A list's items, or a map's keys and values alternating.
     #[inline]
     pub fn children(self) -> impl Iterator<Item = Node<'t>> + Clone {
-        let (mut next, end) = (NodeId(self.id.0 + 1), self.subtree().end);
+        let mut next = NodeId(self.id.0 + 1);
+        let end = self.subtree().end;
         std::iter::from_fn(move || {
-            let child = (next < end).then(|| self.tree.node(next))?;
+            if next >= end {
+                return None;
+            }
+            let child = self.tree.node(next);
             next = child.subtree().end;
             Some(child)
         })
@@ -198,7 +199,8 @@ impl<'t> Node<'t> {
     /// A collection's entries, as written.
     #[inline]
     pub fn entries(self) -> impl Iterator<Item = Entry<'t>> + Clone {
-        let (mut children, is_map) = (self.children(), self.kind().is_map());
+        let mut children = self.children();
+        let is_map = self.kind().is_map();
         std::iter::from_fn(move || {
             let key = if is_map { children.next() } else { None };
             Some(Entry { key, value: children.next()? })
@@ -231,7 +233,10 @@ impl<'t> Node<'t> {
 
     /// The key that this node is the value of.
     pub fn key(self) -> Option<Node<'t>> {
-        let parent = self.parent().filter(|parent| parent.kind().is_map() && !self.is_key())?;
+        let parent = self.parent()?;
+        if !parent.kind().is_map() || self.is_key() {
+            return None;
+        }
         // The node just before a value is its key, or lies inside its key.
         let before = self.tree.node(NodeId(self.id.0 - 1));
         std::iter::once(before).chain(before.ancestors()).find(|node| node.parent() == Some(parent))
@@ -286,7 +291,7 @@ impl<'t> Entry<'t> {
 
 impl PartialEq for Node<'_> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.record, other.record)
+        std::ptr::eq(self.stored, other.stored)
     }
 }
 

@@ -70,29 +70,46 @@ impl<'t> Node<'t> {
         })
     }
 
+    /// `|` keeps each line break. `>` turns a single one into a space, except beside an indented
+    /// line.
+    ///
+    /// ```yaml
+    /// >
+    ///   shut
+    ///   until
+    ///
+    ///   dawn
+    ///     or so
+    /// ```
+    /// is `"shut until\ndawn\n  or so\n"`.
     fn decode_block(self) -> String {
         let mut decoded = String::with_capacity(self.source().len());
         let mut breaks = 0;
-        // Whether the previous line with content can be joined to the next; `None` before the first.
-        let mut previous_folds = None;
+        let mut has_content = false;
+        // Whether the previous line with content can be joined to the next.
+        let mut previous_folds = false;
         for line in self.block_lines() {
-            let Some(content) = line.get(self.content_indent()..).filter(|it| !it.is_empty())
-            else {
+            let content = line.get(self.content_indent()..).unwrap_or_default();
+            if content.is_empty() {
                 breaks += 1;
                 continue;
-            };
+            }
             let folds = self.kind() == Kind::Folded && !content.starts_with(WHITE);
-            match (previous_folds == Some(true) && folds, breaks) {
-                (true, 1) => decoded.push(' '),
-                (true, _) => decoded.extend(std::iter::repeat_n('\n', breaks - 1)),
-                (false, _) => decoded.extend(std::iter::repeat_n('\n', breaks)),
+            if !(previous_folds && folds) {
+                decoded.extend(std::iter::repeat_n('\n', breaks));
+            } else if breaks == 1 {
+                decoded.push(' ');
+            } else {
+                decoded.extend(std::iter::repeat_n('\n', breaks - 1));
             }
             decoded.push_str(content);
-            (previous_folds, breaks) = (Some(folds), 1);
+            has_content = true;
+            previous_folds = folds;
+            breaks = 1;
         }
         let kept = match BlockHeader::read(self.source()).chomping {
             Chomping::Strip => 0,
-            Chomping::Clip => usize::from(previous_folds.is_some()),
+            Chomping::Clip => usize::from(has_content),
             Chomping::Keep => breaks,
         };
         decoded.extend(std::iter::repeat_n('\n', kept));
@@ -100,7 +117,7 @@ impl<'t> Node<'t> {
     }
 }
 
-/// Joins the lines of a flow scalar that has no escapes.
+/// Joins the lines of a flow scalar that has no escapes: `"a\n  b\n\n  c"` becomes `"a b\nc"`.
 fn fold(source: &str) -> Cow<'_, str> {
     if !source.contains('\n') {
         return Cow::Borrowed(source);
@@ -136,13 +153,13 @@ fn unescape(source: &str) -> String {
             continue;
         }
         decoded.push_str(before);
-        rest = match (after.strip_prefix('\n'), read_escape(after.as_bytes())) {
-            (Some(next_line), _) => fold_break(&mut decoded, next_line, ""),
-            (None, Some((character, length))) => {
-                decoded.push(character);
-                &after[length..]
-            }
-            (None, None) => after,
+        rest = if let Some(next_line) = after.strip_prefix('\n') {
+            fold_break(&mut decoded, next_line, "")
+        } else if let Some((character, length)) = read_escape(after.as_bytes()) {
+            decoded.push(character);
+            &after[length..]
+        } else {
+            after
         };
     }
     decoded + rest
@@ -177,7 +194,10 @@ pub(super) fn read_escape(escape: &[u8]) -> Option<(char, usize)> {
                 return Some((character, 5));
             }
             // JSON writes a character beyond U+FFFF as two escapes.
-            let low = hex(7, 4).filter(|_| escape[5..].starts_with(b"\\u"))?;
+            if !escape[5..].starts_with(b"\\u") {
+                return None;
+            }
+            let low = hex(7, 4)?;
             return Some((char::decode_utf16([unit as u16, low as u16]).next()?.ok()?, 11));
         }
         _ => return None,

@@ -1,5 +1,6 @@
 //! Syntax errors, in the words of someone who edits YAML and does not know its grammar.
 
+use super::cursor::Indentation;
 use super::{BYTE_ORDER_MARK, MAX_DEPTH, Parser};
 use crate::diagnostic::{Code, Report};
 use crate::syntax::{Kind, NodeId};
@@ -20,7 +21,7 @@ impl Parser<'_> {
                 .help("resolve the conflict: keep one side, and remove the marker lines");
         }
         self.pasted_text(&error)
-            .or(self.overrun.map(|opener| self.unclosed(opener)))
+            .or(self.maybe_unclosed.map(|opener| self.unclosed(opener)))
             .unwrap_or(error)
     }
 
@@ -97,19 +98,20 @@ impl Parser<'_> {
     }
 
     #[cold]
-    pub(super) fn misaligned(&self, column: isize) -> Report {
+    pub(super) fn misaligned(&self, column: Indentation) -> Report {
         self.error_here("this line's indentation matches no block above it").help(format!(
-            "its indentation is {}; line it up with its siblings (the enclosing block's is {column})",
-            self.indent
+            "its indentation is {}; line it up with its siblings (the enclosing block's is {})",
+            self.indent.spaces(),
+            column.spaces()
         ))
     }
 
     #[cold]
     pub(super) fn stray_content(&self, root: NodeId) -> Report {
-        if self.position != self.line_start + self.indent as usize {
+        if self.is_indented_with_tab(self.position) {
             return self.tab_indent(self.line_start);
         }
-        let root = &self.tables.records[root.0 as usize];
+        let root = &self.tables.nodes[root.0 as usize];
         let line = self.line_of(root.start as usize);
         let what = match root.kind {
             Kind::BlockSeq | Kind::FlowSeq => "list",
@@ -155,12 +157,12 @@ impl Parser<'_> {
 
     #[cold]
     pub(super) fn key_inside_plain(&self, scalar: usize) -> Report {
-        if self.byte_at(self.line_start + self.indent as usize) == b'\t' {
+        if self.byte_at(self.line_start + self.indent.spaces()) == b'\t' {
             return self.tab_indent(self.line_start);
         }
-        let line = self.line_of(self.tables.records[scalar].start as usize);
+        let line = self.line_of(self.tables.nodes[scalar].start as usize);
         let message = format!("this key is indented as if it continued the value on line {line}");
-        self.error(self.line_start + self.indent as usize, message).help(format!(
+        self.error(self.line_start + self.indent.spaces(), message).help(format!(
             "line it up with its siblings, or look for a missing colon on line {line}"
         ))
     }
@@ -203,14 +205,14 @@ impl Parser<'_> {
 
     #[cold]
     pub(super) fn alias_with_properties(&self, alias: usize) -> Report {
-        let start = self.tables.records[alias].start as usize;
+        let start = self.tables.nodes[alias].start as usize;
         self.error(start, "an alias cannot have an anchor or a tag")
     }
 
     #[cold]
     pub(super) fn unknown_alias(&self, alias: usize, name: &str, mut anchors: Vec<&str>) -> Report {
         anchors.sort_unstable();
-        let start = self.tables.records[alias].start as usize;
+        let start = self.tables.nodes[alias].start as usize;
         self.error(start, format!("unknown alias `*{name}`: no anchor `&{name}` comes before it"))
             .help(format!("define the anchor earlier in this document; {QUOTE_IT}"))
             .suggest(name, anchors)

@@ -1,17 +1,18 @@
 //! Flow collections, and the nodes that can stand inside them.
 
-use super::{OUTSIDE, Parser};
+use super::Parser;
+use super::cursor::Indentation;
 use crate::diagnostic::Result;
 use crate::syntax::Kind;
 use crate::syntax::scan::{is_flow_indicator, is_white};
-use crate::syntax::tree::{NONE, Properties};
+use crate::syntax::tree::stored::{Properties, StoredIndex};
 
 impl Parser<'_> {
     /// An alias, flow collection, quoted scalar or the first line of a plain one.
     pub(super) fn flow_content<const IN_FLOW: bool>(
         &mut self,
-        parent: isize,
-        indicator: u32,
+        parent: Indentation,
+        indicator: Option<StoredIndex>,
     ) -> Result<usize> {
         match self.peek() {
             b'"' => self.quoted::<b'"'>(parent, indicator),
@@ -24,7 +25,12 @@ impl Parser<'_> {
         }
     }
 
-    fn flow_collection(&mut self, kind: Kind, parent: isize, indicator: u32) -> Result<usize> {
+    fn flow_collection(
+        &mut self,
+        kind: Kind,
+        parent: Indentation,
+        indicator: Option<StoredIndex>,
+    ) -> Result<usize> {
         let start = self.position;
         let closer = if kind == Kind::FlowSeq { b']' } else { b'}' };
         let index = self.open(kind, indicator)?;
@@ -47,18 +53,19 @@ impl Parser<'_> {
         }
         self.position += 1;
         self.close(index, self.position as u32);
-        self.tables.records[index].multiline = self.line_start > start;
+        self.tables.nodes[index].multiline = self.line_start > start;
         Ok(index)
     }
 
-    fn flow_item(&mut self, parent: isize) -> Result<()> {
+    /// An item of a flow list. It may be a map of one entry with no braces, as in `[a: b]`.
+    fn flow_item(&mut self, parent: Indentation) -> Result<()> {
         let start = self.position;
-        let index = self.tables.records.len();
+        let index = self.tables.nodes.len();
         let end = if self.at_flow_indicator(b'?') || self.at_flow_indicator(b':') {
-            self.open(Kind::FlowPair, NONE)?;
+            self.open(Kind::FlowPair, None)?;
             self.flow_pair(parent)?
         } else {
-            self.flow_node(parent, NONE, None)?;
+            self.flow_node(parent, None, None)?;
             self.skip_blanks();
             if !self.at_flow_colon(index) {
                 return Ok(());
@@ -73,51 +80,51 @@ impl Parser<'_> {
         };
         self.close(index, end);
         let multiline = self.bytes[start..end as usize].contains(&b'\n');
-        self.tables.records[index].multiline = multiline;
+        self.tables.nodes[index].multiline = multiline;
         Ok(())
     }
 
     /// A key and its value, either of which may be missing. Returns where they end.
-    fn flow_pair(&mut self, parent: isize) -> Result<u32> {
+    fn flow_pair(&mut self, parent: Indentation) -> Result<u32> {
         let key = if self.at_flow_indicator(b'?') {
             self.flow_node_after_indicator(parent)?
         } else {
-            let empty_at = self.at_flow_indicator(b':').then_some(self.position);
-            self.flow_node(parent, NONE, empty_at)?
+            let empty_at = if self.at_flow_indicator(b':') { Some(self.position) } else { None };
+            self.flow_node(parent, None, empty_at)?
         };
         self.flow_gap(parent)?;
         if self.at_flow_colon(key) {
             return self.flow_value(parent);
         }
-        let end = self.tables.records[key].end;
-        self.push(Kind::Empty, end as usize..end as usize, NONE);
+        let end = self.tables.nodes[key].end;
+        self.push(Kind::Empty, end as usize..end as usize, None);
         Ok(end)
     }
 
-    fn flow_value(&mut self, parent: isize) -> Result<u32> {
+    fn flow_value(&mut self, parent: Indentation) -> Result<u32> {
         let value = self.flow_node_after_indicator(parent)?;
-        Ok(self.tables.records[value].end)
+        Ok(self.tables.nodes[value].end)
     }
 
-    fn flow_node_after_indicator(&mut self, parent: isize) -> Result<usize> {
+    fn flow_node_after_indicator(&mut self, parent: Indentation) -> Result<usize> {
         let indicator = self.position;
         self.position += 1;
         self.flow_gap(parent)?;
-        self.flow_node(parent, indicator as u32, Some(indicator + 1))
+        self.flow_node(parent, Some(StoredIndex::new(indicator)), Some(indicator + 1))
     }
 
     /// `empty_at` is where the node stands if it has no text, and `None` if it must have some.
     fn flow_node(
         &mut self,
-        parent: isize,
-        indicator: u32,
+        parent: Indentation,
+        indicator: Option<StoredIndex>,
         mut empty_at: Option<usize>,
     ) -> Result<usize> {
         let mut properties = Properties::default();
         while matches!(self.peek(), b'&' | b'!') {
             let on_line = self.properties(true)?;
             properties = self.combine(properties, on_line)?;
-            empty_at = Some(properties.end());
+            empty_at = properties.end();
             self.flow_gap(parent)?;
         }
         let has_no_text = matches!(self.peek(), b',' | b']' | b'}') || self.at_flow_indicator(b':');
@@ -126,7 +133,7 @@ impl Parser<'_> {
             _ => self.flow_content::<true>(parent, indicator)?,
         };
         self.attach(index, properties);
-        if self.tables.records[index].kind == Kind::Plain && self.peek() == b'\n' {
+        if self.tables.nodes[index].kind == Kind::Plain && self.peek() == b'\n' {
             self.continue_flow_plain(index, parent)?;
         }
         Ok(index)
@@ -141,20 +148,20 @@ impl Parser<'_> {
 
     /// As in JSON, no space need follow the colon after a quoted key or a collection.
     fn at_flow_colon(&self, key: usize) -> bool {
-        let kind = self.tables.records[key].kind;
+        let kind = self.tables.nodes[key].kind;
         self.at_flow_indicator(b':')
             || self.peek() == b':' && (kind.is_quoted() || kind.is_collection())
     }
 
     /// Skips white space and comments between the tokens of a flow collection.
     #[inline]
-    pub(super) fn flow_gap(&mut self, parent: isize) -> Result<()> {
+    pub(super) fn flow_gap(&mut self, parent: Indentation) -> Result<()> {
         self.skip_blanks();
         if !self.at_line_end() {
             return Ok(());
         }
         self.next_line()?;
-        if self.indent == OUTSIDE {
+        if self.indent == Indentation::OUTSIDE {
             return Err(self.unclosed(self.flow_start));
         }
         // Every common parser lets a closing bracket line up with its key.
@@ -165,15 +172,23 @@ impl Parser<'_> {
     }
 
     /// Judges the indentation of a line that continues the quote or bracket at `opener`.
+    ///
+    /// ```yaml
+    /// spec:
+    ///   args: [a,
+    ///     b,  # as YAML wants it: deeper than the key
+    ///   c,    # accepted, because Kubernetes accepts it
+    /// d]      # refused: the bracket is taken to be unclosed
+    /// ```
     pub(super) fn check_continuation(
         &mut self,
-        indent: isize,
-        parent: isize,
+        indent: Indentation,
+        parent: Indentation,
         opener: usize,
     ) -> Result<()> {
         if indent <= parent {
-            self.overrun.get_or_insert(opener);
-            if indent == 0 {
+            self.maybe_unclosed.get_or_insert(opener);
+            if indent == Indentation::of(0) {
                 return Err(self.unclosed(opener));
             }
         }

@@ -6,7 +6,7 @@ use super::Parser;
 use crate::diagnostic::Result;
 use crate::syntax::node::split_tag;
 use crate::syntax::scan::{find_any, is_white};
-use crate::syntax::tree::{Properties, StoredSpan};
+use crate::syntax::tree::stored::{Properties, StoredIndex, StoredSpan};
 use crate::syntax::{Kind, NodeId};
 
 impl Parser<'_> {
@@ -26,10 +26,10 @@ impl Parser<'_> {
         let mut property = Properties::default();
         if self.peek() == b'&' {
             self.name("an anchor")?;
-            property.anchor = StoredSpan::new(start, self.position);
+            property.anchor = Some(StoredSpan::new(start, self.position));
         } else {
             self.tag()?;
-            property.tag = StoredSpan::new(start, self.position);
+            property.tag = Some(StoredSpan::new(start, self.position));
         }
         if !(is_white(self.peek()) || in_flow && matches!(self.peek(), b',' | b']' | b'}')) {
             return Err(self.error_here("a space must follow an anchor or a tag"));
@@ -71,31 +71,31 @@ impl Parser<'_> {
         Ok(())
     }
 
-    pub(super) fn alias(&mut self, indicator: u32) -> Result<usize> {
+    pub(super) fn alias(&mut self, indicator: Option<StoredIndex>) -> Result<usize> {
         let start = self.position;
         self.name("an alias")?;
         self.has_aliases = true;
         Ok(self.push(Kind::Alias, start..self.position, indicator))
     }
 
+    /// Joins properties of one node, which may have only one anchor and one tag.
     #[inline]
     pub(super) fn combine(&self, first: Properties, second: Properties) -> Result<Properties> {
-        let only = |first: StoredSpan, second: StoredSpan, what: &str| match second.get() {
-            None => Ok(first),
-            Some(_) if first.get().is_none() => Ok(second),
-            Some(extra) => {
-                Err(self.error(extra.start, format!("a value can have only one {what}")))
-            }
-        };
-        let anchor = only(first.anchor, second.anchor, "anchor")?;
-        Ok(Properties { anchor, tag: only(first.tag, second.tag, "tag")? })
+        if let (Some(_), Some(extra)) = (first.anchor, second.anchor) {
+            return Err(self.error(extra.span().start, "a value can have only one anchor"));
+        }
+        if let (Some(_), Some(extra)) = (first.tag, second.tag) {
+            return Err(self.error(extra.span().start, "a value can have only one tag"));
+        }
+        Ok(Properties { anchor: first.anchor.or(second.anchor), tag: first.tag.or(second.tag) })
     }
 
     #[inline(always)]
     pub(super) fn attach(&mut self, index: usize, properties: Properties) {
         if !properties.is_empty() {
-            self.tables.records[index].has_properties = true;
-            let (id, table) = (NodeId(index as u32), &mut self.tables.properties);
+            self.tables.nodes[index].has_properties = true;
+            let id = NodeId(index as u32);
+            let table = &mut self.tables.properties;
             table.insert(table.partition_point(|(other, _)| *other < id), (id, properties));
         }
     }
@@ -105,22 +105,23 @@ impl Parser<'_> {
         if !std::mem::take(&mut self.has_aliases) {
             return Ok(());
         }
-        let mut anchors: HashMap<&str, u32> = HashMap::default();
+        let mut anchors: HashMap<&str, NodeId> = HashMap::default();
         let mut next_properties = self.tables.properties.partition_point(|(id, _)| *id < root);
-        for index in root.0 as usize..self.tables.records.len() {
-            let record = self.tables.records[index];
-            if record.kind == Kind::Alias {
-                if record.has_properties {
+        for index in root.0 as usize..self.tables.nodes.len() {
+            let node = self.tables.nodes[index];
+            if node.kind == Kind::Alias {
+                if node.has_properties {
                     return Err(self.alias_with_properties(index));
                 }
-                let name = &self.text[record.start as usize + 1..record.end as usize];
+                let name = &self.text[node.start as usize + 1..node.end as usize];
                 let Some(&target) = anchors.get(name) else {
                     return Err(self.unknown_alias(index, name, anchors.into_keys().collect()));
                 };
-                self.tables.records[index].detail = target;
-            } else if record.has_properties {
-                if let Some(anchor) = self.tables.properties[next_properties].1.anchor.get() {
-                    anchors.insert(&self.text[anchor.start + 1..anchor.end], index as u32);
+                self.tables.nodes[index].set_alias_target(target);
+            } else if node.has_properties {
+                if let Some(anchor) = self.tables.properties[next_properties].1.anchor {
+                    let anchor = anchor.span();
+                    anchors.insert(&self.text[anchor.start + 1..anchor.end], NodeId(index as u32));
                 }
                 next_properties += 1;
             }

@@ -1,9 +1,11 @@
-//! Report where scalars end. What they say is left for [`crate::syntax::Node::scalar`].
+//! Finding where scalars end. What they say is left for [`crate::syntax::Node::scalar`].
 
-use super::{BYTE_ORDER_MARK, OUTSIDE, Parser};
+use super::cursor::Indentation;
+use super::{BYTE_ORDER_MARK, Parser};
 use crate::diagnostic::Result;
 use crate::syntax::scalar::read_escape;
 use crate::syntax::scan::{find_any, is_document_marker, is_flow_indicator, is_white, skip_spaces};
+use crate::syntax::tree::stored::StoredIndex;
 use crate::syntax::{BlockHeader, Chomping, Kind};
 
 impl Parser<'_> {
@@ -20,7 +22,10 @@ impl Parser<'_> {
 
     /// Takes one line of a plain scalar, and leaves the cursor on what ended it.
     #[inline(always)]
-    pub(super) fn plain_line<const IN_FLOW: bool>(&mut self, indicator: u32) -> usize {
+    pub(super) fn plain_line<const IN_FLOW: bool>(
+        &mut self,
+        indicator: Option<StoredIndex>,
+    ) -> usize {
         let start = self.position;
         let end = self.scan_plain::<IN_FLOW>();
         self.push(Kind::Plain, start..end, indicator)
@@ -51,7 +56,7 @@ impl Parser<'_> {
     }
 
     /// With the cursor on a deeper line below a plain scalar, takes all such lines into it.
-    pub(super) fn continue_block_plain(&mut self, index: usize, parent: isize) -> Result<()> {
+    pub(super) fn continue_block_plain(&mut self, index: usize, parent: Indentation) -> Result<()> {
         let comments = self.tables.comments.len();
         let mut may_continue = true;
         while may_continue && self.indent > parent && self.tables.comments.len() == comments {
@@ -67,7 +72,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    pub(super) fn continue_flow_plain(&mut self, index: usize, parent: isize) -> Result<()> {
+    pub(super) fn continue_flow_plain(&mut self, index: usize, parent: Indentation) -> Result<()> {
         let comments = self.tables.comments.len();
         while self.peek() == b'\n' {
             self.flow_gap(parent)?;
@@ -84,14 +89,15 @@ impl Parser<'_> {
 
     fn extend_plain<const IN_FLOW: bool>(&mut self, index: usize) {
         let end = self.scan_plain::<IN_FLOW>();
-        let record = &mut self.tables.records[index];
-        (record.end, record.multiline) = (end as u32, true);
+        let node = &mut self.tables.nodes[index];
+        node.end = end as u32;
+        node.multiline = true;
     }
 
     pub(super) fn quoted<const QUOTE: u8>(
         &mut self,
-        parent: isize,
-        indicator: u32,
+        parent: Indentation,
+        indicator: Option<StoredIndex>,
     ) -> Result<usize> {
         let start = self.position;
         let mut at = start + 1;
@@ -117,22 +123,38 @@ impl Parser<'_> {
         self.position = at + 1;
         let kind = if QUOTE == b'"' { Kind::DoubleQuoted } else { Kind::SingleQuoted };
         let index = self.push(kind, start..self.position, indicator);
-        self.tables.records[index].multiline = self.line_start > start;
+        self.tables.nodes[index].multiline = self.line_start > start;
         Ok(index)
     }
 
-    fn quoted_line(&mut self, line_start: usize, parent: isize, opener: usize) -> Result<()> {
+    fn quoted_line(&mut self, line_start: usize, parent: Indentation, opener: usize) -> Result<()> {
         self.line_start = line_start;
         if is_document_marker(&self.bytes[line_start..]) {
             return Err(self.unclosed(opener));
         }
         self.position = skip_spaces(self.bytes, line_start);
-        let indent = (self.position - line_start) as isize;
+        let indent = self.column_at(self.position);
         self.skip_blanks();
         if self.peek() == b'\n' { Ok(()) } else { self.check_continuation(indent, parent, opener) }
     }
 
-    pub(super) fn block_scalar(&mut self, parent: isize, indicator: u32) -> Result<usize> {
+    /// Takes a `|` or `>` scalar. It ends with its last line of content, but a `+` makes the blank
+    /// lines after that a part of it:
+    ///
+    /// ```yaml
+    /// clipped: |
+    ///   ends here
+    ///
+    /// kept: |+
+    ///   ends on the line below
+    ///
+    /// # Less deep than the content, so a comment.
+    /// ```
+    pub(super) fn block_scalar(
+        &mut self,
+        parent: Indentation,
+        indicator: Option<StoredIndex>,
+    ) -> Result<usize> {
         let start = self.position;
         let kind = if self.peek() == b'|' { Kind::Literal } else { Kind::Folded };
         let header = BlockHeader::read(&self.text[start..]);
@@ -142,7 +164,7 @@ impl Parser<'_> {
 
         let first_line = (self.position + 1).min(self.bytes.len());
         let content_indent = match header.indent {
-            Some(indent) => parent.max(0) as usize + indent,
+            Some(indent) => parent.spaces() + indent,
             None => self.detect_content_indent(first_line, parent)?,
         };
         let mut line = first_line;
@@ -165,17 +187,19 @@ impl Parser<'_> {
             line = line_end + 1;
         }
         let index = self.push(kind, start..end, indicator);
-        let record = &mut self.tables.records[index];
-        (record.detail, record.multiline) = (content_indent as u32, end >= first_line);
+        let node = &mut self.tables.nodes[index];
+        node.set_content_indent(content_indent);
+        node.multiline = end >= first_line;
         self.position = line.min(self.bytes.len());
         self.skip_empty_lines();
         Ok(index)
     }
 
     /// The first line with content sets the indentation. With no content, any blank line is empty.
-    fn detect_content_indent(&self, mut line: usize, parent: isize) -> Result<usize> {
-        let least = (parent - OUTSIDE) as usize;
-        let (mut widest, mut widest_line) = (0, line);
+    fn detect_content_indent(&self, mut line: usize, parent: Indentation) -> Result<usize> {
+        let least = parent.least_deeper();
+        let mut widest = 0;
+        let mut widest_line = line;
         while line < self.bytes.len() {
             let content = skip_spaces(self.bytes, line);
             let indent = content - line;
@@ -190,7 +214,8 @@ impl Parser<'_> {
                 return Ok(indent);
             }
             if indent > widest {
-                (widest, widest_line) = (indent, line);
+                widest = indent;
+                widest_line = line;
             }
             line = content + 1;
         }

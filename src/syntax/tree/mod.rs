@@ -1,125 +1,21 @@
 //! The parsed form of a text: one flat array of nodes, and side tables for what few nodes have.
 
+mod kind;
+pub(super) mod stored;
+
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+pub use kind::Kind;
+
 use super::{Exemptions, Expansion, Node};
 use crate::text::Span;
-
-/// Stands for "none" in a stored offset or index.
-pub(super) const NONE: u32 = u32::MAX;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    /// A key or value with no text, such as the value in `a:`.
-    Empty,
-    Plain,
-    SingleQuoted,
-    DoubleQuoted,
-    Literal,
-    Folded,
-    Alias,
-    BlockMap,
-    FlowMap,
-    /// A map of one entry with no braces, as in `[a: b]`.
-    FlowPair,
-    BlockSeq,
-    FlowSeq,
-}
-
-impl Kind {
-    #[inline]
-    pub fn is_scalar(self) -> bool {
-        (self as u8) < Kind::Alias as u8
-    }
-
-    #[inline]
-    pub fn is_collection(self) -> bool {
-        (self as u8) > Kind::Alias as u8
-    }
-
-    #[inline]
-    pub fn is_map(self) -> bool {
-        matches!(self, Kind::BlockMap | Kind::FlowMap | Kind::FlowPair)
-    }
-
-    #[inline]
-    pub fn is_seq(self) -> bool {
-        matches!(self, Kind::BlockSeq | Kind::FlowSeq)
-    }
-
-    #[inline]
-    pub fn is_block_collection(self) -> bool {
-        matches!(self, Kind::BlockMap | Kind::BlockSeq)
-    }
-
-    #[inline]
-    pub fn is_flow_collection(self) -> bool {
-        matches!(self, Kind::FlowMap | Kind::FlowPair | Kind::FlowSeq)
-    }
-
-    #[inline]
-    pub fn is_block_scalar(self) -> bool {
-        matches!(self, Kind::Literal | Kind::Folded)
-    }
-
-    #[inline]
-    pub fn is_quoted(self) -> bool {
-        matches!(self, Kind::SingleQuoted | Kind::DoubleQuoted)
-    }
-}
+use stored::{Properties, StoredIndex, StoredNode, StoredSpan};
 
 /// A node's place in its tree. Ids follow the order of the text, parents first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub(super) u32);
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Record {
-    /// The node's own text, without its anchor and tag.
-    pub start: u32,
-    pub end: u32,
-    /// Where the `-`, `?` or `:` that introduces the node stands.
-    pub indicator: u32,
-    /// For a collection, the size of its subtree; for an alias, its target; for a block scalar, the
-    /// indentation of its content.
-    pub detail: u32,
-    pub kind: Kind,
-    pub has_properties: bool,
-    /// Set for a scalar or flow collection whose text holds a line break.
-    pub multiline: bool,
-}
-
-/// A [`Span`] in half the space. An empty one stands for "none".
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct StoredSpan {
-    start: u32,
-    end: u32,
-}
-
-impl StoredSpan {
-    #[inline]
-    pub fn new(start: usize, end: usize) -> StoredSpan {
-        StoredSpan { start: start as u32, end: end as u32 }
-    }
-
-    #[inline]
-    pub fn span(self) -> Span {
-        self.start as usize..self.end as usize
-    }
-
-    #[inline]
-    pub fn get(self) -> Option<Span> {
-        (self.start != self.end).then(|| self.span())
-    }
-}
-
-/// A node's anchor and tag, each with its `&` or `!`.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Properties {
-    pub anchor: StoredSpan,
-    pub tag: StoredSpan,
-}
 
 #[derive(Clone, Debug)]
 pub struct Document {
@@ -137,7 +33,7 @@ pub struct Document {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tables {
     /// In text order, each collection before its children, a map's keys and values alternating.
-    pub records: Vec<Record>,
+    pub nodes: Vec<StoredNode>,
     /// Sorted by node.
     pub properties: Vec<(NodeId, Properties)>,
     /// Sorted. Each runs from its `#` to its last character that is not white space.
@@ -151,11 +47,17 @@ pub(super) struct Tables {
 pub struct Tree<'t> {
     text: Cow<'t, str>,
     pub(super) tables: Tables,
-    /// Each node's parent and its place among that parent's children. Built on first use, because
-    /// formatting never looks upward.
-    parents: OnceLock<Vec<(u32, u32)>>,
+    /// For each node but the roots. Built on first use, because formatting never looks upward.
+    parents: OnceLock<Vec<Option<ParentLink>>>,
     expansion: OnceLock<Expansion>,
     exemptions: OnceLock<Exemptions>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct ParentLink {
+    parent: NodeId,
+    /// How many of the parent's children come before the node.
+    place: StoredIndex,
 }
 
 impl<'t> Tree<'t> {
@@ -185,7 +87,7 @@ impl<'t> Tree<'t> {
 
     /// Every node of every document, in text order.
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node<'_>> + ExactSizeIterator {
-        (0..self.tables.records.len() as u32).map(|index| self.node(NodeId(index)))
+        (0..self.tables.nodes.len() as u32).map(|index| self.node(NodeId(index)))
     }
 
     pub fn documents(&self) -> &[Document] {
@@ -203,9 +105,12 @@ impl<'t> Tree<'t> {
 
     /// The node with no text that stands at `offset`.
     pub fn empty_node_at(&self, offset: usize) -> Option<Node<'_>> {
-        let index = self.tables.records.partition_point(|record| (record.start as usize) < offset);
-        let node = (index < self.tables.records.len()).then(|| self.node(NodeId(index as u32)))?;
-        (node.kind() == Kind::Empty && node.start() == offset).then_some(node)
+        let index = self.tables.nodes.partition_point(|stored| (stored.start as usize) < offset);
+        let stored = self.tables.nodes.get(index)?;
+        if stored.kind != Kind::Empty || stored.start as usize != offset {
+            return None;
+        }
+        Some(self.node(NodeId(index as u32)))
     }
 
     pub fn comments(&self) -> impl ExactSizeIterator<Item = Span> {
@@ -249,17 +154,19 @@ impl<'t> Tree<'t> {
         *self.expansion.get_or_init(|| Expansion::of(self))
     }
 
+    /// A node's parent, and how many of its children come before the node.
     pub(super) fn parent_of(&self, id: NodeId) -> Option<(NodeId, usize)> {
         let parents = self.parents.get_or_init(|| {
-            let mut parents = vec![(NONE, 0); self.tables.records.len()];
+            let mut parents = vec![None; self.tables.nodes.len()];
             for node in self.nodes().filter(|node| node.kind().is_collection()) {
-                for (child, place) in node.children().zip(0..) {
-                    parents[child.id().0 as usize] = (node.id().0, place);
+                for (place, child) in node.children().enumerate() {
+                    parents[child.id().0 as usize] =
+                        Some(ParentLink { parent: node.id(), place: StoredIndex::new(place) });
                 }
             }
             parents
         });
-        let (parent, place) = parents[id.0 as usize];
-        (parent != NONE).then_some((NodeId(parent), place as usize))
+        let link = parents[id.0 as usize]?;
+        Some((link.parent, link.place.get()))
     }
 }
