@@ -89,9 +89,8 @@ fn quote_path(side: &str, path: &[u8]) -> Vec<u8> {
         let close: &[u8] = if path.contains(&b' ') { b"\t" } else { b"" };
         return [side.as_bytes(), path, close].concat();
     }
-    let spell = |byte: &u8| match is_plain(byte) {
-        true => char::from(*byte).to_string(),
-        false => format!("\\{byte:03o}"),
+    let spell = |byte: &u8| {
+        if is_plain(byte) { char::from(*byte).to_string() } else { format!("\\{byte:03o}") }
     };
     format!("\"{side}{}\"", path.iter().map(spell).collect::<String>()).into_bytes()
 }

@@ -72,6 +72,12 @@ impl LineEnds {
 
     /// Gives each line of `edited` the end of the line of `original` that it continues, replaces or
     /// follows.
+    ///
+    /// ```text
+    /// saved as     "a\r\n" "b\n" "c\r\n"
+    /// edited to    "a\n"   "B\n" "c\n"   "d\n"
+    /// restored     "a\r\n" "B\n" "c\r\n" "d\r\n"
+    /// ```
     pub(super) fn restore(&self, original: &str, edited: String) -> String {
         let ends = match self {
             LineEnds::Uniform(end) => return end.apply(edited),
@@ -79,15 +85,7 @@ impl LineEnds {
         };
         let before: Vec<&str> = original.split_inclusive('\n').collect();
         let after: Vec<&str> = edited.split_inclusive('\n').collect();
-        let mut origins = Vec::with_capacity(after.len());
-        let mut next = 0;
-        for (removed, added) in changed_ranges(&before, &after) {
-            origins.extend(next..removed.start);
-            let last = removed.end.saturating_sub(1);
-            origins.extend((removed.start..).take(added.len()).map(|line| line.min(last)));
-            next = removed.end;
-        }
-        origins.extend(next..before.len());
+        let origins = origins(&before, &after);
 
         let mut restored = String::with_capacity(edited.len() + after.len());
         for (line, origin) in after.into_iter().zip(origins) {
@@ -105,4 +103,18 @@ impl LineEnds {
         }
         restored
     }
+}
+
+/// For each line of `after`, the index of the line of `before` that it continues, replaces or follows.
+fn origins(before: &[&str], after: &[&str]) -> Vec<usize> {
+    let mut origins = Vec::with_capacity(after.len());
+    let mut next = 0;
+    for (removed, added) in changed_ranges(before, after) {
+        origins.extend(next..removed.start);
+        let last = removed.end.saturating_sub(1);
+        origins.extend((removed.start..).take(added.len()).map(|line| line.min(last)));
+        next = removed.end;
+    }
+    origins.extend(next..before.len());
+    origins
 }

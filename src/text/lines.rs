@@ -1,7 +1,5 @@
 //! Small questions about lines, asked by byte offset.
 
-use std::borrow::Cow;
-
 use super::MAX_SIZE;
 
 #[inline]
@@ -49,9 +47,11 @@ pub fn has_blank_line(gap: &str) -> bool {
 
 /// Each line from `offset` on, without its newline, and where it starts.
 pub fn lines_from(text: &str, offset: usize) -> impl Iterator<Item = (usize, &str)> {
-    text[offset..]
-        .split_terminator('\n')
-        .scan(offset, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)))
+    text[offset..].split_terminator('\n').scan(offset, |next, line| {
+        let start = *next;
+        *next += line.len() + 1;
+        Some((start, line))
+    })
 }
 
 /// Deep indentation can make a text a thousand times its source, so none is added to one that is
@@ -67,26 +67,4 @@ pub fn push_spaces(out: &mut String, mut count: usize) {
         count -= SPACES.len();
     }
     out.push_str(&SPACES[..count]);
-}
-
-/// `text` with every character that could drive a terminal written as an escape.
-/// Newlines and tabs stay.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |character: char| match character {
-        '\n' | '\t' => false,
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => true,
-        _ => character.is_control(),
-    };
-    if !text.contains(is_unsafe) {
-        return Cow::Borrowed(text);
-    }
-    let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
-        if is_unsafe(character) {
-            escaped.extend(character.escape_default());
-        } else {
-            escaped.push(character);
-        }
-    }
-    Cow::Owned(escaped)
 }

@@ -8,6 +8,7 @@ mod diff;
 mod encoding;
 mod line_ends;
 mod lines;
+mod printable;
 mod size;
 
 pub use buffer::large_buffer;
@@ -16,8 +17,9 @@ pub use encoding::{DecodeError, Encoding};
 pub use line_ends::LineEnd;
 pub use lines::{
     column, count_lines, has_blank_line, indentation, is_blank, is_blank_or_comment, line_end,
-    line_start, lines_from, printable, push_spaces,
+    line_start, lines_from, push_spaces,
 };
+pub use printable::printable;
 pub use size::{Allowance, MAX_SIZE, Overspent, ResultTooLarge, within_limit};
 
 use line_ends::LineEnds;
@@ -119,6 +121,24 @@ mod tests {
     }
 
     #[test]
+    fn each_row_of_the_specifications_table_is_read_and_written() {
+        for saved in [
+            &b"\0\0\xfe\xff\0\0\0a\0\x01\xf6\0"[..],
+            b"\0\0\0a\0\x01\xf6\0",
+            b"\xff\xfe\0\0a\0\0\0\0\xf6\x01\0",
+            b"a\0\0\0\0\xf6\x01\0",
+            b"\xfe\xff\0a\xd8\x3d\xde\0",
+            b"\0a\xd8\x3d\xde\0",
+            b"\xff\xfea\0\x3d\xd8\0\xde",
+            b"a\0\x3d\xd8\0\xde",
+            b"\xef\xbb\xbfa\xf0\x9f\x98\x80",
+            b"a\xf0\x9f\x98\x80",
+        ] {
+            check(saved, "a\u{1f600}", "a\u{1f600}", saved);
+        }
+    }
+
+    #[test]
     fn mixed_line_ends_stay_with_their_lines() {
         check(b"a\r\nb\nc\r\nd", "a\nb\nc\nd", "x\na\nB\nc\nd", b"x\r\na\r\nB\nc\r\nd");
         check(b"a\r\nb\nc\r\n", "a\nb\nc\n", "b\nc\n", b"b\nc\r\n");
@@ -131,5 +151,7 @@ mod tests {
         assert!(cause(b"\x7fELF\x02\x01\0\0\xff").contains("binary"));
         assert!(cause(b"a: \x1b[0m\n").contains("U+001B"));
         assert!(cause(b"\xff\xfea").contains("UTF-16"));
+        assert!(cause(b"\xff\xfe\x3d\xd8a\0").contains("UTF-16"));
+        assert!(cause(b"\xff\xfe\0\0\0\0\x11\0").contains("UTF-32"));
     }
 }

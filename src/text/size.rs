@@ -37,6 +37,11 @@ impl Allowance {
 
     /// Joins `pieces`, and pays for each before it is copied.
     pub fn join<'p>(&self, pieces: impl IntoIterator<Item = &'p str>) -> Result<String, Overspent> {
-        pieces.into_iter().map(|piece| self.spend(piece.len()).map(|()| piece)).collect()
+        let mut joined = String::new();
+        for piece in pieces {
+            self.spend(piece.len())?;
+            joined.push_str(piece);
+        }
+        Ok(joined)
     }
 }
