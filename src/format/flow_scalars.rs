@@ -57,24 +57,28 @@ impl<'t> Printer<'t> {
     /// - 'say "hi"'
     /// - 'C:\temp'
     /// ```
+    #[inline]
     pub fn requoted(&self, node: Node<'t>) -> Cow<'t, str> {
-        let source = node.source();
         if self.options.quotes == Quotes::Keep || !node.kind().is_quoted() {
-            return Cow::Borrowed(source);
+            return Cow::Borrowed(node.source());
         }
-        let is_single = node.kind() == Kind::SingleQuoted;
-        let inner = &source[1..source.len() - 1];
-        let bare = if is_single { inner.replace("''", "'") } else { inner.replace("\\\"", "\"") };
-        let wants_single =
-            bare.contains('"') || !bare.contains('\'') && self.options.quotes == Quotes::Single;
-        // A backslash means one thing in single quotes and another in double.
-        if wants_single == is_single || bare.contains('\\') {
-            Cow::Borrowed(source)
-        } else if wants_single {
-            Cow::Owned(format!("'{}'", bare.replace('\'', "''")))
-        } else {
-            Cow::Owned(format!("\"{bare}\""))
-        }
+        with_quotes(node, self.options.quotes)
+    }
+}
+
+fn with_quotes(node: Node<'_>, quotes: Quotes) -> Cow<'_, str> {
+    let source = node.source();
+    let is_single = node.kind() == Kind::SingleQuoted;
+    let inner = &source[1..source.len() - 1];
+    let bare = if is_single { inner.replace("''", "'") } else { inner.replace("\\\"", "\"") };
+    let wants_single = bare.contains('"') || !bare.contains('\'') && quotes == Quotes::Single;
+    // A backslash means one thing in single quotes and another in double.
+    if wants_single == is_single || bare.contains('\\') {
+        Cow::Borrowed(source)
+    } else if wants_single {
+        Cow::Owned(format!("'{}'", bare.replace('\'', "''")))
+    } else {
+        Cow::Owned(format!("\"{bare}\""))
     }
 }
 

@@ -16,7 +16,7 @@ use super::options::{Flow, Indent, LineWidth, Options};
 use super::output::Output;
 use super::placement::PlacementRules;
 use crate::syntax::{Exemptions, Habits, Kind, Node, Tree, starts_like_marker};
-use crate::text;
+use crate::text::{self, Span};
 
 /// Formats `tree` with options that have no `auto` left. `ends_file` is false for a part of a stream
 /// that another `---` follows.
@@ -121,7 +121,7 @@ impl<'t> Printer<'t> {
         self.break_line(self.text.len(), Column::default(), 0, before);
     }
 
-    fn marker(&mut self, marker: text::Span) {
+    fn marker(&mut self, marker: Span) {
         self.break_line(marker.start, Column::default(), 0, BreakBefore::Marker);
         self.output.keep(marker.end);
     }
@@ -261,6 +261,7 @@ impl<'t> Printer<'t> {
     }
 
     /// Whether a rule starts `node` on the line below its key, or below its `---`.
+    #[inline]
     pub fn wants_own_line(&self, node: Node<'t>, context: BlockContext) -> bool {
         match context.role {
             Role::Root => {

@@ -121,6 +121,7 @@ impl<'t> Node<'t> {
     }
 
     /// The anchor and the tag, in the order written.
+    #[inline]
     pub fn property_spans(self) -> impl DoubleEndedIterator<Item = Span> + use<> {
         self.properties().spans()
     }

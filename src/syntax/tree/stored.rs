@@ -1,6 +1,6 @@
 //! The compact forms in which a tree keeps its nodes and spans. The packing stays in this file.
 //!
-//! No text is longer than [`crate::text::MAX_SIZE`], so every offset and count fits in a `u32`.
+//! No text is longer than [`crate::text::MAX_SIZE`], so every offset and count fits in 31 bits.
 
 use std::num::NonZeroU32;
 
@@ -40,7 +40,7 @@ impl StoredNode {
         }
     }
 
-    /// How many nodes this one and those below it are.
+    /// The number of nodes in this subtree, counting this one.
     #[inline]
     pub fn subtree_size(&self) -> u32 {
         if self.kind.is_collection() { self.detail } else { 1 }
@@ -122,19 +122,21 @@ impl StoredSpan {
     }
 }
 
-/// An offset or index in four bytes, also inside an `Option`. It holds the number plus one, which
+/// An offset or index in four bytes, also inside an `Option`. Its top bit is always set, which
 /// leaves zero for the compiler to use as `None`.
 #[derive(Clone, Copy, Debug)]
 pub struct StoredIndex(NonZeroU32);
 
 impl StoredIndex {
+    const TOP_BIT: NonZeroU32 = NonZeroU32::new(1 << 31).unwrap();
+
     #[inline(always)]
     pub fn new(index: usize) -> StoredIndex {
-        StoredIndex(NonZeroU32::MIN.saturating_add(index as u32))
+        StoredIndex(StoredIndex::TOP_BIT | index as u32)
     }
 
     #[inline(always)]
     pub fn get(self) -> usize {
-        self.0.get() as usize - 1
+        (self.0.get() & !StoredIndex::TOP_BIT.get()) as usize
     }
 }
