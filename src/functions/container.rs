@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::{Call, Image, Stage, external};
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Code, Report, Result};
 use crate::krm::Resource;
 
 const ENGINES: [&str; 3] = ["docker", "podman", "nerdctl"];
@@ -86,12 +86,12 @@ impl FromStr for Mount {
                 _ => return Err(format!("`{option}` is not one of type=, src=, dst= and rw=")),
             }
         }
-        let absolute = std::path::absolute(source).ok().filter(|_| kind == "bind");
-        let source = absolute.map_or_else(|| source.to_owned(), |path| path.display().to_string());
-        Ok(Mount(format!(
-            "type={kind},source={source},target={target}{}",
-            if is_writable { "" } else { ",readonly" }
-        )))
+        let source = match std::path::absolute(source) {
+            Ok(absolute) if kind == "bind" => absolute.display().to_string(),
+            _ => source.to_owned(),
+        };
+        let access = if is_writable { "" } else { ",readonly" };
+        Ok(Mount(format!("type={kind},source={source},target={target}{access}")))
     }
 }
 
@@ -100,18 +100,24 @@ pub(super) struct Engine(PathBuf);
 impl Engine {
     /// The engine that kpt's variables name, or else the first on `PATH`.
     pub fn find() -> Result<Option<Engine>> {
-        let named = ENGINE_VARIABLES.iter().find_map(|name| {
-            Some((name, std::env::var(name).ok().filter(|it| !it.is_empty())?.to_lowercase()))
-        });
-        match named {
-            None => Ok(ENGINES.into_iter().find_map(Engine::on_path)),
-            Some((variable, name)) if !ENGINES.contains(&&*name) => Err(Report::error(format!(
-                "{variable} is `{name}`, and must be docker, podman or nerdctl"
-            ))),
-            Some((variable, name)) => Engine::on_path(&name).map(Some).ok_or_else(|| {
-                Report::error(format!("{variable} names {name}, which is not on PATH"))
-            }),
+        for variable in ENGINE_VARIABLES {
+            let name = std::env::var(variable).unwrap_or_default().to_lowercase();
+            if !name.is_empty() {
+                return Engine::named(&name, variable).map(Some);
+            }
         }
+        Ok(ENGINES.into_iter().find_map(Engine::on_path))
+    }
+
+    fn named(name: &str, variable: &str) -> Result<Engine> {
+        let error = |message: String| Report::error(message).coded(Code::Function);
+        if !ENGINES.contains(&name) {
+            return Err(error(format!(
+                "{variable} is `{name}`, and must be docker, podman or nerdctl"
+            )));
+        }
+        Engine::on_path(name)
+            .ok_or_else(|| error(format!("{variable} names {name}, which is not on PATH")))
     }
 
     fn on_path(name: &str) -> Option<Engine> {
@@ -123,21 +129,10 @@ impl Engine {
     }
 
     pub fn local_tags(&self, name: &str) -> Vec<String> {
-        let listing = Command::new(&self.0)
-            .args([
-                "image",
-                "ls",
-                "--filter",
-                &format!("reference={name}"),
-                "--format",
-                "{{ .Tag }}",
-            ])
-            .output();
-        listing
-            .map(|output| {
-                String::from_utf8_lossy(&output.stdout).lines().map(str::to_owned).collect()
-            })
-            .unwrap_or_default()
+        let filter = format!("reference={name}");
+        let arguments = ["image", "ls", "--filter", &filter, "--format", "{{ .Tag }}"];
+        let Ok(listing) = Command::new(&self.0).args(arguments).output() else { return Vec::new() };
+        String::from_utf8_lossy(&listing.stdout).lines().map(str::to_owned).collect()
     }
 
     /// Killing the client leaves the container running, so it is killed and removed by name.
@@ -174,19 +169,13 @@ impl Container {
             PullPolicy::Always => "always",
             PullPolicy::Never => "never",
         };
-        let user = current_user()
-            .filter(|_| options.as_current_user)
-            .unwrap_or_else(|| "nobody".to_owned());
+        let user = match current_user() {
+            Some(user) if options.as_current_user => user,
+            _ => "nobody".to_owned(),
+        };
+        let network = if options.network { "host" } else { "none" };
         let mut command = Command::new(&self.engine.0);
-        command.args([
-            "run",
-            "--rm",
-            "-i",
-            "--network",
-            if options.network { "host" } else { "none" },
-            "--user",
-            &user,
-        ]);
+        command.args(["run", "--rm", "-i", "--network", network, "--user", &user]);
         command.args(["--security-opt=no-new-privileges", "--pull", pull, "--name", name]);
         command.args(options.mounts.iter().flat_map(|mount| ["--mount", &mount.0]));
         command.args(options.env.iter().flat_map(|variable| ["-e", variable]));
@@ -218,8 +207,9 @@ impl Stage for Container {
                 .filter(|line| !PULL_CHATTER.iter().any(|chatter| line.contains(chatter)))
                 .collect();
         }
-        outcome.map_err(|error| {
-            self.image.built_in_hint().map_or(error.clone(), |hint| error.help(hint))
-        })
+        match (outcome, self.image.built_in_hint()) {
+            (Err(error), Some(hint)) => Err(error.help(hint)),
+            (outcome, _) => outcome,
+        }
     }
 }

@@ -137,3 +137,14 @@ fn a_container_gets_kpts_arguments_and_is_removed_on_a_timeout() {
     eval("-i example.com/slow --timeout 1s").exits(1);
     assert!(sandbox.read("calls").contains("\nrm --force yamlkeep-"));
 }
+
+#[test]
+#[cfg(feature = "starlark")]
+fn a_script_whose_process_fails_for_another_reason_is_not_said_to_lack_memory() {
+    // Inside the list that the child is sent, this passes the limit on nesting.
+    let deep = format!("k: {}{}\n", "[".repeat(510), "]".repeat(510));
+    let sandbox = Sandbox::new(&[("a.yaml", &resource("a", &deep))]);
+    let run = sandbox.run("eval -i starlark -- source=pass").exits(1);
+    let run = run.says(&["the interpreter ended with exit status: 2", "512 levels"]);
+    assert!(!run.stderr.contains("memory"), "{}", run.stderr);
+}

@@ -15,7 +15,7 @@ pub use interpreter::serve;
 
 use super::process::{self, End};
 use super::{Call, Release};
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Code, Report, Result};
 use crate::edit::to_flow_yaml;
 use crate::krm::{self, Resource, Returned};
 use crate::syntax::{self, Kind, Node};
@@ -28,6 +28,10 @@ pub const COMMAND: &str = "run-starlark";
 const TIME_LIMIT: Duration = Duration::from_secs(8);
 /// Each megabyte of input adds this much, since a large package takes longer to hand over.
 const TIME_PER_MEGABYTE: Duration = Duration::from_millis(500);
+
+/// What Rust and the interpreter's heap say when a value is too large to be made.
+const OUT_OF_MEMORY: [&str; 4] =
+    ["memory allocation of", "out of memory", "capacity overflow", "must not exceed u32::MAX"];
 
 pub(super) fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
     let source = call.configured(source_of)?;
@@ -59,17 +63,9 @@ pub(super) fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release
     command.arg(COMMAND);
     let limit = call.timeout.min(TIME_LIMIT + TIME_PER_MEGABYTE * (request.len() >> 20) as u32);
     let finished = process::run(command, request.into(), limit, || ())?;
-    let overrun =
-        |what: String| Err(script_error(None, Report::error(format!("the script {what}"))));
-    match finished.end {
-        End::Exited(status) if status.success() => {}
-        End::Exited(_) if finished.stderr.contains("overflowed its stack") => {
-            return overrun("nests too deeply".to_owned());
-        }
-        End::Exited(_) | End::TooMuchOutput => {
-            return overrun("passed its limit on memory".to_owned());
-        }
-        End::TimedOut => return overrun(format!("passed its time limit of {limit:?}")),
+    call.log.stderr = finished.stderr;
+    if let Some(error) = early_end(&finished.end, &call.log.stderr, limit) {
+        return Err(script_error(None, error));
     }
 
     let answer = syntax::parse(String::from_utf8_lossy(&finished.stdout))?;
@@ -82,7 +78,6 @@ pub(super) fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release
         };
         script_error(failure.text_at(&["line"]).parse().ok(), error)
     });
-    call.log.stderr = finished.stderr;
     if let Some(error) = failure {
         return Err(error);
     }
@@ -91,6 +86,23 @@ pub(super) fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release
     })?;
     *resources = krm::read_response(&returned, resources, None, call.envelope, call.package)?;
     Ok(())
+}
+
+/// Why the child gave no answer, if it gave none.
+fn early_end(end: &End, stderr: &str, time_limit: Duration) -> Option<Report> {
+    let passed = |limit: String| Report::error(format!("the script {limit}")).coded(Code::Limit);
+    Some(match end {
+        End::Exited(status) if status.success() => return None,
+        End::Exited(_) if stderr.contains("overflowed its stack") => {
+            passed("nests too deeply".to_owned())
+        }
+        End::Exited(_) if OUT_OF_MEMORY.iter().any(|words| stderr.contains(words)) => {
+            passed("passed its limit on memory".to_owned())
+        }
+        End::Exited(status) => Report::error(format!("the interpreter ended with {status}")),
+        End::TooMuchOutput => passed(format!("made more than {} MiB", text::MAX_SIZE >> 20)),
+        End::TimedOut => passed(format!("passed its time limit of {time_limit:?}")),
+    })
 }
 
 fn source_of(config: Node<'_>) -> Result<Node<'_>> {

@@ -1,10 +1,11 @@
 //! From a step's `image` and `tag` to what runs it: a built-in function, or a container.
 
-use semver::{Version, VersionReq};
+mod constraint;
 
 use super::container::{Container, Engine};
 use super::{BUILT_IN, BuiltIn, ContainerOptions, Stage};
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Code, Report, Result};
+use constraint::Constraint;
 
 const CATALOG: &str = "ghcr.io/kptdev/krm-functions-catalog";
 const OLD_CATALOG: &str = "gcr.io/kpt-fn";
@@ -29,27 +30,20 @@ impl Image {
     /// Accepts only a valid reference, which no engine can take for a flag.
     pub fn parse(reference: &str) -> Result<Image> {
         let image = Image::split(reference);
-        let is_word = |text: &str, extra: &str| {
-            text.starts_with(|first: char| first.is_ascii_alphanumeric())
-                && text.chars().all(|it| it.is_ascii_alphanumeric() || extra.contains(it))
-        };
-        let (host, path) = image.name.split_once('/').unwrap_or(("host", &image.name));
-        let is_valid = is_word(host, "._-:")
-            && path
-                .split('/')
-                .all(|part| is_word(part, "._-") && part == part.to_ascii_lowercase())
-            && (image.tag.is_empty() || is_valid_tag(&image.tag))
-            && (image.digest.is_empty()
-                || image
-                    .digest
-                    .split_once(':')
-                    .is_some_and(|(kind, sum)| is_word(kind, "+._-") && is_word(sum, "")))
-            && image.to_string() == reference;
-        match is_valid {
-            true => Ok(image),
-            false => Err(Report::error(format!("`{reference}` is not an image reference"))
-                .help("the form is name[:tag][@digest]")),
+        if !image.is_valid() || image.to_string() != reference {
+            return Err(Report::error(format!("`{reference}` is not an image reference"))
+                .help("the form is name[:tag][@digest]"));
         }
+        Ok(image)
+    }
+
+    fn is_valid(&self) -> bool {
+        let (host, path) = self.name.split_once('/').unwrap_or(("host", &self.name));
+        let is_path_part = |part: &str| is_word(part, "._-") && part == part.to_ascii_lowercase();
+        is_word(host, "._-:")
+            && path.split('/').all(is_path_part)
+            && (self.tag.is_empty() || is_valid_tag(&self.tag))
+            && (self.digest.is_empty() || is_valid_digest(&self.digest))
     }
 
     /// Why an image that was probably meant to be built in is not.
@@ -61,12 +55,12 @@ impl Image {
             })?;
             return Some(format!("did you mean `{}`, which is built in?", near.name));
         };
+        if function.pinned(&self.tag).is_some() {
+            return None;
+        }
         let series: Vec<String> =
             function.series.iter().map(|last| format!("v{}.{}", last.0, last.1)).collect();
-        function
-            .pinned(&self.tag)
-            .is_none()
-            .then(|| format!("its built-in versions are {}", series.join(", ")))
+        Some(format!("its built-in versions are {}", series.join(", ")))
     }
 
     /// The built-in function of this name, under any of the catalog's registries.
@@ -81,17 +75,25 @@ impl Image {
 
 impl std::fmt::Display for Image {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let sign = |part: &str, sign: &'static str| if part.is_empty() { "" } else { sign };
-        write!(
-            f,
-            "{}{}{}{}{}",
-            self.name,
-            sign(&self.tag, ":"),
-            self.tag,
-            sign(&self.digest, "@"),
-            self.digest
-        )
+        f.write_str(&self.name)?;
+        if !self.tag.is_empty() {
+            write!(f, ":{}", self.tag)?;
+        }
+        if !self.digest.is_empty() {
+            write!(f, "@{}", self.digest)?;
+        }
+        Ok(())
     }
+}
+
+/// Letters and digits, and after the first of them the characters of `extra` too.
+fn is_word(text: &str, extra: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && text.chars().all(|it| it.is_ascii_alphanumeric() || extra.contains(it))
+}
+
+fn is_valid_digest(digest: &str) -> bool {
+    digest.split_once(':').is_some_and(|(kind, sum)| is_word(kind, "+._-") && is_word(sum, ""))
 }
 
 fn is_valid_tag(tag: &str) -> bool {
@@ -110,12 +112,12 @@ pub struct ImageOptions {
 
 impl ImageOptions {
     pub fn expand(&self, reference: &str) -> Result<Image> {
-        match self.prefix.as_deref().unwrap_or(CATALOG).trim_end_matches('/') {
-            prefix if prefix.is_empty() || reference.contains('/') => Image::parse(reference),
-            prefix => {
-                Image::parse(reference).and_then(|_| Image::parse(&format!("{prefix}/{reference}")))
-            }
+        let image = Image::parse(reference)?;
+        let prefix = self.prefix.as_deref().unwrap_or(CATALOG).trim_end_matches('/');
+        if prefix.is_empty() || reference.contains('/') {
+            return Ok(image);
         }
+        Image::parse(&format!("{prefix}/{reference}"))
     }
 }
 
@@ -133,16 +135,12 @@ pub fn resolve_image(
     }
     // A digest alone names a release that we cannot tell.
     let is_known = !image.tag.is_empty() || image.digest.is_empty();
-    if let Some(pinned) =
-        built_in.filter(|_| is_known).and_then(|function| function.pinned(&image.tag))
-    {
+    if is_known && let Some(pinned) = built_in.and_then(|function| function.pinned(&image.tag)) {
         return Ok((Box::new(pinned), image));
     }
     let engine = Engine::find()?.ok_or_else(|| no_engine(&image, options))?;
-    Ok((
-        Box::new(Container { engine, image: image.clone(), options: options.container.clone() }),
-        image,
-    ))
+    let container = Container { engine, image: image.clone(), options: options.container.clone() };
+    Ok((Box::new(container), image))
 }
 
 fn no_engine(image: &Image, options: &ImageOptions) -> Report {
@@ -153,80 +151,39 @@ fn no_engine(image: &Image, options: &ImageOptions) -> Report {
         None => "is not built in",
     };
     let hint = image.built_in_hint().map(|hint| hint + " - or ").unwrap_or_default();
-    Report::error(format!("`{image}` {why}, and no container engine was found")).help(format!(
-        "{hint}install docker, podman or nerdctl; the built-in functions are {}",
-        names.join(", ")
-    ))
+    Report::error(format!("`{image}` {why}, and no container engine was found"))
+        .coded(Code::Function)
+        .help(format!(
+            "{hint}install docker, podman or nerdctl; the built-in functions are {}",
+            names.join(", ")
+        ))
 }
 
 /// A constraint gives the highest version that we have built in or that the engine holds.
 fn resolve_tag(name: &str, tag: &str, built_in: Option<&BuiltIn>) -> Result<String> {
-    let Some(alternatives) = constraint(tag).filter(|_| lenient_version(tag).is_none()) else {
-        return if is_valid_tag(tag) {
-            Ok(tag.to_owned())
-        } else {
-            Err(Report::error(format!("`{tag}` is neither a tag nor a version constraint")))
-        };
-    };
-    let best = |tags: Vec<String>| {
-        let versions = tags
-            .into_iter()
-            .filter(|tag| !tag.contains("-git-"))
-            .filter_map(|tag| Some((lenient_version(&tag)?, tag)));
-        versions
-            .filter(|(version, _)| alternatives.iter().any(|wanted| wanted.matches(version)))
-            .max()
-            .map(|(_, tag)| tag)
+    let error = |message: String| Report::error(message).coded(Code::Function);
+    let Some(constraint) = Constraint::parse(tag) else {
+        if !is_valid_tag(tag) {
+            return Err(error(format!("`{tag}` is neither a tag nor a version constraint")));
+        }
+        return Ok(tag.to_owned());
     };
     // A built-in match comes first, so that the result does not depend on the machine.
     let releases = built_in.into_iter().flat_map(BuiltIn::releases).map(|it| it.to_string());
-    let found = best(releases.collect()).or_else(|| best(Engine::find().ok()??.local_tags(name)));
-    found.ok_or_else(|| {
-        let message =
-            format!("no tag could be found matching the version constraint `{tag}` for `{name}`");
-        Report::error(message).help(
-            "constraints are matched against built-in versions and local images; \
-             pull the image, or pin its tag",
-        )
-    })
-}
-
-/// Such as `v1`, `0.4` and `v0.4.1-rc1`.
-fn lenient_version(tag: &str) -> Option<Version> {
-    let bare = tag.strip_prefix('v').unwrap_or(tag);
-    let (numbers, rest) = bare.split_at(bare.find(['-', '+']).unwrap_or(bare.len()));
-    Version::parse(&format!(
-        "{numbers}{}{rest}",
-        ".0".repeat(2usize.checked_sub(numbers.matches('.').count())?)
+    if let Some(best) = constraint.best(releases) {
+        return Ok(best);
+    }
+    if let Ok(Some(engine)) = Engine::find()
+        && let Some(best) = constraint.best(engine.local_tags(name))
+    {
+        return Ok(best);
+    }
+    let message =
+        format!("no tag could be found matching the version constraint `{tag}` for `{name}`");
+    Err(error(message).help(
+        "constraints are matched against built-in versions and local images; \
+         pull the image, or pin its tag",
     ))
-    .ok()
-}
-
-/// Masterminds' syntax, which kpt uses, in terms of Cargo's.
-fn constraint(text: &str) -> Option<Vec<VersionReq>> {
-    let alternative = |text: &str| {
-        let text = text.split_once(" - ").map_or_else(
-            || text.to_owned(),
-            |(low, high)| format!(">={} <={}", low.trim(), high.trim()),
-        );
-        let (mut terms, mut operator) = (Vec::new(), "");
-        for word in text.split([' ', ',']).filter(|word| !word.is_empty()) {
-            let (sign, version) =
-                word.split_at(word.find(|it| !"<>=~^".contains(it)).unwrap_or(word.len()));
-            operator = if sign.is_empty() { operator } else { sign };
-            if !version.is_empty() {
-                let is_exact = operator.is_empty() && !version.contains(['x', 'X', '*']);
-                terms.push(format!(
-                    "{}{}",
-                    if is_exact { "=" } else { operator },
-                    version.strip_prefix('v').unwrap_or(version)
-                ));
-                operator = "";
-            }
-        }
-        VersionReq::parse(&terms.join(", ")).ok()
-    };
-    text.split("||").map(alternative).collect()
 }
 
 #[cfg(test)]
