@@ -44,11 +44,8 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
 fn is_ignored(number: i32) -> bool {
     static MASK: LazyLock<Option<u64>> = LazyLock::new(|| {
         let status = std::fs::read_to_string("/proc/self/status").ok()?;
-        u64::from_str_radix(
-            status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?.trim(),
-            16,
-        )
-        .ok()
+        let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+        u64::from_str_radix(mask.trim(), 16).ok()
     });
     MASK.is_some_and(|mask| mask >> (number - 1) & 1 == 1)
 }
@@ -88,9 +85,9 @@ impl Drop for Shield {
         *shields -= 1;
         if *shields == 0 {
             SIGNALS.is_unshielded.store(true, Ordering::SeqCst);
-            match SIGNALS.pending.load(Ordering::SeqCst) {
-                0 => {}
-                number => _ = signal_hook::low_level::emulate_default_handler(number as i32),
+            let pending = SIGNALS.pending.load(Ordering::SeqCst);
+            if pending != 0 {
+                _ = signal_hook::low_level::emulate_default_handler(pending as i32);
             }
         }
     }

@@ -7,7 +7,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::diagnostic::{Report, Result, Severity};
+use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::text;
 
 pub const RED: Style = AnsiColor::Red.on_default();
@@ -34,13 +34,14 @@ pub fn is_quiet() -> bool {
 /// Writes to stdout. A reader that has gone wanted no more, which is no error.
 pub fn data(bytes: &[u8]) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    let written = match stdout.is_terminal() {
-        true => stdout.write_all(for_terminal(bytes).as_bytes()),
-        false => stdout.write_all(bytes),
+    let written = if stdout.is_terminal() {
+        stdout.write_all(for_terminal(bytes).as_bytes())
+    } else {
+        stdout.write_all(bytes)
     };
     match written.and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Report::error(format!("cannot write to stdout: {error}")))
+            Err(Report::error(format!("cannot write to stdout: {error}")).coded(Code::Io))
         }
         _ => Ok(()),
     }
@@ -55,7 +56,8 @@ pub fn diff(bytes: &[u8]) -> Result<()> {
     if AutoStream::choice(&io::stdout()) == ColorChoice::Never {
         return data(bytes);
     }
-    let paint = |(number, line): (usize, &str)| {
+    let mut painted = String::new();
+    for (number, line) in for_terminal(bytes).lines().enumerate() {
         let style = match line.as_bytes() {
             _ if number < 2 => BOLD,
             [b'+', ..] => GREEN,
@@ -63,11 +65,9 @@ pub fn diff(bytes: &[u8]) -> Result<()> {
             [b'@', ..] => CYAN,
             _ => Style::new(),
         };
-        format!("{style}{line}{style:#}\n")
-    };
-    _ = anstream::stdout().write_all(
-        for_terminal(bytes).lines().enumerate().map(paint).collect::<String>().as_bytes(),
-    );
+        painted += &format!("{style}{line}{style:#}\n");
+    }
+    _ = anstream::stdout().write_all(painted.as_bytes());
     Ok(())
 }
 
@@ -83,20 +83,15 @@ pub fn note(line: &str) {
     }
 }
 
-pub fn diagnostic(diagnostic: &Report) {
-    let style = match diagnostic.severity {
+pub fn report(report: &Report) {
+    let style = match report.severity {
         Severity::Unstated | Severity::Info if is_quiet() => return,
         Severity::Unstated | Severity::Info => CYAN,
         Severity::Warning => YELLOW,
         Severity::Error => RED.bold(),
     };
-    let label = format!("{}:", diagnostic.severity);
-    styled(&diagnostic.to_string().replacen(&label, &format!("{style}{label}{style:#}"), 1));
-}
-
-/// Such as `1 file` and `2 files`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let label = format!("{}:", report.severity);
+    styled(&report.to_string().replacen(&label, &format!("{style}{label}{style:#}"), 1));
 }
 
 /// Writes rows to stdout, in columns.
@@ -108,11 +103,14 @@ pub fn table<const N: usize>(headings: [&str; N], rows: Vec<[String; N]>) -> Res
     let widths: [usize; N] = std::array::from_fn(|column| {
         rows.iter().map(|row| row[column].width()).filter(|&width| width <= 60).max().unwrap_or(0)
     });
-    let line = |row: &[String; N]| {
-        let cells = row.iter().zip(widths).map(|(cell, width)| {
-            format!("{cell}{}", " ".repeat(width.saturating_sub(cell.width()) + 2))
-        });
-        cells.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    data(rows.iter().map(line).collect::<String>().as_bytes())
+    let mut table = String::new();
+    for row in &rows {
+        let mut line = String::new();
+        for (cell, width) in row.iter().zip(widths) {
+            line += cell;
+            line += &" ".repeat(width.saturating_sub(cell.width()) + 2);
+        }
+        table.extend([line.trim_end(), "\n"]);
+    }
+    data(table.as_bytes())
 }

@@ -1,17 +1,20 @@
 //! `eval`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use super::arguments::function_config;
+use super::destination::Destination;
 use super::input::{is_stdin, read_stdin_list};
-use super::run_flags::{Destination, RunFlags};
+use super::run_flags::RunFlags;
 use super::selection::SelectionFlags;
 use super::summary::Summary;
-use super::{Exit, console, pair, progress};
-use crate::diagnostic::{Report, Result};
+use super::{Exit, console, progress};
+use crate::diagnostic::{Code, Report, Result};
 use crate::functions::{ContainerOptions, Mount};
-use crate::krm::{self, Envelope, Resource};
+use crate::krm::{Envelope, Resource};
 use crate::pipeline::{
-    self, Failure, Package, Program, RunOptions, Runner, Scope, Step, StepConfig, StepKind,
+    self, EvalConfig, Evaluation, Failure, Package, Program, RunOptions, Runner, SavedStep, Scope,
+    Step, StepKind,
 };
 
 #[derive(clap::Args)]
@@ -81,6 +84,7 @@ pub fn run(args: Args) -> Result<Exit> {
     });
     if !args.path.exists() && args.path.to_string_lossy().contains('=') {
         return Err(Report::error("no such folder")
+            .coded(Code::Io)
             .in_file(&args.path)
             .help("a function's config goes last, after `--`"));
     }
@@ -93,8 +97,8 @@ pub fn run(args: Args) -> Result<Exit> {
         destination.get_or_insert(Destination::List);
     }
     let observer = |event: pipeline::Event<'_>| progress::show(event, false);
-    let (mut runner, mut summary) =
-        (Runner::new(&options, &observer), Summary::new(args.flags.mode, "eval"));
+    let mut runner = Runner::new(&options, &observer);
+    let mut summary = Summary::new(args.flags.mode, "eval");
     if let Err(failure) = evaluate(&args, &options, destination.as_ref(), &mut runner, &mut summary)
     {
         summary.fail(failure);
@@ -110,29 +114,12 @@ fn evaluate(
     runner: &mut Runner<'_>,
     summary: &mut Summary,
 ) -> Result<(), Failure> {
-    let (kind, data) = config_arguments(&args.arguments)?;
+    let (kind, pairs) = function_config(&args.arguments)?;
     let config = match &args.fn_config {
-        Some(path) => {
-            pipeline::read_config_file(path).and_then(|config| config.check().map(|()| config))?
-        }
-        None => krm::config_map(kind, data.iter().cloned())?,
+        Some(path) => EvalConfig::File(path),
+        None => EvalConfig::Data { kind, pairs },
     };
-    let program = match (&args.image, &args.exec) {
-        (Some(image), _) => Program::Image {
-            reference: options.images.expand(image)?.to_string(),
-            tag: args.tag.clone().unwrap_or_default(),
-        },
-        (None, exec) => Program::Exec(exec.clone().unwrap_or_default()),
-    };
-    let step = Step {
-        kind: StepKind::Mutator,
-        name: String::new(),
-        program,
-        config: StepConfig::Map(data),
-        selection: args.selection.selection(),
-        place: None,
-    };
-
+    let evaluation = Evaluation::new(args.program(options)?, args.selection.selection(), config)?;
     let (package, mut resources) = if is_stdin(&args.path) {
         (Package::default(), read_stdin_list(Envelope::Flat)?.resources)
     } else {
@@ -140,72 +127,52 @@ fn evaluate(
         let resources = package.resources.clone();
         (package, resources)
     };
-    package.notices.iter().for_each(|notice| summary.diagnose(notice.clone()));
+    summary.tell_all(&package.notices);
 
-    // A config file in the package is not one of its own function's items.
-    let is_config = |resource: &mut Resource| {
-        args.fn_config.as_ref().is_some_and(|path| is_from(resource, path))
-    };
-    let withheld: Vec<Resource> = resources.extract_if(.., is_config).collect();
-    let config_path = withheld.first().map(|config| config.location.full_path());
-    if args.save && args.fn_config.is_some() && config_path.is_none() {
-        return Err(Report::error(
-            "with --save, the --fn-config file must be one of the package's",
-        )
-        .into());
+    // Made first, so that a function that cannot be saved is not run.
+    let mut step_to_save = None;
+    if args.save {
+        step_to_save = Some(evaluation.as_step(args.step_kind(), &resources)?);
     }
-    runner.run(&step, Some(&config), "", &mut resources)?;
-    resources.extend(withheld);
-
+    evaluation.run(runner, &mut resources)?;
     if let Some(destination) = destination {
         return Ok(destination.deliver(&resources, None)?);
     }
-    if args.save {
-        let is_validator = args.step_type.as_deref() == Some("validator");
-        let kind = if is_validator { StepKind::Validator } else { StepKind::Mutator };
-        let config = config_path.map_or(step.config, StepConfig::Path);
-        save(&mut resources, &Step { kind, config, ..step })?;
+    if let Some(step) = step_to_save {
+        save(&mut resources, &step)?;
     }
     Ok(summary.apply(&package.changes(&resources, true)?, &package)?)
 }
 
-fn is_from(resource: &Resource, file: &Path) -> bool {
-    resource.origin.as_ref().is_some_and(|origin| {
-        origin.path.file_name() == file.file_name()
-            && origin.path.canonicalize().ok() == file.canonicalize().ok()
-    })
-}
+impl Args {
+    fn program(&self, options: &RunOptions) -> Result<Program> {
+        let Some(image) = &self.image else {
+            return Ok(Program::Exec(self.exec.clone().unwrap_or_default()));
+        };
+        let reference = options.images.expand(image)?.to_string();
+        Ok(Program::Image { reference, tag: self.tag.clone().unwrap_or_default() })
+    }
 
-/// The kind and the data that arguments after `--` give.
-pub fn config_arguments(arguments: &[String]) -> Result<(&str, Vec<(String, String)>)> {
-    let (kind, pairs) = match arguments {
-        [kind, rest @ ..] if !kind.contains('=') => (kind.as_str(), rest),
-        all => ("ConfigMap", all),
-    };
-    let pairs = pairs.iter().map(|text| {
-        pair(text).map_err(|cause| {
-            Report::error(format!("`{text}` is no config value: {cause}"))
-                .help("flags go before `--`")
-        })
-    });
-    // Of a key that is given twice, the last counts.
-    let data: indexmap::IndexMap<String, String> = pairs.collect::<Result<_>>()?;
-    Ok((kind, data.into_iter().collect()))
+    fn step_kind(&self) -> StepKind {
+        match self.step_type.as_deref() {
+            Some("validator") => StepKind::Validator,
+            _ => StepKind::Mutator,
+        }
+    }
 }
 
 fn save(resources: &mut [Resource], step: &Step) -> Result<()> {
-    let Some(kptfile) = resources.iter_mut().find(|resource| resource.location.path == "Kptfile")
-    else {
-        console::diagnostic(&Report::warning("function not added: Kptfile not exists"));
-        return Ok(());
+    let verb = match pipeline::add_to_pipeline(resources, step)? {
+        SavedStep::Added => "Added",
+        SavedStep::Updated => "Updated",
+        SavedStep::NoKptfile => {
+            let warning = Report::warning("function not added: Kptfile not exists");
+            console::report(&warning.coded(Code::Kptfile));
+            return Ok(());
+        }
     };
-    let is_update;
-    (*kptfile, is_update) = pipeline::save_step(kptfile, step)?;
     let (Program::Image { reference: program, .. } | Program::Exec(program)) = &step.program;
     let kind = if step.kind == StepKind::Mutator { "mutator" } else { "validator" };
-    console::note(&format!(
-        "{} {program:?} as {kind} in the Kptfile.",
-        if is_update { "Updated" } else { "Added" }
-    ));
+    console::note(&format!("{verb} {program:?} as {kind} in the Kptfile."));
     Ok(())
 }

@@ -1,8 +1,9 @@
 //! `function`: one built-in, as a KRM function for other runners.
 
+use std::path::Path;
 use std::time::Duration;
 
-use super::eval::config_arguments;
+use super::arguments::function_config;
 use super::input::read_stdin_list;
 use super::{Exit, console};
 use crate::diagnostic::{Report, Result};
@@ -26,8 +27,8 @@ pub struct Args {
     list: bool,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    let Some(name) = args.name else { return list() };
+pub fn run(Args { name, mut arguments, .. }: Args) -> Result<Exit> {
+    let Some(name) = name else { return list() };
     let image = Image::split(&name);
     let function = image.built_in().ok_or_else(|| BuiltIn::unknown(&image.name))?;
     let stage = function.pinned(&image.tag).ok_or_else(|| {
@@ -35,15 +36,13 @@ pub fn run(args: Args) -> Result<Exit> {
             .help("`yamlkeep function --list` names the versions")
     })?;
     // kustomize passes an exec plugin the path of its config, which the list holds as well.
-    let arguments: Vec<String> = args
-        .arguments
-        .into_iter()
-        .filter(|it| it.contains('=') || !std::path::Path::new(it).is_file())
-        .collect();
+    arguments.retain(|argument| argument.contains('=') || !Path::new(argument).is_file());
     let Incoming { resources, config: sent_config } = read_stdin_list(Envelope::Foreign)?;
-    let given = (!arguments.is_empty())
-        .then(|| config_arguments(&arguments).and_then(|(kind, data)| krm::config_map(kind, data)))
-        .transpose()?;
+    let mut given = None;
+    if !arguments.is_empty() {
+        let (kind, pairs) = function_config(&arguments)?;
+        given = Some(krm::config_map(kind, pairs)?);
+    }
 
     let config = given.as_ref().or(sent_config.as_ref());
     let mut call = Call {
@@ -55,17 +54,17 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let mut output = resources.clone();
     let outcome = stage.run(&mut output, &mut call);
-    let Log { results: mut findings, stderr, .. } = call.log;
+    let Log { mut results, stderr, .. } = call.log;
     if !stderr.is_empty() {
         console::styled(&printable(stderr.trim_end()));
     }
     if let Err(error) = &outcome {
-        console::diagnostic(error);
-        findings.push(Report::error(&error.message));
+        console::report(error);
+        results.push(Report::error(&error.message));
         output = resources;
     }
     console::data(
-        krm::write_list(&output, sent_config.as_ref(), &findings, Envelope::Foreign)?.as_bytes(),
+        krm::write_list(&output, sent_config.as_ref(), &results, Envelope::Foreign)?.as_bytes(),
     )?;
     Ok(if outcome.is_ok() { Exit::Done } else { Exit::Findings })
 }

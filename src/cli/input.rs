@@ -22,8 +22,11 @@ pub fn read_input<'p>(
     path: &'p Path,
     stdin_filename: Option<&'p Path>,
 ) -> Result<(&'p Path, Source)> {
-    let name = if is_stdin(path) { stdin_name(stdin_filename) } else { path };
-    Ok((name, if is_stdin(path) { files::read_stdin(name)? } else { files::read(path)? }))
+    if is_stdin(path) {
+        let name = stdin_name(stdin_filename);
+        return Ok((name, files::read_stdin(name)?));
+    }
+    Ok((path, files::read(path)?))
 }
 
 /// Whether stdin is a pipe or a file, and not a terminal or the null device.

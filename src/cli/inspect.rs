@@ -32,16 +32,26 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let (name, source) = read_input(&args.path, args.stdin_filename.as_deref())?;
-    let view = syntax::parse(source.text()).and_then(|tree| match (args.events, args.json) {
-        (true, _) => Ok(syntax::events(&tree)),
-        (_, true) => json(&tree),
-        _ => Ok(within_limit(syntax::outline(&tree))?),
-    });
-    console::data(view.map_err(|error| error.in_file(name))?.as_bytes()).map(|()| Exit::Done)
+    let view = view(source.text(), &args).map_err(|error| error.in_file(name))?;
+    console::data(view.as_bytes())?;
+    Ok(Exit::Done)
+}
+
+fn view(text: &str, args: &Args) -> Result<String> {
+    let tree = syntax::parse(text)?;
+    if args.events {
+        Ok(syntax::events(&tree))
+    } else if args.json {
+        json(&tree)
+    } else {
+        Ok(within_limit(syntax::outline(&tree))?)
+    }
 }
 
 fn json(tree: &Tree<'_>) -> Result<String> {
-    tree.roots().try_fold(String::new(), |json, root| {
-        Ok(within_limit(json + &to_json(&Value::of(root)?, Some(2)) + "\n")?)
-    })
+    let mut json = String::new();
+    for root in tree.roots() {
+        json = within_limit(json + &to_json(&Value::of(root)?, Some(2)) + "\n")?;
+    }
+    Ok(json)
 }

@@ -22,19 +22,20 @@ pub fn page(root: Command) -> io::Result<Vec<u8>> {
     manual.render_name_section(&mut head)?;
     let mut page = String::from_utf8_lossy(&head).into_owned() + &body(&root)?;
     for command in root.get_subcommands().filter(|it| !it.is_hide_set() && it.get_name() != "fn") {
-        for command in
-            command.get_subcommands().chain(Some(command).filter(|it| !it.has_subcommands()))
-        {
-            let title = command.get_bin_name().unwrap_or_default().to_uppercase();
-            let about = command.get_about().map(ToString::to_string).unwrap_or_default();
-            page += &format!(
-                ".SH \"{title}\"\n{}{}",
-                literal(&about),
-                body(command)?.replace(".SH ", ".SS ")
-            );
+        if !command.has_subcommands() {
+            page += &section(command)?;
+        }
+        for subcommand in command.get_subcommands() {
+            page += &section(subcommand)?;
         }
     }
     Ok((page + FILES).into_bytes())
+}
+
+fn section(command: &Command) -> io::Result<String> {
+    let title = command.get_bin_name().unwrap_or_default().to_uppercase();
+    let about = command.get_about().map(ToString::to_string).unwrap_or_default();
+    Ok(format!(".SH \"{title}\"\n{}{}", literal(&about), body(command)?.replace(".SH ", ".SS ")))
 }
 
 fn body(command: &Command) -> io::Result<String> {

@@ -1,13 +1,17 @@
 //! The command line. Each command has a file, with its flags and what it does with them.
 
+mod arguments;
 mod config;
 mod console;
+mod destination;
 mod eval;
 mod fmt;
 mod function;
 mod input;
 mod inspect;
 mod manual;
+mod mode;
+mod outcome;
 mod progress;
 mod reconcile;
 mod render;
@@ -15,23 +19,19 @@ mod rewrite;
 mod run_flags;
 mod selection;
 mod set;
+mod setter_target;
 mod setters;
 mod sort;
 mod source_sink;
 mod summary;
-mod targets;
+mod threads;
 mod views;
 
-use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::diagnostic::{Report, Result};
-
-/// Enough for the deepest nesting that the parser accepts, with much to spare.
-const STACK_SIZE: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
@@ -54,7 +54,7 @@ Examples:
 )]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
     /// Print only warnings, errors and what was asked for
     #[arg(short, long, global = true, display_order = 900)]
     quiet: bool,
@@ -66,7 +66,7 @@ struct Cli {
 // Building every command's flags would take longer than formatting a file.
 #[derive(Subcommand)]
 #[command(defer = true)]
-enum Command {
+enum CliCommand {
     /// Format YAML files in place, keeping their data and comments
     #[command(alias = "format")]
     Fmt(fmt::Args),
@@ -79,7 +79,7 @@ enum Command {
         subcommand,
         after_help = "Examples:\n  yamlkeep setters list -v\n  yamlkeep setters create replicas=3"
     )]
-    Setters(setters::Command),
+    Setters(setters::SettersCommand),
     #[command(flatten)]
     Pipeline(PipelineCommand),
     /// kpt's spelling of render, eval, source and sink
@@ -123,127 +123,52 @@ enum PipelineCommand {
 
 pub fn main() -> ExitCode {
     crate::interrupt::exit_on_abort(Exit::Failed as i32);
-    // Windows gives the main thread only 1 MiB.
-    let exit = match cfg!(windows) {
-        true => std::thread::Builder::new()
-            .stack_size(STACK_SIZE)
-            .spawn(run)
-            .ok()
-            .and_then(|thread| thread.join().ok()),
-        false => Some(run()),
-    };
-    ExitCode::from(exit.unwrap_or(Exit::Failed) as u8)
+    ExitCode::from(threads::with_large_stack(run) as u8)
 }
 
 fn run() -> Exit {
-    let arguments: Vec<OsString> = arguments().collect();
-    let outcome =
-        fmt::Args::of_plain_pipe(&arguments).map_or_else(|| parse_and_run(arguments), fmt::run);
-    outcome.unwrap_or_else(|error| {
-        console::diagnostic(&error);
+    let cli = Cli::try_parse_from(arguments::command_line())
+        .unwrap_or_else(|error| arguments::with_better_tip(error).exit());
+    console::configure(cli.color, cli.quiet);
+    dispatch(cli.command).unwrap_or_else(|error| {
+        console::report(&error);
         Exit::Failed
     })
 }
 
-// Kept apart, so that a plain pipe does not touch this large stack frame.
-#[inline(never)]
-fn parse_and_run(arguments: Vec<OsString>) -> Result<Exit> {
-    let cli = Cli::try_parse_from(arguments).unwrap_or_else(|error| with_better_tip(error).exit());
-    console::configure(cli.color, cli.quiet);
-    dispatch(cli.command)
-}
-
-/// The command line, with kpt's `--flag=true` and `--flag=false` as we spell them.
-fn arguments() -> impl Iterator<Item = OsString> {
-    const SWITCHES: [&str; 7] = [
-        "--allow-exec",
-        "--allow-network",
-        "--allow-alpha-wasm",
-        "--network",
-        "--as-current-user",
-        "--save",
-        "--stack-trace",
-    ];
-    std::env::args_os().filter_map(|argument| {
-        match argument
-            .to_str()
-            .and_then(|text| text.split_once('='))
-            .filter(|(flag, _)| SWITCHES.contains(flag))
-        {
-            Some((flag, "true")) => Some(flag.into()),
-            Some((_, "false")) => None,
-            _ => Some(argument),
-        }
-    })
-}
-
-/// Other tools' habits, for which clap's own tip would mislead.
-fn with_better_tip(mut error: clap::Error) -> clap::Error {
-    let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
-    let tip = match &*argument {
-        _ if error.kind() != ErrorKind::UnknownArgument => return error,
-        "-w" | "--write" | "-i" | "--in-place" => {
-            "files are changed in place unless you give --check or --diff"
-        }
-        "--dry-run" | "--lint" | "-l" | "--list-different" => "--check and --diff write nothing",
-        _ if argument.contains('=') && !argument.starts_with('-') => {
-            "a function's config goes last, after `--`"
-        }
-        _ => return error,
-    };
-    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
-    error
-}
-
-fn dispatch(command: Command) -> Result<Exit> {
-    if !matches!(command, Command::Fmt(_) | Command::Sort(_) | Command::Inspect(_)) {
-        start_threads();
+fn dispatch(command: CliCommand) -> Result<Exit> {
+    if !matches!(command, CliCommand::Fmt(_) | CliCommand::Sort(_) | CliCommand::Inspect(_)) {
+        threads::start();
     }
     match command {
-        Command::Fmt(args) => fmt::run(args),
-        Command::Sort(args) => sort::run(args),
-        Command::Set(args) => set::run(args),
-        Command::Setters(command) => setters::run(command),
-        Command::Pipeline(command) | Command::Fn(command) => match command {
+        CliCommand::Fmt(args) => fmt::run(args),
+        CliCommand::Sort(args) => sort::run(args),
+        CliCommand::Set(args) => set::run(args),
+        CliCommand::Setters(command) => setters::run(command),
+        CliCommand::Pipeline(command) | CliCommand::Fn(command) => match command {
             PipelineCommand::Render(args) => render::run(args),
             PipelineCommand::Eval(args) => eval::run(*args),
             PipelineCommand::Source(args) => source_sink::source(args),
             PipelineCommand::Sink(args) => source_sink::sink(args),
         },
-        Command::Function(args) => function::run(args),
-        Command::Reconcile(args) => reconcile::run(args),
-        Command::Inspect(args) => inspect::run(args),
-        Command::Config(args) => config::show(args),
-        Command::Init(args) => config::init(args),
-        Command::Completions { shell } => {
+        CliCommand::Function(args) => function::run(args),
+        CliCommand::Reconcile(args) => reconcile::run(args),
+        CliCommand::Inspect(args) => inspect::run(args),
+        CliCommand::Config(args) => config::show(args),
+        CliCommand::Init(args) => config::init(args),
+        CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "yamlkeep", &mut script);
             console::data(&script).map(|()| Exit::Done)
         }
-        Command::Man => console::data(
-            &manual::page(Cli::command()).map_err(|error| Report::error(error.to_string()))?,
-        )
-        .map(|()| Exit::Done),
+        CliCommand::Man => {
+            let page =
+                manual::page(Cli::command()).map_err(|error| Report::error(error.to_string()))?;
+            console::data(&page).map(|()| Exit::Done)
+        }
         #[cfg(feature = "starlark")]
-        Command::RunStarlark => crate::functions::starlark::serve().map(|()| Exit::Done),
+        CliCommand::RunStarlark => crate::functions::starlark::serve().map(|()| Exit::Done),
     }
-}
-
-/// Starts the pool of threads. A command that may have one small input puts this off.
-fn start_threads() {
-    // If threads cannot be had, the work is done on this one.
-    if rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global().is_err() {
-        _ = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
-    }
-}
-
-/// Reads `NAME=VALUE`.
-fn pair(text: &str) -> Result<(String, String), String> {
-    let (name, value) = text
-        .split_once('=')
-        .filter(|(name, _)| !name.is_empty())
-        .ok_or("the form is NAME=VALUE")?;
-    Ok((name.to_owned(), value.to_owned()))
 }
 
 #[cfg(test)]
@@ -258,7 +183,9 @@ mod tests {
                 "{}",
                 command.get_name()
             );
-            command.get_subcommands().filter(|command| !command.is_hide_set()).for_each(check);
+            for command in command.get_subcommands().filter(|command| !command.is_hide_set()) {
+                check(command);
+            }
         }
         Cli::command().debug_assert();
         let mut root = Cli::command().disable_help_subcommand(true);

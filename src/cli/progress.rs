@@ -32,26 +32,27 @@ impl Bar {
         Bar {
             total: total as u64,
             done: AtomicU64::new(0),
-            started: is_watched.then(Instant::now),
+            started: if is_watched { Some(Instant::now()) } else { None },
             shown: OnceLock::new(),
         }
     }
 
-    /// Counts one piece of work, whose result it hands on.
-    pub fn after<T>(&self, result: T) -> T {
+    /// Counts one piece of work.
+    pub fn advance(&self) {
         if let Some(started) = self.started {
             let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
             if started.elapsed() > BAR_DELAY {
                 self.shown.get_or_init(|| ProgressBar::new(self.total)).set_position(done);
             }
         }
-        result
     }
 }
 
 impl Drop for Bar {
     fn drop(&mut self) {
-        self.shown.get().into_iter().for_each(ProgressBar::finish_and_clear);
+        if let Some(bar) = self.shown.get() {
+            bar.finish_and_clear();
+        }
     }
 }
 
@@ -67,7 +68,7 @@ pub fn show(event: Event<'_>, is_brief: bool) {
         }
         Event::Finished(record) => {
             let is_notable = record.error.is_some()
-                || record.log.results.iter().any(|finding| finding.severity > Severity::Info);
+                || record.log.results.iter().any(|result| result.severity > Severity::Info);
             if is_notable || !console::is_quiet() {
                 console::styled(&describe(record, is_brief));
             }
@@ -82,18 +83,9 @@ fn describe(record: &Record, is_brief: bool) -> String {
         record.program.1,
         record.elapsed.as_millis()
     )];
-    let findings = &record.log.results;
-    if !findings.is_empty() {
-        let mut plain = 0;
-        let is_shown = |finding: &&Report| {
-            plain += usize::from(finding.severity <= Severity::Info);
-            !is_brief || plain <= MOST_INFO_LINES || finding.severity > Severity::Info
-        };
+    if !record.log.results.is_empty() {
         lines.push("  [Results]:".to_owned());
-        lines.extend(findings.iter().filter(is_shown).map(result_line));
-        if is_brief && plain > MOST_INFO_LINES {
-            lines.push(format!("    and {} more, which --verbose shows", plain - MOST_INFO_LINES));
-        }
+        lines.extend(result_lines(&record.log.results, is_brief));
     }
     if !record.log.stderr.trim().is_empty() {
         lines.push("  Stderr:".to_owned());
@@ -104,6 +96,25 @@ fn describe(record: &Record, is_brief: bool) -> String {
     }
     lines.extend(record.log.exit_code.map(|code| format!("  Exit code: {code}")));
     lines.join("\n")
+}
+
+fn result_lines(results: &[Report], is_brief: bool) -> Vec<String> {
+    let most_plain = if is_brief { MOST_INFO_LINES } else { usize::MAX };
+    let mut plain = 0;
+    let mut lines = Vec::new();
+    for result in results {
+        if result.severity <= Severity::Info {
+            plain += 1;
+            if plain > most_plain {
+                continue;
+            }
+        }
+        lines.push(result_line(result));
+    }
+    if plain > most_plain {
+        lines.push(format!("    and {} more, which --verbose shows", plain - most_plain));
+    }
+    lines
 }
 
 fn result_line(result: &Report) -> String {

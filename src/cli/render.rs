@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::run_flags::{Destination, RunFlags};
+use super::destination::Destination;
+use super::run_flags::RunFlags;
 use super::summary::Summary;
 use super::{Exit, console, progress};
 use crate::diagnostic::{Report, Result};
-use crate::files;
 use crate::functions::ContainerOptions;
-use crate::pipeline::{self, Failure, Package, Rendered, Runner, Scope};
+use crate::pipeline::{self, Failure, Package, Runner, Scope};
 
 #[derive(clap::Args)]
 #[command(
@@ -38,19 +38,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let mut folders =
-        if args.folders.is_empty() { vec![PathBuf::from(".")] } else { args.folders.clone() };
-    folders
-        .iter_mut()
-        .filter(|path| path.ends_with("Kptfile") && !args.outermost)
-        .for_each(|path| *path = Path::new(".").join(path.with_file_name("")));
-    if args.outermost {
-        let current = files::current_folder()?;
-        folders =
-            folders.iter().filter_map(|path| pipeline::outermost_package(path, &current)).collect();
-        folders.sort();
-        folders.dedup();
-    }
+    let mut summary = Summary::new(args.flags.mode, "render");
+    let paths = if args.folders.is_empty() { &[PathBuf::from(".")] } else { &args.folders[..] };
+    let folders = if args.outermost {
+        pipeline::outermost_packages(paths)?
+    } else {
+        paths.iter().map(|path| pipeline::named_package(path)).collect()
+    };
     let destination = args.flags.destination()?;
     if destination.is_some() && folders.len() > 1 {
         return Err(Report::error("--output takes one package"));
@@ -59,7 +53,7 @@ pub fn run(args: Args) -> Result<Exit> {
         .flags
         .options(ContainerOptions { network: args.allow_network, ..ContainerOptions::default() });
     let observer = |event: pipeline::Event<'_>| progress::show(event, !args.verbose);
-    let (mut summary, mut records) = (Summary::new(args.flags.mode, "render"), Vec::new());
+    let mut records = Vec::new();
     for folder in &folders {
         let mut runner = Runner::new(&options, &observer);
         if let Err(failure) =
@@ -81,37 +75,28 @@ fn render_one(
     summary: &mut Summary,
 ) -> Result<(), Failure> {
     let package = Package::read(folder, Scope::Render)?;
-    package.notices.iter().for_each(|notice| summary.diagnose(notice.clone()));
-    let Rendered { mut resources, failure, saves_on_failure, package_count } =
-        pipeline::render(&package, runner, args.allow_exec)?;
+    summary.tell_all(&package.notices);
+    let rendered = pipeline::render(&package, runner, args.allow_exec)?;
     if let Some(destination) = destination {
-        return failure.map_or_else(|| Ok(destination.deliver(&resources, None)?), Err);
+        return match rendered.failure {
+            Some(failure) => Err(failure),
+            None => Ok(destination.deliver(&rendered.resources, None)?),
+        };
     }
-    match &failure {
-        None => console::note(&format!(
-            "Successfully executed {} function(s) in {package_count} package(s).",
-            runner.records.len()
-        )),
-        Some(_) if saves_on_failure => {
-            console::note("Saving what the steps before the failure did, as the Kptfile asks.")
-        }
-        Some(_) => resources.clone_from(&package.resources),
+    if rendered.failure.is_none() {
+        let (steps, packages) = (runner.records.len(), rendered.package_count);
+        console::note(&format!(
+            "Successfully executed {steps} function(s) in {packages} package(s)."
+        ));
+    } else if rendered.saves_on_failure {
+        console::note("Saving what the steps before the failure did, as the Kptfile asks.");
     }
-    if let Some(kptfile) = resources
-        .iter_mut()
-        .find(|resource| args.write_status && resource.location.full_path() == "Kptfile")
-    {
-        *kptfile = pipeline::with_status(
-            kptfile,
-            &runner.records,
-            failure.as_ref().map(Failure::diagnostic),
-        )?;
+    let status = if args.write_status { Some(&runner.records[..]) } else { None };
+    let stored =
+        rendered.changes(&package, status).and_then(|changes| summary.apply(&changes, &package));
+    let Some(failure) = rendered.failure else { return Ok(stored?) };
+    if let Err(error) = stored {
+        summary.tell(error);
     }
-    let stored = package
-        .changes(&resources, failure.is_none())
-        .and_then(|changes| summary.apply(&changes, &package));
-    if failure.is_some() {
-        stored.clone().unwrap_or_else(|error| summary.diagnose(error));
-    }
-    failure.map_or_else(|| Ok(stored?), Err)
+    Err(failure)
 }

@@ -1,15 +1,16 @@
-//! What `render` and `eval` share: kpt's flags for running functions, and where the result goes.
+//! What `render` and `eval` share: kpt's flags for running functions.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use super::summary::{Mode, Summary};
-use super::{Exit, console};
+use super::console;
+use super::destination::Destination;
+use super::mode::Mode;
+use super::summary::Summary;
 use crate::diagnostic::{Result, Severity};
 use crate::files::{self, Change};
 use crate::functions::{ContainerOptions, ImageOptions, PullPolicy};
-use crate::krm::{self, Envelope, Resource};
-use crate::pipeline::{Failure, Package, Record, RunOptions, results_file};
+use crate::pipeline::{Record, RunOptions, results_file};
 
 #[derive(clap::Args)]
 pub struct RunFlags {
@@ -52,56 +53,23 @@ pub struct IgnoredFlags {
 
 /// Go's spelling, such as `90s` and `1m30s`. A bare number is seconds.
 fn duration(text: &str) -> Result<Duration, String> {
+    const EXPECTED: &str = "expected a time such as 30s or 5m";
     let (mut seconds, mut rest) = (0.0, text);
     while !rest.is_empty() {
         let (number, after) = rest.split_at(rest.find(char::is_alphabetic).unwrap_or(rest.len()));
-        let (unit, after) =
-            after.split_at(after.find(|it: char| !it.is_alphabetic()).unwrap_or(after.len()));
-        let scale = [("ms", 0.001), ("s", 1.0), ("", 1.0), ("m", 60.0), ("h", 3600.0)]
-            .into_iter()
-            .find(|(name, _)| *name == unit);
-        seconds += number
-            .parse::<f64>()
-            .ok()
-            .zip(scale)
-            .map(|(number, (_, scale))| number * scale)
-            .ok_or("expected a time such as 30s or 5m")?;
-        rest = after;
+        rest = after.trim_start_matches(char::is_alphabetic);
+        let scale = match &after[..after.len() - rest.len()] {
+            "ms" => 0.001,
+            "s" | "" => 1.0,
+            "m" => 60.0,
+            "h" => 3600.0,
+            _ => return Err(EXPECTED.to_owned()),
+        };
+        seconds += scale * number.parse::<f64>().map_err(|_| EXPECTED)?;
     }
-    Duration::try_from_secs_f64(seconds)
-        .ok()
-        .filter(|it| !it.is_zero())
-        .ok_or_else(|| "the time must be more than zero".to_owned())
-}
-
-/// Where resources go, other than back to their files.
-pub enum Destination {
-    List,
-    Stream,
-    Folder(Package),
-}
-
-impl Destination {
-    pub fn of(output: &Path) -> Result<Destination> {
-        match output.to_str() {
-            Some("stdout") => Ok(Destination::List),
-            Some("unwrap") => Ok(Destination::Stream),
-            _ => Package::create(output).map(Destination::Folder),
-        }
-    }
-
-    pub fn deliver(&self, resources: &[Resource], config: Option<&Resource>) -> Result<()> {
-        match self {
-            Destination::List => {
-                console::data(krm::write_list(resources, config, &[], Envelope::Flat)?.as_bytes())
-            }
-            Destination::Stream => console::data(krm::write_stream(resources).as_bytes()),
-            Destination::Folder(package) => {
-                files::commit(&package.changes(resources, false)?)?;
-                std::fs::create_dir_all(&package.root)
-                    .map_err(|error| files::io_error("create it", &package.root, &error))
-            }
-        }
+    match Duration::try_from_secs_f64(seconds) {
+        Ok(duration) if !duration.is_zero() => Ok(duration),
+        _ => Err("the time must be more than zero".to_owned()),
     }
 }
 
@@ -125,32 +93,17 @@ impl RunFlags {
         Ok(destination)
     }
 
-    /// Writes the results file if one was asked for, and gives CI's report the functions' findings.
+    /// Writes the results file if one was asked for, and passes the results on to `summary`.
     pub fn keep_results(&self, records: &[Record], summary: &mut Summary) -> Result<()> {
         for result in records.iter().flat_map(|record| &record.log.results) {
             if result.severity > Severity::Info {
                 summary.record(result.clone());
             }
         }
-        let Some(path) = self.results_dir.as_ref().map(|folder| folder.join("results.yaml")) else {
-            return Ok(());
-        };
-        files::commit(&[Change {
-            before: std::fs::read(&path).ok(),
-            after: Some(results_file(records).into_bytes()),
-            path: path.clone(),
-        }])?;
+        let Some(folder) = &self.results_dir else { return Ok(()) };
+        let path = folder.join("results.yaml");
+        files::commit(&[Change::overwriting(&path, results_file(records).into_bytes())])?;
         console::note(&format!("For complete results, see {}", path.display()));
         Ok(())
-    }
-}
-
-impl Summary {
-    pub fn fail(&mut self, failure: Failure) {
-        match failure {
-            Failure::Function(error) => self.diagnose_as(error, Exit::Findings),
-            Failure::Job(error) => self.diagnose_as(error, Exit::Failed),
-        }
-        self.count_failure();
     }
 }

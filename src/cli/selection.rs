@@ -1,6 +1,6 @@
 //! The flags that choose which resources `eval` sends to its function.
 
-use super::pair;
+use super::arguments::pair;
 use crate::krm::{Identity, Selection, Selector};
 
 #[derive(clap::Args)]
@@ -40,39 +40,31 @@ pub struct SelectionFlags {
 
 impl SelectionFlags {
     pub fn selection(&self) -> Selection {
-        let selector = |identity: [&Option<String>; 4],
-                        labels: &[(String, String)],
-                        annotations: &[(String, String)]| {
-            let [api_version, kind, name, namespace] =
-                identity.map(|text| text.clone().unwrap_or_default());
-            let selector = Selector {
-                identity: Identity { api_version, kind, namespace, name },
-                labels: labels.to_vec(),
-                annotations: annotations.to_vec(),
-            };
-            Vec::from_iter(Some(selector).filter(|selector| !selector.is_empty()))
+        let text = |flag: &Option<String>| flag.clone().unwrap_or_default();
+        let matched = Selector {
+            identity: Identity {
+                api_version: text(&self.match_api_version),
+                kind: text(&self.match_kind),
+                namespace: text(&self.match_namespace),
+                name: text(&self.match_name),
+            },
+            labels: self.match_labels.clone(),
+            annotations: self.match_annotations.clone(),
         };
-        Selection {
-            selectors: selector(
-                [
-                    &self.match_api_version,
-                    &self.match_kind,
-                    &self.match_name,
-                    &self.match_namespace,
-                ],
-                &self.match_labels,
-                &self.match_annotations,
-            ),
-            exclusions: selector(
-                [
-                    &self.exclude_api_version,
-                    &self.exclude_kind,
-                    &self.exclude_name,
-                    &self.exclude_namespace,
-                ],
-                &self.exclude_labels,
-                &self.exclude_annotations,
-            ),
-        }
+        let excluded = Selector {
+            identity: Identity {
+                api_version: text(&self.exclude_api_version),
+                kind: text(&self.exclude_kind),
+                namespace: text(&self.exclude_namespace),
+                name: text(&self.exclude_name),
+            },
+            labels: self.exclude_labels.clone(),
+            annotations: self.exclude_annotations.clone(),
+        };
+        Selection { selectors: unless_empty(matched), exclusions: unless_empty(excluded) }
     }
+}
+
+fn unless_empty(selector: Selector) -> Vec<Selector> {
+    if selector.is_empty() { Vec::new() } else { vec![selector] }
 }

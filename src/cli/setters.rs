@@ -1,21 +1,18 @@
 //! `setters list` and `setters create`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::input::{is_stdin, stdin_name};
-use super::set::Target;
-use super::views;
-use super::{Exit, console};
+use super::setter_target::SetterTarget;
+use super::{Exit, console, views};
 use crate::diagnostic::{Report, Result};
 use crate::files;
-use crate::functions::setters::config::SetterConfig;
-use crate::functions::setters::create;
 use crate::functions::setters::list::{Setter, Survey, survey};
-use crate::pipeline::{Package, Scope};
+use crate::pipeline::{self, Package, Scope};
 use crate::value::{Value, to_json};
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub enum SettersCommand {
     /// Show each setter's value, type and number of uses, and warn of any that are amiss
     #[command(after_help = "Example:\n  yamlkeep setters list -v my-package")]
     List {
@@ -36,23 +33,24 @@ pub enum Command {
     #[command(
         after_help = "Example:\n  yamlkeep setters create my-package replicas=3 'zones=[a, b]'"
     )]
-    Create(Target),
+    Create(SetterTarget),
 }
 
-pub fn run(command: Command) -> Result<Exit> {
-    let (path, verbose, is_json) = match command {
-        Command::Create(target) => return create_setters(&target),
-        Command::List { path, verbose, output_format, json } => {
-            (path, verbose, json || output_format == "json")
+pub fn run(command: SettersCommand) -> Result<Exit> {
+    match command {
+        SettersCommand::List { path, verbose, output_format, json } => {
+            list(&path, verbose, json || output_format == "json")
         }
-    };
-    let package = match is_stdin(&path) {
-        true => Package::of_file(
-            stdin_name(None),
-            files::read_stdin(stdin_name(None))?,
-            Scope::Documents,
-        )?,
-        false => Package::read(&path, Scope::Documents)?,
+        SettersCommand::Create(target) => create(&target),
+    }
+}
+
+fn list(path: &Path, shows_uses: bool, is_json: bool) -> Result<Exit> {
+    let package = if is_stdin(path) {
+        let name = stdin_name(None);
+        Package::of_file(name, files::read_stdin(name)?, Scope::Documents)?
+    } else {
+        Package::read(path, Scope::Documents)?
     };
     let survey = survey(&package.resources);
     if is_json {
@@ -60,23 +58,30 @@ pub fn run(command: Command) -> Result<Exit> {
     } else if survey.setters.is_empty() {
         console::note("no setters found; `yamlkeep setters create NAME=VALUE` makes one");
     } else {
-        let rows =
-            survey.setters.iter().flat_map(|(name, Setter { value, type_name, uses, .. })| {
-                let places = uses.iter().filter(|_| verbose).map(|(path, line)| {
-                    [format!("  {path}:{line}"), String::new(), String::new(), String::new()]
-                });
-                std::iter::once([
-                    name.clone(),
-                    value.clone(),
-                    type_name.to_string(),
-                    uses.len().to_string(),
-                ])
-                .chain(places)
-            });
-        console::table(["NAME", "VALUE", "TYPE", "COUNT"], rows.collect())?;
+        console::table(["NAME", "VALUE", "TYPE", "COUNT"], as_rows(&survey, shows_uses))?;
     }
-    package.notices.iter().chain(&survey.warnings).for_each(console::diagnostic);
+    for report in package.notices.iter().chain(&survey.warnings) {
+        console::report(report);
+    }
     Ok(Exit::Done)
+}
+
+fn as_rows(survey: &Survey, shows_uses: bool) -> Vec<[String; 4]> {
+    let mut rows = Vec::new();
+    for (name, Setter { value, type_name, uses, .. }) in &survey.setters {
+        rows.push([name.clone(), value.clone(), type_name.to_string(), uses.len().to_string()]);
+        if shows_uses {
+            for (path, line) in uses {
+                rows.push([
+                    format!("  {path}:{line}"),
+                    String::new(),
+                    String::new(),
+                    String::new(),
+                ]);
+            }
+        }
+    }
+    rows
 }
 
 fn as_value(survey: &Survey) -> Value {
@@ -99,26 +104,13 @@ fn as_value(survey: &Survey) -> Value {
     ])
 }
 
-fn create_setters(target: &Target) -> Result<Exit> {
+fn create(target: &SetterTarget) -> Result<Exit> {
     let pairs = target.pairs()?;
     if pairs.is_empty() {
         return Err(Report::error("no setter was given")
             .help("give NAME=VALUE, where VALUE is what the fields hold now"));
     }
-    target.rewrite("setters create", Scope::Resources, |resources| {
-        create::create(resources, &pairs, None, false)?;
-        let marked = survey(resources).setters;
-        if let Some((_, value)) = pairs
-            .iter()
-            .find(|(name, _)| marked.get(name).is_none_or(|setter| setter.uses.is_empty()))
-        {
-            return Err(Report::error(format!("no field that can be marked holds `{value}`")));
-        }
-        // With the value in the config, the next render keeps the fields as they are.
-        let config =
-            SetterConfig::find_all(resources).into_iter().rfind(|config| config.is_root(resources));
-        config.iter().try_for_each(|config| {
-            pairs.iter().try_for_each(|(name, value)| config.set(resources, name, value))
-        })
+    target.rewrite("setters create", Scope::Resources, |resources, _| {
+        pipeline::create_setters(resources, &pairs)
     })
 }

@@ -1,10 +1,10 @@
 //! `sort`.
 
 use super::Exit;
-use super::rewrite::{Inputs, Rewrite};
+use super::rewrite::{self, Inputs};
 use crate::diagnostic::Result;
-use crate::format::{self, Formatted, KeyOrder, Options, Outcome};
-use crate::sort::{KindOrder, sort_documents, sort_keys};
+use crate::format::{KeyOrder, Rewrite};
+use crate::sort::KindOrder;
 
 #[derive(clap::Args)]
 #[command(
@@ -26,21 +26,6 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let keys = args.keys.as_deref().and_then(KeyOrder::parse).and_then(KeyOrder::order);
-    let order = KindOrder::new(args.first, args.last);
-    let transform = |text: &str, options: &Options| {
-        let outcome = match format::open(text, options.templates)? {
-            Err(skip) => Outcome::Skipped(skip),
-            Ok(tree) => {
-                let keyed = keys.map(|keys| sort_keys(&tree, keys)).transpose()?.flatten();
-                let tree = keyed.as_ref().unwrap_or(&tree);
-                let sorted = sort_documents(tree, &order)?;
-                sorted
-                    .or(keyed)
-                    .map_or(Outcome::Unchanged, |tree| Outcome::Changed(tree.into_text()))
-            }
-        };
-        Ok(Formatted { outcome, warnings: Vec::new() })
-    };
-    Rewrite { command: "sort", flags: Vec::new(), sets_line_ends: false, transform: &transform }
-        .run(args.inputs)
+    let kinds = KindOrder::new(args.first, args.last);
+    rewrite::run("sort", Rewrite::Sort { keys, kinds }, Vec::new(), args.inputs)
 }

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::Exit;
+use super::destination::Destination;
 use super::input::read_stdin_list;
-use super::run_flags::{Destination, IgnoredFlags};
+use super::run_flags::IgnoredFlags;
 use crate::diagnostic::Result;
 use crate::krm::Envelope;
 use crate::pipeline::{self, Package, Scope};

@@ -7,160 +7,151 @@
 
 use std::collections::HashMap;
 use std::fs::{self, Metadata};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use super::{Change, folder_of, io_error};
-use crate::diagnostic::{Report, Result};
+use super::temporary::{self, NewFolders};
+use super::{Change, folder_of, io_error, name_of};
+use crate::diagnostic::{Code, Report, Result};
 use crate::interrupt::Shield;
 
 pub fn commit(changes: &[Change]) -> Result<()> {
     commit_with(changes, |_| Ok(()))
 }
 
-/// `before_step` lets a test make a step fail.
-fn commit_with(changes: &[Change], before_step: impl Fn(&Path) -> io::Result<()>) -> Result<()> {
+/// `before_each` lets a test step in just before a file is replaced.
+fn commit_with(changes: &[Change], before_each: impl Fn(&Path) -> io::Result<()>) -> Result<()> {
     if changes.is_empty() {
         return Ok(());
     }
     // Declared first, so that a signal takes effect only once all below has been cleaned up.
     let _shield = Shield::raise()?;
-    let mut new_folders = NewFolders(Vec::new());
-    let mut steps = Vec::with_capacity(changes.len());
-    let mut by_target: HashMap<PathBuf, &Change> = HashMap::new();
-    let are_several = changes.len() > 1;
-    for change in changes {
-        Shield::check()?;
-        let step = Step::prepare(change, are_several, &mut new_folders)?;
-        let target = are_several.then(|| step.real_target()).transpose()?;
-        match target.and_then(|target| by_target.insert(target, change)) {
-            Some(other) if other.after != change.after => {
-                return Err(Report::error(format!(
-                    "it is the same file as {}, and the two would differ",
-                    other.path.display()
-                ))
-                .in_file(&change.path));
-            }
-            Some(_) => {}
-            None => steps.push(step),
-        }
-    }
+    let mut new_folders = NewFolders::default();
+    let replacements = prepare_all(changes, &mut new_folders)?;
     Shield::check()?;
-    steps.sort_by_key(|step| (step.existed, step.replacement.is_none()));
-    for done in 0..steps.len() {
-        if let Err(error) = before_step(&steps[done].target).and_then(|()| steps[done].take()) {
-            let error = io_error("replace it", &steps[done].target, &error);
-            let stuck: Vec<String> =
-                steps.drain(..done).rev().filter_map(|step| step.undo().err()).collect();
-            return Err(if stuck.is_empty() { error } else { error.help(stuck.join("; ")) });
+    let mut made = Vec::new();
+    for mut replacement in replacements {
+        if let Err(error) = before_each(&replacement.target).and_then(|()| replacement.make()) {
+            return Err(undo_all(made, io_error("replace it", &replacement.target, &error)));
         }
+        made.push(replacement);
     }
-    new_folders.0.clear();
+    new_folders.keep();
     Ok(())
 }
 
-/// Folders made for new files. They are removed again unless the commit succeeds.
-struct NewFolders(Vec<PathBuf>);
-
-impl NewFolders {
-    fn make(&mut self, folder: &Path) -> io::Result<()> {
-        let missing: Vec<&Path> =
-            folder.ancestors().take_while(|it| *it != Path::new("") && !it.exists()).collect();
-        missing
-            .into_iter()
-            .rev()
-            .try_for_each(|folder| fs::create_dir(folder).map(|()| self.0.push(folder.to_owned())))
+/// One replacement for each file, in the order in which they are to be made.
+fn prepare_all<'c>(
+    changes: &'c [Change],
+    new_folders: &mut NewFolders,
+) -> Result<Vec<Replacement<'c>>> {
+    // A lone change has nothing to undo and nothing to clash with, and `fmt` makes thousands.
+    if let [change] = changes {
+        let replacement = Replacement::prepare(change, new_folders)?;
+        replacement.check_is_as_read()?;
+        return Ok(vec![replacement]);
     }
+    let mut replacements = Vec::new();
+    let mut by_target: HashMap<PathBuf, &Change> = HashMap::new();
+    for change in changes {
+        Shield::check()?;
+        let mut replacement = Replacement::prepare(change, new_folders)?;
+        replacement.back_up()?;
+        replacement.check_is_as_read()?;
+        match by_target.insert(replacement.real_target()?, change) {
+            None => replacements.push(replacement),
+            Some(other) if other.after == change.after => {}
+            Some(other) => {
+                let other = other.path.display();
+                let message = format!("it is the same file as {other}, and the two would differ");
+                return Err(refusal(change, message));
+            }
+        }
+    }
+    replacements.sort_by_key(|it| (it.change.before.is_some(), it.change.after.is_none()));
+    Ok(replacements)
 }
 
-impl Drop for NewFolders {
-    fn drop(&mut self) {
-        self.0.iter().rev().for_each(|folder| _ = fs::remove_dir(folder));
+/// Undoes what was `made` before `error`, and adds to that whatever is left for the user to do.
+fn undo_all(made: Vec<Replacement<'_>>, error: Report) -> Report {
+    let mut remarks = Vec::new();
+    for replacement in made.into_iter().rev() {
+        if let Err(remark) = replacement.undo() {
+            remarks.push(remark);
+        }
     }
+    if remarks.is_empty() { error } else { error.help(remarks.join("; ")) }
 }
 
-struct Step {
+/// A change that needs only a rename or a removal to be made.
+struct Replacement<'c> {
+    change: &'c Change,
     /// The file itself, with a link to it resolved, unless it is to be deleted.
     target: PathBuf,
-    existed: bool,
-    replacement: Option<TempPath>,
+    /// Of the old file, if there is one.
+    metadata: Option<Metadata>,
+    new_file: Option<TempPath>,
     /// The old file under a temporary name.
     backup: Option<TempPath>,
 }
 
-impl Step {
-    fn prepare(change: &Change, needs_backup: bool, new_folders: &mut NewFolders) -> Result<Step> {
-        let path = &change.path;
-        let failed = |error: io::Error| io_error("write it", path, &error);
-        let is_link = path.symlink_metadata().is_ok_and(|metadata| metadata.is_symlink());
-        let target = if is_link && change.after.is_some() {
-            path.canonicalize().map_err(failed)?
+impl<'c> Replacement<'c> {
+    fn prepare(change: &'c Change, new_folders: &mut NewFolders) -> Result<Replacement<'c>> {
+        let failed = |error: io::Error| io_error("write it", &change.path, &error);
+        let target = if change.after.is_some() && change.path.is_symlink() {
+            change.path.canonicalize().map_err(failed)?
         } else {
-            path.clone()
+            change.path.clone()
         };
-        let folder = folder_of(&target);
-        let metadata =
-            change.before.as_ref().map(|_| target.metadata()).transpose().map_err(failed)?;
-        if metadata.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            return Err(Report::error("cannot write it: it is not a regular file")
-                .in_file(path)
-                .help("to print the result instead, pipe it to the path `-`"));
+        let mut metadata = None;
+        if change.before.is_some() {
+            metadata = Some(writable_metadata(change, &target)?);
         }
-        if metadata
-            .as_ref()
-            .is_some_and(|metadata| metadata.permissions().readonly() || !may_write(&target))
-        {
-            return Err(Report::error("cannot write it: it is read-only")
-                .in_file(path)
-                .help("make it writable, or exclude it"));
+        new_folders.make(folder_of(&target)).map_err(failed)?;
+        let mut new_file = None;
+        if let Some(bytes) = &change.after {
+            new_file = Some(temporary::write(&target, bytes, metadata.as_ref()).map_err(failed)?);
         }
-        new_folders.make(folder).map_err(failed)?;
-        let replacement = change
-            .after
-            .as_deref()
-            .map(|bytes| write_temporary(folder, bytes, metadata.as_ref()))
-            .transpose()
-            .map_err(failed)?;
-        let backup = change.before.as_deref().filter(|_| needs_backup).map(|bytes| {
-            // Not every file system has hard links.
-            temporary()
-                .make_in(folder, |name| fs::hard_link(&target, name))
-                .map(|link| link.into_temp_path())
-                .or_else(|_| write_temporary(folder, bytes, metadata.as_ref()))
-        });
-        let backup = backup.transpose().map_err(failed)?;
-        // Last, to leave another program the least time to slip a change in.
-        let is_as_read = match &change.before {
-            Some(before) => fs::read(&target).map_err(failed)? == *before,
-            None => target.symlink_metadata().is_err(),
-        };
-        if !is_as_read {
-            return Err(Report::error(
-                "it changed on disk since it was read, so it was left alone",
-            )
-            .in_file(path)
-            .help("run the command again"));
+        Ok(Replacement { change, target, metadata, new_file, backup: None })
+    }
+
+    fn back_up(&mut self) -> Result<()> {
+        if let Some(bytes) = &self.change.before {
+            let backup = temporary::back_up(&self.target, bytes, self.metadata.as_ref());
+            self.backup = Some(backup.map_err(|error| self.cannot("write it", &error))?);
         }
-        Ok(Step { existed: change.before.is_some(), target, replacement, backup })
+        Ok(())
     }
 
     /// The same for two names of one file, which links to it or to its folder can give it.
     fn real_target(&self) -> Result<PathBuf> {
-        let folder = folder_of(&self.target)
-            .canonicalize()
-            .map_err(|error| io_error("write it", &self.target, &error))?;
-        Ok(folder.join(self.target.file_name().unwrap_or_default()))
+        let folder = folder_of(&self.target).canonicalize();
+        Ok(folder.map_err(|error| self.cannot("write it", &error))?.join(name_of(&self.target)))
     }
 
-    fn take(&mut self) -> io::Result<()> {
-        // Where names ignore case, an earlier step may have made this very file.
-        if !self.existed && self.target.symlink_metadata().is_ok() {
+    fn check_is_as_read(&self) -> Result<()> {
+        let is_as_read = match &self.change.before {
+            Some(before) => {
+                fs::read(&self.target).map_err(|error| self.cannot("write it", &error))? == *before
+            }
+            None => self.target.symlink_metadata().is_err(),
+        };
+        if is_as_read {
+            return Ok(());
+        }
+        Err(refusal(self.change, "it changed on disk since it was read, so it was left alone")
+            .help("run the command again"))
+    }
+
+    fn make(&mut self) -> io::Result<()> {
+        // Where names ignore case, an earlier replacement may have made this very file.
+        if self.change.before.is_none() && self.target.symlink_metadata().is_ok() {
             return Err(io::ErrorKind::AlreadyExists.into());
         }
-        match self.replacement.take() {
-            Some(replacement) => replacement.persist(&self.target).map_err(|failure| failure.error),
+        match self.new_file.take() {
+            Some(new_file) => new_file.persist(&self.target).map_err(|failure| failure.error),
             None => fs::remove_file(&self.target),
         }
     }
@@ -168,54 +159,40 @@ impl Step {
     /// An error says what the user must do by hand.
     fn undo(self) -> Result<(), String> {
         let target = self.target.display();
-        match self.backup {
-            Some(backup) => {
-                backup.persist(&self.target).map_err(|failure| match failure.path.keep() {
-                    Ok(kept) => format!(
-                        "{target} could not be restored; its old text is in {}",
-                        kept.display()
-                    ),
-                    Err(_) => format!("{target} could not be restored"),
-                })
-            }
-            None if self.existed => Ok(()),
-            None => fs::remove_file(&self.target)
-                .map_err(|_| format!("the new file {target} could not be removed")),
-        }
+        let Some(backup) = self.backup else {
+            return fs::remove_file(&self.target)
+                .map_err(|_| format!("the new file {target} could not be removed"));
+        };
+        backup.persist(&self.target).map_err(|failure| {
+            format!("{target} could not be restored{}", keep_backup(failure.path))
+        })
+    }
+
+    fn cannot(&self, action: &str, error: &io::Error) -> Report {
+        io_error(action, &self.change.path, error)
     }
 }
 
-fn temporary() -> tempfile::Builder<'static, 'static> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".yamlkeep-").suffix(".tmp");
-    builder
+/// Leaves `backup` on disk, and gives the end of a sentence that says where.
+fn keep_backup(backup: TempPath) -> String {
+    match backup.keep() {
+        Ok(kept) => format!("; its old text is in {}", kept.display()),
+        Err(_) => String::new(),
+    }
 }
 
-/// A file with `bytes`, and with the mode and owner of `like` or else those of any new file.
-fn write_temporary(folder: &Path, bytes: &[u8], like: Option<&Metadata>) -> io::Result<TempPath> {
-    let create = |path: &Path| {
-        let mut options = fs::File::options();
-        // A secret must not be readable even for a moment.
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(
-            &mut options,
-            if like.is_some() { 0o600 } else { 0o666 },
-        );
-        options.write(true).create_new(true).open(path)
-    };
-    let (mut file, path) = temporary().make_in(folder, create)?.into_parts();
-    file.write_all(bytes)?;
-    if let Some(like) = like {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Only root may give a file away, but a member may set its group.
-            _ = fchown(&file, Some(like.uid()), Some(like.gid()))
-                .or_else(|_| fchown(&file, None, Some(like.gid())));
-        }
-        file.set_permissions(like.permissions())?;
+/// The metadata of `target`, unless it is a file that must not be replaced.
+fn writable_metadata(change: &Change, target: &Path) -> Result<Metadata> {
+    let metadata = target.metadata().map_err(|error| io_error("write it", &change.path, &error))?;
+    if !metadata.is_file() {
+        return Err(refusal(change, "cannot write it: it is not a regular file")
+            .help("to print the result instead, pipe it to the path `-`"));
     }
-    Ok(path)
+    if metadata.permissions().readonly() || !may_write(target) {
+        return Err(refusal(change, "cannot write it: it is read-only")
+            .help("make it writable, or exclude it"));
+    }
+    Ok(metadata)
 }
 
 /// Renaming over a file needs no right to write it, so that is asked apart.
@@ -225,6 +202,10 @@ fn may_write(path: &Path) -> bool {
         != Err(rustix::io::Errno::ACCESS);
     #[cfg(not(unix))]
     return path.exists();
+}
+
+fn refusal(change: &Change, message: impl Into<String>) -> Report {
+    Report::error(message).coded(Code::Io).in_file(&change.path)
 }
 
 #[cfg(test)]
@@ -248,7 +229,9 @@ mod tests {
     }
 
     fn change(folder: &Path, name: &str, before: Option<&str>, after: Option<&str>) -> Change {
-        before.into_iter().for_each(|text| fs::write(folder.join(name), text).unwrap());
+        if let Some(text) = before {
+            fs::write(folder.join(name), text).unwrap();
+        }
         Change {
             path: folder.join(name),
             before: before.map(Into::into),

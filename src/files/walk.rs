@@ -1,20 +1,13 @@
-//! Report the files below a folder.
+//! Finding the files below a folder.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{io_error, repository_root};
-use crate::diagnostic::{Report, Result};
-
-pub fn has_yaml_name(path: &Path) -> bool {
-    let is_one_of = |part: Option<&OsStr>, names: [&str; 2]| {
-        part.is_some_and(|part| names.iter().any(|name| part == *name))
-    };
-    is_one_of(path.extension(), ["yaml", "yml"])
-        || is_one_of(path.file_name(), ["Kptfile", "Kustomization"])
-}
+use super::{io_error, read, repository_root};
+use crate::diagnostic::{Code, Report, Result};
+use crate::text;
 
 /// Every regular file below `folder` that `.gitignore` does not hide, in no particular order.
 /// Links are not followed. `enters` says which folders to go into.
@@ -32,17 +25,37 @@ pub fn walk(
         .require_git(in_repository)
         .filter_entry(move |entry| {
             let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            !is_folder || entry.file_name() != ".git" && enters(entry.path())
+            !is_folder || (entry.file_name() != ".git" && enters(entry.path()))
         })
         .build();
-    let folder = folder.to_owned();
     walk.filter_map(move |entry| match entry {
-        Ok(entry) => {
-            entry.file_type().is_some_and(|kind| kind.is_file()).then(|| Ok(entry.into_path()))
+        Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
+            Some(Ok(entry.into_path()))
         }
-        Err(ignore::Error::WithPath { path, err }) => {
-            err.io_error().map(|error| Err(io_error("list it", &path, error)))
-        }
-        Err(error) => error.is_io().then(|| Err(Report::error(error.to_string()).in_file(&folder))),
+        Ok(_) => None,
+        Err(error) => listing_error(error, folder).map(Err),
     })
+}
+
+/// `None` for a bad pattern in a `.gitignore`, which git passes over too.
+fn listing_error(error: ignore::Error, folder: &Path) -> Option<Report> {
+    match error {
+        ignore::Error::WithPath { path, err } => Some(io_error("list it", &path, err.io_error()?)),
+        _ if error.is_io() => {
+            Some(Report::error(error.to_string()).coded(Code::Io).in_file(folder))
+        }
+        _ => None,
+    }
+}
+
+/// Reads a file of gitignore patterns, which start from `folder`.
+pub fn read_ignore_file(path: &Path, folder: &Path) -> Result<Gitignore> {
+    let source = read(path)?;
+    let invalid =
+        |error: ignore::Error| Report::error(error.to_string()).coded(Code::Config).in_file(path);
+    let mut builder = GitignoreBuilder::new(folder);
+    for (start, line) in text::lines_from(source.text(), 0) {
+        builder.add_line(None, line).map_err(|error| invalid(error).at(source.text(), start))?;
+    }
+    builder.build().map_err(invalid)
 }

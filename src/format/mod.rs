@@ -19,6 +19,7 @@ mod comment_columns;
 mod doc_examples;
 mod duplicates;
 mod exempt;
+mod file;
 mod flow;
 mod flow_scalars;
 mod gaps;
@@ -35,6 +36,7 @@ mod wrap;
 
 use std::fmt;
 
+pub use file::{NewBytes, Rewrite, Rewritten};
 pub use options::*;
 
 use crate::diagnostic::{Report, Result};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::Gitignore;
 use walkdir::WalkDir;
 
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Code, Report, Result};
 use crate::files;
 
 pub(super) const KPTFILE: &str = "Kptfile";
@@ -27,6 +27,7 @@ pub(super) struct Found {
     pub package: usize,
 }
 
+#[derive(Default)]
 pub(super) struct Listing {
     /// Each package's folder from the root, parents first. The root is the first.
     pub packages: Vec<String>,
@@ -35,29 +36,30 @@ pub(super) struct Listing {
 }
 
 /// A folder that the walk is inside.
-struct Open {
+#[derive(Clone, Copy, Default)]
+struct OpenFolder {
     package: usize,
     is_ignored: bool,
 }
 
 pub(super) fn list(root: &Path, scope: Scope) -> Result<Listing> {
-    let mut listing = Listing { packages: Vec::new(), files: Vec::new() };
+    let mut listing = Listing::default();
+    // The `.krmignore` of each package.
     let mut rules: Vec<Gitignore> = Vec::new();
-    let mut open: Vec<Open> = Vec::new();
+    let mut open: Vec<OpenFolder> = Vec::new();
     let mut walk = WalkDir::new(root).sort_by_file_name().into_iter();
     while let Some(entry) = walk.next() {
-        let entry = entry.map_err(|error| match error.io_error() {
-            Some(cause) => files::io_error("list it", error.path().unwrap_or(root), cause),
-            None => Report::error(error.to_string()),
-        })?;
+        let entry = entry.map_err(|error| listing_error(&error, root))?;
         let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
-        let is_folder = entry.depth() == 0 || entry.file_type().is_dir();
+        let is_root = entry.depth() == 0;
+        let is_folder = is_root || entry.file_type().is_dir();
         open.truncate(entry.depth());
-        let package = open.last().map_or(0, |parent| parent.package);
-        let is_ignored = open.last().is_some_and(|parent| {
+        let OpenFolder { package, mut is_ignored } = open.last().copied().unwrap_or_default();
+        if !is_root && !is_ignored {
             let in_package = relative.strip_prefix(&listing.packages[package]).unwrap_or(relative);
-            parent.is_ignored || rules[package].matched(in_package, is_folder).is_ignore()
-        });
+            is_ignored = rules[package].matched(in_package, is_folder).is_ignore();
+        }
+
         if !is_folder {
             // Devices and pipes do not count.
             if !is_ignored
@@ -66,22 +68,34 @@ pub(super) fn list(root: &Path, scope: Scope) -> Result<Listing> {
             {
                 listing.files.push(Found { relative: relative.to_owned(), package });
             }
-        } else if entry.depth() > 0
-            && (entry.file_name() == ".git" || is_ignored && scope != Scope::Render)
+        } else if (!is_root && entry.file_name() == ".git")
+            || (is_ignored && scope != Scope::Render)
         {
             walk.skip_current_dir();
-        } else if entry.depth() == 0 || entry.path().join(KPTFILE).is_file() {
-            let ignore_file = Some(entry.path().join(".krmignore")).filter(|path| path.is_file());
-            rules.push(ignore_file.map_or(Ok(Gitignore::empty()), |path| {
-                files::read_ignore_file(&path, Path::new(""))
-            })?);
+        } else if is_root || entry.path().join(KPTFILE).is_file() {
+            open.push(OpenFolder { package: listing.packages.len(), is_ignored: false });
             listing.packages.push(slashed(relative));
-            open.push(Open { package: listing.packages.len() - 1, is_ignored: false });
+            rules.push(read_krmignore(entry.path())?);
         } else {
-            open.push(Open { package, is_ignored });
+            open.push(OpenFolder { package, is_ignored });
         }
     }
     Ok(listing)
+}
+
+fn listing_error(error: &walkdir::Error, root: &Path) -> Report {
+    match error.io_error() {
+        Some(cause) => files::io_error("list it", error.path().unwrap_or(root), cause),
+        None => Report::error(error.to_string()).coded(Code::Io),
+    }
+}
+
+fn read_krmignore(folder: &Path) -> Result<Gitignore> {
+    let path = folder.join(".krmignore");
+    if !path.is_file() {
+        return Ok(Gitignore::empty());
+    }
+    files::read_ignore_file(&path, Path::new(""))
 }
 
 /// As in kpt, a link to a file counts as that file. One into `.git` does not.
@@ -90,13 +104,13 @@ fn links_to_file(path: &Path) -> bool {
 }
 
 fn is_read(path: &Path, scope: Scope) -> bool {
-    match path.file_name().and_then(|name| name.to_str()) {
-        Some("Kustomization") => scope == Scope::Documents,
-        _ => {
-            files::has_yaml_name(path)
-                || scope != Scope::Documents && path.extension().is_some_and(|it| it == "json")
-        }
+    if path.ends_with("Kustomization") {
+        return scope == Scope::Documents;
     }
+    if path.extension().is_some_and(|extension| extension == "json") {
+        return scope != Scope::Documents;
+    }
+    files::has_yaml_name(path)
 }
 
 /// A relative path with `/`, and each byte that is not UTF-8 as `%XX`, so that no two are alike.
@@ -107,18 +121,4 @@ pub(super) fn slashed(path: &Path) -> String {
         text.extend(chunk.invalid().iter().map(|byte| format!("%{byte:02X}")));
     }
     if cfg!(windows) { text.replace('\\', "/") } else { text }
-}
-
-/// The outermost package that holds `path`, looking no higher than its repository's root.
-pub fn outermost_package(path: &Path, current: &Path) -> Option<PathBuf> {
-    let absolute = files::absolute(path, current);
-    let top = files::repository_root(&absolute);
-    let folders =
-        absolute.ancestors().take_while(|folder| top.is_none_or(|top| folder.starts_with(top)));
-    let package = folders.filter(|folder| folder.join(KPTFILE).is_file()).last()?;
-    Some(
-        package
-            .strip_prefix(current)
-            .map_or(package.to_owned(), |below| Path::new(".").join(below)),
-    )
 }

@@ -1,18 +1,29 @@
 //! Packages: reading them, running functions over them, and working out which files change.
 
 mod discover;
+mod eval;
+mod in_place;
 mod kptfile;
 mod package;
 mod records;
 mod render;
+mod repair;
+mod roots;
 mod runner;
+mod setter_warnings;
+mod setters;
 mod store;
 
-pub use discover::{Scope, outermost_package};
+pub use discover::Scope;
+pub use eval::{EvalConfig, Evaluation, SavedStep, add_to_pipeline};
 pub use kptfile::{
     Program, Step, StepConfig, StepKind, check_kptfile, read_config_file, save_step,
 };
 pub use package::Package;
 pub use records::{Record, results_file, with_status};
 pub use render::{Rendered, render};
+pub use repair::{FileVersion, files_to_repair, repair};
+pub use roots::{named_package, outermost_packages};
 pub use runner::{Event, Failure, RunOptions, Runner, settle_locations};
+pub use setter_warnings::setter_warnings;
+pub use setters::{create_setters, set_image_policies, set_setters};

@@ -85,7 +85,7 @@ impl Package {
             let (path, name) = (root.join(&found.relative), slashed(&found.relative));
             let package =
                 if scope == Scope::Render { &*listing.packages[found.package] } else { "" };
-            match files::read_regular(&path) {
+            match files::read(&path) {
                 Err(_)
                     if scope == Scope::Documents
                         && !std::fs::read(&path).is_ok_and(|bytes| has_markers(&bytes)) =>

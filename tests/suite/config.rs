@@ -113,3 +113,15 @@ fn the_published_schema_is_the_generated_one() {
         "run `yamlkeep config --schema > docs/yamlkeep.schema.json`"
     );
 }
+
+#[test]
+fn an_editorconfig_is_read_whatever_its_comments_and_byte_order_mark() {
+    let text = "\u{feff}[*]\r\nindent_size = 5\r\n";
+    let utf16 = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let latin1 = b"# caf\xe9\n[*]\nindent_size = 5\n".to_vec();
+    for bytes in [text.as_bytes().to_vec(), utf16, latin1] {
+        let sandbox = Sandbox::new(&[]);
+        sandbox.write(".editorconfig", bytes);
+        assert_eq!(sandbox.pipe("fmt -", NESTED).ok().stdout, "a:\n     b: 1\n");
+    }
+}

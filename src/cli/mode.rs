@@ -1,0 +1,39 @@
+//! The flags of every command that rewrites files.
+
+use crate::diagnostic::{Report, Result};
+
+#[derive(clap::Args, Clone, Copy)]
+pub struct Mode {
+    /// Write nothing; name the files that would change, and exit 1 if there are any
+    #[arg(long)]
+    pub check: bool,
+    /// Write nothing; print a diff that `git apply` accepts
+    #[arg(long)]
+    pub diff: bool,
+    /// The form of the report on stdout
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    pub output_format: OutputFormat,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq, Eq)]
+pub enum OutputFormat {
+    Text,
+    Json,
+    Github,
+    Gitlab,
+}
+
+impl Mode {
+    pub fn writes(self) -> bool {
+        !self.check && !self.diff
+    }
+
+    /// Refuses flags that would put two things on stdout. `prints_yaml` says that YAML goes there.
+    pub fn validate(self, prints_yaml: bool) -> Result<()> {
+        if self.output_format != OutputFormat::Text && (self.diff || prints_yaml) {
+            let message = "--output-format needs stdout, which the diff or the YAML would take";
+            return Err(Report::error(message).help("use it with --check"));
+        }
+        Ok(())
+    }
+}

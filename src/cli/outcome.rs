@@ -1,0 +1,88 @@
+//! What became of one file, in as few bytes as telling of it needs.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use super::mode::Mode;
+use crate::diagnostic::{Code, Report, Result, display_path};
+use crate::files::{self, Change};
+use crate::format::{NewBytes, Rewritten};
+use crate::text::{self, Source};
+
+pub struct FileOutcome {
+    pub status: FileStatus,
+    pub reports: Vec<Report>,
+}
+
+pub enum FileStatus {
+    Unchanged,
+    Changed(Box<ChangedFile>),
+    Skipped,
+    Failed,
+}
+
+pub struct ChangedFile {
+    pub path: String,
+    /// Whether it was changed, created or deleted.
+    pub verb: Code,
+    pub first_line: usize,
+    /// Empty without `--diff`.
+    pub diff: Vec<u8>,
+}
+
+impl FileOutcome {
+    /// Replaces the file that `source` was read from, unless this is a dry run.
+    pub fn carry_out(
+        path: &Path,
+        source: Source,
+        rewritten: Rewritten,
+        mode: Mode,
+    ) -> Result<FileOutcome> {
+        let mut outcome = match rewritten.bytes {
+            NewBytes::Unchanged => {
+                FileOutcome { status: FileStatus::Unchanged, reports: Vec::new() }
+            }
+            NewBytes::Skipped(skip) => FileOutcome::skipped(path, skip),
+            NewBytes::Changed(bytes) => {
+                let before = Some(source.into_bytes());
+                let change = Change { path: path.to_owned(), before, after: Some(bytes) };
+                if mode.writes() {
+                    files::commit(std::slice::from_ref(&change))?;
+                }
+                FileOutcome::changed(&change, mode)
+            }
+        };
+        outcome.reports.extend(rewritten.warnings);
+        Ok(outcome)
+    }
+
+    pub fn changed(change: &Change, mode: Mode) -> FileOutcome {
+        let (before, after) = (change.before.as_deref(), change.after.as_deref());
+        let verb = match (before, after) {
+            (None, _) => Code::Created,
+            (_, None) => Code::Deleted,
+            _ => Code::Changed,
+        };
+        let mut diff = Vec::new();
+        if mode.diff {
+            diff = text::unified_diff(&files::diff_path(&change.path), before, after);
+        }
+        let first_line =
+            text::first_changed_line(before.unwrap_or_default(), after.unwrap_or_default());
+        let changed = ChangedFile { path: display_path(&change.path), verb, first_line, diff };
+        FileOutcome { status: FileStatus::Changed(Box::new(changed)), reports: Vec::new() }
+    }
+
+    pub fn skipped(path: &Path, reason: impl Display) -> FileOutcome {
+        let notice = Report::info(format!("skipped, because {reason}")).coded(Code::Skipped);
+        FileOutcome { status: FileStatus::Skipped, reports: vec![notice.in_file(path)] }
+    }
+
+    pub fn excluded(path: &Path) -> FileOutcome {
+        FileOutcome::skipped(path, "the config excludes it")
+    }
+
+    pub fn failed(error: Report) -> FileOutcome {
+        FileOutcome { status: FileStatus::Failed, reports: vec![error] }
+    }
+}

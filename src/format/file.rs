@@ -1,0 +1,95 @@
+//! From a file as it was saved to the bytes that `fmt` or `sort` puts in its place.
+
+use super::{Formatted, LineEnding, Options, Outcome, Skip, Templates, format, open};
+use crate::diagnostic::{Report, Result};
+use crate::sort::{Keys, KindOrder, sort_documents, sort_keys};
+use crate::text::{LineEnd, Source};
+
+/// The work that is done on each file by itself.
+pub enum Rewrite {
+    Format,
+    Sort { keys: Option<Keys>, kinds: KindOrder },
+}
+
+pub struct Rewritten {
+    pub bytes: NewBytes,
+    pub warnings: Vec<Report>,
+}
+
+/// What is to become of a file. Changed bytes are in the file's own encoding.
+#[derive(Debug, PartialEq, Eq)]
+pub enum NewBytes {
+    Unchanged,
+    Changed(Vec<u8>),
+    Skipped(Skip),
+}
+
+impl Rewrite {
+    pub fn apply(
+        &self,
+        source: &Source,
+        options: &Options,
+        is_in_chart_templates: bool,
+    ) -> Result<Rewritten> {
+        // In a chart even an action inside a scalar is run, and `nindent 8` counts on its column.
+        if is_in_chart_templates
+            && options.templates == Templates::Skip
+            && source.text().contains("{{")
+        {
+            return Ok(NewBytes::Skipped(Skip::Template).into());
+        }
+        match self {
+            Rewrite::Format => format_file(source, options),
+            Rewrite::Sort { keys, kinds } => Ok(sort_file(source, options, *keys, kinds)?.into()),
+        }
+    }
+}
+
+impl From<NewBytes> for Rewritten {
+    fn from(bytes: NewBytes) -> Rewritten {
+        Rewritten { bytes, warnings: Vec::new() }
+    }
+}
+
+/// Every line gets the same end, so a file whose text is tidy can still change.
+fn format_file(source: &Source, options: &Options) -> Result<Rewritten> {
+    let line_end = match options.line_ending {
+        LineEnding::Auto => source.commonest_line_end(),
+        LineEnding::Lf => LineEnd::Lf,
+        LineEnding::CrLf => LineEnd::CrLf,
+    };
+    let Formatted { outcome, warnings } = format(source.text(), options)?;
+    let bytes = match outcome {
+        Outcome::Skipped(skip) => NewBytes::Skipped(skip),
+        Outcome::Changed(text) => NewBytes::Changed(source.encode_with(text, line_end)),
+        Outcome::Unchanged if source.ends_lines_with(line_end) => NewBytes::Unchanged,
+        Outcome::Unchanged => {
+            NewBytes::Changed(source.encode_with(source.text().to_owned(), line_end))
+        }
+    };
+    Ok(Rewritten { bytes, warnings })
+}
+
+/// Sorting only moves lines, so each keeps its own end.
+fn sort_file(
+    source: &Source,
+    options: &Options,
+    keys: Option<Keys>,
+    kinds: &KindOrder,
+) -> Result<NewBytes> {
+    let original = match open(source.text(), options.templates)? {
+        Ok(tree) => tree,
+        Err(skip) => return Ok(NewBytes::Skipped(skip)),
+    };
+    let mut sorted = None;
+    if let Some(keys) = keys {
+        sorted = sort_keys(&original, keys)?;
+    }
+    if let Some(tree) = sort_documents(sorted.as_ref().unwrap_or(&original), kinds)? {
+        sorted = Some(tree);
+    }
+    Ok(match sorted {
+        Some(tree) => NewBytes::Changed(source.encode(tree.into_text())),
+        None => NewBytes::Unchanged,
+    })
+}

@@ -1,0 +1,98 @@
+//! Running one function that is no step of a Kptfile, and making it one.
+
+use std::path::Path;
+
+use super::discover::KPTFILE;
+use super::{Failure, Program, Runner, Step, StepConfig, StepKind, read_config_file, save_step};
+use crate::diagnostic::{Code, Report, Result};
+use crate::krm::{self, Resource, Selection};
+
+pub enum EvalConfig<'a> {
+    File(&'a Path),
+    Data { kind: &'a str, pairs: Vec<(String, String)> },
+}
+
+/// A function with its config.
+pub struct Evaluation<'a> {
+    step: Step,
+    config: Resource,
+    config_file: Option<&'a Path>,
+}
+
+/// What saving a function did to the Kptfile.
+pub enum SavedStep {
+    Added,
+    /// It replaced a step for the same program.
+    Updated,
+    NoKptfile,
+}
+
+impl<'a> Evaluation<'a> {
+    pub fn new(
+        program: Program,
+        selection: Selection,
+        config: EvalConfig<'a>,
+    ) -> Result<Evaluation<'a>> {
+        let (config, config_file, step_config) = match config {
+            EvalConfig::File(path) => {
+                let config = read_config_file(path)?;
+                config.check()?;
+                (config, Some(path), StepConfig::None)
+            }
+            EvalConfig::Data { kind, pairs } => {
+                (krm::config_map(kind, pairs.clone())?, None, StepConfig::Map(pairs))
+            }
+        };
+        let step = Step {
+            kind: StepKind::Mutator,
+            name: String::new(),
+            program,
+            config: step_config,
+            selection,
+            place: None,
+        };
+        Ok(Evaluation { step, config, config_file })
+    }
+
+    pub fn run(
+        &self,
+        runner: &mut Runner<'_>,
+        resources: &mut Vec<Resource>,
+    ) -> Result<(), Failure> {
+        // A config file in the package is not one of its own function's items.
+        let withheld: Vec<Resource> = resources.extract_if(.., |it| self.is_config(it)).collect();
+        runner.run(&self.step, Some(&self.config), "", resources)?;
+        resources.extend(withheld);
+        Ok(())
+    }
+
+    /// The function as a step of the pipeline of the package that has `resources`.
+    pub fn as_step(&self, kind: StepKind, resources: &[Resource]) -> Result<Step> {
+        let mut step = Step { kind, ..self.step.clone() };
+        if self.config_file.is_some() {
+            let Some(config) = resources.iter().find(|it| self.is_config(it)) else {
+                let message = "with --save, the --fn-config file must be one of the package's";
+                return Err(Report::error(message).coded(Code::Config));
+            };
+            step.config = StepConfig::Path(config.location.full_path());
+        }
+        Ok(step)
+    }
+
+    fn is_config(&self, resource: &Resource) -> bool {
+        let (Some(file), Some(origin)) = (self.config_file, &resource.origin) else { return false };
+        // Comparing the names first saves resolving every path.
+        origin.path.file_name() == file.file_name()
+            && origin.path.canonicalize().ok() == file.canonicalize().ok()
+    }
+}
+
+/// Puts `step` in the pipeline of the root Kptfile among `resources`.
+pub fn add_to_pipeline(resources: &mut [Resource], step: &Step) -> Result<SavedStep> {
+    let Some(kptfile) = resources.iter_mut().find(|it| it.location.path == KPTFILE) else {
+        return Ok(SavedStep::NoKptfile);
+    };
+    let (saved, is_update) = save_step(kptfile, step)?;
+    *kptfile = saved;
+    Ok(if is_update { SavedStep::Updated } else { SavedStep::Added })
+}

@@ -1,0 +1,55 @@
+//! Giving a file that another tool rewrote its old text back, with its new data.
+
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::Result;
+use crate::files::{self, Revision};
+use crate::format::{NewBytes, Skip};
+use crate::reconcile::reconcile_stream;
+use crate::syntax::{self, Tree};
+use crate::text::Source;
+
+/// One version of a file.
+pub struct FileVersion {
+    /// What messages call it.
+    pub name: PathBuf,
+    pub source: Source,
+}
+
+impl FileVersion {
+    pub fn on_disk(path: &Path) -> Result<FileVersion> {
+        Ok(FileVersion { name: path.to_owned(), source: files::read(path)? })
+    }
+
+    pub fn committed(path: &Path, revision: &Revision) -> Result<FileVersion> {
+        let name = revision.name_of(path);
+        Ok(FileVersion { source: files::decode(revision.read(path)?, &name)?, name })
+    }
+
+    fn parse_unless_template(&self) -> Result<Option<Tree<'_>>> {
+        syntax::parse_unless_template(self.source.text()).map_err(|error| error.in_file(&self.name))
+    }
+}
+
+/// What `edited` is to become: the original's bytes with its own data.
+pub fn repair(original: &FileVersion, edited: &FileVersion) -> Result<NewBytes> {
+    let (old, new) = match (original.parse_unless_template()?, edited.parse_unless_template()?) {
+        (_, Some(new)) if new.is_encrypted() => return Ok(NewBytes::Skipped(Skip::Encrypted)),
+        (Some(old), Some(new)) => (old, new),
+        _ => return Ok(NewBytes::Skipped(Skip::Template)),
+    };
+    let text = reconcile_stream(&old, &new).map_err(|error| error.in_file(&edited.name))?;
+    let bytes = original.source.encode(text);
+    Ok(if bytes == edited.source.bytes() { NewBytes::Unchanged } else { NewBytes::Changed(bytes) })
+}
+
+/// The files at or below `paths` that differ from `revision`. One that is named needs no YAML name.
+pub fn files_to_repair(revision: &Revision, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    for path in paths {
+        path.metadata().map_err(|error| files::io_error("read it", path, &error))?;
+    }
+    let mut modified = revision.modified_files(paths)?;
+    let is_named = |file: &Path| paths.iter().any(|named| named.ends_with(file));
+    modified.retain(|file| (files::has_yaml_name(file) || is_named(file)) && !file.is_symlink());
+    Ok(modified)
+}
