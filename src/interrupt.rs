@@ -10,6 +10,21 @@ use signal_hook::consts::signal;
 
 use crate::diagnostic::{Report, Result};
 
+/// The signals that are sent from outside, and that end a program unless it handles them.
+#[cfg(unix)]
+const STOPPERS: &[i32] = &[
+    signal::SIGINT,
+    signal::SIGTERM,
+    signal::SIGHUP,
+    signal::SIGQUIT,
+    signal::SIGALRM,
+    signal::SIGUSR1,
+    signal::SIGUSR2,
+    signal::SIGXCPU,
+];
+#[cfg(not(unix))]
+const STOPPERS: &[i32] = &[signal::SIGINT, signal::SIGTERM];
+
 struct Signals {
     is_unshielded: Arc<AtomicBool>,
     /// The number of the signal that is waiting, or 0.
@@ -24,12 +39,8 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
         pending: Arc::default(),
         shields: Mutex::new(0),
     };
-    #[cfg(unix)]
-    let stoppers = [signal::SIGINT, signal::SIGTERM, signal::SIGHUP];
-    #[cfg(not(unix))]
-    let stoppers = [signal::SIGINT, signal::SIGTERM];
     // If a handler cannot be set, the signal ends us at once, which still loses no file.
-    for number in stoppers.into_iter().filter(|&number| !is_ignored(number)) {
+    for number in STOPPERS.iter().copied().filter(|&number| !is_ignored(number)) {
         _ = signal_hook::flag::register_conditional_default(number, signals.is_unshielded.clone());
         _ = signal_hook::flag::register_usize(number, signals.pending.clone(), number as usize);
     }

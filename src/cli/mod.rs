@@ -137,7 +137,7 @@ fn run() -> Exit {
 }
 
 fn dispatch(command: CliCommand) -> Result<Exit> {
-    if !matches!(command, CliCommand::Fmt(_) | CliCommand::Sort(_) | CliCommand::Inspect(_)) {
+    if command.needs_threads_at_once() {
         threads::start();
     }
     match command {
@@ -168,6 +168,18 @@ fn dispatch(command: CliCommand) -> Result<Exit> {
         }
         #[cfg(feature = "starlark")]
         CliCommand::RunStarlark => crate::functions::starlark::serve().map(|()| Exit::Done),
+    }
+}
+
+impl CliCommand {
+    fn needs_threads_at_once(&self) -> bool {
+        match self {
+            CliCommand::Fmt(_) | CliCommand::Sort(_) | CliCommand::Inspect(_) => false,
+            // Their stacks would count against the script's memory.
+            #[cfg(feature = "starlark")]
+            CliCommand::RunStarlark => false,
+            _ => true,
+        }
     }
 }
 

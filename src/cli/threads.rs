@@ -1,14 +1,19 @@
 //! The threads that the work runs on.
 
+use rayon::ThreadPoolBuilder;
+
 /// Enough for the deepest nesting that the parser accepts, with much to spare.
 const STACK_SIZE: usize = 16 << 20;
 
 /// Starts the pool of threads. A command that may have one small input puts this off.
 pub fn start() {
-    // If threads cannot be had, the work is done on this one.
-    if rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global().is_err() {
-        _ = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
+    if ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global().is_ok() {
+        return;
     }
+    // The global pool has only one try. But work that starts on a pool's thread stays in that pool,
+    // so this thread becomes a pool of one, for good.
+    let alone = ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
+    std::mem::forget(alone);
 }
 
 /// Runs `work` where there is stack enough for it. Windows gives the main thread only 1 MiB.

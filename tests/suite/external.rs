@@ -114,6 +114,21 @@ fn a_signal_ends_the_function_and_its_children() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_function_that_prompts_on_the_terminal_fails_at_once() {
+    use rustix::pty::{OpenptFlags, openpt, ptsname, unlockpt};
+    let terminal = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
+    unlockpt(&terminal).unwrap();
+    let name = ptsname(&terminal, Vec::new()).unwrap().into_string().unwrap();
+    for prompt in ["read answer < /dev/tty", "stty -echo < /dev/tty"] {
+        let sandbox = with_script(&format!("{prompt} || exit 7; cat"));
+        let render = "yamlkeep render p --allow-exec --timeout 20s";
+        let run = sandbox.shell(&format!("setsid --wait --ctty {render} < {name}"));
+        run.exits(1).says(&["/dev/tty", "exited with code 7"]);
+    }
+}
+
+#[test]
 fn a_container_gets_kpts_arguments_and_is_removed_on_a_timeout() {
     let sandbox = with_script("");
     sandbox.write("bin/podman", "#!/bin/sh\necho \"$*\" >> calls\ncase \"$*\" in image*) echo v1.2.0; echo v1.10.0; echo v2.0.0;; run*slow) sleep 600;; run*) cat;; esac\n");

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::process::Stdio;
 
-use crate::support::sandbox::{PROGRAM, Sandbox, kptfile, resource};
+use crate::support::sandbox::{Sandbox, kptfile, resource};
 
 const LABEL: &str = "image: set-labels, configMap: {app: shop}";
 
@@ -33,14 +33,16 @@ fn a_file_size_limit_changes_nothing_and_leaves_nothing() {
 
 /// Sends `signal` as soon as a temporary file shows that the writing has begun.
 fn signal_while_writing(command: &str, signal: rustix::process::Signal) -> Sandbox {
-    loop {
+    // The signal can come too late, or be one that whoever started the tests chose to ignore.
+    for tries_left in (0..20).rev() {
         let sandbox = Sandbox::new(&[("Kptfile", &kptfile(&[LABEL]))]);
         (0..400).for_each(|index| {
             sandbox.write(format!("{index}.yaml"), resource(&format!("r{index}"), "k:   v\n"))
         });
         let mut child = sandbox
-            .command(PROGRAM)
-            .arg(command)
+            .command("sh")
+            // Some signals would leave a core file.
+            .args(["-c", &format!("ulimit -c 0; exec yamlkeep {command}")])
             .stdin(Stdio::null())
             .stderr(Stdio::null())
             .spawn()
@@ -57,10 +59,11 @@ fn signal_while_writing(command: &str, signal: rustix::process::Signal) -> Sandb
                 break;
             }
         }
-        if child.wait().unwrap().code().is_none() {
+        if child.wait().unwrap().code().is_none() || tries_left == 0 {
             return sandbox;
         }
     }
+    unreachable!()
 }
 
 #[test]
@@ -75,6 +78,24 @@ fn a_kill_leaves_each_file_wholly_old_or_wholly_new_and_a_request_to_stop_leaves
             assert!(signal == rustix::process::Signal::KILL || sandbox.files().len() == 401);
         }
     }
+}
+
+#[test]
+fn any_signal_that_can_be_handled_leaves_no_temporary_file() {
+    use rustix::process::Signal;
+    for signal in [Signal::QUIT, Signal::ALARM, Signal::USR1, Signal::USR2, Signal::XCPU] {
+        assert_eq!(signal_while_writing("render", signal).files().len(), 401, "{signal:?}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn work_goes_on_when_no_thread_can_start() {
+    let sandbox =
+        Sandbox::new(&[("Kptfile", &kptfile(&[LABEL])), ("a.yaml", &resource("a", "k:   v\n"))]);
+    // A thread's stack counts as data, and is larger than this limit.
+    sandbox.shell("ulimit -d 15000; yamlkeep render && yamlkeep fmt").ok();
+    assert_eq!(sandbox.read("a.yaml"), resource("a", "  labels:\n    app: shop\nk: v\n"));
 }
 
 #[test]

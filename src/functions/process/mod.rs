@@ -3,10 +3,12 @@
 mod pipes;
 
 use std::io;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
+
+use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use crate::diagnostic::{Code, Report, Result};
 use crate::interrupt::Shield;
@@ -31,26 +33,33 @@ pub(super) enum End {
 
 /// `on_stop` is called if the program has to be stopped, to end what killing it would not.
 pub(super) fn run(
-    mut command: Command,
+    command: Command,
     input: Arc<str>,
     timeout: Duration,
     on_stop: impl FnOnce(),
 ) -> Result<Captured> {
     let _shield = Shield::raise()?;
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let program = command.get_program().to_string_lossy().into_owned();
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().map_err(|error| cannot_run(&program, &error))?;
-    let captured = match Pipes::pump(&mut child, input) {
-        Ok(pipes) => capture(&mut child, &pipes, timeout),
+    let mut child = spawn(command).map_err(|error| cannot_run(&program, &error))?;
+    let captured = match Pipes::pump(&mut *child, input) {
+        Ok(pipes) => capture(&mut *child, &pipes, timeout),
         Err(error) => Err(cannot_run(&program, &error)),
     };
     if !matches!(captured, Ok(Captured { end: End::Exited(_), .. })) {
-        stop(&mut child);
+        stop(&mut *child);
         on_stop();
     }
     captured
+}
+
+fn spawn(mut command: Command) -> io::Result<Box<dyn ChildWrapper>> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut command = CommandWrap::from(command);
+    // A session of its own lets us end the program's children with it, and has no terminal, so a
+    // prompt fails at once. In a mere process group, the system would suspend a program that asks.
+    #[cfg(unix)]
+    command.wrap(process_wrap::std::ProcessSession);
+    command.spawn()
 }
 
 fn cannot_run(program: &str, error: &io::Error) -> Report {
@@ -63,12 +72,12 @@ fn cannot_run(program: &str, error: &io::Error) -> Report {
     report.coded(Code::Function)
 }
 
-fn capture(child: &mut Child, pipes: &Pipes, timeout: Duration) -> Result<Captured> {
+fn capture(child: &mut dyn ChildWrapper, pipes: &Pipes, timeout: Duration) -> Result<Captured> {
     let end = wait(child, pipes, timeout)?;
     Ok(Captured { stdout: pipes.take_stdout(), stderr: pipes.take_stderr(), end })
 }
 
-fn wait(child: &mut Child, pipes: &Pipes, timeout: Duration) -> Result<End> {
+fn wait(child: &mut dyn ChildWrapper, pipes: &Pipes, timeout: Duration) -> Result<End> {
     let started = Instant::now();
     let mut exited_at = None;
     let mut pause = Duration::from_micros(50);
@@ -98,14 +107,9 @@ fn wait(child: &mut Child, pipes: &Pipes, timeout: Duration) -> Result<End> {
 }
 
 /// Ends the program and its children.
-fn stop(child: &mut Child) {
-    #[cfg(unix)]
-    let _ = rustix::process::kill_process_group(
-        rustix::process::Pid::from_child(child),
-        rustix::process::Signal::KILL,
-    );
+fn stop(child: &mut dyn ChildWrapper) {
     #[cfg(windows)]
     let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &child.id().to_string()]).output();
-    _ = child.kill();
+    _ = child.start_kill();
     _ = child.wait();
 }

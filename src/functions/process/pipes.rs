@@ -1,11 +1,12 @@
 //! A running program's stdin, stdout and stderr.
 
 use std::io::{self, Read, Write};
-use std::process::Child;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
+
+use process_wrap::std::ChildWrapper;
 
 use crate::text::MAX_SIZE;
 
@@ -28,9 +29,9 @@ pub(super) enum PipeState {
 }
 
 impl Pipes {
-    pub fn pump(child: &mut Child, input: Arc<str>) -> io::Result<Pipes> {
+    pub fn pump(child: &mut dyn ChildWrapper, input: Arc<str>) -> io::Result<Pipes> {
         let (Some(mut stdin), Some(mut stdout), Some(mut stderr)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+            (child.stdin().take(), child.stdout().take(), child.stderr().take())
         else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
