@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 pub use commit::commit;
 pub use git::Revision;
 pub use paths::{
-    absolute, current_folder, diff_path, folder_of, has_yaml_name, is_chart_templates,
-    is_in_git_folder, name_of, repository_root,
+    absolute, current_folder, diff_path, folder_of, has_yaml_name, is_apple_double,
+    is_chart_templates, is_in_git_folder, name_of, repository_root,
 };
 pub use read::{decode, read, read_stdin, read_stdin_bytes};
 pub use walk::{read_ignore_file, walk};

@@ -10,6 +10,11 @@ pub fn has_yaml_name(path: &Path) -> bool {
         || path.file_name().is_some_and(|it| it == "Kptfile" || it == "Kustomization")
 }
 
+/// macOS keeps a file's attributes in `._NAME`, in archives and on other systems' disks.
+pub fn is_apple_double(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"))
+}
+
 /// Whether `folder` is the `templates` of a Helm chart.
 pub fn is_chart_templates(folder: &Path) -> bool {
     folder.ends_with("templates") && folder.with_file_name("Chart.yaml").is_file()

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{io_error, read, repository_root};
+use super::{io_error, is_apple_double, read, repository_root};
 use crate::diagnostic::{Code, Report, Result};
 use crate::text;
 
 /// Every regular file below `folder` that `.gitignore` does not hide, in no particular order.
-/// Links are not followed. `enters` says which folders to go into.
+/// Links and macOS's `._*` files are passed over. `enters` says which folders to go into.
 pub fn walk(
     folder: &Path,
     enters: impl Fn(&Path) -> bool + Send + Sync + 'static,
@@ -24,8 +24,11 @@ pub fn walk(
         .parents(in_repository)
         .require_git(in_repository)
         .filter_entry(move |entry| {
-            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            !is_folder || (entry.file_name() != ".git" && enters(entry.path()))
+            if entry.file_type().is_some_and(|kind| kind.is_dir()) {
+                entry.file_name() != ".git" && enters(entry.path())
+            } else {
+                !is_apple_double(entry.path())
+            }
         })
         .build();
     walk.filter_map(move |entry| match entry {

@@ -104,6 +104,9 @@ fn links_to_file(path: &Path) -> bool {
 }
 
 fn is_read(path: &Path, scope: Scope) -> bool {
+    if files::is_apple_double(path) {
+        return false;
+    }
     if path.ends_with("Kustomization") {
         return scope == Scope::Documents;
     }

@@ -50,6 +50,7 @@ pub fn files_to_repair(revision: &Revision, paths: &[PathBuf]) -> Result<Vec<Pat
     }
     let mut modified = revision.modified_files(paths)?;
     let is_named = |file: &Path| paths.iter().any(|named| named.ends_with(file));
-    modified.retain(|file| (files::has_yaml_name(file) || is_named(file)) && !file.is_symlink());
+    let is_yaml = |file: &Path| files::has_yaml_name(file) && !files::is_apple_double(file);
+    modified.retain(|file| (is_yaml(file) || is_named(file)) && !file.is_symlink());
     Ok(modified)
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::process::Stdio;
 
-use crate::support::sandbox::{Sandbox, kptfile, resource};
+use crate::support::sandbox::{PROGRAM, Sandbox, finish, kptfile, resource};
 
 const LABEL: &str = "image: set-labels, configMap: {app: shop}";
 
@@ -196,4 +196,28 @@ fn names_that_are_not_utf8_work() {
             resource("a", "  labels:\n    app: shop\nk: new\n")
         )
     });
+}
+
+#[test]
+fn every_walk_passes_over_the_attribute_files_of_macos() {
+    let attributes = "\0\x05\x16\x07\0\x02\0\0Mac OS X  # kpt-set: ${k}";
+    let sandbox = Sandbox::new(&[
+        ("Kptfile", &kptfile(&[LABEL])),
+        ("a.yaml", &resource("a", "k:   v # kpt-set: ${k}\n")),
+        (".yamlkeep.yaml", "include: ['*.yaml']\n"),
+        ("._a.yaml", attributes),
+        ("._b.json", attributes),
+        (".committed/._a.yaml", "older"),
+    ]);
+    for command in ["fmt", "sort", "render", "set k=w", "source"] {
+        sandbox.run(command).ok();
+    }
+    let mut reconcile = sandbox.command(PROGRAM);
+    crate::stand_ins::put_on_path(&mut reconcile);
+    finish(reconcile.args(["reconcile", "--git", "HEAD"]), b"").ok();
+    assert_eq!(
+        [sandbox.read("a.yaml"), sandbox.read("._a.yaml")],
+        [resource("a", "  labels:\n    app: shop\nk: w # kpt-set: ${k}\n"), attributes.to_owned()]
+    );
+    sandbox.refuses("fmt ._a.yaml", 2, &["binary"]);
 }
