@@ -20,6 +20,7 @@ pub mod format;
 pub mod krm;
 
 pub mod interrupt;
+pub mod nesting;
 
 pub mod functions;
 

@@ -114,6 +114,7 @@ fn evaluate(
     runner: &mut Runner<'_>,
     summary: &mut Summary,
 ) -> Result<(), Failure> {
+    let _lock = args.flags.lock(&args.path);
     let (kind, pairs) = function_config(&args.arguments)?;
     let config = match &args.fn_config {
         Some(path) => EvalConfig::File(path),

@@ -1,6 +1,10 @@
 //! The flags of every command that rewrites files.
 
+use std::path::Path;
+
+use super::console;
 use crate::diagnostic::{Report, Result};
+use crate::files::Lock;
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct Mode {
@@ -26,6 +30,14 @@ pub enum OutputFormat {
 impl Mode {
     pub fn writes(self) -> bool {
         !self.check && !self.diff
+    }
+
+    /// Waits for this run's turn to write at `paths`. A dry run needs none.
+    pub fn lock(self, paths: &[impl AsRef<Path>]) -> Lock {
+        if !self.writes() {
+            return Lock::default();
+        }
+        Lock::take(paths, |report| console::report(&report))
     }
 
     /// Refuses flags that would put two things on stdout. `prints_yaml` says that YAML goes there.

@@ -81,6 +81,7 @@ fn repair_in_place(
     summary: &mut Summary,
 ) -> Result<()> {
     let revision = Revision::find(revision)?;
+    let _lock = if paths.is_empty() { mode.lock(&["."]) } else { mode.lock(paths) };
     let repair_file = |path: &Path| {
         let original = FileVersion::committed(path, &revision)?;
         let edited = FileVersion::on_disk(path)?;

@@ -74,6 +74,7 @@ fn render_one(
     runner: &mut Runner<'_>,
     summary: &mut Summary,
 ) -> Result<(), Failure> {
+    let _lock = args.flags.lock(folder);
     let package = Package::read(folder, Scope::Render)?;
     summary.tell_all(&package.notices);
     let rendered = pipeline::render(&package, runner, args.allow_exec)?;

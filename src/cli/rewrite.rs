@@ -76,6 +76,7 @@ struct Rewriter {
 
 impl Rewriter {
     fn rewrite_paths(&self, paths: &[PathBuf], summary: &mut Summary) -> Result<()> {
+        let _lock = self.mode.lock(paths);
         let FoundFiles { files, excluded, errors } = config::find_files(paths, &self.resolver);
         summary.add_all(excluded.iter().map(|path| FileOutcome::excluded(path)))?;
         summary.add_all(errors.into_iter().map(FileOutcome::failed))?;

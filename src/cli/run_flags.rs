@@ -1,6 +1,6 @@
 //! What `render` and `eval` share: kpt's flags for running functions.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::console;
@@ -8,7 +8,7 @@ use super::destination::Destination;
 use super::mode::Mode;
 use super::summary::Summary;
 use crate::diagnostic::{Result, Severity};
-use crate::files::{self, Change};
+use crate::files::{self, Change, Lock};
 use crate::functions::{ContainerOptions, ImageOptions, PullPolicy};
 use crate::pipeline::{Record, RunOptions, results_file};
 
@@ -91,6 +91,11 @@ impl RunFlags {
         let destination = self.output.as_deref().map(Destination::of).transpose()?;
         self.mode.validate(matches!(destination, Some(Destination::List | Destination::Stream)))?;
         Ok(destination)
+    }
+
+    /// Waits for this run's turn at `folder`, if the result is to go back there.
+    pub fn lock(&self, folder: &Path) -> Lock {
+        if self.output.is_some() { Lock::default() } else { self.mode.lock(&[folder]) }
     }
 
     /// Writes the results file if one was asked for, and passes the results on to `summary`.

@@ -59,6 +59,7 @@ impl SetterTarget {
     ) -> Result<Exit> {
         let prints = self.path().is_none() && self.mode.writes();
         self.mode.validate(prints)?;
+        let _lock = self.path().map(|path| self.mode.lock(&[path]));
         let (package, stdin) = match self.path() {
             Some(path) => (Package::read(path, scope)?, Vec::new()),
             None => {

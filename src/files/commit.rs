@@ -4,17 +4,18 @@
 //! renamed into place: new files first, so that a resource which moves to one is never in neither.
 //! Last of all are files deleted. Each step can be undone with a rename, which needs no free space.
 //! A kill at any moment leaves each file wholly old or wholly new.
+//!
+//! Other programs heed no lock of ours, so each file is read once more just before it is replaced,
+//! and again before that is undone. What someone else saved is never overwritten.
 
 use std::collections::HashMap;
-use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
-
-use super::temporary::{self, NewFolders};
-use super::{Change, folder_of, io_error, name_of};
-use crate::diagnostic::{Code, Report, Result};
+use super::replacement::{Replacement, refusal};
+use super::temporary::NewFolders;
+use super::{Change, io_error};
+use crate::diagnostic::{Report, Result};
 use crate::interrupt::Shield;
 
 pub fn commit(changes: &[Change]) -> Result<()> {
@@ -33,8 +34,12 @@ fn commit_with(changes: &[Change], before_each: impl Fn(&Path) -> io::Result<()>
     Shield::check()?;
     let mut made = Vec::new();
     for mut replacement in replacements {
-        if let Err(error) = before_each(&replacement.target).and_then(|()| replacement.make()) {
-            return Err(undo_all(made, io_error("replace it", &replacement.target, &error)));
+        let outcome = match before_each(&replacement.change.path) {
+            Ok(()) => replacement.make(),
+            Err(error) => Err(io_error("replace it", &replacement.change.path, &error)),
+        };
+        if let Err(error) = outcome {
+            return Err(undo_all(made, error));
         }
         made.push(replacement);
     }
@@ -49,17 +54,16 @@ fn prepare_all<'c>(
 ) -> Result<Vec<Replacement<'c>>> {
     // A lone change has nothing to undo and nothing to clash with, and `fmt` makes thousands.
     if let [change] = changes {
-        let replacement = Replacement::prepare(change, new_folders)?;
-        replacement.check_is_as_read()?;
-        return Ok(vec![replacement]);
+        return Ok(vec![Replacement::prepare(change, new_folders)?]);
     }
     let mut replacements = Vec::new();
     let mut by_target: HashMap<PathBuf, &Change> = HashMap::new();
     for change in changes {
         Shield::check()?;
         let mut replacement = Replacement::prepare(change, new_folders)?;
-        replacement.back_up()?;
+        // Finding this out now saves replacing other files and undoing that.
         replacement.check_is_as_read()?;
+        replacement.back_up()?;
         match by_target.insert(replacement.real_target()?, change) {
             None => replacements.push(replacement),
             Some(other) if other.after == change.after => {}
@@ -85,132 +89,13 @@ fn undo_all(made: Vec<Replacement<'_>>, error: Report) -> Report {
     if remarks.is_empty() { error } else { error.help(remarks.join("; ")) }
 }
 
-/// A change that needs only a rename or a removal to be made.
-struct Replacement<'c> {
-    change: &'c Change,
-    /// The file itself, with a link to it resolved, unless it is to be deleted.
-    target: PathBuf,
-    /// Of the old file, if there is one.
-    metadata: Option<Metadata>,
-    new_file: Option<TempPath>,
-    /// The old file under a temporary name.
-    backup: Option<TempPath>,
-}
-
-impl<'c> Replacement<'c> {
-    fn prepare(change: &'c Change, new_folders: &mut NewFolders) -> Result<Replacement<'c>> {
-        let failed = |error: io::Error| io_error("write it", &change.path, &error);
-        let target = if change.after.is_some() && change.path.is_symlink() {
-            change.path.canonicalize().map_err(failed)?
-        } else {
-            change.path.clone()
-        };
-        let mut metadata = None;
-        if change.before.is_some() {
-            metadata = Some(writable_metadata(change, &target)?);
-        }
-        new_folders.make(folder_of(&target)).map_err(failed)?;
-        let mut new_file = None;
-        if let Some(bytes) = &change.after {
-            new_file = Some(temporary::write(&target, bytes, metadata.as_ref()).map_err(failed)?);
-        }
-        Ok(Replacement { change, target, metadata, new_file, backup: None })
-    }
-
-    fn back_up(&mut self) -> Result<()> {
-        if let Some(bytes) = &self.change.before {
-            let backup = temporary::back_up(&self.target, bytes, self.metadata.as_ref());
-            self.backup = Some(backup.map_err(|error| self.cannot("write it", &error))?);
-        }
-        Ok(())
-    }
-
-    /// The same for two names of one file, which links to it or to its folder can give it.
-    fn real_target(&self) -> Result<PathBuf> {
-        let folder = folder_of(&self.target).canonicalize();
-        Ok(folder.map_err(|error| self.cannot("write it", &error))?.join(name_of(&self.target)))
-    }
-
-    fn check_is_as_read(&self) -> Result<()> {
-        let is_as_read = match &self.change.before {
-            Some(before) => {
-                fs::read(&self.target).map_err(|error| self.cannot("write it", &error))? == *before
-            }
-            None => self.target.symlink_metadata().is_err(),
-        };
-        if is_as_read {
-            return Ok(());
-        }
-        Err(refusal(self.change, "it changed on disk since it was read, so it was left alone")
-            .help("run the command again"))
-    }
-
-    fn make(&mut self) -> io::Result<()> {
-        // Where names ignore case, an earlier replacement may have made this very file.
-        if self.change.before.is_none() && self.target.symlink_metadata().is_ok() {
-            return Err(io::ErrorKind::AlreadyExists.into());
-        }
-        match self.new_file.take() {
-            Some(new_file) => new_file.persist(&self.target).map_err(|failure| failure.error),
-            None => fs::remove_file(&self.target),
-        }
-    }
-
-    /// An error says what the user must do by hand.
-    fn undo(self) -> Result<(), String> {
-        let target = self.target.display();
-        let Some(backup) = self.backup else {
-            return fs::remove_file(&self.target)
-                .map_err(|_| format!("the new file {target} could not be removed"));
-        };
-        backup.persist(&self.target).map_err(|failure| {
-            format!("{target} could not be restored{}", keep_backup(failure.path))
-        })
-    }
-
-    fn cannot(&self, action: &str, error: &io::Error) -> Report {
-        io_error(action, &self.change.path, error)
-    }
-}
-
-/// Leaves `backup` on disk, and gives the end of a sentence that says where.
-fn keep_backup(backup: TempPath) -> String {
-    match backup.keep() {
-        Ok(kept) => format!("; its old text is in {}", kept.display()),
-        Err(_) => String::new(),
-    }
-}
-
-/// The metadata of `target`, unless it is a file that must not be replaced.
-fn writable_metadata(change: &Change, target: &Path) -> Result<Metadata> {
-    let metadata = target.metadata().map_err(|error| io_error("write it", &change.path, &error))?;
-    if !metadata.is_file() {
-        return Err(refusal(change, "cannot write it: it is not a regular file")
-            .help("to print the result instead, pipe it to the path `-`"));
-    }
-    if metadata.permissions().readonly() || !may_write(target) {
-        return Err(refusal(change, "cannot write it: it is read-only")
-            .help("make it writable, or exclude it"));
-    }
-    Ok(metadata)
-}
-
-/// Renaming over a file needs no right to write it, so that is asked apart.
-fn may_write(path: &Path) -> bool {
-    #[cfg(unix)]
-    return rustix::fs::access(path, rustix::fs::Access::WRITE_OK)
-        != Err(rustix::io::Errno::ACCESS);
-    #[cfg(not(unix))]
-    return path.exists();
-}
-
-fn refusal(change: &Change, message: impl Into<String>) -> Report {
-    Report::error(message).coded(Code::Io).in_file(&change.path)
-}
-
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
+
+    const CHANGED: &str = "it changed on disk since it was read, so it was left alone";
 
     fn listing(folder: &Path) -> Vec<(String, String)> {
         let entries = walkdir::WalkDir::new(folder)
@@ -269,7 +154,7 @@ mod tests {
             change("new", None, Some("4")),
         ];
         let error = commit_with(&changes, |path| fs::write(path, "theirs")).unwrap_err();
-        assert_eq!(error.message, "cannot replace it: entity already exists");
+        assert_eq!(error.message, CHANGED);
         assert_eq!(
             listing(folder.path()),
             [("gone", "1"), ("new", "theirs"), ("old", "2")]
@@ -316,5 +201,53 @@ mod tests {
             listing(folder.path()),
             [("a".into(), "1".into()), ("b".into(), "theirs".into())]
         );
+    }
+
+    /// Commits a change of `a` and then of `b`. `meddle` runs in their folder between the two.
+    fn commit_meddled(
+        new_b: Option<&str>,
+        meddle: impl Fn(&Path),
+    ) -> (Report, Vec<(String, String)>) {
+        let folder = tempfile::tempdir().unwrap();
+        let changes = [
+            change(folder.path(), "a", Some("old a"), Some("new a")),
+            change(folder.path(), "b", Some("old b"), new_b),
+        ];
+        let outcome = commit_with(&changes, |path| {
+            if path.ends_with("b") {
+                meddle(folder.path());
+            }
+            Ok(())
+        });
+        (outcome.unwrap_err(), listing(folder.path()))
+    }
+
+    #[test]
+    fn a_save_at_the_last_moment_stays_and_the_earlier_replacements_are_undone() {
+        for new_b in [Some("new b"), None] {
+            let (error, files) =
+                commit_meddled(new_b, |folder| fs::write(folder.join("b"), "theirs").unwrap());
+            assert_eq!(error.message, CHANGED);
+            assert_eq!(files, [("a".into(), "old a".into()), ("b".into(), "theirs".into())]);
+        }
+    }
+
+    #[test]
+    fn a_file_that_was_deleted_meanwhile_does_not_come_back() {
+        let (error, files) =
+            commit_meddled(Some("new b"), |folder| fs::remove_file(folder.join("b")).unwrap());
+        assert_eq!(error.message, CHANGED);
+        assert_eq!(files, [("a".into(), "old a".into())]);
+    }
+
+    #[test]
+    fn undoing_overwrites_no_save_and_keeps_the_old_text_too() {
+        let (error, files) = commit_meddled(Some("new b"), |folder| {
+            fs::write(folder.join("a"), "their a").unwrap();
+            fs::write(folder.join("b"), "their b").unwrap();
+        });
+        let texts: Vec<&str> = files.iter().map(|(_, text)| &**text).collect();
+        assert_eq!(texts, ["old a", "their a", "their b"]);
+        assert!(error.help.as_ref().unwrap().ends_with(&files[0].0), "{error}");
     }
 }

@@ -2,8 +2,10 @@
 
 mod commit;
 mod git;
+mod lock;
 mod paths;
 mod read;
+mod replacement;
 mod temporary;
 mod walk;
 
@@ -12,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 pub use commit::commit;
 pub use git::Revision;
+pub use lock::Lock;
 pub use paths::{
     absolute, current_folder, diff_path, folder_of, has_yaml_name, is_apple_double,
     is_chart_templates, is_in_git_folder, name_of, repository_root,

@@ -114,6 +114,68 @@ fn a_file_that_changes_during_a_render_is_not_overwritten() {
 }
 
 #[test]
+fn runs_at_once_on_a_folder_a_subfolder_and_a_file_lose_nothing() {
+    let fields = |values: [&str; 3]| {
+        let [a, b, c] = values;
+        format!("a: {a} # kpt-set: ${{a}}\nb: {b} # kpt-set: ${{b}}\nc: {c} # kpt-set: ${{c}}\n")
+    };
+    let sandbox = Sandbox::new(&[]);
+    for index in 0..100 {
+        sandbox.write(format!("sub/{index}.yaml"), fields(["old"; 3]));
+    }
+    std::thread::scope(|scope| {
+        for command in ["set . a=new", "set sub b=new", "set sub/0.yaml c=new"] {
+            scope.spawn(|| sandbox.run(command).ok());
+        }
+    });
+    assert_eq!(sandbox.read("sub/0.yaml"), fields(["new"; 3]));
+    for index in 1..100 {
+        assert_eq!(sandbox.read(&format!("sub/{index}.yaml")), fields(["new", "new", "old"]));
+    }
+    assert_eq!(sandbox.files().len(), 100);
+}
+
+#[test]
+fn a_writer_waits_for_its_turn_and_then_reads_what_the_other_wrote() {
+    use std::io::{BufRead, BufReader};
+    let label = "  labels:\n    app: shop\n";
+    let cases = [
+        ("fmt p/a.yaml", resource("a", "z: 2\nk: 1\n")),
+        ("sort --keys k8s p", resource("a", "k: 1\nz:   2\n")),
+        ("render p", resource("a", &format!("{label}z:   2\nk: 1\n"))),
+        ("eval p -i set-labels -- app=shop", resource("a", &format!("{label}z:   2\nk: 1\n"))),
+    ];
+    for (command, expected) in cases {
+        let sandbox = Sandbox::new(&[("p/Kptfile", &kptfile(&[LABEL])), ("p/a.yaml", "")]);
+        let other_run = fs::File::open(sandbox.path("")).unwrap();
+        other_run.lock().unwrap();
+        let mut run = sandbox.command(PROGRAM);
+        let mut run = run.args(command.split(' ')).stderr(Stdio::piped()).spawn().unwrap();
+        let mut said = BufReader::new(run.stderr.take().unwrap()).lines();
+        assert!(said.next().unwrap().unwrap().contains("waiting for another run"), "{command}");
+        sandbox.write("p/a.yaml", resource("a", "z:   2\nk: 1\n"));
+        // A dry run does not wait.
+        assert_eq!(sandbox.run("fmt -q --check p/a.yaml").exits(1).stderr, "");
+        other_run.unlock().unwrap();
+        assert!(run.wait().unwrap().success(), "{command}");
+        assert_eq!(sandbox.read("p/a.yaml"), expected, "{command}");
+    }
+}
+
+#[test]
+fn a_function_that_calls_yamlkeep_does_not_wait_for_the_run_that_started_it() {
+    let sandbox = Sandbox::new(&[
+        ("p/Kptfile", &kptfile(&["exec: sh fn.sh"])),
+        ("p/values.txt", "a:   1\n"),
+        ("scratch.yaml", "a:   1\n"),
+        ("fn.sh", "yamlkeep fmt p/values.txt && yamlkeep fmt scratch.yaml && cat"),
+    ]);
+    let run = sandbox.run("render p --allow-exec").ok();
+    assert!(!run.stderr.contains("locked"), "{}", run.stderr);
+    assert_eq!([sandbox.read("p/values.txt"), sandbox.read("scratch.yaml")], ["a: 1\n"; 2]);
+}
+
+#[test]
 fn modes_owners_and_links_survive() {
     let sandbox = Sandbox::new(&[("real.yaml", "a:   1\n")]);
     symlink("real.yaml", sandbox.path("link.yaml")).unwrap();

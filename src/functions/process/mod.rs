@@ -12,6 +12,7 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use crate::diagnostic::{Code, Report, Result};
 use crate::interrupt::Shield;
+use crate::nesting;
 use pipes::{PipeState, Pipes};
 
 const POLL: Duration = Duration::from_millis(10);
@@ -54,6 +55,7 @@ pub(super) fn run(
 
 fn spawn(mut command: Command) -> io::Result<Box<dyn ChildWrapper>> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    nesting::mark(&mut command);
     let mut command = CommandWrap::from(command);
     // A session of its own lets us end the program's children with it, and has no terminal, so a
     // prompt fails at once. In a mere process group, the system would suspend a program that asks.
