@@ -142,7 +142,11 @@ fn evaluate(
     if let Some(step) = step_to_save {
         save(&mut resources, &step)?;
     }
-    Ok(summary.apply(&package.changes(&resources, true)?, &package)?)
+    let changes = package.changes(&resources, true)?;
+    if changes.is_empty() && !evaluation.selects_any(&package.resources) {
+        summary.warn_of_empty_check("the function was sent no resource");
+    }
+    Ok(summary.apply(&changes, &package)?)
 }
 
 impl Args {

@@ -82,6 +82,7 @@ fn repair_in_place(
 ) -> Result<()> {
     let revision = Revision::find(revision)?;
     let _lock = if paths.is_empty() { mode.lock(&["."]) } else { mode.lock(paths) };
+    summary.tell_all(&pipeline::paths_out_of_reach(paths));
     let repair_file = |path: &Path| {
         let original = FileVersion::committed(path, &revision)?;
         let edited = FileVersion::on_disk(path)?;

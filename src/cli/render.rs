@@ -41,7 +41,9 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut summary = Summary::new(args.flags.mode, "render");
     let paths = if args.folders.is_empty() { &[PathBuf::from(".")] } else { &args.folders[..] };
     let folders = if args.outermost {
-        pipeline::outermost_packages(paths)?
+        let outermost = pipeline::outermost_packages(paths, args.flags.mode.check)?;
+        summary.tell_all(&outermost.reports);
+        outermost.folders
     } else {
         paths.iter().map(|path| pipeline::named_package(path)).collect()
     };

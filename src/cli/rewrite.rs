@@ -78,6 +78,11 @@ impl Rewriter {
     fn rewrite_paths(&self, paths: &[PathBuf], summary: &mut Summary) -> Result<()> {
         let _lock = self.mode.lock(paths);
         let FoundFiles { files, excluded, errors } = config::find_files(paths, &self.resolver);
+        if files.is_empty() && excluded.is_empty() && errors.is_empty() {
+            summary.warn_of_empty_check(
+                "every YAML file there is ignored or excluded, or there is none",
+            );
+        }
         summary.add_all(excluded.iter().map(|path| FileOutcome::excluded(path)))?;
         summary.add_all(errors.into_iter().map(FileOutcome::failed))?;
         threads::start();
@@ -106,6 +111,9 @@ impl Rewriter {
         if filename.is_some() && file.is_excluded() {
             summary.add_all([FileOutcome::excluded(name)])?;
             return if self.mode.writes() { console::data(&bytes) } else { Ok(()) };
+        }
+        if bytes.is_empty() && filename.is_none() {
+            summary.warn_of_empty_check("stdin is empty");
         }
         if bytes.len() > SMALL_INPUT {
             threads::start();

@@ -101,6 +101,13 @@ impl Summary {
         }
     }
 
+    /// Scripts check folders that may rightly have nothing in them, so this is no error.
+    pub fn warn_of_empty_check(&mut self, reason: &str) {
+        if self.mode.check {
+            self.tell(Report::warning(format!("nothing was checked, because {reason}")));
+        }
+    }
+
     /// Tells of a package whose run ended early.
     pub fn fail(&mut self, failure: Failure) {
         self.counts.failed += 1;

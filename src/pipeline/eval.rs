@@ -5,7 +5,7 @@ use std::path::Path;
 use super::discover::KPTFILE;
 use super::{Failure, Program, Runner, Step, StepConfig, StepKind, read_config_file, save_step};
 use crate::diagnostic::{Code, Report, Result};
-use crate::krm::{self, Resource, Selection};
+use crate::krm::{self, Envelope, Resource, Selection};
 
 pub enum EvalConfig<'a> {
     File(&'a Path),
@@ -64,6 +64,12 @@ impl<'a> Evaluation<'a> {
         runner.run(&self.step, Some(&self.config), "", resources)?;
         resources.extend(withheld);
         Ok(())
+    }
+
+    /// Whether the function would be sent any of `resources`.
+    pub fn selects_any(&self, resources: &[Resource]) -> bool {
+        let selection = &self.step.selection;
+        resources.iter().any(|it| selection.includes(it, &Envelope::Flat) && !self.is_config(it))
     }
 
     /// The function as a step of the pipeline of the package that has `resources`.

@@ -22,8 +22,8 @@ pub use kptfile::{
 pub use package::Package;
 pub use records::{Record, results_file, with_status};
 pub use render::{Rendered, render};
-pub use repair::{FileVersion, files_to_repair, repair};
-pub use roots::{named_package, outermost_packages};
+pub use repair::{FileVersion, files_to_repair, paths_out_of_reach, repair};
+pub use roots::{Outermost, named_package, outermost_packages};
 pub use runner::{Event, Failure, RunOptions, Runner, settle_locations};
 pub use setter_warnings::setter_warnings;
 pub use setters::{create_setters, set_image_policies, set_setters};

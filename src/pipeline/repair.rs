@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Report, Result};
 use crate::files::{self, Revision};
 use crate::format::{NewBytes, Skip};
 use crate::reconcile::reconcile_stream;
@@ -53,4 +53,19 @@ pub fn files_to_repair(revision: &Revision, paths: &[PathBuf]) -> Result<Vec<Pat
     let is_yaml = |file: &Path| files::has_yaml_name(file) && !files::is_apple_double(file);
     modified.retain(|file| (is_yaml(file) || is_named(file)) && !file.is_symlink());
     Ok(modified)
+}
+
+/// A warning for each of `paths` that is not wholly inside the current folder, which is as far as
+/// [`files_to_repair`] looks.
+pub fn paths_out_of_reach(paths: &[PathBuf]) -> Vec<Report> {
+    let current = Path::new(".").canonicalize().unwrap_or_default();
+    let mut warnings = Vec::new();
+    for path in paths {
+        if path.canonicalize().is_ok_and(|real| !real.starts_with(&current)) {
+            let warning = Report::warning("what is outside the current folder was passed over")
+                .help("run the command from a folder that holds it");
+            warnings.push(warning.coded(Code::Skipped).in_file(path));
+        }
+    }
+    warnings
 }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::discover::KPTFILE;
-use crate::diagnostic::Result;
+use super::discover::{self, KPTFILE, Scope};
+use crate::diagnostic::{Code, Report, Result, Severity, display_path};
 use crate::files;
 
 /// The folder of the package that `path` names. A Kptfile stands for its folder.
@@ -15,14 +15,68 @@ pub fn named_package(path: &Path) -> PathBuf {
     }
 }
 
-/// The outermost package around each of `paths`, sorted, and each only once.
-pub fn outermost_packages(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+pub struct Outermost {
+    /// Sorted, and each only once.
+    pub folders: Vec<PathBuf>,
+    /// About paths that are in no package, and that may have been meant to be.
+    pub reports: Vec<Report>,
+}
+
+/// The outermost package around each of `paths`. With `is_check`, a path that leaves something
+/// unchecked by mistake is an error.
+pub fn outermost_packages(paths: &[PathBuf], is_check: bool) -> Result<Outermost> {
     let current = files::current_folder()?;
-    let mut folders: Vec<PathBuf> =
-        paths.iter().filter_map(|path| outermost_package(path, &current)).collect();
+    let (mut folders, mut strays) = (Vec::new(), Vec::new());
+    for path in paths {
+        match outermost_package(path, &current) {
+            Some(folder) => folders.push(folder),
+            // A hook passes every changed file, whether it is in a package or not.
+            None if path.is_file() => {}
+            None => strays.push(path),
+        }
+    }
     folders.sort();
     folders.dedup();
-    Ok(folders)
+
+    let mut reports = Vec::new();
+    for path in strays {
+        let (report, is_mistake) = match path.metadata() {
+            // A list of changed files has the deleted ones too.
+            Err(error) => (files::io_error("read it", path, &error), !has_file_name(path)),
+            Ok(_) => {
+                let report =
+                    Report::error("it is in no package").coded(Code::Kptfile).in_file(path);
+                match package_left_out(path, &folders, &current) {
+                    Some(below) => (report.help(hint_at(&below)), true),
+                    None => (report, false),
+                }
+            }
+        };
+        let is_error = is_check && (is_mistake || folders.is_empty());
+        reports.push(if is_error { report } else { report.with_severity(Severity::Warning) });
+    }
+    Ok(Outermost { folders, reports })
+}
+
+/// Whether a path that does not exist looks like a file's, and not a folder's.
+fn has_file_name(path: &Path) -> bool {
+    path.ends_with(KPTFILE)
+        || path.file_name().is_some_and(|it| it.as_encoded_bytes().contains(&b'.'))
+}
+
+/// The first package below `folder` that is not among the sorted `rendered`, nor inside one.
+fn package_left_out(folder: &Path, rendered: &[PathBuf], current: &Path) -> Option<PathBuf> {
+    let listing = discover::list(folder, Scope::Render).ok()?;
+    let mut packages =
+        listing.packages.iter().filter_map(|it| outermost_package(&folder.join(it), current));
+    packages.find(|package| rendered.binary_search(package).is_err())
+}
+
+fn hint_at(package: &Path) -> String {
+    format!(
+        "--outermost looks only upwards; name the packages below, such as {}",
+        display_path(package)
+    )
 }
 
 /// The outermost package that holds `path`, looking no higher than its repository's root.

@@ -283,3 +283,13 @@ fn every_walk_passes_over_the_attribute_files_of_macos() {
     );
     sandbox.refuses("fmt ._a.yaml", 2, &["binary"]);
 }
+
+#[test]
+fn reconcile_says_that_it_passes_over_a_path_outside_the_current_folder() {
+    let sandbox = Sandbox::new(&[("a.yaml", "a: 1\n"), ("sub/.committed/b.yaml", "")]);
+    let mut command = sandbox.command(PROGRAM);
+    crate::stand_ins::put_on_path(&mut command);
+    command.current_dir(sandbox.path("sub"));
+    let run = finish(command.args(["reconcile", "--git", "HEAD", "--check", "../a.yaml"]), b"");
+    run.ok().says(&["../a.yaml: warning: what is outside the current folder was passed over"]);
+}

@@ -331,3 +331,46 @@ fn outermost_renders_each_package_once() {
         (1, resource("a", LABELLED))
     );
 }
+
+#[test]
+fn an_outermost_check_that_misses_its_package_is_an_error() {
+    let sandbox = Sandbox::new(&[
+        ("apps/fresh/Kptfile", &kptfile(&[])),
+        ("apps/stale/Kptfile", &kptfile(&[LABEL])),
+        ("apps/stale/a.yaml", &resource("a", "")),
+        ("docs/loose.yaml", ""),
+    ]);
+    let check = |paths: &str, code: i32, words: &[&str]| {
+        sandbox.refuses(&format!("render --check --outermost {paths}"), code, words)
+    };
+    check("apps/stael", 2, &["apps/stael: error: cannot read it"]);
+    check("apps/stael/Kptfile", 2, &["apps/stael/Kptfile: error: cannot read it"]);
+    check("apps/fresh apps/stael", 2, &["apps/stael: error: cannot read it"]);
+    check("docs", 2, &["docs: error: it is in no package"]);
+    check("", 2, &["error: it is in no package", "such as apps/fresh"]);
+    check("apps apps/fresh", 2, &["apps: error: it is in no package", "such as apps/stale"]);
+
+    // What a hook, a list of changed files or a shell's `*` passes.
+    assert_eq!(sandbox.run("render -q --check --outermost docs/loose.yaml").ok().stderr, "");
+    check("apps/fresh/Kptfile docs/deleted.yaml", 0, &["docs/deleted.yaml: warning"]);
+    check("apps/stale/deleted.yaml", 1, &["1 file would change"]);
+    check("apps/fresh docs", 0, &["docs: warning: it is in no package"]);
+    sandbox.refuses("render --outermost apps/stael", 0, &["apps/stael: warning"]);
+}
+
+#[test]
+fn other_checks_of_nothing_warn_and_stay_green() {
+    let sandbox = Sandbox::new(&[("empty/notes.txt", ""), ("p/a.yaml", &resource("a", ""))]);
+    for command in [
+        "fmt -q --check empty",
+        "sort -q --check empty",
+        "fmt -q --check -",
+        "eval -q --check empty -i no-op",
+        "eval -q --check p -i no-op --match-kind ConfigMpa",
+    ] {
+        sandbox.refuses(command, 0, &["warning: nothing was checked"]);
+    }
+    for command in ["fmt -q --check", "fmt -q empty", "eval -q --check p -i no-op"] {
+        assert_eq!(sandbox.run(command).ok().stderr, "", "{command}");
+    }
+}
