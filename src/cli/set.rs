@@ -1,7 +1,7 @@
 //! `set`.
 
+use super::Exit;
 use super::setter_target::SetterTarget;
-use super::{Exit, console};
 use crate::diagnostic::{Report, Result};
 use crate::functions::setters::flux::ImagePolicy;
 use crate::pipeline::{self, Scope};
@@ -24,12 +24,10 @@ pub fn run(Args { target, image_policy }: Args) -> Result<Exit> {
         return Err(Report::error("nothing to set")
             .help("give NAME=VALUE or --image-policy; `yamlkeep setters list` names the setters"));
     }
-    target.rewrite("set", Scope::Documents, |resources, _| {
+    target.rewrite("set", Scope::Documents, |resources, summary| {
         if !pairs.is_empty() {
             pipeline::set_setters(resources, &pairs)?;
-            for warning in pipeline::setter_warnings(target.path(), resources, &pairs) {
-                console::report(&warning);
-            }
+            summary.tell_all(&pipeline::setter_warnings(target.path(), resources, &pairs));
         }
         pipeline::set_image_policies(resources, &image_policy)
     })

@@ -6,6 +6,7 @@ mod in_place;
 mod kptfile;
 mod package;
 mod records;
+mod rehearsal;
 mod render;
 mod repair;
 mod roots;

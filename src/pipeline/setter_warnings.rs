@@ -1,14 +1,20 @@
 //! Reasons why the next render may undo what `set` did.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
 
 use super::discover::KPTFILE;
+use super::rehearsal::rehearse;
 use super::roots::outermost_package;
-use super::{Package, Scope, check_kptfile};
+use super::{Package, Program, Scope, Step, check_kptfile};
 use crate::diagnostic::{Code, Report, Severity};
-use crate::files;
+use crate::functions::setters::apply::Values;
 use crate::functions::setters::config::SetterConfig;
 use crate::krm::{Resource, parent_path};
+use crate::value::Value;
+use crate::{files, syntax};
 
 /// `resources` are those of `target` with `pairs` set. Stdin is no target.
 pub fn setter_warnings(
@@ -19,6 +25,7 @@ pub fn setter_warnings(
     let mut reports = unreadable_configs(resources);
     if let Some(target) = target {
         reports.extend(outer_configs(target, pairs).unwrap_or_default());
+        reports.extend(feeding_steps(target, resources, pairs).unwrap_or_default());
     }
     let as_warning = |report: Report| report.coded(Code::Setter).with_severity(Severity::Warning);
     reports.into_iter().map(as_warning).collect()
@@ -69,4 +76,88 @@ fn outer_configs(target: &Path, pairs: &[(String, String)]) -> Option<Vec<Report
         }
     }
     Some(reports)
+}
+
+/// Steps that write another value into a setter config whose package holds, or is in, `target`.
+fn feeding_steps(
+    target: &Path,
+    edited: &[Resource],
+    pairs: &[(String, String)],
+) -> Option<Vec<Report>> {
+    let current = files::current_folder().ok()?;
+    let target = target.canonicalize().ok()?;
+    let folder = if target.is_dir() { &target } else { target.parent()? };
+    let wanted: Values = pairs.iter().cloned().collect();
+    let by_place: HashMap<FilePlace, &Resource> =
+        edited.iter().map(|it| (place_of(it, folder), it)).collect();
+
+    let mut reports = Vec::new();
+    for root in packages_at(folder, edited, &current) {
+        let Some(package) = read_as_edited(&root, &current, &by_place) else { continue };
+        if SetterConfig::find_all(&package.resources).is_empty() {
+            continue;
+        }
+        for (setter, write) in rehearse(package, &wanted).unwrap_or_default() {
+            let owner = files::absolute(&root.join(&setter.package), &current);
+            let is_concerned = owner.starts_with(&target) || target.starts_with(&owner);
+            if is_concerned && !is_same_value(&write.value, &wanted[&setter.name]) {
+                reports.push(feeding_step(&write.step, &setter.name));
+            }
+        }
+    }
+    // One step may feed several configs.
+    let mut seen = BTreeSet::new();
+    reports.retain(|report| seen.insert(report.to_string()));
+    Some(reports)
+}
+
+/// The outermost package around `folder`, or those of the Kptfiles among its `resources`.
+fn packages_at(folder: &Path, resources: &[Resource], current: &Path) -> BTreeSet<PathBuf> {
+    let mut packages = BTreeSet::from_iter(outermost_package(folder, current));
+    for kptfile in resources.iter().filter(|resource| resource.is_kptfile()) {
+        packages.extend(outermost_package(&folder.join(kptfile.location.full_path()), current));
+    }
+    packages
+}
+
+/// A resource's absolute path, and its index in that file.
+type FilePlace = (PathBuf, Option<usize>);
+
+fn place_of(resource: &Resource, absolute_root: &Path) -> FilePlace {
+    (absolute_root.join(resource.location.full_path()), resource.location.index)
+}
+
+/// The package as the next render will find it, once the `edited` resources are written.
+fn read_as_edited(
+    root: &Path,
+    current: &Path,
+    edited: &HashMap<FilePlace, &Resource>,
+) -> Option<Package> {
+    let mut package = Package::read(root, Scope::Render).ok()?;
+    let absolute_root = files::absolute(root, current);
+    for resource in &mut package.resources {
+        if let Some(&edited) = edited.get(&place_of(resource, &absolute_root)) {
+            let unedited = std::mem::replace(resource, edited.clone());
+            (resource.location, resource.origin) = (unedited.location, unedited.origin);
+        }
+    }
+    Some(package)
+}
+
+/// A list is the same however it is spelt.
+fn is_same_value(one: &str, other: &str) -> bool {
+    let as_list = |text: &str| {
+        let value = Value::of(syntax::parse(text).ok()?.root()?).ok()?;
+        if value.is_seq() { Some(value) } else { None }
+    };
+    one == other || as_list(one).is_some_and(|list| Some(list) == as_list(other))
+}
+
+/// The value is not shown, because it may come from a Secret.
+fn feeding_step(step: &Step, setter: &str) -> Report {
+    let (Program::Image { reference: program, .. } | Program::Exec(program)) = &step.program;
+    let name = if step.name.is_empty() { program } else { &step.name };
+    let message =
+        format!("the next render will undo this: step `{name}` gives `{setter}` another value");
+    step.locate(Report::error(message).help("change the value where that step takes it from"))
 }

@@ -144,6 +144,89 @@ fn set_warns_when_a_render_would_undo_it() {
     sandbox.refuses("setters create version=v1", 2, &["`v1`"]);
 }
 
+const APPLY: &str = "image: apply-setters, configPath: s.yaml";
+const UNDONE: &str = "warning: the next render will undo this: step";
+
+/// A package in `p` with the setters `v` and `free`, and a resource whose `data.from` is `old`.
+fn package_with_steps(steps: &[&str]) -> Sandbox {
+    Sandbox::new(&[
+        ("p/Kptfile", &kptfile(steps)),
+        ("p/s.yaml", &resource("s", "data:\n  v: old # kpt-set: ${up}\n  free: old\n")),
+        ("p/a.yaml", &resource("a", "k: old # kpt-set: ${v}\nl: old # kpt-set: ${free}\n")),
+        ("p/from.yaml", &resource("from", "data:\n  from: old\n")),
+        (
+            "p/r.yaml",
+            "apiVersion: fn.kpt.dev/v1alpha1\nkind: ApplyReplacements\nmetadata: {name: r}\nreplacements:\n\
+             - source: {name: from, fieldPath: data.from}\n  targets: [{select: {name: s}, fieldPaths: [data.v]}]\n",
+        ),
+    ])
+}
+
+#[test]
+fn set_names_the_step_that_feeds_the_setter() {
+    let feeders = [
+        "image: apply-replacements, configPath: r.yaml",
+        "image: search-replace, configMap: {by-path: data.v, put-value: old}, selectors: [{name: s}]",
+        "image: apply-setters, configMap: {up: old}",
+        #[cfg(feature = "starlark")]
+        r#"image: starlark, selectors: [{name: s}], configMap: {source: "ctx.resource_list['items'][0]['data']['v'] = 'old'"}"#,
+    ];
+    for feeder in feeders {
+        let sandbox = package_with_steps(&[&format!("name: feed, {feeder}"), APPLY]);
+        let warning = format!("p/Kptfile:9:5: {UNDONE} `feed` gives `v` another value");
+        sandbox.refuses("set --check p v=new", 1, &[&warning]);
+        assert_eq!(sandbox.run("set -q p free=new v=old").ok().stderr, "", "{feeder}");
+        // The folder that is named need not be a package itself.
+        sandbox.run("set . v=new").ok().says(&[&warning]);
+        let fields = |v: &str| {
+            resource("a", &format!("k: {v} # kpt-set: ${{v}}\nl: new # kpt-set: ${{free}}\n"))
+        };
+        assert_eq!(sandbox.read("p/a.yaml"), fields("new"));
+        sandbox.run("render p").ok();
+        assert_eq!(sandbox.read("p/a.yaml"), fields("old"));
+    }
+}
+
+#[test]
+fn set_names_a_feeding_step_of_an_enclosing_package_and_minds_no_sibling() {
+    let sandbox = package_with_steps(&[APPLY]);
+    sandbox.write("Kptfile", kptfile(&["image: apply-setters, configMap: {up: old}"]));
+    sandbox.write("q/Kptfile", kptfile(&["image: apply-setters, configMap: {v: old}"]));
+    sandbox.write("q/a.yaml", resource("q", "k: old # kpt-set: ${v}\n"));
+    let run = sandbox.run("set p v=new --output-format json").ok();
+    let run = run.says(&[&format!("Kptfile:9:5: {UNDONE} `apply-setters` gives `v`")]);
+    assert!(run.stdout.contains(r#""code": "setter""#), "{}", run.stdout);
+    assert_eq!(sandbox.run("set -q q v=new").ok().stderr, "");
+    // Setting the value at its source sets both.
+    assert_eq!(sandbox.run("set -q . up=newer").ok().stderr, "");
+}
+
+#[test]
+fn set_takes_a_list_in_another_spelling_for_the_same() {
+    let feeder = "image: search-replace, configMap: {by-path: data.v, put-value: '[a,b]'}";
+    let sandbox = package_with_steps(&[feeder, APPLY]);
+    sandbox.write("p/s.yaml", resource("s", "data:\n  v: '[]'\n"));
+    sandbox.write("p/a.yaml", resource("a", "k: [] # kpt-set: ${v}\n"));
+    assert_eq!(sandbox.run("set -q p 'v=[a, b]'").ok().stderr, "");
+    sandbox.run("set p 'v=[a]'").ok().says(&[UNDONE]);
+}
+
+#[test]
+#[cfg(unix)]
+fn set_runs_no_program_and_no_container() {
+    let sandbox = package_with_steps(&[
+        "exec: touch ran",
+        "image: example.com/f",
+        "image: set-namespace, tag: '~0.3'",
+        "image: apply-replacements, configPath: r.yaml",
+        APPLY,
+    ]);
+    sandbox.write("docker", "#!/bin/sh\ntouch ran\n");
+    let run = sandbox.shell("chmod +x docker; PATH=$PWD:$PATH yamlkeep set p v=new");
+    run.ok().says(&[&format!("{UNDONE} `apply-replacements`")]);
+    assert!(!sandbox.path("ran").exists());
+}
+
 #[test]
 fn list_shows_uses_and_warns_of_what_is_amiss() {
     let sandbox = package(

@@ -8,7 +8,7 @@ pub(super) struct Constraint(Vec<VersionReq>);
 impl Constraint {
     /// `None` for a single version too, which is a plain tag.
     pub fn parse(text: &str) -> Option<Constraint> {
-        if lenient_version(text).is_some() {
+        if text.is_empty() || lenient_version(text).is_some() {
             return None;
         }
         let alternatives = text.split("||").map(|it| VersionReq::parse(&in_cargo_syntax(it)).ok());

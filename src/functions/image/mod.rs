@@ -3,7 +3,7 @@
 mod constraint;
 
 use super::container::{Container, Engine};
-use super::{BUILT_IN, BuiltIn, ContainerOptions, Stage};
+use super::{BUILT_IN, BuiltIn, ContainerOptions, Pinned, Stage};
 use crate::diagnostic::{Code, Report, Result};
 use constraint::Constraint;
 
@@ -44,6 +44,15 @@ impl Image {
             && path.split('/').all(is_path_part)
             && (self.tag.is_empty() || is_valid_tag(&self.tag))
             && (self.digest.is_empty() || is_valid_digest(&self.digest))
+    }
+
+    /// `function` at this image's version, if we have that.
+    fn pin(&self, function: &'static BuiltIn) -> Option<Pinned> {
+        // A digest alone names a release that we cannot tell.
+        if self.tag.is_empty() && !self.digest.is_empty() {
+            return None;
+        }
+        function.pinned(&self.tag)
     }
 
     /// Why an image that was probably meant to be built in is not.
@@ -119,6 +128,24 @@ impl ImageOptions {
         }
         Image::parse(&format!("{prefix}/{reference}"))
     }
+
+    /// Whether [`resolve_image`] gives a built-in function. No container engine is asked.
+    pub fn is_built_in(&self, reference: &str, tag: &str) -> bool {
+        let Ok(mut image) = self.expand(reference) else { return false };
+        let Some(function) = self.built_in(&image) else { return false };
+        if let Some(constraint) = Constraint::parse(tag) {
+            return constraint.best(release_tags(function)).is_some();
+        }
+        if !tag.is_empty() {
+            image.tag = tag.to_owned();
+        }
+        image.pin(function).is_some()
+    }
+
+    /// A function that has no image is built in whatever the user asks.
+    fn built_in(&self, image: &Image) -> Option<&'static BuiltIn> {
+        image.built_in().filter(|function| !self.no_builtin || function.series.is_empty())
+    }
 }
 
 /// The stage that runs an image, and the image's full reference.
@@ -128,14 +155,11 @@ pub fn resolve_image(
     options: &ImageOptions,
 ) -> Result<(Box<dyn Stage>, Image)> {
     let mut image = options.expand(reference)?;
-    let built_in =
-        image.built_in().filter(|function| !options.no_builtin || function.series.is_empty());
+    let built_in = options.built_in(&image);
     if !tag.is_empty() {
         (image.tag, image.digest) = (resolve_tag(&image.name, tag, built_in)?, String::new());
     }
-    // A digest alone names a release that we cannot tell.
-    let is_known = !image.tag.is_empty() || image.digest.is_empty();
-    if is_known && let Some(pinned) = built_in.and_then(|function| function.pinned(&image.tag)) {
+    if let Some(pinned) = built_in.and_then(|function| image.pin(function)) {
         return Ok((Box::new(pinned), image));
     }
     let engine = Engine::find()?.ok_or_else(|| no_engine(&image, options))?;
@@ -169,8 +193,7 @@ fn resolve_tag(name: &str, tag: &str, built_in: Option<&BuiltIn>) -> Result<Stri
         return Ok(tag.to_owned());
     };
     // A built-in match comes first, so that the result does not depend on the machine.
-    let releases = built_in.into_iter().flat_map(BuiltIn::releases).map(|it| it.to_string());
-    if let Some(best) = constraint.best(releases) {
+    if let Some(best) = built_in.and_then(|function| constraint.best(release_tags(function))) {
         return Ok(best);
     }
     if let Ok(Some(engine)) = Engine::find()
@@ -184,6 +207,10 @@ fn resolve_tag(name: &str, tag: &str, built_in: Option<&BuiltIn>) -> Result<Stri
         "constraints are matched against built-in versions and local images; \
          pull the image, or pin its tag",
     ))
+}
+
+fn release_tags(function: &BuiltIn) -> impl Iterator<Item = String> {
+    function.releases().map(|release| release.to_string())
 }
 
 #[cfg(test)]
@@ -205,6 +232,21 @@ mod tests {
             ("nightly", "nightly"),
         ] {
             assert_eq!(resolve(tag), resolved, "{tag}");
+        }
+    }
+
+    #[test]
+    fn only_what_needs_no_engine_counts_as_built_in() {
+        let is_built_in = |reference, tag| ImageOptions::default().is_built_in(reference, tag);
+        assert!(is_built_in("set-namespace", "") && is_built_in("set-namespace:v0.3", "~0.4"));
+        for (reference, tag) in [
+            ("set-namespace:v0.3", ""),
+            ("set-namespace", "~0.3"),
+            ("set-namespace", "v0.3"),
+            ("set-namespace@sha256:0f", ""),
+            ("example.com/set-namespace", ""),
+        ] {
+            assert!(!is_built_in(reference, tag), "{reference} {tag}");
         }
     }
 
