@@ -141,7 +141,7 @@ fn a_writer_waits_for_its_turn_and_then_reads_what_the_other_wrote() {
     let label = "  labels:\n    app: shop\n";
     let cases = [
         ("fmt p/a.yaml", resource("a", "z: 2\nk: 1\n")),
-        ("sort --keys k8s p", resource("a", "k: 1\nz:   2\n")),
+        ("setters create p z=2", resource("a", "z:   2 # kpt-set: ${z}\nk: 1\n")),
         ("render p", resource("a", &format!("{label}z:   2\nk: 1\n"))),
         ("eval p -i set-labels -- app=shop", resource("a", &format!("{label}z:   2\nk: 1\n"))),
     ];
@@ -281,7 +281,7 @@ fn every_walk_passes_over_the_attribute_files_of_macos() {
         [sandbox.read("a.yaml"), sandbox.read("._a.yaml")],
         [resource("a", "  labels:\n    app: shop\nk: w # kpt-set: ${k}\n"), attributes.to_owned()]
     );
-    sandbox.refuses("fmt ._a.yaml", 2, &["binary"]);
+    sandbox.refuses("fmt ._a.yaml", 2, &["._a.yaml: error"]);
 }
 
 #[test]
