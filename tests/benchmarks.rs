@@ -5,7 +5,7 @@ use divan::counter::BytesCount;
 use yamlkeep::edit::{Editor, Layout};
 use yamlkeep::format::{self, Options};
 use yamlkeep::syntax::{self, Kind};
-use yamlkeep::value::Value;
+use yamlkeep::value::{Reading, Value};
 
 const SHAPES: [&str; 4] = ["manifests", "schema", "flow", "long scalars"];
 
@@ -87,7 +87,8 @@ fn edit(bencher: Bencher<'_, '_>, shape: &str) {
 #[divan::bench(args = SHAPES, sample_count = 20)]
 fn reconcile(bencher: Bencher<'_, '_>, shape: &str) {
     let text = input(shape);
-    let mut wanted = Value::of(syntax::parse(&text).unwrap().root().unwrap()).unwrap();
+    let mut wanted =
+        Value::of(syntax::parse(&text).unwrap().root().unwrap(), Reading::Core).unwrap();
     wanted.children_mut().step_by(100).for_each(|value| value.set(&["new"], Value::plain(1)));
     over(bencher, &text, |text| {
         yamlkeep::reconcile::reconcile(&syntax::parse(text).unwrap(), &wanted, Layout::default())

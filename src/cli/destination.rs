@@ -24,11 +24,14 @@ impl Destination {
     }
 
     pub fn deliver(&self, resources: &[Resource], config: Option<&Resource>) -> Result<()> {
+        for warning in resources.iter().filter_map(Resource::open_end_warning) {
+            console::report(&warning);
+        }
         match self {
             Destination::List => {
                 console::data(krm::write_list(resources, config, &[], Envelope::Flat)?.as_bytes())
             }
-            Destination::Stream => console::data(krm::write_stream(resources).as_bytes()),
+            Destination::Stream => console::data(krm::write_stream(resources)?.as_bytes()),
             Destination::Folder(package) => {
                 files::commit(&package.changes(resources, false)?)?;
                 std::fs::create_dir_all(&package.root)

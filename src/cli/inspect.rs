@@ -7,7 +7,7 @@ use super::{Exit, console};
 use crate::diagnostic::Result;
 use crate::syntax::{self, Tree};
 use crate::text::within_limit;
-use crate::value::{Value, to_json};
+use crate::value::{Reading, Value, to_json};
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("view").args(["events", "tree", "json"])))]
@@ -51,7 +51,7 @@ fn view(text: &str, args: &Args) -> Result<String> {
 fn json(tree: &Tree<'_>) -> Result<String> {
     let mut json = String::new();
     for root in tree.roots() {
-        json = within_limit(json + &to_json(&Value::of(root)?, Some(2)) + "\n")?;
+        json = within_limit(json + &to_json(&Value::of(root, Reading::Core)?, Some(2)) + "\n")?;
     }
     Ok(json)
 }

@@ -58,7 +58,9 @@ fn print_repaired(
     mode: Mode,
     summary: &mut Summary,
 ) -> Result<()> {
-    match pipeline::repair(&original, &edited)? {
+    let repaired = pipeline::repair(&original, &edited)?;
+    summary.tell_all(&repaired.warnings);
+    match repaired.bytes {
         NewBytes::Skipped(skip) => {
             let error = Report::error(format!("it cannot be reconciled, because {skip}"));
             Err(error.in_file(edited.name))
@@ -87,7 +89,7 @@ fn repair_in_place(
         let original = FileVersion::committed(path, &revision)?;
         let edited = FileVersion::on_disk(path)?;
         let repaired = pipeline::repair(&original, &edited)?;
-        FileOutcome::carry_out(path, edited.source, repaired.into(), mode)
+        FileOutcome::carry_out(path, edited.source, repaired, mode)
     };
     let outcomes: Vec<FileOutcome> = pipeline::files_to_repair(&revision, paths)?
         .par_iter()

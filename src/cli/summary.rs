@@ -79,7 +79,7 @@ impl Summary {
 
     /// Makes a package's changes, all or none, unless this is a dry run.
     pub fn apply(&mut self, changes: &[Change], package: &Package) -> Result<()> {
-        self.tell_all(&package.broken_seals(changes));
+        self.tell_all(&package.warnings(changes));
         let mode = self.mode;
         if mode.writes() {
             files::commit(changes)?;

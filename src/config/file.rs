@@ -9,6 +9,7 @@ use super::{Layer, Settings};
 use crate::diagnostic::{Result, display_path};
 use crate::format::Options;
 use crate::syntax::{self, Node};
+use crate::value::Reading;
 use crate::{files, text};
 
 pub(super) struct ConfigFile {
@@ -85,7 +86,8 @@ impl ConfigFile {
 
 fn settings(map: Node<'_>, others: &[&str]) -> Result<Settings> {
     Options::default().with_map(map, others)?;
-    let options = map.fields().into_iter().filter(|(name, _)| !others.contains(&&**name));
+    let options =
+        map.fields(Reading::Core).into_iter().filter(|(name, _)| !others.contains(&&**name));
     Ok(options
         .map(|(name, value)| (name.into_owned(), value.text().unwrap_or_default().into_owned()))
         .collect())

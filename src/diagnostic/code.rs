@@ -11,6 +11,8 @@ pub enum Code {
     Syntax,
     UnknownAlias,
     DuplicateKey,
+    /// A file ends inside a block scalar, about whose value readers disagree.
+    OpenEnd,
     /// An input or a result is past one of our limits.
     Limit,
     /// `.yamlkeep.yaml` or a function's config is invalid.
@@ -43,6 +45,7 @@ impl Code {
             Code::Syntax => "syntax",
             Code::UnknownAlias => "unknown-alias",
             Code::DuplicateKey => "duplicate-key",
+            Code::OpenEnd => "open-end",
             Code::Limit => "limit",
             Code::Config => "config",
             Code::Kptfile => "kptfile",

@@ -3,7 +3,7 @@
 use super::Slot;
 use super::block::{index_of, survivors};
 use super::splice::Splicer;
-use super::write::FlowStyle;
+use super::write::{FlowStyle, Lines};
 use crate::diagnostic::Result;
 use crate::syntax::{Entry, Kind, Node, starts_like_marker};
 use crate::text::{self, Span};
@@ -47,30 +47,16 @@ impl Gap {
     }
 }
 
-/// The style of new text inside the flow collection `node`, or in its place.
-pub(super) fn style_near(node: Node<'_>) -> FlowStyle {
-    let root = node.ancestors().last().unwrap_or(node);
-    let source = node.tree().text();
-    let first_pair = root.descendants().take(3).find_map(|it| it.pairs().next());
-    let is_json = root.kind().is_flow_collection()
-        && first_pair.is_some_and(|(key, _)| key.kind() == Kind::DoubleQuoted);
-    let is_tight = is_json && first_pair.is_some_and(|(key, value)| value.start() == key.end() + 1);
-    let line_indentation =
-        |offset: usize| text::indentation(&source[text::line_start(source, offset)..]);
-    // JSON that has a line for each entry goes on that way.
-    let has_lines =
-        |collection: Node<'_>| collection.entries().next().is_some_and(Entry::starts_line);
-    let model =
-        std::iter::once(node).chain(node.ancestors()).find(|it| it.children().next().is_some());
-    let step = model.filter(|model| is_json && has_lines(*model)).and_then(|model| {
-        line_indentation(model.entries().next()?.start())
-            .checked_sub(line_indentation(model.start()))
-            .filter(|&step| step > 0)
-    });
-    FlowStyle { is_json, is_tight, lines: step.map(|step| (line_indentation(node.start()), step)) }
-}
-
 impl<'t> Splicer<'_, 't> {
+    /// The style of new text inside the flow collection `node`, or in its place.
+    pub fn flow_style_near(&mut self, node: Node<'t>) -> FlowStyle {
+        let root = node.ancestors().last().unwrap_or(node);
+        let Some(reading) = self.json_reading(root) else { return FlowStyle::default() };
+        let first_pair = root.descendants().take(3).find_map(|it| it.pairs().next());
+        let is_tight = first_pair.is_some_and(|(key, value)| value.start() == key.end() + 1);
+        FlowStyle { json: Some(reading), is_tight, lines: json_lines(node) }
+    }
+
     pub fn flow_entries(&mut self, collection: Node<'t>, slots: &[Slot<'t>]) -> Result<()> {
         let entries: Vec<Entry<'t>> = collection.entries().collect();
         let brackets = usize::from(collection.kind() != Kind::FlowPair);
@@ -80,8 +66,8 @@ impl<'t> Splicer<'_, 't> {
         let gaps: Vec<Gap> =
             ends.zip(starts).map(|(start, end)| Gap::read(self.source, start..end)).collect();
         let (first, last) = (&gaps[0], &gaps[entries.len()]);
-        let mut style = style_near(collection);
-        style.lines = style.lines.map(|(column, step)| (column + step, step));
+        let mut style = self.flow_style_near(collection);
+        style.lines = style.lines.map(Lines::deeper);
         let usual_leading = match &gaps[1..entries.len()] {
             [.., between] => between.bare_leading(),
             [] if first.leading.contains('\n') => first.bare_leading(),
@@ -169,5 +155,23 @@ impl<'t> Splicer<'_, 't> {
         } else {
             self.out.text.push_str(leading);
         }
+    }
+}
+
+/// JSON that has a line for each entry goes on that way, by the step of the nearest collection that
+/// has entries.
+fn json_lines(node: Node<'_>) -> Option<Lines> {
+    let source = node.tree().text();
+    let indentation =
+        |offset: usize| text::indentation(&source[text::line_start(source, offset)..]);
+    let model =
+        [node].into_iter().chain(node.ancestors()).find(|it| it.children().next().is_some())?;
+    let first = model.entries().next()?;
+    if !first.starts_line() {
+        return None;
+    }
+    match indentation(first.start()).saturating_sub(indentation(model.start())) {
+        0 => None,
+        step => Some(Lines { column: indentation(node.start()), step }),
     }
 }

@@ -4,30 +4,43 @@
 //! is new text, or an entry of the old text with the changes inside it applied in turn, which is
 //! how sorting nests. The result is parsed again and compared with what the changes meant.
 
+mod aliases;
 mod block;
-pub mod documents;
+mod fields;
 mod flow;
+mod frame;
 pub mod open_end;
 mod quoting;
 mod replace;
 mod splice;
+mod stream;
 mod verify;
 mod write;
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
+pub use stream::{DocumentText, Part, Stream, without_markers};
+pub use verify::new_document;
 pub use write::{Layout, to_flow_yaml, to_yaml};
 
 use crate::diagnostic::{Report, Result};
 use crate::syntax::{Entry, Kind, Node, NodeId, Tree};
-use crate::value::{Data, Value};
+use crate::value::{Audience, Data, Reading, Value};
+use fields::FieldChanges;
 
+/// The changes to one text. Those that take a node change its text, and so every alias of it. Those
+/// in `fields` change the data in one place alone.
 pub struct Editor<'t> {
     tree: &'t Tree<'t>,
     changes: BTreeMap<NodeId, Change<'t>>,
     /// Set when two changes cannot both be made.
     conflict: Option<Node<'t>>,
     fallback: Layout,
+    fields: FieldChanges,
+    shares_data: OnceCell<bool>,
+    /// Whether the result is checked against the whole of its data, and not only change by change.
+    has_wanted_data: bool,
 }
 
 /// All that is to happen to one node.
@@ -38,11 +51,17 @@ struct Change<'t> {
     comments_above: Option<Vec<String>>,
 }
 
+impl Change<'_> {
+    fn sets_comments(&self) -> bool {
+        self.line_comment.is_some() || self.comments_above.is_some()
+    }
+}
+
 enum Content<'t> {
-    /// `unfolds` makes a flow collection a block one, where that is possible.
+    /// `as_block` makes a flow collection a block one, where that is possible.
     Value {
         value: Value,
-        unfolds: bool,
+        as_block: bool,
     },
     Entries(Vec<Slot<'t>>),
 }
@@ -55,9 +74,24 @@ pub enum Slot<'t> {
     New(Option<Value>, Value),
 }
 
+impl Slot<'_> {
+    /// A new entry, to be quoted as its neighbours are.
+    pub fn restyled(key: Option<&Value>, value: &Value) -> Self {
+        Slot::New(key.map(|key| key.clone().restyled()), value.clone().restyled())
+    }
+}
+
 impl<'t> Editor<'t> {
     pub fn new(tree: &'t Tree<'t>) -> Editor<'t> {
-        Editor { tree, changes: BTreeMap::new(), conflict: None, fallback: Layout::default() }
+        Editor {
+            tree,
+            changes: BTreeMap::new(),
+            conflict: None,
+            fallback: Layout::default(),
+            fields: FieldChanges::default(),
+            shares_data: OnceCell::new(),
+            has_wanted_data: false,
+        }
     }
 
     /// Sets the layout of new text for a tree that shows no habit of its own.
@@ -68,71 +102,19 @@ impl<'t> Editor<'t> {
     /// Gives a node another value. Its anchor and its comments stay.
     pub fn replace(&mut self, node: Node<'t>, value: Value) {
         let value = if node.is_key() { write::writable_key(&value).into_owned() } else { value };
-        self.set_content(node, Content::Value { value, unfolds: false });
+        self.set_content(node, Content::Value { value, as_block: false });
     }
 
     /// As [`Editor::replace`], in block style even if the node is a flow collection.
     pub fn replace_with_block(&mut self, node: Node<'t>, value: Value) {
-        self.set_content(node, Content::Value { value, unfolds: true });
+        self.set_content(node, Content::Value { value, as_block: true });
     }
 
-    /// Replaces a node unless it holds `value` already. Returns whether it did.
-    pub fn set(&mut self, node: Node<'t>, value: Value) -> bool {
-        // A plain `on` is that string only to YAML 1.2.
-        let is_misread =
-            || value.as_scalar().is_some_and(|scalar| quoting::lacks_quotes(node, scalar));
-        let differs = Value::of(node).ok().is_none_or(|old| old != value) || is_misread();
-        if differs {
+    /// Replaces a node unless it holds `value` already.
+    pub fn set(&mut self, node: Node<'t>, value: Value) {
+        if !self.holds(node, &value) {
             self.replace(node, value);
         }
-        differs
-    }
-
-    /// Sets the value at `path` below `node`, and makes the maps that are missing or null.
-    /// Aliases are not followed. An error names a node in the way that is not a map.
-    pub fn set_at(&mut self, node: Node<'t>, path: &[&str], value: Value) -> Result<()> {
-        let Some((key, rest)) = path.split_first() else {
-            self.set(node, value);
-            return Ok(());
-        };
-        if node.is_null() {
-            let content = &mut self.change(node).content;
-            match content
-                .get_or_insert(Content::Value { value: Value::empty_map(), unfolds: false })
-            {
-                Content::Value { value: made, .. } => made.set(path, value),
-                Content::Entries(_) => self.conflict = Some(node),
-            }
-        } else if !node.kind().is_map() {
-            return Err(
-                node.error(format!("`{key}` cannot be set here, because this is not a map"))
-            );
-        } else if let Some(child) = node.own(key) {
-            return self.set_at(child, rest, value);
-        } else if let Some(slots) = self.slots(node) {
-            let mut added = slots.iter_mut().rev().map_while(|slot| match slot {
-                Slot::New(name, value) => Some((name, value)),
-                Slot::Keep(_) => None,
-            });
-            match added.find(|(name, _)| name.as_ref().and_then(Value::text) == Some(key)) {
-                Some((_, made)) => made.set(rest, value),
-                None => {
-                    let mut made = Value::null();
-                    made.set(rest, value);
-                    slots.push(Slot::New(Some(Value::string(*key)), made));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Adds an item to the list at `path` below `node`, and makes the list if there is none.
-    pub fn push_at(&mut self, node: Node<'t>, path: &[&str], item: Value) -> Result<()> {
-        match node.at(path).filter(|list| list.kind().is_seq()) {
-            Some(list) => self.insert(list, None, None, item),
-            None => self.set_at(node, path, Value::seq([item]))?,
-        }
-        Ok(())
     }
 
     /// Makes a collection hold exactly `slots`, in that order.
@@ -147,37 +129,11 @@ impl<'t> Editor<'t> {
         }
     }
 
-    /// Adds an entry at `index`, or else at the end. A list's has no key.
-    pub fn insert(
-        &mut self,
-        collection: Node<'t>,
-        index: Option<usize>,
-        key: Option<Value>,
-        value: Value,
-    ) {
-        if let Some(slots) = self.slots(collection) {
-            slots.insert(index.unwrap_or(usize::MAX).min(slots.len()), Slot::New(key, value));
-        }
-    }
-
     /// Removes the entry whose value is `node`, with its comments.
     pub fn remove(&mut self, node: Node<'t>) {
         if let Some(slots) = node.parent().and_then(|parent| self.slots(parent)) {
             slots.retain(|slot| !matches!(slot, Slot::Keep(entry) if entry.value == node));
         }
-    }
-
-    /// Moves the entry whose value is `node` to another collection, with its comments.
-    pub fn move_to(
-        &mut self,
-        node: Node<'t>,
-        collection: Node<'t>,
-        index: Option<usize>,
-    ) -> Result<()> {
-        let key = node.key().map(Value::of).transpose()?;
-        self.insert(collection, index, key, Value::with_comments(node)?);
-        self.remove(node);
-        Ok(())
     }
 
     /// Sets a node's line comment, given with its `#`. The node must have a
@@ -197,15 +153,34 @@ impl<'t> Editor<'t> {
 
     /// Adds a comment below those that are above the entry whose value is `node`.
     pub fn add_comment_above(&mut self, node: Node<'t>, comment: &str) {
-        let entry = Entry { key: node.key(), value: node };
-        let lines =
-            node.parent().and_then(|parent| entry.comments_above(parent)).unwrap_or_default();
-        let old = self.tree.comments_in(lines).map(|old| &self.tree.text()[old]);
+        let old = self.tree.comment_texts_in(node.comments_above().unwrap_or_default());
         self.set_comments_above(node, old.chain([comment]).map(str::to_owned).collect());
     }
 
     /// The edited text, parsed and checked. `None` if no byte changes.
     pub fn apply(mut self) -> Result<Option<Tree<'static>>> {
+        match self.data_after_field_changes()? {
+            Some(wanted) => self.apply_as(&wanted),
+            None => self.splice(),
+        }
+    }
+
+    /// As [`Editor::apply`], where the first document is to end up with the data `wanted`. The changes
+    /// need say nothing of aliases, nor of what a `<<` brings in: those are made to fit.
+    pub fn apply_as(mut self, wanted: &Value) -> Result<Option<Tree<'static>>> {
+        let root = self.root()?;
+        self.has_wanted_data = true;
+        if self.shares_data() {
+            aliases::settle(&mut self, root, wanted)?;
+        }
+        let edited = self.splice()?;
+        if let Some(edited) = &edited {
+            verify::holds_data(edited, wanted, Audience::of(root))?;
+        }
+        Ok(edited)
+    }
+
+    fn splice(mut self) -> Result<Option<Tree<'static>>> {
         if let Some(node) = self.conflict {
             return Err(Report::bug("two changes collide").at(self.tree.text(), node.start()));
         }
@@ -236,7 +211,7 @@ impl<'t> Editor<'t> {
                 } else {
                     Data::Seq(new.map(|(_, item)| item).collect())
                 };
-                change.content = Some(Content::Value { value: data.into(), unfolds: false });
+                change.content = Some(Content::Value { value: data.into(), as_block: false });
             }
         }
     }
@@ -254,14 +229,34 @@ impl<'t> Editor<'t> {
                 ancestors.next().filter(|_| parent.is_some_and(|it| it.kind() == Kind::FlowPair));
             parent.iter().chain(&holder).any(is_rearranged)
         };
-        let commented = self
+        let between: Vec<NodeId> = self
             .changes
             .iter()
-            .filter(|(_, it)| it.line_comment.is_some() || it.comments_above.is_some());
-        for id in commented.map(|(id, _)| *id).filter(is_between).collect::<Vec<_>>() {
-            self.changes
-                .entry(id)
-                .and_modify(|it| (it.line_comment, it.comments_above) = (None, None));
+            .filter(|(id, change)| change.sets_comments() && is_between(id))
+            .map(|(id, _)| *id)
+            .collect();
+        for id in between {
+            let change = self.changes.entry(id).or_default();
+            change.line_comment = None;
+            change.comments_above = None;
+        }
+    }
+
+    fn root(&self) -> Result<Node<'t>> {
+        self.tree.root().ok_or_else(|| Report::bug("there is no document to edit"))
+    }
+
+    fn holds(&self, node: Node<'t>, value: &Value) -> bool {
+        Value::of(node, Reading::Kubernetes).is_ok_and(|old| old == *value)
+            && !quoting::lacks_quotes(node, value)
+    }
+
+    /// Drops what has been recorded of a node's content. Changes to its comments stay.
+    fn forget_content(&mut self, node: Node<'t>) {
+        let change = self.change(node);
+        change.content = None;
+        if !change.sets_comments() {
+            self.changes.remove(&node.id());
         }
     }
 

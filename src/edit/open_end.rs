@@ -1,62 +1,65 @@
 //! Texts that end inside a block scalar, with no newline.
 //!
-//! To Kubernetes, kpt and PyYAML such a scalar has no final newline, so any text that came to follow
-//! it would change its value. `|-` says the same in a way that nothing after it can change.
-//!
-//! Nor do they count a last line of spaces alone, which `|+` would keep once a newline followed it.
-//! There, leaving that line out says the same.
+//! kubectl, like our parser, reads such a scalar as if the newline were there. kustomize and kpt
+//! read it without. Once text follows the scalar it has the newline for everyone, so what a cluster
+//! gets from kubectl stays the same, and what it gets through the other two does not.
 
+use foldhash::HashSet;
+
+use crate::diagnostic::{Code, Report};
 use crate::syntax::{self, BlockHeader, Chomping, Node, Tree};
-use crate::text;
 
-/// The block scalar that a text ends in, if its value rests on that.
+/// The block scalar that a text ends in, if readers disagree about its value.
 pub fn scalar<'t>(tree: &'t Tree<'t>) -> Option<Node<'t>> {
-    last_scalar(tree).filter(|last| BlockHeader::read(last.source()).chomping != Chomping::Strip)
-}
-
-fn last_scalar<'t>(tree: &'t Tree<'t>) -> Option<Node<'t>> {
     let last = tree.nodes().next_back()?;
-    let is_open = last.is_multiline() && last.end() == tree.text().len();
-    (last.kind().is_block_scalar() && is_open).then_some(last)
+    let is_open = last.kind().is_block_scalar()
+        && last.is_multiline()
+        && last.end() == tree.text().len()
+        && BlockHeader::read(last.source()).chomping != Chomping::Strip;
+    is_open.then_some(last)
 }
 
-/// The last line of such a scalar, if it is only indentation.
-fn empty_last_line(scalar: Node<'_>) -> Option<&str> {
-    let text = scalar.tree().text();
-    Some(&text[text::line_start(text, text.len())..])
-        .filter(|line| line.len() <= scalar.content_indent())
+/// A file that ends in such a scalar, and is about to be rewritten or printed.
+pub struct OpenEnd {
+    value: String,
+    /// What the user must be told if the scalar gets its newline.
+    pub warning: Report,
 }
 
-/// The text in a form that others may follow, if it ends in such a scalar.
-pub fn closed(tree: &Tree<'_>) -> Option<String> {
-    let last = scalar(tree)?;
-    Some(match empty_last_line(last) {
-        Some(line) => tree.text().strip_suffix(line)?.to_owned(),
-        None => with_header(last, &stripping(header(last))),
-    })
-}
-
-/// Undoes [`closed`] on `edited`, if that still ends in such a scalar.
-pub fn reopened(original: &Tree<'_>, edited: &Tree<'_>) -> Option<String> {
-    let old = scalar(original)?;
-    if let Some(line) = empty_last_line(old) {
-        let tree = syntax::parse([edited.text(), line].concat()).ok()?;
-        return (closed(&tree)? == edited.text()).then(|| tree.into_text());
+impl OpenEnd {
+    pub fn of(text: &str) -> Option<OpenEnd> {
+        if text.ends_with('\n') {
+            return None;
+        }
+        let tree = syntax::parse(text).ok()?;
+        let last = scalar(&tree)?;
+        let message = "the file ended inside this text with no newline, and the text now gets one: \
+                kubectl reads the same value, but kustomize and kpt read one more line break";
+        let warning = Report::warning(message)
+            .over(text, last.span())
+            .coded(Code::OpenEnd)
+            .help("if the value must not end in a line break, write `|-`");
+        Some(OpenEnd { value: last.scalar()?.into_owned(), warning })
     }
-    let last = last_scalar(edited).filter(|last| header(*last) == stripping(header(old)))?;
-    Some(with_header(last, header(old)))
 }
 
-/// A header that clips or keeps final newlines, made one that strips them.
-fn stripping(header: &str) -> String {
-    format!("{}-", header.replace('+', ""))
-}
-
-fn header(scalar: Node<'_>) -> &str {
-    &scalar.source()[..BlockHeader::read(scalar.source()).length]
-}
-
-fn with_header(scalar: Node<'_>, new: &str) -> String {
-    let text = scalar.tree().text();
-    [&text[..scalar.start()], new, &text[scalar.start() + header(scalar).len()..]].concat()
+/// The warnings of those `ends` whose scalar stands in one of `new_texts` with a newline after it.
+pub fn warnings(
+    ends: impl IntoIterator<Item = OpenEnd>,
+    new_texts: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Vec<Report> {
+    let ends: Vec<OpenEnd> = ends.into_iter().collect();
+    if ends.is_empty() {
+        return Vec::new();
+    }
+    let mut closed = HashSet::default();
+    for text in new_texts {
+        let Ok(tree) = syntax::parse(text.as_ref()) else { continue };
+        let is_closed =
+            |node: &Node<'_>| node.kind().is_block_scalar() && node.end() < tree.text().len();
+        closed.extend(
+            tree.nodes().filter(is_closed).filter_map(|it| Some(it.scalar()?.into_owned())),
+        );
+    }
+    ends.into_iter().filter(|end| closed.contains(&end.value)).map(|end| end.warning).collect()
 }

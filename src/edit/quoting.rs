@@ -2,7 +2,7 @@
 
 use crate::syntax::{Kind, Node};
 use crate::text;
-use crate::value::{Scalar, Style, Type, is_ambiguous, json_string, needs_escape};
+use crate::value::{Reading, Scalar, Style, Value, is_ambiguous, json_string, needs_escape};
 
 /// Where a scalar stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -11,7 +11,8 @@ pub(super) enum Context {
     /// A block map's key.
     Key,
     Flow,
-    Json,
+    /// JSON, which gets what the value means under this reading.
+    Json(Reading),
 }
 
 pub(super) enum Spelling {
@@ -23,8 +24,11 @@ pub(super) enum Spelling {
 /// `old` is the kind of node that the scalar replaces, whose quoting a string keeps if it can.
 pub(super) fn spell(scalar: &Scalar, old: Option<Kind>, context: Context) -> Spelling {
     let text = scalar.text.as_str();
+    if let Context::Json(reading) = context {
+        // A number that JSON cannot spell, such as `.inf`, would be other data as a string.
+        return Spelling::Inline(scalar.to_json(reading).unwrap_or_else(|| text.to_owned()));
+    }
     let style = match (scalar.style, old) {
-        _ if context == Context::Json => return Spelling::Inline(in_json(scalar)),
         (Style::Any, Some(Kind::SingleQuoted)) => Style::Single,
         (Style::Any, Some(Kind::DoubleQuoted)) => Style::Double,
         (Style::Any, Some(Kind::Literal)) => Style::Literal,
@@ -62,14 +66,6 @@ pub(super) fn spell(scalar: &Scalar, old: Option<Kind>, context: Context) -> Spe
     })
 }
 
-/// A number that JSON cannot spell, such as `.inf`, keeps its YAML spelling, since as a string it
-/// would be other data.
-fn in_json(scalar: &Scalar) -> String {
-    let json = scalar.in_json_file();
-    let is_number = matches!(scalar.value_type(), Type::Int | Type::Float);
-    if is_number && json.starts_with('"') { scalar.text.clone() } else { json }
-}
-
 fn can_be_plain(text: &str, context: Context) -> bool {
     let starts_well = match text.as_bytes() {
         [b'-', b'-', b'-', ..]
@@ -89,13 +85,11 @@ fn can_be_plain(text: &str, context: Context) -> bool {
     starts_well && !breaks_off && !text.contains(is_special)
 }
 
-/// Whether `node` is a plain scalar that YAML 1.1 would not read as the string `wanted`.
-pub(super) fn lacks_quotes(node: Node<'_>, wanted: &Scalar) -> bool {
-    wanted.style != Style::Plain
-        && wanted.value_type() == Type::Str
-        && node.kind() == Kind::Plain
+/// Whether `node` is a plain scalar that some parser would not read as the string `wanted`.
+pub(super) fn lacks_quotes(node: Node<'_>, wanted: &Value) -> bool {
+    node.kind() == Kind::Plain
         && node.tag().is_none()
-        && is_ambiguous(&wanted.text)
+        && wanted.as_scalar().is_some_and(|it| it.style != Style::Plain && is_ambiguous(&it.text))
 }
 
 /// The header of a block scalar whose lines stand `step` columns to the right of its parent.

@@ -4,17 +4,19 @@
 //! bytes change. If either is a block, everything from its indicator on is written again, with the
 //! anchor and the comments put back.
 
+use std::borrow::Cow;
+
 use super::quoting::{self, Context, Spelling};
 use super::splice::Splicer;
-use super::write::{FlowStyle, Place, Site, Trimmings};
+use super::write::{FlowStyle, Place, Site, Surroundings};
 use crate::syntax::{Kind, Node};
 use crate::text::{self, Span};
-use crate::value::Value;
+use crate::value::{Scalar, Style, Value, json_string};
 
 /// The span that [`Splicer::replace`] writes anew, and whether the line comment lies in it.
-pub(super) fn span(node: Node<'_>, value: &Value, unfolds: bool) -> (Span, bool) {
-    if stays_inline(node, value, unfolds) {
-        let keeps_properties = !node.has_core_tag() && value.notes().tag.is_none();
+pub(super) fn span(node: Node<'_>, value: &Value, as_block: bool) -> (Span, bool) {
+    if stays_inline(node, value, as_block) {
+        let keeps_properties = !loses_tag(node, value) && value.notes().tag.is_none();
         return (
             if keeps_properties { node.start() } else { node.outer_start() }..node.end(),
             false,
@@ -41,7 +43,7 @@ fn is_in_flow(node: Node<'_>) -> bool {
     node.parent().is_some_and(|parent| parent.kind().is_flow_collection())
 }
 
-fn stays_inline(node: Node<'_>, value: &Value, unfolds: bool) -> bool {
+fn stays_inline(node: Node<'_>, value: &Value, as_block: bool) -> bool {
     let kind = node.kind();
     if is_in_flow(node) || node.indicator().is_none() && node.is_key() {
         return true;
@@ -57,14 +59,20 @@ fn stays_inline(node: Node<'_>, value: &Value, unfolds: bool) -> bool {
         None => {
             let is_flow_habit = kind.is_flow_collection()
                 && (node.children().next().is_some() || node.parent().is_none());
-            value.is_blank() || is_flow_habit && !unfolds
+            value.is_blank() || is_flow_habit && !as_block
         }
     }
 }
 
 impl<'t> Splicer<'_, 't> {
-    pub fn replace(&mut self, node: Node<'t>, value: &Value, unfolds: bool, comment: Option<&str>) {
-        let (span, is_block) = span(node, value, unfolds);
+    pub fn replace(
+        &mut self,
+        node: Node<'t>,
+        value: &Value,
+        as_block: bool,
+        comment: Option<&str>,
+    ) {
+        let (span, is_block) = span(node, value, as_block);
         self.dropped.push(span.clone());
         if is_block {
             self.replace_block(node, value, span, comment)
@@ -75,7 +83,8 @@ impl<'t> Splicer<'_, 't> {
 
     fn replace_inline(&mut self, node: Node<'t>, value: &Value, span: Span) {
         if node.kind() == Kind::Empty && !node.is_key() && (span.start == node.start()) {
-            self.out.text.push_str(match node.key().filter(|_| node.indicator().is_none()) {
+            self.out.text.push_str(match node.key() {
+                _ if node.indicator().is_some() => " ",
                 // A colon that touched these would be read as a part of them.
                 Some(key) if matches!(key.kind(), Kind::Empty | Kind::Alias) => " : ",
                 Some(_) => ": ",
@@ -91,19 +100,23 @@ impl<'t> Splicer<'_, 't> {
                 self.out.comment(&self.source[comment]);
                 self.out.new_line(node.column());
             }
-            properties(node, value)
-                .iter()
-                .for_each(|property| self.out.text.extend([property, " "]));
+            for property in properties(node, value) {
+                self.out.text.extend([&property, " "]);
+            }
         }
+        let value = &*as_written(node, value);
         let in_flow = is_in_flow(node) || value.as_scalar().is_none();
-        let style = if in_flow { super::flow::style_near(node) } else { FlowStyle::default() };
+        let style = if in_flow { self.flow_style_near(node) } else { FlowStyle::default() };
         match value.as_scalar() {
-            Some(key) if node.is_key() && style.is_json => {
-                self.out.inline(&Value::string(&key.text), Some(node.kind()), Context::Json)
+            Some(key)
+                if node.is_key()
+                    && let Some(reading) = style.json =>
+            {
+                self.out.text.push_str(&json_string(&key.key_name(reading)))
             }
             _ if in_flow => {
                 // After a quoted key, JSON needs no space but plain text does.
-                if !style.is_json && self.out.text.ends_with(':') {
+                if style.json.is_none() && self.out.text.ends_with(':') {
                     self.out.text.push(' ');
                 }
                 self.out.flow_value(value, &style, Some(node.kind()));
@@ -151,16 +164,35 @@ impl<'t> Splicer<'_, 't> {
         let site = Site { place, column, old: Some((node.kind(), old_column)) };
         self.adopt_layout();
         self.out.block_value(
-            value,
+            &as_written(node, value),
             &site,
-            Trimmings { properties: properties(node, value), comment, below },
+            Surroundings { properties: properties(node, value), comment, below },
         );
     }
 }
 
-/// The anchor stays. So does a tag, unless it names a type or the value brings its own.
+/// A tag that names a type would contradict a value of another. A string keeps its `!!str`.
+fn loses_tag(node: Node<'_>, value: &Value) -> bool {
+    node.has_core_tag() && !(node.has_string_tag() && value.is_string())
+}
+
+/// After `!!str`, a string that was plain can stay so, whatever it looks like.
+fn as_written<'v>(node: Node<'_>, value: &'v Value) -> Cow<'v, Value> {
+    let keeps_tag = node.has_string_tag() && !loses_tag(node, value) && value.notes().tag.is_none();
+    match value.as_scalar() {
+        Some(Scalar { text, style: Style::Any })
+            if keeps_tag && node.kind() == Kind::Plain && !text.is_empty() =>
+        {
+            Cow::Owned(Value::plain(text))
+        }
+        _ => Cow::Borrowed(value),
+    }
+}
+
+/// The anchor stays. So does a tag, unless it is lost or the value brings its own.
 fn properties(node: Node<'_>, value: &Value) -> Vec<String> {
-    let tag = value.notes().tag.as_deref().or(node.tag().filter(|_| !node.has_core_tag()));
+    let kept_tag = if loses_tag(node, value) { None } else { node.tag() };
+    let tag = value.notes().tag.as_deref().or(kept_tag);
     node.anchor()
         .map(|anchor| format!("&{anchor}"))
         .into_iter()
@@ -170,10 +202,12 @@ fn properties(node: Node<'_>, value: &Value) -> Vec<String> {
 
 /// The comments in `span` that belong to none of the node's entries.
 fn loose_comments(node: Node<'_>, span: Span) -> impl Iterator<Item = Span> {
-    let owned: Vec<Span> = match node.kind().is_block_collection() {
-        true => node.entries().map(|entry| entry.extent(node)).collect(),
-        false if node.kind().is_collection() => vec![node.span()],
-        false => Vec::new(),
+    let owned: Vec<Span> = match node.kind() {
+        kind if kind.is_block_collection() => {
+            node.entries().map(|entry| entry.extent(node)).collect()
+        }
+        kind if kind.is_collection() => vec![node.span()],
+        _ => Vec::new(),
     };
     node.tree().comments_in(span).filter(move |comment| {
         let next = owned.partition_point(|extent| extent.end <= comment.start);

@@ -8,6 +8,7 @@ use super::{Change, Content, Editor};
 use crate::diagnostic::{Report, Result};
 use crate::syntax::{BlockHeader, Chomping, Entry, Habits, Node, NodeId};
 use crate::text::{self, Span};
+use crate::value::{Audience, Reading};
 
 /// The edited text, and what should have become of the comments.
 pub(super) struct Edited {
@@ -27,16 +28,18 @@ pub(super) struct Splicer<'e, 't> {
     /// Block scalars that are copied, if what follows them may change.
     block_scalars: Vec<Node<'t>>,
     layout: OnceCell<Layout>,
+    /// What [`Splicer::json_reading`] last found, and for which root.
+    json: Option<(Node<'t>, Option<Reading>)>,
 }
 
 /// One replacement in the old text.
 struct Splice<'e, 't> {
     span: Span,
     node: Node<'t>,
-    what: Part<'e, 't>,
+    what: Rewrite<'e, 't>,
 }
 
-enum Part<'e, 't> {
+enum Rewrite<'e, 't> {
     CommentsAbove(&'e [String]),
     Content(&'e Change<'t>),
     LineComment(&'e str),
@@ -56,6 +59,7 @@ pub(super) fn apply(editor: &Editor<'_>) -> Result<Edited> {
         applied: 0,
         block_scalars,
         layout: OnceCell::new(),
+        json: None,
     };
     if let (Some(first), Some(last)) = (tree.root(), tree.roots().next_back()) {
         splicer.copy(0..tree.text().len(), first.id()..last.subtree().end)?;
@@ -102,6 +106,13 @@ impl<'e, 't> Splicer<'e, 't> {
             *self.layout.get_or_init(|| editor.fallback.following(&Habits::of(editor.tree)));
     }
 
+    /// If the document of `root` is JSON, the reading under which values are written into it.
+    pub fn json_reading(&mut self, root: Node<'t>) -> Option<Reading> {
+        self.json.take_if(|(known, _)| *known != root);
+        let find = || root.is_json().then(|| Audience::of(root).reading());
+        self.json.get_or_insert_with(|| (root, find())).1
+    }
+
     /// The outermost splices among `ids`, in order. Those inside a rewritten collection are left
     /// for the copy of the entry that holds them.
     fn splices(&mut self, ids: Range<NodeId>, floor: usize) -> Result<Vec<Splice<'e, 't>>> {
@@ -111,20 +122,20 @@ impl<'e, 't> Splicer<'e, 't> {
         while let Some((&id, change)) = editor.changes.range(next..ids.end).next() {
             let node = editor.tree.node(id);
             let mut add =
-                |span: Span, what: Part<'e, 't>| splices.push(Splice { span, node, what });
+                |span: Span, what: Rewrite<'e, 't>| splices.push(Splice { span, node, what });
             if let Some(comments) = &change.comments_above {
-                add(self.span_above(node, floor), Part::CommentsAbove(comments));
+                add(self.span_above(node, floor), Rewrite::CommentsAbove(comments));
             }
             let content = change.content.as_ref().map(|content| self.content_span(node, content));
             let takes_comment = content.as_ref().is_some_and(|(_, takes_comment)| *takes_comment);
             if let Some((span, _)) = content {
-                add(span, Part::Content(change));
+                add(span, Rewrite::Content(change));
                 rewritten.push(node.subtree());
             }
-            if let Some(comment) = change.line_comment.as_deref().filter(|_| !takes_comment) {
+            if !takes_comment && let Some(comment) = &change.line_comment {
                 let site =
                     node.comment_site().ok_or_else(|| Report::bug("a comment has no place"))?;
-                add(node.line_comment().unwrap_or(site..site), Part::LineComment(comment));
+                add(node.line_comment().unwrap_or(site..site), Rewrite::LineComment(comment));
             }
             next = if change.content.is_some() { node.subtree().end } else { node.next_id() };
             self.applied += 1;
@@ -134,7 +145,7 @@ impl<'e, 't> Splicer<'e, 't> {
             let enclosing = rewritten.partition_point(|ids| ids.end <= node.id());
             if !rewritten.get(enclosing).is_some_and(|ids| ids.contains(&node.id())) {
                 let end = text::line_end(self.source, node.end());
-                splices.push(Splice { span: end..end, node, what: Part::BlockScalarEnd });
+                splices.push(Splice { span: end..end, node, what: Rewrite::BlockScalarEnd });
             }
         }
         splices.sort_by_key(|splice| (splice.span.start, splice.span.end));
@@ -144,7 +155,7 @@ impl<'e, 't> Splicer<'e, 't> {
     /// The span that a change of content replaces, and whether the line comment lies in it.
     fn content_span(&self, node: Node<'t>, content: &Content<'t>) -> (Span, bool) {
         match content {
-            Content::Value { value, unfolds } => super::replace::span(node, value, *unfolds),
+            Content::Value { value, as_block } => super::replace::span(node, value, *as_block),
             Content::Entries(_) if node.kind().is_block_collection() => {
                 (super::block::span(node), false)
             }
@@ -158,7 +169,7 @@ impl<'e, 't> Splicer<'e, 't> {
             let line = text::line_start(self.source, node.outer_start());
             return node.comments_above_root().map_or(line, |lines| lines.start)..line;
         };
-        let entry = Entry { key: node.key(), value: node };
+        let entry = Entry::of_value(node);
         let (start, comments) = (entry.start(), entry.comments_above(parent));
         let first_token = |offset: usize| {
             let line_start = text::line_start(self.source, offset);
@@ -169,18 +180,18 @@ impl<'e, 't> Splicer<'e, 't> {
 
     fn write(&mut self, Splice { span, node, what }: Splice<'e, 't>) -> Result<()> {
         match what {
-            Part::CommentsAbove(comments) => {
+            Rewrite::CommentsAbove(comments) => {
                 self.out.comment_lines(comments, text::column(self.source, span.end));
                 if comments.is_empty() {
                     self.realign(text::column(self.source, span.end));
                 }
                 self.dropped.push(span);
             }
-            Part::LineComment(comment) => {
+            Rewrite::LineComment(comment) => {
                 self.out.comment(&format!("{}{comment}", if span.is_empty() { " " } else { "" }));
                 self.dropped.push(span);
             }
-            Part::BlockScalarEnd => self.out.block_scalars.push(BlockScalarEnd {
+            Rewrite::BlockScalarEnd => self.out.block_scalars.push(BlockScalarEnd {
                 offset: self.out.text.len(),
                 content_column: node.content_indent(),
                 comment_limit: match node.block_lines().all(text::is_blank)
@@ -192,9 +203,9 @@ impl<'e, 't> Splicer<'e, 't> {
                 keeps_blank_lines: BlockHeader::read(node.source()).chomping == Chomping::Keep,
                 may_end_text: span.end == self.source.len(),
             }),
-            Part::Content(change) => match &change.content {
-                Some(Content::Value { value, unfolds }) => {
-                    self.replace(node, value, *unfolds, change.line_comment.as_deref())
+            Rewrite::Content(change) => match &change.content {
+                Some(Content::Value { value, as_block }) => {
+                    self.replace(node, value, *as_block, change.line_comment.as_deref())
                 }
                 Some(Content::Entries(slots)) if node.kind().is_block_collection() => {
                     self.block_entries(node, slots)?

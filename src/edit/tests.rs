@@ -3,7 +3,7 @@ use crate::syntax::parse;
 use crate::value::Style;
 
 fn value(yaml: &str) -> Value {
-    Value::with_comments(parse(yaml).unwrap().root().unwrap()).unwrap().restyled()
+    Value::with_comments(parse(yaml).unwrap().root().unwrap(), Reading::Core).unwrap().restyled()
 }
 
 fn find<'t>(root: Node<'t>, path: &str) -> Node<'t> {
@@ -33,8 +33,8 @@ fn removes(before: &str, path: &str, after: &str) {
 
 #[track_caller]
 fn sets(before: &str, path: &str, new: &str, after: &str) {
-    check(before, after, |editor, root| {
-        editor.set_at(root, &path.split('.').collect::<Vec<_>>(), value(new)).unwrap()
+    check(before, after, |editor, _| {
+        editor.set_at(&path.split('.').collect::<Vec<_>>(), value(new)).unwrap()
     });
 }
 
@@ -144,7 +144,9 @@ fn new_entries_follow_their_neighbours() {
     );
     sets("{\"a\":{}}", "a.c", "[1, x]", "{\"a\":{\"c\":[1,\"x\"]}}");
     check("- a: 1\n", "- b: 2\n  a: 1\n", |editor, root| {
-        editor.insert(find(root, "0"), Some(0), Some(value("b")), value("2"))
+        let slots = find(root, "0").entries().map(Slot::Keep);
+        let new = Slot::New(Some(value("b")), value("2"));
+        editor.set_entries(find(root, "0"), [new].into_iter().chain(slots).collect());
     });
 }
 
@@ -171,14 +173,78 @@ fn reordering_moves_comments_and_leaves_gaps() {
 }
 
 #[test]
-fn an_entry_moves_to_another_collection_with_its_comments() {
-    check(
-        "a:\n  # of x\n  x: 1 # c\n  y: 2\nb:\n  z: 3\n",
-        "a:\n  y: 2\nb:\n  z: 3\n  # of x\n  x: 1 # c\n",
-        |editor, root| {
-            editor.move_to(find(root, "a.x"), find(root, "b"), None).unwrap();
-        },
+fn a_string_keeps_its_tag() {
+    replaces("a: !!str 1 # c\n", "a", Value::string("2"), "a: !!str 2 # c\n");
+    replaces("a: !!str '1'\n", "a", Value::string("2"), "a: !!str '2'\n");
+    replaces("a: !!str 1\n", "a", Value::string("a: b"), "a: !!str \"a: b\"\n");
+    replaces("a: !!str 1\n", "a", Value::string(""), "a: !!str \"\"\n");
+    replaces("a: !!str 1\n", "a", Value::plain(2), "a: 2\n");
+    replaces("a: !!str 1\n", "a", Value::plain("yes"), "a: yes\n");
+}
+
+#[test]
+fn json_stays_json() {
+    sets("{}", "a", "x", r#"{"a": "x"}"#);
+    sets(r#"{"k": 1}"#, "a", "[yes, 0x10]", r#"{"k": 1, "a": ["yes", 16]}"#);
+    let resource = r#"{"apiVersion": "v1", "kind": "K""#;
+    sets(
+        &format!("{resource}}}"),
+        "a",
+        "{on: [yes, 0644]}",
+        &format!(r#"{resource}, "a": {{"true": [true, 420]}}}}"#),
     );
+    replaces(r#"["a", 1]"#, "1", Value::string("b"), r#"["a", "b"]"#);
+}
+
+#[test]
+fn an_alias_elsewhere_has_no_bearing_on_a_field() {
+    sets("x: &x 1\nz: *x\nk: 'v'\n", "k", "w", "x: &x 1\nz: *x\nk: 'w'\n");
+    sets("x: &x 1\nz: *x\nk: |-\n  v\n", "k", "w", "x: &x 1\nz: *x\nk: |-\n  w\n");
+    sets("x: &x [*x]\n", "k", "w", "x: &x [*x]\nk: w\n");
+}
+
+#[test]
+fn a_field_changes_in_one_place_alone() {
+    let shared = "a: &x\n  k: 'v'\nb: *x\n";
+    sets(shared, "a.k", "w", "a: &x\n  k: 'w'\nb:\n  k: v\n");
+    sets(shared, "b.k", "w", "a: &x\n  k: 'v'\nb:\n  k: w\n");
+    sets(shared, "b.new", "w", "a: &x\n  k: 'v'\nb:\n  k: v\n  new: w\n");
+    sets(shared, "b.k", "v", shared);
+    check(shared, "a: &x\n  k: 'w'\nb: *x\n", |editor, _| {
+        for map in ["a", "b"] {
+            editor.set_at(&[map, "k"], value("w")).unwrap();
+        }
+    });
+}
+
+#[test]
+fn a_field_that_a_merge_gives_is_set_below_it() {
+    let base = "apiVersion: v1\nkind: K\na: &x {k: v, l: w}\n";
+    for (before, path, after) in [
+        ("b:\n  <<: *x\n  z: 1\n", "b.k", "b:\n  <<: *x\n  k: new\n  z: 1\n"),
+        ("b:\n  k: own # c\n  <<: *x\n", "b.k", "b:\n  <<: *x\n  k: new # c\n"),
+        ("b:\n  k: own\n  <<: *x\n", "b.l", "b:\n  k: own\n  <<: *x\n  l: new\n"),
+    ] {
+        sets(&format!("{base}{before}"), path, "new", &format!("{base}{after}"));
+    }
+    sets("a: &x {k: v}\nb:\n  <<: *x\n", "a.l", "new", "a: &x {k: v, l: new}\nb:\n  k: v\n");
+    check(
+        "a: &x {k: v, l: w}\nb: {<<: *x, k: own}\n",
+        "a: &x {k: v, l: w}\nb: {l: w}\n",
+        |editor, _| editor.remove_at(&["b", "k"]).unwrap(),
+    );
+}
+
+#[test]
+fn the_check_refuses_a_new_order_that_kubernetes_reads_differently() {
+    for text in ["{k: own, <<: {k: merged}}", "{on: 1, true: 2}"] {
+        let tree = parse(text).unwrap();
+        let (mut editor, root) = (Editor::new(&tree), tree.root().unwrap());
+        let mut slots: Vec<Slot> = root.entries().map(Slot::Keep).collect();
+        slots.reverse();
+        editor.set_entries(root, slots);
+        assert!(editor.apply().unwrap_err().message.contains("intended data"), "{text}");
+    }
 }
 
 #[test]

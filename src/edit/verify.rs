@@ -1,14 +1,36 @@
 //! The check that edited text says what the changes meant, and nothing else.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::splice::Edited;
-use super::{Content, Editor, Slot};
+use super::{Content, Editor, Layout, Slot, to_yaml};
 use crate::diagnostic::{Code, Report, Result};
 use crate::syntax::{self, Kind, Node, NodeId, Tree};
 use crate::text::within_limit;
-use crate::value::Value;
+use crate::value::{Audience, Reading, Value};
 
+/// A whole document in block style, checked.
+pub fn new_document(value: &Value, layout: Layout) -> Result<Tree<'static>> {
+    let tree = syntax::parse_made(to_yaml(value, layout))?;
+    match tree.root() {
+        Some(root)
+            if tree.documents().len() == 1 && Value::of(root, Reading::Kubernetes)? == *value =>
+        {
+            Ok(tree)
+        }
+        _ => Err(Report::bug("a new document does not read back as its data")),
+    }
+}
+
+/// Checks a first document as a whole, with its aliases expanded.
+pub(super) fn holds_data(tree: &Tree<'_>, wanted: &Value, audience: Audience) -> Result<()> {
+    match tree.root() {
+        Some(root) if audience.accepts(&Value::of(root, audience.reading())?, wanted) => Ok(()),
+        _ => Err(Report::bug("the edited text does not hold the wanted data")),
+    }
+}
+
+/// Checks the edited text against each change, and all else against the old text.
 pub(super) fn verify(editor: &Editor<'_>, edited: Edited) -> Result<Tree<'static>> {
     let Edited { text, mut dropped, written_comments } = edited;
     let old = editor.tree;
@@ -19,9 +41,14 @@ pub(super) fn verify(editor: &Editor<'_>, edited: Edited) -> Result<Tree<'static
         }
         _ => Report::bug(&error.message),
     })?;
-    let mut comparison = Comparison { editor, anchors: HashMap::default(), aliases: Vec::new() };
+    let mut comparison =
+        Comparison { editor, json: None, anchors: HashMap::default(), aliases: Vec::new() };
+    let mut root_agrees = |(old, new): (Node<'_>, Node<'_>)| {
+        comparison.json = old.is_json().then(|| Audience::of(old));
+        comparison.agrees(old, new)
+    };
     if old.documents().len() != new.documents().len()
-        || !old.roots().zip(new.roots()).all(|(old, new)| comparison.agrees(old, new))
+        || !old.roots().zip(new.roots()).all(&mut root_agrees)
     {
         return Err(Report::bug("the edited text does not hold the intended data"));
     }
@@ -54,6 +81,8 @@ pub(super) fn verify(editor: &Editor<'_>, edited: Edited) -> Result<Tree<'static
 
 struct Comparison<'e, 't> {
     editor: &'e Editor<'t>,
+    /// If the document is JSON, whose reading its new values were written under.
+    json: Option<Audience>,
     /// What each anchored node has become, so that an alias cannot be bound to another.
     anchors: HashMap<NodeId, NodeId>,
     /// Each alias that stays, and the node of the new text that it now refers to.
@@ -71,11 +100,17 @@ impl Comparison<'_, '_> {
             Some((&id, change)) if id == old.id() && change.content.is_some() => {
                 match &change.content {
                     Some(Content::Value { value, .. }) => {
-                        let is_right = if old.is_key() { holds_key } else { holds };
-                        old.anchor() == new.anchor() && is_right(new, value)
+                        let is_right = if old.is_key() {
+                            self.holds_key(new, value)
+                        } else {
+                            self.holds(new, value)
+                        };
+                        old.anchor() == new.anchor() && is_right
                     }
                     Some(Content::Entries(slots)) => {
-                        syntax::same_node_head(old, new) && self.entries_agree(slots, new)
+                        syntax::same_node_head(old, new)
+                            && self.entries_agree(slots, new)
+                            && (self.editor.has_wanted_data || keeps_winners(old, slots, new))
                     }
                     None => false,
                 }
@@ -116,18 +151,55 @@ impl Comparison<'_, '_> {
                         && self.agrees(old.value, entry.value)
                 }
                 Slot::New(key, value) => {
-                    key.as_ref().zip(entry.key).is_none_or(|(key, node)| holds_key(node, key))
-                        && holds(entry.value, value)
+                    key.as_ref().zip(entry.key).is_none_or(|(key, node)| self.holds_key(node, key))
+                        && self.holds(entry.value, value)
                 }
             })
     }
+
+    /// New text has no `<<`, and `==` asks both readings of each scalar.
+    fn holds(&self, node: Node<'_>, value: &Value) -> bool {
+        let Ok(mut found) = Value::of(node, Reading::Kubernetes) else { return false };
+        if let Some(audience) = self.json {
+            return audience.accepts(&found, value);
+        }
+        // A replaced node keeps its own tag, unless the value brings one.
+        if value.notes().tag.is_none() && found.notes().tag.is_some() {
+            found.notes_mut().tag = None;
+        }
+        found == *value
+    }
+
+    fn holds_key(&self, node: Node<'_>, key: &Value) -> bool {
+        let audience = self.json.unwrap_or(Audience::Both);
+        Value::of_key(node, Reading::Kubernetes)
+            .is_ok_and(|found| audience.accepts_key(&found, key))
+    }
 }
 
-fn holds(node: Node<'_>, value: &Value) -> bool {
-    Value::of(node).is_ok_and(|found| found == *value)
-}
-
-/// JSON spells every key as a string, whatever its type was.
-fn holds_key(node: Node<'_>, key: &Value) -> bool {
-    Value::of(node).is_ok_and(|found| found.same_key(key))
+/// Where entries only trade places, each field must come from the same one as before, under both
+/// readings.
+fn keeps_winners(old: Node<'_>, slots: &[Slot<'_>], new: Node<'_>) -> bool {
+    let kept: Vec<Node<'_>> = slots
+        .iter()
+        .filter_map(|slot| match slot {
+            Slot::Keep(entry) => Some(entry.value),
+            Slot::New(..) => None,
+        })
+        .collect();
+    if kept.len() != slots.len()
+        || kept.len() != old.entries().count()
+        || !old.may_have_rival_keys()
+    {
+        return true;
+    }
+    Reading::BOTH.into_iter().all(|reading| {
+        let winners = |map: Node<'_>| -> HashSet<NodeId> {
+            map.fields(reading).values().map(|it| it.id()).collect()
+        };
+        let (before, after) = (winners(old), winners(new));
+        kept.iter()
+            .zip(new.entries())
+            .all(|(old, new)| before.contains(&old.id()) == after.contains(&new.value.id()))
+    })
 }

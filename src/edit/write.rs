@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::quoting::{self, Context, Spelling};
 use crate::syntax::{Habits, Kind};
 use crate::text;
-use crate::value::{Data, Scalar, Style, Value, json_string, needs_escape};
+use crate::value::{Data, Reading, Scalar, Style, Value, json_string, needs_escape};
 
 /// YAML limits an implicit key to 1024 characters.
 const LONGEST_IMPLICIT_KEY: usize = 1000;
@@ -40,7 +40,7 @@ pub fn to_yaml(value: &Value, layout: Layout) -> String {
     writer.block_value(
         value,
         &Site { place: Place::Root, column: 0, old: None },
-        Trimmings::of(value),
+        Surroundings::of(value),
     );
     writer.text.push('\n');
     super::splice::guard_block_scalars(writer.text, &writer.block_scalars)
@@ -92,7 +92,7 @@ pub(super) struct Site {
 
 /// What is written around a value in block context.
 #[derive(Default)]
-pub(super) struct Trimmings {
+pub(super) struct Surroundings {
     pub properties: Vec<String>,
     /// The line comment, with the spaces before it.
     pub comment: Option<String>,
@@ -100,11 +100,11 @@ pub(super) struct Trimmings {
     pub below: Vec<String>,
 }
 
-impl Trimmings {
-    fn of(value: &Value) -> Trimmings {
+impl Surroundings {
+    fn of(value: &Value) -> Surroundings {
         let comment =
             value.notes().line.as_deref().map(|comment| format!(" {}", as_comment(comment)));
-        Trimmings {
+        Surroundings {
             properties: value.notes().tag.iter().cloned().collect(),
             comment,
             below: Vec::new(),
@@ -114,11 +114,25 @@ impl Trimmings {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct FlowStyle {
-    pub is_json: bool,
+    /// If the document is JSON, the reading under which values are written into it.
+    pub json: Option<Reading>,
     /// No spaces after `:` and `,`.
     pub is_tight: bool,
-    /// For an entry on each line: the indentation of the line that the value starts on, and the step.
-    pub lines: Option<(usize, usize)>,
+    /// Set if each entry has a line of its own.
+    pub lines: Option<Lines>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Lines {
+    /// The indentation of the line that the value starts on.
+    pub column: usize,
+    pub step: usize,
+}
+
+impl Lines {
+    pub fn deeper(self) -> Lines {
+        Lines { column: self.column + self.step, ..self }
+    }
 }
 
 /// Where a block scalar ends. What follows must not be read as more of it.
@@ -164,6 +178,12 @@ impl Writer {
         self.comments.push(comment.trim_start().to_owned());
     }
 
+    fn line_comment(&mut self, comment: Option<&str>) {
+        if let Some(comment) = comment {
+            self.comment(comment);
+        }
+    }
+
     /// From a cursor at `column`, writes lines of comment, and ends at that column again.
     pub fn comment_lines(&mut self, comments: &[String], column: usize) {
         for comment in comments {
@@ -194,13 +214,13 @@ impl Writer {
                 self.text.push(':');
             }
         }
-        self.block_value(value, &site, Trimmings::of(value));
+        self.block_value(value, &site, Surroundings::of(value));
     }
 
     /// Writes a value in block context, from just after its indicator.
-    pub fn block_value(&mut self, value: &Value, site: &Site, trimmings: Trimmings) {
+    pub fn block_value(&mut self, value: &Value, site: &Site, around: Surroundings) {
         let mut gap = if site.place == Place::Root { "" } else { " " };
-        for property in &trimmings.properties {
+        for property in &around.properties {
             self.text.extend([std::mem::replace(&mut gap, " "), property]);
         }
         let column = match (site.place, site.old) {
@@ -212,16 +232,14 @@ impl Writer {
             (Place::Value, _) => site.column + self.layout.indent,
         };
         match &value.data {
-            Data::Scalar(scalar) => {
-                self.block_scalar(scalar, gap, site, trimmings.comment.as_deref())
-            }
+            Data::Scalar(scalar) => self.block_scalar(scalar, gap, site, around.comment.as_deref()),
             _ if value.is_blank() => {
                 self.text.extend([gap, if value.is_map() { "{}" } else { "[]" }]);
-                trimmings.comment.iter().for_each(|comment| self.comment(comment));
+                self.line_comment(around.comment.as_deref());
             }
-            _ => return self.block_collection(value, gap, site.place, column, &trimmings),
+            _ => return self.block_collection(value, gap, site.place, column, &around),
         }
-        for comment in &trimmings.below {
+        for comment in &around.below {
             self.new_line(site.column);
             self.comment(comment);
         }
@@ -233,18 +251,17 @@ impl Writer {
         gap: &str,
         place: Place,
         column: usize,
-        trimmings: &Trimmings,
+        around: &Surroundings,
     ) {
-        let has_head = !trimmings.properties.is_empty()
-            || trimmings.comment.is_some()
-            || !trimmings.below.is_empty();
+        let has_head =
+            !around.properties.is_empty() || around.comment.is_some() || !around.below.is_empty();
         let has_comments_above =
             value.entries().next().is_some_and(|(_, first)| !first.notes().above.is_empty());
-        if let Some(comment) = &trimmings.comment {
+        if let Some(comment) = &around.comment {
             self.comment(if gap.is_empty() { comment.trim_start() } else { comment });
         }
         let shares_line = match place {
-            Place::Root => trimmings.properties.is_empty() && trimmings.comment.is_none(),
+            Place::Root => around.properties.is_empty() && around.comment.is_none(),
             Place::Item => !has_head && !has_comments_above,
             Place::Value => false,
         };
@@ -253,7 +270,7 @@ impl Writer {
         } else {
             self.new_line(column);
         }
-        self.comment_lines(&trimmings.below, column);
+        self.comment_lines(&around.below, column);
         for (index, (key, item)) in value.entries().enumerate() {
             if index > 0 {
                 self.new_line(column);
@@ -272,7 +289,7 @@ impl Writer {
                     (true, _) => {}
                     (false, _) => self.text.extend([gap, &inline]),
                 }
-                return comment.into_iter().for_each(|comment| self.comment(comment));
+                return self.line_comment(comment);
             }
         };
         let step = match site.old {
@@ -286,7 +303,7 @@ impl Writer {
         let step = step.min(9);
         let header = quoting::block_header(indicator, &scalar.text, step);
         self.text.extend([gap, &header]);
-        comment.into_iter().for_each(|comment| self.comment(comment));
+        self.line_comment(comment);
         quoting::push_block_lines(&mut self.text, indicator, &scalar.text, site.column + step);
         self.block_scalars.push(BlockScalarEnd {
             offset: self.text.len(),
@@ -297,14 +314,21 @@ impl Writer {
         });
     }
 
+    /// Where a node is replaced, its properties have been written already.
+    fn tag(&mut self, value: &Value, old: Option<Kind>) {
+        if old.is_none()
+            && let Some(tag) = &value.notes().tag
+        {
+            self.text.extend([tag, " "]);
+        }
+    }
+
     /// Writes a value where only one line will do.
     pub fn inline(&mut self, value: &Value, old: Option<Kind>, context: Context) {
         let Some(scalar) = value.as_scalar() else {
             return self.flow_value(value, &FlowStyle::default(), None);
         };
-        if let Some(tag) = value.notes().tag.as_deref().filter(|_| old.is_none()) {
-            self.text.extend([tag, " "]);
-        }
+        self.tag(value, old);
         match quoting::spell(scalar, old, context) {
             Spelling::Inline(inline) => self.text.push_str(&inline),
             Spelling::Block(_) => self.text.push_str(&json_string(&scalar.text)),
@@ -315,33 +339,28 @@ impl Writer {
     pub fn flow_value(&mut self, value: &Value, style: &FlowStyle, old: Option<Kind>) {
         let (opener, closer) = match &value.data {
             Data::Scalar(_) => {
-                return self.inline(
-                    value,
-                    old,
-                    if style.is_json { Context::Json } else { Context::Flow },
-                );
+                return self.inline(value, old, style.json.map_or(Context::Flow, Context::Json));
             }
             Data::Seq(_) => ('[', ']'),
             Data::Map(_) => ('{', '}'),
         };
-        if let Some(tag) = value.notes().tag.as_deref().filter(|_| old.is_none()) {
-            self.text.extend([tag, " "]);
-        }
-        let inner =
-            FlowStyle { lines: style.lines.map(|(column, step)| (column + step, step)), ..*style };
+        self.tag(value, old);
+        let inner = FlowStyle { lines: style.lines.map(Lines::deeper), ..*style };
         self.avoid_template(opener);
         self.text.push(opener);
         for (index, (key, item)) in value.entries().enumerate() {
             self.text.push_str(if index > 0 { "," } else { "" });
             match inner.lines {
-                Some((column, _)) => self.new_line(column),
+                Some(lines) => self.new_line(lines.column),
                 None if index > 0 && !style.is_tight => self.text.push(' '),
                 None => {}
             }
             self.flow_entry(key, item, &inner);
         }
-        if let Some((column, _)) = style.lines.filter(|_| !value.is_blank()) {
-            self.new_line(column);
+        if !value.is_blank()
+            && let Some(lines) = style.lines
+        {
+            self.new_line(lines.column);
         }
         self.text.push(closer);
     }
@@ -349,7 +368,9 @@ impl Writer {
     pub fn flow_entry(&mut self, key: Option<&Value>, value: &Value, style: &FlowStyle) {
         match key.map(|key| (key, key.as_scalar())) {
             None => return self.flow_value(value, style, None),
-            Some((_, Some(name))) if style.is_json => self.text.push_str(&json_string(&name.text)),
+            Some((_, Some(name))) if let Some(reading) = style.json => {
+                self.text.push_str(&json_string(&name.key_name(reading)))
+            }
             Some((key, _)) => self.flow_value(&writable_key(key), &FlowStyle::default(), None),
         }
         self.text.push_str(if style.is_tight { ":" } else { ": " });

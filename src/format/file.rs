@@ -2,7 +2,9 @@
 
 use super::{Formatted, LineEnding, Options, Outcome, Skip, Templates, format, open};
 use crate::diagnostic::{Report, Result};
+use crate::edit::open_end::{self, OpenEnd};
 use crate::sort::{Keys, KindOrder, sort_documents, sort_keys};
+use crate::syntax::Tree;
 use crate::text::{LineEnd, Source};
 
 /// The work that is done on each file by itself.
@@ -40,7 +42,7 @@ impl Rewrite {
         }
         match self {
             Rewrite::Format => format_file(source, options),
-            Rewrite::Sort { keys, kinds } => Ok(sort_file(source, options, *keys, kinds)?.into()),
+            Rewrite::Sort { keys, kinds } => sort_file(source, options, *keys, kinds),
         }
     }
 }
@@ -76,20 +78,19 @@ fn sort_file(
     options: &Options,
     keys: Option<Keys>,
     kinds: &KindOrder,
-) -> Result<NewBytes> {
+) -> Result<Rewritten> {
     let original = match open(source.text(), options.templates)? {
         Ok(tree) => tree,
-        Err(skip) => return Ok(NewBytes::Skipped(skip)),
+        Err(skip) => return Ok(NewBytes::Skipped(skip).into()),
     };
-    let mut sorted = None;
-    if let Some(keys) = keys {
-        sorted = sort_keys(&original, keys)?;
-    }
-    if let Some(tree) = sort_documents(sorted.as_ref().unwrap_or(&original), kinds)? {
-        sorted = Some(tree);
-    }
-    Ok(match sorted {
-        Some(tree) => NewBytes::Changed(source.encode(tree.into_text())),
-        None => NewBytes::Unchanged,
-    })
+    let with_sorted_keys = match keys {
+        Some(keys) => sort_keys(&original, keys)?,
+        None => None,
+    };
+    let sorted = sort_documents(with_sorted_keys.as_ref().unwrap_or(&original), kinds)?;
+    let Some(text) = sorted.or(with_sorted_keys.map(Tree::into_text)) else {
+        return Ok(NewBytes::Unchanged.into());
+    };
+    let warnings = open_end::warnings(OpenEnd::of(source.text()), [&text]);
+    Ok(Rewritten { bytes: NewBytes::Changed(source.encode(text)), warnings })
 }

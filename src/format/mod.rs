@@ -114,7 +114,7 @@ pub fn format(text: &str, options: &Options) -> Result<Formatted> {
                 return Ok(Formatted { outcome: Outcome::Skipped(skip), warnings: Vec::new() });
             }
             Ok(tree) => {
-                let changed = tidy(&tree, options, &Habits::of(&tree), Place::WHOLE_FILE)?;
+                let changed = tidy(&tree, options, &Habits::of(&tree), PlaceInFile::WHOLE_FILE)?;
                 (Duplicates::find(&tree, options.duplicate_keys), changed.map(Tree::into_text))
             }
         },
@@ -127,7 +127,7 @@ pub fn format(text: &str, options: &Options) -> Result<Formatted> {
 pub fn format_tree(
     tree: &Tree<'_>,
     options: &Options,
-    place: Place,
+    place: PlaceInFile,
 ) -> Result<Option<Tree<'static>>> {
     let changed = tidy(tree, options, &Habits::of(tree), place)?;
     // Warnings are dropped here, but a duplicate that the options make an error is not.
@@ -138,13 +138,13 @@ pub fn format_tree(
 
 /// Where some documents stand in their file.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct PlaceInFile {
     pub starts_file: bool,
     pub ends_file: bool,
 }
 
-impl Place {
-    pub const WHOLE_FILE: Place = Place { starts_file: true, ends_file: true };
+impl PlaceInFile {
+    pub const WHOLE_FILE: PlaceInFile = PlaceInFile { starts_file: true, ends_file: true };
 }
 
 /// Adds or removes the first `---`, sorts the keys and prints, with each `auto` option settled by
@@ -153,7 +153,7 @@ fn tidy(
     original: &Tree<'_>,
     options: &Options,
     habits: &Habits,
-    place: Place,
+    place: PlaceInFile,
 ) -> Result<Option<Tree<'static>>> {
     let mut edited = None;
     if place.starts_file

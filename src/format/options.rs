@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::diagnostic::{Report, Result};
 use crate::syntax::{Habits, Node};
+use crate::value::Reading;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -243,9 +244,9 @@ impl Options {
         if !map.is_map() && !map.is_null() {
             return Err(map.error("expected a map of options"));
         }
-        let mut fields = map.fields();
-        fields.sort_by_key(|(name, _)| name != "style");
-        for (name, value) in fields.iter().filter(|(name, _)| !others.contains(&&**name)) {
+        let mut fields = map.fields(Reading::Core);
+        fields.sort_by_key(|name, _| name != "style");
+        for (name, value) in fields.iter().filter(|(name, _)| !others.contains(&&***name)) {
             let at = |node: Node<'_>, error: Report| error.at(node.tree().text(), node.start());
             let unknown = |error: Report| {
                 error.suggest(name, SETTINGS.iter().map(|it| it.name).chain(others.iter().copied()))

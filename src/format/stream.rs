@@ -9,7 +9,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::{Duplicates, Options, Place, open, tidy};
+use super::{Duplicates, Options, PlaceInFile, open, tidy};
 use crate::syntax::{Habits, Tree};
 use crate::text::{MAX_SIZE, Span, large_buffer};
 
@@ -59,7 +59,7 @@ fn format_parts<'t>(
     // Taken in order, so that few finished parts wait for an earlier one.
     parts.iter().par_bridge().try_for_each(|span| {
         let tree = open_part(&text[span.clone()], options)?;
-        let place = Place { starts_file: span.start == 0, ends_file: span.end == text.len() };
+        let place = PlaceInFile { starts_file: span.start == 0, ends_file: span.end == text.len() };
         let part = FormattedPart {
             span: span.clone(),
             habits: Habits::of(&tree),

@@ -10,6 +10,7 @@ use crate::diagnostic::{Report, Result, Subject};
 use crate::krm::{self, Identity, Locator, Request, Resource, Returned};
 use crate::syntax;
 use crate::text::{MAX_SIZE, Source};
+use crate::value::Path;
 
 /// A program on this machine. No shell is involved.
 pub struct Exec {
@@ -115,14 +116,8 @@ fn place_results(results: &mut [Report], resources: &[Resource], package: &str) 
         let named = resource.as_ref().and_then(|identity| by_identity.get(identity));
         let named = named.filter(|it| path.is_empty() || it.location.path == *path);
         if let Some(resource) = named.or(by_file.get(&(path, Some(*index)))) {
-            let mut node = resource.root();
-            let field = result.field.as_deref().unwrap_or_default();
-            for step in field.split(['.', '[', ']']).filter(|step| !step.is_empty()) {
-                match node.get(step).or_else(|| node.items().nth(step.parse().ok()?)) {
-                    Some(child) => node = child,
-                    None => break,
-                }
-            }
+            let field = Path::parse_result(result.field.as_deref().unwrap_or_default());
+            let node = field.nearest(resource.root());
             *result = Locator::new(resource).place(result.clone(), node);
         }
     }

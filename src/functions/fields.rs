@@ -1,15 +1,15 @@
 //! Field specs: tables that say where, in which kinds, a function finds its fields.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use crate::diagnostic::Result;
 use crate::edit::Editor;
 use crate::krm::{Identity, check_path_length, expect_keys, flag_field, list_field, text_field};
 use crate::syntax::Node;
-use crate::value::Value;
+use crate::value::{Field, Path, Value};
 
-/// In a path, `/` separates keys and `\/` is a slash. Lists fan out by themselves. A key that ends
-/// in `[]` or `!` is never created. Built-in tables may give alternatives, as in `a|b`.
+/// The path's notation is that of [`Path::parse_field_spec`]. `kinds` may be several, as in `A|B`.
 #[derive(Clone, Debug)]
 pub(super) struct FieldSpec {
     group: Cow<'static, str>,
@@ -17,6 +17,8 @@ pub(super) struct FieldSpec {
     kinds: Cow<'static, str>,
     path: Cow<'static, str>,
     pub create: bool,
+    /// `path`, parsed on first use.
+    parsed: OnceLock<Vec<Path>>,
 }
 
 /// As a group, the core group alone. An empty one matches any.
@@ -34,6 +36,7 @@ pub(super) const fn field(
         kinds: Cow::Borrowed(kinds),
         path: Cow::Borrowed(path),
         create: false,
+        parsed: OnceLock::new(),
     }
 }
 
@@ -46,12 +49,6 @@ pub(super) const fn created(
     let mut spec = field(group, kinds, path);
     spec.create = true;
     spec
-}
-
-/// A field that a spec leads to: `node` itself, or the keys still to be made below it.
-pub(super) struct Field<'t> {
-    pub node: Node<'t>,
-    missing: Vec<String>,
 }
 
 impl FieldSpec {
@@ -75,8 +72,13 @@ impl FieldSpec {
                 kinds: text("kind")?,
                 path: text("path")?,
                 create: flag_field(node, "create")?,
+                parsed: OnceLock::new(),
             };
-            check_path_length(node, steps(&spec.path).count())?;
+            check_path_length(node, spec.path.split('/').count())?;
+            // Each multiplies the number of paths, and upstream has none.
+            if spec.path.contains('|') {
+                return Err(node.error("a field spec's `path` cannot hold a `|`"));
+            }
             if spec.path.is_empty() {
                 Err(node.error("a field spec needs a `path`"))
             } else {
@@ -97,55 +99,12 @@ impl FieldSpec {
             && (self.version.is_empty() || self.version == identity.version())
     }
 
-    /// The fields at this spec's path below `node`, whatever its kind.
-    pub fn find<'t>(&self, node: Node<'t>) -> Vec<Field<'t>> {
-        let mut found = Vec::new();
-        self.walk(node, self.path.trim_start_matches('/'), &mut found);
-        found
+    /// The fields at this spec's path below `start`, whatever the resource's kind.
+    pub fn find<'t>(&self, start: &Field<Node<'t>>) -> Vec<Field<Node<'t>>> {
+        let paths = self.parsed.get_or_init(|| Path::parse_field_spec(&self.path));
+        let fields = paths.iter().flat_map(|path| path.find_below(start, self.create));
+        fields.filter(|field| self.create || !field.value.is_null()).collect()
     }
-
-    fn walk<'t>(&self, node: Node<'t>, path: &str, found: &mut Vec<Field<'t>>) {
-        if node.kind().is_seq() {
-            return node.items().for_each(|item| self.walk(item, path, found));
-        }
-        if path.is_empty() {
-            if self.create || !node.is_null() {
-                found.push(Field { node, missing: Vec::new() });
-            }
-            return;
-        }
-        let (step, rest) = first_step(path);
-        for key in step.trim_end_matches("[]").trim_end_matches('!').split('|') {
-            match node.own(key).filter(|child| !child.is_null() || !is_required(&step)) {
-                Some(child) => self.walk(child, rest, found),
-                None if self.create
-                    && (node.is_map() || node.is_null())
-                    && !steps(path).any(|step| is_required(&step)) =>
-                {
-                    found.push(Field { node, missing: steps(path).map(Cow::into_owned).collect() });
-                }
-                None => {}
-            }
-        }
-    }
-}
-
-fn is_required(step: &str) -> bool {
-    step.ends_with("[]") || step.ends_with('!')
-}
-
-fn first_step(path: &str) -> (Cow<'_, str>, &str) {
-    let end = path.match_indices('/').map(|(at, _)| at).find(|&at| !path[..at].ends_with('\\'));
-    let (step, rest) = end.map_or((path, ""), |end| (&path[..end], &path[end + 1..]));
-    (if step.contains('\\') { step.replace("\\/", "/").into() } else { step.into() }, rest)
-}
-
-fn steps(mut path: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    std::iter::from_fn(move || {
-        let (step, rest) = (!path.is_empty()).then(|| first_step(path))?;
-        path = rest;
-        Some(step)
-    })
 }
 
 /// Every field that `specs` name in a resource, with the spec that found it.
@@ -153,35 +112,33 @@ pub(super) fn find_all<'s, 't>(
     specs: impl IntoIterator<Item = &'s FieldSpec>,
     identity: &Identity,
     root: Node<'t>,
-) -> Vec<(&'s FieldSpec, Field<'t>)> {
-    let specs = specs.into_iter().filter(|spec| spec.applies_to(identity));
-    specs.flat_map(|spec| spec.find(root).into_iter().map(move |field| (spec, field))).collect()
+) -> Vec<(&'s FieldSpec, Field<Node<'t>>)> {
+    find_all_below(specs, identity, &Field::root(root))
 }
 
-impl<'t> Field<'t> {
+/// As [`find_all`], for specs whose paths begin at `start`.
+pub(super) fn find_all_below<'s, 't>(
+    specs: impl IntoIterator<Item = &'s FieldSpec>,
+    identity: &Identity,
+    start: &Field<Node<'t>>,
+) -> Vec<(&'s FieldSpec, Field<Node<'t>>)> {
+    let specs = specs.into_iter().filter(|spec| spec.applies_to(identity));
+    specs.flat_map(|spec| spec.find(start).into_iter().map(move |field| (spec, field))).collect()
+}
+
+impl<'t> Field<Node<'t>> {
     /// The field's text, if it exists and is a scalar.
-    pub fn text(&self) -> Option<Cow<'t, str>> {
-        self.node.text().filter(|_| self.missing.is_empty())
+    pub(super) fn text(&self) -> Option<Cow<'t, str>> {
+        if self.exists() { self.value.text() } else { None }
     }
 
     /// Sets the field to a string, or with `keys` an entry below it.
-    pub fn set(&self, editor: &mut Editor<'t>, keys: &[&str], text: &str) -> Result<()> {
-        let path: Vec<&str> =
-            self.missing.iter().map(String::as_str).chain(keys.iter().copied()).collect();
-        if path.is_empty() && self.text().is_none() {
+    pub(super) fn set(&self, editor: &mut Editor<'t>, keys: &[&str], text: &str) -> Result<()> {
+        if keys.is_empty() && self.exists() && self.text().is_none() {
             return Err(self
-                .node
-                .error(format!("`{}` should be a string, and is a map", self.node.field_path())));
+                .value
+                .error(format!("`{}` should be a string, and is a map", self.path)));
         }
-        editor.set_at(self.node, &path, Value::string(text))
-    }
-
-    /// Such as `spec.template.metadata`.
-    pub fn path(&self) -> String {
-        std::iter::once(self.node.field_path())
-            .filter(|path| !path.is_empty())
-            .chain(self.missing.iter().cloned())
-            .collect::<Vec<_>>()
-            .join(".")
+        editor.set_field(self, keys, Value::string(text))
     }
 }

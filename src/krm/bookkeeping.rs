@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::{Location, Resource, View};
+use super::{Location, Resource};
 use crate::diagnostic::{Report, Result};
-use crate::syntax::{Habits, Kind, Node};
-use crate::value::{Data, Style, Value};
+use crate::edit::Editor;
+use crate::syntax::{Entry, Habits, Kind, Node};
+use crate::value::{Data, Reading, Style, Value};
 
 const INTERNAL: &str = "internal.config.kubernetes.io/";
 /// Each key beside its older twin.
@@ -86,13 +87,9 @@ impl<'a> Envelope<'a> {
     /// The resource with its bookkeeping in its text.
     pub(super) fn annotate(&self, resource: &Resource, id: Option<usize>) -> Result<Resource> {
         let annotations = self.annotations(resource, id);
-        let edited = resource.edit(annotations_view(resource.root()), |editor, root| {
+        let edited = resource.edit(|editor, _| {
             annotations.iter().try_for_each(|(key, text)| {
-                editor.set_at(
-                    root,
-                    &["metadata", "annotations", key],
-                    Value::scalar(text, Style::Single),
-                )
+                editor.set_at(&["metadata", "annotations", key], Value::scalar(text, Style::Single))
             })
         });
         Ok(edited?.0)
@@ -100,7 +97,7 @@ impl<'a> Envelope<'a> {
 
     /// The resource's data with its bookkeeping, for a script.
     pub fn annotated_value(&self, resource: &Resource, id: Option<usize>) -> Result<Value> {
-        let mut value = Value::of(resource.root()).map_err(|error| resource.locate(error))?;
+        let mut value = resource.value()?;
         for (key, text) in self.annotations(resource, id) {
             value.set(&["metadata", "annotations", &key], Value::string(text));
         }
@@ -137,16 +134,6 @@ impl<'a> Envelope<'a> {
     }
 }
 
-/// Aliases need expanding only if they touch the annotations. Elsewhere they may even be a bomb.
-pub(super) fn annotations_view(root: Node<'_>) -> View {
-    let is_own = |node: Node<'_>| {
-        node.kind() != Kind::Alias && node.anchor().is_none() && node.merged_maps().next().is_none()
-    };
-    let metadata = root.own("metadata");
-    let maps = [Some(root), metadata, metadata.and_then(|metadata| metadata.own("annotations"))];
-    if maps.into_iter().flatten().all(is_own) { View::Written } else { View::Expanded }
-}
-
 fn annotation<'t>(item: Node<'t>, key: &str) -> Cow<'t, str> {
     item.text_at(&["metadata", "annotations", key])
 }
@@ -170,9 +157,17 @@ pub(super) fn id(item: Node<'_>) -> Option<usize> {
     ID.iter().find_map(|key| annotation(item, key).parse().ok())
 }
 
+/// The same, as text, in the data that a script is sent or returns.
+pub fn id_in(item: &Value) -> &str {
+    item.text_at(&["metadata", "annotations", ID[0]])
+}
+
 /// The bookkeeping that we have no field for.
 pub(super) fn foreign(item: Node<'_>) -> Vec<(String, String)> {
-    let all = item.at(&["metadata", "annotations"]).map(Node::fields).unwrap_or_default();
+    let all = item
+        .at(&["metadata", "annotations"])
+        .map(|it| it.fields(Reading::Core))
+        .unwrap_or_default();
     let foreign = all.into_iter().filter(|(key, _)| {
         is_bookkeeping(key) && !PATH.contains(&&**key) && !INDEX.contains(&&**key)
     });
@@ -181,10 +176,40 @@ pub(super) fn foreign(item: Node<'_>) -> Vec<(String, String)> {
         .collect()
 }
 
+/// Takes the bookkeeping out of a new resource's text, and with it the maps that held nothing else.
+pub(super) fn remove<'t>(editor: &mut Editor<'t>, root: Node<'t>) -> Result<()> {
+    let (Some(metadata), Some(annotations)) =
+        (root.get("metadata"), root.at(&["metadata", "annotations"]))
+    else {
+        return Ok(());
+    };
+    let all = annotations.fields(Reading::Core);
+    let ours: Vec<&str> = all.keys().map(|key| &**key).filter(|key| is_bookkeeping(key)).collect();
+    if ours.is_empty() {
+        return Ok(());
+    }
+    let has_comments = annotations.parent().is_some_and(|parent| {
+        parent.kind() == Kind::BlockMap
+            && root.tree().comments_in(Entry::of_value(annotations).extent(parent)).len() > 0
+    });
+    if ours.len() < all.len() || has_comments {
+        ours.iter().try_for_each(|key| editor.remove_at(&["metadata", "annotations", key]))
+    } else if metadata.fields(Reading::Core).len() > 1 {
+        editor.remove_at(&["metadata", "annotations"])
+    } else {
+        editor.remove_at(&["metadata"])
+    }
+}
+
 /// Takes the bookkeeping out of a returned item. What `original` had of its own comes back: such
 /// annotations, and an `annotations` or `metadata` that was empty.
 pub(super) fn strip(item: &mut Value, original: Option<Node<'_>>) -> Result<()> {
-    let own = |path: &[&str]| original.and_then(|root| root.at(path)).map(Value::of).transpose();
+    let own = |path: &[&str]| {
+        original
+            .and_then(|root| root.at(path))
+            .map(|node| Value::of(node, Reading::Kubernetes))
+            .transpose()
+    };
     let own_annotations = own(&["metadata", "annotations"])?;
     let Some(metadata) = item.get_mut("metadata").filter(|metadata| metadata.is_map()) else {
         return Ok(());

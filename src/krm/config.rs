@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::{Location, Resource};
 use crate::diagnostic::Result;
 use crate::syntax::{MAX_DEPTH, Node};
-use crate::value::Value;
+use crate::value::{Reading, Value};
 
 /// The config that kpt makes of a step's `configMap`, or of `key=value` arguments.
 pub fn config_map(
@@ -32,7 +32,7 @@ pub fn expect_keys(map: Node<'_>, what: &str, known: &[&str]) -> Result<()> {
     if let Some((key, _)) = map.pairs().find(|(key, _)| !seen.insert(key.scalar())) {
         return Err(key.error(format!("the key `{}` occurs twice in {what}", key.source())));
     }
-    match map.fields().into_iter().find(|(key, _)| !known.contains(&&**key)) {
+    match map.fields(Reading::Core).into_iter().find(|(key, _)| !known.contains(&&**key)) {
         None => Ok(()),
         Some((key, value)) => {
             let error =
@@ -89,7 +89,7 @@ pub fn list_field<'t>(
 pub fn string_map(map: Option<Node<'_>>) -> Result<Vec<(String, String)>> {
     let Some(map) = map.filter(|map| !map.is_null()) else { return Ok(Vec::new()) };
     if !map.is_map() {
-        return Err(map.error(format!("`{}` must be a map of strings", map.field_path())));
+        return Err(map.error(format!("`{}` must be a map of strings", map.path())));
     }
     let pair = |(key, value): (Cow<'_, str>, Node<'_>)| match value.text() {
         Some(text) => Ok((key.into_owned(), text.into_owned())),
@@ -97,5 +97,5 @@ pub fn string_map(map: Option<Node<'_>>) -> Result<Vec<(String, String)>> {
             .error(format!("`{key}` must be a string, not a list or map"))
             .help("put its value in quotes")),
     };
-    map.fields().into_iter().map(pair).collect()
+    map.fields(Reading::Core).into_iter().map(pair).collect()
 }

@@ -11,13 +11,13 @@ mod selector;
 mod send;
 
 pub use crate::diagnostic::Identity;
-pub use bookkeeping::{Envelope, is_bookkeeping};
+pub use bookkeeping::{Envelope, id_in, is_bookkeeping};
 pub use config::{
     check_path_length, config_map, expect_keys, flag_field, list_field, string_map, text_field,
 };
 pub use location::{Location, clean_path, join_path, parent_path};
 pub use receive::{Incoming, Returned, read_list, read_response};
-pub use resource::{Origin, Resource, View, check_expansion, edit_each};
+pub use resource::{Origin, Resource, check_expansion, edit_each};
 pub use results::{Locator, as_result};
 pub use selector::{Selection, Selector};
 pub use send::{Request, write_list, write_stream};

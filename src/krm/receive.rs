@@ -5,16 +5,16 @@ use std::path::Path;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::bookkeeping::{self, SEQ_INDENT, is_bookkeeping};
+use super::bookkeeping::{self, SEQ_INDENT};
 use super::results::read_results;
 use super::send::relaid;
 use super::{Envelope, Identity, Location, Origin, Request, Resource, check_expansion};
 use crate::diagnostic::{Report, Result};
-use crate::edit::{Layout, documents};
+use crate::edit::{Layout, Stream};
 use crate::format::{Options, SeqIndent};
 use crate::syntax::{self, Entry, Habits, Kind, Node, Tree};
 use crate::text::{self, Span};
-use crate::value::Value;
+use crate::value::{Audience, Reading, Value};
 
 /// A list from stdin.
 pub struct Incoming {
@@ -37,8 +37,9 @@ pub struct Returned<'t> {
 
 impl<'t> Returned<'t> {
     pub fn of(tree: &'t Tree<'t>) -> Result<Returned<'t>> {
-        let mut roots =
-            tree.roots().zip(documents::spans(tree)).filter(|(root, _)| !root.is_null()).peekable();
+        let stream = Stream::of(tree);
+        let documents = stream.documents().iter().filter(|document| !document.root.is_null());
+        let mut roots = documents.map(|document| (document.root, document.span.clone())).peekable();
         let is_list = |root: Node<'_>| {
             matches!(&*root.text_at(&["kind"]), "ResourceList" | "List")
                 && ["items", "functionConfig", "results"].iter().any(|key| root.get(key).is_some())
@@ -153,7 +154,7 @@ pub fn read_response(
         {
             return Ok(before.clone());
         }
-        let mut wanted = Value::with_comments(item.node)?;
+        let mut wanted = Value::with_comments(item.node, Audience::of(before.root()).reading())?;
         bookkeeping::strip(&mut wanted, Some(before.root()))?;
         let mut resource = before.with_value(&wanted)?;
         resource.location = envelope.location(item.node, Some(&before.location), package)?;
@@ -214,45 +215,23 @@ fn match_with_sent(items: &[Item<'_>], sent: &[Resource]) -> Vec<Option<Source>>
 
 /// An item as a resource of its own, without bookkeeping. Its text is kept if it can stand alone.
 fn extract(item: &Item<'_>, location: Location) -> Result<Resource> {
-    let is_json_file = location.path.ends_with(".json");
-    let standalone = item
-        .text
-        .clone()
-        .filter(|_| item.node.kind() == Kind::BlockMap || is_json_file)
-        .and_then(|span| syntax::parse(unnest(item.node, span)).ok());
-    let is_faithful =
-        |tree: &Tree<'_>| tree.root().is_some_and(|root| syntax::same_subtree(root, item.node));
-    let Some(resource) =
-        standalone.filter(is_faithful).and_then(|tree| Resource::new(tree, location.clone(), None))
-    else {
-        let mut value = Value::with_comments(item.node)?.restyled();
+    let Some(tree) = standalone(item, &location) else {
+        let mut value = Value::with_comments(item.node, Reading::Kubernetes)?.restyled();
         bookkeeping::strip(&mut value, None)?;
         return Resource::from_value(&value, location);
     };
-    let stripped = resource.edit(bookkeeping::annotations_view(resource.root()), |editor, root| {
-        let Some((metadata, annotations)) =
-            root.own("metadata").and_then(|it| Some((it, it.own("annotations")?)))
-        else {
-            return Ok(());
-        };
-        let ours: Vec<Node<'_>> = annotations
-            .pairs()
-            .filter(|(key, _)| key.scalar().is_some_and(|key| is_bookkeeping(&key)))
-            .map(|(_, value)| value)
-            .collect();
-        let entry = Entry { key: annotations.key(), value: annotations };
-        let has_comments = root.tree().comments_in(entry.extent(metadata)).len() > 0
-            && metadata.kind() == Kind::BlockMap;
-        match (ours.len() == annotations.pairs().count() && !has_comments, metadata.pairs().count())
-        {
-            _ if ours.is_empty() => {}
-            (true, 1) => editor.remove(metadata),
-            (true, _) => editor.remove(annotations),
-            (false, _) => ours.into_iter().for_each(|value| editor.remove(value)),
-        }
-        Ok::<(), Report>(())
-    });
-    Ok(stripped?.0)
+    let (resource, ()) = Resource::new(tree, location, None)?.edit(bookkeeping::remove)?;
+    Ok(resource)
+}
+
+/// An item's own text as a document, unless it is in flow style or leans on another's anchors.
+fn standalone(item: &Item<'_>, location: &Location) -> Option<Tree<'static>> {
+    if item.node.kind() != Kind::BlockMap && !location.path.ends_with(".json") {
+        return None;
+    }
+    let tree = syntax::parse(unnest(item.node, item.text.clone()?)).ok()?;
+    let is_faithful = tree.documents().len() == 1 && syntax::same_subtree(tree.root()?, item.node);
+    is_faithful.then_some(tree)
 }
 
 /// The text of a list's item without its dash and indentation.

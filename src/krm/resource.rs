@@ -9,11 +9,12 @@ use rayon::prelude::*;
 
 use super::Location;
 use crate::diagnostic::{Code, Identity, Report, Result};
-use crate::edit::{Editor, Layout, to_yaml};
+use crate::edit::open_end::OpenEnd;
+use crate::edit::{Editor, Layout, new_document};
 use crate::reconcile::reconcile;
-use crate::syntax::{self, Expansion, Kind, Node, Tree};
+use crate::syntax::{Expansion, Node, Tree};
 use crate::text::Allowance;
-use crate::value::{Value, too_much_expansion};
+use crate::value::{Audience, Value, too_much_expansion};
 
 /// Fewer resources than this are not worth waking other threads for.
 const PARALLEL_FROM: usize = 64;
@@ -42,37 +43,21 @@ pub struct Origin {
     pub layout: Layout,
 }
 
-/// What an edit sees of a resource that has aliases.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum View {
-    /// The text as it is. Changing an anchored value changes every use.
-    Written,
-    /// The data, as if each alias were a copy. An alias stays if its copy ends up the same.
-    Expanded,
-}
-
 impl Resource {
-    /// `None` unless the tree has exactly one document.
+    /// `tree` must be one document.
     pub fn new(
         tree: Tree<'static>,
         location: Location,
         origin: Option<Origin>,
-    ) -> Option<Resource> {
-        (tree.documents().len() == 1).then(|| Resource {
-            tree: Arc::new(tree),
-            location,
-            origin,
-            carried: Vec::new(),
-            serial: None,
-        })
+    ) -> Result<Resource> {
+        if tree.documents().len() != 1 {
+            return Err(Report::bug("a document does not stand alone"));
+        }
+        Ok(Resource { tree: Arc::new(tree), location, origin, carried: Vec::new(), serial: None })
     }
 
     pub fn from_value(value: &Value, location: Location) -> Result<Resource> {
-        let tree = syntax::parse_made(to_yaml(value, Layout::default()))?;
-        match Resource::new(tree, location, None) {
-            Some(resource) if Value::of(resource.root())? == *value => Ok(resource),
-            _ => Err(Report::bug("a new resource does not read back as its data")),
-        }
+        Resource::new(new_document(value, Layout::default())?, location, None)
     }
 
     pub fn tree(&self) -> &Tree<'static> {
@@ -85,6 +70,12 @@ impl Resource {
 
     pub fn root(&self) -> Node<'_> {
         self.tree.node(self.tree.documents()[0].root)
+    }
+
+    /// Its data, with aliases and merges expanded.
+    pub fn value(&self) -> Result<Value> {
+        Value::of(self.root(), Audience::of(self.root()).reading())
+            .map_err(|error| self.locate(error))
     }
 
     pub fn api_version(&self) -> Cow<'_, str> {
@@ -128,8 +119,7 @@ impl Resource {
 
     /// Whether a document claims to be a resource. Other YAML is passed over.
     pub fn is_resource(root: Node<'_>, path: &str) -> bool {
-        ["apiVersion", "kind"].iter().all(|key| !root.text_at(&[key]).is_empty())
-            || Resource::is_kustomization(root, path)
+        root.is_resource() || Resource::is_kustomization(root, path)
     }
 
     /// kpt's check that this is a whole resource.
@@ -142,6 +132,11 @@ impl Resource {
             }
             _ => Ok(()),
         }
+    }
+
+    /// The warning to give if this resource is printed among others, or written to a new file.
+    pub fn open_end_warning(&self) -> Option<Report> {
+        Some(self.locate(OpenEnd::of(self.text())?.warning))
     }
 
     /// Places an error about this resource's text in its file.
@@ -173,17 +168,9 @@ impl Resource {
     /// The resource with the changes that `plan` records, and whatever `plan` returns.
     pub fn edit<T>(
         &self,
-        view: View,
+
         plan: impl for<'t> FnOnce(&mut Editor<'t>, Node<'t>) -> Result<T>,
     ) -> Result<(Resource, T)> {
-        let is_indirect = |node: Node<'_>| node.kind() == Kind::Alias || node.is_merge_key();
-        let may_be_indirect = self.tree.has_properties() || self.text().contains("<<");
-        if view == View::Expanded && may_be_indirect && self.tree.nodes().any(is_indirect) {
-            let value = Value::of(self.root()).map_err(|error| self.locate(error))?;
-            let copy = Resource::from_value(&value, self.location.clone())?;
-            let (edited, outcome) = copy.edit(View::Written, plan)?;
-            return Ok((self.with_value(&Value::of(edited.root())?)?, outcome));
-        }
         let mut editor = Editor::new(&self.tree).with_fallback(self.layout());
         let outcome = plan(&mut editor, self.root()).map_err(|error| self.locate(error))?;
         Ok((self.with_tree(editor.apply().map_err(|error| self.locate(error))?), outcome))
@@ -200,13 +187,13 @@ impl Resource {
 /// Edits each resource by itself, in parallel if there are many. Of errors, the first wins.
 pub fn edit_each<T: Send>(
     resources: &mut [Resource],
-    view: View,
+
     plan: impl for<'t> Fn(&Resource, &mut Editor<'t>, Node<'t>) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let growth = Allowance::default();
     let edit = |resource: &mut Resource| {
         growth.check()?;
-        let (edited, outcome) = resource.edit(view, |editor, root| plan(resource, editor, root))?;
+        let (edited, outcome) = resource.edit(|editor, root| plan(resource, editor, root))?;
         growth.spend(edited.text().len().saturating_sub(resource.text().len()))?;
         *resource = edited;
         Ok(outcome)
@@ -225,21 +212,13 @@ pub fn check_expansion(resources: &[Resource]) -> Result<()> {
     let expansion = |resource: &Resource| resource.tree.expansion();
     let counted = resources.iter().filter(|it| expansion(it).is_within_limit());
     let mut total = Expansion::default();
-    counted.clone().for_each(|it| total += expansion(it));
-    match counted.max_by_key(|it| expansion(it).added).filter(|_| !total.is_within_limit()) {
-        Some(largest) => Err(largest.locate(too_much_expansion(largest.root()))),
-        None => Ok(()),
+    for resource in counted.clone() {
+        total += expansion(resource);
     }
-}
-
-impl Identity {
-    pub fn of(root: Node<'_>) -> Identity {
-        let text = |path: &[&str]| root.text_at(path).into_owned();
-        Identity {
-            api_version: text(&["apiVersion"]),
-            kind: text(&["kind"]),
-            namespace: text(&["metadata", "namespace"]),
-            name: text(&["metadata", "name"]),
+    match counted.max_by_key(|it| expansion(it).added) {
+        Some(largest) if !total.is_within_limit() => {
+            Err(largest.locate(too_much_expansion(largest.root())))
         }
+        _ => Ok(()),
     }
 }

@@ -5,7 +5,7 @@ use crate::diagnostic::{Code, Report, Severity, Subject};
 use crate::edit::to_flow_yaml;
 use crate::syntax::Node;
 use crate::text;
-use crate::value::Value;
+use crate::value::{Reading, Value};
 
 /// Reads `results`, in today's form or the older ones. What a function reports never fails a run,
 /// so a part of an unexpected shape is passed over.
@@ -50,7 +50,7 @@ fn read_reference(reference: Node<'_>) -> Identity {
 fn shown_value(node: Node<'_>) -> Option<String> {
     let shown = match node.text() {
         Some(text) => text.trim().to_owned(),
-        None => to_flow_yaml(&Value::of(node).ok()?),
+        None => to_flow_yaml(&Value::of(node, Reading::Core).ok()?),
     };
     if shown.is_empty() { None } else { Some(shown) }
 }
@@ -92,7 +92,7 @@ impl<'r> Locator<'r> {
 
     /// A result about `node`, or about the whole resource if that is its root.
     pub fn info(&mut self, node: Node<'_>, message: impl Into<String>) -> Report {
-        let mut report = Report::info(message).coded(Code::Result).in_field(node.field_path());
+        let mut report = Report::info(message).coded(Code::Result).in_field(node.path());
         report.subject.path.clone_from(&self.resource.location.path);
         report.subject.index = self.resource.location.index.unwrap_or(0);
         self.place(report, node)
@@ -101,8 +101,7 @@ impl<'r> Locator<'r> {
     /// Gives a report the file and line of `node`'s entry, if the resource came from a file.
     pub fn place(&mut self, report: Report, node: Node<'_>) -> Report {
         let Some(origin) = &self.resource.origin else { return report };
-        let is_own = std::ptr::eq(node.tree().text(), self.resource.text());
-        let offset = if is_own { node.key().unwrap_or(node) } else { self.resource.root() }.start();
+        let offset = node.key().unwrap_or(node).start();
         if offset < self.offset {
             (self.offset, self.lines) = (0, 0);
         }

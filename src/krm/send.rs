@@ -6,12 +6,11 @@ use rayon::prelude::*;
 
 use super::{Envelope, Resource, as_result};
 use crate::diagnostic::{Report, Result};
-use crate::edit::documents::{self, Frame};
-use crate::edit::{Layout, to_yaml};
-use crate::format::{self, DuplicateKeys, Options, Place, SeqIndent, Skip};
+use crate::edit::{Layout, Stream, to_yaml, without_markers};
+use crate::format::{self, DuplicateKeys, Options, PlaceInFile, SeqIndent, Skip};
 use crate::syntax::Habits;
 use crate::text::{self, Span};
-use crate::value::Value;
+use crate::value::{Reading, Value};
 
 const HEAD: &str = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\n";
 
@@ -73,8 +72,8 @@ pub fn write_list(
 }
 
 /// Resources with `---` between them and no bookkeeping.
-pub fn write_stream(resources: &[Resource]) -> String {
-    Frame::default().join(resources.iter().map(Resource::text))
+pub fn write_stream(resources: &[Resource]) -> Result<String> {
+    Stream::join(resources.iter().map(Resource::tree))
 }
 
 /// The text of a list so far, and where each item stands in it.
@@ -103,7 +102,7 @@ pub(super) fn relaid(resource: &Resource, options: Options) -> Result<Resource> 
         return Ok(resource.clone());
     }
     let options = Options { duplicate_keys: DuplicateKeys::Allow, ..options };
-    let formatted = format::format_tree(resource.tree(), &options, Place::WHOLE_FILE);
+    let formatted = format::format_tree(resource.tree(), &options, PlaceInFile::WHOLE_FILE);
     Ok(resource.with_tree(formatted.map_err(|error| resource.locate(error))?))
 }
 
@@ -121,10 +120,12 @@ fn nest(resource: &Resource, lead: &str, header: Header) -> Result<String> {
     let (tree, root) = (resource.tree(), resource.root());
     // A tag handle means nothing away from its directive.
     let bare = match tree.has_tag_directive() {
-        true => {
-            text::within_limit(to_yaml(&Value::with_comments(root)?, Layout::default()))?.into()
-        }
-        false => documents::without_markers(tree),
+        true => text::within_limit(to_yaml(
+            &Value::with_comments(root, Reading::Kubernetes)?,
+            Layout::default(),
+        ))?
+        .into(),
+        false => without_markers(tree),
     };
     let mut nested = String::with_capacity(bare.len() + bare.len() / 8);
     let mut lead = Some(lead);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::diagnostic::{Code, Report, Result};
-use crate::edit::{Layout, documents};
+use crate::edit::{Layout, Stream};
 use crate::files;
 use crate::functions::Image;
 use crate::krm::{
@@ -11,7 +11,7 @@ use crate::krm::{
     string_map, text_field,
 };
 use crate::syntax::{self, Node};
-use crate::text;
+
 use crate::value::Value;
 
 /// The keys that each map may have, by its path. `[]` is each item of a list. kpt refuses any other.
@@ -237,7 +237,7 @@ pub fn check_kptfile(kptfile: &Resource) -> Result<()> {
 pub fn save_step(kptfile: &Resource, step: &Step) -> Result<(Resource, bool)> {
     check_kptfile(kptfile)?;
     let (mut wanted, new, path) =
-        (Value::of(kptfile.root())?, step.to_value(), ["pipeline", step.kind.key()]);
+        (kptfile.value()?, step.to_value(), ["pipeline", step.kind.key()]);
     let mut steps = wanted.at(&path).map(|list| list.items().to_vec()).unwrap_or_default();
     let is_same = |old: &&mut Value| {
         ["image", "exec"].iter().all(|key| old.text_at(&[key]) == new.text_at(&[key]))
@@ -252,17 +252,16 @@ pub fn save_step(kptfile: &Resource, step: &Step) -> Result<(Resource, bool)> {
 pub fn read_config_file(path: &Path) -> Result<Resource> {
     let tree =
         syntax::parse(files::read(path)?.into_text()).map_err(|error| error.in_file(path))?;
-    let mut documents =
-        tree.roots().zip(documents::spans(&tree)).filter(|(root, _)| !root.is_null());
-    let (Some((_, span)), None) = (documents.next(), documents.next()) else {
+    let stream = Stream::of(&tree);
+    let mut documents = stream.documents().iter().filter(|document| !document.root.is_null());
+    let (Some(document), None) = (documents.next(), documents.next()) else {
         return Err(Report::error("this file must hold exactly one YAML document").in_file(path));
     };
     let origin = Origin {
         path: path.into(),
-        lines_above: text::count_lines(&tree.text()[..span.start]),
+        lines_above: document.lines_above,
         document: 0,
         layout: Layout::default(),
     };
-    Resource::new(syntax::parse(tree.text()[span].to_owned())?, Location::default(), Some(origin))
-        .ok_or_else(|| Report::bug("a document does not stand alone"))
+    Resource::new(document.detach()?, Location::default(), Some(origin))
 }

@@ -8,12 +8,13 @@ use rayon::prelude::*;
 
 use super::discover::{self, Scope, slashed};
 use crate::diagnostic::{Code, Report, Result};
-use crate::edit::{Layout, documents, open_end};
+use crate::edit::open_end::{self, OpenEnd};
+use crate::edit::{Layout, Stream};
 use crate::files::{self, Change};
 use crate::format::Skip;
 use crate::krm::{Location, Origin, Resource, check_expansion};
 use crate::syntax::{self, Habits, Tree};
-use crate::text::{self, Source, Span};
+use crate::text::Source;
 
 /// Comments that make a file matter to `set`. Any other file that does not parse is passed over.
 const MARKER_WORDS: [&str; 3] = ["kpt-set:", "$imagepolicy", "kpt.dev/"];
@@ -38,15 +39,14 @@ pub(super) struct File {
     pub path: Arc<Path>,
     pub source: Source,
     /// `None` for a file that must stay as it is, such as a template.
-    pub documents: Option<Vec<Document>>,
+    pub documents: Option<Vec<DocumentRole>>,
 }
 
-pub(super) struct Document {
-    pub span: Span,
+/// What a package needs to know of one of a file's documents.
+pub(super) struct DocumentRole {
     /// How many documents before it are not empty.
     pub index: usize,
     pub is_resource: bool,
-    pub is_empty: bool,
 }
 
 /// One file's share of a package.
@@ -138,8 +138,23 @@ impl Package {
         self.files.push(file);
     }
 
+    /// What the user should know of `changes` besides that they are made.
+    pub fn warnings(&self, changes: &[Change]) -> Vec<Report> {
+        let changed: HashSet<&Path> = changes.iter().map(|change| &*change.path).collect();
+        let open_ends =
+            self.files.iter().filter(|file| changed.contains(&*file.path)).filter_map(|file| {
+                let mut end = OpenEnd::of(file.source.text())?;
+                end.warning = end.warning.in_file(&file.path);
+                Some(end)
+            });
+        let new_texts = changes
+            .iter()
+            .filter_map(|change| Some(Source::decode(change.after.clone()?).ok()?.into_text()));
+        [self.broken_seals(changes), open_end::warnings(open_ends, new_texts)].concat()
+    }
+
     /// A warning for each changed file that SOPS encrypted. Functions edit those, as they do in kpt.
-    pub fn broken_seals(&self, changes: &[Change]) -> Vec<Report> {
+    fn broken_seals(&self, changes: &[Change]) -> Vec<Report> {
         let sealed = self.resources.iter().filter(|resource| resource.tree().is_encrypted());
         let paths: HashSet<&Path> =
             sealed.filter_map(|resource| Some(&*resource.origin.as_ref()?.path)).collect();
@@ -188,43 +203,46 @@ impl Loaded {
     }
 
     fn split(mut file: File, tree: Tree<'static>, package: &str, scope: Scope) -> Result<Loaded> {
-        let mut documents: Vec<Document> = Vec::new();
-        for (root, span) in tree.roots().zip(documents::spans(&tree)) {
-            let index = documents.last().map_or(0, |last| last.index + usize::from(!last.is_empty));
-            let is_resource = if scope == Scope::Documents {
-                root.kind().is_collection()
-            } else {
-                Resource::is_resource(root, &file.name)
-            };
-            documents.push(Document { span, index, is_resource, is_empty: root.is_null() });
-        }
         let layout = Layout::default().following(&Habits::of(&tree));
         let path = file.name.strip_prefix(package).unwrap_or(&file.name).trim_start_matches('/');
-        let (mut whole, mut lines_above) = (Some(tree).filter(|_| documents.len() == 1), 0);
-        let mut resources = Vec::new();
-        for (number, document) in documents.iter().enumerate() {
-            let text = &file.source.text()[document.span.clone()];
-            if document.is_resource {
-                let tree = whole
-                    .take()
-                    .map_or_else(|| syntax::parse(text.to_owned()), Ok)
-                    .map_err(|error| error.below(lines_above))?;
-                let tree = open_end::closed(&tree).map_or(Ok(tree), syntax::parse)?;
+        let stream = Stream::of(&tree);
+        let (mut roles, mut places, mut index) = (Vec::new(), Vec::new(), 0);
+        for (number, document) in stream.documents().iter().enumerate() {
+            let is_resource = if scope == Scope::Documents {
+                document.root.kind().is_collection()
+            } else {
+                Resource::is_resource(document.root, &file.name)
+            };
+            if is_resource {
                 let location = Location {
                     package: package.to_owned(),
                     path: path.to_owned(),
-                    index: Some(document.index),
+                    index: Some(index),
                 };
-                let origin =
-                    Origin { path: file.path.clone(), lines_above, document: number, layout };
-                resources.push(
-                    Resource::new(tree, location, Some(origin))
-                        .ok_or_else(|| Report::bug("a document does not stand alone"))?,
-                );
+                let lines_above = document.lines_above;
+                places.push((
+                    location,
+                    Origin { path: file.path.clone(), lines_above, document: number, layout },
+                ));
             }
-            lines_above += text::count_lines(text);
+            roles.push(DocumentRole { index, is_resource });
+            index += usize::from(!document.root.is_null());
         }
-        file.documents = Some(documents);
+        // Most files are one document, which need not be parsed again.
+        let trees = if roles.len() == 1 {
+            vec![tree]
+        } else {
+            places
+                .iter()
+                .map(|(_, origin)| stream.documents()[origin.document].detach())
+                .collect::<Result<_>>()?
+        };
+        let resources = trees
+            .into_iter()
+            .zip(places)
+            .map(|(tree, (location, origin))| Resource::new(tree, location, Some(origin)))
+            .collect::<Result<_>>()?;
+        file.documents = Some(roles);
         Ok(Loaded { file, resources, skip: None })
     }
 }

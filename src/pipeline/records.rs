@@ -95,7 +95,7 @@ pub fn with_status(
     records: &[Record],
     error: Option<&Report>,
 ) -> Result<Resource> {
-    let mut wanted = Value::of(kptfile.root())?;
+    let mut wanted = kptfile.value()?;
     let condition = Value::sparse_map([
         ("type", Value::string("Rendered")),
         ("status", Value::string(if error.is_some() { "False" } else { "True" })),

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Code, Report, Result};
+use crate::edit::open_end::{self, OpenEnd};
 use crate::files::{self, Revision};
-use crate::format::{NewBytes, Skip};
+use crate::format::{NewBytes, Rewritten, Skip};
 use crate::reconcile::reconcile_stream;
 use crate::syntax::{self, Tree};
 use crate::text::Source;
@@ -32,15 +33,21 @@ impl FileVersion {
 }
 
 /// What `edited` is to become: the original's bytes with its own data.
-pub fn repair(original: &FileVersion, edited: &FileVersion) -> Result<NewBytes> {
+pub fn repair(original: &FileVersion, edited: &FileVersion) -> Result<Rewritten> {
     let (old, new) = match (original.parse_unless_template()?, edited.parse_unless_template()?) {
-        (_, Some(new)) if new.is_encrypted() => return Ok(NewBytes::Skipped(Skip::Encrypted)),
+        (_, Some(new)) if new.is_encrypted() => {
+            return Ok(NewBytes::Skipped(Skip::Encrypted).into());
+        }
         (Some(old), Some(new)) => (old, new),
-        _ => return Ok(NewBytes::Skipped(Skip::Template)),
+        _ => return Ok(NewBytes::Skipped(Skip::Template).into()),
     };
     let text = reconcile_stream(&old, &new).map_err(|error| error.in_file(&edited.name))?;
+    let warnings = open_end::warnings(OpenEnd::of(old.text()), [&text]);
+    let warnings = warnings.into_iter().map(|warning| warning.in_file(&original.name)).collect();
     let bytes = original.source.encode(text);
-    Ok(if bytes == edited.source.bytes() { NewBytes::Unchanged } else { NewBytes::Changed(bytes) })
+    let bytes =
+        if bytes == edited.source.bytes() { NewBytes::Unchanged } else { NewBytes::Changed(bytes) };
+    Ok(Rewritten { bytes, warnings })
 }
 
 /// The files at or below `paths` that differ from `revision`. One that is named needs no YAML name.

@@ -13,7 +13,7 @@ use crate::diagnostic::{Code, Report, Severity};
 use crate::functions::setters::apply::Values;
 use crate::functions::setters::config::SetterConfig;
 use crate::krm::{Resource, parent_path};
-use crate::value::Value;
+use crate::value::{Reading, Value};
 use crate::{files, syntax};
 
 /// `resources` are those of `target` with `pairs` set. Stdin is no target.
@@ -147,7 +147,7 @@ fn read_as_edited(
 /// A list is the same however it is spelt.
 fn is_same_value(one: &str, other: &str) -> bool {
     let as_list = |text: &str| {
-        let value = Value::of(syntax::parse(text).ok()?.root()?).ok()?;
+        let value = Value::of(syntax::parse(text).ok()?.root()?, Reading::Kubernetes).ok()?;
         if value.is_seq() { Some(value) } else { None }
     };
     one == other || as_list(one).is_some_and(|list| Some(list) == as_list(other))

@@ -5,32 +5,23 @@ use std::path::{Component, Path, PathBuf};
 
 use foldhash::HashMap;
 
-use super::package::{Document, File, Package};
+use super::package::{File, Package};
 use crate::diagnostic::{Report, Result};
-use crate::edit::documents::{Frame, concatenate};
-use crate::edit::open_end;
+use crate::edit::{Part, Stream};
 use crate::files::{self, Change};
 use crate::krm::Resource;
 use crate::syntax;
 use crate::text::{self, LineEnd};
-use crate::value::{Value, to_json_file};
-
-/// One document of a file that is being put together.
-struct Piece<'a> {
-    text: &'a str,
-    /// Which of the file's own documents this is or was.
-    number: Option<usize>,
-    resource: Option<&'a Resource>,
-}
+use crate::value::{Audience, Reading, Value, to_json_under};
 
 impl Package {
     /// The changes that make the files hold `resources`. With `prunes`, a file whose resources are
     /// all gone is deleted.
     pub fn changes(&self, resources: &[Resource], prunes: bool) -> Result<Vec<Change>> {
         let mut by_file: BTreeMap<String, Vec<&Resource>> = BTreeMap::new();
-        resources.iter().for_each(|resource| {
-            by_file.entry(resource.location.full_path()).or_default().push(resource)
-        });
+        for resource in resources {
+            by_file.entry(resource.location.full_path()).or_default().push(resource);
+        }
         for file in self
             .files
             .iter()
@@ -88,8 +79,7 @@ impl Package {
                 .in_file(path)
                 .help("it is a folder, or .krmignore hides it, or its name is not a YAML file's"));
         }
-        let text = assemble(&Frame::default(), name, &pieces(None, resources))
-            .map_err(|error| error.in_file(&path))?;
+        let text = new_text(name, resources).map_err(|error| error.in_file(&path))?;
         Ok(Change {
             path,
             before: None,
@@ -131,133 +121,85 @@ fn real_path(path: &Path) -> Result<PathBuf> {
 }
 
 fn rewrite(file: &File, resources: &[&Resource]) -> Result<Option<Change>> {
-    let Some(documents) = &file.documents else {
+    let Some(roles) = &file.documents else {
         return Err(Report::error("a resource is to be written here, but this file is a template"));
     };
-    let old = file.source.text();
-    let mut pieces = pieces(Some((file, documents)), resources);
     let change = |after: Option<String>| Change {
         path: file.path.to_path_buf(),
         before: Some(file.source.bytes()),
         after: after.map(|text| file.source.encode(text)),
     };
-    let is_in_place = pieces.iter().map(|piece| piece.number).eq((0..documents.len()).map(Some));
-
-    let new = if is_in_place {
-        let text = concatenate(pieces.iter().map(|piece| piece.text));
-        if text != old && pieces.len() > 1 { verified(text, &pieces)? } else { text }
-    } else {
-        // A resource was closed when it was read. Any other document may come to be followed too.
-        let last = pieces.iter_mut().find(|piece| {
-            piece.resource.is_none() && piece.number == documents.len().checked_sub(1)
-        });
-        let open = last.as_ref().map(|last| last.text).filter(|text| !text.ends_with('\n'));
-        let closed = open.and_then(|text| open_end::closed(&syntax::parse(text).ok()?));
-        if let Some((last, closed)) = last.zip(closed.as_deref()) {
-            last.text = closed;
-        }
-        let mut frame = Frame::of(old);
-        if let Some(first) = pieces.iter_mut().find(|piece| piece.number == Some(0)) {
-            // If a function edited the header, the edited one is the file's.
-            frame = Frame::of(first.text).ending_as(&frame);
-            first.text = frame.without_header(first.text);
-        }
-        let has_content = |piece: &Piece<'_>| {
-            piece
-                .text
-                .lines()
-                .any(|line| !matches!(line.trim_matches([' ', '\t']), "" | "---" | "..."))
-        };
-        if !pieces.iter().any(has_content) {
-            return Ok(Some(change(None)));
-        }
-        assemble(&frame, &file.name, &pieces)?
-    };
-    if new == old {
-        return Ok(None);
+    let parts = parts(Some(file), resources);
+    if let [Part::Edited(_, tree)] = parts[..]
+        && roles.len() == 1
+    {
+        let is_changed = tree.text() != file.source.text();
+        return Ok(is_changed.then(|| change(Some(tree.text().to_owned()))));
     }
+    if let Some(json) = converted_to_json(&file.name, &parts) {
+        return Ok(Some(change(Some(json?))));
+    }
+    let tree = syntax::parse(file.source.text())?;
+    let stream = Stream::of(&tree);
+    if parts.iter().all(|part| matches!(*part, Part::Kept(number) if !stream.has_content(number))) {
+        return Ok(Some(change(None)));
+    }
+    Ok(stream.rebuild(&parts)?.map(|text| change(Some(text))))
+}
 
-    let reopened = (!old.ends_with('\n'))
-        .then(|| open_end::reopened(&syntax::parse(old).ok()?, &syntax::parse(&new).ok()?));
-    Ok(Some(reopened.flatten().unwrap_or(new))
-        .filter(|new| new != old)
-        .map(|new| change(Some(new))))
+fn new_text(name: &str, resources: &[&Resource]) -> Result<String> {
+    let parts = parts(None, resources);
+    match converted_to_json(name, &parts) {
+        Some(json) => json,
+        None => Ok(Stream::of(&syntax::parse("")?).rebuild(&parts)?.unwrap_or_default()),
+    }
 }
 
 /// A file's resources in order of their indexes, with the documents that are no resources where
 /// they were.
-fn pieces<'a>(
-    own: Option<(&'a File, &'a [Document])>,
-    resources: &[&'a Resource],
-) -> Vec<Piece<'a>> {
+fn parts<'a>(file: Option<&File>, resources: &[&'a Resource]) -> Vec<Part<'a>> {
+    let mut indexed: Vec<(usize, Part<'a>)> = Vec::new();
+    let roles = file.and_then(|file| file.documents.as_deref()).unwrap_or_default();
+    for (number, role) in roles.iter().enumerate() {
+        if !role.is_resource {
+            indexed.push((role.index, Part::Kept(number)));
+        }
+    }
     // As in kpt, the first resource with no index ties with the last that has one.
-    let mut unused =
-        resources.iter().filter_map(|resource| resource.location.index).max().unwrap_or(0)..;
-    let mut keyed: Vec<((usize, bool), Piece<'a>)> = Vec::new();
-    if let Some((file, documents)) = own {
-        let others = documents.iter().enumerate().filter(|(_, document)| !document.is_resource);
-        keyed.extend(others.map(|(number, it)| {
-            (
-                (it.index, false),
-                Piece {
-                    text: &file.source.text()[it.span.clone()],
-                    number: Some(number),
-                    resource: None,
-                },
-            )
-        }));
-    }
+    let mut spare_index = resources.iter().filter_map(|it| it.location.index).max().unwrap_or(0);
     for resource in resources {
-        let origin = resource
-            .origin
-            .as_ref()
-            .filter(|origin| own.is_some_and(|(file, _)| file.path == origin.path));
-        let index = resource.location.index.or_else(|| unused.next()).unwrap_or(usize::MAX);
-        keyed.push((
-            (index, true),
-            Piece {
-                text: resource.text(),
-                number: origin.map(|origin| origin.document),
-                resource: Some(resource),
-            },
-        ));
+        let part = match (&resource.origin, file) {
+            (Some(origin), Some(file)) if origin.path == file.path => {
+                Part::Edited(origin.document, resource.tree())
+            }
+            _ => Part::New(resource.tree()),
+        };
+        indexed.push((resource.location.index.unwrap_or(spare_index), part));
+        spare_index += usize::from(resource.location.index.is_none());
     }
-    keyed.sort_by_key(|(key, _)| *key);
-    keyed.into_iter().map(|(_, piece)| piece).collect()
+    indexed.sort_by_key(|(index, _)| *index);
+    indexed.into_iter().map(|(_, part)| part).collect()
 }
 
-fn assemble(frame: &Frame, name: &str, pieces: &[Piece<'_>]) -> Result<String> {
-    if let [Piece { resource: Some(resource), .. }] = pieces
-        && name.ends_with(".json")
-        && !resource.root().kind().is_flow_collection()
-    {
-        return as_json(resource);
-    }
-    verified(frame.join(pieces.iter().map(|piece| piece.text)), pieces)
+/// A JSON file's text, if all that it is to hold is one resource that is written as YAML.
+fn converted_to_json(name: &str, parts: &[Part<'_>]) -> Option<Result<String>> {
+    let [Part::Edited(_, tree) | Part::New(tree)] = parts else { return None };
+    let root = tree.root()?;
+    let needs_converting = name.ends_with(".json") && !root.kind().is_flow_collection();
+    needs_converting.then(|| as_json(&Value::of(root, Reading::Kubernetes)?))
 }
 
-fn as_json(resource: &Resource) -> Result<String> {
-    let value = Value::of(resource.root())?;
-    let tree = syntax::parse_made(to_json_file(&value))?;
-    if tree.root().map(Value::of).transpose()? == Some(value) {
-        Ok(tree.into_text())
-    } else {
-        Err(Report::error(
+fn as_json(value: &Value) -> Result<String> {
+    let tree = syntax::parse_made(to_json_under(Reading::Kubernetes, value, Some(2)) + "\n")?;
+    match tree.root() {
+        Some(root)
+            if Audience::Kubernetes.accepts(value, &Value::of(root, Reading::Kubernetes)?) =>
+        {
+            Ok(tree.into_text())
+        }
+        _ => Err(Report::error(
             "this resource holds data that a JSON file cannot, such as `.inf` or a list as a key",
         )
-        .help("give it a path that ends in .yaml"))
-    }
-}
-
-/// Checks that the documents survived being joined.
-fn verified(text: String, pieces: &[Piece<'_>]) -> Result<String> {
-    let tree = syntax::parse_made(text)?;
-    let agrees = |(piece, root): (&Piece<'_>, syntax::Node<'_>)| {
-        piece.resource.is_none_or(|resource| syntax::same_subtree(resource.root(), root))
-    };
-    if tree.documents().len() == pieces.len() && pieces.iter().zip(tree.roots()).all(agrees) {
-        Ok(tree.into_text())
-    } else {
-        Err(Report::bug("joining its documents would change one"))
+        .help("give it a path that ends in .yaml")),
     }
 }

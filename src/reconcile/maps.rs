@@ -1,164 +1,174 @@
-//! Reconciling a map: its entries pair by key, and a `<<` stays while it gives the wanted data.
+//! Reconciling a map, whose entries pair by key.
 
-use super::Walk;
+use super::Reconciler;
 use crate::diagnostic::Result;
 use crate::edit::Slot;
 use crate::syntax::{Entry, Kind, Node};
-use crate::value::{KeyIndex, Value};
+use crate::value::{Audience, Fields, KeyIndex, Reading, Value};
 
-impl<'t, 'v> Walk<'t, 'v> {
+/// A longer name in the place of a key is more likely to be other data than a new name.
+const LONGEST_NEW_NAME: usize = 200;
+
+/// Which entries of a map are which wanted pairs.
+struct KeyPairing {
+    /// For each entry, its pair. A `<<` has none.
+    pair_of: Vec<Option<usize>>,
+    /// For each pair, its entry. Of duplicates that is the last, which is the one that counts.
+    entry_of: Vec<Option<usize>>,
+}
+
+impl KeyPairing {
+    fn link(&mut self, entry: usize, pair: usize) {
+        self.pair_of[entry] = Some(pair);
+        self.entry_of[pair] = Some(entry);
+    }
+}
+
+impl<'t> Reconciler<'t, '_> {
     pub(super) fn map(
         &mut self,
         old: Node<'t>,
-        held: Option<&Value>,
-        wanted: &'v Value,
+        current: Option<&Value>,
+        wanted: &Value,
     ) -> Result<()> {
-        let (pairs, mut index) = (wanted.pairs(), KeyIndex::default());
-        let entries: Vec<Entry<'t>> = old.entries().collect();
-        // For each old entry its wanted pair, and for each wanted pair the last entry with its key.
-        let mut partners: Vec<Option<usize>> = Vec::with_capacity(entries.len());
-        let mut holders: Vec<Option<usize>> = vec![None; pairs.len()];
-        for (at, entry) in entries.iter().enumerate() {
-            let partner =
-                if is_merge(*entry) { None } else { index.find(pairs, &Value::of(entry.head())?) };
-            partner.into_iter().for_each(|partner| holders[partner] = Some(at));
-            partners.push(partner);
-        }
-        let renamed = renaming(&entries, pairs, &partners, &holders)?;
-        if let Some((at, partner)) = renamed {
-            (partners[at], holders[partner]) = (Some(partner), Some(at));
-        }
+        let (entries, pairs): (Vec<Entry<'t>>, _) = (old.entries().collect(), wanted.pairs());
+        let pairing = self.pair_keys(&entries, pairs)?;
+        let current = current.map(Value::pairs).unwrap_or_default();
+        let mut current_index = KeyIndex::new(self.audience.reading());
+        let is_overridable = self.audience == Audience::Kubernetes && old.has_merge();
+        let in_force =
+            if is_overridable { old.fields(Reading::Kubernetes) } else { Fields::default() };
 
-        // For each wanted pair that a merge brings in, whether that has the wanted value.
-        let mut inherited: Vec<Option<bool>> = vec![None; pairs.len()];
-        let (held, mut held_index) =
-            (held.map(Value::pairs).unwrap_or_default(), KeyIndex::default());
         let mut kept: Vec<(Option<usize>, Slot<'t>)> = Vec::with_capacity(entries.len());
-        for (at, (entry, partner)) in entries.iter().zip(partners).enumerate() {
-            match partner {
-                Some(partner) if renamed == Some((at, partner)) => {
-                    self.editor.replace(entry.head(), pairs[partner].0.clone().restyled())
+        for (at, &entry) in entries.iter().enumerate() {
+            let Some(pair) = pairing.pair_of[at] else {
+                if entry.is_merge() {
+                    kept.push((None, Slot::Keep(entry)));
                 }
-                Some(_) => self.retain(entry.head())?,
-                None if is_merge(*entry)
-                    && self.merge(*entry, pairs, &mut index, &mut inherited)? => {}
-                None => continue,
-            }
-            match partner.filter(|&partner| holders[partner] == Some(at)) {
-                Some(partner) => {
-                    let (key, item) = &pairs[partner];
-                    // A plain `<<` is an ordinary key only until its value holds a map.
-                    if entry.head().is_merge_key() && item.merge_sources().next().is_some() {
-                        self.editor.replace(entry.head(), Value::string("<<"));
-                    }
-                    let held = held_index.find(held, key).map(|at| &held[at].1);
-                    kept.push((Some(partner), self.entry(*entry, old, held, item)?))
-                }
-                None if is_merge(*entry) => kept.push((None, Slot::Keep(*entry))),
-                None => kept.push((None, self.retain(entry.value).map(|()| Slot::Keep(*entry))?)),
+                continue;
+            };
+            let (key, value) = &pairs[pair];
+            if pairing.entry_of[pair] != Some(at) {
+                kept.push((None, Slot::Keep(entry)));
+            } else if self.is_rightly_overridden(entry, &in_force, value)? {
+                kept.push((Some(pair), Slot::Keep(entry)));
+            } else {
+                // In a map with a `<<`, a field's data need not be its entry's.
+                let found = if is_overridable { None } else { current_index.find(current, key) };
+                let slot = self.entry(entry, old, found.map(|at| &current[at].1), value)?;
+                kept.push((Some(pair), slot));
             }
         }
-        let added =
-            (0..pairs.len()).filter(|&at| holders[at].is_none() && inherited[at] != Some(true));
-        let slots = interleave(kept, added, |at| {
-            Slot::New(Some(pairs[at].0.clone().restyled()), pairs[at].1.clone().restyled())
-        });
-        self.editor.set_entries(old, slots);
+        let added = (0..pairs.len()).filter(|&pair| pairing.entry_of[pair].is_none());
+        let added = added.map(|pair| (pair, Slot::restyled(Some(&pairs[pair].0), &pairs[pair].1)));
+        self.editor.set_entries(old, interleave(kept, added));
         Ok(())
     }
 
-    /// Whether a `<<` can stay: it brings in no key that is unwanted. Notes, for each key that it
-    /// brings, whether its value is the wanted one.
-    fn merge(
-        &mut self,
-        entry: Entry<'t>,
+    /// Pairs by name, and records the changes of keys that are respelt or renamed.
+    fn pair_keys(&mut self, entries: &[Entry<'t>], pairs: &[(Value, Value)]) -> Result<KeyPairing> {
+        let reading = self.audience.reading();
+        let mut pairing =
+            KeyPairing { pair_of: vec![None; entries.len()], entry_of: vec![None; pairs.len()] };
+        let (mut by_name, mut by_text) = (KeyIndex::new(reading), KeyIndex::new(Reading::Core));
+        let (mut keys, mut unpaired) = (Vec::with_capacity(entries.len()), Vec::new());
+        for (at, entry) in entries.iter().enumerate() {
+            let key = Value::of_key(entry.head(), reading)?;
+            match by_name.find(pairs, &key) {
+                _ if entry.is_merge() => {}
+                Some(pair) => pairing.link(at, pair),
+                None => unpaired.push(at),
+            }
+            keys.push(key);
+        }
+        // `on` and `"on"` are two keys to Kubernetes, but surely one entry to their author.
+        for at in unpaired {
+            if let Some(pair) = by_text.find(pairs, &keys[at])
+                && pairing.entry_of[pair].is_none()
+            {
+                pairing.link(at, pair);
+            }
+        }
+        if let Some((at, pair)) = self.renaming(entries, pairs, &pairing)? {
+            pairing.link(at, pair);
+        }
+
+        for (at, entry) in entries.iter().enumerate() {
+            let Some((key, value)) = pairing.pair_of[at].map(|pair| &pairs[pair]) else { continue };
+            // A plain `<<` is an ordinary key only until its value holds a map.
+            let becomes_merge =
+                entry.head().is_merge_key() && value.merge_sources().next().is_some();
+            if becomes_merge || !self.audience.accepts_key(&keys[at], key) {
+                self.editor.replace(entry.head(), key.clone().restyled());
+            }
+        }
+        Ok(pairing)
+    }
+
+    /// If one key went and one came with the same value, the entry and the pair that are.
+    fn renaming(
+        &self,
+        entries: &[Entry<'t>],
         pairs: &[(Value, Value)],
-        index: &mut KeyIndex,
-        inherited: &mut [Option<bool>],
+        pairing: &KeyPairing,
+    ) -> Result<Option<(usize, usize)>> {
+        let (Some(gone), Some(came)) = (only_gap(&pairing.pair_of), only_gap(&pairing.entry_of))
+        else {
+            return Ok(None);
+        };
+        let (key, (name, value)) = (entries[gone].head(), &pairs[came]);
+        let is_renamed = (key.kind() == Kind::Plain || key.kind().is_quoted())
+            && !key.has_properties()
+            && !key.is_merge_key()
+            && name.text().is_some_and(|name| (1..LONGEST_NEW_NAME).contains(&name.len()))
+            && self.audience.accepts(&self.read(entries[gone].value)?, value);
+        Ok(is_renamed.then_some((gone, came)))
+    }
+
+    /// Whether a `<<` below this entry gives its field the wanted value, so that the entry's own
+    /// value, which Kubernetes never reads, can be left alone.
+    fn is_rightly_overridden(
+        &self,
+        entry: Entry<'t>,
+        in_force: &Fields<'t>,
+        wanted: &Value,
     ) -> Result<bool> {
-        let is_list = entry.value.kind().is_seq();
-        let parts: Vec<Node<'t>> =
-            if is_list { entry.value.items().collect() } else { vec![entry.value] };
-        // These follow their anchors. All else in the entry keeps its data.
-        let looks_outside =
-            |part: &Node<'t>| part.kind() == Kind::Alias && part.resolve().id() < entry.head().id();
-        let mut values = Vec::with_capacity(parts.len());
-        for part in &parts {
-            let value = if looks_outside(part) {
-                self.binding(*part).cloned()
-            } else {
-                Some(Value::of(*part)?)
-            };
-            let Some(value) = value else { return Ok(false) };
-            values.push(value);
-        }
-        let mut merged = if is_list { Value::seq(values) } else { values.swap_remove(0) };
-
-        let fit = |(key, item): &(Value, Value)| {
-            index.find(pairs, key).map(|at| (at, *item == pairs[at].1))
-        };
-        let brought: Option<Vec<(usize, bool)>> =
-            merged.merge_sources().flat_map(Value::pairs).map(fit).collect();
-        let Some(brought) = brought.filter(|_| merged.merge_sources().next().is_some()) else {
+        if in_force.is_empty() {
             return Ok(false);
-        };
-        brought.into_iter().for_each(|(at, is_wanted)| _ = inherited[at].get_or_insert(is_wanted));
-
-        self.retain(entry.head())?;
-        if let Some(name) = entry.value.anchor().filter(|_| is_list) {
-            merged.notes_mut().tag = entry.value.custom_tag();
-            self.anchors.insert(name, (entry.value.id(), self.retained.alloc(merged)));
         }
-        parts
-            .into_iter()
-            .filter(|part| !looks_outside(part))
-            .try_for_each(|part| self.retain(part))?;
-        Ok(true)
+        match entry.head().key_name(Reading::Kubernetes).and_then(|name| in_force.get(&name)) {
+            Some(&winner) if winner != entry.value => {
+                Ok(self.audience.accepts(&self.read(winner)?, wanted))
+            }
+            _ => Ok(false),
+        }
     }
 }
 
-fn is_merge(entry: Entry<'_>) -> bool {
-    entry.head().is_merge_key() && entry.value.merge_sources().next().is_some()
+/// The place of the one `None`, if there is just one.
+fn only_gap(links: &[Option<usize>]) -> Option<usize> {
+    let first = links.iter().position(Option::is_none)?;
+    (links.iter().rposition(Option::is_none) == Some(first)).then_some(first)
 }
 
-/// If one key went and one came with the same value, the entry and the pair that are.
-fn renaming(
-    entries: &[Entry<'_>],
-    pairs: &[(Value, Value)],
-    partners: &[Option<usize>],
-    holders: &[Option<usize>],
-) -> Result<Option<(usize, usize)>> {
-    let only_gap = |links: &[Option<usize>]| {
-        let first = links.iter().position(Option::is_none)?;
-        (links.iter().rposition(Option::is_none) == Some(first)).then_some(first)
-    };
-    let Some((gone, came)) = only_gap(partners).zip(only_gap(holders)) else { return Ok(None) };
-    let (key, value) = (entries[gone].head(), entries[gone].value);
-    let is_simple = (key.kind() == Kind::Plain || key.kind().is_quoted())
-        && !key.has_properties()
-        && !key.is_merge_key();
-    let fits = pairs[came].0.text().is_some_and(|name| (1..200).contains(&name.len()));
-    Ok((is_simple && fits && Value::of(value)? == pairs[came].1).then_some((gone, came)))
-}
-
-/// Places new entries among the kept ones. If the wanted map still has the old order, its author
-/// chose their places too. If it was sorted or shuffled, they go last.
+/// Places new entries among the kept ones, each given with the number of its wanted pair. If the
+/// wanted map still has the old order, its author chose their places too. If it was sorted or
+/// shuffled, they go last.
 fn interleave<'t>(
     kept: Vec<(Option<usize>, Slot<'t>)>,
-    added: impl Iterator<Item = usize>,
-    new: impl Fn(usize) -> Slot<'t>,
+    added: impl Iterator<Item = (usize, Slot<'t>)>,
 ) -> Vec<Slot<'t>> {
-    let keeps_order = kept.iter().filter_map(|(partner, _)| *partner).is_sorted();
+    let keeps_order = kept.iter().filter_map(|(pair, _)| *pair).is_sorted();
     let mut added = added.peekable();
     let mut slots = Vec::with_capacity(kept.len());
-    for (partner, slot) in kept {
-        while let Some(at) =
-            added.next_if(|&at| keeps_order && partner.is_some_and(|partner| at < partner))
-        {
-            slots.push(new(at));
+    for (pair, slot) in kept {
+        if keeps_order && let Some(pair) = pair {
+            while let Some((_, new)) = added.next_if(|(at, _)| *at < pair) {
+                slots.push(new);
+            }
         }
         slots.push(slot);
     }
-    slots.extend(added.map(new));
+    slots.extend(added.map(|(_, new)| new));
     slots
 }

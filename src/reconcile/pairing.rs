@@ -1,10 +1,19 @@
 //! Which item of an old list each item of a new one is.
+//!
+//! Ever weaker signs are tried on the items that are still unpaired:
+//!
+//! ```yaml
+//! # Old                       # New
+//! - {name: a, port: 1}        - x                       # equal to the last
+//! - {host: h, tls: true}      - {name: a, port: 2}      # named as the first
+//! - x                         - {tls: true, url: u}     # much like the second
+//! ```
 
 use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use crate::value::Value;
+use crate::value::{Audience, Reading, Value};
 
 /// Fields that name a list's items, the most telling first.
 const IDENTITY_FIELDS: [&str; 11] = [
@@ -21,23 +30,29 @@ const IDENTITY_FIELDS: [&str; 11] = [
     "image",
 ];
 
+/// Two collections are one if so many of their entries in a hundred are the same.
+const LEAST_LIKENESS: usize = 34;
+
 /// Comparing every leftover item with every other stops at this many pairs.
 const MOST_COMPARISONS: usize = 40_000;
 
 /// For each wanted item, the index of the old item that it continues.
-pub fn pair(old: &[Value], wanted: &[Value]) -> Vec<Option<usize>> {
-    let mut pairing = Pairing {
+pub fn pair(old: &[Value], wanted: &[Value], audience: Audience) -> Vec<Option<usize>> {
+    let mut pairing = ItemPairing {
         old,
         wanted,
+        audience,
         partners: vec![None; wanted.len()],
         is_taken: vec![false; old.len()],
     };
     pairing.by_common_ends();
-    pairing.by_key(|item| Some(item.fingerprint()));
+    pairing.by_key(|item| Some(item.fingerprint(audience.reading())));
     pairing.by_key(resource_identity);
     for field in IDENTITY_FIELDS {
         pairing.by_key(|item| {
-            item.get(field).filter(|value| value.as_scalar().is_some()).map(Value::fingerprint)
+            item.get(field)
+                .filter(|value| value.as_scalar().is_some())
+                .map(|it| it.fingerprint(Reading::Core))
         });
     }
     pairing.by_similarity();
@@ -49,20 +64,22 @@ fn resource_identity(item: &Value) -> Option<u64> {
     let fields = [item.get("kind")?, item.at(&["metadata", "name"])?];
     Some(
         Value::seq(fields.into_iter().chain(item.at(&["metadata", "namespace"])).cloned())
-            .fingerprint(),
+            .fingerprint(Reading::Core),
     )
 }
 
-struct Pairing<'v> {
+struct ItemPairing<'v> {
     old: &'v [Value],
     wanted: &'v [Value],
+    audience: Audience,
     partners: Vec<Option<usize>>,
     is_taken: Vec<bool>,
 }
 
-impl Pairing<'_> {
+impl ItemPairing<'_> {
     fn link(&mut self, old: usize, wanted: usize) {
-        (self.partners[wanted], self.is_taken[old]) = (Some(old), true);
+        self.partners[wanted] = Some(old);
+        self.is_taken[old] = true;
     }
 
     fn leftovers(&self) -> (Vec<usize>, Vec<usize>) {
@@ -72,17 +89,25 @@ impl Pairing<'_> {
 
     /// Equal items in equal places come first, so that repeated items do not trade comments.
     fn by_common_ends(&mut self) {
-        let (old, wanted) = (self.old, self.wanted);
+        let (old, wanted, audience) = (self.old, self.wanted, self.audience);
+        let is_same = |(old, new): &(&Value, &Value)| audience.accepts(old, new);
         if old.len() == wanted.len() {
-            return (0..old.len())
-                .filter(|&at| old[at] == wanted[at])
-                .for_each(|at| self.link(at, at));
+            for (at, items) in old.iter().zip(wanted).enumerate() {
+                if is_same(&items) {
+                    self.link(at, at);
+                }
+            }
+            return;
         }
-        let prefix = old.iter().zip(wanted).take_while(|(old, new)| old == new).count();
+        let prefix = old.iter().zip(wanted).take_while(is_same).count();
         let from_end = old[prefix..].iter().rev().zip(wanted[prefix..].iter().rev());
-        let suffix = from_end.take_while(|(old, new)| old == new).count();
-        (0..prefix).for_each(|at| self.link(at, at));
-        (1..=suffix).for_each(|back| self.link(old.len() - back, wanted.len() - back));
+        let suffix = from_end.take_while(is_same).count();
+        for at in 0..prefix {
+            self.link(at, at);
+        }
+        for back in 1..=suffix {
+            self.link(old.len() - back, wanted.len() - back);
+        }
     }
 
     fn by_key(&mut self, key: impl Fn(&Value) -> Option<u64>) {
@@ -106,17 +131,17 @@ impl Pairing<'_> {
     /// Pairs collections that have much in common, the likest first.
     fn by_similarity(&mut self) {
         let (old, wanted) = self.leftovers();
-        if old.len() * wanted.len() > MOST_COMPARISONS {
+        if old.is_empty() || old.len() * wanted.len() > MOST_COMPARISONS {
             return;
         }
         let old_parts: Vec<Vec<u64>> = old.iter().map(|&at| parts(&self.old[at])).collect();
         let mut candidates = Vec::new();
-        for &at in wanted.iter().filter(|_| !old.is_empty()) {
+        for &at in &wanted {
             let new = parts(&self.wanted[at]);
             for (&old_at, old) in old.iter().zip(&old_parts) {
                 let common = new.iter().filter(|part| old.binary_search(part).is_ok()).count();
                 let percent = 100 * common / old.len().max(new.len()).max(1);
-                if percent >= 34 {
+                if percent >= LEAST_LIKENESS {
                     candidates.push((std::cmp::Reverse(percent), at.abs_diff(old_at), at, old_at));
                 }
             }
@@ -145,7 +170,8 @@ impl Pairing<'_> {
 /// The fingerprints of a collection's entries, sorted. A map inside it counts by its own entries.
 fn parts(value: &Value) -> Vec<u64> {
     let part = |key: Option<&Value>, item: &Value| {
-        key.map_or(0, Value::fingerprint).rotate_left(1) ^ item.fingerprint()
+        key.map_or(0, |it| it.fingerprint(Reading::Core)).rotate_left(1)
+            ^ item.fingerprint(Reading::Core)
     };
     let mut parts = Vec::new();
     for (key, item) in value.entries().take(64) {
@@ -160,7 +186,9 @@ fn parts(value: &Value) -> Vec<u64> {
 
 fn has_same_shape(old: &Value, wanted: &Value) -> bool {
     match (old.pairs().first(), wanted.is_map()) {
-        (Some((key, _)), true) => wanted.pairs().iter().any(|(name, _)| name.same_key(key)),
+        (Some((key, _)), true) => {
+            wanted.pairs().iter().any(|(name, _)| name.same_key(key, Reading::Core))
+        }
         _ => old.is_seq() == wanted.is_seq() && old.is_map() == wanted.is_map(),
     }
 }

@@ -38,8 +38,66 @@ fn a_no_break_space_is_text_and_not_the_end_of_a_line() {
 
 #[test]
 fn zeros_that_a_tool_dropped_come_back_and_those_that_a_person_added_stay() {
-    check("[0644, 0644, 1.20, 1]", "[420, 644, 1.2, 1.0]", "[0644, 0644, 1.20, 1]");
+    check("[1.20, 1, 2.0]", "[1.2, 1.0, 2]", "[1.20, 1, 2.0]");
     check("[644, 1.2]", "[0644, 1.20]", "[0644, 1.20]");
+}
+
+const RESOURCE: &str = "apiVersion: v1\nkind: K\n";
+
+#[track_caller]
+fn check_resource(original: &str, edited: &str, expected: &str) {
+    let [original, edited, expected] =
+        [original, edited, expected].map(|it| RESOURCE.to_owned() + it);
+    check(&original, &edited, &expected);
+}
+
+#[test]
+fn a_resource_changes_where_kubernetes_reads_a_change() {
+    check_resource("a: [0644, yes, 1_000]\n", "a: [420, true, 1000]\n", "a: [0644, yes, 1_000]\n");
+    check_resource("a: [0644, yes, 'no']\n", "a: [644, 'yes', no]\n", "a: [644, \"yes\", no]\n");
+    check_resource("on: 1 # a\noff: 2 # b\n", "'true': 1\n'false': 2\n", "on: 1 # a\noff: 2 # b\n");
+    check_resource(
+        "on: 1 # a\noff: 2 # b\n",
+        "'on': 1\n'off': 2\n",
+        "\"on\": 1 # a\n\"off\": 2 # b\n",
+    );
+}
+
+#[test]
+fn a_value_that_only_moves_keeps_its_spelling() {
+    check_resource(
+        "a: [0644, 1.10, yes]\nb: {c: 0}\n",
+        "a: []\nb: {c: 0, d: [true, 420, 1.1]}\n",
+        "a: []\nb: {c: 0, d: [yes, 0644, 1.10]}\n",
+    );
+    check_resource("a: 0644\n", "a: 420\nb: 420\n", "a: 0644\nb: 420\n");
+    // To a reader of YAML 1.2, that would be another number.
+    check("a: [0644]\nb: [0]\n", "a: []\nb: [0, 420]\n", "a: []\nb: [0, 420]\n");
+}
+
+#[test]
+fn other_yaml_changes_where_either_reading_does() {
+    check("[0644, 0644, yes, yes]", "[420, 644, true, 'yes']", "[420, 644, true, \"yes\"]");
+}
+
+#[test]
+fn a_key_goes_below_a_merge_that_would_override_it() {
+    let text = |map: &str| format!("a: &x {{k: base}}\nb: {map}\n");
+    for check in [check, check_resource] {
+        check(&text("{z: 1, <<: *x}"), &text("{k: own, z: 1}"), &text("{z: 1, <<: *x, k: own}"));
+        check(&text("{k: own, <<: *x}"), &text("{k: own}"), &text("{<<: *x, k: own}"));
+        check(&text("{<<: *x, k: own}"), &text("{k: own}"), &text("{<<: *x, k: own}"));
+        check(&text("{k: own, <<: *x}"), &text("{k: own, <<: *x}"), &text("{k: own, <<: *x}"));
+    }
+    // A resource's overridden key is read by no one, and any other file's may be.
+    check_resource(&text("{k: own, <<: *x}"), &text("{k: base}"), &text("{k: own, <<: *x}"));
+    check(&text("{k: own, <<: *x}"), &text("{k: base}"), &text("{k: base, <<: *x}"));
+    check(&text("{k: own, <<: *x}"), &text("{k: new, <<: *x}"), &text("{k: new, <<: *x}"));
+}
+
+#[test]
+fn a_file_of_comments_alone_keeps_them_when_it_gains_data() {
+    check("# nothing yet\n", "a: 1\n", "# nothing yet\na: 1\n");
 }
 
 #[test]
@@ -136,7 +194,9 @@ fn a_map_that_becomes_a_first_key_does_not_make_a_template() {
 #[test]
 fn a_number_keeps_its_value_in_json() {
     let vast = format!("0{}", "9".repeat(50));
-    for (number, written) in [("0644", "420"), ("0x10", "16"), (".inf", ".inf"), (&vast, &vast)] {
+    for (number, written) in [("0644", "644"), ("0x10", "16"), (".inf", ".inf"), (&vast, &vast)] {
         check(r#"{"k": 1}"#, &format!("k: {number}"), &format!(r#"{{"k": {written}}}"#));
     }
+    let resource = |mode: &str| format!(r#"{{"apiVersion": "v1", "kind": "K", "mode": {mode}}}"#);
+    check(&resource("1"), &format!("{RESOURCE}mode: 0644"), &resource("420"));
 }

@@ -2,10 +2,9 @@
 
 use std::cmp::Ordering;
 
-use crate::diagnostic::{Report, Result};
-use crate::edit::documents::{self, Frame};
-use crate::edit::open_end;
-use crate::syntax::{self, Node, Tree};
+use crate::diagnostic::Result;
+use crate::edit::{Part, Stream};
+use crate::syntax::{Node, Tree};
 use crate::text;
 
 const FIRST_KINDS: &str = "Namespace ResourceQuota StorageClass CustomResourceDefinition ServiceAccount \
@@ -34,18 +33,18 @@ impl KindOrder {
     /// What a resource is sorted by, or `None` for a document that is no resource.
     pub fn key(&self, root: Node<'_>) -> Option<SortKey> {
         let kind = root.get("kind")?.text()?;
-        let place = |kinds: &[String]| {
-            kinds.iter().rposition(|listed| *listed == kind).map(|at| at as isize)
+        let place = |kinds: &[String]| kinds.iter().rposition(|listed| *listed == kind);
+        let rank = match (place(&self.last), place(&self.first)) {
+            (Some(at), _) => KindRank::Last(at),
+            (None, Some(at)) => KindRank::First(at),
+            (None, None) => KindRank::Unlisted,
         };
-        let rank = place(&self.last)
-            .map(|at| at + 1)
-            .or(place(&self.first).map(|at| at - self.first.len() as isize));
         let api_version = root.text_at(&["apiVersion"]);
         let (group, version) = api_version.split_once('/').unwrap_or(("", &api_version));
         let or = |text: &str, blank: &str| if text.is_empty() { blank } else { text }.to_owned();
         let metadata = |field: &str| root.text_at(&["metadata", field]);
         Some(SortKey {
-            rank: rank.unwrap_or(0),
+            rank,
             is_core_namespace: kind == "Namespace" && group.is_empty(),
             type_name: format!("{}_{}_{}", or(group, "~G"), or(version, "~V"), or(&kind, "~K")),
             identity: format!(
@@ -57,9 +56,16 @@ impl KindOrder {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum KindRank {
+    First(usize),
+    Unlisted,
+    Last(usize),
+}
+
 #[derive(PartialEq, Eq)]
 pub struct SortKey {
-    rank: isize,
+    rank: KindRank,
     is_core_namespace: bool,
     type_name: String,
     identity: String,
@@ -69,7 +75,7 @@ impl Ord for SortKey {
     fn cmp(&self, other: &SortKey) -> Ordering {
         // The core Namespace precedes other groups' kinds of that name, though `~G` sorts last.
         // Where Namespace has no rank of its own, that rule is not transitive, and is dropped.
-        let leads = |key: &SortKey| !(key.is_core_namespace && key.rank != 0);
+        let leads = |key: &SortKey| !(key.is_core_namespace && key.rank != KindRank::Unlisted);
         (self.rank, leads(self), &self.type_name, &self.identity).cmp(&(
             other.rank,
             leads(other),
@@ -92,53 +98,30 @@ pub fn has_ytt_control(tree: &Tree<'_>) -> bool {
         .any(|it| text[it.clone()].starts_with("#@") && text::column(text, it.start) == 0)
 }
 
-/// The tree with its resources in order, or `None` if they are already. Documents that are no
+/// The text with its resources in order, or `None` if they are already. Documents that are no
 /// resources, or are exempt, keep their places.
-pub fn sort_documents(tree: &Tree<'_>, order: &KindOrder) -> Result<Option<Tree<'static>>> {
-    let text = tree.text();
+pub fn sort_documents(tree: &Tree<'_>, order: &KindOrder) -> Result<Option<String>> {
     if has_ytt_control(tree) {
         return Ok(None);
     }
-    let key = |(index, root): (usize, Node<'_>)| {
-        Some((order.key(root).filter(|_| !tree.exemptions().covers(root.start()))?, index))
-    };
-    let mut keyed: Vec<(SortKey, usize)> = tree.roots().enumerate().filter_map(key).collect();
+    let mut keyed: Vec<(SortKey, usize)> = Vec::new();
+    for (number, root) in tree.roots().enumerate() {
+        if !tree.exemptions().covers(root.start())
+            && let Some(key) = order.key(root)
+        {
+            keyed.push((key, number));
+        }
+    }
     if keyed.is_sorted() {
         return Ok(None);
     }
-    let mut sources: Vec<usize> = (0..tree.documents().len()).collect();
-    let places: Vec<usize> = keyed.iter().map(|(_, index)| *index).collect();
+    let places: Vec<usize> = keyed.iter().map(|(_, number)| *number).collect();
     keyed.sort();
-    places.into_iter().zip(keyed).for_each(|(place, (_, index))| sources[place] = index);
-
-    if let Some(closed) =
-        open_end::closed(tree).filter(|_| sources.last() != Some(&(sources.len() - 1)))
-    {
-        return sort_documents(&syntax::parse(closed)?, order);
+    let mut parts: Vec<Part<'_>> = (0..tree.documents().len()).map(Part::Kept).collect();
+    for (place, (_, number)) in places.into_iter().zip(keyed) {
+        parts[place] = Part::Kept(number);
     }
-    let (frame, spans) = (Frame::of(text), documents::spans(tree));
-    let document = |&index: &usize| {
-        if index == 0 {
-            frame.without_header(&text[spans[0].clone()])
-        } else {
-            &text[spans[index].clone()]
-        }
-    };
-    let sorted = syntax::parse_made(frame.join(sources.iter().map(document)))?;
-    let root = |index: usize| tree.node(tree.documents()[index].root);
-    let comments = |tree: &Tree<'_>| {
-        let mut comments: Vec<String> = tree.comment_texts().map(str::to_owned).collect();
-        comments.sort_unstable();
-        comments
-    };
-    let is_permutation = sorted.documents().len() == sources.len()
-        && sorted.roots().zip(&sources).all(|(new, &index)| syntax::same_subtree(root(index), new))
-        && comments(tree) == comments(&sorted);
-    if is_permutation {
-        Ok(Some(sorted))
-    } else {
-        Err(Report::bug("sorting would change a document"))
-    }
+    Stream::of(tree).rebuild(&parts)
 }
 
 #[cfg(test)]
@@ -147,9 +130,9 @@ mod tests {
 
     #[track_caller]
     fn check(before: &str, after: &str) {
-        let tree = syntax::parse(before).unwrap();
+        let tree = crate::syntax::parse(before).unwrap();
         let sorted = sort_documents(&tree, &KindOrder::new(vec![], vec![])).unwrap();
-        assert_eq!(sorted.map_or(before.to_owned(), Tree::into_text), after);
+        assert_eq!(sorted.as_deref().unwrap_or(before), after);
     }
 
     #[test]
@@ -169,11 +152,19 @@ mod tests {
     }
 
     #[test]
-    fn a_block_scalar_that_ended_the_file_gains_no_newline() {
-        check("kind: Job\n---\nkind: Role\nk: |\n  x", "kind: Role\nk: |-\n  x\n---\nkind: Job\n");
+    fn a_comment_that_only_mentions_a_licence_is_no_header() {
+        check(
+            "# The license server.\nkind: Job\n---\nkind: Role\n",
+            "kind: Role\n---\n# The license server.\nkind: Job\n",
+        );
+    }
+
+    #[test]
+    fn a_block_scalar_that_ended_the_file_keeps_the_value_that_kubectl_reads() {
+        check("kind: Job\n---\nkind: Role\nk: |\n  x", "kind: Role\nk: |\n  x\n---\nkind: Job\n");
         check(
             "kind: Job\n---\nkind: Role\nk: |+\n  x\n\n  ",
-            "kind: Role\nk: |+\n  x\n\n---\nkind: Job\n",
+            "kind: Role\nk: |+\n  x\n\n  \n---\nkind: Job\n",
         );
     }
 

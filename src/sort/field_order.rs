@@ -40,9 +40,9 @@ pub(super) const USER_MAPS: [&str; 13] = [
     "volumeAttributes",
 ];
 
-/// A field's place in the order. Unknown fields share the last.
-pub(super) fn rank(field: &str) -> usize {
-    static RANKS: LazyLock<HashMap<&str, usize>> =
+/// A known field's place in the order.
+pub(super) fn place(field: &str) -> Option<usize> {
+    static PLACES: LazyLock<HashMap<&str, usize>> =
         LazyLock::new(|| FIELDS.split(' ').zip(0..).collect());
-    RANKS.get(field).copied().unwrap_or(usize::MAX)
+    PLACES.get(field).copied()
 }

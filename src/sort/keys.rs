@@ -1,14 +1,13 @@
 //! Ordering the keys of maps.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use foldhash::HashSet;
 
-use super::field_order::{USER_MAPS, rank};
+use super::field_order::{self, USER_MAPS};
+use super::reorder;
 use crate::diagnostic::Result;
-use crate::edit::{Editor, Slot, open_end};
+use crate::edit::{Editor, open_end};
 use crate::syntax::{BlockHeader, Chomping, Entry, Exemptions, Kind, Node, Tree};
 use crate::text;
 
@@ -25,7 +24,9 @@ pub enum Keys {
 /// The tree with its keys in order, or `None` if they are already.
 pub fn sort_keys(tree: &Tree<'_>, order: Keys) -> Result<Option<Tree<'static>>> {
     let mut editor = Editor::new(tree);
-    tree.roots().for_each(|root| plan_key_order(&mut editor, root, order));
+    for root in tree.roots() {
+        plan_key_order(&mut editor, root, order);
+    }
     editor.apply()
 }
 
@@ -66,7 +67,8 @@ impl<'t> Sorter<'_, 't> {
         }
         for entry in node.entries().filter(|entry| entry.value.kind().is_collection()) {
             if !self.exemptions.covers(entry.start()) {
-                let key = entry.key.filter(|_| name != "properties").and_then(Node::scalar);
+                let key =
+                    if name == "properties" { None } else { entry.key.and_then(Node::scalar) };
                 self.visit(entry.value, &key.unwrap_or_default());
             }
         }
@@ -93,27 +95,19 @@ impl<'t> Sorter<'_, 't> {
         let entries: Vec<Entry<'t>> = map.entries().collect();
         let is_root = map.parent().is_none();
         let mut run = 0;
-        let mut keyed: Vec<(usize, Name<'t>, usize)> = Vec::with_capacity(entries.len());
+        let mut keyed: Vec<(KeyRank, Name<'t>, usize)> = Vec::with_capacity(entries.len());
         for (index, entry) in entries.iter().enumerate() {
             let name = entry.head().scalar().unwrap_or_default();
             keyed.push(match self.order {
                 Keys::Alphabetical => {
                     run += usize::from(index > 0 && starts_run(map, entries[index - 1], *entry));
-                    (run, Name::new(name), index)
+                    (KeyRank::Run(run), Name::new(name), index)
                 }
-                // Some libraries let a merge override the keys before it.
-                Keys::Kubernetes if entry.head().is_merge_key() => (0, Name::default(), index),
-                Keys::Kubernetes => {
-                    let leading = ["apiVersion", "kind", "metadata"]
-                        .iter()
-                        .position(|it| is_root && *it == name);
-                    (
-                        leading.map_or(rank(&name).saturating_add(4), |place| place + 1),
-                        Name::default(),
-                        index,
-                    )
+                Keys::Kubernetes if entry.head().is_merge_key() => {
+                    (KeyRank::Merge, Name::default(), index)
                 }
-                Keys::Catalog => (rank(&name), Name::new(name), index),
+                Keys::Kubernetes => (KeyRank::of(&name, is_root), Name::default(), index),
+                Keys::Catalog => (KeyRank::of(&name, false), Name::new(name), index),
             });
         }
         if !keyed.is_sorted() {
@@ -123,6 +117,27 @@ impl<'t> Sorter<'_, 't> {
                 map,
                 &keyed.into_iter().map(|(_, _, index)| index).collect::<Vec<_>>(),
             );
+        }
+    }
+}
+
+/// What orders keys before their names do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum KeyRank {
+    Merge,
+    /// One of the three keys that open a resource.
+    Opening(usize),
+    Known(usize),
+    Unknown,
+    /// In alphabetical order, which run of entries the key is in.
+    Run(usize),
+}
+
+impl KeyRank {
+    fn of(name: &str, is_root: bool) -> KeyRank {
+        match ["apiVersion", "kind", "metadata"].iter().position(|it| *it == name) {
+            Some(place) if is_root => KeyRank::Opening(place),
+            _ => field_order::place(name).map_or(KeyRank::Unknown, KeyRank::Known),
         }
     }
 }
@@ -176,49 +191,6 @@ fn starts_run(map: Node<'_>, one: Entry<'_>, next: Entry<'_>) -> bool {
         && (keeps_blank_lines(one) || keeps_blank_lines(next) || text::has_blank_line(gap()))
 }
 
-/// Puts a collection's entries in the order of `wanted`, a list of their indexes, except that an
-/// entry waits for those that hold the anchors of its aliases.
-pub fn reorder<'t>(editor: &mut Editor<'t>, collection: Node<'t>, wanted: &[usize]) {
-    let entries: Vec<Entry<'t>> = collection.entries().collect();
-    if !collection.tree().has_properties() {
-        return editor.set_entries(
-            collection,
-            wanted.iter().map(|&index| Slot::Keep(entries[index])).collect(),
-        );
-    }
-    let entry_of =
-        |node: Node<'_>| entries.partition_point(|entry| entry.value.subtree().end <= node.id());
-    let mut waits_for = vec![0; entries.len()];
-    let mut users: Vec<Vec<usize>> = vec![Vec::new(); entries.len()];
-    for alias in collection
-        .descendants()
-        .filter(|node| node.kind() == Kind::Alias && node.resolve().id() > collection.id())
-    {
-        let (user, holder) = (entry_of(alias), entry_of(alias.resolve()));
-        if user != holder {
-            waits_for[user] += 1;
-            users[holder].push(user);
-        }
-    }
-    let mut place = vec![0; entries.len()];
-    wanted.iter().enumerate().for_each(|(at, &index)| place[index] = at);
-    let mut ready: BinaryHeap<Reverse<usize>> = (0..entries.len())
-        .filter(|&index| waits_for[index] == 0)
-        .map(|index| Reverse(place[index]))
-        .collect();
-    let mut slots = Vec::with_capacity(entries.len());
-    while let Some(Reverse(at)) = ready.pop() {
-        slots.push(Slot::Keep(entries[wanted[at]]));
-        for &user in &users[wanted[at]] {
-            waits_for[user] -= 1;
-            if waits_for[user] == 0 {
-                ready.push(Reverse(place[user]));
-            }
-        }
-    }
-    editor.set_entries(collection, slots);
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -257,6 +229,21 @@ mod tests {
     fn an_alias_stays_after_its_anchor() {
         check(Keys::Alphabetical, "z: &z 1\nb: 2\na: *z\n", "b: 2\nz: &z 1\na: *z\n");
         check(Keys::Alphabetical, "c: &x 1\nb: *x\na: &x 2\n", "c: &x 1\nb: *x\na: &x 2\n");
+    }
+
+    #[test]
+    fn no_key_passes_another_that_gives_the_same_field() {
+        let base = "a: &a {'10': old, name: old}\n";
+        for order in [Keys::Alphabetical, Keys::Kubernetes, Keys::Catalog] {
+            for map in ["{name: new, <<: *a}", "{<<: *a, '10': new}", "{<<: *a, name: new}"] {
+                let text = format!("apiVersion: v1\nkind: K\n{base}b: {map}\n");
+                let tree = crate::syntax::parse(&text).unwrap();
+                let sorted = sort_keys(&tree, order).unwrap().map_or(text.clone(), Tree::into_text);
+                assert!(sorted.lines().any(|line| line == format!("b: {map}")), "{sorted}");
+            }
+        }
+        check(Keys::Alphabetical, "{z: 1, <<: {z: 2}, b: 3}", "{b: 3, z: 1, <<: {z: 2}}");
+        check(Keys::Alphabetical, "{true: 1, on: 2, a: 3}", "{a: 3, true: 1, on: 2}");
     }
 
     #[test]

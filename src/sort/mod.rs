@@ -3,6 +3,8 @@
 mod documents;
 mod field_order;
 mod keys;
+mod reorder;
 
 pub use documents::{KindOrder, has_ytt_control, sort_documents};
-pub use keys::{Keys, plan_key_order, reorder, sort_keys};
+pub use keys::{Keys, plan_key_order, sort_keys};
+pub use reorder::reorder;

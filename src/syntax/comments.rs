@@ -1,4 +1,5 @@
-//! Which node a comment belongs to. This is the only place that decides.
+//! Which node a comment belongs to. This is the only place that decides, with `header` for the
+//! comments that belong to no node but to the file.
 //!
 //! ```yaml
 //! # The file's header stays on top.
@@ -12,8 +13,15 @@
 //!   # Deeper than `b` and below it: moves with it.
 //! ```
 
-use super::{BlockHeader, Entry, Kind, Node};
+use super::{BlockHeader, Entry, Kind, Node, Tree};
 use crate::text::{self, Span};
+
+impl Tree<'_> {
+    /// The comments that start inside `span`.
+    pub fn comment_texts_in(&self, span: Span) -> impl DoubleEndedIterator<Item = &str> {
+        self.comments_in(span).map(|comment| &self.text()[comment])
+    }
+}
 
 impl<'t> Node<'t> {
     /// The offset after which only this node's line comment can follow on the line, if there is
@@ -43,37 +51,61 @@ impl<'t> Node<'t> {
     pub fn line_comment(self) -> Option<Span> {
         let (text, site) = (self.tree().text(), self.comment_site()?);
         let start = text.len() - text[site..].trim_start_matches([' ', '\t']).len();
-        text[start..].starts_with('#').then(|| self.tree().comments_in(start..start + 1).next())?
+        if !text[start..].starts_with('#') {
+            return None;
+        }
+        self.tree().comments_in(start..start + 1).next()
     }
 
     pub fn line_comment_text(self) -> Option<&'t str> {
         self.line_comment().map(|comment| &self.tree().text()[comment])
     }
 
+    /// The comment lines above the entry whose value this is, or above a document's root.
+    pub fn comments_above(self) -> Option<Span> {
+        match self.parent() {
+            Some(parent) => Entry::of_value(self).comments_above(parent),
+            None => self.comments_above_root(),
+        }
+    }
+
     /// For a document's root, the comment lines directly above it.
     pub fn comments_above_root(self) -> Option<Span> {
-        lines_above(self, self.outer_start(), usize::MAX)
+        lines_above(self, self.outer_start(), None)
     }
 }
 
-impl Entry<'_> {
+impl<'t> Entry<'t> {
+    /// The entry that `value` is the value of.
+    pub fn of_value(value: Node<'t>) -> Entry<'t> {
+        Entry { key: value.key(), value }
+    }
+
+    /// The key and the value, with all below them.
+    pub fn nodes(self) -> impl Iterator<Item = Node<'t>> {
+        self.key.into_iter().chain([self.value]).flat_map(Node::descendants)
+    }
+
+    /// Comments above a root's first entry are the document's, and not that entry's.
+    pub fn can_have_comments_above(self, collection: Node<'_>) -> bool {
+        let opens_document = collection.indicator().is_none() && self.start() == collection.start();
+        self.starts_line() && !opens_document
+    }
+
     /// Whether only white space precedes the entry on its line, which is not so in `- a: 1`.
     pub fn starts_line(self) -> bool {
         starts_line(self.value.tree().text(), self.start())
     }
 
     /// The whole lines of comment that belong above this entry, without the last newline.
-    /// Those above a root's first entry are the document's header instead.
     pub fn comments_above(self, collection: Node<'_>) -> Option<Span> {
-        let is_first = self.start() == collection.start();
-        match (is_first, collection.indicator()) {
-            (true, None) if collection.kind().is_block_collection() => None,
-            (false, _) if collection.kind().is_block_collection() => {
-                let column = text::column(self.value.tree().text(), self.start());
-                lines_above(self.value, self.start(), column)
-            }
-            _ => lines_above(self.value, self.start(), usize::MAX),
+        if !self.can_have_comments_above(collection) {
+            return None;
         }
+        let follows_sibling =
+            collection.kind().is_block_collection() && self.start() != collection.start();
+        let column = text::column(self.value.tree().text(), self.start());
+        lines_above(self.value, self.start(), follows_sibling.then_some(column))
     }
 
     /// A block entry with all its comments: from the start of its first line, or from the entry
@@ -103,9 +135,9 @@ fn starts_line(text: &str, offset: usize) -> bool {
     before.is_none_or(|&byte| byte == b'\n')
 }
 
-/// The unbroken run of comment lines above `offset`. Lines that open the run deeper than `column`
-/// belong to the entry before.
-fn lines_above(node: Node<'_>, offset: usize, column: usize) -> Option<Span> {
+/// The unbroken run of comment lines above `offset`. Lines that open the run deeper than `column`,
+/// if one is given, belong to the entry before.
+fn lines_above(node: Node<'_>, offset: usize, column: Option<usize>) -> Option<Span> {
     let (tree, text) = (node.tree(), node.tree().text());
     if !starts_line(text, offset) {
         return None;
@@ -117,7 +149,7 @@ fn lines_above(node: Node<'_>, offset: usize, column: usize) -> Option<Span> {
             break;
         }
         next_line = text::line_start(text, comment.start);
-        if text::indentation(&text[next_line..]) <= column {
+        if column.is_none_or(|column| text::indentation(&text[next_line..]) <= column) {
             start = Some(next_line);
         }
     }

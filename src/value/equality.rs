@@ -1,133 +1,181 @@
-//! When two values hold the same data.
+//! When two values are the same.
 //!
-//! The rules forgive what a trip through JSON or another library does: the order of keys, quotes,
-//! a lost tag, `1.0` for `1`, a number as a key, and `288` for the file mode `0440`.
+//! `==` is strict: the same types, values and tags under both readings. Only spelling, comments and
+//! the order of keys do not count, so `0x10 == 16`, while `1.0 != 1` and `yes != "yes"`.
+//!
+//! Whether a file needs an edit is a wider question, which depends on who reads it: see
+//! [`Audience::accepts`].
 
 use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use super::read::percent_encode;
-use super::{Data, Scalar, Type, Value, parse_float, parse_int, parse_legacy_octal};
+use super::{Data, Reading, Scalar, Value, same_tag};
+use crate::syntax::Node;
 
 /// Maps up to this size are searched key by key.
 const FEW_KEYS: usize = 16;
 
 impl PartialEq for Value {
     fn eq(&self, other: &Value) -> bool {
-        if let (Some(tag), Some(other_tag)) = (&self.notes().tag, &other.notes().tag)
-            && !same_tag(tag, other_tag)
-        {
-            return false;
-        }
-        match (&self.data, &other.data) {
-            (Data::Scalar(one), Data::Scalar(other)) => one.same_data(other),
-            (Data::Seq(one), Data::Seq(other)) => one == other,
-            (Data::Map(one), Data::Map(other)) => {
-                let mut index = KeyIndex::default();
-                one.len() == other.len()
-                    && one.iter().zip(other).all(|((key, value), level)| {
-                        match key.same_key(&level.0) {
-                            true => *value == level.1,
-                            false => index.find(other, key).is_some_and(|at| *value == other[at].1),
-                        }
-                    })
-            }
-            _ => false,
-        }
+        Comparison::Strict.values(self, other)
     }
 }
 
-impl Scalar {
-    fn same_data(&self, other: &Scalar) -> bool {
-        match (self.value_type(), other.value_type()) {
-            (one, two) if self.text == other.text => one == two,
-            (Type::Null, Type::Null) => true,
-            (Type::Bool, Type::Bool) => self.text.eq_ignore_ascii_case(&other.text),
-            (Type::Int, Type::Int) => {
-                let readings =
-                    |text: &str| [parse_int(text), parse_legacy_octal(text)].into_iter().flatten();
-                let both_octal =
-                    parse_legacy_octal(&self.text).zip(parse_legacy_octal(&other.text));
-                both_octal.map_or_else(
-                    || readings(&self.text).any(|one| readings(&other.text).any(|two| one == two)),
-                    |(one, two)| one == two,
-                )
+impl Eq for Value {}
+
+/// Whose reading of a document counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// A resource is for Kubernetes, to which `0644` and `420` are one file mode.
+    Kubernetes,
+    /// Any other YAML may have either kind of reader.
+    Both,
+    /// Any other JSON. It cannot spell what the readings differ on, so one of them must be chosen.
+    Core,
+}
+
+impl Audience {
+    pub fn of(root: Node<'_>) -> Audience {
+        if root.is_resource() {
+            Audience::Kubernetes
+        } else if root.is_json() {
+            Audience::Core
+        } else {
+            Audience::Both
+        }
+    }
+
+    /// The reading that decides where the two differ.
+    pub fn reading(self) -> Reading {
+        if self == Audience::Kubernetes { Reading::Kubernetes } else { Reading::Core }
+    }
+
+    pub fn readings(self) -> &'static [Reading] {
+        match self {
+            Audience::Kubernetes => &[Reading::Kubernetes],
+            Audience::Both => &Reading::BOTH,
+            Audience::Core => &[Reading::Core],
+        }
+    }
+
+    /// Whether `found` can stay where `wanted` is asked for: each reader gets the same JSON from
+    /// both. Unlike `==`, this overlooks what a trip through JSON loses, which is the `.0` of a
+    /// number, the type of a key, and a tag that `wanted` no longer has.
+    pub fn accepts(self, found: &Value, wanted: &Value) -> bool {
+        Comparison::For(self).values(found, wanted)
+    }
+
+    /// As [`Audience::accepts`], for keys.
+    pub fn accepts_key(self, found: &Value, wanted: &Value) -> bool {
+        self.readings().iter().all(|&reading| found.same_key(wanted, reading))
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Comparison {
+    Strict,
+    For(Audience),
+}
+
+impl Comparison {
+    fn values(self, one: &Value, other: &Value) -> bool {
+        if !self.notes(one, other) {
+            return false;
+        }
+        match (&one.data, &other.data) {
+            (Data::Scalar(one), Data::Scalar(other)) => self.scalars(one, other),
+            (Data::Seq(one), Data::Seq(other)) => {
+                one.len() == other.len() && one.iter().zip(other).all(|(a, b)| self.values(a, b))
             }
-            (Type::Int | Type::Float, Type::Int | Type::Float) => self
-                .number()
-                .zip(other.number())
-                .is_some_and(|(one, two)| one == two || one.is_nan() && two.is_nan()),
+            (Data::Map(one), Data::Map(other)) => self.maps(one, other),
             _ => false,
         }
     }
 
-    fn number(&self) -> Option<f64> {
-        parse_float(&self.text).or_else(|| parse_int(&self.text).map(|integer| integer as f64))
+    fn notes(self, one: &Value, other: &Value) -> bool {
+        let (one, other) = (one.notes(), other.notes());
+        let has_same_tag = same_tag(one.tag.as_deref(), other.tag.as_deref());
+        match self {
+            Comparison::Strict => has_same_tag,
+            Comparison::For(_) => {
+                let is_wrongly_overridden = one.is_overridden && !other.is_overridden;
+                (has_same_tag || other.tag.is_none()) && !is_wrongly_overridden
+            }
+        }
+    }
+
+    fn scalars(self, one: &Scalar, other: &Scalar) -> bool {
+        if one == other {
+            return true;
+        }
+        match self {
+            Comparison::Strict => {
+                Reading::BOTH.iter().all(|&reading| one.meaning(reading) == other.meaning(reading))
+            }
+            Comparison::For(audience) => audience
+                .readings()
+                .iter()
+                .all(|&reading| one.meaning(reading).in_json() == other.meaning(reading).in_json()),
+        }
+    }
+
+    fn keys(self, one: &Value, other: &Value) -> bool {
+        match self {
+            Comparison::Strict => one == other,
+            Comparison::For(audience) => audience.accepts_key(one, other),
+        }
+    }
+
+    fn maps(self, one: &[(Value, Value)], other: &[(Value, Value)]) -> bool {
+        let mut index = KeyIndex::new(match self {
+            Comparison::Strict => Reading::Kubernetes,
+            Comparison::For(audience) => audience.reading(),
+        });
+        let has_pair = |(at, (key, value)): (usize, &(Value, Value))| {
+            // Keys are usually in the same order.
+            let partner = if self.keys(key, &other[at].0) {
+                Some(at)
+            } else {
+                index.find_by(other, key, |name| self.keys(key, name))
+            };
+            partner.is_some_and(|partner| self.values(value, &other[partner].1))
+        };
+        one.len() == other.len() && one.iter().enumerate().all(has_pair)
     }
 }
 
 impl Value {
-    /// Keys are compared as text, since JSON has no other kind.
-    pub fn same_key(&self, other: &Value) -> bool {
+    /// Whether one map cannot hold both as keys. Scalars count by their names, as in JSON.
+    pub fn same_key(&self, other: &Value, reading: Reading) -> bool {
         match (self.as_scalar(), other.as_scalar()) {
-            (Some(one), Some(other)) => one.text == other.text,
-            // Forgiving a lost tag would let one key equal two that differ.
-            _ => self == other && self.tag_count() == other.tag_count(),
+            (Some(one), Some(other)) => {
+                one == other || one.key_name(reading) == other.key_name(reading)
+            }
+            _ => self == other,
         }
     }
 
-    /// A hash that equal values nearly always share. The two readings of `0440` are the exception.
-    pub fn fingerprint(&self) -> u64 {
+    /// A hash that two values share if `reading` gets the same JSON from both.
+    pub fn fingerprint(&self, reading: Reading) -> u64 {
         match &self.data {
-            Data::Scalar(scalar) => match scalar.value_type() {
-                Type::Null => 0,
-                Type::Bool => hash(scalar.text.len()),
-                Type::Int | Type::Float => hash(scalar.number().map(f64::to_bits)),
-                Type::Str => hash(&scalar.text),
-            },
-            Data::Seq(items) => items.iter().fold(1, |sum, item| hash((sum, item.fingerprint()))),
+            Data::Scalar(scalar) => hash(scalar.meaning(reading).in_json()),
+            Data::Seq(items) => {
+                items.iter().fold(1, |sum, item| hash((sum, item.fingerprint(reading))))
+            }
+            // A sum does not depend on the order.
             Data::Map(pairs) => pairs.iter().fold(2, |sum: u64, (key, value)| {
-                sum.wrapping_add(hash((key.key_hash(), value.fingerprint())))
+                sum.wrapping_add(hash((key.key_hash(reading), value.fingerprint(reading))))
             }),
         }
     }
 
-    fn tag_count(&self) -> usize {
-        let inner = self.entries().flat_map(|(key, value)| key.into_iter().chain([value]));
-        usize::from(self.notes().tag.is_some()) + inner.map(Value::tag_count).sum::<usize>()
-    }
-
-    /// Spells every tag in full, so that no `%TAG` directive can give it another meaning.
-    pub fn spell_out_tags(&mut self) {
-        if let Some(tag) = self.notes().tag.as_deref().map(verbatim) {
-            self.notes_mut().tag = Some(tag);
+    fn key_hash(&self, reading: Reading) -> u64 {
+        match self.as_scalar() {
+            Some(scalar) => hash(scalar.key_name(reading)),
+            None => self.fingerprint(Reading::Kubernetes),
         }
-        match &mut self.data {
-            Data::Scalar(_) => {}
-            Data::Seq(items) => items.iter_mut().for_each(Value::spell_out_tags),
-            Data::Map(pairs) => pairs
-                .iter_mut()
-                .flat_map(|(key, value)| [key, value])
-                .for_each(Value::spell_out_tags),
-        }
-    }
-
-    fn key_hash(&self) -> u64 {
-        self.as_scalar().map_or_else(|| self.fingerprint(), |scalar| hash(&scalar.text))
-    }
-}
-
-pub fn same_tag(one: &str, other: &str) -> bool {
-    one == other || verbatim(one) == verbatim(other)
-}
-
-fn verbatim(tag: &str) -> String {
-    match tag.strip_prefix("!!") {
-        _ if tag.starts_with("!<") => tag.to_owned(),
-        Some(name) => format!("!<tag:yaml.org,2002:{}>", percent_encode(name)),
-        None => format!("!<{}>", percent_encode(tag)),
     }
 }
 
@@ -135,26 +183,41 @@ fn hash(item: impl std::hash::Hash) -> u64 {
     FixedState::default().hash_one(item)
 }
 
-/// Finds keys among a map's pairs, which may grow between calls, without going quadratic.
-#[derive(Default)]
+/// Finds keys among one map's pairs, which may grow between calls, without going quadratic.
 pub struct KeyIndex {
+    reading: Reading,
     places: HashMap<u64, usize>,
     indexed: usize,
 }
 
 impl KeyIndex {
+    pub fn new(reading: Reading) -> KeyIndex {
+        KeyIndex { reading, places: HashMap::default(), indexed: 0 }
+    }
+
     pub fn find(&mut self, pairs: &[(Value, Value)], key: &Value) -> Option<usize> {
+        let reading = self.reading;
+        self.find_by(pairs, key, |name| name.same_key(key, reading))
+    }
+
+    /// `is_match` must hold only for keys that have the name of `key`.
+    fn find_by(
+        &mut self,
+        pairs: &[(Value, Value)],
+        key: &Value,
+        is_match: impl Fn(&Value) -> bool,
+    ) -> Option<usize> {
         if pairs.len() > FEW_KEYS {
-            self.places.extend(
-                pairs.iter().zip(0..).skip(self.indexed).map(|((key, _), at)| (key.key_hash(), at)),
-            );
+            for (at, (name, _)) in pairs.iter().enumerate().skip(self.indexed) {
+                self.places.insert(name.key_hash(self.reading), at);
+            }
             self.indexed = pairs.len();
-            let at = *self.places.get(&key.key_hash())?;
-            if pairs[at].0.same_key(key) {
+            let at = *self.places.get(&key.key_hash(self.reading))?;
+            if is_match(&pairs[at].0) {
                 return Some(at);
             }
         }
-        pairs.iter().position(|(name, _)| name.same_key(key))
+        pairs.iter().position(|(name, _)| is_match(name))
     }
 }
 
@@ -162,32 +225,76 @@ impl KeyIndex {
 mod tests {
     use super::*;
 
-    fn same(one: &str, other: &str) -> bool {
-        let read = |text| Value::of(crate::syntax::parse(text).unwrap().root().unwrap()).unwrap();
-        read(one) == read(other)
+    fn read(text: &str, reading: Reading) -> Value {
+        Value::of(crate::syntax::parse(text).unwrap().root().unwrap(), reading).unwrap()
+    }
+
+    /// Whether the two are equal, and whether Kubernetes and both readers accept one for the other.
+    fn verdicts(found: &str, wanted: &str) -> [bool; 3] {
+        let accepts = |audience: Audience| {
+            audience.accepts(&read(found, audience.reading()), &read(wanted, audience.reading()))
+        };
+        let is_equal = Reading::BOTH.iter().all(|&it| read(found, it) == read(wanted, it));
+        [is_equal, accepts(Audience::Kubernetes), accepts(Audience::Both)]
     }
 
     #[test]
-    fn spelling_and_order_do_not_count() {
-        assert!(same(
-            "{a: 1.0, 80: ~, c: True, d: 0440, e: !Ref x}",
-            r#"{"e":"x","d":288,"c":true,"80":null,"a":1}"#
-        ));
-        assert!(same("a: &a {x: 1, y: 2}\nb: {y: 3, <<: *a}", "a: {x: 1, y: 2}\nb: {x: 1, y: 3}"));
-        assert!(same("!!str 1", "'1'"));
-    }
-
-    #[test]
-    fn types_list_order_and_large_integers_do() {
+    fn spelling_and_order_never_count() {
         for (one, other) in [
-            ("1", "'1'"),
+            ("{a: ~, b: True, c: 0x10, d: 1.50}", r#"{"d":1.5,"c":16,"b":true,"a":null}"#),
+            ("[&a {p: 1, q: 2}, {<<: *a, q: 3}]", "[{p: 1, q: 2}, {p: 1, q: 3}]"),
+            ("!!str 1", "'1'"),
+            (".nan", ".NaN"),
+        ] {
+            assert_eq!(verdicts(one, other), [true; 3], "{one}");
+        }
+    }
+
+    #[test]
+    fn what_json_loses_counts_only_for_equality() {
+        for (found, wanted) in [("1.0", "1"), ("{80: a}", "{'80': a}"), ("!Ref x", "x")] {
+            assert_eq!(verdicts(found, wanted), [false, true, true], "{found}");
+        }
+    }
+
+    #[test]
+    fn what_only_kubernetes_reads_alike_is_the_same_only_in_a_resource() {
+        for (found, wanted) in [
+            ("0644", "420"),
             ("yes", "true"),
+            ("{on: a}", "{'true': a}"),
+            ("{a: 1, <<: {a: 2}}", "{a: 2}"),
+        ] {
+            assert_eq!(verdicts(found, wanted), [false, true, false], "{found}");
+        }
+    }
+
+    #[test]
+    fn what_kubernetes_tells_apart_always_differs() {
+        for (found, wanted) in [
+            ("1", "'1'"),
+            ("yes", "'yes'"),
+            ("0644", "644"),
+            ("{on: a}", "{'on': a}"),
+            ("{a: 1, <<: {a: 2}}", "{a: 1}"),
             ("[a, b]", "[b, a]"),
             ("{}", "~"),
             ("!a x", "!b x"),
             ("9007199254740993", "9007199254740992"),
         ] {
-            assert!(!same(one, other), "{one} {other}");
+            assert_eq!(verdicts(found, wanted), [false; 3], "{found}");
+        }
+    }
+
+    #[test]
+    fn equality_is_symmetric_and_transitive() {
+        let texts = "0644 644 420 0o644 420.0 '420' yes true 'yes' !a~x !b~x x 1 1.0 1e0 1.00";
+        let values: Vec<Value> =
+            texts.split(' ').map(|it| read(&it.replace('~', " "), Reading::Core)).collect();
+        for one in &values {
+            for other in values.iter().filter(|other| one == *other) {
+                assert!(values.iter().all(|third| (third == one) == (third == other)), "{one:?}");
+            }
         }
     }
 }

@@ -2,90 +2,99 @@
 
 use std::fmt::Write;
 
-use super::{Data, Scalar, Type, Value, parse_float, parse_int, parse_legacy_octal};
+use super::{Data, Meaning, Reading, Scalar, Value};
+use crate::syntax::{Kind, Node};
 use crate::text;
 
-/// JSON on one line, or with `indent` spaces for each level.
+/// JSON on one line, or with `indent` spaces for each level, as YAML 1.2 reads the value.
 pub fn to_json(value: &Value, indent: Option<usize>) -> String {
-    let mut out = String::new();
-    push_json(&mut out, value, indent, 0, Scalar::to_json);
-    out
+    to_json_under(Reading::Core, value, indent)
 }
 
-/// The text of a package's JSON file.
-pub fn to_json_file(value: &Value) -> String {
-    let mut out = String::new();
-    push_json(&mut out, value, Some(2), 0, Scalar::in_json_file);
-    out + "\n"
+pub fn to_json_under(reading: Reading, value: &Value, indent: Option<usize>) -> String {
+    let mut writer = JsonWriter { out: String::new(), reading, indent };
+    writer.value(value, 0);
+    writer.out
 }
 
-fn push_json(
-    out: &mut String,
-    value: &Value,
+struct JsonWriter {
+    out: String,
+    reading: Reading,
     indent: Option<usize>,
-    depth: usize,
-    spell: fn(&Scalar) -> String,
-) {
-    let push_break = |out: &mut String, depth: usize| {
-        if let Some(indent) = indent {
-            out.push('\n');
-            text::push_spaces(out, indent * depth);
-        }
-    };
-    let (opener, closer) = match &value.data {
-        Data::Scalar(scalar) => return out.push_str(&spell(scalar)),
-        Data::Seq(_) => ('[', ']'),
-        Data::Map(_) => ('{', '}'),
-    };
-    out.push(opener);
-    for (index, (key, item)) in value.entries().enumerate() {
-        out.push_str(if index > 0 { "," } else { "" });
-        push_break(out, depth + 1);
-        if let Some(key) = key {
-            let name =
-                key.as_scalar().map_or_else(|| to_json(key, None), |scalar| scalar.text.clone());
-            out.push_str(&json_string(&name));
-            out.push_str(if indent.is_some() { ": " } else { ":" });
-        }
-        push_json(out, item, indent, depth + 1, spell);
-    }
-    if !value.is_blank() {
-        push_break(out, depth);
-    }
-    out.push(closer);
 }
 
-impl Value {
-    /// A list's items with no key, or a map's pairs.
-    pub fn entries(&self) -> impl Iterator<Item = (Option<&Value>, &Value)> {
-        self.items()
-            .iter()
-            .map(|item| (None, item))
-            .chain(self.pairs().iter().map(|(key, value)| (Some(key), value)))
+impl JsonWriter {
+    fn value(&mut self, value: &Value, depth: usize) {
+        let (opener, closer) = match &value.data {
+            Data::Scalar(scalar) => {
+                let json = scalar.to_json(self.reading);
+                return self.out.push_str(&json.unwrap_or_else(|| json_string(&scalar.text)));
+            }
+            Data::Seq(_) => ('[', ']'),
+            Data::Map(_) => ('{', '}'),
+        };
+        self.out.push(opener);
+        for (index, (key, item)) in value.entries().enumerate() {
+            if index > 0 {
+                self.out.push(',');
+            }
+            self.new_line(depth + 1);
+            if let Some(key) = key {
+                self.key(key);
+            }
+            self.value(item, depth + 1);
+        }
+        if !value.is_blank() {
+            self.new_line(depth);
+        }
+        self.out.push(closer);
+    }
+
+    fn key(&mut self, key: &Value) {
+        let name = match key.as_scalar() {
+            Some(scalar) => scalar.key_name(self.reading),
+            None => to_json_under(self.reading, key, None).into(),
+        };
+        self.out.push_str(&json_string(&name));
+        self.out.push_str(if self.indent.is_some() { ": " } else { ":" });
+    }
+
+    fn new_line(&mut self, depth: usize) {
+        if let Some(indent) = self.indent {
+            self.out.push('\n');
+            text::push_spaces(&mut self.out, indent * depth);
+        }
     }
 }
 
 impl Scalar {
-    /// A number that JSON cannot spell, such as `.inf`, becomes a string.
-    pub fn to_json(&self) -> String {
+    /// `None` for a number that JSON cannot spell, such as `.inf`.
+    pub fn to_json(&self, reading: Reading) -> Option<String> {
         let is_json_number = || serde_json::from_str::<serde_json::Number>(&self.text).is_ok();
-        let number = match self.value_type() {
-            Type::Null => return "null".to_owned(),
-            Type::Bool => return self.text.to_ascii_lowercase(),
-            Type::Int | Type::Float if is_json_number() => Some(self.text.clone()),
-            Type::Int => parse_int(&self.text).map(|integer| integer.to_string()),
-            Type::Float => {
-                parse_float(&self.text).filter(|it| it.is_finite()).map(|it| format!("{it:?}"))
-            }
-            Type::Str => None,
-        };
-        number.unwrap_or_else(|| json_string(&self.text))
+        match self.meaning(reading) {
+            Meaning::Null => Some("null".to_owned()),
+            Meaning::Bool(value) => Some(value.to_string()),
+            Meaning::Str(text) => Some(json_string(text)),
+            _ if is_json_number() => Some(self.text.clone()),
+            Meaning::Int(value) => Some(value.to_string()),
+            Meaning::Float(value) if value.is_finite() => Some(format!("{:?}", *value)),
+            Meaning::Float(_) | Meaning::VastInt(_) => None,
+        }
     }
+}
 
-    /// As [`Scalar::to_json`], but a file mode such as `0644` is the number that Kubernetes reads.
-    pub fn in_json_file(&self) -> String {
-        let mode = parse_legacy_octal(&self.text).filter(|_| self.value_type() == Type::Int);
-        mode.map_or_else(|| self.to_json(), |mode| mode.to_string())
+impl Node<'_> {
+    /// Whether a document's root is written as JSON. Its first key tells, or else its first item.
+    pub fn is_json(self) -> bool {
+        if !self.kind().is_flow_collection() {
+            return false;
+        }
+        let first_key = self.descendants().find_map(|node| Some(node.pairs().next()?.0));
+        match first_key.or_else(|| self.descendants().find(|node| node.kind().is_scalar())) {
+            Some(first) => first.kind() == Kind::DoubleQuoted,
+            // What is written into `{}` as JSON is YAML too, and not the other way round.
+            None => true,
+        }
     }
 }
 

@@ -4,31 +4,43 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 
-use super::Type;
-use crate::syntax::{Kind, Node};
+use super::{Meaning, Reading, Type};
+use crate::diagnostic::Identity;
+use crate::syntax::{Entry, Kind, Node, Tree};
 
 /// How many maps one lookup may search. Merge keys can chain, fan out and form cycles.
 const MOST_MERGED_MAPS: usize = 1000;
 
-/// Each finding holds its field's path, so this bounds the size of a report.
-const LONGEST_FIELD_PATH: usize = 1000;
+/// A map's values by the names of their keys, in the order in which the names first occur.
+pub type Fields<'t> = IndexMap<Cow<'t, str>, Node<'t>, foldhash::fast::RandomState>;
 
 impl<'t> Node<'t> {
-    /// A scalar's type by the core schema. `None` for a collection.
-    pub fn value_type(self) -> Option<Type> {
+    /// A scalar's type. `None` for a collection.
+    pub fn value_type(self, reading: Reading) -> Option<Type> {
         let node = self.resolve();
-        let tagged = node.has_properties().then(|| Type::of_tag(&node.full_tag()?)).flatten();
+        if node.kind().is_collection() {
+            return None;
+        }
+        if let Some(tagged) = node.full_tag().and_then(|tag| Type::of_tag(&tag)) {
+            return Some(tagged);
+        }
         match node.kind() {
-            kind if kind.is_collection() => None,
-            Kind::Plain | Kind::Empty => {
-                Some(tagged.unwrap_or_else(|| Type::of_plain(node.source())))
-            }
-            _ => Some(tagged.unwrap_or(Type::Str)),
+            Kind::Plain | Kind::Empty => Some(reading.of_plain(node.source()).value_type()),
+            _ => Some(Type::Str),
         }
     }
 
+    /// The readings agree on this.
     pub fn is_null(self) -> bool {
-        self.value_type() == Some(Type::Null)
+        self.value_type(Reading::Core) == Some(Type::Null)
+    }
+
+    /// A boolean, in any spelling that Go's libraries take, quoted or not.
+    pub fn flag(self) -> Option<bool> {
+        match Reading::Kubernetes.of_plain(&self.scalar()?.to_ascii_lowercase()) {
+            Meaning::Bool(value) => Some(value),
+            _ => None,
+        }
     }
 
     pub fn is_map(self) -> bool {
@@ -39,23 +51,37 @@ impl<'t> Node<'t> {
         self.resolve().kind().is_seq()
     }
 
+    /// Whether a document's root claims to be a Kubernetes resource.
+    pub fn is_resource(self) -> bool {
+        !self.text_at(&["apiVersion"]).is_empty() && !self.text_at(&["kind"]).is_empty()
+    }
+
     /// A scalar's text, which for a null is empty.
     pub fn text(self) -> Option<Cow<'t, str>> {
         if self.is_null() { Some(Cow::Borrowed("")) } else { self.scalar() }
+    }
+
+    /// The name that this scalar has as a key.
+    pub fn key_name(self, reading: Reading) -> Option<Cow<'t, str>> {
+        let node = self.resolve();
+        if node.kind() == Kind::Plain && !node.is_multiline() && !node.has_string_tag() {
+            return Some(reading.name_of_plain_key(node.source()));
+        }
+        node.scalar()
     }
 
     /// Whether this key is `<<`.
     #[inline]
     pub fn is_merge_key(self) -> bool {
         self.kind() == Kind::Plain
-            && self.source() == "<<"
+            && self.bytes() == b"<<"
             && self.tag().is_none_or(|tag| tag.ends_with("merge"))
     }
 
     #[inline]
     fn is_named(self, name: &str) -> bool {
         if self.kind() == Kind::Plain && !self.is_multiline() {
-            return self.span().len() == name.len() && self.source() == name;
+            return self.bytes() == name.as_bytes();
         }
         self.scalar().is_some_and(|text| text == name)
     }
@@ -65,85 +91,127 @@ impl<'t> Node<'t> {
         self.pairs().filter(|(name, _)| name.is_named(key)).last().map(|(_, value)| value)
     }
 
-    /// The value of `key`, its own or merged in. The value may be an alias.
+    /// The value of `key`, its own or merged in. Where the readings differ on that, this is the one
+    /// that Kubernetes takes. The value may be an alias.
     pub fn get(self, key: &str) -> Option<Node<'t>> {
-        self.maps_in_force().find_map(|map| map.own(key))
+        self.get_within(key, &mut { MOST_MERGED_MAPS })
     }
 
-    /// This map, and then all that it merges, the strongest first.
-    fn maps_in_force(self) -> impl Iterator<Item = Node<'t>> {
-        let (mut waiting, mut last) = (Vec::new(), self.resolve());
-        let merged = std::iter::from_fn(move || {
-            let first = waiting.len();
-            waiting.extend(last.merged_maps());
-            waiting[first..].reverse();
-            last = waiting.pop()?;
-            Some(last)
-        });
-        std::iter::once(self.resolve()).chain(merged).take(MOST_MERGED_MAPS)
+    fn get_within(self, key: &str, maps_left: &mut usize) -> Option<Node<'t>> {
+        *maps_left = maps_left.checked_sub(1)?;
+        let mut found = None;
+        for (name, value) in self.resolve().pairs() {
+            if name.is_named(key) {
+                found = Some(value);
+            } else if name.is_merge_key() {
+                let mut sources = value.merge_sources();
+                found = sources.find_map(|map| map.get_within(key, maps_left)).or(found);
+            }
+        }
+        found
     }
 
-    /// The maps that this one's `<<` keys name, the strongest first.
-    pub fn merged_maps(self) -> impl Iterator<Item = Node<'t>> {
-        self.pairs()
-            .filter(|(key, _)| key.is_merge_key())
-            .flat_map(|(_, value)| value.merge_sources())
-            .map(Node::resolve)
-    }
-
-    /// For the value of a `<<` key, the maps or aliases that it names.
+    /// For the value of a `<<` key, the maps or aliases that it names, the strongest first.
     pub fn merge_sources(self) -> impl Iterator<Item = Node<'t>> {
-        self.items().chain(std::iter::once(self)).filter(|source| source.is_map())
+        self.items().chain([self]).filter(|source| source.is_map())
     }
 
-    pub fn at(self, path: &[&str]) -> Option<Node<'t>> {
-        path.iter().try_fold(self, |node, key| node.get(key))
+    pub fn has_merge(self) -> bool {
+        self.entries().any(Entry::is_merge)
     }
 
-    /// The text of the scalar at `path`, or else nothing.
-    pub fn text_at(self, path: &[&str]) -> Cow<'t, str> {
-        self.at(path).and_then(Node::text).unwrap_or_default()
+    /// Whether this map may give one field twice under different keys, so that their order decides:
+    /// through a `<<`, or as `on` and `true`.
+    pub fn may_have_rival_keys(self) -> bool {
+        self.pairs()
+            .any(|(key, _)| key.is_merge_key() || key.key_name(Reading::Kubernetes) != key.scalar())
+    }
+
+    pub fn at(self, keys: &[&str]) -> Option<Node<'t>> {
+        keys.iter().try_fold(self, |node, key| node.get(key))
+    }
+
+    /// The text of the scalar below `keys`, or else nothing.
+    pub fn text_at(self, keys: &[&str]) -> Cow<'t, str> {
+        self.at(keys).and_then(Node::text).unwrap_or_default()
     }
 
     /// A list's items. Nothing, for any other node.
     pub fn items(self) -> impl Iterator<Item = Node<'t>> + Clone {
         let node = self.resolve();
-        node.children().take_while(move |_| node.kind().is_seq())
+        let count = if node.kind().is_seq() { usize::MAX } else { 0 };
+        node.children().take(count)
     }
 
-    /// A map's keys as text, with their values, merged ones included.
-    pub fn fields(self) -> Vec<(Cow<'t, str>, Node<'t>)> {
-        let mut fields = IndexMap::new();
-        for map in self.maps_in_force() {
-            let own = map.pairs().filter(|(key, _)| !key.is_merge_key());
-            let own: IndexMap<_, _> =
-                own.filter_map(|(key, value)| Some((key.scalar()?, value))).collect();
-            for (key, value) in own {
-                fields.entry(key).or_insert(value);
+    /// A map's fields, merged ones included. Nothing, for any other node.
+    pub fn fields(self, reading: Reading) -> Fields<'t> {
+        self.fields_within(reading, &mut { MOST_MERGED_MAPS })
+    }
+
+    fn fields_within(self, reading: Reading, maps_left: &mut usize) -> Fields<'t> {
+        let mut fields = Fields::default();
+        if *maps_left == 0 {
+            return fields;
+        }
+        *maps_left -= 1;
+        for entry in self.resolve().entries() {
+            let is_beaten = reading == Reading::Core && entry.is_merge();
+            for (name, value) in entry.fields_within(reading, maps_left) {
+                if !(is_beaten && fields.contains_key(&name)) {
+                    fields.insert(name, value);
+                }
+            }
+        }
+        fields
+    }
+}
+
+impl<'t> Entry<'t> {
+    /// A `<<` whose value holds no map is an ordinary key.
+    pub fn is_merge(self) -> bool {
+        self.key.is_some_and(Node::is_merge_key) && self.value.merge_sources().next().is_some()
+    }
+
+    /// The fields that this entry gives its map: its own, or all that its `<<` brings in.
+    pub fn fields(self, reading: Reading) -> Vec<(Cow<'t, str>, Node<'t>)> {
+        self.fields_within(reading, &mut { MOST_MERGED_MAPS })
+    }
+
+    fn fields_within(
+        self,
+        reading: Reading,
+        maps_left: &mut usize,
+    ) -> Vec<(Cow<'t, str>, Node<'t>)> {
+        if !self.is_merge() {
+            let name = self.key.and_then(|key| key.key_name(reading));
+            return name.map(|name| (name, self.value)).into_iter().collect();
+        }
+        let mut fields = Fields::default();
+        for source in self.value.merge_sources() {
+            for (name, value) in source.fields_within(reading, maps_left) {
+                fields.entry(name).or_insert(value);
             }
         }
         fields.into_iter().collect()
     }
+}
 
-    /// The way from the root to this node, such as `spec.containers[0].image`. Of a very long one,
-    /// only the end is given.
-    pub fn field_path(self) -> String {
-        let (mut steps, mut room) = (Vec::new(), LONGEST_FIELD_PATH);
-        for node in std::iter::once(self).chain(self.ancestors()) {
-            let (dot, name) = match (node.key(), node.parent()) {
-                // Measured before it is decoded, because a key can have any size.
-                (Some(key), _) if key.resolve().span().len() >= room => {
-                    steps.push("…".to_owned());
-                    break;
-                }
-                (Some(key), _) => (".", key.scalar().unwrap_or_default()),
-                (None, Some(_)) => ("", format!("[{}]", node.place()).into()),
-                (None, None) => break,
-            };
-            room = room.saturating_sub(name.len() + 1);
-            steps.push(format!("{dot}{name}"));
+impl Tree<'_> {
+    /// Whether any data stands in another place than its text, through an alias or a `<<`.
+    pub fn shares_data(&self) -> bool {
+        let may_share = self.has_properties() || self.text().contains("<<");
+        may_share && self.nodes().any(|node| node.kind() == Kind::Alias || node.is_merge_key())
+    }
+}
+
+impl Identity {
+    pub fn of(root: Node<'_>) -> Identity {
+        let text = |keys: &[&str]| root.text_at(keys).into_owned();
+        Identity {
+            api_version: text(&["apiVersion"]),
+            kind: text(&["kind"]),
+            namespace: text(&["metadata", "namespace"]),
+            name: text(&["metadata", "name"]),
         }
-        let path: String = steps.into_iter().rev().collect();
-        path.strip_prefix('.').unwrap_or(&path).to_owned()
     }
 }

@@ -1,17 +1,29 @@
 //! Data apart from its text: what a node means, and what an edit is to write.
 
+mod ambiguity;
+mod deserialize;
 mod equality;
 mod json;
 mod lookup;
+mod path;
 mod read;
-mod schema;
+mod reading;
+mod spelling;
+mod tags;
 
-pub use equality::{KeyIndex, same_tag};
-pub use json::{json_string, needs_escape, to_json, to_json_file};
+pub use ambiguity::is_ambiguous;
+pub use deserialize::{Spanned, deserialize};
+pub use equality::{Audience, KeyIndex};
+pub use json::{json_string, needs_escape, to_json, to_json_under};
+pub use lookup::Fields;
+pub use path::{Field, Path, Step, Walkable};
 pub use read::too_much_expansion;
-pub use schema::{Type, is_ambiguous, parse_float, parse_int, parse_legacy_octal};
+pub use reading::{Meaning, Reading, Type};
+pub use spelling::Spot;
+pub use tags::same_tag;
 
-/// A value with aliases and merge keys expanded. Equality is of data alone: see `equality`.
+/// A value with aliases and merge keys expanded. Its scalars keep their spelling, and get a meaning
+/// only under a [`Reading`].
 #[derive(Clone, Debug)]
 pub struct Value {
     pub data: Data,
@@ -52,9 +64,11 @@ pub struct Notes {
     /// The comments above the value's entry, each with its `#`.
     pub above: Vec<String>,
     pub line: Option<String>,
+    /// Set by the YAML 1.2 reading if, to Kubernetes, a later `<<` gives this field another value.
+    pub is_overridden: bool,
 }
 
-static NO_NOTES: Notes = Notes { tag: None, above: Vec::new(), line: None };
+static NO_NOTES: Notes = Notes { tag: None, above: Vec::new(), line: None, is_overridden: false };
 
 impl Value {
     pub fn scalar(text: impl Into<String>, style: Style) -> Value {
@@ -113,7 +127,14 @@ impl Value {
     }
 
     pub fn is_null(&self) -> bool {
-        self.as_scalar().is_some_and(|scalar| scalar.value_type() == Type::Null)
+        self.as_scalar().is_some_and(|scalar| scalar.meaning(Reading::Core) == Meaning::Null)
+    }
+
+    /// Whether this is a string under both readings.
+    pub fn is_string(&self) -> bool {
+        self.as_scalar().is_some_and(|scalar| {
+            Reading::BOTH.iter().all(|&reading| matches!(scalar.meaning(reading), Meaning::Str(_)))
+        })
     }
 
     /// Whether this is a null, an empty string or an empty collection.
@@ -137,6 +158,12 @@ impl Value {
     /// Nothing, unless this is a map.
     pub fn pairs(&self) -> &[(Value, Value)] {
         if let Data::Map(pairs) = &self.data { pairs } else { &[] }
+    }
+
+    /// A list's items with no key, or a map's pairs.
+    pub fn entries(&self) -> impl Iterator<Item = (Option<&Value>, &Value)> {
+        let items = self.items().iter().map(|item| (None, item));
+        items.chain(self.pairs().iter().map(|(key, value)| (Some(key), value)))
     }
 
     /// The maps that this value would bring in under a `<<`, the strongest first.
@@ -213,7 +240,10 @@ impl Value {
             Data::Scalar(scalar) => scalar.style = Style::Any,
             Data::Seq(items) => items.iter_mut().for_each(Value::restyle),
             Data::Map(pairs) => {
-                pairs.iter_mut().flat_map(|(key, value)| [key, value]).for_each(Value::restyle)
+                for (key, value) in pairs {
+                    key.restyle();
+                    value.restyle();
+                }
             }
         }
     }
@@ -221,22 +251,17 @@ impl Value {
     /// Calls `visit` with every comment in this value.
     pub fn for_each_comment<'v>(&'v self, visit: &mut impl FnMut(&'v str)) {
         let notes = self.notes();
-        notes.above.iter().chain(&notes.line).for_each(|comment| visit(comment));
-        self.items()
-            .iter()
-            .chain(self.pairs().iter().map(|(_, value)| value))
-            .for_each(|it| it.for_each_comment(visit));
+        for comment in notes.above.iter().chain(&notes.line) {
+            visit(comment);
+        }
+        for (_, child) in self.entries() {
+            child.for_each_comment(visit);
+        }
     }
 }
 
 impl From<Data> for Value {
     fn from(data: Data) -> Value {
         Value { data, notes: None }
-    }
-}
-
-impl Scalar {
-    pub fn value_type(&self) -> Type {
-        if self.style == Style::Plain { Type::of_plain(&self.text) } else { Type::Str }
     }
 }

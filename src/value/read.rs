@@ -1,54 +1,58 @@
 //! From a node to its value.
 
-use super::equality::KeyIndex;
-use super::{Data, Style, Type, Value};
-use crate::diagnostic::{Report, Result};
+use super::{Data, KeyIndex, Reading, Style, Type, Value};
+use crate::diagnostic::{Code, Report, Result};
 use crate::syntax::{EXPANSION_PER_VALUE, Entry, FREE_EXPANSION, Kind, MAX_DEPTH, Node};
 use crate::text::Span;
 
 impl Value {
-    /// The data of `node`, with its quoting and without its comments.
-    pub fn of(node: Node<'_>) -> Result<Value> {
-        Reader { comments: false }.value(node, 0, false)
+    /// The data of `node`, without its comments. `reading` settles which of two rival keys counts.
+    /// Scalars keep their spelling, so that each can still be read either way.
+    pub fn of(node: Node<'_>, reading: Reading) -> Result<Value> {
+        Reader { reading, takes_comments: false }.value(node, 0)
     }
 
     /// As [`Value::of`], with the comments that belong to `node` and to the nodes inside it.
-    pub fn with_comments(node: Node<'_>) -> Result<Value> {
-        let comments = node.tree().comments().len() > 0;
-        let mut value = Reader { comments }.value(node, 0, false)?;
-        if comments {
-            let above = match node.parent() {
-                Some(parent) => Entry { key: node.key(), value: node }.comments_above(parent),
-                None => node.comments_above_root(),
-            };
-            note_comments(&mut value, node, above);
+    pub fn with_comments(node: Node<'_>, reading: Reading) -> Result<Value> {
+        let takes_comments = node.tree().comments().len() > 0;
+        let mut value = Reader { reading, takes_comments }.value(node, 0)?;
+        if takes_comments {
+            note_comments(&mut value, node, node.comments_above());
         }
         Ok(value)
     }
+
+    /// As [`Value::of`], for a key. One with no text is the empty string, as it is in JSON.
+    pub fn of_key(key: Node<'_>, reading: Reading) -> Result<Value> {
+        Reader { reading, takes_comments: false }.key(key, 0)
+    }
 }
 
+#[derive(Clone, Copy)]
 struct Reader {
-    comments: bool,
+    reading: Reading,
+    takes_comments: bool,
 }
 
 impl Reader {
-    fn value(&self, written: Node<'_>, depth: usize, in_alias: bool) -> Result<Value> {
-        let (node, in_alias) = (written.resolve(), in_alias || written.kind() == Kind::Alias);
+    fn value(mut self, written: Node<'_>, depth: usize) -> Result<Value> {
         if written.kind() == Kind::Alias {
             check_alias(written)?;
+            // Comments belong to the anchor's own place.
+            self.takes_comments = false;
         }
+        let node = written.resolve();
         if depth >= MAX_DEPTH && node.kind().is_collection() {
-            return Err(
-                written.error(format!("aliases nest this value more than {MAX_DEPTH} levels deep"))
-            );
+            let message = format!("aliases nest this value more than {MAX_DEPTH} levels deep");
+            return Err(written.error(message).coded(Code::Limit));
         }
-        let mut value: Value = match node.kind() {
-            kind if kind.is_seq() => {
-                let items = node.entries().map(|entry| self.entry(entry, node, depth, in_alias));
-                Data::Seq(items.collect::<Result<_>>()?).into()
-            }
-            kind if kind.is_map() => self.map(node, depth, in_alias)?,
-            _ => scalar(node),
+        let mut value: Value = if node.kind().is_seq() {
+            let items = node.entries().map(|entry| self.entry(entry, node, depth));
+            Data::Seq(items.collect::<Result<_>>()?).into()
+        } else if node.kind().is_map() {
+            self.map(node, depth)?
+        } else {
+            scalar(node)
         };
         if let Some(tag) = node.custom_tag() {
             value.notes_mut().tag = Some(tag);
@@ -56,38 +60,40 @@ impl Reader {
         Ok(value)
     }
 
-    fn entry(
-        &self,
-        entry: Entry<'_>,
-        parent: Node<'_>,
-        depth: usize,
-        in_alias: bool,
-    ) -> Result<Value> {
-        let mut value = self.value(entry.value, depth + 1, in_alias)?;
-        if self.comments && !in_alias {
+    fn key(self, node: Node<'_>, depth: usize) -> Result<Value> {
+        let mut key = self.value(node, depth)?;
+        if let Data::Scalar(name) = &mut key.data
+            && name.text.is_empty()
+        {
+            name.style = Style::Any;
+        }
+        Ok(key)
+    }
+
+    fn entry(self, entry: Entry<'_>, parent: Node<'_>, depth: usize) -> Result<Value> {
+        let mut value = self.value(entry.value, depth + 1)?;
+        if self.takes_comments {
             note_comments(&mut value, entry.value, entry.comments_above(parent));
         }
         Ok(value)
     }
 
-    /// A map's own keys beat merged ones, and of its own the last wins.
-    fn map(&self, node: Node<'_>, depth: usize, in_alias: bool) -> Result<Value> {
+    fn map(self, node: Node<'_>, depth: usize) -> Result<Value> {
         let mut pairs: Vec<(Value, Value)> = Vec::new();
-        let mut index = KeyIndex::default();
+        let mut index = KeyIndex::new(self.reading);
         for entry in node.entries() {
-            if entry.head().is_merge_key() && entry.value.merge_sources().next().is_some() {
-                let merged = self.value(entry.value, depth + 1, in_alias)?;
-                for pair in merged.merge_sources().flat_map(Value::pairs) {
-                    if index.find(&pairs, &pair.0).is_none() {
-                        pairs.push(pair.clone());
+            if entry.is_merge() {
+                for pair in self.value(entry.value, depth + 1)?.merged_pairs(self.reading) {
+                    match index.find(&pairs, &pair.0) {
+                        None => pairs.push(pair),
+                        Some(at) if pairs[at].1 == pair.1 => {}
+                        Some(at) if self.reading == Reading::Kubernetes => pairs[at].1 = pair.1,
+                        Some(at) => pairs[at].1.notes_mut().is_overridden = true,
                     }
                 }
                 continue;
             }
-            let pair = (
-                self.value(entry.head(), depth + 1, in_alias)?,
-                self.entry(entry, node, depth, in_alias)?,
-            );
+            let pair = (self.key(entry.head(), depth + 1)?, self.entry(entry, node, depth)?);
             match index.find(&pairs, &pair.0) {
                 Some(at) => pairs[at] = pair,
                 None => pairs.push(pair),
@@ -97,27 +103,41 @@ impl Reader {
     }
 }
 
-fn check_alias(alias: Node<'_>) -> Result<()> {
+impl Value {
+    /// What this value brings into a map as the value of its `<<`. In a list, earlier maps win.
+    pub fn merged_pairs(&self, reading: Reading) -> Vec<(Value, Value)> {
+        let (mut pairs, mut index) = (Vec::new(), KeyIndex::new(reading));
+        for pair in self.merge_sources().flat_map(Value::pairs) {
+            if index.find(&pairs, &pair.0).is_none() {
+                pairs.push(pair.clone());
+            }
+        }
+        pairs
+    }
+}
+
+/// Refuses an alias that cannot be written out.
+pub(super) fn check_alias(alias: Node<'_>) -> Result<()> {
     if alias.resolve().subtree().contains(&alias.id()) {
         return Err(alias.error("this alias stands inside its own anchor, so its value has no end"));
     }
-    match alias.tree().expansion().is_within_limit() {
-        true => Ok(()),
-        false => Err(too_much_expansion(alias)),
+    if !alias.tree().expansion().is_within_limit() {
+        return Err(too_much_expansion(alias));
     }
+    Ok(())
 }
 
 /// The error for aliases that stand for more than the limit allows.
 pub fn too_much_expansion(place: Node<'_>) -> Report {
-    place.error(format!(
+    let message = format!(
         "aliases expand the input by more than the limit of {FREE_EXPANSION} values, \
          and {EXPANSION_PER_VALUE} for each that is written"
-    ))
+    );
+    place.error(message).coded(Code::Limit)
 }
 
 fn scalar(node: Node<'_>) -> Value {
-    let text = node.scalar().unwrap_or_default();
-    let tagged = node.tag().and(node.value_type());
+    let tagged = node.full_tag().and_then(|tag| Type::of_tag(&tag));
     let style = match (node.kind(), tagged) {
         (_, Some(Type::Null)) => return Value::null(),
         (_, Some(Type::Bool | Type::Int | Type::Float)) => Style::Plain,
@@ -126,58 +146,16 @@ fn scalar(node: Node<'_>) -> Value {
         (Kind::Literal, _) => Style::Literal,
         (Kind::Folded, _) => Style::Folded,
         (_, Some(Type::Str)) => Style::Any,
-        _ => Style::Plain,
+        (_, None) => Style::Plain,
     };
-    Value::scalar(text, style)
-}
-
-pub(super) fn percent_encode(tag: &str) -> String {
-    let is_safe =
-        |byte: u8| byte.is_ascii_alphanumeric() || b"-#;/?:@&=+$,_.!~*'()[]".contains(&byte);
-    tag.bytes()
-        .map(
-            |byte| {
-                if is_safe(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") }
-            },
-        )
-        .collect()
-}
-
-fn is_core_tag(tag: &str) -> bool {
-    Type::of_tag(tag).is_some()
-        || matches!(tag.strip_prefix("tag:yaml.org,2002:"), Some("map" | "seq" | "merge"))
+    Value::scalar(node.scalar().unwrap_or_default(), style)
 }
 
 fn note_comments(value: &mut Value, node: Node<'_>, above: Option<Span>) {
     if let Some(lines) = above {
-        let comments = node.tree().comments_in(lines);
-        value.notes_mut().above =
-            comments.map(|span| node.tree().text()[span].to_owned()).collect();
+        value.notes_mut().above = node.tree().comment_texts_in(lines).map(str::to_owned).collect();
     }
     if let Some(comment) = node.line_comment_text() {
         value.notes_mut().line = Some(comment.to_owned());
-    }
-}
-
-impl Node<'_> {
-    /// A tag that is not one of the core schema's, spelt so that it needs no directive.
-    pub fn custom_tag(self) -> Option<String> {
-        let tag = self.full_tag().filter(|tag| !is_core_tag(tag))?;
-        let written = self.tag()?;
-        let is_standard = written
-            .strip_prefix("!!")
-            .is_some_and(|name| tag.strip_prefix("tag:yaml.org,2002:") == Some(name));
-        let is_local = *written == tag && !written[1..].contains('!');
-        let needs_directive = !(written.starts_with("!<") || is_standard || is_local);
-        Some(if needs_directive {
-            format!("!<{}>", percent_encode(&tag))
-        } else {
-            written.to_owned()
-        })
-    }
-
-    /// Whether the node's tag only restates a type, and so must go when its value changes.
-    pub fn has_core_tag(self) -> bool {
-        self.full_tag().is_some_and(|tag| is_core_tag(&tag))
     }
 }

@@ -2,7 +2,7 @@
 
 use yamlkeep::edit::{Editor, Slot};
 use yamlkeep::syntax::{self, Node};
-use yamlkeep::value::{Value, to_json};
+use yamlkeep::value::{Audience, Reading, Value, to_json};
 
 use crate::support::generate::Generator;
 use crate::support::oracle::Oracle;
@@ -14,7 +14,7 @@ fn seeds() -> std::ops::Range<u64> {
 }
 
 fn value(text: &str) -> Value {
-    Value::of(syntax::parse(text).unwrap().root().unwrap()).unwrap()
+    Value::of(syntax::parse(text).unwrap().root().unwrap(), Reading::Core).unwrap()
 }
 
 #[test]
@@ -45,7 +45,10 @@ fn reconcile_gives_the_wanted_data() {
         let mut wanted = value(&original);
         (0..=seed % 4).for_each(|_| generator.mutate(&mut wanted));
         let result = promises::reconciled(&original, &wanted);
-        assert!(value(&result) == wanted, "seed {seed}");
+        assert!(
+            Audience::Both.accepts(&value(&result), &wanted),
+            "seed {seed}\n{original}\n{result}"
+        );
         assert_eq!(
             Some(oracle::our_events(&result)),
             oracle::events(&result),
@@ -59,7 +62,7 @@ fn reconcile_gives_the_wanted_data() {
 fn untouched_entries<'t>(old: Node<'t>, wanted: &Value, texts: &mut Vec<&'t str>) {
     for entry in old.entries().filter(|_| old.kind() == syntax::Kind::BlockMap) {
         match wanted.get(&entry.head().scalar().unwrap()) {
-            Some(new) if *new == Value::of(entry.value).unwrap() => {
+            Some(new) if *new == Value::of(entry.value, Reading::Core).unwrap() => {
                 texts.push(old.tree().text()[entry.extent(old)].trim())
             }
             Some(new) => untouched_entries(entry.value, new, texts),

@@ -3,7 +3,7 @@
 
 use yamlkeep::diagnostic::Result;
 use yamlkeep::functions::{Call, Log, Stage};
-use yamlkeep::krm::{self, Envelope, Resource, View};
+use yamlkeep::krm::{self, Envelope, Resource};
 use yamlkeep::value::Value;
 
 use crate::support::oracle::Oracle;
@@ -150,9 +150,8 @@ impl Stage for Faulty {
     fn run(&self, resources: &mut Vec<Resource>, _: &mut Call<'_>) -> Result<()> {
         let mut value = Value::string("new");
         value.notes_mut().tag = Some(self.0.to_owned());
-        let edit = krm::edit_each(resources, View::Written, |_, editor, root| {
-            editor.set_at(root, &["data", "k"], value.clone())
-        });
+        let edit =
+            krm::edit_each(resources, |_, editor, _| editor.set_at(&["data", "k"], value.clone()));
         edit.map(drop)
     }
 }

@@ -201,12 +201,12 @@ fn a_resource_sent_to_a_json_file_keeps_its_data_or_is_refused() {
 }
 
 #[test]
-fn a_last_line_of_spaces_never_becomes_a_part_of_a_kept_block_scalar() {
+fn a_kept_block_scalar_that_ends_in_spaces_keeps_the_value_that_kubectl_reads() {
     let text = resource("a", "k: |+\n  x\n  ");
     for (command, expected) in [
         ("eval -i no-op", text.clone()),
         ("eval -i search-replace -- by-value=a put-value=b", text.replace("name: a", "name: b")),
-        ("eval -i search-replace -- by-path=z put-value=b", resource("a", "k: |+\n  x\nz: b\n")),
+        ("eval -i search-replace -- by-path=z put-value=b", resource("a", "k: |+\n  x\n  \nz: b")),
     ] {
         let sandbox = Sandbox::new(&[("a.yaml", &text)]);
         sandbox.run(command).ok();
@@ -216,10 +216,19 @@ fn a_last_line_of_spaces_never_becomes_a_part_of_a_kept_block_scalar() {
 
 #[test]
 #[cfg(unix)]
-fn a_block_scalar_that_is_in_no_resource_gains_no_newline_from_one_that_moves_behind_it() {
+fn text_after_a_block_scalar_that_ended_a_file_brings_a_warning() {
     let sandbox = Sandbox::new(&[("a.yaml", "k: |\n  x"), ("b.yaml", &resource("b", ""))]);
-    sandbox.run("eval --exec 'sed s/b.yaml/a.yaml/'").ok();
-    assert_eq!(sandbox.read("a.yaml"), format!("k: |-\n  x\n---\n{}", resource("b", "")));
+    sandbox
+        .run("eval --exec 'sed s/b.yaml/a.yaml/'")
+        .ok()
+        .says(&["a.yaml:1:4: warning: ", "kustomize"]);
+    assert_eq!(sandbox.read("a.yaml"), format!("k: |\n  x\n---\n{}", resource("b", "")));
+
+    let text = "kind: Job\n---\nkind: Role\nk: |\n  x";
+    let sandbox = Sandbox::new(&[("a.yaml", text), ("b.yaml", &format!("{text}\nl: 1\n"))]);
+    let repaired = sandbox.run("reconcile a.yaml b.yaml").ok().says(&["a.yaml:4:4: warning: "]);
+    assert_eq!(repaired.stdout, format!("{text}\nl: 1"));
+    sandbox.run("sort a.yaml").ok().says(&["a.yaml:4:4: warning: "]);
 }
 
 #[test]
@@ -307,14 +316,13 @@ fn a_block_scalar_that_ends_a_file_keeps_the_value_that_kubernetes_reads() {
     let text = resource("a", "  annotations:\n    k: |\n      x");
     let sandbox = Sandbox::new(&[("a.yaml", &text)]);
     sandbox.refuses("eval -i no-op", 0, &["0 files changed"]);
-    assert_eq!(sandbox.run("source -o unwrap").stdout, text.replace('|', "|-") + "\n");
-    sandbox.run("eval -i search-replace -- by-value=a put-value=b").ok();
+    let printed = sandbox.run("source -o unwrap").says(&["a.yaml:6:8: warning: "]);
+    assert_eq!(printed.stdout, format!("{text}\n"));
+    let in_place = sandbox.run("eval -i search-replace -- by-value=a put-value=b").ok();
+    assert!(!in_place.stderr.contains("warning"), "{}", in_place.stderr);
     assert_eq!(sandbox.read("a.yaml"), text.replace(": a", ": b"));
-    sandbox.run("eval -i set-annotations -- l=m").ok();
-    assert_eq!(
-        sandbox.read("a.yaml"),
-        text.replace(": a", ": b").replace('|', "|-") + "\n    l: m"
-    );
+    sandbox.run("eval -i set-annotations -- l=m").ok().says(&["a.yaml:6:8: warning: "]);
+    assert_eq!(sandbox.read("a.yaml"), text.replace(": a", ": b") + "\n    l: m");
 }
 
 #[test]

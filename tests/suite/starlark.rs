@@ -90,3 +90,16 @@ fn a_runaway_script_is_stopped() {
     #[cfg(target_os = "linux")]
     package("x = [0] * 2000000000").refuses("render", 1, &["s.yaml:5", "memory"]);
 }
+
+#[test]
+fn a_word_that_kubernetes_takes_for_a_boolean_keeps_its_quotes_or_their_lack() {
+    let sandbox = package(
+        "for r in ctx.resource_list['items']:\n  if 'from' in r:\n    r['to'] = {'own': 'yes', 'key': r['from'].keys()[0], 'letter': 'N'}\n    r['to'].update(r.pop('from'))\n    r['stay']['set'] = 'no'\n    [[i] * 99 for i in range(9999)]",
+    );
+    let stay = "stay: {y: n, quoted: 'n', on: off, set: no}\n";
+    sandbox.write("a.yaml", resource("a", &format!("{stay}from: {{80: yes, mode: 0644, b: y}}\n")));
+    sandbox.run("render").ok();
+    let moved =
+        "to:\n  own: \"yes\"\n  key: \"80\"\n  letter: \"N\"\n  80: yes\n  mode: 0644\n  b: y\n";
+    assert_eq!(sandbox.read("a.yaml"), resource("a", &(stay.replace("no}", "\"no\"}") + moved)));
+}

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::diagnostic::Result;
-use crate::value::Value;
+use crate::value::{Reading, Value};
 use crate::{files, syntax};
 
 /// Reads YAML, JSON with line comments, or TOML's top-level pairs.
@@ -27,7 +27,7 @@ pub(super) fn read(path: &Path) -> Result<Value> {
 
 fn parse(yaml: String) -> Result<Value> {
     match syntax::parse(yaml)?.root() {
-        Some(root) => Value::of(root),
+        Some(root) => Value::of(root, Reading::Core),
         None => Ok(Value::empty_map()),
     }
 }

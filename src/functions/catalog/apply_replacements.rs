@@ -2,13 +2,13 @@
 
 use super::label_selector::LabelSelector;
 use super::or_default;
-use super::replacement_path as path;
+
 use crate::diagnostic::Result;
-use crate::functions::{Call, Release};
+use crate::functions::{Call, Release, go_regex};
 use crate::krm::{Resource, check_path_length, flag_field, list_field, text_field};
 use crate::syntax::Node;
 use crate::text::Allowance;
-use crate::value::{Style, Type, Value};
+use crate::value::{Field, Meaning, Path, Reading, Style, Value};
 
 const IDENTITY_KEYS: [&str; 5] = ["group", "version", "kind", "name", "namespace"];
 
@@ -65,30 +65,40 @@ fn replace(
         if paths.is_empty() {
             paths.push((target, "metadata.name".to_owned()));
         }
-        let steps: Vec<Vec<path::Step>> =
-            paths.iter().map(|(_, text)| path::parse(text, is_strict)).collect();
+        let parse = |text: &str| {
+            if is_strict {
+                Path::parse_kustomize_pattern(text, |pattern| go_regex::compile(pattern).ok())
+            } else {
+                Path::parse_kustomize(text)
+            }
+        };
+        let parsed: Vec<Path> = paths.iter().map(|(_, text)| parse(text)).collect();
         paths
             .iter()
-            .zip(&steps)
-            .try_for_each(|((node, _), steps)| check_path_length(*node, steps.len()))?;
+            .zip(&parsed)
+            .try_for_each(|((node, _), path)| check_path_length(*node, path.steps.len()))?;
         for resource in resources
             .iter_mut()
             .filter(|it| select.selects(it) && !rejects.iter().any(|reject| reject.rejects(it)))
         {
-            let mut wanted = Value::of(resource.root()).map_err(|error| resource.locate(error))?;
-            for ((node, text), steps) in paths.iter().zip(&steps) {
-                let fields = path::find(&mut wanted, steps, options.create);
-                if fields.is_empty() && is_strict {
-                    return Err(node.error(format!(
-                        "unable to find field \"{text}\" in replacement target {}",
-                        resource.identity()
-                    )));
-                }
-                for field in fields {
+            let mut wanted = resource.value()?;
+            for ((node, text), path) in paths.iter().zip(&parsed) {
+                let found = path.find_below(&Field::root(&wanted), options.create);
+                let (found, mut is_found): (Vec<Path>, _) =
+                    (found.iter().map(Field::full_path).collect(), false);
+                for path in found {
+                    let Some(field) = wanted.make(&path) else { continue };
                     allowance.spend(cost).map_err(|error| node.error(error.to_string()))?;
                     options
                         .assign(field, &value, is_strict)
                         .map_err(|message| node.error(message))?;
+                    is_found = true;
+                }
+                if !is_found && is_strict {
+                    return Err(node.error(format!(
+                        "unable to find field \"{text}\" in replacement target {}",
+                        resource.identity()
+                    )));
                 }
             }
             *resource = resource.with_value(&wanted)?;
@@ -117,9 +127,11 @@ fn source_value(resources: &[Resource], source: Node<'_>) -> Result<Value> {
         [] => return Err(source.error(format!("nothing selected by {shown}"))),
         _ => return Err(source.error(format!("multiple matches for selector {shown}"))),
     };
-    let mut whole = Value::of(resource.root()).map_err(|error| resource.locate(error))?;
-    let found = path::find(&mut whole, &path::parse(&field_path, false), false)
+    let whole = resource.value()?;
+    let found = Path::parse_kustomize(&field_path)
+        .find(&whole)
         .pop()
+        .map(|field| field.value)
         .filter(|value| !value.is_blank() || value.as_scalar().is_some() && !value.is_null());
     let mut value = found
         .ok_or_else(|| {
@@ -146,8 +158,10 @@ const NEEDS_SCALAR: &str = "delimiter option can only be used with scalar nodes"
 
 /// `text` with the type of `model`: a string stays one, whatever the new text looks like.
 fn retyped(model: &Value, text: String) -> Value {
-    let is_string =
-        text.is_empty() || model.as_scalar().is_some_and(|scalar| scalar.value_type() == Type::Str);
+    let is_string = text.is_empty()
+        || model
+            .as_scalar()
+            .is_some_and(|scalar| matches!(scalar.meaning(Reading::Core), Meaning::Str(_)));
     Value::scalar(text, if is_string { Style::Any } else { Style::Plain })
 }
 

@@ -8,9 +8,9 @@ use super::{DEPENDS_ON, Dependency, is_config_map, or_default, reject_duplicates
 use crate::diagnostic::Result;
 use crate::functions::fields::{FieldSpec, field, find_all};
 use crate::functions::{Call, Release};
-use crate::krm::{Identity, Resource, View, edit_each, string_map, text_field};
+use crate::krm::{Identity, Resource, edit_each, string_map, text_field};
 use crate::syntax::Node;
-use crate::value::Value;
+use crate::value::{Field, Value};
 
 static NAME: FieldSpec = field("", "", "metadata/name");
 
@@ -81,29 +81,30 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
     let mut by_name: HashMap<&str, Vec<&Identity>> = HashMap::default();
     renamed.iter().for_each(|identity| by_name.entry(&identity.name).or_default().push(identity));
 
-    edit_each(resources, View::Expanded, |resource, editor, root| {
+    edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
-        let mut ensure = |node: Node<'_>| {
-            node.text().map(|name| {
-                editor.set(root.tree().node(node.id()), Value::string(config.ensured(&name)))
-            })
+        let mut ensure = |field: &_| match Field::text(field) {
+            Some(name) => field.set(editor, &[], &config.ensured(&name)),
+            None => Ok(()),
         };
         if config.renames(&identity) {
-            find_all([&NAME].into_iter().chain(&config.more_fields), &identity, root)
-                .iter()
-                .filter(|(_, field)| field.text().is_some())
-                .for_each(|(_, field)| _ = ensure(field.node));
+            for (_, field) in
+                find_all([&NAME].into_iter().chain(&config.more_fields), &identity, root)
+            {
+                ensure(&field)?;
+            }
         }
         if release < Release(0, 2, 0) {
             return Ok(());
         }
-        for (kinds, node) in references(&identity, root) {
+        for (kinds, field) in references(&identity, root) {
+            let node = field.value;
             let targets = node.text().and_then(|name| by_name.get(&*name)).into_iter().flatten();
             if targets.into_iter().any(|target| {
                 kinds.split('|').any(|kind| kind == target.kind)
                     && can_refer(&identity, node, target)
             }) {
-                ensure(node);
+                ensure(&field)?;
             }
         }
         let text = resource.annotation(DEPENDS_ON);
@@ -113,7 +114,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
             return Ok(());
         };
         let renamed = Dependency { name: &config.ensured(target.name), ..target }.to_string();
-        editor.set_at(root, &["metadata", "annotations", DEPENDS_ON], Value::string(renamed))
+        editor.set_at(&["metadata", "annotations", DEPENDS_ON], Value::string(renamed))
     })
     .map(drop)
 }

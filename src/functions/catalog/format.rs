@@ -4,10 +4,10 @@ use crate::diagnostic::Result;
 use crate::edit::Editor;
 use crate::functions::fields::{FieldSpec, field, find_all};
 use crate::functions::{Call, Release};
-use crate::krm::{Identity, Resource, View, edit_each};
+use crate::krm::{Identity, Resource, edit_each};
 use crate::sort::{Keys, plan_key_order, reorder};
 use crate::syntax::{Kind, Node};
-use crate::value::{Type, Value, is_ambiguous};
+use crate::value::{Reading, Type, Value, is_ambiguous};
 
 const OPT_OUT: &str = "config.kubernetes.io/formatting";
 
@@ -59,7 +59,7 @@ static INTEGERS: [FieldSpec; 4] = [
 ];
 
 pub fn run(resources: &mut [Resource], _: &mut Call<'_>, _: Release) -> Result<()> {
-    let formatted = edit_each(resources, View::Written, |resource, editor, root| {
+    let formatted = edit_each(resources, |resource, editor, root| {
         match &*resource.annotation(OPT_OUT) {
             "none" => return Ok(()),
             "" | "standard" => {}
@@ -106,7 +106,7 @@ fn sort_lists<'t>(editor: &mut Editor<'t>, root: Node<'t>) {
 
 fn fix_quotes<'t>(editor: &mut Editor<'t>, identity: &Identity, root: Node<'t>) {
     let nodes = |specs: &'static [FieldSpec]| {
-        find_all(specs, identity, root).into_iter().map(|(_, field)| field.node)
+        find_all(specs, identity, root).into_iter().map(|(_, field)| field.value)
     };
     let strings = nodes(&STRING_MAPS)
         .flat_map(|map| map.pairs().map(|(_, value)| value))
@@ -120,7 +120,9 @@ fn fix_quotes<'t>(editor: &mut Editor<'t>, identity: &Identity, root: Node<'t>) 
         editor.replace(node, Value::string(node.source()));
     }
     for node in nodes(&INTEGERS).filter(|node| node.kind().is_quoted() && !node.has_properties()) {
-        if let Some(number) = node.scalar().filter(|text| Type::of_plain(text) == Type::Int) {
+        if let Some(number) =
+            node.scalar().filter(|text| Reading::Core.of_plain(text).value_type() == Type::Int)
+        {
             editor.replace(node, Value::plain(number));
         }
     }

@@ -1,8 +1,9 @@
 //! Where Kubernetes' own types refer to other resources by name.
 
-use crate::functions::fields::{FieldSpec, field, find_all};
+use crate::functions::fields::{FieldSpec, field, find_all, find_all_below};
 use crate::krm::Identity;
 use crate::syntax::Node;
+use crate::value::Field;
 
 static POD_SPECS: [FieldSpec; 3] = [
     field("", "Pod", "spec"),
@@ -38,7 +39,7 @@ const BINDINGS: &str = "RoleBinding|ClusterRoleBinding";
 const WEBHOOKS: &str = "ValidatingWebhookConfiguration|MutatingWebhookConfiguration";
 
 /// The kinds that may be referred to, and where.
-static FROM_OTHERS: [(&str, FieldSpec); 22] = [
+static FROM_OTHERS: [(&str, FieldSpec); 23] = [
     ("ConfigMap", field("", "Node", "spec/configSource/configMap/name")),
     (
         "ConfigMap",
@@ -80,20 +81,26 @@ static FROM_OTHERS: [(&str, FieldSpec); 22] = [
     ),
     ("PersistentVolume", field("", "PersistentVolumeClaim", "spec/volumeName")),
     ("StorageClass", field("", "PersistentVolume|PersistentVolumeClaim", "spec/storageClassName")),
+    ("StorageClass", field("", "StatefulSet", "spec/volumeClaimTemplates/spec/storageClassName")),
 ];
 
-static FROM_CLAIM_TEMPLATES: (&str, FieldSpec) =
-    ("StorageClass", field("", "StatefulSet", "spec/volumeClaimTemplates/spec/storageClassName"));
-
 /// Each name in a resource that refers to another, with the kinds that it may be of, as `A|B`.
-pub(super) fn references<'t>(identity: &Identity, root: Node<'t>) -> Vec<(&'static str, Node<'t>)> {
-    let below = |node: Node<'t>, (kinds, spec): &'static (&str, FieldSpec)| {
-        find_all([spec], identity, node).into_iter().map(move |(_, field)| (*kinds, field.node))
+pub(super) fn references<'t>(
+    identity: &Identity,
+    root: Node<'t>,
+) -> Vec<(&'static str, Field<Node<'t>>)> {
+    let mut references = Vec::new();
+    let mut add = |start: &Field<Node<'t>>, (kinds, spec): &'static (&str, FieldSpec)| {
+        let fields = find_all_below([spec], identity, start).into_iter();
+        references.extend(fields.map(|(_, field)| (*kinds, field)));
     };
-    let pods = find_all(&POD_SPECS, identity, root);
-    let from_pods =
-        pods.iter().flat_map(|(_, pod)| FROM_PODS.iter().flat_map(|row| below(pod.node, row)));
-    from_pods
-        .chain(FROM_OTHERS.iter().chain([&FROM_CLAIM_TEMPLATES]).flat_map(|row| below(root, row)))
-        .collect()
+    for (_, pod_spec) in find_all(&POD_SPECS, identity, root) {
+        for row in &FROM_PODS {
+            add(&pod_spec, row);
+        }
+    }
+    for row in &FROM_OTHERS {
+        add(&Field::root(root), row);
+    }
+    references
 }

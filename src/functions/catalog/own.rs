@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use crate::diagnostic::Result;
-use crate::edit::documents::Frame;
-use crate::format::{self, KeyOrder, Options, Place, Skip};
+use crate::edit::Stream;
+use crate::format::{self, KeyOrder, Options, PlaceInFile, Skip};
 use crate::functions::{Call, Release};
 use crate::krm::{Resource, expect_keys, text_field};
 use crate::sort::{Keys, KindOrder, has_ytt_control, sort_keys};
@@ -57,8 +57,7 @@ fn drop_exempt(file: &mut Vec<&mut Resource>) -> Result<()> {
     if file.len() < 2 || !file.iter().any(|it| Exemptions::may_start_in(it.text())) {
         return Ok(());
     }
-    let whole =
-        syntax::parse_made(Frame::default().join(file.iter().map(|resource| resource.text())))?;
+    let whole = syntax::parse_made(Stream::join(file.iter().map(|resource| resource.tree()))?)?;
     let mut markers = whole.documents().iter().map(|document| document.start_marker);
     file.retain(|_| !markers.next().flatten().is_some_and(|at| whole.exemptions().covers(at)));
     Ok(())
@@ -73,7 +72,7 @@ fn format_file(file: &mut [&mut Resource], options: &Options) -> Result<()> {
     file.iter().for_each(|resource| habits.absorb(&Habits::of(resource.tree())));
     let (options, count) = (options.settled_by(&habits), file.len());
     for (number, resource) in file.iter_mut().enumerate() {
-        let place = Place {
+        let place = PlaceInFile {
             starts_file: resource.location.index.unwrap_or(number) == 0,
             ends_file: number + 1 == count,
         };

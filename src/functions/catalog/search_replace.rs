@@ -1,16 +1,18 @@
 //! search-replace.
 
+use foldhash::HashSet;
 use globset::{GlobBuilder, GlobSet};
 use regex::Regex;
 
+use super::search_view::SearchView;
 use crate::diagnostic::{Report, Result, Severity};
 use crate::edit::{Editor, to_flow_yaml};
 use crate::functions::setters::apply::set_scalar;
 use crate::functions::{Call, Release, go_regex};
-use crate::krm::{Locator, Resource, View, check_path_length, edit_each, expect_keys, text_field};
-use crate::syntax::{Kind, Node};
+use crate::krm::{Locator, Resource, check_path_length, edit_each, expect_keys, text_field};
+use crate::syntax::{Kind, Node, NodeId};
 use crate::text::Allowance;
-use crate::value::{Value, json_string};
+use crate::value::{Path, Reading, Value, json_string};
 
 const KEYS: [&str; 6] =
     ["by-value", "by-file-path", "by-value-regex", "by-path", "put-value", "put-comment"];
@@ -20,14 +22,14 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
     let search = call
         .configured(|config| Search::read(config.get("data").unwrap_or(config)))
         .map_err(failed)?;
-    let results = edit_each(resources, View::Written, |resource, editor, root| {
+    let results = edit_each(resources, |resource, editor, root| {
         let mut visit =
             Visit { search: &search, editor, locator: Locator::new(resource), results: Vec::new() };
         if search.files.as_ref().is_none_or(|glob| glob.is_match(&resource.location.path)) {
             if search.creates() {
                 visit.create(root)?
             } else {
-                visit.node(root, &mut String::new())?
+                visit.node(root, &search.named_nodes(root))?
             }
         }
         Ok(visit.results)
@@ -42,6 +44,7 @@ struct Search {
     value: String,
     regex: Option<Regex>,
     path: String,
+    parsed_path: Path,
     files: Option<GlobSet>,
     put_value: String,
     put_comment: String,
@@ -51,8 +54,11 @@ struct Search {
 impl Search {
     fn read(data: Node<'_>) -> Result<Search> {
         expect_keys(data, "the config", &KEYS).map_err(|error| {
-            let key =
-                data.fields().into_iter().map(|(key, _)| key).find(|key| !KEYS.contains(&&**key));
+            let key = data
+                .fields(Reading::Core)
+                .into_iter()
+                .map(|(key, _)| key)
+                .find(|key| !KEYS.contains(&&**key));
             let message = format!(
                 "invalid matcher {}, must be one of [{}]",
                 json_string(&key.unwrap_or_default()),
@@ -81,6 +87,7 @@ impl Search {
             value: text("by-value")?,
             regex,
             path: text("by-path")?,
+            parsed_path: Path::parse_search(&text("by-path")?),
             files,
             put_value: text("put-value")?,
             put_comment: text("put-comment")?,
@@ -105,19 +112,14 @@ impl Search {
             && !self.has_value_matcher()
     }
 
-    fn fits_path(&self, path: &str) -> bool {
-        let path: Vec<&str> = path.split('.').skip(1).collect();
-        // For each length, whether the patterns so far can take that many segments.
-        let mut reached: Vec<bool> = (0..=path.len()).map(|length| length == 0).collect();
-        for pattern in self.path.split('.') {
-            let first = reached.iter().position(|&reached| reached);
-            let next = |length: usize| match pattern {
-                "**" => first.is_some_and(|first| first <= length),
-                _ => length > 0 && reached[length - 1] && fits_segment(pattern, path[length - 1]),
-            };
-            reached = (0..=path.len()).map(next).collect();
+    /// The nodes that `by-path` names in one document.
+    fn named_nodes(&self, root: Node<'_>) -> HashSet<NodeId> {
+        let mut nodes = HashSet::default();
+        if !self.path.is_empty() {
+            self.parsed_path
+                .for_each(SearchView::of(root), |place| nodes.extend(place.node().map(Node::id)));
         }
-        reached[path.len()]
+        nodes
     }
 
     /// The pieces of `template`, with `${1}` and so on filled from the regex's match in `old`.
@@ -143,13 +145,6 @@ impl Search {
     }
 }
 
-fn fits_segment(pattern: &str, segment: &str) -> bool {
-    let (mut wanted, mut found) = (pattern.split('['), segment.split('['));
-    pattern == "*"
-        || pattern.matches('[').count() == segment.matches('[').count()
-            && wanted.all(|part| found.next() == Some(part) || matches!(part, "*" | "*]"))
-}
-
 struct Visit<'a, 't> {
     search: &'a Search,
     editor: &'a mut Editor<'t>,
@@ -170,16 +165,15 @@ impl<'t> Visit<'_, 't> {
                     Some(format!("# {put_comment}")).filter(|_| !put_comment.is_empty())
             }
         }
-        self.editor.set_at(root, &keys, value)?;
+        self.editor.set_at(&keys, value)?;
         let message = format!("Mutated field value to {}", json_string(put_value));
         self.results.push(self.locator.info(root, message).in_field(path));
         Ok(())
     }
 
-    /// `path` starts with a dot.
-    fn node(&mut self, node: Node<'t>, path: &mut String) -> Result<()> {
+    fn node(&mut self, node: Node<'t>, named: &HashSet<NodeId>) -> Result<()> {
         let search = self.search;
-        let fits_path = || search.fits_path(path);
+        let fits_path = || named.contains(&node.id());
         if node.kind().is_scalar() {
             let text = node.scalar().unwrap_or_default();
             let fits_value = search
@@ -199,19 +193,10 @@ impl<'t> Visit<'_, 't> {
             && fits_path()
         {
             self.editor.set_line_comment(node, &format!("# {}", search.put_comment));
-            let shown = json_string(&to_flow_yaml(&Value::of(node)?));
+            let shown = json_string(&to_flow_yaml(&Value::of(node, Reading::Kubernetes)?));
             self.results.push(self.locator.info(node, format!("Mutated field value to {shown}")));
         }
-        let length = path.len();
-        for (index, entry) in node.entries().enumerate() {
-            match entry.key {
-                Some(key) => path.extend([".", &key.scalar().unwrap_or_default()]),
-                None => path.push_str(&format!("[{index}]")),
-            }
-            self.node(entry.value, path)?;
-            path.truncate(length);
-        }
-        Ok(())
+        node.entries().try_for_each(|entry| self.node(entry.value, named))
     }
 
     fn scalar(&mut self, node: Node<'t>) -> Result<()> {

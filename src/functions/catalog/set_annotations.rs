@@ -4,7 +4,7 @@ use super::{PairsConfig, reject_duplicates};
 use crate::diagnostic::Result;
 use crate::functions::fields::{CORE, FieldSpec, created, find_all};
 use crate::functions::{Call, Release};
-use crate::krm::{Locator, Resource, View, edit_each};
+use crate::krm::{Locator, Resource, edit_each};
 use crate::value::{Value, to_json};
 
 static FIELDS: [FieldSpec; 6] = [
@@ -41,13 +41,13 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         "set annotations: {}",
         to_json(&Value::map(pairs.iter().map(|(key, text)| (key, Value::string(text)))), None)
     );
-    let results = edit_each(resources, View::Expanded, |resource, editor, root| {
+    let results = edit_each(resources, |resource, editor, root| {
         let mut results = Vec::new();
         for (_, field) in find_all(FIELDS.iter().chain(&more_fields), &resource.identity(), root) {
             pairs.iter().try_for_each(|(key, text)| field.set(editor, &[key], text))?;
             if release == Release::NEWEST {
-                let result = Locator::new(resource).info(field.node, &message);
-                results.push(result.in_field(field.path()));
+                let result = Locator::new(resource).info(field.value, &message);
+                results.push(result.in_field(field.full_path()));
             }
         }
         Ok(results)

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Report, Result};
 use crate::functions::{Call, Release};
-use crate::krm::{Locator, Resource, View, edit_each, string_map};
+use crate::krm::{Locator, Resource, edit_each, string_map};
 use crate::value::Value;
 
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
@@ -22,13 +22,13 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
         };
         Err(data.unwrap_or(config).error(format!("failed to process policies: {fault}")))
     })?;
-    let policies = edit_each(resources, View::Expanded, |resource, editor, root| {
+    let policies = edit_each(resources, |resource, editor, root| {
         if resource.api_version() != "constraints.gatekeeper.sh/v1beta1"
             || resource.name().is_empty()
         {
             return Ok(None);
         }
-        editor.set_at(root, &["spec", "enforcementAction"], Value::string(&action))?;
+        editor.set_at(&["spec", "enforcementAction"], Value::string(&action))?;
         Ok(Some(Locator::new(resource).info(root, format!("Policy name: [{}]", resource.name()))))
     })?;
     let policies: Vec<Report> = policies.into_iter().flatten().collect();

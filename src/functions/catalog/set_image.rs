@@ -4,7 +4,7 @@ use super::is_config_map;
 use crate::diagnostic::Result;
 use crate::functions::fields::{FieldSpec, field, find_all};
 use crate::functions::{Call, Image, Release};
-use crate::krm::{Locator, Resource, View, edit_each, expect_keys, text_field};
+use crate::krm::{Locator, Resource, edit_each, expect_keys, text_field};
 use crate::syntax::Node;
 
 static FIELDS: [FieldSpec; 2] = [
@@ -76,7 +76,7 @@ impl Config {
 
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
     let config = call.configured(|config| Config::read(config, release))?;
-    let results = edit_each(resources, View::Expanded, |resource, editor, root| {
+    let results = edit_each(resources, |resource, editor, root| {
         let (identity, mut results, mut seen) = (resource.identity(), Vec::new(), Vec::new());
         let specs = FIELDS
             .iter()
@@ -85,13 +85,16 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         for (_, field) in
             find_all(specs.filter(|_| identity.kind != "CustomResourceDefinition"), &identity, root)
         {
-            let Some(old) = field.text().filter(|_| !seen.contains(&field.node)) else { continue };
+            let Some(old) = field.text() else { continue };
+            if seen.contains(&field.path) {
+                continue;
+            }
             let Some(new) = config.apply(&old) else { continue };
             field.set(editor, &[], &new)?;
-            seen.push(field.node);
-            results.push(
-                Locator::new(resource).info(field.node, format!("set image from {old} to {new}")),
-            );
+            let result =
+                Locator::new(resource).info(field.value, format!("set image from {old} to {new}"));
+            results.push(result.in_field(&field.path));
+            seen.push(field.path);
         }
         Ok(results)
     })?;

@@ -2,9 +2,9 @@
 
 use super::{PairsConfig, reject_duplicates};
 use crate::diagnostic::Result;
-use crate::functions::fields::{CORE, FieldSpec, created, field, find_all};
+use crate::functions::fields::{CORE, FieldSpec, created, field, find_all, find_all_below};
 use crate::functions::{Call, Release};
-use crate::krm::{Resource, View, edit_each};
+use crate::krm::{Resource, edit_each};
 
 const APPS: &str = "Deployment|ReplicaSet|DaemonSet|StatefulSet";
 
@@ -90,7 +90,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
             .map(|()| (&TEMPLATES_V0_1, &POD_SPECS_V0_1[..], &more_fields[..]))?,
         false => (&TEMPLATES, &POD_SPECS[..], &[][..]),
     };
-    let visits = edit_each(resources, View::Expanded, |resource, editor, root| {
+    let visits = edit_each(resources, |resource, editor, root| {
         if !is_v0_1 && resource.is_local_config() {
             return Ok(0);
         }
@@ -98,13 +98,13 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         let mut fields =
             find_all(COMMON.iter().chain(templates).chain(more_fields), &identity, root);
         for (_, pod_spec) in find_all(pod_specs, &identity, root) {
-            fields.extend(find_all(&POD_SELECTORS, &identity, pod_spec.node));
+            fields.extend(find_all_below(&POD_SELECTORS, &identity, &pod_spec));
         }
         for (spec, field) in &fields {
             // From v0.2 on, a selector that is optional gains no key that it lacks.
             let wanted = pairs
                 .iter()
-                .filter(|(key, _)| is_v0_1 || spec.create || field.node.own(key).is_some());
+                .filter(|(key, _)| is_v0_1 || spec.create || field.value.get(key).is_some());
             wanted.into_iter().try_for_each(|(key, text)| field.set(editor, &[key], text))?;
         }
         Ok(fields.len())

@@ -10,11 +10,11 @@ use super::{
     DEPENDS_ON, Dependency, first_duplicate, is_config_map, or_default, reject_duplicates,
 };
 use crate::diagnostic::{Report, Result};
-use crate::functions::fields::{CORE, Field, FieldSpec, created, field, find_all};
+use crate::functions::fields::{CORE, FieldSpec, created, field, find_all};
 use crate::functions::{Call, Release};
-use crate::krm::{Identity, Resource, View, edit_each, text_field};
+use crate::krm::{Identity, Resource, edit_each, text_field};
 use crate::syntax::Node;
-use crate::value::{Value, json_string};
+use crate::value::{Field, Step, Value, json_string};
 
 static OWN: FieldSpec = created("", "", "metadata/namespace");
 static OWN_IF_PRESENT: FieldSpec = field("", "", "metadata/namespace");
@@ -101,7 +101,7 @@ fn run_v0_2(resources: &mut [Resource], config: &Config, release: Release) -> Re
         .iter()
         .filter(|resource| release >= Release(0, 2, 0) && resource.kind() == "ServiceAccount");
     let accounts: HashSet<String> = accounts.map(|account| account.name().into_owned()).collect();
-    edit_each(resources, View::Expanded, |resource, editor, root| {
+    edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
         let own = Some(&OWN).filter(|_| !is_cluster_scoped(&identity));
         for (_, field) in find_all(
@@ -112,9 +112,9 @@ fn run_v0_2(resources: &mut [Resource], config: &Config, release: Release) -> Re
             field.set(editor, &[], &config.namespace)?;
         }
         for (_, subject) in find_all([&SUBJECTS], &identity, root) {
-            let name = subject.node.text_at(&["name"]);
+            let name = subject.value.text_at(&["name"]);
             if name == "default"
-                || subject.node.text_at(&["kind"]) == "ServiceAccount" && accounts.contains(&*name)
+                || subject.value.text_at(&["kind"]) == "ServiceAccount" && accounts.contains(&*name)
             {
                 subject.set(editor, &["namespace"], &config.namespace)?;
             }
@@ -131,7 +131,7 @@ fn run_v0_4(
     release: Release,
 ) -> Result<()> {
     let had_duplicates = first_duplicate(resources).is_some();
-    let changes = edit_each(resources, View::Expanded, |resource, editor, root| {
+    let changes = edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
         let mut replaced = Vec::new();
         for field in config.fields(resource, &identity, root, release) {
@@ -185,13 +185,13 @@ fn follow_dependencies(
         moved.contains(&target.key())
             || release < Release::NEWEST && old.contains(named) && old.iter().any(has_left)
     };
-    let changed = edit_each(resources, View::Expanded, |resource, editor, root| {
+    let changed = edit_each(resources, |resource, editor, _| {
         let text = resource.annotation(DEPENDS_ON);
         let target = Dependency::parse(&text)
             .filter(|target| has_moved(target) && !resource.is_local_config());
         let Some(target) = target else { return Ok(false) };
         let new = Dependency { namespace: Some(namespace), ..target }.to_string();
-        editor.set_at(root, &["metadata", "annotations", DEPENDS_ON], Value::string(new))?;
+        editor.set_at(&["metadata", "annotations", DEPENDS_ON], Value::string(new))?;
         Ok(target.namespace != Some(namespace))
     })?;
     Ok(changed.into_iter().filter(|&is_changed| is_changed).count())
@@ -237,7 +237,7 @@ impl Config {
         identity: &Identity,
         root: Node<'t>,
         release: Release,
-    ) -> Vec<Field<'t>> {
+    ) -> Vec<Field<Node<'t>>> {
         if resource.is_local_config() {
             return Vec::new();
         }
@@ -252,8 +252,10 @@ impl Config {
         let upstream = resource.annotation("internal.kpt.dev/upstream-identifier");
         let origin = upstream.split('|').nth(if identity.kind == "Namespace" { 3 } else { 2 });
         // A subject is another resource, so this one's origin says nothing of it.
-        let is_own = |field: &Field<'_>| field.node.ancestors().all(|node| !node.kind().is_seq());
-        let matches = |field: &Field<'_>| {
+        let is_own = |field: &Field<Node<'t>>| {
+            !field.path.steps.iter().any(|step| matches!(step, Step::Index(_)))
+        };
+        let matches = |field: &Field<Node<'t>>| {
             self.matcher.is_empty()
                 || origin == Some(&self.matcher) && is_own(field)
                 || or_default(&field.text().unwrap_or_default()) == self.matcher

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Report, Result};
 use crate::functions::setters::config::SetterConfig;
 use crate::functions::{Call, Release};
-use crate::krm::{Resource, View, edit_each};
+use crate::krm::{Resource, edit_each};
 use crate::value::Value;
 
 const SETTER: &str = "project-id";
@@ -18,13 +18,13 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
     })?;
     add_setter(resources, &project)
         .map_err(|error| error.prefixed("failed to set project-id setter: "))?;
-    edit_each(resources, View::Expanded, |resource, editor, root| {
+    edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
         let service = identity.group().strip_suffix(".cnrm.cloud.google.com");
         if service.is_some_and(|service| service != "core" && !service.contains('.'))
             && root.at(&ANNOTATION).is_none()
         {
-            editor.set_at(root, &ANNOTATION, Value::string(&*project))?;
+            editor.set_at(&ANNOTATION, Value::string(&*project))?;
         }
         Ok(())
     })
@@ -61,7 +61,8 @@ fn with_setter_step(kptfile: &Resource, project: &str) -> Result<Resource> {
         ("image", Value::string("gcr.io/kpt-fn/apply-setters:v0.2")),
         ("configMap", Value::map([(SETTER, Value::string(project))])),
     ]);
-    let edited = kptfile
-        .edit(View::Expanded, |editor, root| editor.push_at(root, &["pipeline", "mutators"], step));
-    Ok(edited?.0)
+    let (mut wanted, path) = (kptfile.value()?, ["pipeline", "mutators"]);
+    let steps = wanted.at(&path).map(Value::items).unwrap_or_default();
+    wanted.set(&path, Value::seq(steps.iter().cloned().chain([step])));
+    kptfile.with_value(&wanted)
 }

@@ -4,7 +4,7 @@ use crate::diagnostic::Result;
 use crate::functions::{Call, Release};
 use crate::krm::{Identity, Location, Resource, clean_path, is_bookkeeping};
 use crate::syntax::Node;
-use crate::value::Value;
+use crate::value::{Reading, Value};
 
 const TARGET_PATH: &str = "config.kubernetes.io/target-path";
 /// These mark a function's config, which is never replaced.
@@ -65,9 +65,11 @@ impl Upsert {
         {
             return Err(node.error("the resource needs `apiVersion`, `kind` and `metadata.name`"));
         }
-        let mut value = Value::with_comments(node)?;
-        let annotations =
-            node.at(&["metadata", "annotations"]).map(Node::fields).unwrap_or_default();
+        let mut value = Value::with_comments(node, Reading::Kubernetes)?;
+        let annotations = node
+            .at(&["metadata", "annotations"])
+            .map(|it| it.fields(Reading::Core))
+            .unwrap_or_default();
         let is_ours = |key: &str| {
             key == TARGET_PATH || FUNCTION_ANNOTATIONS.contains(&key) || is_bookkeeping(key)
         };

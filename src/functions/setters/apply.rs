@@ -6,10 +6,10 @@ use super::{Pattern, has_markers, marked_fields, marker, parse_list, walk_values
 use crate::diagnostic::{Report, Result, Severity};
 use crate::edit::{Editor, Slot};
 use crate::functions::{Call, Release};
-use crate::krm::{Locator, Resource, View, edit_each};
+use crate::krm::{Locator, Resource, edit_each};
 use crate::syntax::{Entry, Kind, Node};
 use crate::text::Allowance;
-use crate::value::{Style, Value, json_string};
+use crate::value::{Reading, Style, Value, json_string};
 
 /// Setters' names and values.
 pub type Values = HashMap<String, String>;
@@ -43,7 +43,7 @@ pub(in crate::functions) fn run(
 pub fn apply(resources: &mut [Resource], values: &Values, known: &Known) -> Result<Vec<Report>> {
     let allowance = Allowance::default();
     let setters = Setters { values, known, allowance: &allowance, expands_lists: true };
-    let results = edit_each(resources, View::Written, |resource, editor, root| {
+    let results = edit_each(resources, |resource, editor, root| {
         let (mut locator, mut results) = (Locator::new(resource), Vec::new());
         setters.apply(editor, root, &mut |node, text| {
             let result = locator.info(node, format!("set field value to {}", json_string(text)));
@@ -205,7 +205,7 @@ impl Setters<'_> {
         }
         let edited = editor.apply()?;
         let root = edited.as_ref().unwrap_or(&tree).root().ok_or_else(not_a_list)?;
-        Value::with_comments(root).map_err(|error| node.error(&error.message))
+        Value::with_comments(root, Reading::Kubernetes).map_err(|error| node.error(&error.message))
     }
 }
 
@@ -218,6 +218,7 @@ fn captured<'v>(captures: &[(&str, &'v str)], name: &str) -> Option<&'v str> {
 /// string.
 pub fn set_scalar<'t>(editor: &mut Editor<'t>, node: Node<'t>, text: &str) {
     let style = match node.kind() {
+        _ if node.has_string_tag() => Style::Any,
         Kind::Plain | Kind::Empty if text.is_empty() => Style::Double,
         Kind::Plain | Kind::Empty => Style::Plain,
         _ => Style::Any,
@@ -229,7 +230,7 @@ pub fn set_scalar<'t>(editor: &mut Editor<'t>, node: Node<'t>, text: &str) {
 
 /// Gives a list new items. Those that it has already keep their text and comments.
 fn set_list<'t>(editor: &mut Editor<'t>, node: Node<'t>, wanted: Value) -> Result<()> {
-    let old = Value::of(node)?;
+    let old = Value::of(node, Reading::Kubernetes)?;
     if old == wanted {
         return Ok(());
     }
@@ -245,10 +246,10 @@ fn set_list<'t>(editor: &mut Editor<'t>, node: Node<'t>, wanted: Value) -> Resul
     for (item, entry) in
         old.items().iter().zip(node.entries()).collect::<Vec<_>>().into_iter().rev()
     {
-        unused.entry(item.fingerprint()).or_default().push((item, entry));
+        unused.entry(item.fingerprint(Reading::Kubernetes)).or_default().push((item, entry));
     }
     let slot = |item: &Value| match unused
-        .get_mut(&item.fingerprint())
+        .get_mut(&item.fingerprint(Reading::Kubernetes))
         .and_then(|same| same.pop_if(|(old, _)| *old == item))
     {
         Some((_, entry)) => Slot::Keep(entry),

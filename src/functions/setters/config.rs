@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 
 use crate::diagnostic::Result;
-use crate::krm::{Resource, View, join_path, parent_path};
+use crate::krm::{Resource, join_path, parent_path};
 use crate::syntax::{Kind, Node};
-use crate::value::{Style, Type, Value};
+use crate::value::{Field, Path, Reading, Step, Style, Type, Value};
 
 /// The config of one apply-setters step.
 #[derive(Clone, Debug)]
@@ -20,7 +20,7 @@ pub struct SetterConfig {
 
 /// The names and values in a config's `data`. A list or map there counts as empty.
 pub fn values_in(data: Option<Node<'_>>) -> Vec<(String, String)> {
-    let fields = data.map(Node::fields).unwrap_or_default();
+    let fields = data.map(|data| data.fields(Reading::Core)).unwrap_or_default();
     fields
         .into_iter()
         .map(|(name, value)| (name.into_owned(), value.text().unwrap_or_default().into_owned()))
@@ -63,17 +63,16 @@ impl SetterConfig {
     }
 
     /// The map that has the values as one of its fields, and that field's key.
-    fn site<'t>(&self, holder: Node<'t>) -> Option<(Node<'t>, &'static str)> {
-        match self.inline_step {
-            Some(index) => Some((mutators(holder).nth(index)?, "configMap")),
-            None => Some((holder, "data")),
-        }
+    fn site<'t>(&self, holder: Node<'t>) -> Option<(Field<Node<'t>>, &'static str)> {
+        let Some(index) = self.inline_step else { return Some((Field::root(holder), "data")) };
+        let step = Path::of_keys(&["pipeline", "mutators"]).with(Step::Index(index));
+        Some((step.find(holder).pop()?, "configMap"))
     }
 
     /// The map of values.
     pub fn data<'r>(&self, resources: &'r [Resource]) -> Option<Node<'r>> {
         let (parent, key) = self.site(resources[self.holder?].root())?;
-        parent.get(key)
+        parent.value.get(key)
     }
 
     pub fn values(&self, resources: &[Resource]) -> Vec<(String, String)> {
@@ -87,28 +86,20 @@ impl SetterConfig {
 
     pub fn set(&self, resources: &mut [Resource], name: &str, text: &str) -> Result<()> {
         let Some(holder) = self.holder else { return Ok(()) };
-        let edited = resources[holder].edit(View::Expanded, |editor, root| {
+        let edited = resources[holder].edit(|editor, root| {
             let Some((parent, key)) = self.site(root) else { return Ok(()) };
-            let old = parent.at(&[key, name]);
-            // An author who writes `replicas: 3` with no quotes gets `replicas: 4`.
-            let is_bare = old.is_some_and(|old| {
-                old.kind() == Kind::Plain
-                    && old.value_type() == Some(Type::of_plain(text))
-                    && !old.is_null()
-            });
-            let is_string = Type::of_plain(text) == Type::Str;
-            match old {
-                Some(old) if old.text().is_some_and(|old| old == text) => {}
-                Some(old) => editor.replace(
-                    old,
-                    Value::scalar(
-                        text,
-                        if is_bare && !is_string { Style::Plain } else { Style::Any },
-                    ),
-                ),
-                None => editor.set_at(parent, &[key, name], Value::string(text))?,
+            let old = parent.value.at(&[key, name]);
+            if old.and_then(Node::text).is_some_and(|old| old == text) {
+                return Ok(());
             }
-            Ok(())
+            // An author who writes `replicas: 3` with no quotes gets `replicas: 4`.
+            let new_type = Reading::Core.of_plain(text).value_type();
+            let is_bare = !matches!(new_type, Type::Str | Type::Null)
+                && old.is_some_and(|old| {
+                    old.kind() == Kind::Plain && old.value_type(Reading::Core) == Some(new_type)
+                });
+            let style = if is_bare { Style::Plain } else { Style::Any };
+            editor.set_field(&parent, &[key, name], Value::scalar(text, style))
         });
         resources[holder] = edited?.0;
         Ok(())

@@ -5,9 +5,9 @@ use super::{MARKER, marker, parse_list, walk_values};
 use crate::diagnostic::{Report, Result, Severity};
 use crate::edit::Editor;
 use crate::functions::{Call, Release};
-use crate::krm::{Locator, Resource, View, is_bookkeeping};
+use crate::krm::{Locator, Resource, is_bookkeeping};
 use crate::syntax::{self, Kind, Node};
-use crate::value::{Value, json_string};
+use crate::value::{Reading, Value, json_string};
 
 /// Annotations that tools read, and that a setter must never change.
 const RESERVED_PREFIXES: [&str; 3] =
@@ -53,10 +53,9 @@ pub fn create(
         if is_own_config || holders.contains(&index) {
             continue;
         }
-        let (unfolded, ()) =
-            resource.edit(View::Written, |editor, root| search.unfold(editor, root))?;
+        let (unfolded, ()) = resource.edit(|editor, root| search.unfold(editor, root))?;
         let mut locator = Locator::new(&unfolded);
-        let (marked, ()) = unfolded.edit(View::Written, |editor, root| {
+        let (marked, ()) = unfolded.edit(|editor, root| {
             visit_fields(root, &mut |node| {
                 let Some((pattern, shown)) =
                     search.pattern_for(node).filter(|_| node.comment_site().is_some())
@@ -229,7 +228,7 @@ impl Search {
                 inner.kind() == Kind::Alias || inner != node && inner.anchor().is_some()
             });
             if lacks_room && is_simple {
-                editor.replace_with_block(node, Value::with_comments(node)?);
+                editor.replace_with_block(node, Value::with_comments(node, Reading::Kubernetes)?);
             }
             Ok(false)
         })

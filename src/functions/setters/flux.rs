@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::walk_values;
 use crate::diagnostic::{Report, Result};
 use crate::functions::Image;
-use crate::krm::{Resource, View, edit_each};
+use crate::krm::{Resource, edit_each};
 use crate::syntax::{Entry, Node};
 use crate::value::Value;
 
@@ -36,7 +36,7 @@ impl FromStr for ImagePolicy {
 
 /// Sets every field that one of `policies` marks. Returns the names of all policies that are used.
 pub fn apply(resources: &mut [Resource], policies: &[ImagePolicy]) -> Result<BTreeSet<String>> {
-    let used = edit_each(resources, View::Written, |_, editor, root| {
+    let used = edit_each(resources, |_, editor, root| {
         let mut used = Vec::new();
         if !root.tree().comment_texts().any(|comment| comment.contains("\"$")) {
             return Ok(used);
@@ -53,15 +53,15 @@ pub fn apply(resources: &mut [Resource], policies: &[ImagePolicy]) -> Result<BTr
                 policies.iter().rfind(|policy| policy.name == name)
             {
                 match parts.next() {
-                    None => _ = editor.set(node, Value::string(image.to_string())),
-                    Some("name") => _ = editor.set(node, Value::string(&image.name)),
+                    None => editor.set(node, Value::string(image.to_string())),
+                    Some("name") => editor.set(node, Value::string(&image.name)),
                     Some("tag") if image.tag.is_empty() => {
                         return Err(node.error(format!(
                             "this field takes the tag of `{name}`, and `{image}` has none"
                         )));
                     }
-                    Some("tag") => _ = editor.set(node, Value::string(&image.tag)),
-                    Some("digest") => _ = editor.set(node, Value::string(&image.digest)),
+                    Some("tag") => editor.set(node, Value::string(&image.tag)),
+                    Some("digest") => editor.set(node, Value::string(&image.digest)),
                     Some(_) => {}
                 }
             }
@@ -76,9 +76,9 @@ pub fn apply(resources: &mut [Resource], policies: &[ImagePolicy]) -> Result<BTr
 /// What a scalar's marker names. A list's item may have its marker on the line above.
 fn marker(node: Node<'_>) -> Option<String> {
     let above = || {
-        let lines = Entry { key: None, value: node }
+        let lines = Entry::of_value(node)
             .comments_above(node.parent().filter(|parent| parent.kind().is_seq())?)?;
-        node.tree().comments_in(lines).next_back().map(|comment| &node.tree().text()[comment])
+        node.tree().comment_texts_in(lines).next_back()
     };
     let comment = node.kind().is_scalar().then(|| node.line_comment_text().or_else(above))??;
     let fields: std::collections::HashMap<String, String> =

@@ -10,7 +10,7 @@ use crate::functions::{Call, Release};
 use crate::krm::{Envelope, Locator, Resource};
 use crate::syntax::Node;
 use crate::text::{self, Span};
-use crate::value::Value;
+use crate::value::{Reading, Value};
 
 #[derive(Debug, Default)]
 pub struct Setter {
@@ -65,7 +65,8 @@ pub fn survey(resources: &[Resource]) -> Survey {
     let configs = SetterConfig::find_all(resources);
     let scoped = values_by_folder(resources, &configs);
     for (name, value) in scoped.iter().flat_map(|(_, values)| values) {
-        let list = parse_list(value).and_then(|tree| Value::of(tree.root()?).ok());
+        let list =
+            parse_list(value).and_then(|tree| Value::of(tree.root()?, Reading::Kubernetes).ok());
         let (value, type_name) =
             list.map_or((value.clone(), "str"), |list| (to_flow_yaml(&list.restyled()), "array"));
         survey.setters.insert(
@@ -128,7 +129,7 @@ fn unused_setters(
     let mut warnings = Vec::new();
     for config in configs {
         let Some((holder, data)) = config.holder.zip(config.data(resources)) else { continue };
-        for (name, value) in data.fields() {
+        for (name, value) in data.fields(Reading::Core) {
             if warnings.len() < MOST_WARNINGS
                 && setters.get(&*name).is_some_and(|setter| setter.uses.is_empty())
             {
@@ -173,14 +174,14 @@ impl Survey {
         place: (String, usize),
         has_config: bool,
     ) -> Option<String> {
-        let list = Value::of(node).ok().filter(Value::is_seq);
+        let list = Value::of(node, Reading::Kubernetes).ok().filter(Value::is_seq);
         let text = list.clone().map_or_else(
             || node.text().unwrap_or_default().into_owned(),
             |list| to_flow_yaml(&list.restyled()),
         );
         let fit = pattern.fit(&text, configured);
         let captures = fit.clone().or_else(|| pattern.search(&text)).unwrap_or_default();
-        let type_name = node.value_type().map_or("array", |it| it.name());
+        let type_name = node.value_type(Reading::Core).map_or("array", |it| it.name());
         let mut unset = None;
         for (_, name) in pattern
             .names
@@ -209,7 +210,8 @@ impl Survey {
         let has_drifted = match (list, pattern.sole_name().and_then(configured)) {
             (Some(list), Some("")) => !list.is_blank(),
             (Some(list), Some(value)) => {
-                parse_list(value).and_then(|tree| Value::of(tree.root()?).ok()) != Some(list)
+                parse_list(value).and_then(|tree| Value::of(tree.root()?, Reading::Kubernetes).ok())
+                    != Some(list)
             }
             (Some(_), None) => false,
             (None, _) => {

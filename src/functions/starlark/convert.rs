@@ -8,8 +8,9 @@ use starlark::values::list::{AllocList, ListRef};
 use starlark::values::tuple::TupleRef;
 use starlark::values::{Heap, UnpackValue, Value as Object};
 
+use super::spelling::{Identities, PlainWords, is_plain_word};
 use crate::syntax::MAX_DEPTH;
-use crate::value::{Data, Scalar, Style, Type, Value, parse_float, parse_int, parse_legacy_octal};
+use crate::value::{Data, Meaning, Reading, Scalar, Value};
 
 /// A list can hold another many times over, so a small heap can stand for a vast result.
 const MOST_VALUES: usize = 10_000_000;
@@ -23,74 +24,105 @@ pub(super) enum Typing {
 }
 
 pub(super) fn to_object<'v>(value: &Value, typing: Typing, heap: Heap<'v>) -> Result<Object<'v>> {
-    Ok(match &value.data {
-        Data::Scalar(scalar) => scalar_object(scalar, typing, heap),
-        Data::Seq(items) => heap.alloc(AllocList(
-            items.iter().map(|item| to_object(item, typing, heap)).collect::<Result<Vec<_>>>()?,
-        )),
-        Data::Map(pairs) => {
-            let mut dict = SmallMap::with_capacity(pairs.len());
-            for (key, item) in pairs {
-                // Upstream hands a script every key as a string.
-                let name =
-                    key.as_scalar().ok_or_else(|| anyhow!("a list or map cannot be a key"))?;
-                let key = heap.alloc_str(&name.text).get_hashed_value();
-                dict.insert_hashed(key, to_object(item, typing, heap)?);
+    Importer { typing, heap, plain_words: PlainWords::default() }.object(value)
+}
+
+pub(super) struct Importer<'v> {
+    pub typing: Typing,
+    pub heap: Heap<'v>,
+    pub plain_words: PlainWords<Vec<Object<'v>>>,
+}
+
+impl<'v> Importer<'v> {
+    pub fn object(&mut self, value: &Value) -> Result<Object<'v>> {
+        Ok(match &value.data {
+            Data::Scalar(scalar) => {
+                let object = scalar_object(scalar, self.typing, self.heap);
+                if object.unpack_str().is_some() && is_plain_word(scalar) {
+                    self.plain_words.values.push(object);
+                }
+                object
             }
-            heap.alloc(Dict::new(dict))
-        }
-    })
+            Data::Seq(items) => {
+                let items =
+                    items.iter().map(|item| self.object(item)).collect::<Result<Vec<_>>>()?;
+                self.heap.alloc(AllocList(items))
+            }
+            Data::Map(pairs) => {
+                let mut dict = SmallMap::with_capacity(pairs.len());
+                for (key, item) in pairs {
+                    // Upstream hands a script every key as a string.
+                    let name =
+                        key.as_scalar().ok_or_else(|| anyhow!("a list or map cannot be a key"))?;
+                    let key = self.heap.alloc_str(&name.text);
+                    if is_plain_word(name) {
+                        self.plain_words.keys.push(key.to_value());
+                    }
+                    dict.insert_hashed(key.get_hashed_value(), self.object(item)?);
+                }
+                self.heap.alloc(Dict::new(dict))
+            }
+        })
+    }
 }
 
 fn scalar_object<'v>(scalar: &Scalar, typing: Typing, heap: Heap<'v>) -> Object<'v> {
-    let text = scalar.text.as_str();
-    let is_word = |words: [&str; 3]| {
-        typing == Typing::Legacy
-            && scalar.style == Style::Plain
-            && words.iter().any(|word| text.eq_ignore_ascii_case(word))
+    // Upstream's library takes `0644` for octal, as Kubernetes does, but `yes` for a string.
+    let meaning = match (typing, scalar.meaning(Reading::Kubernetes), scalar.meaning(Reading::Core))
+    {
+        (Typing::Core, Meaning::Bool(_), core) => core,
+        (_, kubernetes, _) => kubernetes,
     };
-    let integer = parse_legacy_octal(text).or_else(|| parse_int(text));
-    match scalar.value_type() {
-        Type::Null => Object::new_none(),
-        Type::Bool => Object::new_bool(text.eq_ignore_ascii_case("true")),
-        Type::Int if let Some(integer) = integer.and_then(|it| i64::try_from(it).ok()) => {
-            heap.alloc(integer)
-        }
-        Type::Int if let Some(integer) = integer.and_then(|it| u64::try_from(it).ok()) => {
-            heap.alloc(integer)
-        }
-        Type::Int | Type::Float => heap.alloc(parse_float(text).unwrap_or(f64::NAN)),
-        Type::Str if is_word(["y", "yes", "on"]) => Object::new_bool(true),
-        Type::Str if is_word(["n", "no", "off"]) => Object::new_bool(false),
-        Type::Str => heap.alloc(text),
+    match meaning {
+        Meaning::Null => Object::new_none(),
+        Meaning::Bool(value) => Object::new_bool(value),
+        Meaning::Int(value) if let Ok(value) = i64::try_from(value) => heap.alloc(value),
+        // Go has no integer that is larger than this type.
+        Meaning::Int(value) => heap.alloc(value as u64),
+        Meaning::Float(value) => heap.alloc(*value),
+        Meaning::VastInt(text) | Meaning::Str(text) => heap.alloc(text),
     }
 }
 
 pub(super) fn from_object(object: Object<'_>) -> Result<Value> {
-    convert(object, 0, &mut 0)
+    export(object, &PlainWords::default())
 }
 
-fn convert(object: Object<'_>, depth: usize, count: &mut usize) -> Result<Value> {
+pub(super) fn export<'v>(object: Object<'v>, plain_words: &Identities<'v>) -> Result<Value> {
+    convert(object, plain_words, 0, &mut 0)
+}
+
+fn convert<'v>(
+    object: Object<'v>,
+    plain_words: &Identities<'v>,
+    depth: usize,
+    count: &mut usize,
+) -> Result<Value> {
     *count += 1 + object.unpack_str().map_or(0, |text| text.len() / 64);
     if depth >= MAX_DEPTH - 2 || *count > MOST_VALUES {
         bail!("a value contains itself, or is far too large");
     }
-    let mut inner = |object: Object<'_>| convert(object, depth + 1, count);
+    let mut inner = |object: Object<'v>| convert(object, plain_words, depth + 1, count);
     if let Some(dict) = DictRef::from_value(object) {
-        return Ok(Data::Map(
-            dict.iter()
-                .map(|(key, item)| Ok((inner(key)?, inner(item)?)))
-                .collect::<Result<_>>()?,
-        )
-        .into());
+        let mut pairs = Vec::with_capacity(dict.len());
+        for (key, item) in dict.iter() {
+            let name = match key.unpack_str() {
+                Some(name) if plain_words.keys.contains(&key.identity()) => Value::plain(name),
+                Some(_) => Value::string(inner(key)?.text().unwrap_or_default()),
+                None => inner(key)?,
+            };
+            pairs.push((name, inner(item)?));
+        }
+        return Ok(Data::Map(pairs).into());
     }
-    if let Some(items) = ListRef::from_value(object)
-        .map(ListRef::content)
-        .or_else(|| TupleRef::from_value(object).map(TupleRef::content))
-    {
+    let items = ListRef::from_value(object).map(ListRef::content);
+    if let Some(items) = items.or_else(|| TupleRef::from_value(object).map(TupleRef::content)) {
         return Ok(Value::seq(items.iter().copied().map(inner).collect::<Result<Vec<_>>>()?));
     }
     Ok(match object.get_type() {
+        "string" if plain_words.values.contains(&object.identity()) => {
+            Value::plain(object.to_str())
+        }
         "string" => Value::string(object.to_str()),
         "NoneType" => Value::null(),
         "bool" => Value::plain(object.to_bool()),

@@ -9,12 +9,13 @@ use starlark::syntax::{AstModule, Dialect};
 use starlark::values::dict::{AllocDict, DictRef};
 use starlark::values::structs::AllocStruct;
 
-use super::convert::{Typing, from_object, to_object};
+use super::convert::{Importer, Typing, export};
 use super::modules::{Loader, UNSUPPORTED};
+use super::spelling;
 use crate::diagnostic::{Report, Result};
 use crate::edit::to_flow_yaml;
 use crate::syntax;
-use crate::value::Value;
+use crate::value::{Reading, Value};
 
 /// Function calls and turns of a loop. A script over thousands of resources takes about a million.
 const MOST_STEPS: u64 = 200_000_000;
@@ -27,8 +28,11 @@ pub fn serve() -> Result<()> {
     let failed = |error: std::io::Error| Report::error(error.to_string());
     let mut request = String::new();
     std::io::stdin().read_to_string(&mut request).map_err(failed)?;
-    let request =
-        syntax::parse(request)?.root().map(Value::of).transpose()?.unwrap_or_else(Value::null);
+    let request = syntax::parse(request)?
+        .root()
+        .map(|root| Value::of(root, Reading::Kubernetes))
+        .transpose()?
+        .unwrap_or_else(Value::null);
     let [script, list] = request.items() else {
         return Err(Report::error("this command is for yamlkeep's own use"));
     };
@@ -81,7 +85,10 @@ fn evaluate(script: &str, list: &Value) -> starlark::Result<Value> {
     .build();
     Module::with_temp_heap(|module| {
         let heap = module.heap();
-        let list = to_object(list, Typing::Core, heap)?;
+        let mut importer = Importer { typing: Typing::Core, heap, plain_words: Default::default() };
+        let (sent, list) =
+            (list.get("items").map(Value::items).unwrap_or_default(), importer.object(list)?);
+        spelling::remember(&module, importer.plain_words);
         // The host's environment is not the script's to see.
         module.set(
             "ctx",
@@ -102,9 +109,11 @@ fn evaluate(script: &str, list: &Value) -> starlark::Result<Value> {
         let items = module
             .get("resource list")
             .and_then(|list| DictRef::from_value(list)?.get_str("items"));
-        Ok(from_object(items.ok_or_else(|| {
-            anyhow::anyhow!("the script removed `items` from ctx.resource_list")
-        })?)?)
+        let items = items
+            .ok_or_else(|| anyhow::anyhow!("the script removed `items` from ctx.resource_list"))?;
+        let mut items = export(items, &spelling::recall(&module))?;
+        spelling::restore_letters(&mut items, sent);
+        Ok(items)
     })
 }
 

@@ -7,6 +7,7 @@
 mod convert;
 mod interpreter;
 mod modules;
+mod spelling;
 
 use std::process::Command;
 use std::time::Duration;

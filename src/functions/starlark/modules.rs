@@ -17,7 +17,7 @@ use crate::edit::{Layout, to_yaml};
 use crate::functions::go_regex;
 use crate::syntax;
 use crate::text::within_limit;
-use crate::value::{Data, Value, to_json};
+use crate::value::{Data, Reading, Value, to_json};
 
 pub(super) const UNSUPPORTED: &str = "is not offered by yamlkeep's built-in Starlark";
 
@@ -172,7 +172,9 @@ fn math(name: &str, x: f64, y: f64) -> Option<f64> {
 fn parse(text: &str) -> Result<Value> {
     let unreadable = |error: crate::diagnostic::Report| anyhow!("{}", error.message);
     let tree = syntax::parse(text.replace("\r\n", "\n")).map_err(unreadable)?;
-    tree.root().map_or(Ok(Value::null()), Value::of).map_err(unreadable)
+    tree.root()
+        .map_or(Ok(Value::null()), |root| Value::of(root, Reading::Kubernetes))
+        .map_err(unreadable)
 }
 
 /// Go's encoders sort keys, and scripts store what they print.

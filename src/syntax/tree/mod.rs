@@ -17,6 +17,12 @@ use stored::{Properties, StoredIndex, StoredNode, StoredSpan};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub(super) u32);
 
+impl NodeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Document {
     /// Where the document's first directive or its `---` stands, or else where the previous

@@ -4,7 +4,7 @@ use yamlkeep::edit::Layout;
 use yamlkeep::format::{self, Options, Outcome};
 use yamlkeep::reconcile::{reconcile, reconcile_stream};
 use yamlkeep::syntax::{self, Kind};
-use yamlkeep::value::Value;
+use yamlkeep::value::{Audience, Reading, Value};
 use yamlkeep::{diagnostic::Report, sort};
 
 /// Between them, these give every option every kind of value.
@@ -79,17 +79,34 @@ pub fn data(text: &str) -> Option<Vec<Value>> {
     let tree = syntax::parse(text).ok()?;
     tree.roots()
         .filter(|root| root.kind() != Kind::Empty)
-        .map(|root| Value::of(root).ok())
+        .map(|root| Value::of(root, Reading::Core).ok())
         .collect()
+}
+
+/// Whether one of the two readings gets the same JSON from each document. Which one counts depends
+/// on what the document was before its edit.
+fn says_the_same(found: &str, wanted: &str) -> bool {
+    let (found, wanted) = (syntax::parse(found).unwrap(), syntax::parse(wanted).unwrap());
+    let [found, wanted] = [&found, &wanted]
+        .map(|tree| tree.roots().filter(|root| root.kind() != Kind::Empty).collect::<Vec<_>>());
+    let agree = |(found, wanted): (&syntax::Node, &syntax::Node)| {
+        [Audience::Core, Audience::Kubernetes].iter().any(|audience| {
+            let read = |root| Value::of(root, audience.reading()).unwrap();
+            audience.accepts(&read(*found), &read(*wanted))
+        })
+    };
+    found.len() == wanted.len() && found.iter().zip(&wanted).all(agree)
 }
 
 /// Any data can be put into any text, and a text's own data changes nothing.
 pub fn reconciles(original: &str, edited: &str) {
-    let (Some(_), Some(wanted)) = (data(original), data(edited)) else { return };
+    if data(original).is_none() || data(edited).is_none() {
+        return;
+    }
     let (old, new) = (syntax::parse(original).unwrap(), syntax::parse(edited).unwrap());
     let result = reconcile_stream(&old, &new)
         .unwrap_or_else(|error| panic!("{error}\n{original:?}\n{edited:?}"));
-    assert!(data(&result) == Some(wanted), "{original:?}\n{edited:?}\n{result:?}");
+    assert!(says_the_same(&result, edited), "{original:?}\n{edited:?}\n{result:?}");
     assert_eq!(reconcile_stream(&old, &old).unwrap(), original);
 }
 
@@ -105,7 +122,5 @@ pub fn reconciled(original: &str, wanted: &Value) -> String {
 pub fn sorted_documents(text: &str) -> String {
     let tree = syntax::parse(text).unwrap();
     let sorted = sort::sort_documents(&tree, &sort::KindOrder::new(vec![], vec![]));
-    sorted
-        .unwrap_or_else(|error| panic!("{error}\n{text:?}"))
-        .map_or(text.to_owned(), syntax::Tree::into_text)
+    sorted.unwrap_or_else(|error| panic!("{error}\n{text:?}")).unwrap_or_else(|| text.to_owned())
 }

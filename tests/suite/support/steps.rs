@@ -66,7 +66,7 @@ fn read(bytes: Vec<u8>) -> Result<Package> {
 }
 
 fn data(resources: &[Resource]) -> Result<Vec<Value>> {
-    resources.iter().map(|resource| Value::of(resource.root())).collect()
+    resources.iter().map(Resource::value).collect()
 }
 
 fn run_built_in(resources: &mut Vec<Resource>, step: &str, value: &str) -> Result<()> {

@@ -1,0 +1,177 @@
+//! A file of documents: cutting it into them, and putting it together again once they have changed,
+//! come, gone or moved.
+//!
+//! ```yaml
+//! # Before                 # After `rebuild([Kept(1), Kept(0)])`
+//! # Copyright              # Copyright
+//!
+//! # the job                # the role
+//! kind: Job                kind: Role
+//! ---                      ---
+//! # the role               # the job
+//! kind: Role               kind: Job
+//! ```
+
+use std::borrow::Cow;
+
+use super::frame::{self, Frame};
+use crate::diagnostic::{Report, Result};
+use crate::syntax::{self, Node, Tree};
+use crate::text::{self, Span};
+
+pub struct Stream<'t> {
+    tree: &'t Tree<'t>,
+    documents: Vec<DocumentText<'t>>,
+}
+
+/// One document with all the text that is its own: its `---`, its comments and its `...`. The first
+/// has the file's header too, so that together they cover the file.
+#[derive(Clone)]
+pub struct DocumentText<'t> {
+    pub root: Node<'t>,
+    pub span: Span,
+    pub lines_above: usize,
+}
+
+/// One document of a file as it is to be. A number is that of one of the file's own documents.
+#[derive(Clone, Copy)]
+pub enum Part<'a> {
+    Kept(usize),
+    Edited(usize, &'a Tree<'static>),
+    New(&'a Tree<'static>),
+}
+
+impl<'t> Stream<'t> {
+    pub fn of(tree: &'t Tree<'t>) -> Stream<'t> {
+        let text = tree.text();
+        let later_starts = tree.documents().iter().skip(1);
+        let ends = later_starts.map(|next| text::line_start(text, next.start)).chain([text.len()]);
+        let (mut documents, mut start, mut lines_above) = (Vec::new(), 0, 0);
+        for (root, end) in tree.roots().zip(ends) {
+            documents.push(DocumentText { root, span: start..end, lines_above });
+            lines_above += text::count_lines(&text[start..end]);
+            start = end;
+        }
+        Stream { tree, documents }
+    }
+
+    pub fn documents(&self) -> &[DocumentText<'t>] {
+        &self.documents
+    }
+
+    pub fn header(&self) -> &'t str {
+        syntax::header(self.tree.text())
+    }
+
+    /// Whether a document has more than markers and the file's header. A comment counts.
+    pub fn has_content(&self, number: usize) -> bool {
+        let header = if number == 0 { self.header().len() } else { 0 };
+        let mut lines = self.documents[number].text()[header..].lines();
+        lines.any(|line| !matches!(line.trim_matches([' ', '\t']), "" | "---" | "..."))
+    }
+
+    /// A new file of `documents`, checked.
+    pub fn join<'a>(documents: impl IntoIterator<Item = &'a Tree<'static>>) -> Result<String> {
+        let parts: Vec<Part<'_>> = documents.into_iter().map(Part::New).collect();
+        Ok(Stream::of(&syntax::parse("")?).rebuild(&parts)?.unwrap_or_default())
+    }
+
+    /// The file with `parts` as its documents, checked. `None` if no byte changes.
+    pub fn rebuild(&self, parts: &[Part<'_>]) -> Result<Option<String>> {
+        let mut documents: Vec<DocumentText<'_>> =
+            parts.iter().map(|part| self.document_of(*part)).collect::<Result<_>>()?;
+        let numbers = parts.iter().map(|part| part.number());
+        let is_in_place = numbers.eq((0..self.documents.len()).map(Some));
+        let (text, header) = if is_in_place && !parts.is_empty() {
+            (frame::concatenate(documents.iter().map(DocumentText::text)), None)
+        } else if is_in_place {
+            return Ok(None);
+        } else {
+            let first = parts.iter().position(|part| part.number() == Some(0));
+            // If the first document has been edited, its header may have been too.
+            let opening = first.map_or(self.tree, |at| documents[at].root.tree());
+            let frame = Frame::of(opening.text(), self.tree.text());
+            if let Some(at) = first {
+                documents[at].span.start += frame.header.len();
+            }
+            let header = opening.comment_texts_in(0..frame.header.len());
+            (frame.join(documents.iter().map(DocumentText::text)), Some(header))
+        };
+        if text == self.tree.text() {
+            return Ok(None);
+        }
+        // One whole document has been checked by whoever edited it.
+        if is_in_place && parts.len() == 1 {
+            return Ok(Some(text));
+        }
+        verify(text, header.into_iter().flatten(), &documents).map(Some)
+    }
+
+    fn document_of<'a>(&'a self, part: Part<'a>) -> Result<DocumentText<'a>> {
+        match part {
+            Part::Kept(number) => Ok(self.documents[number].clone()),
+            Part::Edited(_, tree) | Part::New(tree) => {
+                let root = tree.root().ok_or_else(|| Report::bug("a document has no text"))?;
+                Ok(DocumentText { root, span: 0..tree.text().len(), lines_above: 0 })
+            }
+        }
+    }
+}
+
+impl<'t> DocumentText<'t> {
+    pub fn text(&self) -> &'t str {
+        &self.root.tree().text()[self.span.clone()]
+    }
+
+    /// The document as a tree of its own.
+    pub fn detach(&self) -> Result<Tree<'static>> {
+        syntax::parse(self.text().to_owned()).map_err(|error| error.below(self.lines_above))
+    }
+}
+
+impl Part<'_> {
+    fn number(self) -> Option<usize> {
+        match self {
+            Part::Kept(number) | Part::Edited(number, _) => Some(number),
+            Part::New(_) => None,
+        }
+    }
+}
+
+/// Checks that the documents and every comment survived being joined.
+fn verify<'a>(
+    text: String,
+    header: impl Iterator<Item = &'a str>,
+    documents: &[DocumentText<'a>],
+) -> Result<String> {
+    let joined = syntax::parse_made(text)?;
+    let has_same_data = joined.documents().len() == documents.len()
+        && documents
+            .iter()
+            .zip(joined.roots())
+            .all(|(old, new)| syntax::same_subtree(old.root, new));
+    if !has_same_data {
+        return Err(Report::bug("joining its documents would change one"));
+    }
+    let own = documents.iter().flat_map(|it| it.root.tree().comment_texts_in(it.span.clone()));
+    if !header.chain(own).eq(joined.comment_texts()) {
+        return Err(Report::bug("joining its documents would change a comment"));
+    }
+    Ok(joined.into_text())
+}
+
+/// A document's text without its directives and markers, to be nested in another.
+pub fn without_markers<'t>(tree: &'t Tree<'t>) -> Cow<'t, str> {
+    let text = tree.text();
+    let (mut bare, mut copied) = (String::new(), 0);
+    for marker in tree.markers() {
+        bare.push_str(&text[copied..marker.start]);
+        let rest = text[marker.end..].trim_start_matches([' ', '\t']);
+        copied = text.len() - rest.strip_prefix('\n').unwrap_or(rest).len();
+    }
+    if bare.is_empty() {
+        Cow::Borrowed(&text[copied..])
+    } else {
+        Cow::Owned(bare + &text[copied..])
+    }
+}

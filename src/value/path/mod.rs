@@ -1,0 +1,183 @@
+//! How a field is named, found and printed.
+//!
+//! Each outside notation parses into a [`Path`] (`notations`), and one walker finds the fields that
+//! it names (`walk`). A path of keys and indexes alone names one field, and is what reports show.
+
+mod notations;
+mod walk;
+
+use std::fmt;
+
+use regex::Regex;
+
+pub use walk::{Field, Walkable};
+
+use super::{Data, Value};
+use crate::syntax::Node;
+
+/// Each report holds its field's path, so this bounds the size of many.
+const LONGEST_REPORTED_PATH: usize = 1000;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Path {
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    Key(String),
+    /// A key that must be there and not be null. It is never made.
+    ExistingKey(String),
+    Index(usize),
+    /// Digits, which are an index in a list and a key in a map.
+    KeyOrIndex(String),
+    /// The items of a list that have a given name, or the like.
+    Matching(Box<ItemFilter>),
+    LastItem,
+    AnyKey,
+    AnyItem,
+    /// `**`, which is always followed by `AnySteps`: either any key and then those, or neither.
+    AnyKeys,
+    /// Any number of keys and items.
+    AnySteps,
+    /// Any number of items, each inside the last.
+    AnyItems,
+    /// Into every item, for as long as there is a list.
+    ThroughLists,
+}
+
+/// `[field=text]`, or `[=text]` for an item that is a scalar.
+#[derive(Clone, Debug)]
+pub struct ItemFilter {
+    pub field: String,
+    pub text: String,
+    /// If there is one, every item that it or `text` matches counts. If not, only the first.
+    pub regex: Option<Regex>,
+}
+
+impl PartialEq for ItemFilter {
+    fn eq(&self, other: &ItemFilter) -> bool {
+        (&self.field, &self.text, self.regex.is_some())
+            == (&other.field, &other.text, other.regex.is_some())
+    }
+}
+
+impl Path {
+    pub fn of_keys(keys: &[&str]) -> Path {
+        Path::default().with_keys(keys)
+    }
+
+    pub fn with_keys(mut self, keys: &[&str]) -> Path {
+        self.steps.extend(keys.iter().map(|key| Step::Key((*key).to_owned())));
+        self
+    }
+
+    pub fn with(mut self, step: Step) -> Path {
+        self.steps.push(step);
+        self
+    }
+}
+
+/// Such as `spec.containers[0].image`.
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (at, step) in self.steps.iter().enumerate() {
+            let dot = if at == 0 { "" } else { "." };
+            match step {
+                Step::Key(key) | Step::ExistingKey(key) | Step::KeyOrIndex(key) => {
+                    write!(f, "{dot}{key}")?
+                }
+                Step::Index(index) => write!(f, "[{index}]")?,
+                Step::Matching(filter) => write!(f, "[{}={}]", filter.field, filter.text)?,
+                Step::LastItem => f.write_str("[-]")?,
+                Step::AnyKey => write!(f, "{dot}*")?,
+                Step::AnyItem => f.write_str("[*]")?,
+                Step::AnyKeys => write!(f, "{dot}**")?,
+                Step::AnySteps | Step::AnyItems | Step::ThroughLists => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Node<'_> {
+    /// The way from the root to where this node is written. Of a very long one, only the end is
+    /// given, after a key of `…`.
+    pub fn path(self) -> Path {
+        let (mut steps, mut room) = (Vec::new(), LONGEST_REPORTED_PATH);
+        let mut node = self;
+        while let Some(parent) = node.parent() {
+            match node.key() {
+                // Measured before it is decoded, because a key can have any size.
+                Some(key) if key.resolve().span().len() >= room => {
+                    steps.push(Step::Key("…".to_owned()));
+                    break;
+                }
+                Some(key) => {
+                    room -= key.resolve().span().len() + 1;
+                    steps.push(Step::Key(key.scalar().unwrap_or_default().into_owned()));
+                }
+                None => steps.push(Step::Index(node.place())),
+            }
+            node = parent;
+        }
+        steps.reverse();
+        Path { steps }
+    }
+}
+
+impl Value {
+    /// The value at a path that names one field. What is missing is made, the field itself as a
+    /// null. `None` if something else is in the way.
+    pub fn make(&mut self, path: &Path) -> Option<&mut Value> {
+        path.steps.iter().try_fold(self, Value::make_child)
+    }
+
+    fn make_child(&mut self, step: &Step) -> Option<&mut Value> {
+        if self.is_null() {
+            let is_key = matches!(step, Step::Key(_));
+            self.data = if is_key { Data::Map(Vec::new()) } else { Data::Seq(Vec::new()) };
+        }
+        match step {
+            Step::Key(key) | Step::KeyOrIndex(key) if self.is_map() => {
+                if self.get(key).is_none() {
+                    self.set(&[key], Value::null());
+                }
+                self.get_mut(key)
+            }
+            Step::KeyOrIndex(digits) => self.make_item(digits.parse().ok()?, Value::null),
+            Step::Index(index) => self.make_item(*index, Value::null),
+            Step::Matching(filter) => {
+                let found = self.items().iter().position(|item| filter.matches(item));
+                self.make_item(found.unwrap_or(self.items().len()), || filter.new_item())
+            }
+            _ => None,
+        }
+    }
+
+    /// A list can grow only at its end.
+    fn make_item(&mut self, index: usize, new: impl FnOnce() -> Value) -> Option<&mut Value> {
+        let Data::Seq(items) = &mut self.data else { return None };
+        if index == items.len() {
+            items.push(new());
+        }
+        items.get_mut(index)
+    }
+}
+
+impl ItemFilter {
+    fn matches(&self, item: impl Walkable) -> bool {
+        let subjects = if self.field.is_empty() { vec![item] } else { item.named(&self.field) };
+        subjects.into_iter().filter_map(Walkable::scalar_text).any(|text| {
+            text == self.text || self.regex.as_ref().is_some_and(|regex| regex.is_match(&text))
+        })
+    }
+
+    fn new_item(&self) -> Value {
+        let text = Value::string(&self.text);
+        if self.field.is_empty() { text } else { Value::map([(&self.field, text)]) }
+    }
+}
+
+#[cfg(test)]
+mod tests;
