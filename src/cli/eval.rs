@@ -13,8 +13,8 @@ use crate::diagnostic::{Code, Report, Result};
 use crate::functions::{ContainerOptions, Mount};
 use crate::krm::{Envelope, Resource};
 use crate::pipeline::{
-    self, EvalConfig, Evaluation, Failure, Package, Program, RunOptions, Runner, SavedStep, Scope,
-    Step, StepKind,
+    self, EvalConfig, Evaluation, Failure, Package, PipelineStep, Program, RunOptions, Runner,
+    SavedStep, Scope, StepKind,
 };
 
 #[derive(clap::Args)]
@@ -166,7 +166,7 @@ impl Args {
     }
 }
 
-fn save(resources: &mut [Resource], step: &Step) -> Result<()> {
+fn save(resources: &mut [Resource], step: &PipelineStep) -> Result<()> {
     let verb = match pipeline::add_to_pipeline(resources, step)? {
         SavedStep::Added => "Added",
         SavedStep::Updated => "Updated",

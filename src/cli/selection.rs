@@ -1,7 +1,7 @@
 //! The flags that choose which resources `eval` sends to its function.
 
 use super::arguments::pair;
-use crate::krm::{Identity, Selection, Selector};
+use crate::krm::{Selection, Selector};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Selection (each also exists as --exclude-...)")]
@@ -42,22 +42,18 @@ impl SelectionFlags {
     pub fn selection(&self) -> Selection {
         let text = |flag: &Option<String>| flag.clone().unwrap_or_default();
         let matched = Selector {
-            identity: Identity {
-                api_version: text(&self.match_api_version),
-                kind: text(&self.match_kind),
-                namespace: text(&self.match_namespace),
-                name: text(&self.match_name),
-            },
+            api_version: text(&self.match_api_version),
+            kind: text(&self.match_kind),
+            namespace: text(&self.match_namespace),
+            name: text(&self.match_name),
             labels: self.match_labels.clone(),
             annotations: self.match_annotations.clone(),
         };
         let excluded = Selector {
-            identity: Identity {
-                api_version: text(&self.exclude_api_version),
-                kind: text(&self.exclude_kind),
-                namespace: text(&self.exclude_namespace),
-                name: text(&self.exclude_name),
-            },
+            api_version: text(&self.exclude_api_version),
+            kind: text(&self.exclude_kind),
+            namespace: text(&self.exclude_namespace),
+            name: text(&self.exclude_name),
             labels: self.exclude_labels.clone(),
             annotations: self.exclude_annotations.clone(),
         };

@@ -8,6 +8,7 @@ mod explain;
 mod file;
 mod find;
 mod init;
+mod patterns;
 mod resolver;
 mod schema;
 

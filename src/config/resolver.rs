@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use ignore::gitignore::Gitignore;
 
 use super::editorconfig::EditorConfig;
-use super::file::{self, ConfigFile};
-use super::{FILE_NAME, Layer, Settings};
+use super::file::ConfigFile;
+use super::{FILE_NAME, Layer, Settings, patterns};
 use crate::diagnostic::{Code, Result};
 use crate::files;
 use crate::format::Options;
@@ -164,7 +164,7 @@ impl Folder {
     pub fn takes(&self, name: &Path, is_yaml: bool) -> bool {
         let is_included = match self.config.as_ref().and_then(|config| config.include.as_ref()) {
             None => is_yaml,
-            Some(include) => file::includes(include, &self.path.join(name), is_yaml),
+            Some(include) => patterns::includes(include, &self.path.join(name), is_yaml),
         };
         is_included && !self.excludes(name, false)
     }
@@ -172,8 +172,8 @@ impl Folder {
     /// Whether a file or folder in this one is excluded, itself or through a folder above it.
     pub fn excludes(&self, name: &Path, is_folder: bool) -> bool {
         let nearest_first = self.ignores.iter().rev().map(Arc::as_ref);
-        for rules in nearest_first.chain(self.config.iter().map(|config| &config.exclude)) {
-            let verdict = file::verdict(rules, &self.path.join(name), is_folder);
+        for rules in nearest_first.chain(self.config.iter().flat_map(|config| &config.exclude)) {
+            let verdict = patterns::verdict(rules, &self.path.join(name), is_folder);
             if !verdict.is_none() {
                 return verdict.is_ignore();
             }

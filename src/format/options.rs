@@ -1,10 +1,16 @@
 //! The formatter's options, and the one table from which flags, config keys and the schema come.
 
+use std::fmt;
+use std::marker::PhantomData;
 use std::ops::RangeInclusive;
+
+use serde::de::{
+    self, Deserialize, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, Visitor,
+};
 
 use crate::diagnostic::{Report, Result};
 use crate::syntax::{Habits, Node};
-use crate::value::Reading;
+use crate::value::Spanned;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -214,7 +220,12 @@ impl Options {
     /// Sets one option by its name. A style sets the options that it stands for as well.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
         let setting = Setting::named(name)?;
-        if !(setting.set)(self, value) {
+        let word = match value {
+            "True" | "TRUE" => "true",
+            "False" | "FALSE" => "false",
+            other => other,
+        };
+        if !(setting.set)(self, word) {
             return Err(setting.bad_value(value));
         }
         if name == "style" {
@@ -238,27 +249,6 @@ impl Options {
         Ok(self)
     }
 
-    /// As [`Options::with`], for the entries of a YAML map, bar those named in `others`.
-    /// An error points at its line.
-    pub fn with_map(mut self, map: Node<'_>, others: &[&str]) -> Result<Options> {
-        if !map.is_map() && !map.is_null() {
-            return Err(map.error("expected a map of options"));
-        }
-        let mut fields = map.fields(Reading::Core);
-        fields.sort_by_key(|name, _| name != "style");
-        for (name, value) in fields.iter().filter(|(name, _)| !others.contains(&&***name)) {
-            let at = |node: Node<'_>, error: Report| error.at(node.tree().text(), node.start());
-            let unknown = |error: Report| {
-                error.suggest(name, SETTINGS.iter().map(|it| it.name).chain(others.iter().copied()))
-            };
-            Setting::named(name)
-                .map_err(|error| at(value.key().unwrap_or(*value), unknown(error)))?;
-            let text = value.text().unwrap_or_else(|| value.source().into());
-            self.set(name, &text).map_err(|error| at(*value, error))?;
-        }
-        Ok(self)
-    }
-
     /// These options with each `auto` replaced by what `habits` show.
     pub fn settled_by(mut self, habits: &Habits) -> Options {
         if self.seq_indent == SeqIndent::Auto {
@@ -270,6 +260,118 @@ impl Options {
             self.indent = Indent::Count(habits.indent().unwrap_or(2));
         }
         self
+    }
+}
+
+/// A map in a config that holds options, and beside them the fields of the struct `T`.
+///
+/// This is what `#[serde(flatten)]` does, but that forgets where each value stands.
+#[derive(Default)]
+pub struct WithOptions<T> {
+    pub fields: T,
+    options: Vec<(&'static str, Spanned<String>)>,
+}
+
+impl<T> WithOptions<T> {
+    /// Each option's name and value, checked. `config` is any node of the text that was read.
+    pub fn settings(&self, config: Node<'_>) -> Result<Vec<(String, String)>> {
+        let mut settings = Vec::new();
+        for (name, text) in &self.options {
+            Options::default().set(name, text).map_err(|error| text.locate(error, config))?;
+            settings.push((name.to_string(), text.value.clone()));
+        }
+        Ok(settings)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for WithOptions<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(WithOptionsVisitor(PhantomData))
+    }
+}
+
+struct WithOptionsVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for WithOptionsVisitor<T> {
+    type Value = WithOptions<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map of options")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<WithOptions<T>, M::Error> {
+        let mut sieve = OptionSieve { map, field_names: &[], options: Vec::new() };
+        let fields = T::deserialize(&mut sieve)?;
+        Ok(WithOptions { fields, options: sieve.options })
+    }
+}
+
+/// Shows a struct only its own entries of `map`, and keeps the options back.
+struct OptionSieve<M> {
+    map: M,
+    field_names: &'static [&'static str],
+    options: Vec<(&'static str, Spanned<String>)>,
+}
+
+impl<'de, M: MapAccess<'de>> Deserializer<'de> for &mut OptionSieve<M> {
+    type Error = M::Error;
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        field_names: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, M::Error> {
+        self.field_names = field_names;
+        visitor.visit_map(self)
+    }
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, M::Error> {
+        visitor.visit_map(self)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
+        unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
+    }
+}
+
+impl<'de, M: MapAccess<'de>> MapAccess<'de> for OptionSieve<M> {
+    type Error = M::Error;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, M::Error> {
+        while let Some(name) = self.map.next_key_seed(OptionOrField(self.field_names))? {
+            if self.field_names.contains(&name) {
+                return seed.deserialize(name.into_deserializer()).map(Some);
+            }
+            self.options.push((name, self.map.next_value()?));
+        }
+        Ok(None)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, M::Error> {
+        self.map.next_value_seed(seed)
+    }
+}
+
+/// Reads a key, which must name an option or one of these fields.
+struct OptionOrField(&'static [&'static str]);
+
+impl<'de> DeserializeSeed<'de> for OptionOrField {
+    type Value = &'static str;
+
+    fn deserialize<D: Deserializer<'de>>(self, key: D) -> Result<&'static str, D::Error> {
+        let key = String::deserialize(key)?;
+        let mut known: Vec<&str> = SETTINGS.iter().map(|setting| setting.name).collect();
+        known.extend(self.0);
+        match known.iter().find(|name| **name == key) {
+            Some(name) => Ok(name),
+            // serde takes only a static list. It is small, and a config fails at most once.
+            None => Err(de::Error::unknown_field(&key, known.leak())),
+        }
     }
 }
 

@@ -1,11 +1,13 @@
 //! A ResourceList's `results`, which are reports in the form that functions and kpt exchange.
 
+use indexmap::IndexMap;
+
 use super::{Identity, Resource};
 use crate::diagnostic::{Code, Report, Severity, Subject};
 use crate::edit::to_flow_yaml;
 use crate::syntax::Node;
 use crate::text;
-use crate::value::{Reading, Value};
+use crate::value::{Reading, Value, deserialize};
 
 /// Reads `results`, in today's form or the older ones. What a function reports never fails a run,
 /// so a part of an unexpected shape is passed over.
@@ -29,9 +31,13 @@ fn read_result(result: Node<'_>) -> Report {
         index: text(&["file", "index"]).parse().unwrap_or(0),
         current_value: shown("currentValue").unwrap_or_default(),
         proposed_value: shown("proposedValue").or(shown("suggestedValue")).unwrap_or_default(),
-        tags: super::string_map(result.get("tags")).unwrap_or_default(),
+        tags: result.get("tags").map(read_tags).unwrap_or_default(),
     };
     report.coded(Code::Result)
+}
+
+fn read_tags(tags: Node<'_>) -> Vec<(String, String)> {
+    deserialize::<IndexMap<String, String>>(tags).unwrap_or_default().into_iter().collect()
 }
 
 /// Older functions put the name and namespace under `metadata`.

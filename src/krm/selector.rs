@@ -1,16 +1,29 @@
 //! Which resources a step is given.
 
-use super::{Envelope, Identity, Resource, expect_keys, string_map, text_field};
-use crate::diagnostic::Result;
+use indexmap::IndexMap;
+use serde::{Deserialize, Deserializer};
+
+use super::{Envelope, Identity, Resource};
 use crate::syntax::Node;
 use crate::value::Value;
 
 /// Every field that is not empty must match exactly.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Selector {
-    pub identity: Identity,
+    pub api_version: String,
+    pub kind: String,
+    pub name: String,
+    pub namespace: String,
+    #[serde(deserialize_with = "pairs")]
     pub labels: Vec<(String, String)>,
+    #[serde(deserialize_with = "pairs")]
     pub annotations: Vec<(String, String)>,
+}
+
+/// A map as a list, because flags can give one key twice.
+fn pairs<'de, D: Deserializer<'de>>(map: D) -> Result<Vec<(String, String)>, D::Error> {
+    Ok(IndexMap::<String, String>::deserialize(map)?.into_iter().collect())
 }
 
 #[derive(Clone, Debug, Default)]
@@ -20,36 +33,18 @@ pub struct Selection {
 }
 
 impl Selector {
-    pub fn read(node: Node<'_>) -> Result<Selector> {
-        expect_keys(
-            node,
-            "a selector",
-            &["apiVersion", "kind", "name", "namespace", "labels", "annotations"],
-        )?;
-        let text = |key: &str| text_field(node, key);
-        Ok(Selector {
-            identity: Identity {
-                api_version: text("apiVersion")?,
-                kind: text("kind")?,
-                namespace: text("namespace")?,
-                name: text("name")?,
-            },
-            labels: string_map(node.get("labels"))?,
-            annotations: string_map(node.get("annotations"))?,
-        })
-    }
-
     pub fn to_value(&self) -> Value {
         let map = |pairs: &[(String, String)]| {
             Value::map(pairs.iter().map(|(key, text)| (key, Value::string(text))))
         };
-        let mut value = self.identity.to_value();
-        for (key, pairs) in [("labels", &self.labels), ("annotations", &self.annotations)] {
-            if !pairs.is_empty() {
-                value.set(&[key], map(pairs));
-            }
-        }
-        value
+        Value::sparse_map([
+            ("apiVersion", Value::string(&self.api_version)),
+            ("kind", Value::string(&self.kind)),
+            ("name", Value::string(&self.name)),
+            ("namespace", Value::string(&self.namespace)),
+            ("labels", map(&self.labels)),
+            ("annotations", map(&self.annotations)),
+        ])
     }
 
     pub fn is_empty(&self) -> bool {
@@ -57,15 +52,15 @@ impl Selector {
     }
 
     fn matches(&self, resource: &Resource, envelope: &Envelope<'_>) -> bool {
-        let (root, wanted) = (resource.root(), &self.identity);
+        let root = resource.root();
         let fits = |wanted: &str, path: &[&str]| wanted.is_empty() || root.text_at(path) == wanted;
         let has = |map: &str, (key, text): &(String, String)| {
             root.at(&["metadata", map, key]).and_then(Node::text).is_some_and(|it| it == *text)
         };
-        fits(&wanted.kind, &["kind"])
-            && fits(&wanted.api_version, &["apiVersion"])
-            && fits(&wanted.name, &["metadata", "name"])
-            && fits(&wanted.namespace, &["metadata", "namespace"])
+        fits(&self.kind, &["kind"])
+            && fits(&self.api_version, &["apiVersion"])
+            && fits(&self.name, &["metadata", "name"])
+            && fits(&self.namespace, &["metadata", "namespace"])
             && self.labels.iter().all(|label| has("labels", label))
             && self.annotations.iter().all(|pair| {
                 has("annotations", pair) || envelope.annotations(resource, None).contains(pair)
@@ -79,12 +74,10 @@ impl Selection {
     }
 
     pub fn includes(&self, resource: &Resource, envelope: &Envelope<'_>) -> bool {
-        (self.selectors.is_empty()
-            || self.selectors.iter().any(|selector| selector.matches(resource, envelope)))
-            && !self
-                .exclusions
-                .iter()
-                .any(|exclusion| !exclusion.is_empty() && exclusion.matches(resource, envelope))
+        let matches = |selector: &Selector| selector.matches(resource, envelope);
+        let is_selected = self.selectors.is_empty() || self.selectors.iter().any(matches);
+        // An empty selector selects everything, but an empty exclusion excludes nothing.
+        is_selected && !self.exclusions.iter().any(|it| !it.is_empty() && matches(it))
     }
 }
 

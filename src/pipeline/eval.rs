@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::discover::KPTFILE;
-use super::{Failure, Program, Runner, Step, StepConfig, StepKind, read_config_file, save_step};
+use super::{
+    Failure, PipelineStep, Program, Runner, StepConfig, StepKind, read_config_file, save_step,
+};
 use crate::diagnostic::{Code, Report, Result};
 use crate::krm::{self, Envelope, Resource, Selection};
 
@@ -14,7 +16,7 @@ pub enum EvalConfig<'a> {
 
 /// A function with its config.
 pub struct Evaluation<'a> {
-    step: Step,
+    step: PipelineStep,
     config: Resource,
     config_file: Option<&'a Path>,
 }
@@ -43,7 +45,7 @@ impl<'a> Evaluation<'a> {
                 (krm::config_map(kind, pairs.clone())?, None, StepConfig::Map(pairs))
             }
         };
-        let step = Step {
+        let step = PipelineStep {
             kind: StepKind::Mutator,
             name: String::new(),
             program,
@@ -73,8 +75,8 @@ impl<'a> Evaluation<'a> {
     }
 
     /// The function as a step of the pipeline of the package that has `resources`.
-    pub fn as_step(&self, kind: StepKind, resources: &[Resource]) -> Result<Step> {
-        let mut step = Step { kind, ..self.step.clone() };
+    pub fn as_step(&self, kind: StepKind, resources: &[Resource]) -> Result<PipelineStep> {
+        let mut step = PipelineStep { kind, ..self.step.clone() };
         if self.config_file.is_some() {
             let Some(config) = resources.iter().find(|it| self.is_config(it)) else {
                 let message = "with --save, the --fn-config file must be one of the package's";
@@ -94,7 +96,7 @@ impl<'a> Evaluation<'a> {
 }
 
 /// Puts `step` in the pipeline of the root Kptfile among `resources`.
-pub fn add_to_pipeline(resources: &mut [Resource], step: &Step) -> Result<SavedStep> {
+pub fn add_to_pipeline(resources: &mut [Resource], step: &PipelineStep) -> Result<SavedStep> {
     let Some(kptfile) = resources.iter_mut().find(|it| it.location.path == KPTFILE) else {
         return Ok(SavedStep::NoKptfile);
     };

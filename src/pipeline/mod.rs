@@ -2,6 +2,7 @@
 
 mod discover;
 mod eval;
+mod function_config;
 mod in_place;
 mod kptfile;
 mod package;
@@ -13,13 +14,13 @@ mod roots;
 mod runner;
 mod setter_warnings;
 mod setters;
+mod step;
 mod store;
 
 pub use discover::Scope;
 pub use eval::{EvalConfig, Evaluation, SavedStep, add_to_pipeline};
-pub use kptfile::{
-    Program, Step, StepConfig, StepKind, check_kptfile, read_config_file, save_step,
-};
+pub use function_config::read_config_file;
+pub use kptfile::{check_kptfile, save_step};
 pub use package::Package;
 pub use records::{Record, results_file, with_status};
 pub use render::{Rendered, render};
@@ -28,3 +29,7 @@ pub use roots::{Outermost, named_package, outermost_packages};
 pub use runner::{Event, Failure, RunOptions, Runner, settle_locations};
 pub use setter_warnings::setter_warnings;
 pub use setters::{create_setters, set_image_policies, set_setters};
+pub use step::{PipelineStep, Program, StepConfig, StepKind};
+
+// The short name, for the modules here that deal with no `value::Step`.
+use step::PipelineStep as Step;

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::discover::{KPTFILE, slashed};
 use super::kptfile::Kptfile;
 use super::runner::check_input;
-use super::{Event, Failure, Package, Program, Runner, Step, StepConfig, read_config_file};
+use super::{Event, Failure, Package, PipelineStep, Program, Runner, StepConfig, read_config_file};
 use crate::diagnostic::{Report, Result};
 use crate::files;
 use crate::krm::{Resource, clean_path, config_map, join_path, parent_path};
@@ -111,7 +111,7 @@ fn load<'p>(package: &'p Package, root_name: &str) -> Result<Vec<Member<'p>>> {
 fn initial_config(
     package: &Package,
     folder: &str,
-    step: &Step,
+    step: &PipelineStep,
     own: &[Resource],
 ) -> Result<Option<Resource>> {
     let path = match &step.config {

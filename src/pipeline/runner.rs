@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashSet;
 
-use super::{Program, Record, Step, StepKind};
+use super::{PipelineStep, Program, Record, StepKind};
 use crate::diagnostic::{Code, Report, Result};
 use crate::functions::{Call, Exec, ImageOptions, Log, Stage, resolve_image};
 use crate::krm::{Envelope, Resource, clean_path, join_path, parent_path};
@@ -61,7 +61,7 @@ impl<'a> Runner<'a> {
     /// stay as they are.
     pub fn run(
         &mut self,
-        step: &Step,
+        step: &PipelineStep,
         config: Option<&Resource>,
         package: &str,
         resources: &mut Vec<Resource>,
@@ -100,7 +100,7 @@ impl<'a> Runner<'a> {
     fn run_stage(
         &self,
         stage: &dyn Stage,
-        step: &Step,
+        step: &PipelineStep,
         config: Option<&Resource>,
         package: &str,
         resources: &mut Vec<Resource>,

@@ -74,6 +74,42 @@ fn a_wrong_key_or_value_is_pointed_at() {
 }
 
 #[test]
+fn a_boolean_may_have_capitals() {
+    for (word, expected) in
+        [("True", "a: { b: 1 }\n"), ("TRUE", "a: { b: 1 }\n"), ("False", "a: {b: 1}\n")]
+    {
+        let config = format!("flow: line\nbrace-spacing: {word}\n");
+        let sandbox = Sandbox::new(&[(".yamlkeep.yaml", &config)]);
+        assert_eq!(sandbox.pipe("fmt -", "a: {b: 1 }\n").ok().stdout, expected);
+    }
+}
+
+#[test]
+fn a_config_may_repeat_a_key_merge_maps_and_name_a_folder_like_a_number() {
+    let config = "indent: 3\nindent: 4\ninclude:\noverrides:\n\
+        - &wide {files: 1.10, indent: 6}\n- {<<: *wide, files: [b]}\n";
+    let sandbox = Sandbox::new(&[(".yamlkeep.yaml", config)]);
+    let files = ["x.yaml", "1.10/x.yaml", "1.1/x.yaml", "b/x.yaml"];
+    assert_eq!(files.map(|file| indent(&sandbox, file)), [4, 6, 4, 6]);
+}
+
+#[test]
+fn a_value_of_the_wrong_shape_is_pointed_at_with_the_configs_code() {
+    for (config, words) in [
+        ("indent: [2]\n", "1:9: error: `indent` must be a single value"),
+        ("overrides: a\n", "1:12: error: `overrides` must be a list"),
+        ("overrides:\n- indent: 2\n", "2:3: error: `files` is missing"),
+        ("overrides:\n- file: a\n", "did you mean `files`?"),
+        ("exclude:\n- !vendor\n", "quote one that starts with `!`"),
+    ] {
+        let sandbox = Sandbox::new(&[(".yamlkeep.yaml", config), ("a.yaml", NESTED)]);
+        sandbox.refuses("fmt", 2, &[words]);
+        let report = sandbox.run("fmt --check --output-format json").stdout.replace(' ', "");
+        assert!(report.contains(r#""code":"config""#), "{report}");
+    }
+}
+
+#[test]
 fn init_translates_other_formatters_and_names_what_it_cannot() {
     let sandbox = Sandbox::new(&[(
         ".yamlfmt",

@@ -91,6 +91,20 @@ fn an_invalid_kptfile_is_pointed_at() {
 }
 
 #[test]
+fn a_kptfiles_keys_are_checked_in_every_section_and_its_values_only_in_the_pipeline() {
+    let with = |rest: &str| Sandbox::new(&[("Kptfile", &(kptfile(&["image: no-op"]) + rest))]);
+    with("upstream:\n  git: {rep: a}\n").refuses("render", 2, &["Kptfile:11:9", "mean `repo`?"]);
+    with("  validators:\n  - image: no-op\n    exclude: [{knid: A}]\n").refuses(
+        "render",
+        2,
+        &["Kptfile:12:16", "mean `kind`?"],
+    );
+    with("  - {image: no-op, tag: [1]}\n").refuses("render", 2, &["Kptfile:10:25", "single value"]);
+    with("info: {emails: me, site: [a]}\ninventory:\nupstreamLock: {generic: {storeID: 1}}\n")
+        .refuses("render", 0, &[]);
+}
+
+#[test]
 fn with_no_engine_the_error_names_the_step_and_what_is_built_in() {
     let sandbox = Sandbox::new(&[("Kptfile", &kptfile(&["image: example.com/mine:v1"]))]);
     let mut command = sandbox.command(PROGRAM);

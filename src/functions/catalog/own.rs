@@ -3,19 +3,34 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use serde::Deserialize;
 
 use crate::diagnostic::Result;
 use crate::edit::Stream;
-use crate::format::{self, KeyOrder, Options, PlaceInFile, Skip};
+use crate::format::{self, KeyOrder, Options, PlaceInFile, Skip, WithOptions};
 use crate::functions::{Call, Release};
-use crate::krm::{Resource, expect_keys, text_field};
+use crate::krm::Resource;
 use crate::sort::{Keys, KindOrder, has_ytt_control, sort_keys};
 use crate::syntax::{self, Exemptions, Habits, Node};
+use crate::value::{Spanned, deserialize};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct SortData {
+    keys: Spanned<String>,
+    /// Kinds, with commas between them.
+    first: String,
+    last: String,
+}
+
+/// `yamlkeep/fmt` takes the formatter's options and nothing else.
+#[derive(Deserialize)]
+struct NoFields {}
 
 pub fn format(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
     let options = match data(call) {
         None => Options::default(),
-        Some(data) => call.configured(|_| Options::default().with_map(data, &[]))?,
+        Some(data) => call.configured(|_| read_options(data))?,
     };
     rewrite_files(resources, |file| format_file(file, &options))
 }
@@ -28,8 +43,29 @@ pub fn sort(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resu
     rewrite_files(resources, |file| sort_file(file, keys, &order))
 }
 
+/// The `data` of the step's ConfigMap. Neither stage needs one.
 fn data<'a>(call: &Call<'a>) -> Option<Node<'a>> {
     call.config?.root().get("data")
+}
+
+fn read_options(data: Node<'_>) -> Result<Options> {
+    let settings = deserialize::<WithOptions<NoFields>>(data)?.settings(data)?;
+    Options::default().with(settings.iter().map(|(name, value)| (name.as_str(), value.as_str())))
+}
+
+fn read_orders(data: Node<'_>) -> Result<(Option<Keys>, KindOrder)> {
+    let SortData { keys, first, last } = deserialize(data)?;
+    let key_order = match keys.as_str() {
+        "" => KeyOrder::Keep,
+        word => KeyOrder::parse(word).ok_or_else(|| {
+            let message = format!("`keys` takes `k8s` or `alpha`, not `{word}`");
+            keys.error(data, message).suggest(word, ["k8s", "alpha"])
+        })?,
+    };
+    let kinds = |list: &str| {
+        list.split(',').map(str::trim).filter(|kind| !kind.is_empty()).map(str::to_owned).collect()
+    };
+    Ok((key_order.order(), KindOrder::new(kinds(&first), kinds(&last))))
 }
 
 /// Hands `rewrite` each file's resources in their order there, bar the files that `fmt` skips.
@@ -80,22 +116,6 @@ fn format_file(file: &mut [&mut Resource], options: &Options) -> Result<()> {
         **resource = resource.with_tree(formatted.map_err(|error| resource.locate(error))?);
     }
     Ok(())
-}
-
-fn read_orders(data: Node<'_>) -> Result<(Option<Keys>, KindOrder)> {
-    expect_keys(data, "the config", &["keys", "first", "last"])?;
-    let keys = match &*text_field(data, "keys")? {
-        "" => KeyOrder::Keep,
-        keys => KeyOrder::parse(keys).ok_or_else(|| {
-            let message = format!("`keys` takes `k8s` or `alpha`, not `{keys}`");
-            data.get("keys").unwrap_or(data).error(message)
-        })?,
-    };
-    let kinds = |list: String| {
-        list.split(',').map(str::trim).filter(|kind| !kind.is_empty()).map(str::to_owned).collect()
-    };
-    let (first, last) = (text_field(data, "first")?, text_field(data, "last")?);
-    Ok((keys.order(), KindOrder::new(kinds(first), kinds(last))))
 }
 
 fn sort_file(file: &mut [&mut Resource], keys: Option<Keys>, order: &KindOrder) -> Result<()> {

@@ -1,0 +1,25 @@
+//! A function's config that is a file of its own.
+
+use std::path::Path;
+
+use crate::diagnostic::{Report, Result};
+use crate::edit::{Layout, Stream};
+use crate::krm::{Location, Origin, Resource};
+use crate::{files, syntax};
+
+pub fn read_config_file(path: &Path) -> Result<Resource> {
+    let tree =
+        syntax::parse(files::read(path)?.into_text()).map_err(|error| error.in_file(path))?;
+    let stream = Stream::of(&tree);
+    let mut documents = stream.documents().iter().filter(|document| !document.root.is_null());
+    let (Some(document), None) = (documents.next(), documents.next()) else {
+        return Err(Report::error("this file must hold exactly one YAML document").in_file(path));
+    };
+    let origin = Origin {
+        path: path.into(),
+        lines_above: document.lines_above,
+        document: 0,
+        layout: Layout::default(),
+    };
+    Resource::new(document.detach()?, Location::default(), Some(origin))
+}
