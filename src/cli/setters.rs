@@ -7,7 +7,7 @@ use super::setter_target::SetterTarget;
 use super::{Exit, console, views};
 use crate::diagnostic::{Report, Result};
 use crate::files;
-use crate::functions::setters::list::{Setter, Survey, survey};
+use crate::functions::setters::survey::{Setter, Survey, survey};
 use crate::pipeline::{self, Package, Scope};
 use crate::value::{Value, to_json};
 
@@ -52,7 +52,7 @@ fn list(path: &Path, shows_uses: bool, is_json: bool) -> Result<Exit> {
     } else {
         Package::read(path, Scope::Documents)?
     };
-    let survey = survey(&package.resources);
+    let survey = survey(&package.resources)?;
     if is_json {
         console::data((to_json(&as_value(&survey), Some(2)) + "\n").as_bytes())?;
     } else if survey.setters.is_empty() {

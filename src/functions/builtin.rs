@@ -1,6 +1,7 @@
 //! The table of built-in functions, and which releases each stands for.
 
 use self::Run::{Edit, Reshape};
+use super::catalog::secrets;
 use super::{Call, Stage, catalog, setters};
 use crate::diagnostic::{Report, Result};
 use crate::krm::Resource;
@@ -165,16 +166,14 @@ impl BuiltIn {
     /// This function as `tag` pins it, or `None` for a release that we do not implement.
     pub fn pinned(&'static self, tag: &str) -> Option<Pinned> {
         let newest = Pinned { function: self, release: Release::NEWEST };
-        let Some(last) = self.series.last().filter(|_| !matches!(tag, "" | "latest" | "unstable"))
-        else {
+        let Some(last) = self.series.last() else { return Some(newest) };
+        if matches!(tag, "" | "latest" | "unstable") {
             return Some(newest);
-        };
-        let numbers: Vec<u64> = tag
-            .strip_prefix('v')
-            .unwrap_or(tag)
-            .split('.')
-            .map(|part| part.parse().ok())
-            .collect::<Option<_>>()?;
+        }
+        let mut numbers: Vec<u64> = Vec::new();
+        for part in tag.strip_prefix('v').unwrap_or(tag).split('.') {
+            numbers.push(part.parse().ok()?);
+        }
         let in_series =
             |known: &&Release| [known.0, known.1].starts_with(&numbers[..numbers.len().min(2)]);
         let release = match (self.series.iter().rfind(in_series), &numbers[..]) {
@@ -203,10 +202,11 @@ pub struct Pinned {
 
 impl Stage for Pinned {
     fn run(&self, resources: &mut Vec<Resource>, call: &mut Call<'_>) -> Result<()> {
-        match self.function.run {
+        let outcome = match self.function.run {
             Edit(run) => run(resources, call, self.release),
             Reshape(run) => run(resources, call, self.release),
-        }
+        };
+        outcome.map_err(|error| secrets::hide_source(error, resources.iter().chain(call.config)))
     }
 }
 

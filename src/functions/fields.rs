@@ -3,21 +3,29 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use crate::diagnostic::Result;
+use serde::Deserialize;
+
+use crate::diagnostic::{Report, Result};
 use crate::edit::Editor;
-use crate::krm::{Identity, check_path_length, expect_keys, flag_field, list_field, text_field};
-use crate::syntax::Node;
-use crate::value::{Field, Path, Value};
+use crate::krm::Identity;
+use crate::syntax::{MAX_DEPTH, Node};
+use crate::value::{Field, Path, Spanned, Value, deserialize};
+
+/// How many paths one field spec may stand for. Each `a|b` in it doubles their number.
+const MOST_ALTERNATIVES: usize = 256;
 
 /// The path's notation is that of [`Path::parse_field_spec`]. `kinds` may be several, as in `A|B`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub(super) struct FieldSpec {
     group: Cow<'static, str>,
     version: Cow<'static, str>,
+    #[serde(rename = "kind")]
     kinds: Cow<'static, str>,
     path: Cow<'static, str>,
     pub create: bool,
     /// `path`, parsed on first use.
+    #[serde(skip)]
     parsed: OnceLock<Vec<Path>>,
 }
 
@@ -54,48 +62,48 @@ pub(super) const fn created(
 impl FieldSpec {
     /// Reads a config's `additional…Fields`, or the older `fieldSpecs`.
     pub fn read_all(config: Node<'_>, key: &str) -> Result<Vec<FieldSpec>> {
-        let key = match (config.get(key), config.get("fieldSpecs")) {
+        let list = match (config.get(key), config.get("fieldSpecs")) {
+            (None, None) => return Ok(Vec::new()),
+            (Some(list), None) | (None, Some(list)) => list,
             (Some(_), Some(old)) => {
-                return Err(
-                    old.error(format!("`fieldSpecs` is the old name of `{key}`; give only one"))
-                );
-            }
-            (None, Some(_)) => "fieldSpecs",
-            _ => key,
-        };
-        let read = |node: Node<'_>| {
-            expect_keys(node, "a field spec", &["group", "version", "kind", "path", "create"])?;
-            let text = |key: &str| text_field(node, key).map(Cow::Owned);
-            let spec = FieldSpec {
-                group: text("group")?,
-                version: text("version")?,
-                kinds: text("kind")?,
-                path: text("path")?,
-                create: flag_field(node, "create")?,
-                parsed: OnceLock::new(),
-            };
-            check_path_length(node, spec.path.split('/').count())?;
-            // Each multiplies the number of paths, and upstream has none.
-            if spec.path.contains('|') {
-                return Err(node.error("a field spec's `path` cannot hold a `|`"));
-            }
-            if spec.path.is_empty() {
-                Err(node.error("a field spec needs a `path`"))
-            } else {
-                Ok(spec)
+                let message = format!("`fieldSpecs` is the old name of `{key}`; give only one");
+                return Err(old.error(message));
             }
         };
-        list_field(config, key)?.map(read).collect()
+        let mut specs = Vec::new();
+        for spec in deserialize::<Vec<Spanned<FieldSpec>>>(list)? {
+            spec.check_path().map_err(|error| spec.locate(error, config))?;
+            specs.push(spec.value);
+        }
+        Ok(specs)
+    }
+
+    fn check_path(&self) -> Result<()> {
+        if self.path.is_empty() {
+            return Err(Report::error("a field spec needs a `path`"));
+        }
+        check_depth(self.path.split('/').count())?;
+        let mut alternatives: usize = 1;
+        for step in self.path.replace(r"\/", "").split('/') {
+            alternatives = alternatives.saturating_mul(step.split('|').count());
+        }
+        if alternatives > MOST_ALTERNATIVES {
+            let message = format!(
+                "with its `|`, this path stands for more than the limit of {MOST_ALTERNATIVES} paths"
+            );
+            return Err(Report::error(message).help("split it into several field specs"));
+        }
+        Ok(())
     }
 
     pub fn applies_to(&self, identity: &Identity) -> bool {
-        let group = if self.group == CORE {
+        let fits_group = if self.group == CORE {
             identity.group().is_empty()
         } else {
             self.group.is_empty() || self.group == identity.group()
         };
         (self.kinds.is_empty() || self.kinds.split('|').any(|kind| kind == identity.kind))
-            && group
+            && fits_group
             && (self.version.is_empty() || self.version == identity.version())
     }
 
@@ -105,6 +113,15 @@ impl FieldSpec {
         let fields = paths.iter().flat_map(|path| path.find_below(start, self.create));
         fields.filter(|field| self.create || !field.value.is_null()).collect()
     }
+}
+
+/// Refuses a user's path of so many `steps` that it leads deeper than any document can be.
+pub(super) fn check_depth(steps: usize) -> Result<()> {
+    if steps > MAX_DEPTH {
+        let message = format!("this path goes deeper than the limit of {MAX_DEPTH} levels");
+        return Err(Report::error(message));
+    }
+    Ok(())
 }
 
 /// Every field that `specs` name in a resource, with the spec that found it.
@@ -122,8 +139,13 @@ pub(super) fn find_all_below<'s, 't>(
     identity: &Identity,
     start: &Field<Node<'t>>,
 ) -> Vec<(&'s FieldSpec, Field<Node<'t>>)> {
-    let specs = specs.into_iter().filter(|spec| spec.applies_to(identity));
-    specs.flat_map(|spec| spec.find(start).into_iter().map(move |field| (spec, field))).collect()
+    let mut fields = Vec::new();
+    for spec in specs {
+        if spec.applies_to(identity) {
+            fields.extend(spec.find(start).into_iter().map(|field| (spec, field)));
+        }
+    }
+    fields
 }
 
 impl<'t> Field<Node<'t>> {

@@ -3,7 +3,8 @@
 use regex::Regex;
 
 pub(super) fn compile(pattern: &str) -> Result<Regex, regex::Error> {
-    let (mut translated, mut rest) = (String::new(), pattern);
+    let mut translated = String::new();
+    let mut rest = pattern;
     while let Some(first) = rest.chars().next() {
         let length = if first == '\\' {
             1 + rest[1..].chars().next().map_or(0, char::len_utf8)
@@ -25,15 +26,17 @@ pub(super) fn compile(pattern: &str) -> Result<Regex, regex::Error> {
                 translated.push_str(&regex::escape(quoted));
                 rest = after;
             }
-            "{" if !is_repetition(rest)
-                && ![r"\p", r"\P", r"\x"].iter().any(|it| translated.ends_with(it)) =>
-            {
-                translated.push_str(r"\{")
-            }
+            // To Go, a brace that starts nothing is an ordinary character.
+            "{" if !is_repetition(rest) && !takes_braces(&translated) => translated.push_str(r"\{"),
             _ => translated.push_str(token),
         }
     }
     Regex::new(&translated)
+}
+
+/// Whether the text before a `{` ends in an escape such as that of `\p{Greek}`.
+fn takes_braces(before: &str) -> bool {
+    [r"\p", r"\P", r"\x"].iter().any(|escape| before.ends_with(escape))
 }
 
 /// Whether the text after a `{` is `2}`, `2,}` or `2,3}`.

@@ -140,7 +140,8 @@ fn setter_values(resources: &[Resource], watched: &Values) -> BTreeMap<Configure
     for of_one_package in configs.chunk_by(|one, other| one.kptfile == other.kptfile) {
         for (number, config) in of_one_package.iter().enumerate() {
             let package = &resources[config.kptfile].location.package;
-            for (name, value) in config.values(resources) {
+            // A config that cannot be read fails its step, and so sets nothing.
+            for (name, value) in config.values(resources).unwrap_or_default() {
                 if watched.contains_key(&name) {
                     values
                         .insert(ConfiguredSetter { package: package.clone(), number, name }, value);

@@ -2,11 +2,12 @@
 //! agrees.
 
 use crate::diagnostic::{Code, Report, Result};
-use crate::functions::setters::apply::{self, Known, Values};
+use crate::functions::setters::apply::{self, Values};
 use crate::functions::setters::config::SetterConfig;
 use crate::functions::setters::create;
 use crate::functions::setters::flux::{self, ImagePolicy};
-use crate::functions::setters::list::survey;
+use crate::functions::setters::old_values::OldValues;
+use crate::functions::setters::survey::survey;
 use crate::krm::Resource;
 
 /// Gives setters new values. Each of `pairs` is a name and a value.
@@ -14,7 +15,7 @@ pub fn set_setters(resources: &mut [Resource], pairs: &[(String, String)]) -> Re
     check_names(resources, pairs)?;
     let configs = SetterConfig::find_all(resources);
     let values: Values = pairs.iter().cloned().collect();
-    let known = old_values(resources, &configs, &values);
+    let known = old_values(resources, &configs, &values)?;
     apply::apply(resources, &values, &known).map_err(|error| error.coded(Code::Setter))?;
     for (name, value) in pairs {
         for config in configs_for(name, &configs, resources) {
@@ -25,7 +26,7 @@ pub fn set_setters(resources: &mut [Resource], pairs: &[(String, String)]) -> Re
 }
 
 fn check_names(resources: &[Resource], pairs: &[(String, String)]) -> Result<()> {
-    let setters = survey(resources).setters;
+    let setters = survey(resources)?.setters;
     for (name, _) in pairs {
         if !setters.contains_key(name) {
             return Err(Report::error(format!("nothing uses a setter named `{name}`"))
@@ -38,15 +39,19 @@ fn check_names(resources: &[Resource], pairs: &[(String, String)]) -> Result<()>
 }
 
 /// The root's config beats the others, and any config beats what the fields show.
-fn old_values(resources: &[Resource], configs: &[SetterConfig], new_values: &Values) -> Known {
-    let mut known = Known::shown_by(resources);
+fn old_values(
+    resources: &[Resource],
+    configs: &[SetterConfig],
+    new_values: &Values,
+) -> Result<OldValues> {
+    let mut known = OldValues::shown_by(resources);
     known.before = known.revealed.clone();
     known.before.retain(|name, _| new_values.contains_key(name));
     let (roots, others): (Vec<_>, Vec<_>) = configs.iter().partition(|it| it.is_root(resources));
     for config in others.into_iter().chain(roots) {
-        known.before.extend(config.values(resources));
+        known.before.extend(config.values(resources)?);
     }
-    known
+    Ok(known)
 }
 
 /// The configs that get a setter's new value: those that have its name, or else the root's.
@@ -76,7 +81,7 @@ fn root_config<'c>(
 /// Marks the fields that hold the values of `pairs`, as setters with their names.
 pub fn create_setters(resources: &mut [Resource], pairs: &[(String, String)]) -> Result<()> {
     create::create(resources, pairs, None, false).map_err(|error| error.coded(Code::Setter))?;
-    let setters = survey(resources).setters;
+    let setters = survey(resources)?.setters;
     for (name, value) in pairs {
         if setters.get(name).is_none_or(|setter| setter.uses.is_empty()) {
             let message = format!("no field that can be marked holds `{value}`");

@@ -275,7 +275,7 @@ fn a_bad_config_is_an_error_at_its_line() {
         ])
         .refuses("render", 1, words);
     };
-    refuses("set-labels", "data:\n  a: [1]\n", &["c.yaml:6:6", "`a` must be a string"]);
+    refuses("set-labels", "data:\n  a: [1]\n", &["c.yaml:6:6", "`data.a` must be a single value"]);
     refuses(
         "set-image",
         "data:\n  name: a\n  newtag: b\n",
@@ -290,4 +290,92 @@ fn a_bad_config_is_an_error_at_its_line() {
         &["c.yaml:6:38", "must be a list"],
     );
     refuses("yamlkeep/fmt", "data:\n  indent: wide\n", &["c.yaml:6:11"]);
+}
+
+/// A ConfigMap `a` and a Secret `x` in `p`, and `config` in `c.yaml` from its third line on.
+fn with_config(config: &str) -> Sandbox {
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: x}\nstringData: {k: hush}\ndata:\n  l: [hush]\n";
+    Sandbox::new(&[
+        ("p/a.yaml", &resource("a", "data:\n  k: open\n")),
+        ("p/x.yaml", secret),
+        ("c.yaml", &format!("apiVersion: fn.kpt.dev/v1alpha1\nmetadata: {{name: c}}\n{config}\n")),
+    ])
+}
+
+#[test]
+fn a_field_spec_may_have_a_bounded_number_of_alternatives() {
+    let config = |path: &str| {
+        format!(
+            "kind: SetImage\nimage: {{name: a, newTag: v2}}\nadditionalImageFields:\n- path: {path}\n"
+        )
+    };
+    check(
+        "set-image",
+        &config("spec/x|z/image"),
+        &resource(
+            "a",
+            "-spec: {x: {image: a}, w: {image: a}, z: {image: a}}\n+spec: {x: {image: a:v2}, w: {image: a}, z: {image: a:v2}}\n",
+        ),
+    );
+    with_config(&config(&"a|b/".repeat(70))).refuses(
+        "eval p -i set-image --fn-config c.yaml",
+        1,
+        &["c.yaml:6:3", "limit of 256 paths"],
+    );
+}
+
+#[test]
+fn a_value_of_the_wrong_shape_never_becomes_a_default() {
+    let refuses = |function: &str, config: &str, words: &str| {
+        let arguments = format!("eval p -i {function} --fn-config c.yaml");
+        with_config(config).refuses(&arguments, 1, &["c.yaml:", words]);
+    };
+    for (target, words) in [
+        ("{select: ConfigMap}", "select` must be a map"),
+        ("{select: }", "target must specify resources to select"),
+        ("{select: {name: a}, reject: [x]}", "reject[0]` must be a map"),
+        ("{select: {name: a}, options: create}", "options` must be a map"),
+        ("{select: {name: a}, fieldPaths: [[k]]}", "fieldPaths[0]` must be a single value"),
+    ] {
+        let replacement = format!("{{source: {{name: x}}, targets: [{target}]}}");
+        let config = format!("kind: ApplyReplacements\nreplacements: [{replacement}]");
+        refuses("apply-replacements", &config, words);
+    }
+    refuses("upsert-resource", "kind: List\nitems: {kind: K}", "`items` must be a list");
+    refuses("set-namespace", "kind: ConfigMap\ndata: [n]", "`data` must be a map");
+
+    let sandbox = Sandbox::new(&[("Kptfile", &(kptfile(&[]) + "    image: set-labels\n"))]);
+    sandbox.refuses("eval -i set-project-id -- project-id=p", 1, &["mutators` must be a list"]);
+}
+
+#[test]
+fn search_replace_keeps_a_string_a_string_wherever_it_is_written() {
+    let put = |path: &str| format!("search-replace -- by-path={path} put-value=2");
+    check(&put("k"), "", &resource("a", "-k: !!str 1\n+k: !!str 2\n"));
+    check(&put("k"), "", &resource("a", "-k: 1\n+k: 2\n"));
+    check(&put("k"), "", &resource("a", "j: &j '1'\n-k: *j\n+k: \"2\"\n"));
+    check(&put("m.k"), "", &resource("a", "j: &j {k: '1'}\nm:\n  <<: *j\n+  k: \"2\"\n"));
+}
+
+#[test]
+fn apply_replacements_keeps_a_kubernetes_boolean_one() {
+    let config = "kind: ApplyReplacements\nreplacements:\n- source: {name: a, fieldPath: from}\n  targets: [{select: {}, fieldPaths: [to]}]\n";
+    check("apply-replacements", config, &resource("a", "from: 'false'\n-to: yes\n+to: false\n"));
+}
+
+#[test]
+fn no_result_or_error_shows_a_secrets_value() {
+    let config = "kind: ApplyReplacements\nreplacements:\n- source: {name: x, fieldPath: stringData.k, options: {delimiter: /, index: 1}}\n  targets: [{select: {}}]";
+    for (arguments, words) in [
+        ("search-replace -- by-value-regex=.", "Matched field value (hidden)"),
+        ("search-replace -- by-value-regex=.", "Matched field value \"open\""),
+        ("search-replace -- by-value=hush put-value=hush2", "Mutated field value to (hidden)"),
+        ("search-replace -- by-path=data.l put-comment=c", "Mutated field value to (hidden)"),
+        ("search-replace -- by-file-path=x.yaml by-path=data.n put-value=hush", "to (hidden)"),
+        ("search-replace -- by-value-regex=hush 'put-value=${3}'", "x.yaml:4:17: error"),
+        ("apply-replacements --fn-config c.yaml", "out of bounds for value (hidden)"),
+    ] {
+        let run = with_config(config).run(&format!("eval p -i {arguments}")).says(&[words]);
+        assert!(!run.stderr.contains("hush"), "{}", run.stderr);
+    }
 }

@@ -283,3 +283,105 @@ fn image_policies_apply_in_all_their_forms() {
     );
     sandbox.refuses("set --image-policy o:othre=i:1", 2, &["did you mean `o:other`?"]);
 }
+
+const ZONES: &str = "zones: # kpt-set: ${zones}\n  - north\n";
+
+#[test]
+fn a_real_list_in_the_config_is_applied() {
+    let config = "data:\n  zones:\n    - east # near\n    - '1'\n    - a,b\n";
+    let sandbox = package(ZONES, config);
+    sandbox.run("render").ok();
+    let fields = "zones: # kpt-set: ${zones}\n  - east\n  - '1'\n  - a,b\n";
+    assert_eq!(sandbox.read("a.yaml"), resource("a", fields));
+    assert_eq!(sandbox.read("s.yaml"), resource("s", config));
+    sandbox.run("render --check").ok();
+}
+
+#[test]
+fn a_real_list_in_the_config_is_listed() {
+    let run = package(ZONES, "data:\n  zones: [north]\n").run("setters list").ok();
+    assert_eq!(run.stdout, "NAME   VALUE    TYPE   COUNT\nzones  [north]  array  1\n");
+    assert_eq!(run.stderr, "");
+}
+
+#[test]
+fn set_keeps_a_real_list_in_the_config_a_list() {
+    for (before, value, after) in [
+        ("\n    - north # cold\n", "[west, north]", "\n    - west\n    - north # cold\n"),
+        (" [north]\n", "[west, north]", " [west, north]\n"),
+        ("\n    - north\n", "", " []\n"),
+    ] {
+        let sandbox = package(ZONES, &format!("data:\n  zones:{before}"));
+        sandbox.run(&format!("set 'zones={value}'")).ok();
+        assert_eq!(sandbox.read("s.yaml"), resource("s", &format!("data:\n  zones:{after}")));
+        sandbox.run("render --check").ok();
+    }
+}
+
+#[test]
+fn create_setters_takes_a_real_list() {
+    let sandbox = Sandbox::new(&[
+        ("c.yaml", &resource("c", "data:\n  zones: [north]\n")),
+        ("p/a.yaml", &resource("a", "zones:\n  - north\n")),
+    ]);
+    sandbox.run("eval p -i create-setters --fn-config c.yaml").ok();
+    assert_eq!(sandbox.read("p/a.yaml"), resource("a", ZONES));
+}
+
+#[test]
+fn a_real_list_cannot_set_a_scalar() {
+    let sandbox = package("k: x # kpt-set: ${zones}\n", "data:\n  zones: [north]\n");
+    sandbox.refuses("render", 1, &["a.yaml:5:4", "the setter `zones` is a list"]);
+}
+
+#[test]
+fn a_map_is_no_setters_value() {
+    let sandbox = package(ZONES, "data:\n  zones: {east: 1}\n");
+    let words = ["s.yaml:6:10", "the setter `zones` must be a single value or a list"];
+    sandbox.refuses("render", 1, &words);
+    sandbox.refuses("eval -i create-setters --fn-config s.yaml", 1, &words);
+    sandbox.refuses("set 'zones=[a]'", 2, &words);
+    sandbox.refuses("setters list", 2, &words);
+    package(ZONES, "data:\n- zones: a\n").refuses("render", 1, &["s.yaml:6:1", "must be a map"]);
+}
+
+#[test]
+fn quotes_and_tags_keep_a_fields_type() {
+    let fields = |values: [&str; 5]| -> String {
+        let lines = values.iter().enumerate();
+        lines.map(|(at, value)| format!("k{at}: {value} # kpt-set: ${{v}}\n")).collect()
+    };
+    let before = fields(["1", "'1'", "\"1\"", "!!str 1", "!!int '1'"]);
+    for v in ["2", "0644", "true", "no"] {
+        let after = fields([v, &format!("'{v}'"), &format!("\"{v}\""), &format!("!!str {v}"), v]);
+        applies(&format!("v={v}"), &before, &after);
+    }
+}
+
+#[test]
+fn no_message_about_setters_shows_a_secrets_value() {
+    let secret = |fields: &str| resource("x", fields).replace("ConfigMap", "Secret");
+    let sandbox = package("k: a # kpt-set: ${open}\n", "data:\n  pw: hush-new\n  open: b\n");
+    let run = |arguments: &str| {
+        let run = sandbox.run(arguments);
+        assert!(!run.stderr.contains("hush"), "{}", run.stderr);
+        run
+    };
+    let fields = "stringData:\n  a: hush-old # kpt-set: ${pw}\n  b: hush-too #kpt-set: ${pw}\n";
+    sandbox.write("x.yaml", secret(fields));
+    run("setters list").ok().says(&[
+        "x.yaml:6:3: warning: this field has drifted from its setter\n",
+        "x.yaml:7:15: warning: this is no marker",
+        "which gives `b`",
+    ]);
+    run("eval -i list-setters").ok().says(&["Name: pw, Value: (hidden),", "Name: open, Value: b,"]);
+    run("render").ok().says(&["set field value to (hidden)", "set field value to \"b\""]);
+    assert_eq!(sandbox.read("x.yaml"), secret(&fields.replace("hush-old", "hush-new")));
+    run("eval -i create-setters -- end=too").ok().says(&["for field with value (hidden)"]);
+
+    for fields in ["a: hush # kpt-set: ${pw}/${other}", "a: [hush] # kpt-set: ${pw}"] {
+        sandbox.write("x.yaml", secret(&format!("data:\n  {fields}\n")));
+        run("render").exits(1).says(&["x.yaml:6:6"]);
+        run("set pw=hush").exits(2).says(&["x.yaml:6:6"]);
+    }
+}

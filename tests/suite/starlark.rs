@@ -103,3 +103,58 @@ fn a_word_that_kubernetes_takes_for_a_boolean_keeps_its_quotes_or_their_lack() {
         "to:\n  own: \"yes\"\n  key: \"80\"\n  letter: \"N\"\n  80: yes\n  mode: 0644\n  b: y\n";
     assert_eq!(sandbox.read("a.yaml"), resource("a", &(stay.replace("no}", "\"no\"}") + moved)));
 }
+
+/// Runs `line` for a Secret `r`, whose password `hush-4711` is `v`.
+fn fails_on_secret(line: &str) -> String {
+    let sandbox = package(&format!(
+        "load('encoding/base64.star', 'base64')\nload('encoding/yaml.star', 'yaml')\nload('re.star', 're')\n\
+         for r in ctx.resource_list['items']:\n  if r['kind'] == 'Secret':\n    \
+         v = base64.decode(r['data']['password'])\n    {line}"
+    ));
+    let secret = resource("db", "data:\n  password: aHVzaC00NzEx\n").replace("ConfigMap", "Secret");
+    sandbox.write("a.yaml", secret);
+    sandbox.run("render").exits(1).stderr
+}
+
+#[test]
+fn an_error_names_the_key_and_the_resource_and_no_value() {
+    for (line, message) in [
+        ("r.pop('spec')", "Key `\"spec\"` not found in dictionary `v1/Secret/db`\n"),
+        ("r['spec']", "Key `\"spec\"` was not found (`r` is v1/Secret/db)\n"),
+        ("r['data'].pop('x')", "Key `\"x\"` not found in dictionary `…` (`r` is v1/Secret/db)\n"),
+        ("{}[v]", "Key `…` was not found\n"),
+        ("int(v)", "Cannot parse `…` as an integer"),
+        ("float(v)", "… is not a valid number"),
+        ("v.index('zz')", "Substring 'zz' not found in '…'\n"),
+        ("[v].index(1)", "Element '1' not found in '…'\n"),
+        ("[r].remove(v)", "Element '…' not found in list '…'"),
+        ("set([v]).remove(1)", "`1` not found in `…`\n"),
+        ("v + 1", "Operation `+` not supported for types `string` and `int`\n"),
+        ("range(v)", "Type of parameter"),
+        ("ord(v)", "is not a single character string"),
+        ("chr(-int(v[5:]))", "chr() parameter value negative integer …"),
+        ("[][int(v[5:])]", "Index `…` is out of bound"),
+        ("int(v[5:]) // 0", "Floor division by zero …"),
+        ("lne(v)", "Variable `lne` not found"),
+        ("dict([v])", ""),
+        ("getattr(r, v)", ""),
+        ("('{' + v + '}').format()", ""),
+        ("re.search('(' + v, '')", "not a valid regular expression, unclosed group\n"),
+        ("yaml.loads('*' + v)", "not valid YAML"),
+        ("ctx.resource_list['items'].append({'kind': v, 'x': {(1,): v}})", ""),
+        ("ctx.resource_list['items'] = r", ""),
+    ] {
+        let stderr = fails_on_secret(line);
+        assert!(stderr.contains(message), "{line}: {stderr}");
+        assert!(!["hush", "4711", "aHVz"].iter().any(|it| stderr.contains(it)), "{line}: {stderr}");
+    }
+}
+
+#[test]
+fn what_a_script_chooses_to_say_stays() {
+    let stderr = fails_on_secret("print('said', v); fail('bad', v)");
+    assert!(
+        stderr.contains("said hush-4711") && stderr.contains("fail: bad hush-4711"),
+        "{stderr}"
+    );
+}

@@ -1,291 +1,276 @@
 //! apply-replacements.
 
-use super::label_selector::LabelSelector;
-use super::or_default;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use crate::diagnostic::Result;
+use super::config::{place_of, read_section};
+use super::resource_selector::ResourceSelector;
+use super::secrets;
+use crate::diagnostic::{Report, Result};
+use crate::functions::fields::check_depth;
 use crate::functions::{Call, Release, go_regex};
-use crate::krm::{Resource, check_path_length, flag_field, list_field, text_field};
+use crate::krm::Resource;
 use crate::syntax::Node;
 use crate::text::Allowance;
-use crate::value::{Field, Meaning, Path, Reading, Style, Value};
+use crate::value::{Field, Path, Spanned, Step, Style, Value};
 
-const IDENTITY_KEYS: [&str; 5] = ["group", "version", "kind", "name", "namespace"];
+const DEFAULT_PATH: &str = "metadata.name";
+const NEEDS_SCALAR: &str = "delimiter option can only be used with scalar nodes";
 
 /// About what a value costs in memory while it is copied, written and checked, besides its text.
 const BYTES_PER_VALUE: usize = 256;
 
-pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
-    call.configured(|config| {
-        if config.text_at(&["kind"]) != "ApplyReplacements" {
-            return Err(config
-                .get("kind")
-                .unwrap_or(config)
-                .error("`functionConfig` must be an `ApplyReplacements`"));
-        }
-        let allowance = Allowance::default();
-        list_field(config, "replacements")?.try_for_each(|replacement| {
-            replace(resources, replacement, release >= Release(0, 1, 2), &allowance)
-        })
-    })
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Replacement {
+    source: Option<Spanned<ReplacementSource>>,
+    targets: Vec<Spanned<ReplacementTarget>>,
 }
 
-/// Errors point into the config. `is_strict` selects the behaviour of v0.1.2 and later.
-fn replace(
-    resources: &mut [Resource],
-    replacement: Node<'_>,
-    is_strict: bool,
-    allowance: &Allowance,
-) -> Result<()> {
-    let parts = replacement
-        .get("source")
-        .zip(replacement.get("targets").filter(|targets| targets.items().next().is_some()));
-    let (source, targets) = parts.ok_or_else(|| {
-        replacement.error("replacements must specify a source and at least one target")
-    })?;
-    let value = source_value(resources, source)?;
-    let cost = cost_of(&value);
-    for target in targets.items() {
-        let select = Select::read(
-            target
-                .get("select")
-                .ok_or_else(|| target.error("target must specify resources to select"))?,
-        )?;
-        let rejects: Vec<Select> =
-            list_field(target, "reject")?.map(Select::read).collect::<Result<_>>()?;
-        let options = Options::read(target)?;
-        let mut paths: Vec<(Node<'_>, String)> = list_field(target, "fieldPaths")?
-            .map(|node| (node, node.text().unwrap_or_default().into_owned()))
-            .collect();
-        if let Some(slip) = target.get("fieldPath").filter(|_| paths.is_empty()) {
-            return Err(slip.error(
-                "a target has `fieldPaths`, a list; without it, `metadata.name` would be replaced",
-            ));
-        }
-        if paths.is_empty() {
-            paths.push((target, "metadata.name".to_owned()));
-        }
-        let parse = |text: &str| {
-            if is_strict {
-                Path::parse_kustomize_pattern(text, |pattern| go_regex::compile(pattern).ok())
-            } else {
-                Path::parse_kustomize(text)
-            }
-        };
-        let parsed: Vec<Path> = paths.iter().map(|(_, text)| parse(text)).collect();
-        paths
-            .iter()
-            .zip(&parsed)
-            .try_for_each(|((node, _), path)| check_path_length(*node, path.steps.len()))?;
-        for resource in resources
-            .iter_mut()
-            .filter(|it| select.selects(it) && !rejects.iter().any(|reject| reject.rejects(it)))
-        {
-            let mut wanted = resource.value()?;
-            for ((node, text), path) in paths.iter().zip(&parsed) {
-                let found = path.find_below(&Field::root(&wanted), options.create);
-                let (found, mut is_found): (Vec<Path>, _) =
-                    (found.iter().map(Field::full_path).collect(), false);
-                for path in found {
-                    let Some(field) = wanted.make(&path) else { continue };
-                    allowance.spend(cost).map_err(|error| node.error(error.to_string()))?;
-                    options
-                        .assign(field, &value, is_strict)
-                        .map_err(|message| node.error(message))?;
-                    is_found = true;
-                }
-                if !is_found && is_strict {
-                    return Err(node.error(format!(
-                        "unable to find field \"{text}\" in replacement target {}",
-                        resource.identity()
-                    )));
-                }
-            }
-            *resource = resource.with_value(&wanted)?;
-        }
-    }
-    Ok(())
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ReplacementSource {
+    group: String,
+    version: String,
+    kind: String,
+    name: String,
+    namespace: String,
+    field_path: String,
+    options: FieldOptions,
 }
 
-fn cost_of(value: &Value) -> usize {
-    let inner = value.entries().flat_map(|(key, item)| key.into_iter().chain([item]));
-    BYTES_PER_VALUE + value.text().map_or(0, str::len) + inner.map(cost_of).sum::<usize>()
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ReplacementTarget {
+    select: Option<ResourceSelector>,
+    reject: Vec<ResourceSelector>,
+    field_paths: Vec<Spanned<String>>,
+    /// A common slip for `fieldPaths`, read only to be refused.
+    field_path: Option<Spanned<IgnoredAny>>,
+    options: FieldOptions,
 }
 
-fn source_value(resources: &[Resource], source: Node<'_>) -> Result<Value> {
-    let select = Select::identity(source)?;
-    let field_path = Some(text_field(source, "fieldPath")?)
-        .filter(|path| !path.is_empty())
-        .unwrap_or_else(|| "metadata.name".to_owned());
-    let shown = format!("{select}:{field_path}");
-    let resource = match resources
-        .iter()
-        .filter(|resource| select.selects(resource))
-        .collect::<Vec<_>>()[..]
-    {
-        [resource] => resource,
-        [] => return Err(source.error(format!("nothing selected by {shown}"))),
-        _ => return Err(source.error(format!("multiple matches for selector {shown}"))),
-    };
-    let whole = resource.value()?;
-    let found = Path::parse_kustomize(&field_path)
-        .find(&whole)
-        .pop()
-        .map(|field| field.value)
-        .filter(|value| !value.is_blank() || value.as_scalar().is_some() && !value.is_null());
-    let mut value = found
-        .ok_or_else(|| {
-            source.error(format!(
-                "fieldPath `{field_path}` is missing for replacement source {shown}"
-            ))
-        })?
-        .clone();
-    let Options { delimiter, index, .. } = Options::read(source)?;
-    if !delimiter.is_empty() {
-        let scalar = value.as_scalar().ok_or_else(|| source.error(NEEDS_SCALAR))?;
-        let piece =
-            usize::try_from(index).ok().and_then(|index| scalar.text.split(&delimiter).nth(index));
-        let piece = piece.ok_or_else(|| {
-            source
-                .error(format!("options.index {index} is out of bounds for value {}", scalar.text))
-        })?;
-        value = retyped(&value, piece.to_owned());
-    }
-    Ok(value)
-}
-
-const NEEDS_SCALAR: &str = "delimiter option can only be used with scalar nodes";
-
-/// `text` with the type of `model`: a string stays one, whatever the new text looks like.
-fn retyped(model: &Value, text: String) -> Value {
-    let is_string = text.is_empty()
-        || model
-            .as_scalar()
-            .is_some_and(|scalar| matches!(scalar.meaning(Reading::Core), Meaning::Str(_)));
-    Value::scalar(text, if is_string { Style::Any } else { Style::Plain })
-}
-
-struct Options {
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct FieldOptions {
+    /// If not empty, only the piece at `index` of the text between these is read or replaced.
     delimiter: String,
     index: isize,
     create: bool,
 }
 
-impl Options {
-    fn read(owner: Node<'_>) -> Result<Options> {
-        let Some(options) = owner.get("options") else {
-            return Ok(Options { delimiter: String::new(), index: 0, create: false });
-        };
-        let index = match &*text_field(options, "index")? {
-            "" => 0,
-            index => index.parse().map_err(|_| {
-                options.error(format!("`index` must be a whole number, not `{index}`"))
-            })?,
-        };
-        Ok(Options {
-            delimiter: text_field(options, "delimiter")?,
-            index,
-            create: flag_field(options, "create")?,
-        })
-    }
+pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
+    call.configured(|config| {
+        if config.text_at(&["kind"]) != "ApplyReplacements" {
+            let message = "`functionConfig` must be an `ApplyReplacements`";
+            return Err(place_of(config, "kind").error(message));
+        }
+        let replacements: Vec<Spanned<Replacement>> = read_section(config, "replacements")?;
+        let is_strict = release >= Release(0, 1, 2);
+        let replacer = Replacer { config, is_strict, allowance: Allowance::default() };
+        for replacement in &replacements {
+            replacer.apply(resources, replacement)?;
+        }
+        Ok(())
+    })
+}
 
-    /// From v0.1.2 on, a scalar keeps its own type. Before, it takes the source's.
-    fn assign(
-        &self,
-        field: &mut Value,
-        source: &Value,
-        keeps_type: bool,
-    ) -> Result<(), &'static str> {
-        let text = match (field.text(), source.text()) {
-            (_, text) if self.delimiter.is_empty() => text.map(str::to_owned),
-            (Some(old), Some(new)) => {
-                let mut pieces: Vec<&str> = old.split(&self.delimiter).collect();
-                match usize::try_from(self.index) {
-                    Err(_) => pieces.insert(0, new),
-                    Ok(index) if index >= pieces.len() => pieces.push(new),
-                    Ok(index) => pieces[index] = new,
+struct Replacer<'t> {
+    /// What errors point into.
+    config: Node<'t>,
+    /// From v0.1.2 on, a target's path may be a pattern, it must be found, and it keeps its type.
+    is_strict: bool,
+    allowance: Allowance,
+}
+
+/// One of a target's `fieldPaths`.
+struct TargetPath {
+    /// `None` for the path of a target that gives none.
+    written: Option<Spanned<String>>,
+    parsed: Path,
+}
+
+impl Replacer<'_> {
+    fn apply(&self, resources: &mut [Resource], replacement: &Spanned<Replacement>) -> Result<()> {
+        let (Some(source), [_, ..]) = (&replacement.source, &replacement.targets[..]) else {
+            let message = "replacements must specify a source and at least one target";
+            return Err(replacement.error(self.config, message));
+        };
+        let value = self.source_value(resources, source)?;
+        for target in &replacement.targets {
+            let Some(select) = &target.select else {
+                return Err(target.error(self.config, "target must specify resources to select"));
+            };
+            let paths = self.target_paths(target)?;
+            for resource in resources.iter_mut() {
+                if select.selects(resource) && !target.reject.iter().any(|it| it.rejects(resource))
+                {
+                    *resource = self.replace_in(resource, target, &paths, &value)?;
                 }
-                Some(pieces.join(&self.delimiter))
             }
-            _ => return Err(NEEDS_SCALAR),
-        };
-        *field = match text {
-            Some(text) if keeps_type && field.as_scalar().is_some() && !field.is_null() => {
-                retyped(field, text)
-            }
-            Some(text) if !self.delimiter.is_empty() => retyped(source, text),
-            _ => source.clone(),
-        };
+        }
         Ok(())
     }
-}
 
-#[derive(Default)]
-struct Select {
-    /// In the order of [`IDENTITY_KEYS`]. An empty one matches anything.
-    identity: [String; 5],
-    labels: LabelSelector,
-    annotations: LabelSelector,
-}
+    fn source_value(
+        &self,
+        resources: &[Resource],
+        source: &Spanned<ReplacementSource>,
+    ) -> Result<Value> {
+        let fail = |message: String| Err(source.error(self.config, message));
+        let selector = source.selector();
+        let field_path =
+            if source.field_path.is_empty() { DEFAULT_PATH } else { &source.field_path };
+        let shown = format!("{selector}:{field_path}");
+        let selected: Vec<&Resource> = resources.iter().filter(|it| selector.selects(it)).collect();
+        let resource = match selected[..] {
+            [resource] => resource,
+            [] => return fail(format!("nothing selected by {shown}")),
+            _ => return fail(format!("multiple matches for selector {shown}")),
+        };
 
-impl Select {
-    fn identity(node: Node<'_>) -> Result<Select> {
-        let mut select = Select::default();
-        for (field, key) in select.identity.iter_mut().zip(IDENTITY_KEYS) {
-            *field = text_field(node, key)?;
+        let data = resource.value()?;
+        let found = Path::parse_kustomize(field_path).find(&data).pop();
+        let Some(field) = found.filter(|field| !counts_as_missing(field.value)) else {
+            return fail(format!(
+                "fieldPath `{field_path}` is missing for replacement source {shown}"
+            ));
+        };
+        let FieldOptions { delimiter, index, .. } = &source.options;
+        if delimiter.is_empty() {
+            return Ok(field.value.clone());
         }
-        Ok(select)
+        let Some(text) = field.value.text() else { return fail(NEEDS_SCALAR.to_owned()) };
+        if let Ok(index) = usize::try_from(*index)
+            && let Some(piece) = text.split(delimiter).nth(index)
+        {
+            return Ok(with_type_of(field.value, piece));
+        }
+        let text = if is_secret_field(resource, &field.path) { secrets::HIDDEN } else { text };
+        fail(format!("options.index {index} is out of bounds for value {text}"))
     }
 
-    fn read(node: Node<'_>) -> Result<Select> {
-        let selector = |key: &str| {
-            let text = text_field(node, key)?;
-            LabelSelector::parse(&text).ok_or_else(|| {
-                node.get(key).unwrap_or(node).error(format!("`{text}` is not a label selector"))
-            })
+    fn target_paths(&self, target: &Spanned<ReplacementTarget>) -> Result<Vec<TargetPath>> {
+        if target.field_paths.is_empty()
+            && let Some(slip) = &target.field_path
+        {
+            let message =
+                "a target has `fieldPaths`, a list; without it, `metadata.name` would be replaced";
+            return Err(slip.error(self.config, message));
+        }
+        let mut paths = Vec::new();
+        for written in &target.field_paths {
+            let parsed = if self.is_strict {
+                Path::parse_kustomize_pattern(written, |pattern| go_regex::compile(pattern).ok())
+            } else {
+                Path::parse_kustomize(written)
+            };
+            check_depth(parsed.steps.len()).map_err(|error| written.locate(error, self.config))?;
+            paths.push(TargetPath { written: Some(written.clone()), parsed });
+        }
+        if paths.is_empty() {
+            paths.push(TargetPath { written: None, parsed: Path::parse_kustomize(DEFAULT_PATH) });
+        }
+        Ok(paths)
+    }
+
+    fn replace_in(
+        &self,
+        resource: &Resource,
+        target: &Spanned<ReplacementTarget>,
+        paths: &[TargetPath],
+        value: &Value,
+    ) -> Result<Resource> {
+        let cost = cost_of(value);
+        let mut wanted = resource.value()?;
+        for TargetPath { written, parsed } in paths {
+            let locate = |error: Report| match written {
+                Some(written) => written.locate(error, self.config),
+                None => target.locate(error, self.config),
+            };
+            let found = parsed.find_below(&Field::root(&wanted), target.options.create);
+            let found: Vec<Path> = found.iter().map(Field::full_path).collect();
+            let mut is_replaced = false;
+            for path in found {
+                let Some(field) = wanted.make(&path) else { continue };
+                self.allowance.spend(cost).map_err(|error| locate(error.into()))?;
+                *field = self.new_value(field, value, &target.options).map_err(locate)?;
+                is_replaced = true;
+            }
+            if !is_replaced && self.is_strict {
+                let path = written.as_ref().map_or(DEFAULT_PATH, |written| written);
+                let identity = resource.identity();
+                let message =
+                    format!("unable to find field \"{path}\" in replacement target {identity}");
+                return Err(locate(Report::error(message)));
+            }
+        }
+        resource.with_value(&wanted)
+    }
+
+    /// What a target's field becomes.
+    ///
+    /// ```yaml
+    /// # Before         # After, from the number 7     # Up to v0.1.1
+    /// tag: old         tag: "7"                       tag: 7
+    /// image: a:old     image: a:7                     image: a:7   # delimiter ":", index 1
+    /// ```
+    fn new_value(&self, old: &Value, source: &Value, options: &FieldOptions) -> Result<Value> {
+        let keeps_type = self.is_strict && old.as_scalar().is_some() && !old.is_null();
+        if options.delimiter.is_empty() {
+            return Ok(match source.text() {
+                Some(text) if keeps_type => with_type_of(old, text),
+                _ => source.clone(),
+            });
+        }
+        let (Some(old_text), Some(piece)) = (old.text(), source.text()) else {
+            return Err(Report::error(NEEDS_SCALAR));
         };
-        Ok(Select {
-            labels: selector("labelSelector")?,
-            annotations: selector("annotationSelector")?,
-            ..Select::identity(node)?
-        })
-    }
-
-    fn fits_identity(&self, resource: &Resource) -> bool {
-        let it = resource.identity();
-        let found = [it.group(), it.version(), &it.kind, &it.name, or_default(&it.namespace)];
-        self.identity.iter().zip(found).all(|(wanted, found)| wanted.is_empty() || wanted == found)
-    }
-
-    fn fits_selectors(&self, resource: &Resource) -> bool {
-        self.labels.matches(resource.root().at(&["metadata", "labels"]))
-            && self.annotations.matches(resource.root().at(&["metadata", "annotations"]))
-    }
-
-    fn selects(&self, resource: &Resource) -> bool {
-        self.fits_identity(resource) && self.fits_selectors(resource)
-    }
-
-    fn rejects(&self, resource: &Resource) -> bool {
-        self.identity.iter().any(|field| !field.is_empty()) && self.fits_identity(resource)
-            || !(self.labels.is_empty() && self.annotations.is_empty())
-                && self.fits_selectors(resource)
+        let mut pieces: Vec<&str> = old_text.split(&options.delimiter).collect();
+        match usize::try_from(options.index) {
+            Err(_) => pieces.insert(0, piece),
+            Ok(index) if index >= pieces.len() => pieces.push(piece),
+            Ok(index) => pieces[index] = piece,
+        }
+        let model = if keeps_type { old } else { source };
+        Ok(with_type_of(model, &pieces.join(&options.delimiter)))
     }
 }
 
-impl std::fmt::Display for Select {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let part = |at: usize, blank: &'static str| {
-            if self.identity[at].is_empty() { blank } else { &self.identity[at] }
-        };
-        write!(
-            f,
-            "{}.{}.{}/{}.{}",
-            part(2, "[noKind]"),
-            part(1, "[noVer]"),
-            part(0, "[noGrp]"),
-            part(3, "[noName]"),
-            part(4, "[noNs]")
-        )
+impl ReplacementSource {
+    fn selector(&self) -> ResourceSelector {
+        ResourceSelector {
+            group: self.group.clone(),
+            version: self.version.clone(),
+            kind: self.kind.clone(),
+            name: self.name.clone(),
+            namespace: self.namespace.clone(),
+            ..ResourceSelector::default()
+        }
     }
+}
+
+/// A null or an empty collection is no source, though an empty string is.
+fn counts_as_missing(value: &Value) -> bool {
+    value.is_null() || value.as_scalar().is_none() && value.is_blank()
+}
+
+fn is_secret_field(resource: &Resource, path: &Path) -> bool {
+    let is_value_key =
+        |step: &Step| matches!(step, Step::Key(key) if secrets::VALUE_KEYS.contains(&&**key));
+    path.steps.iter().any(is_value_key) && resource.root().descendants().any(secrets::is_secret)
+}
+
+/// `text` with the type of `model`: a string stays one, whatever the new text looks like.
+fn with_type_of(model: &Value, text: &str) -> Value {
+    let is_string = text.is_empty() || model.is_string();
+    Value::scalar(text, if is_string { Style::Any } else { Style::Plain })
+}
+
+fn cost_of(value: &Value) -> usize {
+    let mut cost = BYTES_PER_VALUE + value.text().map_or(0, str::len);
+    for (key, item) in value.entries() {
+        cost += key.map_or(0, cost_of) + cost_of(item);
+    }
+    cost
 }

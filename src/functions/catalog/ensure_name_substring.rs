@@ -1,64 +1,76 @@
 //! ensure-name-substring.
 
-use foldhash::{HashMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
+use serde::Deserialize;
+
+use super::config::{is_config_map, place_of, read_section};
+use super::dependency::{DEPENDS_ON, Dependency, DependencyKey};
 use super::name_references::references;
 use super::scopes::is_cluster_scoped;
-use super::{DEPENDS_ON, Dependency, is_config_map, or_default, reject_duplicates};
+use super::{or_default, reject_duplicates};
 use crate::diagnostic::Result;
 use crate::functions::fields::{FieldSpec, field, find_all};
 use crate::functions::{Call, Release};
-use crate::krm::{Identity, Resource, edit_each, string_map, text_field};
+use crate::krm::{Identity, Resource, edit_each};
 use crate::syntax::Node;
-use crate::value::{Field, Value};
+use crate::value::{Field, Value, deserialize};
 
 static NAME: FieldSpec = field("", "", "metadata/name");
 
 /// Kinds whose names mean something to Kubernetes or kpt.
 const FIXED_KINDS: [&str; 4] = ["CustomResourceDefinition", "APIService", "Namespace", "Kptfile"];
 
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 struct Config {
     substring: String,
-    appends: bool,
+    /// `append`, `prepend`, or empty for the latter.
+    edit_mode: String,
+    #[serde(skip)]
     more_fields: Vec<FieldSpec>,
 }
 
 impl Config {
-    fn read(config: Node<'_>) -> Result<Config> {
-        let (node, mode, substring) =
-            match (is_config_map(config, &["EnsureNameSubstring"])?, config.get("data")) {
-                (false, _) => {
-                    (config, text_field(config, "editMode")?, text_field(config, "substring")?)
-                }
-                (true, data) => match <[_; 1]>::try_from(string_map(data)?) {
-                    Ok([(mode, substring)]) => (data.unwrap_or(config), mode, substring),
-                    Err(pairs) => {
-                        return Err(data.unwrap_or(config).error(format!(
-                            "only 1 entry is allowed in the ConfigMap, but got: {}",
-                            pairs.len()
-                        )));
-                    }
-                },
-            };
-        match &*mode {
-            _ if substring.is_empty() => Err(node.error("substring must not be empty")),
-            "" | "prepend" | "append" => Ok(Config {
-                substring,
-                appends: mode == "append",
-                more_fields: FieldSpec::read_all(config, "additionalNameFields")?,
-            }),
-            _ => Err(node
-                .get("editMode")
-                .unwrap_or(node)
-                .error(format!("unknown editMode: {mode}, only prepend and append are allowed"))),
+    fn read(root: Node<'_>) -> Result<Config> {
+        let is_map = is_config_map(root, &["EnsureNameSubstring"])?;
+        let section = if is_map { place_of(root, "data") } else { root };
+        let mut config = if is_map { Config::from_config_map(root)? } else { deserialize(root)? };
+        if config.substring.is_empty() {
+            return Err(section.error("substring must not be empty"));
+        }
+        let mode = &config.edit_mode;
+        if !matches!(&**mode, "" | "prepend" | "append") {
+            let message = format!("unknown editMode: {mode}, only prepend and append are allowed");
+            return Err(place_of(section, "editMode").error(message));
+        }
+        config.more_fields = FieldSpec::read_all(root, "additionalNameFields")?;
+        Ok(config)
+    }
+
+    /// A ConfigMap has one entry, such as `prepend: prod-`.
+    fn from_config_map(root: Node<'_>) -> Result<Config> {
+        let mut data: BTreeMap<String, String> = read_section(root, "data")?;
+        let count = data.len();
+        match data.pop_first() {
+            Some((edit_mode, substring)) if count == 1 => {
+                Ok(Config { substring, edit_mode, more_fields: Vec::new() })
+            }
+            _ => {
+                let message = format!("only 1 entry is allowed in the ConfigMap, but got: {count}");
+                Err(place_of(root, "data").error(message))
+            }
         }
     }
 
     fn ensured(&self, name: &str) -> String {
-        match (name.contains(&self.substring), self.appends) {
-            (true, _) => name.to_owned(),
-            (false, true) => format!("{name}{}", self.substring),
-            (false, false) => format!("{}{name}", self.substring),
+        if name.contains(&self.substring) {
+            name.to_owned()
+        } else if self.edit_mode == "append" {
+            format!("{name}{}", self.substring)
+        } else {
+            format!("{}{name}", self.substring)
         }
     }
 
@@ -77,9 +89,11 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         .map(Resource::identity)
         .filter(|identity| config.renames(identity))
         .collect();
-    let dependencies: HashSet<[String; 4]> = renamed.iter().map(Dependency::key_of).collect();
+    let dependencies: HashSet<DependencyKey> = renamed.iter().map(Dependency::key_of).collect();
     let mut by_name: HashMap<&str, Vec<&Identity>> = HashMap::default();
-    renamed.iter().for_each(|identity| by_name.entry(&identity.name).or_default().push(identity));
+    for identity in &renamed {
+        by_name.entry(&identity.name).or_default().push(identity);
+    }
 
     edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
@@ -98,35 +112,36 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
             return Ok(());
         }
         for (kinds, field) in references(&identity, root) {
-            let node = field.value;
-            let targets = node.text().and_then(|name| by_name.get(&*name)).into_iter().flatten();
-            if targets.into_iter().any(|target| {
+            let Some(namesakes) = field.text().and_then(|name| by_name.get(&*name)) else {
+                continue;
+            };
+            let is_meant = |target: &&Identity| {
                 kinds.split('|').any(|kind| kind == target.kind)
-                    && can_refer(&identity, node, target)
-            }) {
+                    && can_refer(&identity, field.value, target)
+            };
+            if namesakes.iter().any(is_meant) {
                 ensure(&field)?;
             }
         }
         let text = resource.annotation(DEPENDS_ON);
-        let Some(target) =
-            Dependency::parse(&text).filter(|target| dependencies.contains(&target.key()))
-        else {
+        let Some(target) = Dependency::parse(&text) else { return Ok(()) };
+        if !dependencies.contains(&target.key()) {
             return Ok(());
-        };
+        }
         let renamed = Dependency { name: &config.ensured(target.name), ..target }.to_string();
         editor.set_at(&["metadata", "annotations", DEPENDS_ON], Value::string(renamed))
-    })
-    .map(drop)
+    })?;
+    Ok(())
 }
 
-/// Whether the kind and namespace beside a reference, or else its carrier's, fit `target`.
-fn can_refer(carrier: &Identity, reference: Node<'_>, target: &Identity) -> bool {
+/// Whether the kind and namespace beside a reference, or else its own resource's, fit `target`.
+fn can_refer(referrer: &Identity, reference: Node<'_>, target: &Identity) -> bool {
     let beside = |key: &str| reference.parent().map(|map| map.text_at(&[key])).unwrap_or_default();
     let fits_namespace = match &*beside("namespace") {
         _ if is_cluster_scoped(target) => true,
         "" => {
-            is_cluster_scoped(carrier)
-                || or_default(&carrier.namespace) == or_default(&target.namespace)
+            is_cluster_scoped(referrer)
+                || or_default(&referrer.namespace) == or_default(&target.namespace)
         }
         namespace => namespace == or_default(&target.namespace),
     };

@@ -94,13 +94,11 @@ fn sort_lists<'t>(editor: &mut Editor<'t>, root: Node<'t>) {
         .flat_map(|webhook| items(webhook, "rules"))
         .filter_map(|rule| list(rule, &["operations"]));
     for list in operations.chain(list(root, &["spec", "template", "spec", "containers"])) {
-        let mut keyed: Vec<_> = list
-            .items()
-            .map(|item| item.text().unwrap_or_else(|| item.text_at(&["name"])))
-            .zip(0..)
-            .collect();
-        keyed.sort();
-        reorder(editor, list, &keyed.into_iter().map(|(_, index)| index).collect::<Vec<usize>>());
+        let name_of = |item: Node<'t>| item.text().unwrap_or_else(|| item.text_at(&["name"]));
+        let names: Vec<_> = list.items().map(name_of).collect();
+        let mut order: Vec<usize> = (0..names.len()).collect();
+        order.sort_by_key(|&index| &names[index]);
+        reorder(editor, list, &order);
     }
 }
 
@@ -111,17 +109,17 @@ fn fix_quotes<'t>(editor: &mut Editor<'t>, identity: &Identity, root: Node<'t>) 
     let strings = nodes(&STRING_MAPS)
         .flat_map(|map| map.pairs().map(|(_, value)| value))
         .chain(nodes(&STRINGS));
-    for node in strings.filter(|node| {
-        node.kind() == Kind::Plain
-            && !node.has_properties()
-            && !node.is_null()
-            && is_ambiguous(node.source())
-    }) {
-        editor.replace(node, Value::string(node.source()));
+    for node in strings {
+        let is_bare = node.kind() == Kind::Plain && !node.has_properties();
+        if is_bare && !node.is_null() && is_ambiguous(node.source()) {
+            editor.replace(node, Value::string(node.source()));
+        }
     }
-    for node in nodes(&INTEGERS).filter(|node| node.kind().is_quoted() && !node.has_properties()) {
-        if let Some(number) =
-            node.scalar().filter(|text| Reading::Core.of_plain(text).value_type() == Type::Int)
+    for node in nodes(&INTEGERS) {
+        if node.kind().is_quoted()
+            && !node.has_properties()
+            && let Some(number) = node.scalar()
+            && Reading::Core.of_plain(&number).value_type() == Type::Int
         {
             editor.replace(node, Value::plain(number));
         }

@@ -1,8 +1,11 @@
 //! Kubernetes' selector syntax, such as `app=shop,tier in (web, db),!legacy`.
 
+use serde::Deserialize;
+
 use crate::syntax::Node;
 
-#[derive(Default)]
+#[derive(Default, Deserialize)]
+#[serde(try_from = "String")]
 pub(super) struct LabelSelector(Vec<Requirement>);
 
 struct Requirement {
@@ -12,15 +15,30 @@ struct Requirement {
     is_negated: bool,
 }
 
+impl TryFrom<String> for LabelSelector {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<LabelSelector, String> {
+        LabelSelector::parse(&text).ok_or_else(|| format!("`{text}` is not a label selector"))
+    }
+}
+
 impl LabelSelector {
-    pub fn parse(text: &str) -> Option<LabelSelector> {
+    fn parse(text: &str) -> Option<LabelSelector> {
+        if text.trim().is_empty() {
+            return Some(LabelSelector::default());
+        }
+        // A comma inside parentheses separates values, not terms.
         let mut depth = 0;
         let terms = text.split(|character| {
             depth += i32::from(character == '(') - i32::from(character == ')');
             character == ',' && depth == 0
         });
-        let terms: Vec<&str> = terms.map(str::trim).filter(|_| !text.trim().is_empty()).collect();
-        terms.into_iter().map(Requirement::parse).collect::<Option<_>>().map(LabelSelector)
+        let mut requirements = Vec::new();
+        for term in terms {
+            requirements.push(Requirement::parse(term.trim())?);
+        }
+        Some(LabelSelector(requirements))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -28,33 +46,46 @@ impl LabelSelector {
     }
 
     pub fn matches(&self, labels: Option<Node<'_>>) -> bool {
-        self.0.iter().all(|Requirement { key, values, is_negated }| {
-            let value = labels.and_then(|labels| labels.get(key)?.text());
-            value.is_some_and(|value| {
-                values.as_ref().is_none_or(|values| values.iter().any(|it| *it == value))
-            }) != *is_negated
-        })
+        self.0.iter().all(|requirement| requirement.is_met_by(labels))
     }
 }
 
 impl Requirement {
     fn parse(term: &str) -> Option<Requirement> {
-        let operators =
-            [(" notin ", true), (" in ", false), ("!=", true), ("==", false), ("=", false)];
-        let (key, values, is_negated) = match operators.iter().find_map(|(sign, is_negated)| {
-            Some((term.split_once(sign)?, sign.ends_with(' '), *is_negated))
-        }) {
-            Some(((key, set), true, is_negated)) => {
-                (key, Some(set.trim().strip_prefix('(')?.strip_suffix(')')?), is_negated)
+        for (operator, is_negated) in [(" notin ", true), (" in ", false)] {
+            if let Some((key, set)) = term.split_once(operator) {
+                let values = set.trim().strip_prefix('(')?.strip_suffix(')')?;
+                return Requirement::new(key, Some(values), is_negated);
             }
-            Some(((key, value), false, is_negated)) => (key, Some(value), is_negated),
-            None => (term.strip_prefix('!').unwrap_or(term), None, term.starts_with('!')),
-        };
+        }
+        for (operator, is_negated) in [("!=", true), ("==", false), ("=", false)] {
+            if let Some((key, value)) = term.split_once(operator) {
+                return Requirement::new(key, Some(value), is_negated);
+            }
+        }
+        match term.strip_prefix('!') {
+            Some(key) => Requirement::new(key, None, true),
+            None => Requirement::new(term, None, false),
+        }
+    }
+
+    fn new(key: &str, values: Option<&str>, is_negated: bool) -> Option<Requirement> {
         let key = key.trim().to_owned();
-        let values =
-            values.map(|list| list.split(',').map(|value| value.trim().to_owned()).collect());
-        (!key.is_empty() && key.chars().all(|it| it.is_alphanumeric() || "-_./".contains(it)))
-            .then_some(Requirement { key, values, is_negated })
+        if key.is_empty() || !key.chars().all(|it| it.is_alphanumeric() || "-_./".contains(it)) {
+            return None;
+        }
+        let values = values.map(|list| list.split(',').map(|it| it.trim().to_owned()).collect());
+        Some(Requirement { key, values, is_negated })
+    }
+
+    fn is_met_by(&self, labels: Option<Node<'_>>) -> bool {
+        let value = labels.and_then(|labels| labels.get(&self.key)?.text());
+        let is_found = match (value, &self.values) {
+            (None, _) => false,
+            (Some(_), None) => true,
+            (Some(value), Some(values)) => values.iter().any(|it| *it == value),
+        };
+        is_found != self.is_negated
     }
 }
 

@@ -13,10 +13,9 @@ pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Re
         0 => call.warn("Found no resources to prune with the local config annotation"),
         count => call.info(format!("Number of resources pruned: {count}")),
     }
-    call.log.results.extend(
-        removed
-            .iter()
-            .map(|it| Locator::new(it).info(it.root(), format!("Resource name: [{}]", it.name()))),
-    );
+    for resource in &removed {
+        let message = format!("Resource name: [{}]", resource.name());
+        call.log.results.push(Locator::new(resource).info(resource.root(), message));
+    }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! set-annotations.
 
-use super::{PairsConfig, reject_duplicates};
+use super::config::PairsConfig;
+use super::reject_duplicates;
 use crate::diagnostic::Result;
 use crate::functions::fields::{CORE, FieldSpec, created, find_all};
 use crate::functions::{Call, Release};
@@ -37,14 +38,14 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
     let PairsConfig { pairs, more_fields } =
         config.map_err(|error| error.prefixed("failed to configure function: "))?;
     reject_duplicates(resources)?;
-    let message = format!(
-        "set annotations: {}",
-        to_json(&Value::map(pairs.iter().map(|(key, text)| (key, Value::string(text)))), None)
-    );
+    let annotations = Value::map(pairs.iter().map(|(key, text)| (key, Value::string(text))));
+    let message = format!("set annotations: {}", to_json(&annotations, None));
     let results = edit_each(resources, |resource, editor, root| {
         let mut results = Vec::new();
         for (_, field) in find_all(FIELDS.iter().chain(&more_fields), &resource.identity(), root) {
-            pairs.iter().try_for_each(|(key, text)| field.set(editor, &[key], text))?;
+            for (key, text) in &pairs {
+                field.set(editor, &[key], text)?;
+            }
             if release == Release::NEWEST {
                 let result = Locator::new(resource).info(field.value, &message);
                 results.push(result.in_field(field.full_path()));

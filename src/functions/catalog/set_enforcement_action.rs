@@ -1,27 +1,16 @@
 //! set-enforcement-action.
 
+use std::collections::BTreeMap;
+
+use super::config::{place_of, read_section};
 use crate::diagnostic::{Report, Result};
 use crate::functions::{Call, Release};
-use crate::krm::{Locator, Resource, edit_each, string_map};
+use crate::krm::{Locator, Resource, edit_each};
+use crate::syntax::Node;
 use crate::value::Value;
 
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
-    let action = call.configured(|config| {
-        let data = config.get("data");
-        let fault = match &string_map(data)?[..] {
-            [(key, action)]
-                if key == "enforcementAction"
-                    && ["deny", "warn", "dryrun"].contains(&&**action) =>
-            {
-                return Ok(action.clone());
-            }
-            [(key, _)] if key == "enforcementAction" => {
-                "expected values for enforcementAction are [deny] or [warn] or [dryrun]"
-            }
-            _ => "expecting exactly 1 enforcementAction as part of the ConfigMap",
-        };
-        Err(data.unwrap_or(config).error(format!("failed to process policies: {fault}")))
-    })?;
+    let action = call.configured(read_action)?;
     let policies = edit_each(resources, |resource, editor, root| {
         if resource.api_version() != "constraints.gatekeeper.sh/v1beta1"
             || resource.name().is_empty()
@@ -38,4 +27,19 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
     }
     call.log.results.extend(policies);
     Ok(())
+}
+
+fn read_action(config: Node<'_>) -> Result<String> {
+    let fail = |fault: &str| {
+        Err(place_of(config, "data").error(format!("failed to process policies: {fault}")))
+    };
+    let mut data: BTreeMap<String, String> = read_section(config, "data")?;
+    let action = match data.remove("enforcementAction") {
+        Some(action) if data.is_empty() => action,
+        _ => return fail("expecting exactly 1 enforcementAction as part of the ConfigMap"),
+    };
+    if !["deny", "warn", "dryrun"].contains(&&*action) {
+        return fail("expected values for enforcementAction are [deny] or [warn] or [dryrun]");
+    }
+    Ok(action)
 }

@@ -1,6 +1,7 @@
 //! set-labels.
 
-use super::{PairsConfig, reject_duplicates};
+use super::config::PairsConfig;
+use super::reject_duplicates;
 use crate::diagnostic::Result;
 use crate::functions::fields::{CORE, FieldSpec, created, field, find_all, find_all_below};
 use crate::functions::{Call, Release};
@@ -85,36 +86,42 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         call.warn("no `labels` arguments are given in FunctionConfig");
         return Ok(());
     }
-    let (templates, pod_specs, more_fields) = match is_v0_1 {
-        true => reject_duplicates(resources)
-            .map(|()| (&TEMPLATES_V0_1, &POD_SPECS_V0_1[..], &more_fields[..]))?,
-        false => (&TEMPLATES, &POD_SPECS[..], &[][..]),
-    };
+    let mut specs: Vec<&FieldSpec> = COMMON.iter().collect();
+    if is_v0_1 {
+        reject_duplicates(resources)?;
+        specs.extend(&TEMPLATES_V0_1);
+        specs.extend(&more_fields);
+    } else {
+        specs.extend(&TEMPLATES);
+    }
+    let pod_specs: &[FieldSpec] = if is_v0_1 { &POD_SPECS_V0_1 } else { &POD_SPECS };
     let visits = edit_each(resources, |resource, editor, root| {
         if !is_v0_1 && resource.is_local_config() {
             return Ok(0);
         }
         let identity = resource.identity();
-        let mut fields =
-            find_all(COMMON.iter().chain(templates).chain(more_fields), &identity, root);
+        let mut fields = find_all(specs.iter().copied(), &identity, root);
         for (_, pod_spec) in find_all(pod_specs, &identity, root) {
             fields.extend(find_all_below(&POD_SELECTORS, &identity, &pod_spec));
         }
         for (spec, field) in &fields {
-            // From v0.2 on, a selector that is optional gains no key that it lacks.
-            let wanted = pairs
-                .iter()
-                .filter(|(key, _)| is_v0_1 || spec.create || field.value.get(key).is_some());
-            wanted.into_iter().try_for_each(|(key, text)| field.set(editor, &[key], text))?;
+            for (key, text) in &pairs {
+                // From v0.2 on, a selector that is optional gains no key that it lacks.
+                if is_v0_1 || spec.create || field.value.get(key).is_some() {
+                    field.set(editor, &[key], text)?;
+                }
+            }
         }
         Ok(fields.len())
     })?;
-    match () {
-        () if is_v0_1 => {}
-        () if resources.is_empty() => call.info("no input resources"),
-        () => {
-            call.info(format!("set {} labels in total", pairs.len() * visits.iter().sum::<usize>()))
-        }
+    if is_v0_1 {
+        return Ok(());
+    }
+    if resources.is_empty() {
+        call.info("no input resources");
+    } else {
+        let count = pairs.len() * visits.iter().sum::<usize>();
+        call.info(format!("set {count} labels in total"));
     }
     Ok(())
 }

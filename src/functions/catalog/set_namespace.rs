@@ -4,17 +4,18 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashSet;
+use serde::Deserialize;
 
+use super::config::{is_config_map, place_of, read_section};
+use super::dependency::{DEPENDS_ON, Dependency, DependencyKey};
 use super::scopes::{is_cluster_scoped, is_namespaced};
-use super::{
-    DEPENDS_ON, Dependency, first_duplicate, is_config_map, or_default, reject_duplicates,
-};
+use super::{first_duplicate, or_default, reject_duplicates};
 use crate::diagnostic::{Report, Result};
 use crate::functions::fields::{CORE, FieldSpec, created, field, find_all};
 use crate::functions::{Call, Release};
-use crate::krm::{Identity, Resource, edit_each, text_field};
+use crate::krm::{Identity, Resource, edit_each};
 use crate::syntax::Node;
-use crate::value::{Field, Step, Value, json_string};
+use crate::value::{Field, Step, Value, deserialize, json_string};
 
 static OWN: FieldSpec = created("", "", "metadata/namespace");
 static OWN_IF_PRESENT: FieldSpec = field("", "", "metadata/namespace");
@@ -42,10 +43,15 @@ static OTHERS: [FieldSpec; 3] = [
     ),
 ];
 
+/// A ConfigMap's `data`, or the top of a `SetNamespace`.
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Config {
     namespace: String,
     /// If not empty, the only namespace that is replaced.
+    #[serde(rename = "namespaceMatcher")]
     matcher: String,
+    #[serde(skip)]
     more_fields: Vec<FieldSpec>,
 }
 
@@ -64,51 +70,45 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
 }
 
 impl Config {
-    fn read(config: Node<'_>, release: Release) -> Result<Config> {
-        let is_map = is_config_map(config, &["SetNamespace", "SetNamespaceConfig"])?;
-        let fields = if is_map { config.get("data").unwrap_or(config) } else { config };
-        let mut namespace = text_field(fields, "namespace")?;
-        if namespace.is_empty()
-            && is_map
-            && release >= Release(0, 3, 0)
-            && config.text_at(&["metadata", "name"]) == "kptfile.kpt.dev"
-        {
-            namespace = text_field(fields, "name")?;
+    fn read(root: Node<'_>, release: Release) -> Result<Config> {
+        let is_old = release < Release(0, 3, 0);
+        let is_map = is_config_map(root, &["SetNamespace", "SetNamespaceConfig"])?;
+        let section = if is_map { place_of(root, "data") } else { root };
+        let mut config: Config = deserialize(section)?;
+        let is_package_context = is_map && root.text_at(&["metadata", "name"]) == "kptfile.kpt.dev";
+        if config.namespace.is_empty() && is_package_context && !is_old {
+            config.namespace = read_section(section, "name")?;
         }
-        if namespace.is_empty() {
-            return Err(fields.error(match (release < Release(0, 3, 0), is_map) {
-                (true, _) => "failed to configure function: input namespace cannot be empty",
-                (false, true) => "`data.namespace` should not be empty",
-                (false, false) => "`namespace` should not be empty",
+        if config.namespace.is_empty() {
+            return Err(section.error(if is_old {
+                "failed to configure function: input namespace cannot be empty"
+            } else if is_map {
+                "`data.namespace` should not be empty"
+            } else {
+                "`namespace` should not be empty"
             }));
         }
-        let matcher = if release == Release::NEWEST {
-            text_field(fields, "namespaceMatcher")?
-        } else {
-            String::new()
-        };
-        Ok(Config {
-            namespace,
-            matcher,
-            more_fields: FieldSpec::read_all(config, "additionalNamespaceFields")?,
-        })
+        if release < Release::NEWEST {
+            config.matcher.clear();
+        }
+        config.more_fields = FieldSpec::read_all(root, "additionalNamespaceFields")?;
+        Ok(config)
     }
 }
 
 fn run_v0_2(resources: &mut [Resource], config: &Config, release: Release) -> Result<()> {
     reject_duplicates(resources)?;
-    let accounts = resources
-        .iter()
-        .filter(|resource| release >= Release(0, 2, 0) && resource.kind() == "ServiceAccount");
-    let accounts: HashSet<String> = accounts.map(|account| account.name().into_owned()).collect();
+    let mut accounts = HashSet::default();
+    for resource in resources.iter() {
+        if release >= Release(0, 2, 0) && resource.kind() == "ServiceAccount" {
+            accounts.insert(resource.name().into_owned());
+        }
+    }
     edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
-        let own = Some(&OWN).filter(|_| !is_cluster_scoped(&identity));
-        for (_, field) in find_all(
-            own.into_iter().chain(&OTHERS_V0_2).chain(&config.more_fields),
-            &identity,
-            root,
-        ) {
+        let own = if is_cluster_scoped(&identity) { None } else { Some(&OWN) };
+        let specs = own.into_iter().chain(&OTHERS_V0_2).chain(&config.more_fields);
+        for (_, field) in find_all(specs, &identity, root) {
             field.set(editor, &[], &config.namespace)?;
         }
         for (_, subject) in find_all([&SUBJECTS], &identity, root) {
@@ -120,8 +120,8 @@ fn run_v0_2(resources: &mut [Resource], config: &Config, release: Release) -> Re
             }
         }
         Ok(())
-    })
-    .map(drop)
+    })?;
+    Ok(())
 }
 
 fn run_v0_4(
@@ -143,7 +143,7 @@ fn run_v0_4(
         }
         Ok((identity, replaced))
     })?;
-    if let Some(resource) = first_duplicate(resources).filter(|_| !had_duplicates) {
+    if !had_duplicates && let Some(resource) = first_duplicate(resources) {
         let Identity { api_version, kind, namespace, name } = resource.identity();
         let message = format!(
             "duplicate Resource(apiVersion={api_version}, kind={kind}, Namespace={namespace}, Name={name})"
@@ -153,17 +153,17 @@ fn run_v0_4(
 
     let old: BTreeSet<&str> =
         changes.iter().flat_map(|(_, replaced)| replaced).map(String::as_str).collect();
-    let moved = changes
-        .iter()
-        .zip(&*resources)
-        .filter(|(_, now)| now.identity().namespace == config.namespace);
-    let moved: HashSet<[String; 4]> =
-        moved.map(|((before, _), _)| Dependency::key_of(before)).collect();
+    let mut moved = HashSet::default();
+    for ((before, _), resource) in changes.iter().zip(&*resources) {
+        if resource.identity().namespace == config.namespace {
+            moved.insert(Dependency::key_of(before));
+        }
+    }
     let followed = follow_dependencies(resources, &config.namespace, &moved, &old, release)?;
     let count = changes.iter().map(|(_, replaced)| replaced.len()).sum();
-    summary(&config.namespace, &old, count, followed, release)
-        .into_iter()
-        .for_each(|line| call.info(line));
+    for line in summary(&config.namespace, &old, count, followed, release) {
+        call.info(line);
+    }
     Ok(())
 }
 
@@ -172,7 +172,7 @@ fn run_v0_4(
 fn follow_dependencies(
     resources: &mut [Resource],
     namespace: &str,
-    moved: &HashSet<[String; 4]>,
+    moved: &HashSet<DependencyKey>,
     old: &BTreeSet<&str>,
     release: Release,
 ) -> Result<usize> {
@@ -187,9 +187,10 @@ fn follow_dependencies(
     };
     let changed = edit_each(resources, |resource, editor, _| {
         let text = resource.annotation(DEPENDS_ON);
-        let target = Dependency::parse(&text)
-            .filter(|target| has_moved(target) && !resource.is_local_config());
-        let Some(target) = target else { return Ok(false) };
+        let Some(target) = Dependency::parse(&text) else { return Ok(false) };
+        if !has_moved(&target) || resource.is_local_config() {
+            return Ok(false);
+        }
         let new = Dependency { namespace: Some(namespace), ..target }.to_string();
         editor.set_at(&["metadata", "annotations", DEPENDS_ON], Value::string(new))?;
         Ok(target.namespace != Some(namespace))
@@ -241,14 +242,20 @@ impl Config {
         if resource.is_local_config() {
             return Vec::new();
         }
-        let own = match () {
-            () if is_namespaced(identity) => Some(&OWN),
-            () if is_cluster_scoped(identity) => None,
-            () => Some(&OWN_IF_PRESENT),
-        };
+        let mut specs = Vec::new();
+        if is_namespaced(identity) {
+            specs.push(&OWN);
+        } else if !is_cluster_scoped(identity) {
+            specs.push(&OWN_IF_PRESENT);
+        }
         let is_unused_webhook = identity.kind == "CustomResourceDefinition"
             && root.text_at(&["spec", "conversion", "strategy"]) != "Webhook";
-        let others = OTHERS.iter().filter(|_| !(release == Release::NEWEST && is_unused_webhook));
+        if release < Release::NEWEST || !is_unused_webhook {
+            specs.extend(&OTHERS);
+        }
+        specs.push(&SUBJECT_NAMESPACES);
+
+        // This is `group|kind|namespace|name`, as the resource was in its upstream package.
         let upstream = resource.annotation("internal.kpt.dev/upstream-identifier");
         let origin = upstream.split('|').nth(if identity.kind == "Namespace" { 3 } else { 2 });
         // A subject is another resource, so this one's origin says nothing of it.
@@ -260,8 +267,7 @@ impl Config {
                 || origin == Some(&self.matcher) && is_own(field)
                 || or_default(&field.text().unwrap_or_default()) == self.matcher
         };
-        let fields =
-            find_all(own.into_iter().chain(others).chain([&SUBJECT_NAMESPACES]), identity, root);
+        let fields = find_all(specs, identity, root);
         fields.into_iter().map(|(_, field)| field).filter(matches).collect()
     }
 }

@@ -1,20 +1,31 @@
 //! set-project-id.
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::config::{place_of, read_section};
 use crate::diagnostic::{Report, Result};
 use crate::functions::setters::config::SetterConfig;
 use crate::functions::{Call, Release};
 use crate::krm::{Resource, edit_each};
-use crate::value::Value;
+use crate::value::{Value, deserialize};
 
 const SETTER: &str = "project-id";
 const ANNOTATION: [&str; 3] = ["metadata", "annotations", "cnrm.cloud.google.com/project-id"];
 
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Config {
+    project_id: String,
+}
+
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
-    let project = call.configured(|config| match config.text_at(&["data", SETTER]) {
-        project if project.is_empty() => {
-            Err(config.get("data").unwrap_or(config).error("`data.project-id` must not be empty"))
+    let project = call.configured(|config| {
+        let Config { project_id } = read_section(config, "data")?;
+        if project_id.is_empty() {
+            return Err(place_of(config, "data").error("`data.project-id` must not be empty"));
         }
-        project => Ok(project),
+        Ok(project_id)
     })?;
     add_setter(resources, &project)
         .map_err(|error| error.prefixed("failed to set project-id setter: "))?;
@@ -24,11 +35,11 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
         if service.is_some_and(|service| service != "core" && !service.contains('.'))
             && root.at(&ANNOTATION).is_none()
         {
-            editor.set_at(&ANNOTATION, Value::string(&*project))?;
+            editor.set_at(&ANNOTATION, Value::string(&project))?;
         }
         Ok(())
-    })
-    .map(drop)
+    })?;
+    Ok(())
 }
 
 fn add_setter(resources: &mut [Resource], project: &str) -> Result<()> {
@@ -39,21 +50,27 @@ fn add_setter(resources: &mut [Resource], project: &str) -> Result<()> {
     }
     let configs = SetterConfig::find_all(resources);
     for index in kptfiles {
-        match configs.iter().find(|config| config.kptfile == index) {
-            None => resources[index] = with_setter_step(&resources[index], project)?,
-            Some(SetterConfig { holder: None, .. }) => {
-                return Err(resources[index]
-                    .locate(Report::error("the config of its apply-setters step is missing")));
-            }
-            Some(config)
-                if config
-                    .values(resources)
-                    .iter()
-                    .any(|(name, value)| name == SETTER && !value.is_empty()) => {}
-            Some(config) => config.set(resources, SETTER, project)?,
+        let Some(config) = configs.iter().find(|config| config.kptfile == index) else {
+            resources[index] = with_setter_step(&resources[index], project)?;
+            continue;
+        };
+        if config.holder.is_none() {
+            let error = Report::error("the config of its apply-setters step is missing");
+            return Err(resources[index].locate(error));
+        }
+        let values = config.values(resources)?;
+        if !values.iter().any(|(name, value)| name == SETTER && !value.is_empty()) {
+            config.set(resources, SETTER, project)?;
         }
     }
     Ok(())
+}
+
+/// A map whose `mutators`, if it has any, are a list.
+#[derive(Deserialize)]
+struct PipelineShape {
+    #[serde(default, rename = "mutators")]
+    _mutators: Vec<IgnoredAny>,
 }
 
 fn with_setter_step(kptfile: &Resource, project: &str) -> Result<Resource> {
@@ -61,7 +78,12 @@ fn with_setter_step(kptfile: &Resource, project: &str) -> Result<Resource> {
         ("image", Value::string("gcr.io/kpt-fn/apply-setters:v0.2")),
         ("configMap", Value::map([(SETTER, Value::string(project))])),
     ]);
-    let (mut wanted, path) = (kptfile.value()?, ["pipeline", "mutators"]);
+    // Whatever else stands in these places would be overwritten.
+    if let Some(pipeline) = kptfile.root().get("pipeline") {
+        deserialize::<PipelineShape>(pipeline).map_err(|error| kptfile.locate(error))?;
+    }
+    let path = ["pipeline", "mutators"];
+    let mut wanted = kptfile.value()?;
     let steps = wanted.at(&path).map(Value::items).unwrap_or_default();
     wanted.set(&path, Value::seq(steps.iter().cloned().chain([step])));
     kptfile.with_value(&wanted)

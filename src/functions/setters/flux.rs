@@ -1,11 +1,13 @@
 //! Flux's image-policy markers, such as `# {"$imagepolicy": "ops:shop:tag"}`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::str::FromStr;
 
-use super::walk_values;
-use crate::diagnostic::{Report, Result};
+use super::{Next, walk_values};
+use crate::diagnostic::{Code, Result};
+use crate::edit::Editor;
 use crate::functions::Image;
+use crate::functions::catalog::secrets;
 use crate::krm::{Resource, edit_each};
 use crate::syntax::{Entry, Node};
 use crate::value::Value;
@@ -42,46 +44,58 @@ pub fn apply(resources: &mut [Resource], policies: &[ImagePolicy]) -> Result<BTr
             return Ok(used);
         }
         walk_values(root, &mut |node| {
-            let Some(target) = marker(node) else { return Ok(true) };
+            let Some(target) = marker(node) else { return Ok(Next::Inside) };
             let mut parts = target.splitn(3, ':');
-            let name = format!(
-                "{}:{}",
-                parts.next().unwrap_or_default(),
-                parts.next().unwrap_or_default()
-            );
-            if let Some(ImagePolicy { image, .. }) =
-                policies.iter().rfind(|policy| policy.name == name)
-            {
-                match parts.next() {
-                    None => editor.set(node, Value::string(image.to_string())),
-                    Some("name") => editor.set(node, Value::string(&image.name)),
-                    Some("tag") if image.tag.is_empty() => {
-                        return Err(node.error(format!(
-                            "this field takes the tag of `{name}`, and `{image}` has none"
-                        )));
-                    }
-                    Some("tag") => editor.set(node, Value::string(&image.tag)),
-                    Some("digest") => editor.set(node, Value::string(&image.digest)),
-                    Some(_) => {}
-                }
+            let namespace = parts.next().unwrap_or_default();
+            let name = format!("{namespace}:{}", parts.next().unwrap_or_default());
+            if let Some(policy) = policies.iter().rfind(|policy| policy.name == name) {
+                policy.set(editor, node, parts.next())?;
             }
             used.push(name);
-            Ok::<bool, Report>(false)
+            Ok(Next::Past)
         })?;
         Ok(used)
-    })?;
-    Ok(used.into_iter().flatten().collect())
+    });
+    match used {
+        Ok(used) => Ok(used.into_iter().flatten().collect()),
+        Err(error) => Err(secrets::hide_source(error.coded(Code::Setter), &*resources)),
+    }
+}
+
+impl ImagePolicy {
+    /// Gives a field the `part` of the image that its marker names, or else the whole.
+    fn set<'t>(&self, editor: &mut Editor<'t>, node: Node<'t>, part: Option<&str>) -> Result<()> {
+        let ImagePolicy { name, image } = self;
+        let text = match part {
+            None => image.to_string(),
+            Some("name") => image.name.clone(),
+            Some("tag") if image.tag.is_empty() => {
+                let message =
+                    format!("this field takes the tag of `{name}`, and `{image}` has none");
+                return Err(node.error(message));
+            }
+            Some("tag") => image.tag.clone(),
+            Some("digest") => image.digest.clone(),
+            // Flux passes over a part that it does not know.
+            Some(_) => return Ok(()),
+        };
+        editor.set(node, Value::string(text));
+        Ok(())
+    }
 }
 
 /// What a scalar's marker names. A list's item may have its marker on the line above.
 fn marker(node: Node<'_>) -> Option<String> {
+    if !node.kind().is_scalar() {
+        return None;
+    }
     let above = || {
-        let lines = Entry::of_value(node)
-            .comments_above(node.parent().filter(|parent| parent.kind().is_seq())?)?;
+        let list = node.parent().filter(|parent| parent.kind().is_seq())?;
+        let lines = Entry::of_value(node).comments_above(list)?;
         node.tree().comment_texts_in(lines).next_back()
     };
-    let comment = node.kind().is_scalar().then(|| node.line_comment_text().or_else(above))??;
-    let fields: std::collections::HashMap<String, String> =
+    let comment = node.line_comment_text().or_else(above)?;
+    let fields: HashMap<String, String> =
         serde_json::from_str(comment.trim_start_matches('#')).ok()?;
     let reference = || fields.get("$ref")?.strip_prefix(REFERENCE_PREFIX).map(str::to_owned);
     fields.get("$imagepolicy").cloned().or_else(reference)

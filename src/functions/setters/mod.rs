@@ -1,24 +1,34 @@
 //! Setters: fields that a comment such as `# kpt-set: ${name}` or a Flux marker lets us set.
 
 pub mod apply;
+pub(super) mod assign;
 pub mod config;
 pub mod create;
 pub mod flux;
-pub mod list;
+pub(super) mod list;
+pub mod old_values;
 mod pattern;
+mod sought;
+pub mod survey;
 
+use crate::diagnostic::Result;
 use crate::syntax::{self, Node, Tree};
+use crate::value::{Reading, Value};
 use pattern::Pattern;
 
 const MARKER: &str = "# kpt-set: ";
 
-/// Calls `visit` on each value below `node`, in order. It says whether to look inside that value.
-fn walk_values<'t, E>(
-    node: Node<'t>,
-    visit: &mut impl FnMut(Node<'t>) -> Result<bool, E>,
-) -> Result<(), E> {
+/// Where a walk goes after it has visited a value.
+#[derive(PartialEq, Eq)]
+enum Next {
+    Inside,
+    Past,
+}
+
+/// Calls `visit` on each value below `node`, in order.
+fn walk_values<'t>(node: Node<'t>, visit: &mut impl FnMut(Node<'t>) -> Result<Next>) -> Result<()> {
     for entry in node.entries() {
-        if visit(entry.value)? {
+        if visit(entry.value)? == Next::Inside {
             walk_values(entry.value, visit)?;
         }
     }
@@ -28,17 +38,26 @@ fn walk_values<'t, E>(
 /// The pattern of the marker on a scalar or list.
 fn marker(node: Node<'_>) -> Option<Pattern<'_>> {
     let pattern = node.line_comment_text()?.strip_prefix(MARKER)?;
-    (node.kind().is_scalar() || node.kind().is_seq()).then(|| Pattern::new(pattern.trim()))
+    if !node.kind().is_scalar() && !node.kind().is_seq() {
+        return None;
+    }
+    Some(Pattern::new(pattern.trim()))
 }
 
 /// Every marked field of a document.
 fn marked_fields(root: Node<'_>) -> Vec<(Node<'_>, Pattern<'_>)> {
+    fn collect<'t>(node: Node<'t>, fields: &mut Vec<(Node<'t>, Pattern<'t>)>) {
+        for entry in node.entries() {
+            if let Some(pattern) = marker(entry.value) {
+                fields.push((entry.value, pattern));
+            }
+            collect(entry.value, fields);
+        }
+    }
+
     let mut fields = Vec::new();
     if has_markers(root) {
-        let Ok(()) = walk_values(root, &mut |node| {
-            fields.extend(marker(node).map(|pattern| (node, pattern)));
-            Ok::<bool, std::convert::Infallible>(true)
-        });
+        collect(root, &mut fields);
     }
     fields
 }
@@ -49,7 +68,14 @@ fn has_markers(root: Node<'_>) -> bool {
 
 /// A setter's value as YAML, if it is a list.
 fn parse_list(value: &str) -> Option<Tree<'static>> {
-    let may_be_list = value.trim_start().starts_with(['[', '-', '#']);
-    let tree = syntax::parse(may_be_list.then(|| value.replace("\r\n", "\n"))?).ok()?;
-    (tree.documents().len() == 1 && tree.root()?.is_seq()).then_some(tree)
+    if !value.trim_start().starts_with(['[', '-', '#']) {
+        return None;
+    }
+    let tree = syntax::parse(value.replace("\r\n", "\n")).ok()?;
+    if tree.documents().len() == 1 && tree.root()?.is_seq() { Some(tree) } else { None }
+}
+
+/// As [`parse_list`], for the data alone.
+fn list_data(value: &str) -> Option<Value> {
+    Value::of(parse_list(value)?.root()?, Reading::Kubernetes).ok()
 }

@@ -13,7 +13,9 @@ pub(super) struct Pattern<'p> {
 
 impl<'p> Pattern<'p> {
     pub fn new(source: &'p str) -> Pattern<'p> {
-        let (mut literals, mut names, mut rest) = (Vec::new(), Vec::new(), source);
+        let mut literals = Vec::new();
+        let mut names = Vec::new();
+        let mut rest = source;
         while let Some((literal, after)) = rest.split_once("${")
             && let Some((name, after)) = after.split_once('}')
         {
@@ -27,7 +29,7 @@ impl<'p> Pattern<'p> {
 
     /// The name, if the pattern is one placeholder and nothing else.
     pub fn sole_name(&self) -> Option<&'p str> {
-        (self.literals == ["", ""]).then(|| self.names[0])
+        if self.literals == ["", ""] { Some(self.names[0]) } else { None }
     }
 
     /// The pattern with every name replaced, in one pass, so that no value is read as a pattern.
@@ -46,7 +48,9 @@ impl<'p> Pattern<'p> {
         text: &'v str,
         fixed: impl Fn(&str) -> Option<&'f str>,
     ) -> Option<Captures<'p, 'v>> {
-        let (mut literals, mut names) = (vec![self.literals[0].to_owned()], Vec::new());
+        // A fixed name joins the literals on its two sides into one.
+        let mut literals = vec![self.literals[0].to_owned()];
+        let mut names = Vec::new();
         for (name, literal) in self.names.iter().zip(&self.literals[1..]) {
             match (fixed(name), literals.last_mut()) {
                 (Some(value), Some(last)) => last.extend([value, literal]),
@@ -57,15 +61,11 @@ impl<'p> Pattern<'p> {
             }
         }
         let inner = text.strip_prefix(&literals[0])?;
-        match &literals[1..] {
-            [] => inner.is_empty().then(Vec::new),
-            [between @ .., last] => Some(
-                names
-                    .into_iter()
-                    .zip(split_greedily(inner.strip_suffix(last)?, between, 1)?)
-                    .collect(),
-            ),
-        }
+        let [_, between @ .., last] = &literals[..] else {
+            return if inner.is_empty() { Some(Vec::new()) } else { None };
+        };
+        let pieces = split_greedily(inner.strip_suffix(last)?, between, 1)?;
+        Some(names.into_iter().zip(pieces).collect())
     }
 
     /// Upstream's match: anywhere in one line of `text`, earlier names taking the most.
@@ -75,7 +75,10 @@ impl<'p> Pattern<'p> {
             let inner = &line[line.find(first)? + first.len()..];
             split_greedily(&inner[..inner.rfind(last)?], between, 0)
         })?;
-        (!captures.contains(&"")).then(|| self.names.iter().copied().zip(captures).collect())
+        if captures.contains(&"") {
+            return None;
+        }
+        Some(self.names.iter().copied().zip(captures).collect())
     }
 }
 
@@ -88,14 +91,14 @@ fn split_greedily<'v>(
 ) -> Option<Vec<&'v str>> {
     let mut pieces = Vec::with_capacity(separators.len() + 1);
     for separator in separators.iter().rev().map(AsRef::as_ref) {
-        let at =
-            text[..text.floor_char_boundary(text.len().checked_sub(least)?)].rfind(separator)?;
+        let latest_end = text.floor_char_boundary(text.len().checked_sub(least)?);
+        let at = text[..latest_end].rfind(separator)?;
         pieces.push(&text[at + separator.len()..]);
         text = &text[..at];
     }
     pieces.push(text);
     pieces.reverse();
-    (text.len() >= least).then_some(pieces)
+    if text.len() >= least { Some(pieces) } else { None }
 }
 
 #[cfg(test)]

@@ -68,11 +68,10 @@ impl<'v> Importer<'v> {
 
 fn scalar_object<'v>(scalar: &Scalar, typing: Typing, heap: Heap<'v>) -> Object<'v> {
     // Upstream's library takes `0644` for octal, as Kubernetes does, but `yes` for a string.
-    let meaning = match (typing, scalar.meaning(Reading::Kubernetes), scalar.meaning(Reading::Core))
-    {
-        (Typing::Core, Meaning::Bool(_), core) => core,
-        (_, kubernetes, _) => kubernetes,
-    };
+    let mut meaning = scalar.meaning(Reading::Kubernetes);
+    if typing == Typing::Core && matches!(meaning, Meaning::Bool(_)) {
+        meaning = scalar.meaning(Reading::Core);
+    }
     match meaning {
         Meaning::Null => Object::new_none(),
         Meaning::Bool(value) => Object::new_bool(value),

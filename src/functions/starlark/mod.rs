@@ -5,6 +5,7 @@
 //! and only a process can be stopped in the middle of it.
 
 mod convert;
+mod failure;
 mod interpreter;
 mod modules;
 mod spelling;
@@ -14,6 +15,8 @@ use std::time::Duration;
 
 pub use interpreter::serve;
 
+use self::failure::ScriptFailure;
+use self::modules::UNSUPPORTED;
 use super::process::{self, End};
 use super::{Call, Release};
 use crate::diagnostic::{Code, Report, Result};
@@ -21,7 +24,7 @@ use crate::edit::to_flow_yaml;
 use crate::krm::{self, Resource, Returned};
 use crate::syntax::{self, Kind, Node};
 use crate::text;
-use crate::value::Value;
+use crate::value::{Value, deserialize};
 
 /// The hidden command that runs [`serve`].
 pub const COMMAND: &str = "run-starlark";
@@ -37,26 +40,15 @@ const OUT_OF_MEMORY: [&str; 4] =
 pub(super) fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
     let source = call.configured(source_of)?;
     let script_error = |line: Option<usize>, error: Report| {
-        let error = error.at(
-            source.tree().text(),
-            line.map_or(source.start(), |line| script_line(source, line)),
-        );
-        call.config.map_or(error.clone(), |config| config.locate(error))
+        let offset = line.map_or(source.start(), |line| script_line(source, line));
+        let error = error.at(source.tree().text(), offset);
+        match call.config {
+            Some(config) => config.locate(error),
+            None => error,
+        }
     };
-    let items = resources
-        .iter()
-        .zip(1..)
-        .map(|(resource, id)| call.envelope.annotated_value(resource, Some(id)));
-    let config =
-        call.config.map(|config| call.envelope.annotated_value(config, None)).transpose()?;
-    let list = Value::map([
-        ("apiVersion", Value::string("config.kubernetes.io/v1")),
-        ("kind", Value::string("ResourceList")),
-        ("items", Value::seq(items.collect::<Result<Vec<_>>>()?)),
-        ("functionConfig", config.unwrap_or_else(Value::null)),
-    ]);
-    let request =
-        to_flow_yaml(&Value::seq([Value::string(source.text().unwrap_or_default()), list]));
+    let script = Value::string(source.text().unwrap_or_default());
+    let request = to_flow_yaml(&Value::seq([script, resource_list(resources, call)?]));
 
     let program = std::env::current_exe()
         .map_err(|error| Report::error(format!("cannot find yamlkeep's own program: {error}")))?;
@@ -69,24 +61,41 @@ pub(super) fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release
         return Err(script_error(None, error));
     }
 
-    let answer = syntax::parse(String::from_utf8_lossy(&finished.stdout))?;
-    let failure = answer.root().and_then(|root| root.get("error")).map(|failure| {
-        let error = Report::error(failure.text_at(&["message"]));
-        let error = if failure.get("unsupported").is_some() {
-            error.help("--no-builtin runs the catalog's own image, which has it")
-        } else {
-            error
-        };
-        script_error(failure.text_at(&["line"]).parse().ok(), error)
-    });
-    if let Some(error) = failure {
-        return Err(error);
+    // The answer is one line that holds every resource, so no error may show it.
+    let answer = syntax::parse(String::from_utf8_lossy(&finished.stdout))
+        .map_err(Report::without_position)?;
+    if let Some(failure) = answer.root().and_then(|root| root.get("error")) {
+        let ScriptFailure { message, line } = deserialize(failure)?;
+        let mut error = Report::error(message);
+        if error.message.contains(UNSUPPORTED) {
+            error = error.help("--no-builtin runs the catalog's own image, which has it");
+        }
+        return Err(script_error(line, error));
     }
     let returned = Returned::of(&answer).map_err(|_| {
         Report::error("the script left something in `items` that is not a resource")
     })?;
-    *resources = krm::read_response(&returned, resources, None, call.envelope, call.package)?;
+    *resources = krm::read_response(&returned, resources, None, call.envelope, call.package)
+        .map_err(|error| if error.file.is_some() { error } else { error.without_position() })?;
     Ok(())
+}
+
+/// What the script sees as `ctx.resource_list`.
+fn resource_list(resources: &[Resource], call: &Call<'_>) -> Result<Value> {
+    let mut items = Vec::new();
+    for (resource, id) in resources.iter().zip(1..) {
+        items.push(call.envelope.annotated_value(resource, Some(id))?);
+    }
+    let config = match call.config {
+        Some(config) => call.envelope.annotated_value(config, None)?,
+        None => Value::null(),
+    };
+    Ok(Value::map([
+        ("apiVersion", Value::string("config.kubernetes.io/v1")),
+        ("kind", Value::string("ResourceList")),
+        ("items", Value::seq(items)),
+        ("functionConfig", config),
+    ]))
 }
 
 /// Why the child gave no answer, if it gave none.
@@ -116,16 +125,20 @@ fn source_of(config: Node<'_>) -> Result<Node<'_>> {
             )));
         }
     };
-    source
-        .filter(|source| source.text().is_some_and(|text| !text.is_empty()))
-        .ok_or_else(|| config.error("`source` must not be empty"))
+    match source {
+        Some(source) if !deserialize::<String>(source)?.is_empty() => Ok(source),
+        _ => Err(config.error("`source` must not be empty")),
+    }
 }
 
 /// Where a script's line, from 0, stands in its YAML. Only a literal block keeps lines apart.
 fn script_line(source: Node<'_>, line: usize) -> usize {
-    let (source, text) = (source.resolve(), source.tree().text());
-    let found = text::lines_from(&text[..source.end()], source.start())
-        .nth(line + 1)
-        .filter(|_| source.kind() == Kind::Literal);
-    found.map_or(source.start(), |(start, line)| start + text::indentation(line))
+    let source = source.resolve();
+    let up_to_end = &source.tree().text()[..source.end()];
+    if source.kind() == Kind::Literal
+        && let Some((start, line)) = text::lines_from(up_to_end, source.start()).nth(line + 1)
+    {
+        return start + text::indentation(line);
+    }
+    source.start()
 }

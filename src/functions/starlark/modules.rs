@@ -66,12 +66,13 @@ fn natives(builder: &mut GlobalsBuilder) {
     }
 
     fn _json_decode<'v>(text: &str, heap: Heap<'v>) -> anyhow::Result<Object<'v>> {
-        serde_json::from_str::<serde_json::Value>(text)?;
+        serde_json::from_str::<serde_json::Value>(text)
+            .map_err(|error| anyhow!("this is not valid JSON, {error}"))?;
         to_object(&parse(text)?, Typing::Core, heap)
     }
 
     fn _json_encode(value: Object, indent: u32) -> anyhow::Result<String> {
-        let indent = (indent > 0).then_some(indent as usize);
+        let indent = if indent > 0 { Some(indent as usize) } else { None };
         Ok(within_limit(to_json(&with_sorted_keys(from_object(value)?), indent))?)
     }
 
@@ -103,9 +104,11 @@ fn natives(builder: &mut GlobalsBuilder) {
 
     /// For each match, where it starts and ends, in characters, and its groups.
     fn _matches(pattern: &str, text: &str) -> anyhow::Result<Vec<(u32, u32, Vec<String>)>> {
-        let (mut offset, mut count) = (0, 0);
+        let mut offset = 0;
+        let mut count = 0;
         let mut characters = |to: usize| {
-            count += text[std::mem::replace(&mut offset, to)..to].chars().count() as u32;
+            count += text[offset..to].chars().count() as u32;
+            offset = to;
             count
         };
         let found = |groups: regex::Captures<'_>| {
@@ -116,7 +119,7 @@ fn natives(builder: &mut GlobalsBuilder) {
                 groups.iter().map(|group| group.map_or("", |it| it.as_str()).to_owned()).collect(),
             )
         };
-        Ok(go_regex::compile(pattern)?.captures_iter(text).map(found).collect())
+        Ok(compile(pattern)?.captures_iter(text).map(found).collect())
     }
 
     fn _replace(
@@ -125,7 +128,7 @@ fn natives(builder: &mut GlobalsBuilder) {
         text: &str,
         count: u32,
     ) -> anyhow::Result<String> {
-        Ok(go_regex::compile(pattern)?.replacen(text, count as usize, replacement).into_owned())
+        Ok(compile(pattern)?.replacen(text, count as usize, replacement).into_owned())
     }
 
     fn _math(
@@ -169,8 +172,18 @@ fn math(name: &str, x: f64, y: f64) -> Option<f64> {
     })
 }
 
+/// The library's error draws the pattern, which may be a resource's value. Its last line is the cause.
+fn compile(pattern: &str) -> Result<regex::Regex> {
+    go_regex::compile(pattern).map_err(|error| {
+        let drawing = error.to_string();
+        let cause = drawing.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        anyhow!("this is not a valid regular expression, {cause}")
+    })
+}
+
 fn parse(text: &str) -> Result<Value> {
-    let unreadable = |error: crate::diagnostic::Report| anyhow!("{}", error.message);
+    let unreadable =
+        |error: crate::diagnostic::Report| anyhow!("this is not valid YAML, {}", error.message);
     let tree = syntax::parse(text.replace("\r\n", "\n")).map_err(unreadable)?;
     tree.root()
         .map_or(Ok(Value::null()), |root| Value::of(root, Reading::Kubernetes))
@@ -182,9 +195,9 @@ fn with_sorted_keys(mut value: Value) -> Value {
     if let Data::Map(pairs) = &mut value.data {
         pairs.sort_by(|(one, _), (other, _)| one.text().cmp(&other.text()));
     }
-    value
-        .children_mut()
-        .for_each(|child| *child = with_sorted_keys(std::mem::replace(child, Value::null())));
+    for child in value.children_mut() {
+        *child = with_sorted_keys(std::mem::replace(child, Value::null()));
+    }
     value
 }
 

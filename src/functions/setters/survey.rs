@@ -1,0 +1,219 @@
+//! Finding a package's setters, their uses, and what is amiss with them.
+
+use std::collections::BTreeMap;
+
+use super::config::SetterConfig;
+use super::{MARKER, Pattern, list_data, marked_fields};
+use crate::diagnostic::{Code, Report, Result, Severity};
+use crate::edit::to_flow_yaml;
+use crate::functions::catalog::secrets;
+use crate::krm::{Locator, Resource};
+use crate::syntax::Node;
+use crate::text;
+use crate::value::{Reading, Value};
+
+/// More warnings than this would hide each other.
+const MOST_WARNINGS: usize = 200;
+
+#[derive(Debug, Default)]
+pub struct Setter {
+    /// The config's value, or else the first that a field shows.
+    pub value: String,
+    /// `str`, `int`, `bool`, `float` or `array`.
+    pub type_name: &'static str,
+    pub is_configured: bool,
+    /// The file and line of each field.
+    pub uses: Vec<(String, usize)>,
+    /// How many of those fit their pattern.
+    pub(super) fitting_uses: usize,
+    /// Whether any of them is a Secret's value.
+    pub(super) is_in_secret: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Survey {
+    pub setters: BTreeMap<String, Setter>,
+    pub warnings: Vec<Report>,
+}
+
+/// One config's values, and the folder of the package that they apply to.
+struct FolderValues {
+    folder: String,
+    values: BTreeMap<String, String>,
+}
+
+/// A marked field, with the configs that apply to it, the strongest first.
+struct MarkedField<'a> {
+    node: Node<'a>,
+    pattern: Pattern<'a>,
+    configs: &'a [&'a FolderValues],
+}
+
+pub fn survey(resources: &[Resource]) -> Result<Survey> {
+    let mut survey = Survey::default();
+    let configs = SetterConfig::find_all(resources);
+    let by_folder = values_by_folder(resources, &configs)?;
+    for (name, value) in by_folder.iter().flat_map(|config| &config.values) {
+        let (value, type_name) = match list_data(value) {
+            Some(list) => (to_flow_yaml(&list.restyled()), "array"),
+            None => (value.clone(), "str"),
+        };
+        let setter = Setter { value, type_name, is_configured: true, ..Setter::default() };
+        survey.setters.insert(name.clone(), setter);
+    }
+    for resource in resources {
+        survey.warn_of_misspelt_markers(resource);
+        survey.add_fields(resource, &by_folder);
+    }
+    survey.warn_of_unused_setters(resources, &configs);
+    Ok(survey)
+}
+
+/// Deepest first: a parent's pipeline runs last, so later values are the ones in force.
+fn values_by_folder(resources: &[Resource], configs: &[SetterConfig]) -> Result<Vec<FolderValues>> {
+    let mut by_folder = Vec::new();
+    for config in configs {
+        let kptfile = resources[config.kptfile].location.full_path();
+        by_folder.push(FolderValues {
+            folder: kptfile.trim_end_matches("Kptfile").to_owned(),
+            values: config.values(resources)?.into_iter().collect(),
+        });
+    }
+    by_folder.sort_by_key(|config| std::cmp::Reverse(config.folder.matches('/').count()));
+    Ok(by_folder)
+}
+
+impl Survey {
+    fn add_fields(&mut self, resource: &Resource, by_folder: &[FolderValues]) {
+        let path = resource.location.full_path();
+        let configs: Vec<&FolderValues> =
+            by_folder.iter().rev().filter(|config| path.starts_with(&config.folder)).collect();
+        let mut locator = Locator::new(resource);
+        for (node, pattern) in marked_fields(resource.root()) {
+            let field = MarkedField { node, pattern, configs: &configs };
+            let mut concern = field.drift();
+            // A name that no config has is reported once, at its first use.
+            if concern.is_none() && !by_folder.is_empty() {
+                let new = field.pattern.names.iter().find(|it| !self.setters.contains_key(**it));
+                concern = new.map(|name| format!("no config sets `{name}`"));
+            }
+            if let Some(message) = concern {
+                self.warn(resource, || node.key().unwrap_or(node).error(message));
+            }
+            let place = locator.place(Report::info(""), node);
+            let file = place.file.as_deref().unwrap_or(&path);
+            self.add_use(&field, file, place.line().unwrap_or(1));
+        }
+    }
+
+    /// Counts a field for each setter that it names.
+    fn add_use(&mut self, field: &MarkedField<'_>, file: &str, line: usize) {
+        let MarkedField { node, pattern, .. } = field;
+        let text = field.text();
+        let captures =
+            pattern.fit(&text, |name| field.configured(name)).or_else(|| pattern.search(&text));
+        let type_name = node.value_type(Reading::Core).map_or("array", |it| it.name());
+        for (at, name) in pattern.names.iter().enumerate() {
+            if pattern.names[..at].contains(name) {
+                continue;
+            }
+            let setter = self.setters.entry(name.to_string()).or_insert_with(|| {
+                let capture = captures.iter().flatten().find(|(captured, _)| captured == name);
+                let value = capture.map_or("", |(_, value)| value).to_owned();
+                Setter { value, type_name: "str", ..Setter::default() }
+            });
+            if setter.type_name == "str" && type_name != "null" {
+                setter.type_name = type_name;
+            }
+            setter.uses.push((file.to_owned(), line));
+            if captures.is_some() {
+                setter.fitting_uses += 1;
+            }
+            setter.is_in_secret |= secrets::is_secret_value(*node);
+        }
+    }
+
+    /// Comments that look meant as markers, and that kpt does not take for any.
+    fn warn_of_misspelt_markers(&mut self, resource: &Resource) {
+        let source = resource.text();
+        for span in resource.tree().comments() {
+            let comment = &source[span.clone()];
+            let is_misspelt = comment.trim_start_matches(['#', ' ']).starts_with("kpt-set")
+                && !comment.starts_with(MARKER);
+            let before = &source[text::line_start(source, span.start)..span.start];
+            if is_misspelt && !text::is_blank(before) {
+                self.warn(resource, || {
+                    Report::warning("this is no marker, so it does nothing")
+                        .help(format!("it must start with exactly `{MARKER}`"))
+                        .at(source, span.start)
+                });
+            }
+        }
+    }
+
+    fn warn_of_unused_setters(&mut self, resources: &[Resource], configs: &[SetterConfig]) {
+        for config in configs {
+            let (Some(holder), Some(data)) = (config.holder, config.data(resources)) else {
+                continue;
+            };
+            for (name, value) in data.fields(Reading::Core) {
+                if self.setters.get(&*name).is_some_and(|setter| setter.uses.is_empty()) {
+                    let message = format!("no marker uses the setter `{name}`");
+                    self.warn(&resources[holder], || value.key().unwrap_or(value).error(message));
+                }
+            }
+        }
+    }
+
+    /// The report is made only if there is room for it, since finding its line takes time.
+    fn warn(&mut self, resource: &Resource, report: impl FnOnce() -> Report) {
+        if self.warnings.len() < MOST_WARNINGS {
+            let warning = report().coded(Code::Setter).with_severity(Severity::Warning);
+            self.warnings.push(secrets::hide_source(resource.locate(warning), [resource]));
+        }
+    }
+}
+
+impl MarkedField<'_> {
+    fn configured(&self, name: &str) -> Option<&str> {
+        self.configs.iter().find_map(|config| config.values.get(name)).map(String::as_str)
+    }
+
+    fn list(&self) -> Option<Value> {
+        if self.node.is_seq() { Value::of(self.node, Reading::Kubernetes).ok() } else { None }
+    }
+
+    fn text(&self) -> String {
+        match self.list() {
+            Some(list) => to_flow_yaml(&list.restyled()),
+            None => self.node.text().unwrap_or_default().into_owned(),
+        }
+    }
+
+    /// The warning to give if the next render would change this field.
+    fn drift(&self) -> Option<String> {
+        const DRIFTED: &str = "this field has drifted from its setter";
+        if !self.has_drifted() {
+            return None;
+        }
+        if secrets::is_secret_value(self.node) {
+            return Some(DRIFTED.to_owned());
+        }
+        let wanted = self.pattern.fill(|name| self.configured(name));
+        let wanted = wanted.as_deref().unwrap_or(self.pattern.source);
+        Some(format!("{DRIFTED}, which gives `{}`", wanted.trim_end()))
+    }
+
+    fn has_drifted(&self) -> bool {
+        let configured = |name: &str| self.configured(name);
+        let Some(list) = self.list() else {
+            return self.pattern.names.iter().any(|name| configured(name).is_some())
+                && self.pattern.fit(&self.text(), configured).is_none();
+        };
+        match self.pattern.sole_name().and_then(configured) {
+            None => false,
+            Some("") => !list.is_blank(),
+            Some(value) => list_data(value) != Some(list),
+        }
+    }
+}
