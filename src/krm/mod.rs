@@ -12,9 +12,7 @@ mod send;
 
 pub use crate::diagnostic::Identity;
 pub use bookkeeping::{Envelope, id_in, is_bookkeeping};
-pub use config::{
-    check_path_length, config_map, expect_keys, flag_field, list_field, string_map, text_field,
-};
+pub use config::config_map;
 pub use location::{Location, clean_path, join_path, parent_path};
 pub use receive::{Incoming, Returned, read_list, read_response};
 pub use resource::{Origin, Resource, check_expansion, edit_each};
