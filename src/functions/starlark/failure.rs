@@ -30,9 +30,9 @@ pub(super) struct ScriptFailure {
     pub line: Option<usize>,
 }
 
-/// The interpreter's wordings that are worth keeping whole. Each group may be a value.
+/// The interpreter's wordings that are worth keeping whole. The first that fits is used, and each of
+/// its groups may be a value.
 const WORDINGS: [&str; 20] = [
-    r"Variable `\w+` not found(?:, did you mean `\w+`\?)?",
     r"Key `(.*?)` not found in dictionary `(.*)`",
     r"Key `(.*)` was not found",
     r"(?:Element|Substring) '(.*?)' not found in (?:list )?'(.*)'",
@@ -41,6 +41,7 @@ const WORDINGS: [&str; 20] = [
     r"Cannot parse `(.*)` as an integer(?: in base \d+)?",
     r"(.*) is not a valid number: (.*)",
     r"ord\(\): (.*) is not a single character string",
+    r"Operation `\.(.*)` not supported on type `(.*)`",
     r"Operation `[^`]{1,12}` not supported for types `(.*?)` and `(.*)`",
     r"Operation `[^`]{1,12}` not supported on type `(.*)`",
     r"Object of type `(.*?)` has no attribute `(.*?)`(?:, did you mean `\w+`\?)?",
@@ -50,7 +51,7 @@ const WORDINGS: [&str; 20] = [
     r"Wrong number of positional arguments, expected [\w ]+, got \d+",
     r"Unpacked \d+ values but expected \d+",
     r"Execution duration limit of \d+ ticks has been exceeded",
-    r"Heap memory limit [\w ]+",
+    r"Heap memory limit of \d+ bytes exceeded\.[\w\s,.]*",
     r"the module `(.*?)` is not offered by yamlkeep's built-in Starlark, which has [\w/., ]+",
 ];
 
@@ -78,8 +79,9 @@ impl ScriptFailure {
         items: &[Object<'v>],
     ) -> ScriptFailure {
         let mut failure = ScriptFailure::in_full(error, script);
-        // What `fail` says is the author's choice. No other kind is safe: `int(x)` gives a `Parser`.
-        if matches!(error.kind(), ErrorKind::Fail(_)) {
+        // What `fail` says is the author's choice. A `Scope` error comes before the script runs, when
+        // its variables cannot be read yet. A `Parser` error is not safe: `int(x)` gives one.
+        if matches!(error.kind(), ErrorKind::Fail(_) | ErrorKind::Scope(_)) {
             return failure;
         }
         if failure.message.contains("has no attribute `open_api`") {
