@@ -15,3 +15,11 @@
   language: python
   files: (\.ya?ml|\.json|(^|/)(Kptfile|\.krmignore))$
   require_serial: true
+
+- id: yamlkeep-validate
+  name: yamlkeep validate
+  description: Say what a Kubernetes API server would refuse
+  entry: yamlkeep validate --quiet
+  language: python
+  files: \.ya?ml$
+  require_serial: true

@@ -11,9 +11,11 @@ pub mod syntax;
 pub mod value;
 
 pub mod edit;
+pub mod kube;
 
 pub mod reconcile;
 pub mod sort;
+pub mod validate;
 
 pub mod format;
 

@@ -25,6 +25,7 @@ mod sort;
 mod source_sink;
 mod summary;
 mod threads;
+mod validate;
 mod views;
 
 use std::process::ExitCode;
@@ -36,7 +37,7 @@ use crate::diagnostic::{Report, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
     Done = 0,
-    /// `--check` found changes, or a function failed.
+    /// `--check` found changes, a function failed, or `validate` found an error.
     Findings = 1,
     /// The job could not be done.
     Failed = 2,
@@ -46,7 +47,7 @@ enum Exit {
 #[derive(Parser)]
 #[command(name = "yamlkeep", version, max_term_width = 100)]
 #[command(
-    after_help = "Exit codes: 0 done; 1 --check found changes, or a function failed; 2 the job could not be done.
+    after_help = "Exit codes: 0 done; 1 --check found changes, a function failed, or validate found an error; 2 the job could not be done.
 
 Examples:
   yamlkeep fmt --check .
@@ -89,6 +90,8 @@ enum CliCommand {
     Function(function::Args),
     /// Give a file that another tool rewrote its layout and comments back, and keep the new data
     Reconcile(reconcile::Args),
+    /// Say what a Kubernetes API server would refuse, offline
+    Validate(validate::Args),
     /// Show how a file is read
     Inspect(inspect::Args),
     /// Print the formatting options in force, and where each comes from
@@ -153,6 +156,7 @@ fn dispatch(command: CliCommand) -> Result<Exit> {
         },
         CliCommand::Function(args) => function::run(args),
         CliCommand::Reconcile(args) => reconcile::run(args),
+        CliCommand::Validate(args) => validate::run(args),
         CliCommand::Inspect(args) => inspect::run(args),
         CliCommand::Config(args) => config::show(args),
         CliCommand::Init(args) => config::init(args),

@@ -7,7 +7,7 @@ use crate::diagnostic::{Report, Result, Severity};
 use crate::files::{self, Change};
 use crate::pipeline::{Failure, Package};
 use crate::text;
-use crate::value::{Value, to_json};
+use crate::value::Value;
 
 pub struct Summary {
     mode: Mode,
@@ -140,26 +140,14 @@ impl Summary {
                 "{changed} {files} {verb}, {unchanged} unchanged, {skipped} skipped, {failed} failed"
             ));
         }
-        console::data(self.machine_output().as_bytes())?;
+        console::data(
+            views::whole_output(self.mode.output_format, &self.reports, self.counts.to_value())
+                .as_bytes(),
+        )?;
         if self.mode.check && changed > 0 {
             return Ok(self.exit.max(Exit::Findings));
         }
         Ok(self.exit)
-    }
-
-    fn machine_output(&self) -> String {
-        // A skipped file is nothing to annotate a pull request with.
-        let annotations = self.reports.iter().filter(|report| report.severity > Severity::Info);
-        let json = match self.mode.output_format {
-            OutputFormat::Text => return String::new(),
-            OutputFormat::Github => return annotations.map(views::github).collect(),
-            OutputFormat::Gitlab => Value::seq(annotations.map(views::gitlab)),
-            OutputFormat::Json => Value::map([
-                ("findings", Value::seq(self.reports.iter().map(views::json))),
-                ("summary", self.counts.to_value()),
-            ]),
-        };
-        to_json(&json, Some(2)) + "\n"
     }
 }
 

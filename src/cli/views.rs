@@ -1,10 +1,31 @@
-//! One report, in each of the forms that programs read.
+//! Reports, in each of the forms that programs read.
 
 use std::hash::Hasher;
 
+use super::mode::OutputFormat;
 use crate::diagnostic::{Code, Report, Severity};
 use crate::text;
-use crate::value::Value;
+use crate::value::{Value, to_json};
+
+/// All that goes to stdout. Only JSON has a place for the `summary`.
+pub fn whole_output<'r>(
+    format: OutputFormat,
+    reports: impl IntoIterator<Item = &'r Report>,
+    summary: Value,
+) -> String {
+    let reports = reports.into_iter();
+    // A skipped file is nothing to annotate a pull request with.
+    let is_annotation = |report: &&Report| report.severity > Severity::Info;
+    let value = match format {
+        OutputFormat::Text => return String::new(),
+        OutputFormat::Github => return reports.filter(is_annotation).map(github).collect(),
+        OutputFormat::Gitlab => Value::seq(reports.filter(is_annotation).map(gitlab)),
+        OutputFormat::Json => {
+            Value::map([("findings", Value::seq(reports.map(json))), ("summary", summary)])
+        }
+    };
+    to_json(&value, Some(2)) + "\n"
+}
 
 pub fn json(report: &Report) -> Value {
     let text = |text: &Option<String>| text.as_ref().map_or_else(Value::null, Value::string);
@@ -26,7 +47,7 @@ pub fn json(report: &Report) -> Value {
 }
 
 /// A workflow command. Escaping keeps any name or message inside it.
-pub fn github(report: &Report) -> String {
+fn github(report: &Report) -> String {
     let escaped = |raw: &str| {
         let one_line = raw.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
         text::printable(&one_line).into_owned()
@@ -39,22 +60,22 @@ pub fn github(report: &Report) -> String {
         place += &format!("line={},col={},", position.line, position.column);
     }
     let message = match &report.help {
-        Some(help) => format!("{}\n{help}", report.message),
-        None => report.message.clone(),
+        Some(help) => format!("{}\n{help}", report.headline()),
+        None => report.headline(),
     };
     format!("::{} {place}title=yamlkeep::{}\n", report.severity, escaped(&message))
 }
 
 /// An entry of a Code Quality report.
-pub fn gitlab(report: &Report) -> Value {
+fn gitlab(report: &Report) -> Value {
     let (path, line) = (report.file.as_deref().unwrap_or("."), report.line().unwrap_or(1));
     // GitLab compares fingerprints between runs, so the hash must be the same everywhere.
     let mut hasher = fnv::FnvHasher::default();
-    hasher.write(format!("{}\0{path}\0{line}\0{}", rule(report), report.message).as_bytes());
+    hasher.write(format!("{}\0{path}\0{line}\0{}", rule(report), report.headline()).as_bytes());
     let severity = if report.severity == Severity::Error { "major" } else { "minor" };
     let lines = Value::map([("begin", Value::plain(line))]);
     Value::map([
-        ("description", Value::string(&report.message)),
+        ("description", Value::string(report.headline())),
         ("check_name", Value::string(format!("yamlkeep/{}", rule(report)))),
         ("fingerprint", Value::string(format!("{:016x}", hasher.finish()))),
         ("severity", Value::string(severity)),
@@ -65,9 +86,12 @@ pub fn gitlab(report: &Report) -> Value {
 /// The broad class of a report, in which every kind of fault is a `problem`.
 fn rule(report: &Report) -> &'static str {
     match report.code {
-        Code::Changed | Code::Created | Code::Deleted | Code::Skipped | Code::Result => {
-            report.code.name()
-        }
+        Code::Changed
+        | Code::Created
+        | Code::Deleted
+        | Code::Skipped
+        | Code::Result
+        | Code::Rule(_) => report.code.name(),
         _ => "problem",
     }
 }

@@ -6,7 +6,7 @@ use ignore::gitignore::Gitignore;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{Layer, Settings, patterns};
+use super::{Layer, Settings, ValidateSettings, patterns};
 use crate::diagnostic::{Code, Result, display_path};
 use crate::format::WithOptions;
 use crate::syntax::{self, Node};
@@ -20,6 +20,7 @@ struct Sections {
     include: Option<Patterns>,
     exclude: Option<Patterns>,
     overrides: Vec<WithOptions<OverrideFields>>,
+    validate: ValidateSettings,
 }
 
 #[derive(Deserialize)]
@@ -37,6 +38,7 @@ pub(super) struct ConfigFile {
     pub include: Option<Gitignore>,
     pub exclude: Option<Gitignore>,
     overrides: Vec<Override>,
+    pub validate: ValidateSettings,
 }
 
 struct Override {
@@ -59,6 +61,7 @@ impl ConfigFile {
             include: None,
             exclude: None,
             overrides: Vec::new(),
+            validate: ValidateSettings::default(),
         };
         let tree = syntax::parse(source)?;
         let mut roots = tree.roots().filter(|root| !root.is_null());
@@ -71,6 +74,8 @@ impl ConfigFile {
         let patterns_at =
             |map: Node<'_>, key: &str| patterns::compile(map.get(key).unwrap_or(map), folder);
         config.settings = top.settings(root)?;
+        config.validate =
+            top.fields.validate.clone().in_folder(files::folder_of(Path::new(&config.name)));
         if top.fields.include.is_some() {
             config.include = Some(patterns_at(root, "include")?);
         }

@@ -11,12 +11,14 @@ mod init;
 mod patterns;
 mod resolver;
 mod schema;
+mod validate;
 
 pub use explain::{Explained, explain};
 pub use find::{FoundFiles, find_files};
 pub use init::{Draft, init};
 pub use resolver::{ConfiguredFile, Resolver};
 pub use schema::json_schema;
+pub use validate::ValidateSettings;
 
 pub const FILE_NAME: &str = ".yamlkeep.yaml";
 

@@ -8,7 +8,7 @@ use ignore::gitignore::Gitignore;
 
 use super::editorconfig::EditorConfig;
 use super::file::ConfigFile;
-use super::{FILE_NAME, Layer, Settings, patterns};
+use super::{FILE_NAME, Layer, Settings, ValidateSettings, patterns};
 use crate::diagnostic::{Code, Result};
 use crate::files;
 use crate::format::Options;
@@ -152,6 +152,10 @@ impl ConfiguredFile {
     /// Whether the config keeps this file as it is even when the user names it.
     pub fn is_excluded(&self) -> bool {
         !self.folder.takes(files::name_of(&self.path), true)
+    }
+
+    pub fn validate_settings(&self) -> Option<&ValidateSettings> {
+        Some(&self.folder.config.as_ref()?.validate)
     }
 
     pub fn is_in_chart_templates(&self) -> bool {

@@ -1,6 +1,8 @@
 //! The JSON Schema of `.yamlkeep.yaml`, made from the table of options.
 
 use crate::format::{Options, SETTINGS, Setting};
+use crate::kube::Version;
+use crate::validate::Rule;
 use crate::value::{Value, to_json};
 
 pub fn json_schema() -> String {
@@ -37,8 +39,50 @@ pub fn json_schema() -> String {
         ("include", patterns("The only files to take, as gitignore patterns")),
         ("exclude", patterns("Files to leave alone, as gitignore patterns")),
         ("overrides", Value::map(overrides)),
+        ("validate", validate_section()),
     ]);
     to_json(&Value::map(head.into_iter().chain(body)), Some(2)) + "\n"
+}
+
+fn validate_section() -> Value {
+    let described = |description: &str, (key, value): (&str, Value)| {
+        Value::map([("description", Value::string(description)), (key, value)])
+    };
+    let words = |words: Vec<&str>| ("enum", Value::seq(words.into_iter().map(Value::string)));
+    let list = |description: &str, item: (&str, Value)| {
+        let mut list = described(description, ("type", Value::string("array")));
+        list.set(&["items"], Value::map([item]));
+        list
+    };
+    let path = || ("type", Value::string("string"));
+    let versions: Vec<String> = Version::all().map(|it| it.to_string()).collect();
+    let properties = Value::map([
+        (
+            "kubernetes-version",
+            described(
+                &format!("The release to judge by: {}", versions.join(", ")),
+                ("type", Value::seq(["string", "number"].map(Value::string))),
+            ),
+        ),
+        ("crds", list("Files and folders of CRDs", path())),
+        ("schemas", list("Folders of JSON schemas, laid out as for kubeconform", path())),
+        (
+            "missing-schemas",
+            described("What a kind with no schema gets", words(vec!["notice", "error"])),
+        ),
+        (
+            "disable",
+            list(
+                "Rules to switch off",
+                words(Rule::ALL.iter().map(|(_, name, _)| *name).collect()),
+            ),
+        ),
+    ]);
+    let mut section =
+        described("The options of `yamlkeep validate`", ("type", Value::string("object")));
+    section.set(&["additionalProperties"], Value::plain(false));
+    section.set(&["properties"], properties);
+    section
 }
 
 fn option(setting: &Setting) -> Value {

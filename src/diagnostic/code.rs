@@ -26,6 +26,10 @@ pub enum Code {
     Function,
     /// One of a function's `results`.
     Result,
+    /// A CRD, a JSON schema or a policy is itself invalid.
+    Schema,
+    /// A resource breaks the rule of `validate` that has this name.
+    Rule(&'static str),
     /// A file was passed over.
     Skipped,
     /// A file was changed, or would be. The next two are alike.
@@ -53,6 +57,8 @@ impl Code {
             Code::Setter => "setter",
             Code::Function => "function",
             Code::Result => "result",
+            Code::Schema => "invalid-schema",
+            Code::Rule(name) => name,
             Code::Skipped => "skipped",
             Code::Changed => "changed",
             Code::Created => "created",

@@ -13,8 +13,20 @@ use std::path::Path;
 use unicode_width::UnicodeWidthStr;
 
 use super::position::Excerpt;
-use super::{Position, Report, Severity};
+use super::{Code, Position, Report, Severity};
 use crate::text::printable;
+
+impl Report {
+    /// The message, and for a finding of `validate` its field and rule, for views that have no other
+    /// place for those.
+    pub fn headline(&self) -> String {
+        match (self.code, &self.field) {
+            (Code::Rule(rule), Some(field)) => format!("{field}: {} [{rule}]", self.message),
+            (Code::Rule(rule), None) => format!("{} [{rule}]", self.message),
+            _ => self.message.clone(),
+        }
+    }
+}
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -26,7 +38,7 @@ impl fmt::Display for Report {
             (None, Some(at)) => write!(f, "{}:{}: ", at.line, at.column)?,
             (None, None) => {}
         }
-        write!(f, "{}: {}", self.severity, printable(&self.message).replace('\n', "\n  | "))?;
+        write!(f, "{}: {}", self.severity, printable(&self.headline()).replace('\n', "\n  | "))?;
         if let Some(Position { line, excerpt: Some(excerpt), .. }) = &self.position {
             write_excerpt(f, *line, excerpt)?;
         }

@@ -16,6 +16,7 @@ mod setter_warnings;
 mod setters;
 mod step;
 mod store;
+mod validation;
 
 pub use discover::Scope;
 pub use eval::{EvalConfig, Evaluation, SavedStep, add_to_pipeline};
@@ -30,6 +31,7 @@ pub use runner::{Event, Failure, RunOptions, Runner, settle_locations};
 pub use setter_warnings::setter_warnings;
 pub use setters::{create_setters, set_image_policies, set_setters};
 pub use step::{PipelineStep, Program, StepConfig, StepKind};
+pub use validation::{Input, Validation, validate};
 
 // The short name, for the modules here that deal with no `value::Step`.
 use step::PipelineStep as Step;

@@ -1,0 +1,129 @@
+//! `validate`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::input::{is_stdin, stdin_name};
+use super::mode::OutputFormat;
+use super::{Exit, console, views};
+use crate::config::{self, Resolver, ValidateSettings};
+use crate::diagnostic::{Report, Result};
+use crate::files;
+use crate::kube::Version;
+use crate::pipeline::{self, Input, Validation};
+use crate::validate::{MissingSchemas, Rule};
+use crate::value::Value;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  yamlkeep validate --crds crds/ manifests\n  helm template . | yamlkeep validate --kubernetes-version 1.33 -"
+)]
+pub struct Args {
+    /// Files and folders, or - for stdin [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The release to judge by, from 1.30 to 1.34 [default: the newest]
+    #[arg(long, value_name = "VERSION")]
+    kubernetes_version: Option<Version>,
+    /// A file or folder of CRDs, besides those among the inputs
+    #[arg(long, value_name = "PATH")]
+    crds: Vec<PathBuf>,
+    /// A folder of JSON schemas, laid out as for kubeconform
+    #[arg(long, value_name = "DIR")]
+    schemas: Vec<PathBuf>,
+    /// What a kind with no schema gets [default: notice]
+    #[arg(long, value_name = "WHAT", value_parser = missing_schemas())]
+    missing_schemas: Option<MissingSchemas>,
+    /// Rules to switch off, by the codes that findings end in
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = rule)]
+    disable: Vec<Rule>,
+    /// The form of the report on stdout
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    output_format: OutputFormat,
+    /// The name of stdin, for config and messages
+    #[arg(long, value_name = "PATH")]
+    stdin_filename: Option<PathBuf>,
+    /// Use this config in place of the nearest .yamlkeep.yaml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+fn missing_schemas() -> impl TypedValueParser<Value = MissingSchemas> {
+    PossibleValuesParser::new(["notice", "error"])
+        .map(|word| if word == "error" { MissingSchemas::Error } else { MissingSchemas::Notice })
+}
+
+fn rule(name: &str) -> Result<Rule, String> {
+    name.parse().map_err(|error: Report| error.help.clone().unwrap_or(error.message.clone()))
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let resolver = Arc::new(Resolver::new(args.config.as_deref(), Vec::new())?);
+    let (inputs, mut failures) = find_inputs(&args, &resolver)?;
+    let flags = ValidateSettings {
+        kubernetes_version: args.kubernetes_version,
+        crds: args.crds,
+        schemas: args.schemas,
+        missing_schemas: args.missing_schemas,
+        disable: args.disable,
+    };
+
+    let mut validation = pipeline::validate(&inputs, &flags)?;
+    failures.append(&mut validation.failures);
+    validation.failures = failures;
+    show(&validation, args.output_format)?;
+    Ok(if !validation.failures.is_empty() {
+        Exit::Failed
+    } else if validation.invalid_files > 0 {
+        Exit::Findings
+    } else {
+        Exit::Done
+    })
+}
+
+/// The files to validate, and the errors of paths that lead to none.
+fn find_inputs(args: &Args, resolver: &Arc<Resolver>) -> Result<(Vec<Input>, Vec<Report>)> {
+    let filename = args.stdin_filename.as_deref();
+    if filename.is_none() && !args.paths.iter().any(|path| is_stdin(path)) {
+        let paths = if args.paths.is_empty() { &[".".into()][..] } else { &args.paths };
+        let found = config::find_files(paths, resolver);
+        let inputs = found.files.into_iter().map(|file| Input { file, piped: None });
+        return Ok((inputs.collect(), found.errors));
+    }
+    if !args.paths.iter().all(|path| is_stdin(path)) {
+        return Err(Report::error("stdin cannot be read together with other paths"));
+    }
+    let name = stdin_name(filename);
+    let file = resolver.file(filename.unwrap_or(Path::new("stdin.yaml")))?;
+    let piped = Some((name.to_owned(), files::read_stdin(name)?));
+    let is_excluded = filename.is_some() && file.is_excluded();
+    Ok((if is_excluded { Vec::new() } else { vec![Input { file, piped }] }, Vec::new()))
+}
+
+fn show(validation: &Validation, format: OutputFormat) -> Result<()> {
+    let Validation { findings, failures, checked, invalid_files, skipped_files, .. } = validation;
+    let notice = validation.notice();
+    let reports: Vec<&Report> = findings.iter().chain(failures).chain(&notice).collect();
+    for report in &reports {
+        console::report(report);
+    }
+    let plural =
+        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    console::note(&format!(
+        "{} checked, {}; files: {invalid_files} invalid, {skipped_files} skipped, {} failed",
+        plural(*checked, "resource"),
+        plural(findings.len(), "error"),
+        failures.len()
+    ));
+    let counts = [
+        ("checked", *checked),
+        ("without-schema", validation.count_without_schema()),
+        ("invalid", *invalid_files),
+        ("skipped", *skipped_files),
+        ("failed", failures.len()),
+    ];
+    let summary = Value::map(counts.map(|(name, count)| (name, Value::plain(count))));
+    console::data(views::whole_output(format, reports, summary).as_bytes())
+}

@@ -1,0 +1,230 @@
+//! The kinds that CustomResourceDefinitions add.
+
+use std::sync::{Arc, OnceLock};
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::schema::{Child, Property, Schema, Shape};
+use super::{Scope, Version, table};
+use crate::diagnostic::{Code, Report, Result};
+use crate::syntax::{Node, NodeId, Tree};
+use crate::value::deserialize;
+
+#[derive(Clone, Debug)]
+pub struct Crd {
+    pub group: String,
+    pub kind: String,
+    pub scope: Scope,
+    pub versions: Arc<[CrdVersion]>,
+    /// One document.
+    tree: Arc<Tree<'static>>,
+    /// The document's file, and how many lines stand above it there.
+    origin: Option<(String, usize)>,
+}
+
+#[derive(Debug)]
+pub struct CrdVersion {
+    pub name: String,
+    pub is_served: bool,
+    /// The item of `spec.versions`.
+    node: NodeId,
+    /// Read on first use, because a CRD can have megabytes of schema.
+    schema: OnceLock<Result<Schema>>,
+}
+
+impl Crd {
+    pub fn is_defined_by(root: Node<'_>) -> bool {
+        root.text_at(&["kind"]) == "CustomResourceDefinition"
+            && root.text_at(&["apiVersion"]) == "apiextensions.k8s.io/v1"
+    }
+
+    /// Reads the CRD at `root`, a node of `tree`. `origin` is where that text stands.
+    pub fn read(
+        tree: Arc<Tree<'static>>,
+        root: NodeId,
+        origin: Option<(String, usize)>,
+    ) -> Result<Crd> {
+        #[derive(Deserialize)]
+        struct Definition {
+            spec: Spec,
+        }
+        #[derive(Deserialize)]
+        struct Spec {
+            group: String,
+            names: Names,
+            scope: ScopeName,
+            versions: Vec<Listed>,
+        }
+        #[derive(Deserialize)]
+        struct Names {
+            kind: String,
+        }
+        #[derive(Deserialize)]
+        enum ScopeName {
+            Namespaced,
+            Cluster,
+        }
+        #[derive(Deserialize)]
+        struct Listed {
+            name: String,
+            #[serde(default)]
+            served: bool,
+        }
+
+        let root = tree.node(root);
+        let Definition { spec } = deserialize(root).map_err(|error| locate(error, &origin))?;
+        let nodes = root.at(&["spec", "versions"]).into_iter().flat_map(Node::items);
+        let version = |(listed, node): (Listed, Node<'_>)| CrdVersion {
+            name: listed.name,
+            is_served: listed.served,
+            node: node.id(),
+            schema: OnceLock::new(),
+        };
+        let versions = spec.versions.into_iter().zip(nodes).map(version).collect();
+        let scope = match spec.scope {
+            ScopeName::Namespaced => Scope::Namespaced,
+            ScopeName::Cluster => Scope::Cluster,
+        };
+        Ok(Crd { group: spec.group, kind: spec.names.kind, scope, versions, tree, origin })
+    }
+
+    /// The item of `spec.versions` that defines `version`.
+    pub fn definition(&self, version: &CrdVersion) -> Node<'_> {
+        self.tree.node(version.node)
+    }
+
+    /// The shape of a whole resource. Limits on its values are in [`Crd::definition`] alone.
+    pub fn schema<'c>(&self, version: &'c CrdVersion) -> Result<&'c Schema> {
+        let read = || {
+            let definition = self.definition(version);
+            let Some(node) = definition.at(&["schema", "openAPIV3Schema"]) else {
+                return Err(definition.error("this version has no `schema.openAPIV3Schema`"));
+            };
+            let structural = Structural { is_resource: true, ..deserialize(node)? };
+            Ok(Schema { shape: structural.into_shape(), name: "" })
+        };
+        let schema = version.schema.get_or_init(|| read().map_err(|error| self.locate(error)));
+        schema.as_ref().map_err(Report::clone)
+    }
+
+    /// Places an error about the CRD's own text in its file.
+    pub fn locate(&self, error: Report) -> Report {
+        locate(error, &self.origin)
+    }
+}
+
+fn locate(error: Report, origin: &Option<(String, usize)>) -> Report {
+    let error = error.coded(Code::Schema).prefixed("the CRD is invalid: ");
+    match origin {
+        Some((file, lines_above)) => error.below(*lines_above).in_file(file),
+        None => error.without_position(),
+    }
+}
+
+/// The parts of an OpenAPI schema that give a value its shape.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Structural {
+    r#type: Option<JsonType>,
+    properties: IndexMap<String, Structural>,
+    additional_properties: Option<Additional>,
+    items: Option<Box<Structural>>,
+    required: Vec<String>,
+    #[serde(rename = "x-kubernetes-int-or-string")]
+    is_int_or_string: bool,
+    #[serde(rename = "x-kubernetes-preserve-unknown-fields")]
+    preserves_unknown: bool,
+    #[serde(rename = "x-kubernetes-embedded-resource")]
+    is_resource: bool,
+    #[serde(rename = "x-kubernetes-list-map-keys")]
+    list_keys: Vec<String>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum JsonType {
+    Object,
+    Array,
+    String,
+    Integer,
+    Number,
+    Boolean,
+}
+
+/// `additionalProperties` is a schema or a boolean. serde's `untagged` would lose an error's line.
+struct Additional(Option<Box<Structural>>);
+
+impl<'t> Deserialize<'t> for Additional {
+    fn deserialize<D: serde::Deserializer<'t>>(deserializer: D) -> Result<Additional, D::Error> {
+        struct Either;
+
+        impl<'t> serde::de::Visitor<'t> for Either {
+            type Value = Additional;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str("a schema, true or false")
+            }
+
+            fn visit_bool<E>(self, allows_any: bool) -> Result<Additional, E> {
+                Ok(Additional(allows_any.then(Box::default)))
+            }
+
+            fn visit_map<M: serde::de::MapAccess<'t>>(
+                self,
+                map: M,
+            ) -> Result<Additional, M::Error> {
+                let schema = Box::deserialize(serde::de::value::MapAccessDeserializer::new(map))?;
+                Ok(Additional(Some(schema)))
+            }
+        }
+
+        deserializer.deserialize_any(Either)
+    }
+}
+
+impl Structural {
+    fn into_shape(self) -> Shape {
+        match self.r#type {
+            _ if self.is_int_or_string => Shape::IntOrString,
+            Some(JsonType::String) => Shape::String,
+            Some(JsonType::Integer) => Shape::Int64,
+            Some(JsonType::Number) => Shape::Number,
+            Some(JsonType::Boolean) => Shape::Boolean,
+            Some(JsonType::Array) => {
+                let mut items = self.items.unwrap_or_default();
+                // A list's items keep unknown fields if the list does.
+                items.preserves_unknown |= self.preserves_unknown;
+                Shape::List { items: items.into_shape().into(), keys: self.list_keys }
+            }
+            Some(JsonType::Object) => self.into_object(),
+            None => Shape::Any,
+        }
+    }
+
+    fn into_object(self) -> Shape {
+        let others = self.additional_properties.and_then(|it| it.0);
+        if self.properties.is_empty()
+            && !self.is_resource
+            && let Some(values) = others
+        {
+            return Shape::Map(values.into_shape().into());
+        }
+        let mut children: IndexMap<String, Child> =
+            self.properties.into_iter().map(|(name, it)| (name, it.into_shape().into())).collect();
+        if self.is_resource {
+            children.insert("apiVersion".to_owned(), Shape::String.into());
+            children.insert("kind".to_owned(), Shape::String.into());
+            let metadata = table::named(Schema::METADATA, Version::default());
+            children.extend(metadata.map(|it| ("metadata".to_owned(), Child::Named(it))));
+        }
+        children.sort_keys();
+        let property = |(name, schema): (String, Child)| Property {
+            is_required: self.required.contains(&name),
+            name,
+            schema,
+        };
+        let properties = children.into_iter().map(property).collect();
+        Shape::Object { properties, allows_others: self.preserves_unknown || others.is_some() }
+    }
+}

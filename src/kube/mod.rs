@@ -1,0 +1,175 @@
+//! What Kubernetes knows of a kind: its fields and their types, its scope, and the keys of its lists.
+//! Built-in kinds and those of CRDs are described alike.
+
+mod crd;
+mod quantity;
+mod schema;
+mod table;
+
+use foldhash::HashMap;
+
+pub use crd::{Crd, CrdVersion};
+pub use quantity::parse_quantity;
+pub use schema::{Property, Schema, Shape};
+pub use table::{BuiltInKind, Version};
+
+use crate::diagnostic::Identity;
+use crate::syntax::Node;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Namespaced,
+    Cluster,
+}
+
+/// Kinds whose scope no server of ours can tell, because none serves them any more.
+const RETIRED: [(&str, &str, Scope); 8] = [
+    ("policy", "PodSecurityPolicy", Scope::Cluster),
+    ("extensions", "PodSecurityPolicy", Scope::Cluster),
+    ("extensions", "DaemonSet", Scope::Namespaced),
+    ("extensions", "Deployment", Scope::Namespaced),
+    ("extensions", "Ingress", Scope::Namespaced),
+    ("extensions", "NetworkPolicy", Scope::Namespaced),
+    ("extensions", "ReplicaSet", Scope::Namespaced),
+    ("autoscaling", "Scale", Scope::Namespaced),
+];
+
+/// The built-in kinds, and those of some CRDs. Where no release is named, the newest is meant.
+#[derive(Clone, Debug, Default)]
+pub struct Types {
+    /// By group and kind.
+    crds: HashMap<(String, String), Crd>,
+}
+
+/// What a server makes of an `apiVersion` and a `kind`.
+pub enum Served<'a> {
+    BuiltIn(BuiltInKind),
+    Custom(&'a Crd, &'a CrdVersion),
+    /// The kind is known, but not in this version of its API.
+    OtherVersions(Vec<String>),
+    /// The group is Kubernetes' own, and has no such kind. These are the ones that it has.
+    OtherKinds(Vec<&'static str>),
+    /// Only a CRD that we have not seen could say.
+    Unknown,
+}
+
+impl Types {
+    /// Of two CRDs for one kind, the later counts.
+    pub fn extend(&mut self, crds: impl IntoIterator<Item = Crd>) {
+        self.crds.extend(crds.into_iter().map(|crd| ((crd.group.clone(), crd.kind.clone()), crd)));
+    }
+
+    pub fn has_crd(&self, identity: &Identity) -> bool {
+        self.crd(identity).is_some()
+    }
+
+    fn crd(&self, identity: &Identity) -> Option<&Crd> {
+        if self.crds.is_empty() {
+            return None;
+        }
+        self.crds.get(&(identity.group().to_owned(), identity.kind.clone()))
+    }
+
+    pub fn served(&self, identity: &Identity, version: Version) -> Served<'_> {
+        if let Some(kind) = table::kind(&identity.api_version, &identity.kind, version) {
+            return Served::BuiltIn(kind);
+        }
+        if let Some(crd) = self.crd(identity) {
+            let served = || crd.versions.iter().filter(|it| it.is_served);
+            return match served().find(|it| it.name == identity.version()) {
+                Some(found) => Served::Custom(crd, found),
+                None => Served::OtherVersions(
+                    served().map(|it| format!("{}/{}", crd.group, it.name)).collect(),
+                ),
+            };
+        }
+        // The kinds of `extensions` have all moved to other groups.
+        let group = identity.group();
+        if group != "extensions" && !table::has_group(group) {
+            return Served::Unknown;
+        }
+        let kinds = table::kinds(version);
+        let named = || kinds.iter().filter(|it| it.kind == identity.kind);
+        let is_in_group = |it: &&BuiltInKind| it.group() == group;
+        let mut others: Vec<&BuiltInKind> = named().filter(is_in_group).collect();
+        if others.is_empty() {
+            others = named().collect();
+        }
+        if others.iter().any(|it| it.is_on_by_default) {
+            others.retain(|it| it.is_on_by_default);
+        }
+        if others.is_empty() && retired_scope(identity).is_none() {
+            return Served::OtherKinds(
+                kinds.iter().filter(is_in_group).map(|it| it.kind).collect(),
+            );
+        }
+        Served::OtherVersions(others.iter().rev().map(|it| it.api_version.to_owned()).collect())
+    }
+
+    /// A kind has one scope in all its versions, those that are no longer served included.
+    pub fn scope(&self, identity: &Identity) -> Option<Scope> {
+        table::scope(identity.group(), &identity.kind)
+            .or_else(|| retired_scope(identity))
+            .or_else(|| Some(self.crd(identity)?.scope))
+    }
+
+    /// The schema of a whole resource.
+    pub fn schema(&self, root: Node<'_>) -> Option<&Schema> {
+        let (api_version, kind) = (root.text_at(&["apiVersion"]), root.text_at(&["kind"]));
+        if let Some(kind) = table::kind(&api_version, &kind, Version::default()) {
+            return Some(kind.schema());
+        }
+        let identity = Identity::of(root);
+        let crd = self.crd(&identity)?;
+        crd.schema(crd.versions.iter().find(|version| version.name == identity.version())?).ok()
+    }
+
+    /// The schema of the field that `node` is written as.
+    pub fn schema_at(&self, node: Node<'_>) -> Option<&Schema> {
+        let mut way: Vec<Node<'_>> = [node].into_iter().chain(node.ancestors()).collect();
+        let mut schema = self.schema(way.pop()?)?;
+        let mut is_in_merge = false;
+        while let Some(step) = way.pop() {
+            match step.key() {
+                // The maps under a `<<`, in a list or not, are parts of the one that holds it.
+                Some(key) if key.is_merge_key() => is_in_merge = step.kind().is_seq(),
+                Some(key) => schema = schema.field(&key.scalar()?)?,
+                None if is_in_merge => is_in_merge = false,
+                None => schema = schema.items()?,
+            }
+        }
+        Some(schema)
+    }
+
+    /// Whether a server would refuse a number or a boolean in the place of `node`.
+    pub fn needs_string(&self, node: Node<'_>) -> bool {
+        match self.schema_at(node) {
+            Some(schema) => schema.shape.is_string(),
+            // Every kind has the same metadata.
+            None => {
+                let path: Vec<Node<'_>> = [node].into_iter().chain(node.ancestors()).collect();
+                let keys: Option<Vec<_>> =
+                    path.iter().rev().skip(1).map(|it| it.key()?.scalar()).collect();
+                let is_resource = path.last().is_some_and(|root| root.is_resource());
+                is_resource && keys.is_some_and(|keys| is_metadata_string(&keys))
+            }
+        }
+    }
+}
+
+fn is_metadata_string(keys: &[impl AsRef<str>]) -> bool {
+    let Some((first, rest)) = keys.split_first() else { return false };
+    let metadata = Schema::of_metadata(Version::default());
+    let field = rest.iter().try_fold(metadata, |schema, key| schema.field(key.as_ref()));
+    first.as_ref() == "metadata" && field.is_some_and(|it| it.shape.is_string())
+}
+
+fn retired_scope(identity: &Identity) -> Option<Scope> {
+    let is_it = |(group, kind, _): &&(&str, &str, Scope)| {
+        *group == identity.group() && *kind == identity.kind
+    };
+    RETIRED.iter().find(is_it).map(|(.., scope)| *scope)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,122 @@
+//! The type of a field.
+
+use super::Version;
+use super::table::{self, NamedType};
+
+#[derive(Debug, Default)]
+pub struct Schema {
+    pub shape: Shape,
+    /// A built-in type's name, such as `core.v1.Container`. Empty for any other.
+    pub name: &'static str,
+}
+
+#[derive(Debug, Default)]
+pub enum Shape {
+    #[default]
+    Any,
+    String,
+    /// A string that should be one of these.
+    Choice(Vec<&'static str>),
+    /// A string in base64.
+    Bytes,
+    /// A string as in RFC 3339.
+    Time,
+    /// The same, with six digits after the seconds.
+    MicroTime,
+    Boolean,
+    Int32,
+    Int64,
+    Number,
+    IntOrString,
+    /// A number, or a string such as `500m` or `2Gi`.
+    Quantity,
+    List {
+        items: Child,
+        /// The fields that tell one item from another, if the list has such.
+        keys: Vec<String>,
+    },
+    /// A map whose keys people choose.
+    Map(Child),
+    Object {
+        /// Sorted by name.
+        properties: Vec<Property>,
+        allows_others: bool,
+    },
+}
+
+#[derive(Debug)]
+pub struct Property {
+    pub name: String,
+    pub schema: Child,
+    /// What the schema says. For built-in kinds, the server often fills such a field in itself.
+    pub is_required: bool,
+}
+
+/// A schema inside another. A named one is read from the table only when it is first needed.
+#[derive(Debug)]
+pub enum Child {
+    Own(Box<Schema>),
+    Named(NamedType),
+}
+
+impl std::ops::Deref for Child {
+    type Target = Schema;
+
+    fn deref(&self) -> &Schema {
+        match self {
+            Child::Own(schema) => schema,
+            Child::Named(named) => named.schema(),
+        }
+    }
+}
+
+impl From<Shape> for Child {
+    fn from(shape: Shape) -> Child {
+        Child::Own(Box::new(Schema { shape, name: "" }))
+    }
+}
+
+impl Schema {
+    pub(super) const METADATA: &str = "meta.v1.ObjectMeta";
+
+    /// The `metadata` that every resource has.
+    pub fn of_metadata(version: Version) -> &'static Schema {
+        static ANY: Schema = Schema { shape: Shape::Any, name: "" };
+        table::named(Schema::METADATA, version).map_or(&ANY, NamedType::schema)
+    }
+
+    /// Nothing, unless this is an object.
+    pub fn properties(&self) -> &[Property] {
+        if let Shape::Object { properties, .. } = &self.shape { properties } else { &[] }
+    }
+
+    /// The place of a property among [`Schema::properties`].
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.properties().binary_search_by(|property| property.name.as_str().cmp(name)).ok()
+    }
+
+    /// The schema of what stands under a key.
+    pub fn field(&self, key: &str) -> Option<&Schema> {
+        match &self.shape {
+            Shape::Map(values) => Some(values),
+            _ => Some(&self.properties()[self.position(key)?].schema),
+        }
+    }
+
+    pub fn items(&self) -> Option<&Schema> {
+        if let Shape::List { items, .. } = &self.shape { Some(items) } else { None }
+    }
+
+    pub fn list_keys(&self) -> &[String] {
+        if let Shape::List { keys, .. } = &self.shape { keys } else { &[] }
+    }
+}
+
+impl Shape {
+    pub fn is_string(&self) -> bool {
+        matches!(
+            self,
+            Shape::String | Shape::Choice(_) | Shape::Bytes | Shape::Time | Shape::MicroTime
+        )
+    }
+}

@@ -1,0 +1,196 @@
+//! Validating many files, each of which may hold the CRD of another's resources.
+//!
+//! Each file is read, judged and forgotten, so that memory does not grow with their number. The few
+//! whose custom resources turn out to have a CRD among the inputs are then read a second time.
+
+mod crds;
+mod patches;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::config::{ConfiguredFile, ValidateSettings};
+use crate::diagnostic::{Code, Identity, Report, Result, Severity};
+use crate::files;
+use crate::kube::{Crd, Types};
+use crate::syntax::{self, Tree};
+use crate::text::Source;
+use crate::validate::Validator;
+use patches::Patches;
+
+/// The notice of kinds with no schema names at most so many.
+const MOST_KINDS_NAMED: usize = 5;
+
+/// A file to validate.
+pub struct Input {
+    pub file: ConfiguredFile,
+    /// What messages call it and its text, if it came from stdin.
+    pub piped: Option<(PathBuf, Source)>,
+}
+
+#[derive(Default)]
+pub struct Validation {
+    /// What is wrong with the resources, in the order of their files.
+    pub findings: Vec<Report>,
+    /// For each file that could not be judged, why.
+    pub failures: Vec<Report>,
+    /// How many resources had a schema.
+    pub checked: usize,
+    /// How many files hold a resource that a server would refuse.
+    pub invalid_files: usize,
+    pub skipped_files: usize,
+    /// How many resources had none, by `apiVersion` and kind.
+    pub without_schema: BTreeMap<(String, String), usize>,
+}
+
+/// What became of one file.
+#[derive(Default)]
+struct Judged {
+    reports: Vec<Report>,
+    checked: usize,
+    /// Each resource whose kind is not built in, and whether it had a schema.
+    custom: Vec<(Identity, bool)>,
+    crds: Vec<Crd>,
+    is_skipped: bool,
+}
+
+/// An error is a fault of the CRDs that the flags or the configs name.
+pub fn validate(inputs: &[Input], flags: &ValidateSettings) -> Result<Validation> {
+    let settings = || inputs.iter().filter_map(|it| it.file.validate_settings()).chain([flags]);
+    let crd_paths: BTreeSet<&PathBuf> = settings().flat_map(|it| &it.crds).collect();
+    let mut types = Types::default();
+    for path in crd_paths {
+        types.extend(crds::read_all(path)?);
+    }
+    let patches = Patches::around(inputs.iter().map(|input| &*input.file.path))?;
+    let judge = |input: &Input, types: &Types| {
+        judge(input, types, flags, &patches).map_err(|error| error.in_file(input.name()))
+    };
+    let mut outcomes: Vec<Result<Judged>> =
+        inputs.par_iter().with_max_len(64).map(|input| judge(input, &types)).collect();
+
+    let mut among_inputs = Types::default();
+    for judged in outcomes.iter_mut().flatten() {
+        among_inputs.extend(judged.crds.clone());
+        types.extend(std::mem::take(&mut judged.crds));
+    }
+    let needs_second_look = |outcome: &Result<Judged>| {
+        outcome.iter().flat_map(|it| &it.custom).any(|(identity, _)| among_inputs.has_crd(identity))
+    };
+    inputs.par_iter().zip(&mut outcomes).for_each(|(input, outcome)| {
+        if needs_second_look(outcome) {
+            *outcome = judge(input, &types);
+        }
+    });
+    Ok(Validation::of(outcomes))
+}
+
+fn judge(
+    input: &Input,
+    types: &Types,
+    flags: &ValidateSettings,
+    patches: &Patches,
+) -> Result<Judged> {
+    let skipped = Judged { is_skipped: true, ..Judged::default() };
+    if patches.includes(&input.file.path) {
+        return Ok(skipped);
+    }
+    let text = match &input.piped {
+        Some((_, source)) => source.text().to_owned(),
+        None => files::read(&input.file.path)?.into_text(),
+    };
+    if input.file.is_in_chart_templates() && text.contains("{{") {
+        return Ok(skipped);
+    }
+    let tree = match syntax::parse_unless_template(text)? {
+        Some(tree) if !tree.is_encrypted() && !is_ytt_template(&tree) => Arc::new(tree),
+        _ => return Ok(skipped),
+    };
+    let options = flags.over(input.file.validate_settings());
+    let verdict = Validator { types, options: &options }.validate(&tree)?;
+    let mut reports: Vec<Report> =
+        verdict.reports.into_iter().map(|it| it.in_file(input.name())).collect();
+    let mut crds = Vec::new();
+    for crd in crds::defined_in(&tree, input.name()) {
+        match crd {
+            Ok(crd) => crds.push(crd),
+            // If there are findings, they tell what is wrong with it.
+            Err(error) if reports.is_empty() => reports.push(error),
+            Err(_) => {}
+        }
+    }
+    Ok(Judged {
+        reports,
+        checked: verdict.checked,
+        custom: verdict.custom,
+        crds,
+        is_skipped: false,
+    })
+}
+
+/// ytt's code stands in comments, and gives fields their values.
+fn is_ytt_template(tree: &Tree<'_>) -> bool {
+    tree.comment_texts().any(|comment| comment.starts_with("#@"))
+}
+
+impl Input {
+    fn name(&self) -> &Path {
+        self.piped.as_ref().map_or(&self.file.path, |(name, _)| name)
+    }
+}
+
+impl Validation {
+    fn of(outcomes: Vec<Result<Judged>>) -> Validation {
+        let mut validation = Validation::default();
+        for outcome in outcomes {
+            match outcome {
+                Ok(judged) => validation.add(judged),
+                // A broken schema fails every file that needs it, and is told once.
+                Err(error) if validation.failures.last() == Some(&error) => {}
+                Err(error) => validation.failures.push(error),
+            }
+        }
+        validation
+    }
+
+    fn add(&mut self, judged: Judged) {
+        self.checked += judged.checked;
+        self.skipped_files += usize::from(judged.is_skipped);
+        self.invalid_files +=
+            usize::from(judged.reports.iter().any(|it| it.severity == Severity::Error));
+        self.findings.extend(judged.reports);
+        for (identity, has_schema) in judged.custom {
+            if !has_schema {
+                *self.without_schema.entry((identity.api_version, identity.kind)).or_default() += 1;
+            }
+        }
+    }
+
+    pub fn count_without_schema(&self) -> usize {
+        self.without_schema.values().sum()
+    }
+
+    /// The one notice of all the resources that had no schema, if any had none.
+    pub fn notice(&self) -> Option<Report> {
+        let shown = self.without_schema.keys().take(MOST_KINDS_NAMED);
+        let mut kinds: Vec<String> =
+            shown.map(|(api_version, kind)| format!("{kind} ({api_version})")).collect();
+        if self.without_schema.len() > MOST_KINDS_NAMED {
+            kinds.push(format!("and {} more", self.without_schema.len() - MOST_KINDS_NAMED));
+        }
+        let subject = match self.count_without_schema() {
+            0 => return None,
+            1 => "1 resource has no schema, and was".to_owned(),
+            count => format!("{count} resources have no schema, and were"),
+        };
+        let notice = Report::info(format!("{subject} not checked: {}", kinds.join(", ")));
+        Some(
+            notice
+                .coded(Code::Skipped)
+                .help("give their CRDs with --crds, or JSON schemas with --schemas"),
+        )
+    }
+}

@@ -1,0 +1,158 @@
+//! What an API server would refuse, found with no server.
+//!
+//! A resource is judged in the server's own two steps. `shape` decodes it: are its fields known, and
+//! of the right types? Then its values must keep the rules: those in `rules` for a built-in kind, and
+//! those of its CRD for any other.
+//!
+//! No check may raise a false alarm. What depends on a cluster's state or flags is let through.
+
+mod findings;
+mod passed_over;
+mod rule;
+mod rules;
+mod shape;
+
+use serde::Deserialize;
+
+pub use findings::Findings;
+pub use passed_over::{is_for_cluster, patches_named_by};
+pub use rule::Rule;
+
+use crate::diagnostic::{Identity, Report, Result};
+use crate::kube::{Served, Types, Version};
+use crate::syntax::{Node, Tree};
+use crate::value::{Reading, Value};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub version: Version,
+    pub missing_schemas: MissingSchemas,
+    pub disabled: Vec<Rule>,
+}
+
+/// What to do about a kind that no schema describes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum MissingSchemas {
+    /// Count it in one notice.
+    #[default]
+    Notice,
+    Error,
+}
+
+#[derive(Clone, Copy)]
+pub struct Validator<'a> {
+    pub types: &'a Types,
+    pub options: &'a Options,
+}
+
+/// What became of the resources in one text.
+#[derive(Default)]
+pub struct Verdict {
+    /// In the order of the text.
+    pub reports: Vec<Report>,
+    /// How many resources had a schema.
+    pub checked: usize,
+    /// The resources whose kinds are not built in, with whether each had a schema.
+    pub custom: Vec<(Identity, bool)>,
+}
+
+impl Validator<'_> {
+    /// An error is a fault of a schema, or aliases that cannot be expanded.
+    pub fn validate(&self, tree: &Tree<'_>) -> Result<Verdict> {
+        let mut verdict = Verdict::default();
+        let mut findings = Findings::new(&self.options.disabled);
+        let shares_data = tree.shares_data();
+        for root in tree.roots().filter(|root| root.is_resource()) {
+            if shares_data {
+                // This refuses aliases that have no end, or that expand beyond the limit.
+                Value::of(root, Reading::Kubernetes)?;
+            }
+            for resource in resources_in(root).into_iter().filter(|it| is_for_cluster(*it)) {
+                self.resource(resource, &mut findings, &mut verdict)?;
+            }
+        }
+        verdict.reports = findings.into_reports(tree.text());
+        Ok(verdict)
+    }
+
+    fn resource(
+        &self,
+        root: Node<'_>,
+        findings: &mut Findings<'_>,
+        verdict: &mut Verdict,
+    ) -> Result<()> {
+        let (identity, version) = (Identity::of(root), self.options.version);
+        let at = |key: &str| root.get(key).unwrap_or(root);
+        let kind = &identity.kind;
+        match self.types.served(&identity, version) {
+            Served::BuiltIn(built_in) => {
+                let subject =
+                    rules::Subject { root, identity: &identity, scope: built_in.scope, version };
+                shape::check(root, built_in.schema(), findings);
+                rules::check(&subject, built_in.schema(), findings);
+            }
+            Served::Custom(crd, crd_version) => {
+                let subject =
+                    rules::Subject { root, identity: &identity, scope: crd.scope, version };
+                shape::check(root, crd.schema(crd_version)?, findings);
+                rules::check_metadata(&subject, findings);
+                verdict.custom.push((identity, true));
+            }
+            Served::OtherVersions(others) => {
+                let server = if self.types.has_crd(&identity) {
+                    "its CRD".to_owned()
+                } else {
+                    format!("Kubernetes {version}")
+                };
+                let message =
+                    format!("{server} does not serve {kind} as `{}`", identity.api_version);
+                let help = if others.is_empty() {
+                    "no other version has this kind".to_owned()
+                } else {
+                    format!("use `{}`", others.join("` or `"))
+                };
+                findings.add(Rule::ApiVersion, at("apiVersion"), Report::error(message).help(help));
+            }
+            Served::OtherKinds(kinds) => {
+                let message = format!(
+                    "Kubernetes {version} has no kind `{kind}` in `{}`",
+                    identity.api_version
+                );
+                findings.add(
+                    Rule::UnknownKind,
+                    at("kind"),
+                    Report::error(message).suggest(kind, kinds),
+                );
+            }
+            Served::Unknown => {
+                if self.options.missing_schemas == MissingSchemas::Error {
+                    let message =
+                        format!("there is no schema for {kind} in `{}`", identity.api_version);
+                    let error = Report::error(message)
+                        .help("give its CRD with --crds, or a JSON schema with --schemas");
+                    findings.add(Rule::MissingSchema, at("kind"), error);
+                }
+                verdict.custom.push((identity, false));
+                return Ok(());
+            }
+        }
+        verdict.checked += 1;
+        Ok(())
+    }
+}
+
+/// kubectl sends the items of a `List`, a `RoleList` or the like, and not the list itself.
+pub fn resources_in(root: Node<'_>) -> Vec<Node<'_>> {
+    match root.get("items") {
+        Some(items)
+            if root.text_at(&["kind"]).ends_with("List") && (items.is_seq() || items.is_null()) =>
+        {
+            items.items().filter(|item| item.is_resource()).collect()
+        }
+        _ => vec![root],
+    }
+}
+
+#[cfg(test)]
+mod tests;
