@@ -24,6 +24,8 @@ pub mod krm;
 pub mod interrupt;
 pub mod nesting;
 
+pub mod schemas;
+
 pub mod functions;
 
 pub mod files;

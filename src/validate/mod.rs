@@ -7,16 +7,26 @@
 //! No check may raise a false alarm. What depends on a cluster's state or flags is let through.
 
 mod findings;
+#[cfg_attr(not(feature = "json-schema"), allow(dead_code))]
+mod json;
+#[cfg_attr(not(feature = "json-schema"), path = "json_schema/absent.rs")]
+mod json_schema;
 mod passed_over;
 mod rule;
 mod rules;
 mod shape;
+mod violation;
+
+use std::sync::Arc;
 
 use serde::Deserialize;
 
 pub use findings::Findings;
+pub use json::Place;
+pub use json_schema::JsonSchema;
 pub use passed_over::{is_for_cluster, patches_named_by};
 pub use rule::Rule;
+pub use violation::Violation;
 
 use crate::diagnostic::{Identity, Report, Result};
 use crate::kube::{Served, Types, Version};
@@ -57,9 +67,17 @@ pub struct Verdict {
     pub custom: Vec<(Identity, bool)>,
 }
 
+/// Gives the JSON schema of a kind that is neither built in nor defined by a CRD.
+pub type FindSchema<'a> = &'a dyn Fn(&Identity) -> Result<Option<Arc<JsonSchema>>>;
+
 impl Validator<'_> {
     /// An error is a fault of a schema, or aliases that cannot be expanded.
     pub fn validate(&self, tree: &Tree<'_>) -> Result<Verdict> {
+        self.validate_with(tree, &|_| Ok(None))
+    }
+
+    /// As [`Validator::validate`], with JSON schemas to fall back on.
+    pub fn validate_with(&self, tree: &Tree<'_>, find_schema: FindSchema<'_>) -> Result<Verdict> {
         let mut verdict = Verdict::default();
         let mut findings = Findings::new(&self.options.disabled);
         let shares_data = tree.shares_data();
@@ -69,7 +87,7 @@ impl Validator<'_> {
                 Value::of(root, Reading::Kubernetes)?;
             }
             for resource in resources_in(root).into_iter().filter(|it| is_for_cluster(*it)) {
-                self.resource(resource, &mut findings, &mut verdict)?;
+                self.resource(resource, find_schema, &mut findings, &mut verdict)?;
             }
         }
         verdict.reports = findings.into_reports(tree.text());
@@ -79,6 +97,7 @@ impl Validator<'_> {
     fn resource(
         &self,
         root: Node<'_>,
+        find_schema: FindSchema<'_>,
         findings: &mut Findings<'_>,
         verdict: &mut Verdict,
     ) -> Result<()> {
@@ -124,6 +143,12 @@ impl Validator<'_> {
                     at("kind"),
                     Report::error(message).suggest(kind, kinds),
                 );
+            }
+            Served::Unknown if let Some(schema) = find_schema(&identity)? => {
+                for violation in schema.check(root)? {
+                    violation.add_to(findings);
+                }
+                verdict.custom.push((identity, true));
             }
             Served::Unknown => {
                 if self.options.missing_schemas == MissingSchemas::Error {

@@ -5,6 +5,8 @@
 
 mod catalog;
 mod config;
+#[cfg(all(feature = "cel", feature = "json-schema"))]
+mod custom_resources;
 #[cfg(unix)]
 mod docs;
 #[cfg(unix)]

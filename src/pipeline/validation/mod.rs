@@ -4,6 +4,7 @@
 //! whose custom resources turn out to have a CRD among the inputs are then read a second time.
 
 mod crds;
+mod json_schemas;
 mod patches;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,6 +20,7 @@ use crate::kube::{Crd, Types};
 use crate::syntax::{self, Tree};
 use crate::text::Source;
 use crate::validate::Validator;
+use json_schemas::JsonSchemas;
 use patches::Patches;
 
 /// The notice of kinds with no schema names at most so many.
@@ -57,7 +59,7 @@ struct Judged {
     is_skipped: bool,
 }
 
-/// An error is a fault of the CRDs that the flags or the configs name.
+/// An error is a fault of the CRDs or the folders of schemas that the flags or the configs name.
 pub fn validate(inputs: &[Input], flags: &ValidateSettings) -> Result<Validation> {
     let settings = || inputs.iter().filter_map(|it| it.file.validate_settings()).chain([flags]);
     let crd_paths: BTreeSet<&PathBuf> = settings().flat_map(|it| &it.crds).collect();
@@ -65,9 +67,10 @@ pub fn validate(inputs: &[Input], flags: &ValidateSettings) -> Result<Validation
     for path in crd_paths {
         types.extend(crds::read_all(path)?);
     }
+    let schemas = JsonSchemas::open(inputs, flags)?;
     let patches = Patches::around(inputs.iter().map(|input| &*input.file.path))?;
     let judge = |input: &Input, types: &Types| {
-        judge(input, types, flags, &patches).map_err(|error| error.in_file(input.name()))
+        judge(input, types, &schemas, flags, &patches).map_err(|error| error.in_file(input.name()))
     };
     let mut outcomes: Vec<Result<Judged>> =
         inputs.par_iter().with_max_len(64).map(|input| judge(input, &types)).collect();
@@ -91,6 +94,7 @@ pub fn validate(inputs: &[Input], flags: &ValidateSettings) -> Result<Validation
 fn judge(
     input: &Input,
     types: &Types,
+    schemas: &JsonSchemas,
     flags: &ValidateSettings,
     patches: &Patches,
 ) -> Result<Judged> {
@@ -110,7 +114,8 @@ fn judge(
         _ => return Ok(skipped),
     };
     let options = flags.over(input.file.validate_settings());
-    let verdict = Validator { types, options: &options }.validate(&tree)?;
+    let find_schema = |identity: &Identity| schemas.find(input, identity);
+    let verdict = Validator { types, options: &options }.validate_with(&tree, &find_schema)?;
     let mut reports: Vec<Report> =
         verdict.reports.into_iter().map(|it| it.in_file(input.name())).collect();
     let mut crds = Vec::new();
@@ -149,7 +154,7 @@ impl Validation {
             match outcome {
                 Ok(judged) => validation.add(judged),
                 // A broken schema fails every file that needs it, and is told once.
-                Err(error) if validation.failures.last() == Some(&error) => {}
+                Err(error) if validation.failures.contains(&error) => {}
                 Err(error) => validation.failures.push(error),
             }
         }

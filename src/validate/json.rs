@@ -1,0 +1,70 @@
+//! From a node to the JSON that a server is sent, and from a place in that JSON back to its node.
+
+use serde_json::{Map, Number, Value as Json};
+
+use super::shape::{for_each_field, meaning};
+use crate::syntax::Node;
+use crate::value::Meaning;
+
+/// The caller has made sure that the aliases below `node` can be expanded.
+pub(super) fn json_of(node: Node<'_>) -> Json {
+    if node.is_seq() {
+        return node.items().map(json_of).collect();
+    }
+    if node.is_map() {
+        let mut fields = Map::new();
+        for_each_field(node, |name, value| {
+            fields.insert(name.to_owned(), json_of(value));
+        });
+        return Json::Object(fields);
+    }
+    let text = node.scalar().unwrap_or_default();
+    // JSON has no infinity, so that stays text.
+    let float = |number: f64| Number::from_f64(number).map_or(Json::from(&*text), Json::Number);
+    match meaning(node, &text) {
+        None | Some(Meaning::Null) => Json::Null,
+        Some(Meaning::Bool(flag)) => flag.into(),
+        Some(Meaning::Str(text)) => text.into(),
+        // Go reads an integer of more than 64 bits as a float.
+        Some(Meaning::Int(number)) => {
+            i64::try_from(number).map_or_else(|_| float(number as f64), Json::from)
+        }
+        Some(Meaning::VastInt(digits)) => float(digits.parse().unwrap_or(f64::MAX)),
+        Some(Meaning::Float(number)) => float(*number),
+    }
+}
+
+/// A place in a resource. It may be one that the text lacks: a missing field, or a default.
+#[derive(Clone)]
+pub struct Place<'t> {
+    /// The nearest node that is written.
+    pub node: Node<'t>,
+    /// The keys that lead on from there.
+    pub unwritten: Vec<String>,
+}
+
+impl<'t> Place<'t> {
+    pub(super) fn of(node: Node<'t>) -> Place<'t> {
+        Place { node, unwritten: Vec::new() }
+    }
+
+    /// The place of a map's key, or of a list's index.
+    pub(super) fn child(mut self, step: &str) -> Place<'t> {
+        let child = if self.node.is_seq() {
+            step.parse().ok().and_then(|index| self.node.items().nth(index))
+        } else {
+            self.node.get(step)
+        };
+        match child {
+            Some(node) if self.unwritten.is_empty() => self.node = node,
+            _ => self.unwritten.push(step.to_owned()),
+        }
+        self
+    }
+
+    /// Follows a JSON pointer, such as `/spec/ports/0`.
+    pub(super) fn follow(self, pointer: &str) -> Place<'t> {
+        let steps = pointer.split('/').skip(1);
+        steps.fold(self, |place, step| place.child(&step.replace("~1", "/").replace("~0", "~")))
+    }
+}

@@ -1,0 +1,140 @@
+//! Checking a resource against a JSON schema, with the jsonschema crate.
+
+mod wording;
+
+use std::error::Error;
+
+use jsonschema::error::ValidationErrorKind;
+use jsonschema::{
+    Draft, PatternOptions, PatternSyntax, ReferencingError, Retrieve, Uri, ValidationError,
+};
+use serde_json::Value as Json;
+
+use super::Violation;
+use super::json::{Place, json_of};
+use crate::diagnostic::{Code, Report, Result};
+use crate::syntax::{self, Node, Tree};
+use crate::value::{Reading, Value};
+
+/// The folder of schemas stands for the root of these URIs, so no `..` leads out of it.
+const FOLDER: &str = "file:///";
+
+#[derive(Debug)]
+pub struct JsonSchema(jsonschema::Validator);
+
+impl JsonSchema {
+    /// Compiles the file called `name`. `load` parses a file by its path within the same folder, for
+    /// this one and for each that a `$ref` names.
+    pub fn compile(
+        name: &str,
+        load: impl Fn(&str) -> Result<Tree<'static>> + Send + Sync + 'static,
+    ) -> Result<JsonSchema> {
+        let tree = load(name)?;
+        let root = root_of(&tree)?;
+        let mut schema = json_of(root);
+        let mut options = jsonschema::options()
+            .with_base_uri(format!("{FOLDER}{name}"))
+            .with_retriever(Neighbours(load))
+            // Most of these schemas were made from CRDs, whose patterns are Go's and not JavaScript's.
+            .with_pattern_options(PatternOptions::fancy_regex().syntax(PatternSyntax::Engine))
+            // For the same reason, `duration` and `hostname` need not mean what the standard says.
+            .should_validate_formats(false);
+        // kubeconform takes a schema that names no draft for the fourth.
+        if !root.text_at(&["$schema"]).contains("json-schema.org/draft") {
+            options = options.with_draft(Draft::Draft4);
+            if let Some(keywords) = schema.as_object_mut() {
+                keywords.remove("$schema");
+            }
+        }
+        match options.build(&schema) {
+            Ok(validator) => Ok(JsonSchema(validator)),
+            Err(error) => Err(invalid(explain(&error, root))),
+        }
+    }
+
+    /// An error is for aliases that cannot be expanded. No message repeats a value of the resource.
+    pub fn check<'t>(&self, resource: Node<'t>) -> Result<Vec<Violation<'t>>> {
+        Value::of(resource, Reading::Kubernetes)?;
+        Ok(self.check_json(&json_of(resource), resource))
+    }
+
+    /// `json` is what `resource` holds, perhaps with defaults.
+    pub(super) fn check_json<'t>(&self, json: &Json, resource: Node<'t>) -> Vec<Violation<'t>> {
+        let mut violations = Vec::new();
+        for error in self.0.iter_errors(json) {
+            let place = Place::of(resource).follow(error.instance_path().as_str());
+            violations.extend(wording::violations(&error, place));
+        }
+        violations
+    }
+
+    /// Parses the text of a schema's file.
+    pub fn parse(text: String) -> Result<Tree<'static>> {
+        let tree = syntax::parse(text).map_err(invalid)?;
+        root_of(&tree)?;
+        Ok(tree)
+    }
+}
+
+fn root_of<'t>(tree: &'t Tree<'_>) -> Result<Node<'t>> {
+    let Some(root) = tree.roots().next() else {
+        return Err(invalid(Report::error("the file is empty").on_line(1)));
+    };
+    if tree.shares_data() {
+        Value::of(root, Reading::Kubernetes).map_err(invalid)?;
+    }
+    Ok(root)
+}
+
+fn invalid(error: Report) -> Report {
+    if error.code == Code::Schema {
+        return error;
+    }
+    let mut error = error.prefixed("the JSON schema is invalid: ");
+    error.code = Code::Schema;
+    error
+}
+
+/// Why the schema at `root` did not compile, at the line to mend.
+fn explain(error: &ValidationError<'_>, root: Node<'_>) -> Report {
+    let reference_to = |target: &str| {
+        let is_reference = |node: &Node<'_>| {
+            node.key().is_some_and(|key| key.scalar().as_deref() == Some("$ref"))
+                && node.scalar().is_some_and(|text| text.contains(target))
+        };
+        root.descendants().find(is_reference).unwrap_or(root)
+    };
+    match error.kind() {
+        ValidationErrorKind::Referencing(ReferencingError::Unretrievable { uri, source }) => {
+            let reference = reference_to(uri.rsplit('/').next().unwrap_or_default());
+            match source.downcast_ref::<Report>() {
+                Some(report) if report.position.is_some() => report.clone(),
+                Some(report) => {
+                    reference.error(format!("this `$ref` cannot be followed: {}", report.message))
+                }
+                None => reference.error(source.to_string()),
+            }
+        }
+        ValidationErrorKind::Referencing(ReferencingError::PointerToNowhere { pointer }) => {
+            reference_to(pointer).error(format!("there is nothing at `#{pointer}`"))
+        }
+        _ => {
+            let place = Place::of(root).follow(error.instance_path().as_str());
+            place.node.error(error.masked_with("this value").to_string())
+        }
+    }
+}
+
+/// Gives the crate the files that `$ref`s name.
+struct Neighbours<Load>(Load);
+
+impl<Load: Fn(&str) -> Result<Tree<'static>> + Send + Sync> Retrieve for Neighbours<Load> {
+    fn retrieve(&self, uri: &Uri<String>) -> Result<Json, Box<dyn Error + Send + Sync>> {
+        let Some(name) = uri.as_str().strip_prefix(FOLDER) else {
+            return Err(
+                Report::error("it leads out of the folder, and nothing is downloaded").into()
+            );
+        };
+        Ok(json_of(root_of(&(self.0)(name)?)?))
+    }
+}
