@@ -80,7 +80,7 @@ fn describe(record: &Record, is_brief: bool) -> String {
     let (style, verdict) = if record.error.is_some() { (RED, "FAIL") } else { (GREEN, "PASS") };
     let mut lines = vec![format!(
         "{style}[{verdict}]{style:#} {:?} in {}ms",
-        record.program.1,
+        record.program,
         record.elapsed.as_millis()
     )];
     if !record.log.results.is_empty() {

@@ -1,6 +1,7 @@
 //! Functions that are programs: a ResourceList goes in on stdin, and another comes out on stdout.
 
-use std::process::Command;
+use std::process::{Command, ExitStatus};
+use std::time::Duration;
 
 use foldhash::HashMap;
 
@@ -8,7 +9,7 @@ use super::process::{self, End};
 use super::{Call, Stage};
 use crate::diagnostic::{Report, Result, Subject};
 use crate::krm::{self, Identity, Locator, Request, Resource, Returned};
-use crate::syntax;
+use crate::syntax::{self, Tree};
 use crate::text::{MAX_SIZE, Source};
 use crate::value::Path;
 
@@ -21,11 +22,10 @@ pub struct Exec {
 impl Exec {
     /// Splits a command into words as a shell would, with no expansion.
     pub fn new(command: &str) -> Result<Exec> {
-        let mut words = shlex::split(command)
-            .ok_or_else(|| {
-                Report::error(format!("a quote is not closed in the command `{command}`"))
-            })?
-            .into_iter();
+        let Some(words) = shlex::split(command) else {
+            return Err(Report::error(format!("a quote is not closed in the command `{command}`")));
+        };
+        let mut words = words.into_iter();
         let program = words.next().ok_or_else(|| Report::error("the command is empty"))?;
         Ok(Exec { program, arguments: words.collect() })
     }
@@ -49,49 +49,56 @@ pub(super) fn exchange(
     let request = Request::new(resources, call.config, call.envelope)?;
     let finished = process::run(command, request.text.clone(), call.timeout, on_stop)?;
     call.log.stderr = finished.stderr;
-    let status = match finished.end {
-        End::Exited(status) => status,
-        End::TimedOut => {
-            return Err(Report::error(format!(
-                "the function did not finish in {:?}",
-                call.timeout
-            ))
-            .help("--timeout gives it longer"));
-        }
-        End::TooMuchOutput => {
-            return Err(Report::error(format!(
-                "the function printed more than {} MiB",
-                MAX_SIZE >> 20
-            )));
-        }
-    };
+    let status = exit_status(finished.end, call.timeout)?;
     if status.success() && finished.stdout == request.text.as_bytes() {
         return Ok(());
     }
 
-    let unreadable = |error: Report| error.in_file("<the function's output>");
-    let tree = Source::decode(finished.stdout)
-        .map_err(Report::from)
-        .and_then(|source| syntax::parse(source.into_text()));
-    let returned = tree.as_ref().map_err(Report::clone).and_then(Returned::of).map_err(unreadable);
-    call.log.results = returned.as_ref().map(Returned::results).unwrap_or_default();
-    place_results(&mut call.log.results, resources, call.package);
+    let is_cut_short = request.is_cut_short_in(&finished.stdout);
+    let output = parse_output(finished.stdout);
+    // A function that fails says why in its results, whatever else it prints.
+    if let Ok(output) = &output {
+        call.log.results = krm::read_results(output);
+        place_results(&mut call.log.results, resources, call.package);
+    }
     if !status.success() {
         call.log.exit_code = status.code();
-        return Err(Report::error(status.code().map_or_else(
-            || format!("the function ended with {status}"),
-            |code| format!("the function exited with code {code}"),
-        )));
+        return Err(Report::error(match status.code() {
+            Some(code) => format!("the function exited with code {code}"),
+            None => format!("the function ended with {status}"),
+        }));
     }
-    let returned = returned?;
+    if is_cut_short {
+        return Err(Report::error("the function's output breaks off inside a resource"));
+    }
+
+    let in_output = |error: Report| error.in_file("<the function's output>");
+    let output = output.map_err(in_output)?;
+    let returned = Returned::of(&output).map_err(in_output)?;
     if returned.is_silence() {
         return Err(Report::error("the function printed nothing")
             .help("it must print the resources that it was given; `items: []` deletes them all"));
     }
     *resources =
         krm::read_response(&returned, resources, Some(&request), call.envelope, call.package)
-            .map_err(unreadable)?;
+            .map_err(in_output)?;
     Ok(())
+}
+
+/// An error if we had to stop the function.
+fn exit_status(end: End, timeout: Duration) -> Result<ExitStatus> {
+    match end {
+        End::Exited(status) => Ok(status),
+        End::TimedOut => Err(Report::error(format!("the function did not finish in {timeout:?}"))
+            .help("--timeout gives it longer")),
+        End::TooMuchOutput => {
+            Err(Report::error(format!("the function printed more than {} MiB", MAX_SIZE >> 20)))
+        }
+    }
+}
+
+fn parse_output(bytes: Vec<u8>) -> Result<Tree<'static>> {
+    syntax::parse(Source::decode(bytes)?.into_text())
 }
 
 /// Gives each result the line of the resource and field that it names.
@@ -99,26 +106,26 @@ fn place_results(results: &mut [Report], resources: &[Resource], package: &str) 
     if results.is_empty() {
         return;
     }
-    // Of files with one path in several packages, the running package's own is likeliest.
-    let in_order = || {
-        resources
-            .iter()
-            .rev()
-            .filter(|it| it.location.package != package)
-            .chain(resources.iter().filter(|it| it.location.package == package))
-    };
-    let by_identity: HashMap<Identity, &Resource> =
-        in_order().map(|it| (it.identity(), it)).collect();
-    let by_file: HashMap<(&str, Option<usize>), &Resource> =
-        in_order().map(|it| ((&*it.location.path, it.location.index), it)).collect();
+    // Several packages can have one path or identity. The running package's own is likeliest.
+    let mut likeliest_first: Vec<usize> = (0..resources.len()).collect();
+    likeliest_first.sort_by_key(|&position| resources[position].location.package != package);
+    let mut by_identity: HashMap<Identity, usize> = HashMap::default();
+    let mut by_file: HashMap<(&str, Option<usize>), usize> = HashMap::default();
+    for position in likeliest_first {
+        let resource = &resources[position];
+        by_identity.entry(resource.identity()).or_insert(position);
+        by_file.entry((&resource.location.path, resource.location.index)).or_insert(position);
+    }
+
+    let mut locators: Vec<Locator<'_>> = resources.iter().map(Locator::new).collect();
     for result in results {
         let Subject { resource, path, index, .. } = &result.subject;
         let named = resource.as_ref().and_then(|identity| by_identity.get(identity));
-        let named = named.filter(|it| path.is_empty() || it.location.path == *path);
-        if let Some(resource) = named.or(by_file.get(&(path, Some(*index)))) {
+        let named = named.filter(|it| path.is_empty() || resources[**it].location.path == *path);
+        if let Some(&position) = named.or(by_file.get(&(path, Some(*index)))) {
             let field = Path::parse_result(result.field.as_deref().unwrap_or_default());
-            let node = field.nearest(resource.root());
-            *result = Locator::new(resource).place(result.clone(), node);
+            let node = field.nearest(resources[position].root());
+            *result = locators[position].place(result.clone(), node);
         }
     }
 }

@@ -31,6 +31,7 @@ pub trait Stage {
 /// What a stage is given besides its resources, and what it has to say.
 pub struct Call<'a> {
     pub config: Option<&'a Resource>,
+    /// How paths are spelt in the annotations that a program or a script is sent.
     pub envelope: Envelope<'a>,
     /// The package whose pipeline is running, from the root.
     pub package: &'a str,

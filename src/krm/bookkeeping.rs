@@ -1,4 +1,14 @@
-//! The annotations in which a resource's place travels. They exist only in the copy that is sent.
+//! Bookkeeping: the annotations that tell a function each resource's file, index and id, and tell us
+//! where a returned one belongs. They exist only in the copy that is sent.
+//!
+//! ```yaml
+//! # In a.yaml     # Sent, with more of the kind
+//! metadata:       metadata:
+//!   name: a         name: a
+//!                   annotations:
+//!                     config.kubernetes.io/path: 'a.yaml'
+//!                     internal.config.kubernetes.io/path: 'a.yaml'
+//! ```
 
 use std::borrow::Cow;
 
@@ -9,20 +19,25 @@ use crate::syntax::{Entry, Habits, Kind, Node};
 use crate::value::{Data, Reading, Style, Value};
 
 const INTERNAL: &str = "internal.config.kubernetes.io/";
-/// Each key beside its older twin.
-const PATH: [&str; 2] = ["internal.config.kubernetes.io/path", "config.kubernetes.io/path"];
-const INDEX: [&str; 2] = ["internal.config.kubernetes.io/index", "config.kubernetes.io/index"];
-const ID: [&str; 2] = ["internal.config.kubernetes.io/id", "config.k8s.io/id"];
+const PATH: KeyPair =
+    KeyPair { current: "internal.config.kubernetes.io/path", legacy: "config.kubernetes.io/path" };
+const INDEX: KeyPair = KeyPair {
+    current: "internal.config.kubernetes.io/index",
+    legacy: "config.kubernetes.io/index",
+};
+const ID: KeyPair =
+    KeyPair { current: "internal.config.kubernetes.io/id", legacy: "config.k8s.io/id" };
 const PACKAGE: &str = "internal.config.kubernetes.io/package-path";
 pub(super) const SEQ_INDENT: &str = "internal.config.kubernetes.io/seqindent";
 
 pub fn is_bookkeeping(key: &str) -> bool {
     key.starts_with(INTERNAL)
         || key.starts_with("internal.config.k8s.io/")
-        || [PATH[1], INDEX[1], ID[1]].contains(&key)
+        || [PATH.legacy, INDEX.legacy, ID.legacy].contains(&key)
 }
 
-/// How places are spelt for one reader.
+/// How a list's bookkeeping addresses its resources: what paths count from, and whether it names
+/// packages.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Envelope<'a> {
     /// Every path is from the root, and no package is named.
@@ -51,6 +66,7 @@ impl<'a> Envelope<'a> {
         }
     }
 
+    /// The bookkeeping of `resource`, sorted. `id` is its position in a function's input, from 1.
     pub(super) fn annotations(
         &self,
         resource: &Resource,
@@ -58,27 +74,28 @@ impl<'a> Envelope<'a> {
     ) -> Vec<(String, String)> {
         let Location { package, path, index } = &resource.location;
         let mut all: Vec<(String, String)> = Vec::with_capacity(8);
-        let mut add = |keys: &[&str], text: String| {
-            all.extend(keys.iter().map(|key| (key.to_string(), text.clone())))
+        let mut add = |keys: &[&str], text: &str| {
+            all.extend(keys.iter().map(|key| (key.to_string(), text.to_owned())))
         };
+        if let Some(index) = index {
+            add(&INDEX.both(), &index.to_string());
+        }
+        if let Some(id) = id {
+            add(&ID.both(), &id.to_string());
+        }
         if !path.is_empty() {
-            add(&PATH, self.path(&resource.location));
+            add(&PATH.both(), &self.path(&resource.location));
+            match self.root() {
+                Some(root) if !package.is_empty() => add(&[PACKAGE], &format!("{root}/{package}")),
+                Some(root) if !root.is_empty() => add(&[PACKAGE], root),
+                _ => {}
+            }
+            if resource.origin.is_some() && resource.runner_annotations.is_empty() {
+                let is_wide = Habits::of(resource.tree()).wide_lists() == Some(true);
+                add(&[SEQ_INDENT], if is_wide { "wide" } else { "compact" });
+            }
         }
-        index.iter().for_each(|index| add(&INDEX, index.to_string()));
-        id.iter().for_each(|id| add(&ID, id.to_string()));
-        if let Some(root) =
-            self.root().filter(|root| !path.is_empty() && root.len() + package.len() > 0)
-        {
-            add(
-                &[PACKAGE],
-                if package.is_empty() { root.to_owned() } else { format!("{root}/{package}") },
-            );
-        }
-        if resource.origin.is_some() && resource.carried.is_empty() && !path.is_empty() {
-            let is_wide = Habits::of(resource.tree()).wide_lists() == Some(true);
-            add(&[SEQ_INDENT], if is_wide { "wide" } else { "compact" }.to_owned());
-        }
-        all.extend(resource.carried.iter().cloned());
+        all.extend(resource.runner_annotations.iter().cloned());
         all.sort_by(|one, other| one.0.cmp(&other.0));
         all.dedup_by(|later, first| later.0 == first.0);
         all
@@ -86,17 +103,19 @@ impl<'a> Envelope<'a> {
 
     /// The resource with its bookkeeping in its text.
     pub(super) fn annotate(&self, resource: &Resource, id: Option<usize>) -> Result<Resource> {
-        let annotations = self.annotations(resource, id);
-        let edited = resource.edit(|editor, _| {
-            annotations.iter().try_for_each(|(key, text)| {
-                editor.set_at(&["metadata", "annotations", key], Value::scalar(text, Style::Single))
-            })
-        });
-        Ok(edited?.0)
+        let (annotated, ()) = resource.edit(|editor, _| {
+            for (key, text) in self.annotations(resource, id) {
+                let value = Value::scalar(text, Style::Single);
+                editor.set_at(&["metadata", "annotations", &key], value)?;
+            }
+            Ok(())
+        })?;
+        Ok(annotated)
     }
 
     /// The resource's data with its bookkeeping, for a script.
     pub fn annotated_value(&self, resource: &Resource, id: Option<usize>) -> Result<Value> {
+        require_maps(resource.root()).map_err(|error| resource.locate(error))?;
         let mut value = resource.value()?;
         for (key, text) in self.annotations(resource, id) {
             value.set(&["metadata", "annotations", &key], Value::string(text));
@@ -104,76 +123,113 @@ impl<'a> Envelope<'a> {
         Ok(value)
     }
 
-    /// The place that a returned item names. A change to either of two twins counts.
+    /// The place that a returned item names. `before` is where it was, and `running_package` is
+    /// its package if it names none of ours.
     pub(super) fn location(
         &self,
         item: Node<'_>,
         before: Option<&Location>,
-        package: &str,
+        running_package: &str,
     ) -> Result<Location> {
+        require_maps(item)?;
         let old_path = before.map(|location| self.path(location));
         let old_index = before.and_then(|it| it.index).map(|index| index.to_string());
-        let index = match &*twin(item, INDEX, old_index.as_deref())? {
-            "" => None,
-            // The narrow type leaves room to count on from any index.
-            index => Some(index.parse::<u32>().map_err(|_| {
-                Report::error(format!("the index annotation `{index}` is not a place in a file"))
-            })? as usize),
-        };
-        let named = annotation(item, PACKAGE);
-        let package = match self.root().map(|root| named.strip_prefix(root)) {
+        let named_package = annotation(item, PACKAGE)?;
+        let package = match self.root().map(|root| named_package.strip_prefix(root)) {
             None => "",
             Some(Some(below)) if below.is_empty() || below.starts_with('/') => below,
-            Some(_) => package,
+            Some(_) => running_package,
         };
         Ok(Location {
             package: super::clean_path(package),
-            path: twin(item, PATH, old_path.as_deref())?.into_owned(),
-            index,
+            path: PATH.read(item, old_path.as_deref())?.into_owned(),
+            index: parse_index(&INDEX.read(item, old_index.as_deref())?)?,
         })
     }
 }
 
-fn annotation<'t>(item: Node<'t>, key: &str) -> Cow<'t, str> {
-    item.text_at(&["metadata", "annotations", key])
+/// One annotation under its two keys. Functions know either, so both are sent.
+struct KeyPair {
+    current: &'static str,
+    legacy: &'static str,
 }
 
-fn twin<'t>(item: Node<'t>, keys: [&str; 2], before: Option<&str>) -> Result<Cow<'t, str>> {
-    let [new, legacy] = keys.map(|key| annotation(item, key));
-    match () {
-        () if legacy.is_empty() || legacy == new || Some(&*legacy) == before && !new.is_empty() => {
-            Ok(new)
+impl KeyPair {
+    fn both(&self) -> [&'static str; 2] {
+        [self.current, self.legacy]
+    }
+
+    /// The value that `item` gives. Where the keys disagree, the one that is not as `sent` counts.
+    fn read<'t>(&self, item: Node<'t>, sent: Option<&str>) -> Result<Cow<'t, str>> {
+        let current = annotation(item, self.current)?;
+        let legacy = annotation(item, self.legacy)?;
+        if current.is_empty() || current == legacy {
+            Ok(legacy)
+        } else if legacy.is_empty() || Some(&*legacy) == sent {
+            Ok(current)
+        } else if Some(&*current) == sent {
+            Ok(legacy)
+        } else {
+            Err(Report::error(format!(
+                "a resource has mismatched legacy and internal annotations: \
+                 {} is `{legacy}` but {} is `{current}`",
+                self.legacy, self.current
+            )))
         }
-        () if new.is_empty() || Some(&*new) == before => Ok(legacy),
-        () => Err(Report::error(format!(
-            "a resource has mismatched legacy and internal annotations: {} is `{legacy}` but {} is `{new}`",
-            keys[1], keys[0]
-        ))),
     }
 }
 
-/// The position, from 1, that an item had in the function's input.
-pub(super) fn id(item: Node<'_>) -> Option<usize> {
-    ID.iter().find_map(|key| annotation(item, key).parse().ok())
+/// Empty if it is missing. A list or map is an error: read as missing, it would move the resource.
+fn annotation<'t>(item: Node<'t>, key: &str) -> Result<Cow<'t, str>> {
+    let Some(node) = item.at(&["metadata", "annotations", key]) else { return Ok("".into()) };
+    node.text().ok_or_else(|| node.error(format!("the annotation `{key}` must be a string")))
 }
 
-/// The same, as text, in the data that a script is sent or returns.
+/// Refuses data that stands where the bookkeeping goes, and would be lost to it.
+fn require_maps(root: Node<'_>) -> Result<()> {
+    for path in [&["metadata"][..], &["metadata", "annotations"]] {
+        let Some(node) = root.at(path) else { break };
+        if node.items().next().is_some() || node.text().is_some_and(|text| !text.is_empty()) {
+            return Err(node.error(format!("`{}` must be a map", path.join("."))));
+        }
+    }
+    Ok(())
+}
+
+fn parse_index(text: &str) -> Result<Option<usize>> {
+    if text.is_empty() {
+        return Ok(None);
+    }
+    // The narrow type leaves room to count on from any index.
+    match text.parse::<u32>() {
+        Ok(index) => Ok(Some(index as usize)),
+        Err(_) => {
+            Err(Report::error(format!("the index annotation `{text}` is not a place in a file")))
+        }
+    }
+}
+
+/// The position, from 0, that an item's id says it had in the function's input.
+pub(super) fn sent_position(item: Node<'_>) -> Option<usize> {
+    let id = ID.both().iter().find_map(|key| annotation(item, key).ok()?.parse::<usize>().ok());
+    id?.checked_sub(1)
+}
+
+/// An item's id, in the data that a script is sent or returns.
 pub fn id_in(item: &Value) -> &str {
-    item.text_at(&["metadata", "annotations", ID[0]])
+    item.text_at(&["metadata", "annotations", ID.current])
 }
 
 /// The bookkeeping that we have no field for.
-pub(super) fn foreign(item: Node<'_>) -> Vec<(String, String)> {
-    let all = item
-        .at(&["metadata", "annotations"])
-        .map(|it| it.fields(Reading::Core))
-        .unwrap_or_default();
-    let foreign = all.into_iter().filter(|(key, _)| {
-        is_bookkeeping(key) && !PATH.contains(&&**key) && !INDEX.contains(&&**key)
-    });
-    foreign
-        .map(|(key, value)| (key.into_owned(), value.text().unwrap_or_default().into_owned()))
-        .collect()
+pub(super) fn unrecognised(item: Node<'_>) -> Vec<(String, String)> {
+    let Some(annotations) = item.at(&["metadata", "annotations"]) else { return Vec::new() };
+    let mut found = Vec::new();
+    for (key, value) in annotations.fields(Reading::Core) {
+        if is_bookkeeping(&key) && !PATH.both().contains(&&*key) && !INDEX.both().contains(&&*key) {
+            found.push((key.into_owned(), value.text().unwrap_or_default().into_owned()));
+        }
+    }
+    found
 }
 
 /// Takes the bookkeeping out of a new resource's text, and with it the maps that held nothing else.
@@ -193,7 +249,10 @@ pub(super) fn remove<'t>(editor: &mut Editor<'t>, root: Node<'t>) -> Result<()> 
             && root.tree().comments_in(Entry::of_value(annotations).extent(parent)).len() > 0
     });
     if ours.len() < all.len() || has_comments {
-        ours.iter().try_for_each(|key| editor.remove_at(&["metadata", "annotations", key]))
+        for key in ours {
+            editor.remove_at(&["metadata", "annotations", key])?;
+        }
+        Ok(())
     } else if metadata.fields(Reading::Core).len() > 1 {
         editor.remove_at(&["metadata", "annotations"])
     } else {
@@ -203,12 +262,17 @@ pub(super) fn remove<'t>(editor: &mut Editor<'t>, root: Node<'t>) -> Result<()> 
 
 /// Takes the bookkeeping out of a returned item. What `original` had of its own comes back: such
 /// annotations, and an `annotations` or `metadata` that was empty.
+///
+/// ```yaml
+/// # Original           # Returned                      # Stripped
+/// metadata:            metadata:                       metadata:
+///   annotations: {}      annotations:                    annotations: {}
+///                          config.k8s.io/id: '1'
+/// ```
 pub(super) fn strip(item: &mut Value, original: Option<Node<'_>>) -> Result<()> {
-    let own = |path: &[&str]| {
-        original
-            .and_then(|root| root.at(path))
-            .map(|node| Value::of(node, Reading::Kubernetes))
-            .transpose()
+    let own = |path: &[&str]| match original.and_then(|root| root.at(path)) {
+        Some(node) => Value::of(node, Reading::Kubernetes).map(Some),
+        None => Ok(None),
     };
     let own_annotations = own(&["metadata", "annotations"])?;
     let Some(metadata) = item.get_mut("metadata").filter(|metadata| metadata.is_map()) else {

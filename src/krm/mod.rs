@@ -3,19 +3,28 @@
 
 mod bookkeeping;
 mod config;
+mod extract;
+mod file;
+mod list;
 mod location;
+mod origin;
 mod receive;
 mod resource;
 mod results;
+mod rewrite;
 mod selector;
 mod send;
 
 pub use crate::diagnostic::Identity;
 pub use bookkeeping::{Envelope, id_in, is_bookkeeping};
 pub use config::config_map;
+pub use file::{CutFrom, DocumentRole, Occupant, ResourceFile};
+pub use list::Returned;
 pub use location::{Location, clean_path, join_path, parent_path};
-pub use receive::{Incoming, Returned, read_list, read_response};
-pub use resource::{Origin, Resource, check_expansion, edit_each};
-pub use results::{Locator, as_result};
+pub use origin::{Locator, Origin};
+pub use receive::{Incoming, read_list, read_response};
+pub use resource::{Resource, check_expansion, edit_each};
+pub use results::{as_result, read_results};
+pub use rewrite::rewrite_files;
 pub use selector::{Selection, Selector};
 pub use send::{Request, write_list, write_stream};

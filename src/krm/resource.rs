@@ -1,16 +1,16 @@
 //! One resource: its text, and beside it all that the runner knows of it.
 
 use std::borrow::Cow;
-
 use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Location;
+use super::{CutFrom, Location, Origin};
 use crate::diagnostic::{Code, Identity, Report, Result};
 use crate::edit::open_end::OpenEnd;
 use crate::edit::{Editor, Layout, new_document};
+use crate::format::{self, DuplicateKeys, Options, PlaceInFile, SeqIndent, Skip};
 use crate::reconcile::reconcile;
 use crate::syntax::{Expansion, Node, Tree};
 use crate::text::Allowance;
@@ -23,41 +23,44 @@ const PARALLEL_FROM: usize = 64;
 pub struct Resource {
     /// Exactly one document, with its `---` and comments as the file has them.
     tree: Arc<Tree<'static>>,
+    /// Where it is to be written.
     pub location: Location,
+    /// Where it was read, for reports. A resource that a function made has none.
     pub origin: Option<Origin>,
-    /// Annotations that another runner put on the resource, and will want back.
-    pub carried: Vec<(String, String)>,
-    /// Set by the runner to follow the resource through one function.
-    pub serial: Option<usize>,
-}
-
-/// Where a resource was read.
-#[derive(Clone, Debug)]
-pub struct Origin {
-    /// The file, as messages name it.
-    pub path: Arc<Path>,
-    pub lines_above: usize,
-    /// Which of the file's documents this is, empty ones counted.
-    pub document: usize,
-    /// The file's habits, for a resource that shows none.
-    pub layout: Layout,
+    /// Which document of which file its text continues, for putting that file together again.
+    pub cut_from: Option<CutFrom>,
+    /// Annotations that another runner, such as kpt, put on the resource and will want back.
+    pub(super) runner_annotations: Vec<(String, String)>,
+    /// Its position in the list before the running step, to which the step's output goes back.
+    pub input_position: Option<usize>,
+    /// Whether the running step's selectors leave out another resource of its file.
+    pub shares_file_with_unselected: bool,
 }
 
 impl Resource {
     /// `tree` must be one document.
-    pub fn new(
-        tree: Tree<'static>,
-        location: Location,
-        origin: Option<Origin>,
-    ) -> Result<Resource> {
+    pub fn new(tree: Tree<'static>, location: Location) -> Result<Resource> {
         if tree.documents().len() != 1 {
             return Err(Report::bug("a document does not stand alone"));
         }
-        Ok(Resource { tree: Arc::new(tree), location, origin, carried: Vec::new(), serial: None })
+        Ok(Resource {
+            tree: Arc::new(tree),
+            location,
+            origin: None,
+            cut_from: None,
+            runner_annotations: Vec::new(),
+            input_position: None,
+            shares_file_with_unselected: false,
+        })
     }
 
     pub fn from_value(value: &Value, location: Location) -> Result<Resource> {
-        Resource::new(new_document(value, Layout::default())?, location, None)
+        Resource::new(new_document(value, Layout::default())?, location)
+    }
+
+    /// Records that its present text stands in the file at `path`, which has `layout`.
+    pub fn set_origin(&mut self, path: Arc<Path>, lines_above: usize, layout: Layout) {
+        self.origin = Some(Origin { path, lines_above, tree: self.tree.clone(), layout });
     }
 
     pub fn tree(&self) -> &Tree<'static> {
@@ -109,12 +112,13 @@ impl Resource {
     /// kustomize's own files need neither a name nor a type.
     fn is_kustomization(root: Node<'_>, path: &str) -> bool {
         let api_version = root.text_at(&["apiVersion"]);
-        matches!(
+        let has_its_name = matches!(
             path.rsplit('/').next(),
             Some("kustomization.yaml" | "kustomization.yml" | "Kustomization")
-        ) && root.is_map()
+        );
+        (has_its_name && root.is_map())
             || api_version.starts_with("kustomize.config.k8s.io")
-            || api_version.is_empty() && root.text_at(&["kind"]) == "Kustomization"
+            || (api_version.is_empty() && root.text_at(&["kind"]) == "Kustomization")
     }
 
     /// Whether a document claims to be a resource. Other YAML is passed over.
@@ -139,11 +143,13 @@ impl Resource {
         Some(self.locate(OpenEnd::of(self.text())?.warning))
     }
 
-    /// Places an error about this resource's text in its file.
+    /// Places an error about this resource's text in its file, as that is on disk.
     pub fn locate(&self, error: Report) -> Report {
+        if error.file.is_some() {
+            return error;
+        }
         match &self.origin {
-            _ if error.file.is_some() => error,
-            Some(origin) => error.below(origin.lines_above).in_file(&origin.path),
+            Some(origin) => origin.locate(error, &self.tree),
             None if self.location.path.is_empty() => error.without_position(),
             None => error.without_position().in_file(self.location.full_path()),
         }
@@ -151,14 +157,24 @@ impl Resource {
 
     /// The same resource with other text, if there is any.
     pub fn with_tree(&self, tree: Option<Tree<'static>>) -> Resource {
-        let tree = tree
-            .filter(|tree| tree.documents().len() == 1)
-            .map_or_else(|| self.tree.clone(), Arc::new);
-        Resource { tree, ..self.clone() }
+        match tree {
+            Some(tree) if tree.documents().len() == 1 => {
+                Resource { tree: Arc::new(tree), ..self.clone() }
+            }
+            _ => self.clone(),
+        }
     }
 
-    pub fn with_serial(&self, serial: usize) -> Resource {
-        Resource { serial: Some(serial), ..self.clone() }
+    /// The resource indented by two spaces, with lists as `seq_indent` says, unless it is one that
+    /// the formatter leaves alone.
+    pub(super) fn reindented(&self, seq_indent: SeqIndent) -> Result<Resource> {
+        if Skip::of(&self.tree).is_some() {
+            return Ok(self.clone());
+        }
+        let duplicate_keys = DuplicateKeys::Allow;
+        let options = Options { seq_indent, duplicate_keys, ..Options::default() };
+        let formatted = format::format_tree(&self.tree, &options, PlaceInFile::WHOLE_FILE);
+        Ok(self.with_tree(formatted.map_err(|error| self.locate(error))?))
     }
 
     fn layout(&self) -> Layout {
@@ -168,7 +184,6 @@ impl Resource {
     /// The resource with the changes that `plan` records, and whatever `plan` returns.
     pub fn edit<T>(
         &self,
-
         plan: impl for<'t> FnOnce(&mut Editor<'t>, Node<'t>) -> Result<T>,
     ) -> Result<(Resource, T)> {
         let mut editor = Editor::new(&self.tree).with_fallback(self.layout());
@@ -187,7 +202,6 @@ impl Resource {
 /// Edits each resource by itself, in parallel if there are many. Of errors, the first wins.
 pub fn edit_each<T: Send>(
     resources: &mut [Resource],
-
     plan: impl for<'t> Fn(&Resource, &mut Editor<'t>, Node<'t>) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let growth = Allowance::default();

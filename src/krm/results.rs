@@ -2,17 +2,23 @@
 
 use indexmap::IndexMap;
 
-use super::{Identity, Resource};
+use super::Identity;
+use super::list::is_list;
 use crate::diagnostic::{Code, Report, Severity, Subject};
 use crate::edit::to_flow_yaml;
-use crate::syntax::Node;
-use crate::text;
+use crate::syntax::{Node, Tree};
 use crate::value::{Reading, Value, deserialize};
 
-/// Reads `results`, in today's form or the older ones. What a function reports never fails a run,
-/// so a part of an unexpected shape is passed over.
-pub(super) fn read_results(results: Node<'_>) -> Vec<Report> {
-    results.get("items").unwrap_or(results).items().map(read_result).collect()
+/// The `results` in a function's output, in today's form or the older ones, whatever else is wrong
+/// with that output. They never fail a run, so a part of an unexpected shape is passed over.
+pub fn read_results(output: &Tree<'_>) -> Vec<Report> {
+    let mut reports = Vec::new();
+    for list in output.roots().filter(|root| is_list(*root)) {
+        if let Some(results) = list.get("results") {
+            reports.extend(results.get("items").unwrap_or(results).items().map(read_result));
+        }
+    }
+    reports
 }
 
 fn read_result(result: Node<'_>) -> Report {
@@ -82,37 +88,4 @@ pub fn as_result(report: &Report) -> Value {
         ("file", Value::sparse_map([("path", Value::string(path)), ("index", index)])),
         ("tags", Value::map(tags.iter().map(|(key, text)| (key, Value::string(text))))),
     ])
-}
-
-/// Makes results about one resource. It counts lines onward, so that many cost no more than one.
-pub struct Locator<'r> {
-    resource: &'r Resource,
-    offset: usize,
-    lines: usize,
-}
-
-impl<'r> Locator<'r> {
-    pub fn new(resource: &'r Resource) -> Locator<'r> {
-        Locator { resource, offset: 0, lines: 0 }
-    }
-
-    /// A result about `node`, or about the whole resource if that is its root.
-    pub fn info(&mut self, node: Node<'_>, message: impl Into<String>) -> Report {
-        let mut report = Report::info(message).coded(Code::Result).in_field(node.path());
-        report.subject.path.clone_from(&self.resource.location.path);
-        report.subject.index = self.resource.location.index.unwrap_or(0);
-        self.place(report, node)
-    }
-
-    /// Gives a report the file and line of `node`'s entry, if the resource came from a file.
-    pub fn place(&mut self, report: Report, node: Node<'_>) -> Report {
-        let Some(origin) = &self.resource.origin else { return report };
-        let offset = node.key().unwrap_or(node).start();
-        if offset < self.offset {
-            (self.offset, self.lines) = (0, 0);
-        }
-        self.lines += text::count_lines(&self.resource.text()[self.offset..offset]);
-        self.offset = offset;
-        report.in_file(&origin.path).on_line(origin.lines_above + self.lines + 1)
-    }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{Envelope, Resource, as_result};
 use crate::diagnostic::{Report, Result};
 use crate::edit::{Layout, Stream, to_yaml, without_markers};
-use crate::format::{self, DuplicateKeys, Options, PlaceInFile, SeqIndent, Skip};
+use crate::format::SeqIndent;
 use crate::syntax::Habits;
 use crate::text::{self, Span};
 use crate::value::{Reading, Value};
@@ -18,7 +18,7 @@ const HEAD: &str = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\n";
 pub struct Request {
     pub text: Arc<str>,
     /// Where each item stands in `text`, so that one which comes back the same is known at once.
-    pub(super) items: Vec<Span>,
+    items: Vec<Span>,
 }
 
 impl Request {
@@ -28,22 +28,36 @@ impl Request {
         config: Option<&Resource>,
         envelope: Envelope<'_>,
     ) -> Result<Request> {
-        let item = |(index, resource): (usize, &Resource)| {
-            nest(
-                &in_kpt_layout(envelope.annotate(resource, Some(index + 1))?)?,
-                "- ",
-                Header::Above,
-            )
+        let prepare = |resource: &Resource, id: Option<usize>, lead: &str| {
+            nest(&in_kpt_layout(envelope.annotate(resource, id)?)?, lead, TopComments::AboveDash)
         };
+        let item = |(position, resource)| prepare(resource, Some(position + 1), "- ");
         let items: Vec<Result<String>> = resources.par_iter().enumerate().map(item).collect();
         let (mut text, items) = list(items.into_iter().collect::<Result<_>>()?);
         if let Some(config) = config {
-            text.extend([
-                "functionConfig:\n",
-                &nest(&in_kpt_layout(envelope.annotate(config, None)?)?, "  ", Header::Above)?,
-            ]);
+            text.extend(["functionConfig:\n", &prepare(config, None, "  ")?]);
         }
         Ok(Request { text: text.into(), items })
+    }
+
+    pub(super) fn item_text(&self, position: usize) -> &str {
+        &self.text[self.items[position].clone()]
+    }
+
+    /// Whether `reply` is this request, broken off inside an item. Such a reply is often good YAML.
+    ///
+    /// One that ends between items, or lacks only the request's last lines, may be a deletion.
+    pub fn is_cut_short_in(&self, reply: &[u8]) -> bool {
+        let Some(rest) = self.text.as_bytes().strip_prefix(reply) else { return false };
+        let end = reply.len();
+        let Some(item) = self.items.iter().find(|item| item.start < end && end < item.end) else {
+            return false;
+        };
+        if rest[..item.end - end].trim_ascii().is_empty() {
+            return false;
+        }
+        let ends_inside_line = !reply.ends_with(b"\n") && !rest.starts_with(b"\n");
+        ends_inside_line || item.end < self.text.len()
     }
 }
 
@@ -56,11 +70,11 @@ pub fn write_list(
 ) -> Result<String> {
     let items: Vec<Result<String>> = resources
         .par_iter()
-        .map(|resource| nest(&envelope.annotate(resource, None)?, "- ", Header::Inside))
+        .map(|resource| nest(&envelope.annotate(resource, None)?, "- ", TopComments::AfterDash))
         .collect();
     let mut text = list(items.into_iter().collect::<Result<_>>()?).0;
     if let Some(config) = config {
-        text.extend(["functionConfig:\n", &nest(config, "  ", Header::Inside)?]);
+        text.extend(["functionConfig:\n", &nest(config, "  ", TopComments::AfterDash)?]);
     }
     if !results.is_empty() {
         text.push_str(&to_yaml(
@@ -80,11 +94,11 @@ pub fn write_stream(resources: &[Resource]) -> Result<String> {
 fn list(items: Vec<String>) -> (String, Vec<Span>) {
     let mut text = String::with_capacity(items.iter().map(String::len).sum::<usize>() + 256);
     text.extend([HEAD, if items.is_empty() { "items: []\n" } else { "items:\n" }]);
-    let mut push = |item: String| {
+    let mut spans = Vec::with_capacity(items.len());
+    for item in items {
+        spans.push(text.len()..text.len() + item.len());
         text.push_str(&item);
-        text.len() - item.len()..text.len()
-    };
-    let spans = items.into_iter().map(&mut push).collect();
+    }
     (text, spans)
 }
 
@@ -93,50 +107,42 @@ fn in_kpt_layout(resource: Resource) -> Result<Resource> {
     if Layout::default().following(&habits) == Layout::default() {
         return Ok(resource);
     }
-    relaid(&resource, Options { seq_indent: SeqIndent::Compact, ..Options::default() })
-}
-
-/// The resource formatted with `options`, unless it is one that the formatter leaves alone.
-pub(super) fn relaid(resource: &Resource, options: Options) -> Result<Resource> {
-    if Skip::of(resource.tree()).is_some() {
-        return Ok(resource.clone());
-    }
-    let options = Options { duplicate_keys: DuplicateKeys::Allow, ..options };
-    let formatted = format::format_tree(resource.tree(), &options, PlaceInFile::WHOLE_FILE);
-    Ok(resource.with_tree(formatted.map_err(|error| resource.locate(error))?))
+    resource.reindented(SeqIndent::Compact)
 }
 
 /// Where the comments on top of a resource go in a list.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Header {
-    /// Above the dash, where they belong to the item, so that a function's change to them is seen.
-    Above,
-    /// After the dash, where kpt looks for them. If it finds none there, it adds its own copy.
-    Inside,
+enum TopComments {
+    /// There they belong to the item, so that a function's change to them is seen.
+    AboveDash,
+    /// There kpt looks for them. If it finds none, it adds its own copy.
+    AfterDash,
 }
 
 /// A resource's text two columns to the right, with `lead` before its first token.
-fn nest(resource: &Resource, lead: &str, header: Header) -> Result<String> {
-    let (tree, root) = (resource.tree(), resource.root());
+///
+/// ```yaml
+/// # Before        # `AboveDash`      # `AfterDash`
+/// ---             # the job          - # the job
+/// # the job       - kind: Job          kind: Job
+/// kind: Job
+/// ```
+fn nest(resource: &Resource, lead: &str, comments: TopComments) -> Result<String> {
     // A tag handle means nothing away from its directive.
-    let bare = match tree.has_tag_directive() {
-        true => text::within_limit(to_yaml(
-            &Value::with_comments(root, Reading::Kubernetes)?,
-            Layout::default(),
-        ))?
-        .into(),
-        false => without_markers(tree),
+    let bare = if resource.tree().has_tag_directive() {
+        let value = Value::with_comments(resource.root(), Reading::Kubernetes)?;
+        text::within_limit(to_yaml(&value, Layout::default()))?.into()
+    } else {
+        without_markers(resource.tree())
     };
     let mut nested = String::with_capacity(bare.len() + bare.len() / 8);
     let mut lead = Some(lead);
     for line in bare.lines().skip_while(|line| text::is_blank(line)) {
-        match lead {
+        if lead.is_some() && comments == TopComments::AboveDash && text::is_blank_or_comment(line) {
             // In the margin, it cannot fall into the item above.
-            Some(_) if header == Header::Above && text::is_blank_or_comment(line) => {
-                nested.push_str(line.trim_start())
-            }
-            _ if line.is_empty() => {}
-            _ => nested.extend([lead.take().unwrap_or("  "), line]),
+            nested.push_str(line.trim_start());
+        } else if !line.is_empty() {
+            nested.extend([lead.take().unwrap_or("  "), line]);
         }
         nested.push('\n');
     }

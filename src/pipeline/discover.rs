@@ -10,6 +10,7 @@ use crate::files;
 
 pub(super) const KPTFILE: &str = "Kptfile";
 
+/// What a folder is read for, which decides the files and documents that count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     /// Resources by package. A subpackage counts even where its parent's `.krmignore` hides it.
@@ -20,7 +21,7 @@ pub enum Scope {
     Documents,
 }
 
-pub(super) struct Found {
+pub(super) struct ListedFile {
     /// From the root, as the system spells it.
     pub relative: PathBuf,
     /// The index of its package.
@@ -32,7 +33,7 @@ pub(super) struct Listing {
     /// Each package's folder from the root, parents first. The root is the first.
     pub packages: Vec<String>,
     /// In byte order of each folder's entries.
-    pub files: Vec<Found>,
+    pub files: Vec<ListedFile>,
 }
 
 /// A folder that the walk is inside.
@@ -66,7 +67,7 @@ pub(super) fn list(root: &Path, scope: Scope) -> Result<Listing> {
                 && is_read(relative, scope)
                 && (entry.file_type().is_file() || links_to_file(entry.path()))
             {
-                listing.files.push(Found { relative: relative.to_owned(), package });
+                listing.files.push(ListedFile { relative: relative.to_owned(), package });
             }
         } else if (!is_root && entry.file_name() == ".git")
             || (is_ignored && scope != Scope::Render)

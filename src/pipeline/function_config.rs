@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::diagnostic::{Report, Result};
 use crate::edit::{Layout, Stream};
-use crate::krm::{Location, Origin, Resource};
+use crate::krm::{Location, Resource};
 use crate::{files, syntax};
 
 pub fn read_config_file(path: &Path) -> Result<Resource> {
@@ -15,11 +15,7 @@ pub fn read_config_file(path: &Path) -> Result<Resource> {
     let (Some(document), None) = (documents.next(), documents.next()) else {
         return Err(Report::error("this file must hold exactly one YAML document").in_file(path));
     };
-    let origin = Origin {
-        path: path.into(),
-        lines_above: document.lines_above,
-        document: 0,
-        layout: Layout::default(),
-    };
-    Resource::new(document.detach()?, Location::default(), Some(origin))
+    let mut config = Resource::new(document.detach()?, Location::default())?;
+    config.set_origin(path.into(), document.lines_above, Layout::default());
+    Ok(config)
 }

@@ -2,18 +2,20 @@
 
 use std::time::Duration;
 
-use super::StepKind;
-use crate::diagnostic::{Report, Result, Severity};
+use super::{PipelineStep, Program, StepKind};
+use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::edit::{Layout, to_yaml};
 use crate::functions::Log;
 use crate::krm::{Resource, as_result};
-use crate::value::Value;
+use crate::value::{Reading, Value};
 
 pub struct Record {
     pub kind: StepKind,
     pub name: String,
-    /// `image` or `exec`, and the resolved reference or the command.
-    pub program: (&'static str, String),
+    /// `image` or `exec`.
+    program_key: &'static str,
+    /// The resolved reference, or the command.
+    pub program: String,
     pub log: Log,
     pub elapsed: Duration,
     pub error: Option<Report>,
@@ -22,49 +24,70 @@ pub struct Record {
 }
 
 impl Record {
+    /// The record of a step that has yet to run.
+    pub(super) fn new(step: &PipelineStep) -> Record {
+        let (program_key, program) = match &step.program {
+            Program::Image { reference, .. } => ("image", reference.clone()),
+            Program::Exec(command) => ("exec", command.clone()),
+        };
+        Record {
+            kind: step.kind,
+            name: step.name.clone(),
+            program_key,
+            program,
+            log: Log::default(),
+            elapsed: Duration::ZERO,
+            error: None,
+            function_passed: None,
+        }
+    }
+
+    /// What messages call the step.
+    pub(super) fn label(&self) -> &str {
+        if self.name.is_empty() { &self.program } else { &self.name }
+    }
+
     fn exit_code(&self) -> i32 {
         self.log.exit_code.unwrap_or(i32::from(self.error.is_some()))
     }
 
     /// The function's findings, and its error unless it was a program that reported for itself.
     pub fn findings(&self) -> Vec<Report> {
-        let error = self
-            .error
-            .as_ref()
-            .filter(|_| self.log.exit_code.is_none() && self.function_passed == Some(false));
-        self.log
-            .results
-            .iter()
-            .cloned()
-            .chain(error.map(|error| Report::error(&error.message)))
-            .collect()
+        let mut findings = self.log.results.clone();
+        if let Some(error) = &self.error
+            && self.function_passed == Some(false)
+            && self.log.exit_code.is_none()
+        {
+            findings.push(Report::error(&error.message));
+        }
+        findings
     }
 
-    fn to_value(&self, is_status: bool) -> Value {
-        let findings = self.findings();
-        let errors =
-            findings.iter().filter(|finding| is_status && finding.severity == Severity::Error);
+    /// An item of `results.yaml`, which tells only of the function, and not of our checks after it.
+    fn to_results_item(&self) -> Value {
+        let exit_code = if self.function_passed == Some(true) { 0 } else { self.exit_code() };
         Value::sparse_map([
-            ("name", Value::string(if is_status { &self.name } else { "" })),
-            (self.program.0, Value::string(&self.program.1)),
-            (
-                "executionError",
-                Value::string(
-                    self.error
-                        .as_ref()
-                        .filter(|_| is_status && self.function_passed != Some(false))
-                        .map_or("", |error| &error.message),
-                ),
-            ),
+            (self.program_key, Value::string(&self.program)),
             ("stderr", Value::string(&self.log.stderr)),
-            (
-                "exitCode",
-                Value::plain(if is_status || self.function_passed != Some(true) {
-                    self.exit_code()
-                } else {
-                    0
-                }),
-            ),
+            ("exitCode", Value::plain(exit_code)),
+            ("results", Value::seq(self.findings().iter().map(as_result))),
+        ])
+    }
+
+    /// A step in a Kptfile's `status`.
+    fn to_status_step(&self) -> Value {
+        let execution_error = match &self.error {
+            Some(error) if self.function_passed != Some(false) => error.message.as_str(),
+            _ => "",
+        };
+        let findings = self.findings();
+        let errors = findings.iter().filter(|finding| finding.severity == Severity::Error);
+        Value::sparse_map([
+            ("name", Value::string(&self.name)),
+            (self.program_key, Value::string(&self.program)),
+            ("executionError", Value::string(execution_error)),
+            ("stderr", Value::string(&self.log.stderr)),
+            ("exitCode", Value::plain(self.exit_code())),
             ("results", Value::seq(findings.iter().map(as_result))),
             ("errorResults", Value::seq(errors.map(as_result))),
         ])
@@ -73,17 +96,13 @@ impl Record {
 
 /// The text of `results.yaml`.
 pub fn results_file(records: &[Record]) -> String {
+    let have_all_passed = records.iter().all(|record| record.function_passed == Some(true));
     let list = Value::sparse_map([
         ("apiVersion", Value::string("kpt.dev/v1")),
         ("kind", Value::string("FunctionResultList")),
         ("metadata", Value::map([("name", Value::string("fnresults"))])),
-        (
-            "exitCode",
-            Value::plain(u8::from(
-                records.iter().any(|record| record.function_passed != Some(true)),
-            )),
-        ),
-        ("items", Value::seq(records.iter().map(|record| record.to_value(false)))),
+        ("exitCode", Value::plain(if have_all_passed { 0 } else { 1 })),
+        ("items", Value::seq(records.iter().map(Record::to_results_item))),
     ]);
     to_yaml(&list, Layout { indent: 2, wide_lists: true })
 }
@@ -95,43 +114,54 @@ pub fn with_status(
     records: &[Record],
     error: Option<&Report>,
 ) -> Result<Resource> {
-    let mut wanted = kptfile.value()?;
-    let condition = Value::sparse_map([
-        ("type", Value::string("Rendered")),
-        ("status", Value::string(if error.is_some() { "False" } else { "True" })),
-        ("reason", Value::string(if error.is_some() { "RenderFailed" } else { "RenderSuccess" })),
-        ("message", Value::string(error.map_or("", |error| &error.message))),
-    ]);
-    let others = wanted
-        .at(&["status", "conditions"])
-        .map(Value::items)
-        .unwrap_or_default()
-        .iter()
-        .filter(|it| it.text_at(&["type"]) != "Rendered");
-    let steps = |kind: StepKind| {
-        Value::seq(
-            records.iter().filter(|record| record.kind == kind).map(|record| record.to_value(true)),
-        )
+    let (status, reason, message) = match error {
+        Some(error) => ("False", "RenderFailed", error.message.as_str()),
+        None => ("True", "RenderSuccess", ""),
     };
-    let summary = records.iter().filter_map(|record| {
-        let cause = record
-            .log
-            .exit_code
-            .map_or(record.error.as_ref()?.message.clone(), |code| format!("exit code {code}"));
-        Some(format!(
-            "{}: {cause}",
-            if record.name.is_empty() { &record.program.1 } else { &record.name }
-        ))
-    });
-    let render_status = Value::sparse_map([
-        ("mutationSteps", steps(StepKind::Mutator)),
-        ("validationSteps", steps(StepKind::Validator)),
-        ("errorSummary", Value::string(summary.collect::<Vec<_>>().join("\n"))),
-    ]);
+    let mut conditions = other_conditions(kptfile)?;
+    conditions.push(Value::sparse_map([
+        ("type", Value::string("Rendered")),
+        ("status", Value::string(status)),
+        ("reason", Value::string(reason)),
+        ("message", Value::string(message)),
+    ]));
     let status = Value::sparse_map([
-        ("conditions", Value::seq(others.cloned().chain([condition]))),
-        ("renderStatus", render_status),
+        ("conditions", Value::seq(conditions)),
+        ("renderStatus", render_status(records)),
     ]);
+    let mut wanted = kptfile.value()?;
     wanted.set(&["status"], status);
     kptfile.with_value(&wanted)
+}
+
+/// The conditions that are not a render's, and so must stay.
+fn other_conditions(kptfile: &Resource) -> Result<Vec<Value>> {
+    let Some(list) = kptfile.root().at(&["status", "conditions"]) else { return Ok(Vec::new()) };
+    // A step may have written this since the Kptfile was checked.
+    if !list.is_seq() && !list.is_null() {
+        let error = list.error("`status.conditions` must be a list");
+        return Err(kptfile.locate(error.coded(Code::Kptfile)));
+    }
+    let others = list.items().filter(|it| it.text_at(&["type"]) != "Rendered");
+    let values = others.map(|it| Value::of(it, Reading::Kubernetes));
+    values.collect::<Result<_>>().map_err(|error| kptfile.locate(error))
+}
+
+fn render_status(records: &[Record]) -> Value {
+    let steps = |kind: StepKind| {
+        Value::seq(records.iter().filter(|it| it.kind == kind).map(Record::to_status_step))
+    };
+    let mut failures = Vec::new();
+    for record in records {
+        let Some(error) = &record.error else { continue };
+        failures.push(match record.log.exit_code {
+            Some(code) => format!("{}: exit code {code}", record.label()),
+            None => format!("{}: {}", record.label(), error.message),
+        });
+    }
+    Value::sparse_map([
+        ("mutationSteps", steps(StepKind::Mutator)),
+        ("validationSteps", steps(StepKind::Validator)),
+        ("errorSummary", Value::string(failures.join("\n"))),
+    ])
 }

@@ -8,7 +8,7 @@ use super::runner::check_input;
 use super::{Event, Failure, Package, PipelineStep, Program, Runner, StepConfig, read_config_file};
 use crate::diagnostic::{Report, Result};
 use crate::files;
-use crate::krm::{Resource, clean_path, config_map, join_path, parent_path};
+use crate::krm::{Location, Resource, clean_path, config_map, join_path, parent_path};
 
 pub struct Rendered {
     /// After a failure, the resources as the last good step left them.
@@ -18,6 +18,9 @@ pub struct Rendered {
     pub saves_on_failure: bool,
     pub package_count: usize,
 }
+
+/// The root package's place among the members.
+const ROOT: usize = 0;
 
 /// One package among those of a render.
 struct Member<'p> {
@@ -39,37 +42,31 @@ pub fn render(package: &Package, runner: &mut Runner<'_>, allows_exec: bool) -> 
         .map_err(|error| files::io_error("read it", &package.root, &error))?;
     runner.root = Some(slashed(&absolute));
     let mut members = load(package, &absolute.file_name().unwrap_or_default().to_string_lossy())?;
-    let mut steps = members.iter().flat_map(|member| &member.kptfile.steps);
-    if let Some(step) = steps.find(|step| matches!(step.program, Program::Exec(_)) && !allows_exec)
-    {
-        return Err(step.locate(Report::error(
-            "must run with `--allow-exec` option to allow running function binaries",
-        )));
-    }
-    let (order, outcome) = match members[0].kptfile.is_breadth_first {
-        true => {
-            let order = level_order(&members);
-            let outcome =
-                order.iter().try_for_each(|&index| breadth_first(&mut members, index, runner));
-            (order, outcome)
+    for step in members.iter().flat_map(|member| &member.kptfile.steps) {
+        if matches!(step.program, Program::Exec(_)) && !allows_exec {
+            let message = "must run with `--allow-exec` option to allow running function binaries";
+            return Err(step.locate(Report::error(message)));
         }
-        false => (pre_order(&members, 0), depth_first(&mut members, 0, runner)),
+    }
+    let (order, outcome) = if members[ROOT].kptfile.is_breadth_first {
+        (level_order(&members), breadth_first(&mut members, runner))
+    } else {
+        (pre_order(&members, ROOT), depth_first(&mut members, ROOT, runner))
     };
-    let resources =
-        order.into_iter().flat_map(|index| std::mem::take(&mut members[index].resources)).collect();
+    let resources = take_resources(&mut members, &order);
     Ok(Rendered {
         resources,
         failure: outcome.err(),
-        saves_on_failure: members[0].kptfile.saves_on_failure,
+        saves_on_failure: members[ROOT].kptfile.saves_on_failure,
         package_count: members.len(),
     })
 }
 
 fn load<'p>(package: &'p Package, root_name: &str) -> Result<Vec<Member<'p>>> {
     let mut resources: HashMap<&str, Vec<Resource>> = HashMap::default();
-    package.resources.iter().for_each(|resource| {
-        resources.entry(&resource.location.package).or_default().push(resource.clone())
-    });
+    for resource in &package.resources {
+        resources.entry(&resource.location.package).or_default().push(resource.clone());
+    }
     let mut members: Vec<Member<'p>> = Vec::new();
     let mut indexes: HashMap<&str, usize> = HashMap::default();
     for (index, folder) in package.folders.iter().enumerate() {
@@ -79,33 +76,35 @@ fn load<'p>(package: &'p Package, root_name: &str) -> Result<Vec<Member<'p>>> {
             Some(kptfile) => Kptfile::read(kptfile)?,
             None => Kptfile::read(&read_config_file(&package.root.join(folder).join(KPTFILE))?)?,
         };
-        let configs = kptfile
-            .steps
-            .iter()
-            .map(|step| {
-                initial_config(package, folder, step, &resources)
-                    .map_err(|error| step.locate(error))
-            })
-            .collect::<Result<_>>()?;
+        let mut configs = Vec::new();
+        for step in &kptfile.steps {
+            let config = initial_config(package, folder, step, &resources);
+            configs.push(config.map_err(|error| step.locate(error))?);
+        }
         let mut label = root_name.to_owned();
-        let mut above = std::iter::successors(Some(parent_path(folder)), |it| {
-            Some(parent_path(it)).filter(|_| !it.is_empty())
-        });
-        if let Some(&parent) = above.find_map(|it| indexes.get(it)) {
+        if let Some(parent) = enclosing_package(folder, &indexes) {
             members[parent].children.push(index);
-            label = format!(
-                "{}/{}",
-                members[parent].label,
-                folder.rsplit('/').next().unwrap_or_default()
-            );
+            let name = folder.rsplit('/').next().unwrap_or_default();
+            label = format!("{}/{name}", members[parent].label);
         }
         indexes.insert(folder, index);
         members.push(Member { folder, label, kptfile, configs, children: Vec::new(), resources });
     }
-    members
-        .iter_mut()
-        .for_each(|member| member.children.sort_by_key(|&child| &package.folders[child]));
+    for member in &mut members {
+        member.children.sort_by_key(|&child| &package.folders[child]);
+    }
     Ok(members)
+}
+
+/// The nearest package above `folder`, among `packages`, which are by folder.
+fn enclosing_package(mut folder: &str, packages: &HashMap<&str, usize>) -> Option<usize> {
+    while !folder.is_empty() {
+        folder = parent_path(folder);
+        if let Some(&index) = packages.get(folder) {
+            return Some(index);
+        }
+    }
+    None
 }
 
 fn initial_config(
@@ -125,16 +124,17 @@ fn initial_config(
     let real = file.canonicalize().map_err(|_| {
         invalid("does not exist").suggest(&path, own.iter().map(|it| &*it.location.path))
     })?;
-    if !package.root.canonicalize().is_ok_and(|root| {
-        real.strip_prefix(root).is_ok_and(|inside| !files::is_in_git_folder(inside))
-    }) {
+    let root = package.root.canonicalize().unwrap_or_else(|_| package.root.clone());
+    if !real.strip_prefix(root).is_ok_and(|inside| !files::is_in_git_folder(inside)) {
         return Err(invalid("is a link to a file outside the package"));
     }
     match own.iter().filter(|resource| resource.location.path == path).collect::<Vec<_>>()[..] {
         [config] => config.check().map(|()| Some(config.clone())),
         [] => {
             read_config_file(&file)?.check()?;
-            Err(invalid("is not one of this package's resources").help("it must not be in a subpackage or in .krmignore, and must be a .yaml, .yml or .json file"))
+            let help = "it must not be in a subpackage or in .krmignore, \
+                        and must be a .yaml, .yml or .json file";
+            Err(invalid("is not one of this package's resources").help(help))
         }
         _ => Err(invalid("must hold exactly one resource")),
     }
@@ -150,7 +150,7 @@ fn pre_order(members: &[Member<'_>], index: usize) -> Vec<usize> {
 }
 
 fn level_order(members: &[Member<'_>]) -> Vec<usize> {
-    let (mut order, mut next) = (vec![0], 0);
+    let (mut order, mut next) = (vec![ROOT], 0);
     while let Some(&index) = order.get(next) {
         order.extend(&members[index].children);
         next += 1;
@@ -165,32 +165,38 @@ fn depth_first(
     runner: &mut Runner<'_>,
 ) -> Result<(), Failure> {
     let children = members[index].children.clone();
-    children.iter().try_for_each(|&child| depth_first(members, child, runner))?;
-    for child in children {
-        let output = std::mem::take(&mut members[child].resources);
-        members[index].resources.extend(output);
+    for &child in &children {
+        depth_first(members, child, runner)?;
     }
+    let output = take_resources(members, &children);
+    members[index].resources.extend(output);
     run_pipeline(&mut members[index], runner)
 }
 
-/// Runs one pipeline over all that is below it, and deals the output back to the packages.
-fn breadth_first(
-    members: &mut [Member<'_>],
-    index: usize,
-    runner: &mut Runner<'_>,
-) -> Result<(), Failure> {
-    let below = pre_order(members, index);
-    members[index].resources =
-        below.iter().flat_map(|&member| std::mem::take(&mut members[member].resources)).collect();
-    let outcome = run_pipeline(&mut members[index], runner);
-    let owners: HashMap<&str, usize> =
-        below.iter().map(|&member| (members[member].folder, member)).collect();
-    for resource in std::mem::take(&mut members[index].resources) {
-        members[owners.get(&*resource.location.package).copied().unwrap_or(index)]
-            .resources
-            .push(resource);
+/// Runs each pipeline, the root's first, over all that is below it, and deals the output back to
+/// the packages.
+fn breadth_first(members: &mut [Member<'_>], runner: &mut Runner<'_>) -> Result<(), Failure> {
+    for index in level_order(members) {
+        let below = pre_order(members, index);
+        members[index].resources = take_resources(members, &below);
+        let outcome = run_pipeline(&mut members[index], runner);
+        let owners: HashMap<&str, usize> =
+            below.iter().map(|&member| (members[member].folder, member)).collect();
+        for resource in std::mem::take(&mut members[index].resources) {
+            let owner = owners.get(&*resource.location.package).copied().unwrap_or(index);
+            members[owner].resources.push(resource);
+        }
+        outcome?;
     }
-    outcome
+    Ok(())
+}
+
+fn take_resources(members: &mut [Member<'_>], indexes: &[usize]) -> Vec<Resource> {
+    let mut resources = Vec::new();
+    for &index in indexes {
+        resources.append(&mut members[index].resources);
+    }
+    resources
 }
 
 fn run_pipeline(member: &mut Member<'_>, runner: &mut Runner<'_>) -> Result<(), Failure> {
@@ -199,15 +205,15 @@ fn run_pipeline(member: &mut Member<'_>, runner: &mut Runner<'_>) -> Result<(), 
         check_input(&member.resources)?;
     }
     for (step, initial) in member.kptfile.steps.iter().zip(&member.configs) {
-        // A config file is a resource like any other, so earlier steps may have changed it.
-        let is_current = |resource: &&Resource| {
-            initial.as_ref().is_some_and(|it| {
-                (&it.location.package, &it.location.path)
-                    == (&resource.location.package, &resource.location.path)
-            })
-        };
-        let config = member.resources.iter().find(is_current).or(initial.as_ref()).cloned();
+        let config = initial.as_ref().map(|config| current_version(config, &member.resources));
         runner.run(step, config.as_ref(), member.folder, &mut member.resources)?;
     }
     Ok(())
+}
+
+/// A config file is a resource like any other, so earlier steps may have changed it.
+fn current_version(config: &Resource, resources: &[Resource]) -> Resource {
+    let Location { package, path, .. } = &config.location;
+    let is_it = |it: &&Resource| it.location.package == *package && it.location.path == *path;
+    resources.iter().find(is_it).unwrap_or(config).clone()
 }

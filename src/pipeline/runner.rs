@@ -4,10 +4,11 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashSet;
 
+use super::locations::{check_locations_differ, settle_locations};
 use super::{PipelineStep, Program, Record, StepKind};
 use crate::diagnostic::{Code, Report, Result};
 use crate::functions::{Call, Exec, ImageOptions, Log, Stage, resolve_image};
-use crate::krm::{Envelope, Resource, clean_path, join_path, parent_path};
+use crate::krm::{Envelope, Resource};
 
 #[derive(Clone, Debug)]
 pub struct RunOptions {
@@ -66,28 +67,8 @@ impl<'a> Runner<'a> {
         package: &str,
         resources: &mut Vec<Resource>,
     ) -> Result<(), Failure> {
-        let program = match &step.program {
-            Program::Image { reference, .. } => ("image", reference.clone()),
-            Program::Exec(command) => ("exec", command.clone()),
-        };
-        let mut record = Record {
-            kind: step.kind,
-            name: step.name.clone(),
-            program,
-            log: Log::default(),
-            elapsed: Duration::ZERO,
-            error: None,
-            function_passed: None,
-        };
-        let stage: Result<Box<dyn Stage>> = match &step.program {
-            Program::Exec(command) => Exec::new(command).map(|exec| Box::new(exec) as _),
-            Program::Image { reference, tag } => {
-                resolve_image(reference, tag, &self.options.images).map(|(stage, image)| {
-                    record.program.1 = image.to_string();
-                    stage
-                })
-            }
-        };
+        let mut record = Record::new(step);
+        let stage = self.stage_of(step, &mut record);
         let outcome = match stage {
             Ok(stage) => self.run_stage(&*stage, step, config, package, resources, &mut record),
             Err(error) => Err(Failure::Job(step.locate(error))),
@@ -95,6 +76,18 @@ impl<'a> Runner<'a> {
         record.error = outcome.as_ref().err().map(|failure| failure.diagnostic().clone());
         self.records.push(record);
         outcome
+    }
+
+    /// Finds the step's function, and notes in `record` which image that came to be.
+    fn stage_of(&self, step: &PipelineStep, record: &mut Record) -> Result<Box<dyn Stage>> {
+        match &step.program {
+            Program::Exec(command) => Ok(Box::new(Exec::new(command)?)),
+            Program::Image { reference, tag } => {
+                let (stage, image) = resolve_image(reference, tag, &self.options.images)?;
+                record.program = image.to_string();
+                Ok(stage)
+            }
+        }
     }
 
     fn run_stage(
@@ -109,128 +102,96 @@ impl<'a> Runner<'a> {
         let envelope = self.root.as_deref().map_or(Envelope::Flat, Envelope::Packages);
         let is_selected: Vec<bool> =
             resources.iter().map(|resource| step.selection.includes(resource, &envelope)).collect();
-        let selected = resources.iter().enumerate().filter(|(serial, _)| is_selected[*serial]);
-        let mut working: Vec<Resource> =
-            selected.map(|(serial, resource)| resource.with_serial(serial)).collect();
+        let mut working = select(resources, &is_selected);
         check_input(&working)?;
 
-        let selected = Some(working.len()).filter(|_| !step.selection.is_everything());
-        (self.observer)(Event::Started { program: &record.program.1, selected });
+        let selected = if step.selection.is_everything() { None } else { Some(working.len()) };
+        (self.observer)(Event::Started { program: &record.program, selected });
         let started = Instant::now();
         let mut call =
             Call { config, envelope, package, timeout: self.options.timeout, log: Log::default() };
         let outcome = stage.run(&mut working, &mut call);
         record.function_passed = Some(outcome.is_ok());
         let outcome = outcome.and_then(|()| {
-            working
-                .iter()
-                .try_for_each(Resource::check)
-                .map_err(|error| error.prefixed("in the function's output, a "))?;
-            let mut merged =
-                if selected.is_some() { merge(resources, &is_selected, working) } else { working };
-            settle_locations(&mut merged, config, self.root.is_some())?;
-            check_places_differ(&merged)?;
-            Ok(merged)
+            check_output(&working)?;
+            if selected.is_some() {
+                working = merge_back(resources, &is_selected, working);
+            }
+            settle_locations(&mut working, config, self.root.is_some())?;
+            check_locations_differ(&working)?;
+            Ok(working)
         });
         let outcome = outcome.map_err(|error| {
-            step.locate(error.coded(Code::Function).prefixed(&format!(
-                "step `{}` failed: ",
-                if step.name.is_empty() { &record.program.1 } else { &step.name }
-            )))
+            let prefix = format!("step `{}` failed: ", record.label());
+            step.locate(error.coded(Code::Function).prefixed(&prefix))
         });
-        (record.log, record.elapsed, record.error) =
-            (call.log, started.elapsed(), outcome.as_ref().err().cloned());
+        record.log = call.log;
+        record.elapsed = started.elapsed();
+        record.error = outcome.as_ref().err().cloned();
         (self.observer)(Event::Finished(record));
-        let merged = outcome.map_err(Failure::Function)?;
+        let output = outcome.map_err(Failure::Function)?;
         if step.kind == StepKind::Mutator {
-            *resources = merged;
+            *resources = output;
         }
         Ok(())
     }
 }
 
 pub(super) fn check_input(resources: &[Resource]) -> Result<()> {
-    resources
-        .iter()
-        .try_for_each(Resource::check)
-        .map_err(|error| error.help("complete it, or list its file in .krmignore"))
-}
-
-/// The old list in its old order, each selected resource replaced by what became of it, and then
-/// the new ones.
-fn merge(old: &[Resource], is_selected: &[bool], output: Vec<Resource>) -> Vec<Resource> {
-    let mut slots: Vec<Option<Resource>> = old
-        .iter()
-        .zip(is_selected)
-        .map(|(resource, is_selected)| (!is_selected).then(|| resource.clone()))
-        .collect();
-    for resource in output {
-        match resource.serial.and_then(|serial| slots.get_mut(serial)).filter(|slot| slot.is_none())
-        {
-            Some(slot) => *slot = Some(resource),
-            None => slots.push(Some(resource)),
-        }
-    }
-    slots.into_iter().flatten().collect()
-}
-
-/// Gives each new resource a file, and refuses places that are outside the package.
-/// With `rebases`, an absolute path counts from the package's folder.
-pub fn settle_locations(
-    resources: &mut [Resource],
-    config: Option<&Resource>,
-    rebases: bool,
-) -> Result<()> {
-    let folder = config.map_or("", |config| parent_path(&config.location.path));
-    let folder =
-        if folder.rsplit('/').next() == Some("functions") { parent_path(folder) } else { folder };
-    for resource in resources.iter_mut() {
-        if resource.location.path.is_empty() {
-            let identity = resource.identity();
-            resource.location.path = join_path(
-                folder,
-                &format!(
-                    "{}/{}_{}.yaml",
-                    identity.namespace,
-                    identity.kind.to_lowercase(),
-                    identity.name
-                ),
-            );
-        }
-        let path = &resource.location.path;
-        let clean = clean_path(path);
-        let escapes = clean.is_empty()
-            || clean.split(['/', '\\']).any(|part| part == "..")
-            || !rebases && path.starts_with('/');
-        if escapes || resource.location.package.starts_with("..") {
-            return Err(Report::error(format!(
-                "function must not modify resources outside of package: resource has path {path}"
-            )));
-        }
-        if clean.split(['/', '\\']).any(|part| part.eq_ignore_ascii_case(".git")) {
-            return Err(Report::error(format!(
-                "function must not write into .git: resource has path {path}"
-            )));
-        }
-        resource.location.path = clean;
+    for resource in resources {
+        resource
+            .check()
+            .map_err(|error| error.help("complete it, or list its file in .krmignore"))?;
     }
     Ok(())
 }
 
-fn check_places_differ(resources: &[Resource]) -> Result<()> {
-    let mut taken = HashSet::default();
-    match resources
-        .iter()
-        .map(|resource| &resource.location)
-        .find(|location| !taken.insert(*location))
-    {
-        None => Ok(()),
-        Some(location) => {
-            let index = location.index.map(|index| index.to_string()).unwrap_or_default();
-            Err(Report::error(format!(
-                "resource at path \"{}\" and index \"{index}\" already exists",
-                location.path
-            )))
+fn check_output(resources: &[Resource]) -> Result<()> {
+    for resource in resources {
+        resource.check().map_err(|error| error.prefixed("in the function's output, a "))?;
+    }
+    Ok(())
+}
+
+/// A step's input: copies of the selected resources, each knowing where it stood.
+fn select(resources: &[Resource], is_selected: &[bool]) -> Vec<Resource> {
+    let mut files_with_unselected = HashSet::default();
+    for (Resource { location, .. }, &is_selected) in resources.iter().zip(is_selected) {
+        if !is_selected {
+            files_with_unselected.insert((&location.package, &location.path));
         }
     }
+    let mut selected = Vec::new();
+    for (position, resource) in resources.iter().enumerate() {
+        if is_selected[position] {
+            let file = (&resource.location.package, &resource.location.path);
+            let mut copy = resource.clone();
+            copy.input_position = Some(position);
+            copy.shares_file_with_unselected = files_with_unselected.contains(&file);
+            selected.push(copy);
+        }
+    }
+    selected
+}
+
+/// The old list in its old order, each selected resource replaced by what became of it, and then
+/// the new ones.
+///
+/// ```text
+/// old       a  b  c  d     of which b and d are selected
+/// output    e  d'
+/// merged    a  c  d' e
+/// ```
+fn merge_back(old: &[Resource], is_selected: &[bool], output: Vec<Resource>) -> Vec<Resource> {
+    let mut places: Vec<Option<Resource>> = Vec::with_capacity(old.len());
+    for (resource, &is_selected) in old.iter().zip(is_selected) {
+        places.push(if is_selected { None } else { Some(resource.clone()) });
+    }
+    for resource in output {
+        match resource.input_position.and_then(|position| places.get_mut(position)) {
+            Some(place @ None) => *place = Some(resource),
+            _ => places.push(Some(resource)),
+        }
+    }
+    places.into_iter().flatten().collect()
 }

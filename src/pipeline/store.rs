@@ -5,13 +5,14 @@ use std::path::{Component, Path, PathBuf};
 
 use foldhash::HashMap;
 
-use super::package::{File, Package};
+use super::Package;
+use super::load::PackageFile;
 use crate::diagnostic::{Report, Result};
-use crate::edit::{Part, Stream};
+use crate::edit::Stream;
 use crate::files::{self, Change};
-use crate::krm::Resource;
+use crate::krm::{Occupant, Resource, ResourceFile};
 use crate::syntax;
-use crate::text::{self, LineEnd};
+use crate::text::LineEnd;
 use crate::value::{Audience, Reading, Value, to_json_under};
 
 impl Package {
@@ -22,49 +23,29 @@ impl Package {
         for resource in resources {
             by_file.entry(resource.location.full_path()).or_default().push(resource);
         }
-        for file in self
-            .files
-            .iter()
-            .filter(|file| prunes && file.documents.iter().flatten().any(|it| it.is_resource))
-        {
-            if !by_file.contains_key(&file.name) {
-                by_file.insert(file.name.clone(), Vec::new());
+        let mut on_disk: HashMap<&str, &PackageFile> = HashMap::default();
+        for file in &self.files {
+            let ResourceFile { name, documents, .. } = &*file.contents;
+            on_disk.insert(name, file);
+            if prunes && !by_file.contains_key(name) && documents.iter().any(|it| it.is_resource) {
+                by_file.insert(name.clone(), Vec::new());
             }
         }
-        let by_name: HashMap<&str, &File> =
-            self.files.iter().map(|file| (&*file.name, file)).collect();
-        let by_path: HashMap<&Path, &File> =
-            self.files.iter().map(|file| (&*file.path, file)).collect();
         let mut changes = Vec::new();
         for (name, resources) in &by_file {
-            let change = match by_name.get(&**name) {
+            match on_disk.get(name.as_str()) {
                 Some(file) => {
-                    rewrite(file, resources).map_err(|error| error.in_file(&file.path))?
+                    let change = change_file(file, resources);
+                    changes.extend(change.map_err(|error| error.in_file(&file.path))?);
                 }
-                None => {
-                    // A new file is saved as the one that its resource came from, or as its neighbours are.
-                    let source = resources
-                        .first()
-                        .and_then(|first| by_path.get(&*first.origin.as_ref()?.path));
-                    let line_end = source
-                        .copied()
-                        .or(self.files.first())
-                        .map_or(LineEnd::Lf, |file| file.source.commonest_line_end());
-                    Some(self.create_file(name, resources, line_end)?)
-                }
-            };
-            changes.extend(change);
+                None => changes.push(self.create_file(name, resources)?),
+            }
         }
         self.check_inside(&changes)?;
         Ok(changes)
     }
 
-    fn create_file(
-        &self,
-        name: &str,
-        resources: &[&Resource],
-        line_end: LineEnd,
-    ) -> Result<Change> {
+    fn create_file(&self, name: &str, resources: &[&Resource]) -> Result<Change> {
         let path = self.root.join(name);
         if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
             return Err(Report::error(format!(
@@ -79,12 +60,28 @@ impl Package {
                 .in_file(path)
                 .help("it is a folder, or .krmignore hides it, or its name is not a YAML file's"));
         }
-        let text = new_text(name, resources).map_err(|error| error.in_file(&path))?;
-        Ok(Change {
-            path,
-            before: None,
-            after: Some(text::Source::default().encode_with(text, line_end)),
-        })
+        let bytes = self.new_file_bytes(name, resources).map_err(|error| error.in_file(&path))?;
+        Ok(Change { path, before: None, after: Some(bytes) })
+    }
+
+    fn new_file_bytes(&self, name: &str, resources: &[&Resource]) -> Result<Vec<u8>> {
+        // A step that works on whole files may have laid this one out already.
+        if let Some(file) = ResourceFile::newest(name, resources).filter(|it| !it.is_on_disk) {
+            return Ok(match text_with(file, resources)? {
+                Some(text) => file.source.encode(text),
+                None => file.source.bytes(),
+            });
+        }
+        let file = ResourceFile { name: name.to_owned(), ..ResourceFile::default() };
+        let text = text_with(&file, resources)?.unwrap_or_default();
+        Ok(file.source.encode_with(text, self.line_end_for(resources)))
+    }
+
+    /// A new file is saved as the one that its first resource came from, or as its neighbours are.
+    fn line_end_for(&self, resources: &[&Resource]) -> LineEnd {
+        let Some(neighbour) = self.files.first() else { return LineEnd::Lf };
+        let cut_from = resources.first().and_then(|first| first.cut_from.as_ref());
+        cut_from.map_or(&neighbour.contents, |it| &it.file).source.commonest_line_end()
     }
 
     /// Refuses to write a path that a link leads out of the package, or into `.git`.
@@ -92,22 +89,23 @@ impl Package {
         let is_checked = |change: &&Change| {
             change.after.is_some() && self.named_file.as_ref() != Some(&change.path)
         };
-        let mut paths = changes.iter().filter(is_checked).map(|change| &change.path).peekable();
-        if paths.peek().is_none() {
+        let checked: Vec<&Change> = changes.iter().filter(is_checked).collect();
+        if checked.is_empty() {
             return Ok(());
         }
         let root = real_path(&self.root)?;
-        paths.try_for_each(|path| match real_path(path)?.strip_prefix(&root) {
-            Err(_) => Err(Report::error(
-                "a link leads this file out of the package, so it is not written",
-            )
-            .in_file(path)
-            .help("copy the file in, or list it in .krmignore")),
-            Ok(inside) if files::is_in_git_folder(inside) => {
-                Err(Report::error("nothing is written into .git").in_file(path))
+        for Change { path, .. } in checked {
+            let real = real_path(path)?;
+            let Ok(inside) = real.strip_prefix(&root) else {
+                let message = "a link leads this file out of the package, so it is not written";
+                let help = "copy the file in, or list it in .krmignore";
+                return Err(Report::error(message).in_file(path).help(help));
+            };
+            if files::is_in_git_folder(inside) {
+                return Err(Report::error("nothing is written into .git").in_file(path));
             }
-            Ok(_) => Ok(()),
-        })
+        }
+        Ok(())
     }
 }
 
@@ -120,73 +118,51 @@ fn real_path(path: &Path) -> Result<PathBuf> {
     Ok(real.join(path.strip_prefix(existing).unwrap_or(path)))
 }
 
-fn rewrite(file: &File, resources: &[&Resource]) -> Result<Option<Change>> {
-    let Some(roles) = &file.documents else {
+fn change_file(on_disk: &PackageFile, resources: &[&Resource]) -> Result<Option<Change>> {
+    if on_disk.is_passed_over {
         return Err(Report::error("a resource is to be written here, but this file is a template"));
-    };
-    let change = |after: Option<String>| Change {
-        path: file.path.to_path_buf(),
-        before: Some(file.source.bytes()),
-        after: after.map(|text| file.source.encode(text)),
-    };
-    let parts = parts(Some(file), resources);
-    if let [Part::Edited(_, tree)] = parts[..]
-        && roles.len() == 1
-    {
-        let is_changed = tree.text() != file.source.text();
-        return Ok(is_changed.then(|| change(Some(tree.text().to_owned()))));
     }
-    if let Some(json) = converted_to_json(&file.name, &parts) {
-        return Ok(Some(change(Some(json?))));
+    let original = &on_disk.contents;
+    let newest = ResourceFile::newest(&original.name, resources);
+    let file = newest.filter(|it| it.is_on_disk).unwrap_or(original);
+    let after = if resources.is_empty() && !has_other_content(file)? {
+        None
+    } else {
+        match text_with(file, resources)? {
+            Some(text) => Some(file.source.encode(text)),
+            None if file.revision > 0 => Some(file.source.bytes()),
+            None => return Ok(None),
+        }
+    };
+    let before = Some(original.source.bytes());
+    if after == before {
+        return Ok(None);
     }
+    Ok(Some(Change { path: on_disk.path.to_path_buf(), before, after }))
+}
+
+/// Whether a file has more than its resources, their markers and its header.
+fn has_other_content(file: &ResourceFile) -> Result<bool> {
     let tree = syntax::parse(file.source.text())?;
     let stream = Stream::of(&tree);
-    if parts.iter().all(|part| matches!(*part, Part::Kept(number) if !stream.has_content(number))) {
-        return Ok(Some(change(None)));
-    }
-    Ok(stream.rebuild(&parts)?.map(|text| change(Some(text))))
+    let mut roles = file.documents.iter().enumerate();
+    Ok(roles.any(|(number, role)| !role.is_resource && stream.has_content(number)))
 }
 
-fn new_text(name: &str, resources: &[&Resource]) -> Result<String> {
-    let parts = parts(None, resources);
-    match converted_to_json(name, &parts) {
-        Some(json) => json,
-        None => Ok(Stream::of(&syntax::parse("")?).rebuild(&parts)?.unwrap_or_default()),
-    }
-}
-
-/// A file's resources in order of their indexes, with the documents that are no resources where
-/// they were.
-fn parts<'a>(file: Option<&File>, resources: &[&'a Resource]) -> Vec<Part<'a>> {
-    let mut indexed: Vec<(usize, Part<'a>)> = Vec::new();
-    let roles = file.and_then(|file| file.documents.as_deref()).unwrap_or_default();
-    for (number, role) in roles.iter().enumerate() {
-        if !role.is_resource {
-            indexed.push((role.index, Part::Kept(number)));
+/// The text of `file` once it holds `resources`. `None` if that is the text that it has.
+fn text_with(file: &ResourceFile, resources: &[&Resource]) -> Result<Option<String>> {
+    let occupants = file.arrange(resources);
+    // A resource that is written as YAML is converted when it comes to be alone in a JSON file.
+    if let ([Occupant::Resource(_)], [resource]) = (&occupants[..], resources)
+        && file.name.ends_with(".json")
+        && !resource.root().kind().is_flow_collection()
+    {
+        let was_alone = file.documents.len() == 1 && file.number_of(resource).is_some();
+        if !was_alone {
+            return as_json(&Value::of(resource.root(), Reading::Kubernetes)?).map(Some);
         }
     }
-    // As in kpt, the first resource with no index ties with the last that has one.
-    let mut spare_index = resources.iter().filter_map(|it| it.location.index).max().unwrap_or(0);
-    for resource in resources {
-        let part = match (&resource.origin, file) {
-            (Some(origin), Some(file)) if origin.path == file.path => {
-                Part::Edited(origin.document, resource.tree())
-            }
-            _ => Part::New(resource.tree()),
-        };
-        indexed.push((resource.location.index.unwrap_or(spare_index), part));
-        spare_index += usize::from(resource.location.index.is_none());
-    }
-    indexed.sort_by_key(|(index, _)| *index);
-    indexed.into_iter().map(|(_, part)| part).collect()
-}
-
-/// A JSON file's text, if all that it is to hold is one resource that is written as YAML.
-fn converted_to_json(name: &str, parts: &[Part<'_>]) -> Option<Result<String>> {
-    let [Part::Edited(_, tree) | Part::New(tree)] = parts else { return None };
-    let root = tree.root()?;
-    let needs_converting = name.ends_with(".json") && !root.kind().is_flow_collection();
-    needs_converting.then(|| as_json(&Value::of(root, Reading::Kubernetes)?))
+    file.rebuild(&occupants, resources)
 }
 
 fn as_json(value: &Value) -> Result<String> {

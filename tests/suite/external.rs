@@ -163,3 +163,137 @@ fn a_script_whose_process_fails_for_another_reason_is_not_said_to_lack_memory() 
     let run = run.says(&["the interpreter ended with exit status: 2", "512 levels"]);
     assert!(!run.stderr.contains("memory"), "{}", run.stderr);
 }
+
+const LIST: &str = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\n";
+
+/// Checks that `reply` is refused, as a function's output and on each command's stdin.
+#[track_caller]
+fn check_refused(reply: &str, words: &[&str]) {
+    let sandbox = with_script("cat > /dev/null; cat reply");
+    sandbox.write("reply", reply);
+    sandbox.refuses("render p --allow-exec", 1, words);
+    for command in ["eval - -i no-op", "sink out", "function no-op"] {
+        assert_eq!(sandbox.pipe(command, reply).exits(2).says(words).stdout, "", "{command}");
+    }
+    assert!(!sandbox.path("out").exists());
+}
+
+#[test]
+fn a_list_with_no_items_key_is_refused() {
+    check_refused(LIST, &["has no `items`"]);
+    check_refused(&format!("{LIST}results: []\n"), &["has no `items`", "`items: []` deletes"]);
+}
+
+#[test]
+fn a_list_whose_items_are_null_or_no_list_is_refused() {
+    check_refused(&format!("{LIST}items:\n"), &["`items` is null"]);
+    check_refused(r#"{"kind": "ResourceList", "items": null}"#, &["`items` is null"]);
+    check_refused(&format!("{LIST}items: {{}}\n"), &["`items` must be a list"]);
+    check_refused(&format!("{LIST}items: [null]\n"), &["this is neither"]);
+}
+
+#[test]
+fn a_function_that_was_sent_nothing_may_leave_items_out() {
+    for items in ["", "items: null\n"] {
+        let sandbox = with_script("cat > /dev/null; cat reply");
+        sandbox.write("reply", format!("{LIST}{items}"));
+        sandbox.refuses("eval p --exec 'sh fn.sh' --match-kind None", 0, &["[PASS]"]);
+    }
+}
+
+#[test]
+fn empty_items_delete_every_resource() {
+    let sandbox = with_script("cat > /dev/null; cat reply");
+    sandbox.write("reply", format!("{LIST}items: []\n"));
+    sandbox.run("render p --allow-exec").ok();
+    assert!(sandbox.files_in("p").is_empty());
+}
+
+#[test]
+fn resources_or_lists_that_run_together_are_refused() {
+    check_refused(&(resource("a", "") + &resource("b", "")), &["`apiVersion` occurs twice", "---"]);
+    check_refused(&format!("{LIST}items: []\n").repeat(2), &["`apiVersion` occurs twice"]);
+    check_refused(&format!("{LIST}items: [{{kind: A, kind: B}}]\n"), &["`kind` occurs twice"]);
+    check_refused(&resource("a", "  name: b\n"), &["`name` occurs twice"]);
+}
+
+#[test]
+fn a_key_that_the_users_own_file_has_twice_is_not_the_functions_fault() {
+    let sandbox = with_script("sed s/old/new/");
+    sandbox.write("p/a.yaml", resource("a", "x: 1\nx: 2\nk: old\n"));
+    sandbox.run("render p --allow-exec").ok();
+    assert_eq!(sandbox.read("p/a.yaml"), resource("a", "x: 1\nx: 2\nk: new\n"));
+}
+
+#[test]
+fn a_list_among_other_documents_is_refused() {
+    let (list, words) = (format!("{LIST}items: []\n"), ["one of several documents"]);
+    check_refused(&format!("{list}---\n{list}"), &words);
+    check_refused(&format!("{list}---\n{}", resource("a", "")), &words);
+    check_refused(&resource("a", "---\napiVersion: v1\nkind: List\nitems: []\n"), &words);
+}
+
+#[test]
+fn a_reply_that_was_cut_short_is_refused() {
+    for script in ["sed '/name: pkg/q'", "all=$(cat); printf %s \"${all%%old*}ol\""] {
+        with_script(script).refuses("render p --allow-exec", 1, &["breaks off"]);
+    }
+    check_refused("apiVersion: v1\nitems:\n- kind: A\n", &["has `items` but no `kind`"]);
+
+    // Neither the last newline nor the last field is a sign of it.
+    with_script("printf %s \"$(cat)\"").refuses("render p --allow-exec", 0, &[]);
+    let sandbox = with_script("sed '$d'");
+    sandbox.write("p/a.yaml", resource("a", "x: 1\ny: 2\n"));
+    sandbox.run("render p --allow-exec").ok();
+    assert_eq!(sandbox.read("p/a.yaml"), resource("a", "x: 1\n"));
+}
+
+#[test]
+fn results_are_shown_whatever_else_is_wrong_with_the_reply() {
+    for (items, exit) in [("", 1), ("items: 1\n", 1), ("", 0)] {
+        let sandbox = with_script(&format!("cat > /dev/null; cat reply; exit {exit}"));
+        sandbox.write("reply", format!("{LIST}{items}results: [{{message: too big}}]\n"));
+        sandbox.refuses("render p --allow-exec", 1, &["[info]: too big"]);
+    }
+}
+
+#[test]
+fn bookkeeping_of_the_wrong_type_is_refused_and_not_read_as_missing() {
+    let path = "  annotations:\n    config.kubernetes.io/path: [a.yaml]\n";
+    check_refused(&resource("a", path), &["`config.kubernetes.io/path` must be a string"]);
+    check_refused(
+        &resource("a", "  annotations: [x]\n"),
+        &["`metadata.annotations` must be a map"],
+    );
+    let list = format!("{LIST}items: []\nfunctionConfig: [a]\n");
+    Sandbox::new(&[]).pipe("function no-op", list).exits(2).says(&["`functionConfig` must be"]);
+}
+
+#[test]
+#[cfg(feature = "starlark")]
+fn a_script_loses_no_data_that_is_of_an_unexpected_type() {
+    let sandbox = Sandbox::new(&[("a.yaml", &resource("a", ""))]);
+    let clear = r#"eval -i starlark -- 'source=ctx.resource_list["items"] = None'"#;
+    sandbox.refuses(clear, 1, &["items"]);
+    sandbox.write("a.yaml", resource("a", "  annotations: [mine]\n"));
+    sandbox.refuses("eval -i starlark -- source=pass", 1, &["a.yaml:5:16", "must be a map"]);
+}
+
+#[test]
+fn a_results_line_is_the_one_on_disk_after_earlier_steps() {
+    let steps = ["image: set-labels, configMap: {app: shop}", "exec: sh move.sh", "exec: sh fn.sh"];
+    let ports = "ports:\n- name: web\n  port: 80\n- name: db\n  port: 5432\n";
+    let sandbox = with_script("cat; cat results");
+    sandbox.write("p/Kptfile", kptfile(&steps));
+    sandbox.write("p/a.yaml", format!("x: 1\n---\n{}", resource("a", ports)));
+    sandbox.write("move.sh", "sed 's/a.yaml/b.yaml/; s/^  ports:/&\\\n  - name: new/'");
+    for (field, line) in [("ports[2].port", 11), ("ports[0].name", 7), ("metadata.labels.app", 5)] {
+        let reference = "resourceRef: {apiVersion: v1, kind: ConfigMap, name: a}";
+        let result =
+            format!("{{message: m, severity: error, {reference}, field: {{path: '{field}'}}}}");
+        sandbox.write("results", format!("results: [{result}]\n"));
+        let run = sandbox.run("render p --allow-exec --check --output-format github").exits(1);
+        let run = run.says(&[&format!("p/a.yaml:{line} v1/ConfigMap/a {field}: m")]);
+        assert!(run.stdout.contains(&format!("file=p/a.yaml,line={line}")), "{}", run.stdout);
+    }
+}

@@ -396,3 +396,120 @@ fn other_checks_of_nothing_warn_and_stay_green() {
         assert_eq!(sandbox.run(command).ok().stderr, "", "{command}");
     }
 }
+
+/// Checks that the step `yamlkeep/NAME` leaves the bytes that the command NAME does, and that a
+/// second render changes nothing. Gives the rendered package.
+#[track_caller]
+fn check_as_command(name: &str, options: &[(&str, &str)], files: &[(&str, &str)]) -> Sandbox {
+    let flags: String = options.iter().map(|(key, text)| format!(" --{key} {text}")).collect();
+    let data: Vec<String> = options.iter().map(|(key, text)| format!("{key}: {text}")).collect();
+    let step = format!("image: yamlkeep/{name}, configMap: {{{}}}", data.join(", "));
+    let [by_command, by_step] = [Sandbox::new(files), Sandbox::new(files)];
+    by_command.write("Kptfile", kptfile(&[&step]));
+    by_step.write("Kptfile", kptfile(&[&step]));
+    by_command.run(&format!("{name}{flags}")).ok();
+    by_step.run("render").ok();
+    for name in by_command.files().keys() {
+        assert_eq!(by_step.read(name), by_command.read(name), "{name}");
+    }
+    by_step.refuses("render --check", 0, &[]);
+    by_step
+}
+
+#[test]
+fn the_fmt_step_gives_the_line_ends_that_fmt_gives() {
+    let tidy = resource("a", "k: v\n");
+    let (crlf, mixed) = (tidy.replace('\n', "\r\n"), tidy.replacen('\n', "\r\n", 1));
+    let files = [("lf.yaml", &*tidy), ("crlf.yaml", &crlf), ("mixed.yaml", &mixed)];
+    assert_eq!(check_as_command("fmt", &[], &files).read("mixed.yaml"), tidy);
+    assert_eq!(check_as_command("fmt", &[("line-ending", "lf")], &files).read("crlf.yaml"), tidy);
+    assert_eq!(check_as_command("fmt", &[("line-ending", "crlf")], &files).read("lf.yaml"), crlf);
+}
+
+#[test]
+fn the_fmt_and_sort_steps_skip_the_files_that_the_commands_skip() {
+    let untidy = resource("a", "z:   \"{{ .Values.k }}\"\nb: 1\n");
+    let files = [
+        ("chart/Chart.yaml", "name: c\n"),
+        ("chart/templates/deep/a.yaml", &untidy),
+        ("ignored.yaml", &format!("# yamlkeep: ignore-file\nx: 1\n---\n{untidy}")),
+        ("encrypted.yaml", &format!("{untidy}sops: {{mac: x}}\n")),
+        ("a.json", r#"{"kind":  "K", "apiVersion": "v1", "metadata": {"name": "j"}}"#),
+    ];
+    for (name, options) in [("fmt", &[][..]), ("sort", &[("keys", "alpha")])] {
+        let sandbox = check_as_command(name, options, &files);
+        for (path, text) in files {
+            assert_eq!(sandbox.read(path), text);
+        }
+    }
+}
+
+#[test]
+fn the_fmt_and_sort_steps_reach_the_documents_that_are_no_resources() {
+    let text = format!(
+        "# header\n\nz:   1\nl:\n  - 1\nm:\n  - 1\n\n\n---\n{}---\n# comment   \n---\nkind: Role\n---\n{}\n\n",
+        resource("b", "l:\n- 1\n"),
+        resource("a", "").replace("ConfigMap", "Namespace"),
+    );
+    let files = [("a.yaml", &*text)];
+    let formatted = check_as_command("fmt", &[], &files).read("a.yaml");
+    assert!(formatted.starts_with("# header\n\nz: 1\n"), "{formatted}");
+    check_as_command("fmt", &[("style", "prettier"), ("document-start", "always")], &files);
+    check_as_command("sort", &[], &files);
+    check_as_command("sort", &[("keys", "alpha"), ("first", "Role")], &files);
+}
+
+#[test]
+fn steps_before_and_after_fmt_and_sort_keep_their_edits() {
+    let steps = [
+        "image: set-namespace, configMap: {namespace: n1}",
+        "image: yamlkeep/sort",
+        "image: yamlkeep/fmt, configMap: {line-ending: crlf}",
+        LABEL,
+    ];
+    let text = format!("{}---\nx:   1\n---\n{}", resource("b", ""), resource("a", ""));
+    let sandbox = Sandbox::new(&[("Kptfile", &kptfile(&steps)), ("a.yaml", &text)]);
+    sandbox.run("render").ok();
+    let rest = format!("  namespace: n1\n{LABELLED}");
+    let expected = format!("{}---\nx: 1\n---\n{}", resource("a", &rest), resource("b", &rest));
+    assert_eq!(sandbox.read("a.yaml"), expected.replace('\n', "\r\n"));
+}
+
+#[test]
+fn the_fmt_and_sort_steps_leave_unselected_resources_alone() {
+    let file = |[first, last]: [&str; 2], rest: &str| {
+        let unselected = resource("b", "z:   1\n");
+        format!(
+            "# header\n\n{}---\n{unselected}---\n{}",
+            resource(first, rest),
+            resource(last, rest)
+        )
+    };
+    let sandbox = Sandbox::new(&[("a.yaml", &file(["c", "a"], "z:   1\nx: 1\n"))]);
+    sandbox.run("eval -i yamlkeep/fmt --exclude-name b").ok();
+    assert_eq!(sandbox.read("a.yaml"), file(["c", "a"], "z: 1\nx: 1\n"));
+    sandbox.run("eval -i yamlkeep/sort --exclude-name b -- keys=alpha").ok();
+    assert_eq!(sandbox.read("a.yaml"), file(["a", "c"], "x: 1\nz: 1\n"));
+}
+
+#[test]
+fn an_error_of_the_fmt_step_has_its_line_on_disk() {
+    let steps = kptfile(&[LABEL, "image: yamlkeep/fmt, configMap: {duplicate-keys: error}"]);
+    for (rest, place) in [("k: 1\nk: 2\n", "a.yaml:6:1"), ("---\nk: 1\nk: 2\n", "a.yaml:7:1")] {
+        let sandbox = Sandbox::new(&[("Kptfile", &steps), ("a.yaml", &resource("a", rest))]);
+        sandbox.refuses("render", 1, &[place]);
+    }
+}
+
+#[test]
+fn built_in_functions_report_lines_on_disk_after_earlier_steps() {
+    let steps = kptfile(&[LABEL, "image: apply-setters, configMap: {n: 2}"]);
+    let text = resource("a", "k: 1 # kpt-set: ${n}\n");
+    let sandbox = Sandbox::new(&[("Kptfile", &steps), ("a.yaml", &text)]);
+    sandbox.refuses("render --check", 1, &["[info] a.yaml:5 k: set field value"]);
+
+    let steps = kptfile(&[LABEL, "image: yamlkeep/fmt, configPath: c.yaml"]);
+    let config = resource("c", "data:\n  indent: wide\n");
+    let sandbox = Sandbox::new(&[("Kptfile", &steps), ("c.yaml", &config)]);
+    sandbox.refuses("render", 1, &["c.yaml:6:11", "6 |   indent: wide"]);
+}

@@ -1,0 +1,47 @@
+//! Taking one item out of a list, with as much of its text as can stay.
+
+use super::list::ListItem;
+use super::{Location, Resource, bookkeeping};
+use crate::diagnostic::Result;
+use crate::syntax::{self, Kind, Node, Tree};
+use crate::text::{self, Span};
+use crate::value::{Reading, Value};
+
+/// An item as a resource of its own. It may still have bookkeeping in its text.
+pub(super) fn extract(item: &ListItem<'_>, location: Location) -> Result<Resource> {
+    if let Some(tree) = standalone(item, &location) {
+        return Resource::new(tree, location);
+    }
+    let mut value = Value::with_comments(item.node, Reading::Kubernetes)?.restyled();
+    bookkeeping::strip(&mut value, None)?;
+    Resource::from_value(&value, location)
+}
+
+/// An item's own text as a document, unless it is in flow style or leans on another's anchors.
+fn standalone(item: &ListItem<'_>, location: &Location) -> Option<Tree<'static>> {
+    if item.node.kind() != Kind::BlockMap && !location.path.ends_with(".json") {
+        return None;
+    }
+    let tree = syntax::parse(unnest(item.node, item.lines.clone()?)).ok()?;
+    let is_faithful = tree.documents().len() == 1 && syntax::same_subtree(tree.root()?, item.node);
+    if is_faithful { Some(tree) } else { None }
+}
+
+/// The text of a list's item without its dash and indentation.
+///
+/// ```yaml
+/// # Before             # After
+/// # the job            # the job
+/// - kind: Job          kind: Job
+///   spec:              spec:
+///     x: 1               x: 1
+/// ```
+fn unnest(node: Node<'_>, lines: Span) -> String {
+    let source = node.tree().text();
+    let Some(dash) = node.indicator() else { return source[lines].to_owned() };
+    let column =
+        if node.kind() == Kind::BlockMap { node.column() } else { text::column(source, dash) + 2 };
+    let undashed = format!("{} {}", &source[lines.start..dash], &source[dash + 1..lines.end]);
+    let lines = undashed.split_inclusive('\n').skip_while(|line| text::is_blank(line));
+    lines.map(|line| &line[text::indentation(line).min(column)..]).collect()
+}
