@@ -17,7 +17,7 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use foldhash::{HashMap, HashSet};
 
@@ -31,26 +31,53 @@ use crate::text::{self, Span};
 pub struct Origin {
     /// The file, as messages name it.
     pub path: Arc<Path>,
-    pub(super) lines_above: usize,
+    pub lines_above: usize,
     /// The resource's own text there.
-    pub(super) tree: Arc<Tree<'static>>,
+    tree: Arc<Tree<'static>>,
     /// The file's habits, for a resource that shows none.
     pub(super) layout: Layout,
+    /// Kept between reports, so that many about one long list do not each pair all its items.
+    tracer: Arc<Mutex<Tracer>>,
 }
 
 impl Origin {
+    pub(super) fn new(
+        path: Arc<Path>,
+        lines_above: usize,
+        tree: Arc<Tree<'static>>,
+        layout: Layout,
+    ) -> Origin {
+        Origin { path, lines_above, tree, layout, tracer: Arc::default() }
+    }
+
+    /// What `node`, which is of the text `present`, was when the resource was read.
+    fn trace(&self, present: &Arc<Tree<'static>>, node: Node<'_>) -> Trace<'_> {
+        if Arc::ptr_eq(present, &self.tree) {
+            return Trace::Same(self.tree.node(node.id()));
+        }
+        let mut tracer = self.tracer.lock().unwrap_or_else(PoisonError::into_inner);
+        if tracer.present.as_ptr() != Arc::as_ptr(present) {
+            *tracer = Tracer { present: Arc::downgrade(present), ..Tracer::default() };
+        }
+        tracer.trace(node, self.tree.node(self.tree.documents()[0].root))
+    }
+
     /// Places in the file an error about `present`, which is the resource's text now.
-    pub(super) fn locate(&self, mut error: Report, present: &Tree<'_>) -> Report {
+    pub(super) fn locate(&self, mut error: Report, present: &Arc<Tree<'static>>) -> Report {
         if let Some(position) = &error.position
             && let Some(span) = self.span_as_read(present, position.span.clone())
         {
             error = error.over(self.tree.text(), span);
+            // The old text may have a Secret's values where the present one has none to hide.
+            if self.tree.nodes().any(|node| node.text_at(&["kind"]) == "Secret") {
+                error = without_source_line(error);
+            }
         }
         error.below(self.lines_above).in_file(&self.path)
     }
 
     /// Where `span` of the present text was. `None` if it has not moved, or is no part of that text.
-    fn span_as_read(&self, present: &Tree<'_>, span: Span) -> Option<Span> {
+    fn span_as_read(&self, present: &Arc<Tree<'static>>, span: Span) -> Option<Span> {
         let (text, old_text) = (present.text(), self.tree.text());
         text.get(span.clone())?;
         if old_text.starts_with(&text[..text::line_end(text, span.end)]) {
@@ -59,7 +86,7 @@ impl Origin {
         let whole_node = present.nodes().find(|node| node.span() == span);
         let node = whole_node.or_else(|| present.nodes().rfind(|it| it.start() <= span.start));
         let Some(node) = node else { return Some(0..0) };
-        let old = match Tracer::default().trace(node, self.tree.root()?) {
+        let old = match self.trace(present, node) {
             Trace::Same(old) => old,
             Trace::Inside(old) => return Some(old.key().unwrap_or(old).span()),
         };
@@ -82,10 +109,19 @@ impl Origin {
     }
 }
 
-/// Makes results about one resource. It remembers its work, so that many cost little more than one.
+fn without_source_line(report: Report) -> Report {
+    let Some(shown) = report.position.clone() else { return report };
+    let mut report = report.on_line(shown.line);
+    if let Some(bare) = &mut report.position {
+        bare.column = shown.column;
+        bare.span = shown.span;
+    }
+    report
+}
+
+/// Makes results about one resource. It counts lines from the last one, so that many cost little more than one.
 pub struct Locator<'r> {
     resource: &'r Resource,
-    tracer: Tracer<'r>,
     /// The last place that was reported, in the text as it was read, and the lines above it.
     offset: usize,
     lines: usize,
@@ -93,7 +129,7 @@ pub struct Locator<'r> {
 
 impl<'r> Locator<'r> {
     pub fn new(resource: &'r Resource) -> Locator<'r> {
-        Locator { resource, tracer: Tracer::default(), offset: 0, lines: 0 }
+        Locator { resource, offset: 0, lines: 0 }
     }
 
     /// A result about `node`, or about the whole resource if that is its root.
@@ -107,14 +143,8 @@ impl<'r> Locator<'r> {
     /// Gives a report the file and line of `node`'s entry, if the resource came from a file.
     pub fn place(&mut self, report: Report, node: Node<'_>) -> Report {
         let Some(origin) = &self.resource.origin else { return report };
-        let entry_start = |node: Node<'_>| node.key().unwrap_or(node).start();
-        let offset = match origin.tree.root() {
-            Some(old_root) if !std::ptr::eq(node.tree(), &*origin.tree) => {
-                let (Trace::Same(old) | Trace::Inside(old)) = self.tracer.trace(node, old_root);
-                entry_start(old)
-            }
-            _ => entry_start(node),
-        };
+        let (Trace::Same(old) | Trace::Inside(old)) = origin.trace(&self.resource.tree, node);
+        let offset = old.key().unwrap_or(old).start();
         let text = origin.tree.text();
         if offset >= self.offset {
             self.lines += text::count_lines(&text[self.offset..offset]);
@@ -134,15 +164,17 @@ enum Trace<'o> {
 }
 
 /// Follows nodes back to the old text. It looks only at the collections on the way to them.
-#[derive(Default)]
-struct Tracer<'o> {
+#[derive(Debug, Default)]
+struct Tracer {
+    /// The text whose nodes these are.
+    present: Weak<Tree<'static>>,
     /// The present collections whose children have been paired.
     visited: HashSet<NodeId>,
-    old_nodes: HashMap<NodeId, Node<'o>>,
+    old_nodes: HashMap<NodeId, NodeId>,
 }
 
-impl<'o> Tracer<'o> {
-    fn trace(&mut self, node: Node<'_>, old_root: Node<'o>) -> Trace<'o> {
+impl Tracer {
+    fn trace<'o>(&mut self, node: Node<'_>, old_root: Node<'o>) -> Trace<'o> {
         let mut way: Vec<Node<'_>> = [node].into_iter().chain(node.ancestors()).collect();
         way.reverse();
         let mut old = old_root;
@@ -152,29 +184,29 @@ impl<'o> Tracer<'o> {
                 self.pair_items(*parent, old);
             }
             match self.old_nodes.get(&child.id()) {
-                Some(old_child) => old = *old_child,
+                Some(old_child) => old = old.tree().node(*old_child),
                 None => return Trace::Inside(old),
             }
         }
         Trace::Same(old)
     }
 
-    fn pair_entries(&mut self, map: Node<'_>, old_map: Node<'o>) {
+    fn pair_entries(&mut self, map: Node<'_>, old_map: Node<'_>) {
         let by_key: HashMap<_, _> = old_map.pairs().map(|pair| (pair.0.scalar(), pair)).collect();
         for (key, value) in map.pairs() {
             if let Some((old_key, old_value)) = by_key.get(&key.scalar()) {
-                self.old_nodes.insert(key.id(), *old_key);
-                self.old_nodes.insert(value.id(), *old_value);
+                self.old_nodes.insert(key.id(), old_key.id());
+                self.old_nodes.insert(value.id(), old_value.id());
             }
         }
     }
 
     /// Pairs items by their name or text, and the rest by their place after the last pair.
-    fn pair_items(&mut self, list: Node<'_>, old_list: Node<'o>) {
+    fn pair_items(&mut self, list: Node<'_>, old_list: Node<'_>) {
         if !list.kind().is_seq() || !old_list.kind().is_seq() {
             return;
         }
-        let old_items: Vec<Node<'o>> = old_list.children().collect();
+        let old_items: Vec<Node<'_>> = old_list.children().collect();
         let mut by_label: HashMap<Cow<'_, str>, VecDeque<usize>> = HashMap::default();
         for (place, item) in old_items.iter().enumerate() {
             by_label.entry(label(*item)).or_default().push_back(place);
@@ -186,7 +218,7 @@ impl<'o> Tracer<'o> {
         let mut next = 0;
         for (item, place) in list.children().zip(places) {
             if let Some(place) = place.or_else(|| unpaired.take(&next)) {
-                self.old_nodes.insert(item.id(), old_items[place]);
+                self.old_nodes.insert(item.id(), old_items[place].id());
                 next = place + 1;
             }
         }

@@ -22,7 +22,7 @@ const PARALLEL_FROM: usize = 64;
 #[derive(Clone, Debug)]
 pub struct Resource {
     /// Exactly one document, with its `---` and comments as the file has them.
-    tree: Arc<Tree<'static>>,
+    pub(super) tree: Arc<Tree<'static>>,
     /// Where it is to be written.
     pub location: Location,
     /// Where it was read, for reports. A resource that a function made has none.
@@ -60,7 +60,7 @@ impl Resource {
 
     /// Records that its present text stands in the file at `path`, which has `layout`.
     pub fn set_origin(&mut self, path: Arc<Path>, lines_above: usize, layout: Layout) {
-        self.origin = Some(Origin { path, lines_above, tree: self.tree.clone(), layout });
+        self.origin = Some(Origin::new(path, lines_above, self.tree.clone(), layout));
     }
 
     pub fn tree(&self) -> &Tree<'static> {

@@ -189,3 +189,16 @@ fn running_out_of_memory_is_a_job_that_could_not_be_done() {
     sandbox.shell(&script).exits(2).says(&["memory allocation of"]);
     assert_eq!(sandbox.files(), [("a.yaml".to_owned(), field.into_bytes())].into());
 }
+
+#[test]
+fn each_result_in_a_long_list_is_followed_back_to_its_line_on_disk() {
+    let steps =
+        ["image: set-labels, configMap: {a: b}", "image: apply-setters, configMap: {v: v2}"];
+    let containers: String =
+        (0..2000).map(|n| format!("  - name: c{n}\n    image: x # kpt-set: ${{v}}\n")).collect();
+    let pod = format!(
+        "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\nspec:\n  containers:\n{containers}"
+    );
+    let sandbox = Sandbox::new(&[("Kptfile", &kptfile(&steps)), ("a.yaml", &pod)]);
+    sandbox.run("render --verbose").ok().says(&["a.yaml:4006 spec.containers[1999].image"]);
+}

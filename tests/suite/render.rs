@@ -513,3 +513,12 @@ fn built_in_functions_report_lines_on_disk_after_earlier_steps() {
     let sandbox = Sandbox::new(&[("Kptfile", &steps), ("c.yaml", &config)]);
     sandbox.refuses("render", 1, &["c.yaml:6:11", "6 |   indent: wide"]);
 }
+
+#[test]
+fn an_error_in_a_secret_that_a_step_has_shortened_shows_none_of_its_text() {
+    let steps = ["image: yamlkeep/fmt", "image: yamlkeep/fmt, configMap: {duplicate-keys: error}"];
+    let secret = resource("a", "\n\n\n\nk: 1\nk: not-for-logs\n").replace("ConfigMap", "Secret");
+    let sandbox = Sandbox::new(&[("Kptfile", &kptfile(&steps)), ("a.yaml", &secret)]);
+    let run = sandbox.run("render").exits(1).says(&["a.yaml:10:1"]);
+    assert!(!run.stderr.contains("not-for-logs"), "{}", run.stderr);
+}
