@@ -1,6 +1,6 @@
 //! From a node to its value.
 
-use super::{Data, KeyIndex, Reading, Style, Type, Value};
+use super::{Audience, Data, KeyIndex, Reading, Style, Type, Value};
 use crate::diagnostic::{Code, Report, Result};
 use crate::syntax::{EXPANSION_PER_VALUE, Entry, FREE_EXPANSION, Kind, MAX_DEPTH, Node};
 use crate::text::Span;
@@ -86,7 +86,7 @@ impl Reader {
                 for pair in self.value(entry.value, depth + 1)?.merged_pairs(self.reading) {
                     match index.find(&pairs, &pair.0) {
                         None => pairs.push(pair),
-                        Some(at) if pairs[at].1 == pair.1 => {}
+                        Some(at) if repeats(&pair.1, &pairs[at].1) => {}
                         Some(at) if self.reading == Reading::Kubernetes => pairs[at].1 = pair.1,
                         Some(at) => pairs[at].1.notes_mut().is_overridden = true,
                     }
@@ -106,7 +106,8 @@ impl Reader {
 impl Value {
     /// What this value brings into a map as the value of its `<<`. In a list, earlier maps win.
     pub fn merged_pairs(&self, reading: Reading) -> Vec<(Value, Value)> {
-        let (mut pairs, mut index) = (Vec::new(), KeyIndex::new(reading));
+        let mut pairs = Vec::new();
+        let mut index = KeyIndex::new(reading);
         for pair in self.merge_sources().flat_map(Value::pairs) {
             if index.find(&pairs, &pair.0).is_none() {
                 pairs.push(pair.clone());
@@ -114,6 +115,11 @@ impl Value {
         }
         pairs
     }
+}
+
+/// Whether a merged value is one that the map has already. If it is itself overridden, it is not.
+fn repeats(merged: &Value, earlier: &Value) -> bool {
+    merged == earlier && Audience::Both.accepts(merged, earlier)
 }
 
 /// Refuses an alias that cannot be written out.

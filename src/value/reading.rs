@@ -73,8 +73,7 @@ impl Reading {
         match self.of_plain(text) {
             Meaning::Bool(value) => Cow::Owned(value.to_string()),
             Meaning::Int(value) => Cow::Owned(value.to_string()),
-            // Kubernetes keeps only 32 bits of such a key.
-            Meaning::Float(value) if value.is_finite() => Cow::Owned((*value as f32).to_string()),
+            Meaning::Float(value) => Cow::Owned(name_of_float_key(*value)),
             _ => Cow::Borrowed(text),
         }
     }
@@ -143,6 +142,20 @@ impl Type {
     }
 }
 
+/// Kubernetes keeps 32 bits of such a key, and prints it as Go's `%g` does: `1e6` is `1e+06`.
+fn name_of_float_key(value: f64) -> String {
+    let value = value as f32;
+    let scientific = format!("{value:e}");
+    let Some((digits, exponent)) = scientific.split_once('e') else {
+        // That is `inf`, `-inf` or `NaN`.
+        return scientific.replace("inf", ".inf").replace("NaN", ".nan");
+    };
+    match exponent.parse::<i32>() {
+        Ok(exponent) if !(-4..6).contains(&exponent) => format!("{digits}e{exponent:+03}"),
+        _ => value.to_string(),
+    }
+}
+
 fn core_number(text: &str) -> Option<Meaning<'_>> {
     let (digits, radix) = match text.split_at_checked(2) {
         Some(("0x", digits)) => (digits, 16),
@@ -163,7 +176,7 @@ fn go_number(text: &str) -> Option<Meaning<'static>> {
     let bare = text.replace('_', "");
     if !text.starts_with('.') {
         // The words for infinity are looked up before any `_` is dropped.
-        return go_number(&bare).filter(|_| !is_float_word(&bare));
+        return if is_float_word(&bare) { None } else { go_number(&bare) };
     }
     // After a leading point, a `_` counts only between two digits.
     let is_digit_at = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
@@ -190,7 +203,7 @@ fn go_integer(text: &str) -> Option<i128> {
     let value = integer(text, digits, radix)?;
     let is_signed = text.starts_with(['+', '-']);
     let fits = i64::try_from(value).is_ok() || !is_signed && u64::try_from(value).is_ok();
-    fits.then_some(value)
+    if fits { Some(value) } else { None }
 }
 
 /// To Go, digits that overflow a float are no number.

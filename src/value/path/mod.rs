@@ -104,7 +104,8 @@ impl Node<'_> {
     /// The way from the root to where this node is written. Of a very long one, only the end is
     /// given, after a key of `…`.
     pub fn path(self) -> Path {
-        let (mut steps, mut room) = (Vec::new(), LONGEST_REPORTED_PATH);
+        let mut steps = Vec::new();
+        let mut room = LONGEST_REPORTED_PATH;
         let mut node = self;
         while let Some(parent) = node.parent() {
             match node.key() {

@@ -183,7 +183,7 @@ impl Walkable for Node<'_> {
     }
 
     fn listed(self) -> Option<Vec<Self>> {
-        self.is_seq().then(|| self.items().collect())
+        if self.is_seq() { Some(self.items().collect()) } else { None }
     }
 
     fn scalar_text(self) -> Option<String> {
@@ -210,7 +210,7 @@ impl Walkable for &Value {
     }
 
     fn listed(self) -> Option<Vec<Self>> {
-        self.is_seq().then(|| self.items().iter().collect())
+        if self.is_seq() { Some(self.items().iter().collect()) } else { None }
     }
 
     fn scalar_text(self) -> Option<String> {
