@@ -33,16 +33,28 @@ pub(super) fn survivors(count: usize, slots: &[Slot<'_>]) -> Vec<bool> {
 }
 
 impl<'t> Splicer<'_, 't> {
+    /// ```yaml
+    /// # Before          # After [Keep(c), New(d), Keep(a)]
+    /// a: 1  # one       # of c
+    /// b: 2  # two       c: 3
+    ///                   d: 4
+    /// # of c
+    /// c: 3              a: 1  # one
+    /// ```
     pub fn block_entries(&mut self, collection: Node<'t>, slots: &[Slot<'t>]) -> Result<()> {
         let entries: Vec<Entry<'t>> = collection.entries().collect();
         let extents: Vec<Span> = entries.iter().map(|entry| entry.extent(collection)).collect();
         let gaps: Vec<&str> =
             extents.windows(2).map(|pair| &self.source[pair[0].end..pair[1].start]).collect();
         let stays = survivors(entries.len(), slots);
-        let kept: Vec<usize> = (0..entries.len()).filter(|&index| stays[index]).collect();
-        self.dropped.extend(
-            extents.iter().zip(stays).filter(|(_, stays)| !stays).map(|(extent, _)| extent.clone()),
-        );
+        let mut kept = Vec::new();
+        for (index, extent) in extents.iter().enumerate() {
+            if stays[index] {
+                kept.push(index);
+            } else {
+                self.dropped.push(extent.clone());
+            }
+        }
 
         let column = collection.column();
         let is_spaced = !gaps.is_empty() && gaps.iter().all(|gap| gap.starts_with("\n\n"));
@@ -52,19 +64,16 @@ impl<'t> Splicer<'_, 't> {
         let mut is_placed = !entries[0].starts_line();
         let leading = detached_comments(&gaps[..kept.first().copied().unwrap_or(0)]);
         if !leading.is_empty() {
-            self.out.text.extend([
-                if is_placed { leading.trim_start() } else { leading.trim_start_matches('\n') },
-                "\n\n",
-            ]);
+            let comments =
+                if is_placed { leading.trim_start() } else { leading.trim_start_matches('\n') };
+            self.out.text.extend([comments, "\n\n"]);
             is_placed = false;
         }
 
-        let mut between_kept = kept.windows(2).map(|pair| merge(&gaps[pair[0]..pair[1]]));
+        let mut between_kept = kept.windows(2).map(|pair| join_gaps(&gaps[pair[0]..pair[1]]));
         let mut has_kept = false;
         for (position, slot) in slots.iter().enumerate() {
-            let follows_kept =
-                matches!(slot, Slot::Keep(_)) && std::mem::replace(&mut has_kept, true);
-            if follows_kept {
+            if has_kept && matches!(slot, Slot::Keep(_)) {
                 self.out.text.push_str(&between_kept.next().unwrap_or_default());
             } else if position > 0 {
                 self.out.text.push_str(usual_gap);
@@ -82,9 +91,12 @@ impl<'t> Splicer<'_, 't> {
                         text::push_spaces(&mut self.out.text, column);
                     }
                     self.copy_entry(*entry, extent)?;
+                    has_kept = true;
                 }
                 Slot::New(key, value) => {
-                    text::push_spaces(&mut self.out.text, if is_placed { 0 } else { column });
+                    if !is_placed {
+                        text::push_spaces(&mut self.out.text, column);
+                    }
                     self.adopt_layout();
                     self.out.block_entry(key.as_ref(), value, column);
                 }
@@ -104,7 +116,7 @@ fn would_answer(previous: &Slot<'_>, entry: Entry<'_>) -> bool {
 }
 
 /// One gap for several whose entries are gone: all their comments, or else the widest of them.
-fn merge(gaps: &[&str]) -> String {
+fn join_gaps(gaps: &[&str]) -> String {
     match gaps.iter().rposition(|gap| gap.contains('#')) {
         Some(last) => detached_comments(&gaps[..last]) + gaps[last],
         None => gaps.iter().max_by_key(|gap| gap.len()).copied().unwrap_or("\n").to_owned(),

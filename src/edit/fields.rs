@@ -12,16 +12,18 @@
 //!                               size: large
 //! ```
 
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
+
 use super::{Content, Editor, Slot};
 use crate::diagnostic::{Report, Result};
 use crate::syntax::{Kind, Node};
-use crate::value::{Audience, Field, Path, Step, Value};
+use crate::value::{Audience, Data, Field, Path, Reading, Step, Value};
 
 /// What has been asked of fields, in a document that has aliases or merges.
 #[derive(Default)]
 pub(super) struct FieldChanges {
-    /// Each field with its new value, or with `None` if it goes.
-    all: Vec<(Path, Option<Value>)>,
+    root: FieldChange,
     /// If none does, the changes of text that have been recorded say it all.
     touches_shared_text: bool,
 }
@@ -45,7 +47,7 @@ impl<'t> Editor<'t> {
             all_keys.push(key.as_str());
         }
         all_keys.extend(keys);
-        let (node, missing) = descend(start.value, &all_keys);
+        let (node, missing) = descend(start.value, &all_keys, self.reading()?);
         match missing.first() {
             None if self.holds(node, &value) => return Ok(()),
             Some(key) if !node.is_map() && !node.is_null() => {
@@ -58,9 +60,9 @@ impl<'t> Editor<'t> {
             let found = &all_keys[..all_keys.len() - missing.len()];
             let path = start.path.clone().with_keys(found);
             let is_behind_alias = node.kind() == Kind::Alias && !missing.is_empty();
-            let is_written_here = node.path() == path && !is_behind_alias;
+            let is_written_here = is_written_at(node, &path) && !is_behind_alias;
             self.fields.touches_shared_text |= !is_written_here || is_anchored(node, missing);
-            self.fields.all.push((path.with_keys(missing), Some(value.clone())));
+            *self.fields.root.at(path.with_keys(missing))? = FieldChange::to(value.clone());
             if !is_written_here {
                 return Ok(());
             }
@@ -71,15 +73,15 @@ impl<'t> Editor<'t> {
 
     /// Removes the field below `keys`, if there is one.
     pub fn remove_at(&mut self, keys: &[&str]) -> Result<()> {
-        let Some(node) = self.root()?.at(keys) else { return Ok(()) };
+        let (node, []) = descend(self.root()?, keys, self.reading()?) else { return Ok(()) };
         if self.shares_data() {
             let path = Path::of_keys(keys);
-            let is_written_here = node.path() == path;
+            let is_written_here = is_written_at(node, &path);
             // A `<<` beside the field may have one of that name as well.
             let may_return = node.parent().is_some_and(Node::has_merge);
             self.fields.touches_shared_text |=
                 !is_written_here || is_anchored(node, &[]) || may_return;
-            self.fields.all.push((path, None));
+            *self.fields.root.at(path)? = FieldChange { is_removed: true, ..Default::default() };
             if !is_written_here {
                 return Ok(());
             }
@@ -90,22 +92,25 @@ impl<'t> Editor<'t> {
 
     /// The document's data as it is to be, if shared text stands in the way of a field's change.
     pub(super) fn data_after_field_changes(&mut self) -> Result<Option<Value>> {
-        let FieldChanges { all, touches_shared_text } = std::mem::take(&mut self.fields);
-        if !touches_shared_text {
+        let changes = std::mem::take(&mut self.fields);
+        if changes.root.keys.is_empty() && changes.root.items.is_empty() {
             return Ok(None);
         }
-        let root = self.root()?;
-        let mut data = Value::of(root, Audience::of(root).reading())?;
-        for (mut path, value) in all {
-            let removed = if value.is_none() { path.steps.pop() } else { None };
-            let place = data.make(&path).ok_or_else(|| Report::bug("two changes collide"))?;
-            match (value, removed) {
-                (Some(value), _) => *place = value,
-                (None, Some(Step::Key(key))) => _ = place.remove(&key),
-                (None, _) => {}
-            }
+        let reading = self.reading()?;
+        // YAML 1.2 can lead to a value that a `<<` overrides for Kubernetes.
+        let may_be_overridden =
+            reading == Reading::Core && self.tree.nodes().any(Node::is_merge_key);
+        if !changes.touches_shared_text && !may_be_overridden {
+            return Ok(None);
         }
+        let mut data = Value::of(self.root()?, reading)?;
+        changes.root.apply(&mut data, reading)?;
         Ok(Some(data))
+    }
+
+    fn reading(&self) -> Result<Reading> {
+        let root = self.root()?;
+        Ok(self.audience.get_or_init(|| Audience::of(root)).reading())
     }
 
     pub(super) fn shares_data(&self) -> bool {
@@ -136,14 +141,123 @@ impl<'t> Editor<'t> {
     }
 }
 
+/// What is to become of one field and of those below it. Since these form a tree, any number of them
+/// are made in one walk of the data.
+#[derive(Default)]
+struct FieldChange {
+    is_removed: bool,
+    value: Option<Value>,
+    keys: IndexMap<String, FieldChange, foldhash::fast::RandomState>,
+    items: IndexMap<usize, FieldChange, foldhash::fast::RandomState>,
+}
+
+impl FieldChange {
+    fn to(value: Value) -> FieldChange {
+        FieldChange { value: Some(value), ..FieldChange::default() }
+    }
+
+    fn at(&mut self, path: Path) -> Result<&mut FieldChange> {
+        let mut change = self;
+        for step in path.steps {
+            change = match step {
+                Step::Key(key) => change.keys.entry(key).or_default(),
+                Step::Index(index) => change.items.entry(index).or_default(),
+                _ => return Err(Report::bug("a field's path names no one place")),
+            };
+        }
+        Ok(change)
+    }
+
+    fn apply(self, data: &mut Value, reading: Reading) -> Result<()> {
+        let collision = || Report::bug("two changes collide");
+        if let Some(value) = self.value {
+            *data = value;
+        }
+        for (index, change) in self.items {
+            let Data::Seq(items) = &mut data.data else { return Err(collision()) };
+            change.apply(items.get_mut(index).ok_or_else(collision)?, reading)?;
+        }
+        if self.keys.is_empty() {
+            return Ok(());
+        }
+        if data.is_null() {
+            data.data = Data::Map(Vec::new());
+        }
+        let Data::Map(pairs) = &mut data.data else { return Err(collision()) };
+        let places = places_by_name(pairs, reading);
+        let mut removed = HashSet::default();
+        for (key, change) in self.keys {
+            let place = places.get(&key).copied().unwrap_or(pairs.len());
+            if place == pairs.len() {
+                pairs.push((Value::string(key), Value::null()));
+            }
+            if change.is_removed {
+                removed.insert(place);
+            }
+            change.apply(&mut pairs[place].1, reading)?;
+        }
+        for (place, pair) in std::mem::take(pairs).into_iter().enumerate() {
+            if !removed.contains(&place) {
+                pairs.push(pair);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A key answers to its name, and to its text unless that is another's name: `on` to `true` and `on`.
+fn places_by_name(pairs: &[(Value, Value)], reading: Reading) -> HashMap<String, usize> {
+    let mut places = HashMap::default();
+    for (place, (key, _)) in pairs.iter().enumerate() {
+        if let Some(key) = key.as_scalar() {
+            places.entry(key.text.clone()).or_insert(place);
+            places.insert(key.key_name(reading).into_owned(), place);
+        }
+    }
+    places
+}
+
 /// The last node that exists along `keys`, and the keys that are left.
-fn descend<'t, 'k>(mut node: Node<'t>, mut keys: &'k [&'k str]) -> (Node<'t>, &'k [&'k str]) {
+fn descend<'t, 'k>(
+    mut node: Node<'t>,
+    mut keys: &'k [&'k str],
+    reading: Reading,
+) -> (Node<'t>, &'k [&'k str]) {
     while let Some((key, rest)) = keys.split_first()
-        && let Some(child) = node.get(key)
+        && let Some(value) = value_in_force(node, key, reading)
     {
-        (node, keys) = (child, rest);
+        node = value;
+        keys = rest;
     }
     (node, keys)
+}
+
+/// As [`Node::get`], where the reading decides between entries that give the same field.
+fn value_in_force<'t>(map: Node<'t>, key: &str, reading: Reading) -> Option<Node<'t>> {
+    if map.resolve().may_have_rival_keys()
+        && let Some(&value) = map.fields(reading).get(key)
+    {
+        return Some(value);
+    }
+    map.get(key)
+}
+
+/// Whether `path` leads to `node` through no alias and no `<<`.
+fn is_written_at(mut node: Node<'_>, path: &Path) -> bool {
+    for step in path.steps.iter().rev() {
+        let is_last_step = match (step, node.key()) {
+            (Step::Key(name), Some(key)) => {
+                Reading::BOTH.iter().any(|&it| key.key_name(it).as_deref() == Some(name))
+            }
+            (Step::Index(index), None) => node.place() == *index,
+            _ => false,
+        };
+        match node.parent() {
+            Some(parent) if is_last_step => node = parent,
+            _ => return false,
+        }
+    }
+    node.parent().is_none()
 }
 
 /// Whether an alias could see a change below `node`. With no `missing` keys, all of it is replaced.

@@ -9,7 +9,7 @@ use crate::syntax::{Entry, Kind, Node, starts_like_marker};
 use crate::text::{self, Span};
 
 /// What lies between two entries, or between an entry and a bracket, without its comma.
-struct Gap {
+struct FlowGap {
     span: Span,
     has_comma: bool,
     /// A comment on the line of what precedes the gap, with the spaces before it.
@@ -18,8 +18,8 @@ struct Gap {
     leading: String,
 }
 
-impl Gap {
-    fn read(source: &str, span: Span) -> Gap {
+impl FlowGap {
+    fn read(source: &str, span: Span) -> FlowGap {
         let mut rest = String::new();
         let mut has_comma = false;
         for line in source[span.clone()].split_inclusive('\n') {
@@ -29,7 +29,7 @@ impl Gap {
         }
         let first_line =
             rest.split('\n').next().filter(|line| line.contains('#')).unwrap_or_default();
-        Gap {
+        FlowGap {
             span,
             has_comma,
             trailing: first_line.to_owned(),
@@ -57,15 +57,21 @@ impl<'t> Splicer<'_, 't> {
         FlowStyle { json: Some(reading), is_tight, lines: json_lines(node) }
     }
 
+    /// A comment on an entry's line moves with it, and the commas are put right:
+    ///
+    /// ```yaml
+    /// # Before         # After [Keep(b), New(c), Keep(a)]
+    /// [                [
+    ///   a,  # one        b,
+    ///   b                c,
+    /// ]                  a  # one
+    ///                  ]
+    /// ```
     pub fn flow_entries(&mut self, collection: Node<'t>, slots: &[Slot<'t>]) -> Result<()> {
         let entries: Vec<Entry<'t>> = collection.entries().collect();
-        let brackets = usize::from(collection.kind() != Kind::FlowPair);
-        let ends = std::iter::once(collection.start() + brackets)
-            .chain(entries.iter().map(|entry| entry.end()));
-        let starts = entries.iter().map(|entry| entry.start()).chain([collection.end() - brackets]);
-        let gaps: Vec<Gap> =
-            ends.zip(starts).map(|(start, end)| Gap::read(self.source, start..end)).collect();
-        let (first, last) = (&gaps[0], &gaps[entries.len()]);
+        let gaps = gaps_around(collection, &entries);
+        let first = &gaps[0];
+        let last = &gaps[entries.len()];
         let mut style = self.flow_style_near(collection);
         style.lines = style.lines.map(Lines::deeper);
         let usual_leading = match &gaps[1..entries.len()] {
@@ -77,21 +83,24 @@ impl<'t> Splicer<'_, 't> {
         self.drop_flow_entries(&entries, &gaps, slots);
 
         self.out.text.extend([if collection.kind().is_map() { "{" } else { "[" }, &first.trailing]);
-        let (mut previous, mut after_comment) = (None, !first.trailing.is_empty());
+        // The old index of the entry that was written last, unless it is a new one.
+        let mut previous: Option<usize> = None;
+        let mut after_comment = !first.trailing.is_empty();
         for (position, slot) in slots.iter().enumerate() {
             let index = if let Slot::Keep(entry) = slot { Some(index_of(entry)) } else { None };
-            if let Some(index) =
-                index.filter(|&index| previous.is_some_and(|previous| previous + 1 == index))
+            if let Some(previous) = previous
+                && index == Some(previous + 1)
             {
-                self.out.text.push_str(&self.source[gaps[index].span.clone()]);
+                // Those that were neighbours keep the very text between them.
+                self.out.text.push_str(&self.source[gaps[previous + 1].span.clone()]);
             } else {
                 if position > 0 {
-                    after_comment =
-                        self.end_flow_entry(previous.map(|index: usize| &gaps[index + 1]), true);
+                    after_comment = self.end_flow_entry(previous.map(|it| &gaps[it + 1]), true);
                 }
-                let leading = match index.map(|index| (index, gaps[index].leading.as_str())) {
-                    Some((index, own)) if own.contains('#') || index > 0 && position > 0 => own,
+                let leading = match index {
+                    Some(index) if gaps[index].leading.contains('#') => &gaps[index].leading,
                     _ if position == 0 => first.bare_leading(),
+                    Some(index) if index > 0 => &gaps[index].leading,
                     _ => usual_leading,
                 };
                 self.push_leading(leading, after_comment, entries[0]);
@@ -118,26 +127,27 @@ impl<'t> Splicer<'_, 't> {
     }
 
     /// Notes the comments that go with the entries that are removed.
-    fn drop_flow_entries(&mut self, entries: &[Entry<'t>], gaps: &[Gap], slots: &[Slot<'t>]) {
+    fn drop_flow_entries(&mut self, entries: &[Entry<'t>], gaps: &[FlowGap], slots: &[Slot<'t>]) {
         let stays = survivors(entries.len(), slots);
-        let past_trailing = |gap: &Gap| {
+        let past_trailing = |gap: &FlowGap| {
             if gap.trailing.is_empty() {
                 gap.span.start
             } else {
                 text::line_end(self.source, gap.span.start)
             }
         };
-        let removed = (0..entries.len()).filter(|&index| !stays[index]);
-        let spans: Vec<Span> = removed
-            .map(|index| past_trailing(&gaps[index])..past_trailing(&gaps[index + 1]))
-            .collect();
-        self.dropped.extend(spans);
+        for (index, stays) in stays.into_iter().enumerate() {
+            if !stays {
+                let span = past_trailing(&gaps[index])..past_trailing(&gaps[index + 1]);
+                self.dropped.push(span);
+            }
+        }
     }
 
     /// Writes what follows an entry on its line. Returns whether that ends in a comment.
-    fn end_flow_entry(&mut self, gap: Option<&Gap>, comma: bool) -> bool {
+    fn end_flow_entry(&mut self, gap: Option<&FlowGap>, comma: bool) -> bool {
         // `a:` and `!tag` would take in a comma or bracket that touched them.
-        let is_open = |gap: &Gap| {
+        let is_open = |gap: &FlowGap| {
             self.source[gap.span.start..].starts_with(' ') && self.is_empty_node_at(gap.span.start)
         };
         // White space after a last line of `---` would make a marker of it.
@@ -156,6 +166,20 @@ impl<'t> Splicer<'_, 't> {
             self.out.text.push_str(leading);
         }
     }
+}
+
+/// The gap before each entry, and the one after the last.
+fn gaps_around(collection: Node<'_>, entries: &[Entry<'_>]) -> Vec<FlowGap> {
+    let source = collection.tree().text();
+    let bracket = usize::from(collection.kind() != Kind::FlowPair);
+    let mut gaps = Vec::with_capacity(entries.len() + 1);
+    let mut start = collection.start() + bracket;
+    for entry in entries {
+        gaps.push(FlowGap::read(source, start..entry.start()));
+        start = entry.end();
+    }
+    gaps.push(FlowGap::read(source, start..collection.end() - bracket));
+    gaps
 }
 
 /// JSON that has a line for each entry goes on that way, by the step of the nearest collection that

@@ -73,7 +73,8 @@ impl<'t> Frame<'t> {
 
 /// A file's own documents, edited but in their places, as one text.
 pub(super) fn concatenate<'d>(documents: impl IntoIterator<Item = &'d str>) -> String {
-    let (mut file, mut previous) = (String::new(), "");
+    let mut file = String::new();
+    let mut previous = "";
     for document in documents {
         if would_swallow(previous, document) {
             file.push_str("...\n");

@@ -9,6 +9,8 @@ mod block;
 mod fields;
 mod flow;
 mod frame;
+mod guard;
+mod merges;
 pub mod open_end;
 mod quoting;
 mod replace;
@@ -33,30 +35,33 @@ use fields::FieldChanges;
 /// in `fields` change the data in one place alone.
 pub struct Editor<'t> {
     tree: &'t Tree<'t>,
-    changes: BTreeMap<NodeId, Change<'t>>,
+    changes: BTreeMap<NodeId, NodeChange<'t>>,
     /// Set when two changes cannot both be made.
     conflict: Option<Node<'t>>,
     fallback: Layout,
     fields: FieldChanges,
     shares_data: OnceCell<bool>,
+    /// That of the first document.
+    audience: OnceCell<Audience>,
     /// Whether the result is checked against the whole of its data, and not only change by change.
     has_wanted_data: bool,
 }
 
 /// All that is to happen to one node.
-#[derive(Default)]
-struct Change<'t> {
+#[derive(Clone, Default)]
+struct NodeChange<'t> {
     content: Option<Content<'t>>,
     line_comment: Option<String>,
     comments_above: Option<Vec<String>>,
 }
 
-impl Change<'_> {
+impl NodeChange<'_> {
     fn sets_comments(&self) -> bool {
         self.line_comment.is_some() || self.comments_above.is_some()
     }
 }
 
+#[derive(Clone)]
 enum Content<'t> {
     /// `as_block` makes a flow collection a block one, where that is possible.
     Value {
@@ -90,6 +95,7 @@ impl<'t> Editor<'t> {
             fallback: Layout::default(),
             fields: FieldChanges::default(),
             shares_data: OnceCell::new(),
+            audience: OnceCell::new(),
             has_wanted_data: false,
         }
     }
@@ -222,19 +228,19 @@ impl<'t> Editor<'t> {
             let content = self.changes.get(&node.id()).and_then(|change| change.content.as_ref());
             node.kind().is_flow_collection() && matches!(content, Some(Content::Entries(_)))
         };
-        let is_between = |id: &NodeId| {
-            let mut ancestors = self.tree.node(*id).ancestors();
-            let parent = ancestors.next();
-            let holder =
-                ancestors.next().filter(|_| parent.is_some_and(|it| it.kind() == Kind::FlowPair));
-            parent.iter().chain(&holder).any(is_rearranged)
-        };
-        let between: Vec<NodeId> = self
-            .changes
-            .iter()
-            .filter(|(id, change)| change.sets_comments() && is_between(id))
-            .map(|(id, _)| *id)
-            .collect();
+        let mut between = Vec::new();
+        for (&id, change) in &self.changes {
+            if !change.sets_comments() {
+                continue;
+            }
+            let Some(parent) = self.tree.node(id).parent() else { continue };
+            // The pair of `[a: 1]` has no brackets, so its gaps are those of its list.
+            let is_moved_pair = parent.kind() == Kind::FlowPair
+                && parent.parent().is_some_and(|list| is_rearranged(&list));
+            if is_rearranged(&parent) || is_moved_pair {
+                between.push(id);
+            }
+        }
         for id in between {
             let change = self.changes.entry(id).or_default();
             change.line_comment = None;
@@ -260,7 +266,7 @@ impl<'t> Editor<'t> {
         }
     }
 
-    fn change(&mut self, node: Node<'t>) -> &mut Change<'t> {
+    fn change(&mut self, node: Node<'t>) -> &mut NodeChange<'t> {
         self.changes.entry(node.id()).or_default()
     }
 

@@ -16,7 +16,7 @@ pub fn scalar<'t>(tree: &'t Tree<'t>) -> Option<Node<'t>> {
         && last.is_multiline()
         && last.end() == tree.text().len()
         && BlockHeader::read(last.source()).chomping != Chomping::Strip;
-    is_open.then_some(last)
+    if is_open { Some(last) } else { None }
 }
 
 /// A file that ends in such a scalar, and is about to be rewritten or printed.

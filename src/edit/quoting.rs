@@ -6,7 +6,7 @@ use crate::value::{Reading, Scalar, Style, Value, is_ambiguous, json_string, nee
 
 /// Where a scalar stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Context {
+pub(super) enum ScalarContext {
     Block,
     /// A block map's key.
     Key,
@@ -22,9 +22,9 @@ pub(super) enum Spelling {
 }
 
 /// `old` is the kind of node that the scalar replaces, whose quoting a string keeps if it can.
-pub(super) fn spell(scalar: &Scalar, old: Option<Kind>, context: Context) -> Spelling {
+pub(super) fn spell(scalar: &Scalar, old: Option<Kind>, context: ScalarContext) -> Spelling {
     let text = scalar.text.as_str();
-    if let Context::Json(reading) = context {
+    if let ScalarContext::Json(reading) = context {
         // A number that JSON cannot spell, such as `.inf`, would be other data as a string.
         return Spelling::Inline(scalar.to_json(reading).unwrap_or_else(|| text.to_owned()));
     }
@@ -37,10 +37,10 @@ pub(super) fn spell(scalar: &Scalar, old: Option<Kind>, context: Context) -> Spe
     };
     let is_multiline = text.contains('\n');
     let fits_block =
-        || context == Context::Block && !text::is_blank(text) && !text.contains(needs_escape);
+        || context == ScalarContext::Block && !text::is_blank(text) && !text.contains(needs_escape);
     Spelling::Inline(match style {
         Style::Plain if text.is_empty() => {
-            if context == Context::Block { "" } else { "null" }.to_owned()
+            if context == ScalarContext::Block { "" } else { "null" }.to_owned()
         }
         Style::Plain if can_be_plain(text, context) => text.to_owned(),
         Style::Any | Style::Literal | Style::Folded
@@ -66,20 +66,20 @@ pub(super) fn spell(scalar: &Scalar, old: Option<Kind>, context: Context) -> Spe
     })
 }
 
-fn can_be_plain(text: &str, context: Context) -> bool {
+fn can_be_plain(text: &str, context: ScalarContext) -> bool {
     let starts_well = match text.as_bytes() {
         [b'-', b'-', b'-', ..]
         | [b'.', b'.', b'.', ..]
         | []
         | [b'-' | b'?' | b':']
         | [b'-' | b'?' | b':', b' ', ..] => false,
-        [b':', ..] => context != Context::Flow,
+        [b':', ..] => context != ScalarContext::Flow,
         [first, ..] => !b" ,[]{}#&*!|>'\"%@`".contains(first),
     };
     let is_special = |character: char| {
         needs_escape(character)
             || matches!(character, '\n' | '\t')
-            || context == Context::Flow && ",[]{}?".contains(character)
+            || context == ScalarContext::Flow && ",[]{}?".contains(character)
     };
     let breaks_off = text.ends_with([' ', ':']) || text.contains(": ") || text.contains(" #");
     starts_well && !breaks_off && !text.contains(is_special)

@@ -6,21 +6,20 @@
 
 use std::borrow::Cow;
 
-use super::quoting::{self, Context, Spelling};
+use super::quoting::{self, ScalarContext, Spelling};
 use super::splice::Splicer;
-use super::write::{FlowStyle, Place, Site, Surroundings};
+use super::write::{BlockPlace, FlowStyle, Site, Surroundings};
 use crate::syntax::{Kind, Node};
 use crate::text::{self, Span};
 use crate::value::{Scalar, Style, Value, json_string};
 
-/// The span that [`Splicer::replace`] writes anew, and whether the line comment lies in it.
-pub(super) fn span(node: Node<'_>, value: &Value, as_block: bool) -> (Span, bool) {
+/// The span that [`Splicer::replace`] writes anew. Unless the node stays inline, the line comment
+/// lies in it.
+pub(super) fn span(node: Node<'_>, value: &Value, as_block: bool) -> Span {
     if stays_inline(node, value, as_block) {
         let keeps_properties = !loses_tag(node, value) && value.notes().tag.is_none();
-        return (
-            if keeps_properties { node.start() } else { node.outer_start() }..node.end(),
-            false,
-        );
+        let start = if keeps_properties { node.start() } else { node.outer_start() };
+        return start..node.end();
     }
     let source = node.tree().text();
     let start = match node.indicator() {
@@ -36,14 +35,14 @@ pub(super) fn span(node: Node<'_>, value: &Value, as_block: bool) -> (Span, bool
     } else {
         text::line_end(source, node.end())
     };
-    (start..end, true)
+    start..end
 }
 
 fn is_in_flow(node: Node<'_>) -> bool {
     node.parent().is_some_and(|parent| parent.kind().is_flow_collection())
 }
 
-fn stays_inline(node: Node<'_>, value: &Value, as_block: bool) -> bool {
+pub(super) fn stays_inline(node: Node<'_>, value: &Value, as_block: bool) -> bool {
     let kind = node.kind();
     if is_in_flow(node) || node.indicator().is_none() && node.is_key() {
         return true;
@@ -53,7 +52,7 @@ fn stays_inline(node: Node<'_>, value: &Value, as_block: bool) -> bool {
     }
     match value.as_scalar() {
         Some(scalar) => {
-            let spelling = quoting::spell(scalar, Some(kind), Context::Block);
+            let spelling = quoting::spell(scalar, Some(kind), ScalarContext::Block);
             matches!(spelling, Spelling::Inline(text) if !text.is_empty())
         }
         None => {
@@ -72,15 +71,20 @@ impl<'t> Splicer<'_, 't> {
         as_block: bool,
         comment: Option<&str>,
     ) {
-        let (span, is_block) = span(node, value, as_block);
+        let span = span(node, value, as_block);
         self.dropped.push(span.clone());
-        if is_block {
-            self.replace_block(node, value, span, comment)
-        } else {
+        if stays_inline(node, value, as_block) {
             self.replace_inline(node, value, span)
+        } else {
+            self.replace_block(node, value, span, comment)
         }
     }
 
+    /// ```yaml
+    /// # Before                 # After both values have become `x`
+    /// a: &n !!int 1  # one     a: &n x  # one
+    /// b: {c}                   b: {c: x}
+    /// ```
     fn replace_inline(&mut self, node: Node<'t>, value: &Value, span: Span) {
         if node.kind() == Kind::Empty && !node.is_key() && (span.start == node.start()) {
             self.out.text.push_str(match node.key() {
@@ -107,67 +111,83 @@ impl<'t> Splicer<'_, 't> {
         let value = &*as_written(node, value);
         let in_flow = is_in_flow(node) || value.as_scalar().is_none();
         let style = if in_flow { self.flow_style_near(node) } else { FlowStyle::default() };
-        match value.as_scalar() {
-            Some(key)
-                if node.is_key()
-                    && let Some(reading) = style.json =>
-            {
-                self.out.text.push_str(&json_string(&key.key_name(reading)))
+        if node.is_key()
+            && let Some(reading) = style.json
+            && let Some(key) = value.as_scalar()
+        {
+            self.out.text.push_str(&json_string(&key.key_name(reading)));
+        } else if in_flow {
+            // After a quoted key, JSON needs no space but plain text does.
+            if style.json.is_none() && self.out.text.ends_with(':') {
+                self.out.text.push(' ');
             }
-            _ if in_flow => {
-                // After a quoted key, JSON needs no space but plain text does.
-                if style.json.is_none() && self.out.text.ends_with(':') {
-                    self.out.text.push(' ');
-                }
-                self.out.flow_value(value, &style, Some(node.kind()));
-            }
-            _ => self.out.inline(
-                value,
-                Some(node.kind()),
-                if node.is_key() { Context::Key } else { Context::Block },
-            ),
+            self.out.flow_value(value, &style, Some(node.kind()));
+        } else {
+            let context = if node.is_key() { ScalarContext::Key } else { ScalarContext::Block };
+            self.out.inline(value, Some(node.kind()), context);
         }
     }
 
+    /// ```yaml
+    /// # Before              # After the value has become a map
+    /// a: &n 1  # one        a: &n  # one
+    ///                         b: 2
+    /// ```
     fn replace_block(&mut self, node: Node<'t>, value: &Value, span: Span, comment: Option<&str>) {
         let column = node.parent().map_or(0, Node::column);
-        let place = match node.indicator() {
-            Some(at)
-                if self.source.as_bytes()[at] == b':'
-                    && node.key().is_some_and(|key| key.indicator().is_none()) =>
-            {
-                Place::Value
-            }
-            None if node.parent().is_none() => Place::Root,
-            _ => Place::Item,
-        };
-        if node.indicator().is_none() && place == Place::Item {
+        let place = place_of(node);
+        if node.indicator().is_none() && place == BlockPlace::Item {
             // `? key` with no value has no colon yet.
             self.out.new_line(column);
             self.out.text.push(':');
-        } else if place == Place::Root && span.start != text::line_start(self.source, span.start) {
+        } else if place == BlockPlace::Root
+            && span.start != text::line_start(self.source, span.start)
+        {
             self.out.new_line(0);
         }
-        let old_comment = node.line_comment().filter(|comment| span.contains(&comment.start));
-        let gap = old_comment.as_ref().map_or(" ", |old| {
-            let before = &self.source[..old.start];
-            &before[before.trim_end_matches([' ', '\t']).len()..]
-        });
-        let comment = comment
-            .or(old_comment.clone().map(|old| &self.source[old]))
-            .map(|comment| format!("{gap}{comment}"));
-        let below =
-            loose_comments(node, span).filter(|comment| Some(comment) != old_comment.as_ref());
-        let below = below.map(|comment| self.source[comment].to_owned()).collect();
+        let surroundings = self.surroundings(node, value, span, comment);
         let old_column =
             if node.kind().is_block_scalar() { node.content_indent() } else { node.column() };
         let site = Site { place, column, old: Some((node.kind(), old_column)) };
         self.adopt_layout();
-        self.out.block_value(
-            &as_written(node, value),
-            &site,
-            Surroundings { properties: properties(node, value), comment, below },
-        );
+        self.out.block_value(&as_written(node, value), &site, surroundings);
+    }
+
+    /// What stood around a node in `span`, and is to be put back. `new_comment` replaces the old one.
+    fn surroundings(
+        &self,
+        node: Node<'t>,
+        value: &Value,
+        span: Span,
+        new_comment: Option<&str>,
+    ) -> Surroundings {
+        let old_comment = node.line_comment().filter(|comment| span.contains(&comment.start));
+        let comment = match old_comment.clone() {
+            Some(old) => {
+                let gap_start = self.source[..old.start].trim_end_matches([' ', '\t']).len();
+                let gap = &self.source[gap_start..old.start];
+                Some(format!("{gap}{}", new_comment.unwrap_or(&self.source[old])))
+            }
+            None => new_comment.map(|new| format!(" {new}")),
+        };
+        let mut below = Vec::new();
+        for loose in loose_comments(node, span) {
+            if Some(&loose) != old_comment.as_ref() {
+                below.push(self.source[loose].to_owned());
+            }
+        }
+        Surroundings { properties: properties(node, value), comment, below }
+    }
+}
+
+fn place_of(node: Node<'_>) -> BlockPlace {
+    let has_implicit_key = node.key().is_some_and(|key| key.indicator().is_none());
+    match node.indicator() {
+        Some(at) if node.tree().text().as_bytes()[at] == b':' && has_implicit_key => {
+            BlockPlace::Value
+        }
+        None if node.parent().is_none() => BlockPlace::Root,
+        _ => BlockPlace::Item,
     }
 }
 
@@ -193,11 +213,8 @@ fn as_written<'v>(node: Node<'_>, value: &'v Value) -> Cow<'v, Value> {
 fn properties(node: Node<'_>, value: &Value) -> Vec<String> {
     let kept_tag = if loses_tag(node, value) { None } else { node.tag() };
     let tag = value.notes().tag.as_deref().or(kept_tag);
-    node.anchor()
-        .map(|anchor| format!("&{anchor}"))
-        .into_iter()
-        .chain(tag.map(str::to_owned))
-        .collect()
+    let anchor = node.anchor().map(|name| format!("&{name}"));
+    [anchor, tag.map(str::to_owned)].into_iter().flatten().collect()
 }
 
 /// The comments in `span` that belong to none of the node's entries.

@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::write::{BlockScalarEnd, Layout, Writer};
-use super::{Change, Content, Editor};
+use super::guard::{BlockScalarEnd, guard_block_scalars};
+use super::write::{Layout, Writer};
+use super::{Content, Editor, NodeChange, block, replace};
 use crate::diagnostic::{Report, Result};
-use crate::syntax::{BlockHeader, Chomping, Entry, Habits, Node, NodeId};
+use crate::syntax::{Entry, Habits, Node, NodeId};
 use crate::text::{self, Span};
 use crate::value::{Audience, Reading};
 
@@ -36,12 +37,12 @@ pub(super) struct Splicer<'e, 't> {
 struct Splice<'e, 't> {
     span: Span,
     node: Node<'t>,
-    what: Rewrite<'e, 't>,
+    what: SpliceKind<'e, 't>,
 }
 
-enum Rewrite<'e, 't> {
+enum SpliceKind<'e, 't> {
     CommentsAbove(&'e [String]),
-    Content(&'e Change<'t>),
+    Content(&'e NodeChange<'t>),
     LineComment(&'e str),
     BlockScalarEnd,
 }
@@ -108,34 +109,42 @@ impl<'e, 't> Splicer<'e, 't> {
 
     /// If the document of `root` is JSON, the reading under which values are written into it.
     pub fn json_reading(&mut self, root: Node<'t>) -> Option<Reading> {
-        self.json.take_if(|(known, _)| *known != root);
-        let find = || root.is_json().then(|| Audience::of(root).reading());
-        self.json.get_or_insert_with(|| (root, find())).1
+        if let Some((known, reading)) = self.json
+            && known == root
+        {
+            return reading;
+        }
+        let reading = if root.is_json() { Some(Audience::of(root).reading()) } else { None };
+        self.json = Some((root, reading));
+        reading
     }
 
     /// The outermost splices among `ids`, in order. Those inside a rewritten collection are left
     /// for the copy of the entry that holds them.
     fn splices(&mut self, ids: Range<NodeId>, floor: usize) -> Result<Vec<Splice<'e, 't>>> {
-        let (editor, mut splices) = (self.editor, Vec::new());
+        let editor = self.editor;
+        let mut splices = Vec::new();
         let mut rewritten: Vec<Range<NodeId>> = Vec::new();
         let mut next = ids.start;
         while let Some((&id, change)) = editor.changes.range(next..ids.end).next() {
             let node = editor.tree.node(id);
             let mut add =
-                |span: Span, what: Rewrite<'e, 't>| splices.push(Splice { span, node, what });
+                |span: Span, what: SpliceKind<'e, 't>| splices.push(Splice { span, node, what });
             if let Some(comments) = &change.comments_above {
-                add(self.span_above(node, floor), Rewrite::CommentsAbove(comments));
+                add(self.span_above(node, floor), SpliceKind::CommentsAbove(comments));
             }
-            let content = change.content.as_ref().map(|content| self.content_span(node, content));
-            let takes_comment = content.as_ref().is_some_and(|(_, takes_comment)| *takes_comment);
-            if let Some((span, _)) = content {
-                add(span, Rewrite::Content(change));
+            let mut takes_comment = false;
+            if let Some(content) = &change.content {
+                let span = self.content_span(node, content);
+                takes_comment = matches!(content, Content::Value { value, as_block }
+                    if !replace::stays_inline(node, value, *as_block));
+                add(span, SpliceKind::Content(change));
                 rewritten.push(node.subtree());
             }
             if !takes_comment && let Some(comment) = &change.line_comment {
                 let site =
                     node.comment_site().ok_or_else(|| Report::bug("a comment has no place"))?;
-                add(node.line_comment().unwrap_or(site..site), Rewrite::LineComment(comment));
+                add(node.line_comment().unwrap_or(site..site), SpliceKind::LineComment(comment));
             }
             next = if change.content.is_some() { node.subtree().end } else { node.next_id() };
             self.applied += 1;
@@ -145,21 +154,19 @@ impl<'e, 't> Splicer<'e, 't> {
             let enclosing = rewritten.partition_point(|ids| ids.end <= node.id());
             if !rewritten.get(enclosing).is_some_and(|ids| ids.contains(&node.id())) {
                 let end = text::line_end(self.source, node.end());
-                splices.push(Splice { span: end..end, node, what: Rewrite::BlockScalarEnd });
+                splices.push(Splice { span: end..end, node, what: SpliceKind::BlockScalarEnd });
             }
         }
         splices.sort_by_key(|splice| (splice.span.start, splice.span.end));
         Ok(splices)
     }
 
-    /// The span that a change of content replaces, and whether the line comment lies in it.
-    fn content_span(&self, node: Node<'t>, content: &Content<'t>) -> (Span, bool) {
+    /// The span that a change of content replaces.
+    fn content_span(&self, node: Node<'t>, content: &Content<'t>) -> Span {
         match content {
-            Content::Value { value, as_block } => super::replace::span(node, value, *as_block),
-            Content::Entries(_) if node.kind().is_block_collection() => {
-                (super::block::span(node), false)
-            }
-            Content::Entries(_) => (node.span(), false),
+            Content::Value { value, as_block } => replace::span(node, value, *as_block),
+            Content::Entries(_) if node.kind().is_block_collection() => block::span(node),
+            Content::Entries(_) => node.span(),
         }
     }
 
@@ -170,7 +177,8 @@ impl<'e, 't> Splicer<'e, 't> {
             return node.comments_above_root().map_or(line, |lines| lines.start)..line;
         };
         let entry = Entry::of_value(node);
-        let (start, comments) = (entry.start(), entry.comments_above(parent));
+        let start = entry.start();
+        let comments = entry.comments_above(parent);
         let first_token = |offset: usize| {
             let line_start = text::line_start(self.source, offset);
             (line_start + text::indentation(&self.source[line_start..])).max(floor)
@@ -180,30 +188,21 @@ impl<'e, 't> Splicer<'e, 't> {
 
     fn write(&mut self, Splice { span, node, what }: Splice<'e, 't>) -> Result<()> {
         match what {
-            Rewrite::CommentsAbove(comments) => {
+            SpliceKind::CommentsAbove(comments) => {
                 self.out.comment_lines(comments, text::column(self.source, span.end));
                 if comments.is_empty() {
                     self.realign(text::column(self.source, span.end));
                 }
                 self.dropped.push(span);
             }
-            Rewrite::LineComment(comment) => {
+            SpliceKind::LineComment(comment) => {
                 self.out.comment(&format!("{}{comment}", if span.is_empty() { " " } else { "" }));
                 self.dropped.push(span);
             }
-            Rewrite::BlockScalarEnd => self.out.block_scalars.push(BlockScalarEnd {
-                offset: self.out.text.len(),
-                content_column: node.content_indent(),
-                comment_limit: match node.block_lines().all(text::is_blank)
-                    && BlockHeader::read(node.source()).indent.is_none()
-                {
-                    true => node.parent().map_or(0, |parent| parent.column() + 1),
-                    false => node.content_indent(),
-                },
-                keeps_blank_lines: BlockHeader::read(node.source()).chomping == Chomping::Keep,
-                may_end_text: span.end == self.source.len(),
-            }),
-            Rewrite::Content(change) => match &change.content {
+            SpliceKind::BlockScalarEnd => {
+                self.out.block_scalars.push(BlockScalarEnd::of_copied(node, self.out.text.len()))
+            }
+            SpliceKind::Content(change) => match &change.content {
                 Some(Content::Value { value, as_block }) => {
                     self.replace(node, value, *as_block, change.line_comment.as_deref())
                 }
@@ -226,41 +225,4 @@ impl<'e, 't> Splicer<'e, 't> {
             text::push_spaces(text, column);
         }
     }
-}
-
-/// Keeps the blank lines and comments that now follow each block scalar from becoming part of it.
-pub(super) fn guard_block_scalars(text: String, scalars: &[BlockScalarEnd]) -> String {
-    if scalars.is_empty() {
-        return text;
-    }
-    let (mut guarded, mut copied) = (String::with_capacity(text.len() + 1), 0);
-    for scalar in scalars {
-        if scalar.offset == text.len() && !scalar.may_end_text {
-            return guarded + &text[copied..] + "\n";
-        }
-        let first_line = (scalar.offset + 1).min(text.len());
-        for (start, line) in text::lines_from(&text, first_line) {
-            let (indentation, is_blank) = (text::indentation(line), text::is_blank(line));
-            let has_tab = line[indentation..].starts_with('\t');
-            let (cut, kept_spaces) = match is_blank {
-                true if scalar.keeps_blank_lines => ((line.len() + 1).min(text.len() - start), 0),
-                true if has_tab || indentation > scalar.content_column => (line.len(), 0),
-                true => continue,
-                false
-                    if text::is_blank_or_comment(line)
-                        && (has_tab || indentation >= scalar.comment_limit) =>
-                {
-                    (line.len() - line.trim_start().len(), scalar.comment_limit.saturating_sub(2))
-                }
-                false => break,
-            };
-            guarded.push_str(&text[copied..start]);
-            text::push_spaces(&mut guarded, kept_spaces);
-            copied = start + cut;
-            if !is_blank {
-                break;
-            }
-        }
-    }
-    guarded + &text[copied..]
 }

@@ -46,7 +46,9 @@ impl<'t> Stream<'t> {
         let text = tree.text();
         let later_starts = tree.documents().iter().skip(1);
         let ends = later_starts.map(|next| text::line_start(text, next.start)).chain([text.len()]);
-        let (mut documents, mut start, mut lines_above) = (Vec::new(), 0, 0);
+        let mut documents = Vec::new();
+        let mut start = 0;
+        let mut lines_above = 0;
         for (root, end) in tree.roots().zip(ends) {
             documents.push(DocumentText { root, span: start..end, lines_above });
             lines_above += text::count_lines(&text[start..end]);
@@ -163,7 +165,8 @@ fn verify<'a>(
 /// A document's text without its directives and markers, to be nested in another.
 pub fn without_markers<'t>(tree: &'t Tree<'t>) -> Cow<'t, str> {
     let text = tree.text();
-    let (mut bare, mut copied) = (String::new(), 0);
+    let mut bare = String::new();
+    let mut copied = 0;
     for marker in tree.markers() {
         bare.push_str(&text[copied..marker.start]);
         let rest = text[marker.end..].trim_start_matches([' ', '\t']);

@@ -12,14 +12,16 @@ use crate::value::{Audience, Reading, Value};
 /// A whole document in block style, checked.
 pub fn new_document(value: &Value, layout: Layout) -> Result<Tree<'static>> {
     let tree = syntax::parse_made(to_yaml(value, layout))?;
-    match tree.root() {
-        Some(root)
-            if tree.documents().len() == 1 && Value::of(root, Reading::Kubernetes)? == *value =>
-        {
-            Ok(tree)
+    if let Some(root) = tree.root()
+        && tree.documents().len() == 1
+    {
+        for reading in Reading::BOTH {
+            if Value::of(root, reading)? == *value {
+                return Ok(tree);
+            }
         }
-        _ => Err(Report::bug("a new document does not read back as its data")),
     }
+    Err(Report::bug("a new document does not read back as its data"))
 }
 
 /// Checks a first document as a whole, with its aliases expanded.
@@ -41,11 +43,11 @@ pub(super) fn verify(editor: &Editor<'_>, edited: Edited) -> Result<Tree<'static
         }
         _ => Report::bug(&error.message),
     })?;
-    let mut comparison =
-        Comparison { editor, json: None, anchors: HashMap::default(), aliases: Vec::new() };
+    let mut verifier =
+        Verifier { editor, json: None, anchors: HashMap::default(), aliases: Vec::new() };
     let mut root_agrees = |(old, new): (Node<'_>, Node<'_>)| {
-        comparison.json = old.is_json().then(|| Audience::of(old));
-        comparison.agrees(old, new)
+        verifier.json = if old.is_json() { Some(Audience::of(old)) } else { None };
+        verifier.agrees(old, new)
     };
     if old.documents().len() != new.documents().len()
         || !old.roots().zip(new.roots()).all(&mut root_agrees)
@@ -53,7 +55,7 @@ pub(super) fn verify(editor: &Editor<'_>, edited: Edited) -> Result<Tree<'static
         return Err(Report::bug("the edited text does not hold the intended data"));
     }
 
-    comparison.check_aliases()?;
+    verifier.check_aliases()?;
 
     dropped.retain(|span| !span.is_empty());
     dropped.sort_by_key(|span| span.start);
@@ -79,7 +81,7 @@ pub(super) fn verify(editor: &Editor<'_>, edited: Edited) -> Result<Tree<'static
     Ok(new)
 }
 
-struct Comparison<'e, 't> {
+struct Verifier<'e, 't> {
     editor: &'e Editor<'t>,
     /// If the document is JSON, whose reading its new values were written under.
     json: Option<Audience>,
@@ -89,7 +91,7 @@ struct Comparison<'e, 't> {
     aliases: Vec<(NodeId, NodeId)>,
 }
 
-impl Comparison<'_, '_> {
+impl Verifier<'_, '_> {
     fn agrees(&mut self, old: Node<'_>, new: Node<'_>) -> bool {
         if old.anchor().is_some() {
             self.anchors.insert(old.id(), new.id());
@@ -131,16 +133,18 @@ impl Comparison<'_, '_> {
     }
 
     fn check_aliases(&self) -> Result<()> {
-        self.aliases.iter().try_for_each(|&(alias, target)| {
+        for &(alias, target) in &self.aliases {
             let alias = self.editor.tree.node(alias);
-            match self.anchors.get(&alias.resolve().id()) {
-                Some(&anchor) if anchor == target => Ok(()),
-                Some(_) => Err(Report::bug("an alias would be bound to another anchor")),
-                None => {
-                    Err(alias.error("the change cannot be made: it removes this alias's anchor"))
-                }
+            let Some(&anchor) = self.anchors.get(&alias.resolve().id()) else {
+                return Err(
+                    alias.error("the change cannot be made: it removes this alias's anchor")
+                );
+            };
+            if anchor != target {
+                return Err(Report::bug("an alias would be bound to another anchor"));
             }
-        })
+        }
+        Ok(())
     }
 
     fn entries_agree(&mut self, slots: &[Slot<'_>], new: Node<'_>) -> bool {
@@ -157,9 +161,14 @@ impl Comparison<'_, '_> {
             })
     }
 
-    /// New text has no `<<`, and `==` asks both readings of each scalar.
+    /// New text has no `<<`, and `==` asks both readings of each scalar. So the reading only decides
+    /// which keys are duplicates, and `value` may have been read under either.
     fn holds(&self, node: Node<'_>, value: &Value) -> bool {
-        let Ok(mut found) = Value::of(node, Reading::Kubernetes) else { return false };
+        Reading::BOTH.into_iter().any(|reading| self.holds_under(reading, node, value))
+    }
+
+    fn holds_under(&self, reading: Reading, node: Node<'_>, value: &Value) -> bool {
+        let Ok(mut found) = Value::of(node, reading) else { return false };
         if let Some(audience) = self.json {
             return audience.accepts(&found, value);
         }
@@ -197,7 +206,8 @@ fn keeps_winners(old: Node<'_>, slots: &[Slot<'_>], new: Node<'_>) -> bool {
         let winners = |map: Node<'_>| -> HashSet<NodeId> {
             map.fields(reading).values().map(|it| it.id()).collect()
         };
-        let (before, after) = (winners(old), winners(new));
+        let before = winners(old);
+        let after = winners(new);
         kept.iter()
             .zip(new.entries())
             .all(|(old, new)| before.contains(&old.id()) == after.contains(&new.value.id()))

@@ -53,7 +53,8 @@ impl<'t> Reconciler<'t, '_> {
         wanted: &Value,
     ) {
         let old: Vec<&str> = node.tree().comment_texts_in(lines.unwrap_or_default()).collect();
-        let (mut comments, mut has_new) = (Vec::new(), false);
+        let mut comments = Vec::new();
+        let mut has_new = false;
         for comment in &wanted.notes().above {
             if old.contains(&comment.as_str()) {
                 comments.push(comment.clone());

@@ -31,7 +31,8 @@ impl<'t> Reconciler<'t, '_> {
         current: Option<&Value>,
         wanted: &Value,
     ) -> Result<()> {
-        let (entries, pairs): (Vec<Entry<'t>>, _) = (old.entries().collect(), wanted.pairs());
+        let entries: Vec<Entry<'t>> = old.entries().collect();
+        let pairs = wanted.pairs();
         let pairing = self.pair_keys(&entries, pairs)?;
         let current = current.map(Value::pairs).unwrap_or_default();
         let mut current_index = KeyIndex::new(self.audience.reading());
@@ -70,8 +71,10 @@ impl<'t> Reconciler<'t, '_> {
         let reading = self.audience.reading();
         let mut pairing =
             KeyPairing { pair_of: vec![None; entries.len()], entry_of: vec![None; pairs.len()] };
-        let (mut by_name, mut by_text) = (KeyIndex::new(reading), KeyIndex::new(Reading::Core));
-        let (mut keys, mut unpaired) = (Vec::with_capacity(entries.len()), Vec::new());
+        let mut by_name = KeyIndex::new(reading);
+        let mut by_text = KeyIndex::new(Reading::Core);
+        let mut keys = Vec::with_capacity(entries.len());
+        let mut unpaired = Vec::new();
         for (at, entry) in entries.iter().enumerate() {
             let key = Value::of_key(entry.head(), reading)?;
             match by_name.find(pairs, &key) {
@@ -116,13 +119,14 @@ impl<'t> Reconciler<'t, '_> {
         else {
             return Ok(None);
         };
-        let (key, (name, value)) = (entries[gone].head(), &pairs[came]);
+        let key = entries[gone].head();
+        let (name, value) = &pairs[came];
         let is_renamed = (key.kind() == Kind::Plain || key.kind().is_quoted())
             && !key.has_properties()
             && !key.is_merge_key()
             && name.text().is_some_and(|name| (1..LONGEST_NEW_NAME).contains(&name.len()))
             && self.audience.accepts(&self.read(entries[gone].value)?, value);
-        Ok(is_renamed.then_some((gone, came)))
+        Ok(if is_renamed { Some((gone, came)) } else { None })
     }
 
     /// Whether a `<<` below this entry gives its field the wanted value, so that the entry's own
@@ -148,7 +152,8 @@ impl<'t> Reconciler<'t, '_> {
 /// The place of the one `None`, if there is just one.
 fn only_gap(links: &[Option<usize>]) -> Option<usize> {
     let first = links.iter().position(Option::is_none)?;
-    (links.iter().rposition(Option::is_none) == Some(first)).then_some(first)
+    let last = links.iter().rposition(Option::is_none)?;
+    if first == last { Some(first) } else { None }
 }
 
 /// Places new entries among the kept ones, each given with the number of its wanted pair. If the

@@ -89,7 +89,7 @@ impl ItemPairing<'_> {
 
     /// Equal items in equal places come first, so that repeated items do not trade comments.
     fn by_common_ends(&mut self) {
-        let (old, wanted, audience) = (self.old, self.wanted, self.audience);
+        let ItemPairing { old, wanted, audience, .. } = *self;
         let is_same = |(old, new): &(&Value, &Value)| audience.accepts(old, new);
         if old.len() == wanted.len() {
             for (at, items) in old.iter().zip(wanted).enumerate() {

@@ -112,11 +112,8 @@ impl<'t> Sorter<'_, 't> {
         }
         if !keyed.is_sorted() {
             keyed.sort_unstable();
-            reorder(
-                self.editor,
-                map,
-                &keyed.into_iter().map(|(_, _, index)| index).collect::<Vec<_>>(),
-            );
+            let order: Vec<usize> = keyed.into_iter().map(|(_, _, index)| index).collect();
+            reorder(self.editor, map, &order);
         }
     }
 }
@@ -161,12 +158,8 @@ struct Name<'t>(u128, Cow<'t, str>);
 
 impl<'t> Name<'t> {
     fn new(text: Cow<'t, str>) -> Name<'t> {
-        Name(
-            u128::from_be_bytes(std::array::from_fn(|at| {
-                text.as_bytes().get(at).copied().unwrap_or(0)
-            })),
-            text,
-        )
+        let first_bytes = std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0));
+        Name(u128::from_be_bytes(first_bytes), text)
     }
 }
 

@@ -18,6 +18,10 @@ use crate::value::Reading;
 
 /// `wanted` lists the entries' indexes. An entry that must follow others waits for them.
 pub fn reorder<'t>(editor: &mut Editor<'t>, collection: Node<'t>, wanted: &[usize]) {
+    // Which fields a `<<` gives is too costly to find out where aliases expand beyond the limit.
+    if collection.has_merge() && !collection.tree().expansion().is_within_limit() {
+        return;
+    }
     let entries: Vec<Entry<'t>> = collection.entries().collect();
     let mut precedences = anchors_before_aliases(collection, &entries);
     precedences.extend(rivals_in_order(collection, &entries));
