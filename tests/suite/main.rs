@@ -1,7 +1,7 @@
 //! All tests outside the library, in one program so that they link once.
 //!
-//! Those in `peers` and `yaml_test_suite` need other programs or outside data, so they are marked
-//! `ignore`, and `.ci/run` runs them.
+//! Those in `kubectl`, `peers` and `yaml_test_suite` need other programs or outside data, so they
+//! are marked `ignore`, and `.ci/run` runs them.
 
 mod catalog;
 mod config;
@@ -15,6 +15,8 @@ mod external;
 mod faults;
 mod fixtures;
 mod fmt;
+#[cfg(unix)]
+mod kubectl;
 mod limits;
 #[cfg(unix)]
 mod peers;
@@ -26,6 +28,7 @@ mod release;
 mod render;
 mod saved_files;
 mod setters;
+mod shared_text;
 mod stand_ins;
 #[cfg(feature = "starlark")]
 mod starlark;

@@ -9,7 +9,7 @@ use crate::support::oracle::Oracle;
 use crate::support::sandbox::resource;
 use crate::support::{oracle, promises, steps};
 
-fn seeds() -> std::ops::Range<u64> {
+pub fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("YAMLKEEP_SEEDS").map_or(300, |count| count.parse().unwrap())
 }
 

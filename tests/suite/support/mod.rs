@@ -1,5 +1,6 @@
 pub mod generate;
 pub mod oracle;
+pub mod pitfalls;
 pub mod promises;
 // Only the tests for Unix use a shell.
 #[cfg_attr(not(unix), allow(dead_code))]
