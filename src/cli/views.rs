@@ -73,13 +73,20 @@ fn gitlab(report: &Report) -> Value {
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(format!("{}\0{path}\0{line}\0{}", rule(report), report.headline()).as_bytes());
     let severity = if report.severity == Severity::Error { "major" } else { "minor" };
-    let lines = Value::map([("begin", Value::plain(line))]);
+    let mut location = Value::map([
+        ("path", Value::string(path)),
+        ("lines", Value::map([("begin", Value::plain(line))])),
+    ]);
+    if let (Code::Rule(_), Some(position)) = (report.code, &report.position) {
+        location.set(&["positions", "begin", "line"], Value::plain(line));
+        location.set(&["positions", "begin", "column"], Value::plain(position.column));
+    }
     Value::map([
         ("description", Value::string(report.headline())),
         ("check_name", Value::string(format!("yamlkeep/{}", rule(report)))),
         ("fingerprint", Value::string(format!("{:016x}", hasher.finish()))),
         ("severity", Value::string(severity)),
-        ("location", Value::map([("path", Value::string(path)), ("lines", lines)])),
+        ("location", location),
     ])
 }
 

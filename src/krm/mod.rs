@@ -14,6 +14,7 @@ mod results;
 mod rewrite;
 mod selector;
 mod send;
+mod types;
 
 pub use crate::diagnostic::Identity;
 pub use bookkeeping::{Envelope, id_in, is_bookkeeping};
@@ -28,3 +29,4 @@ pub use results::{as_result, read_results};
 pub use rewrite::rewrite_files;
 pub use selector::{Selection, Selector};
 pub use send::{Request, write_list, write_stream};
+pub use types::types_of;

@@ -15,6 +15,7 @@ pub use table::{BuiltInKind, Version};
 
 use crate::diagnostic::Identity;
 use crate::syntax::Node;
+use crate::value::{Path, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -113,14 +114,20 @@ impl Types {
             .or_else(|| Some(self.crd(identity)?.scope))
     }
 
-    /// The schema of a whole resource.
+    /// The schema of a whole resource. Of a kind that is not known, that is its `metadata` alone.
     pub fn schema(&self, root: Node<'_>) -> Option<&Schema> {
+        if !root.is_resource() {
+            return None;
+        }
         let (api_version, kind) = (root.text_at(&["apiVersion"]), root.text_at(&["kind"]));
         if let Some(kind) = table::kind(&api_version, &kind, Version::default()) {
             return Some(kind.schema());
         }
-        let identity = Identity::of(root);
-        let crd = self.crd(&identity)?;
+        Some(self.custom_schema(&Identity::of(root)).unwrap_or(Schema::of_any_resource()))
+    }
+
+    fn custom_schema(&self, identity: &Identity) -> Option<&Schema> {
+        let crd = self.crd(identity)?;
         crd.schema(crd.versions.iter().find(|version| version.name == identity.version())?).ok()
     }
 
@@ -141,27 +148,25 @@ impl Types {
         Some(schema)
     }
 
-    /// Whether a server would refuse a number or a boolean in the place of `node`.
-    pub fn needs_string(&self, node: Node<'_>) -> bool {
-        match self.schema_at(node) {
-            Some(schema) => schema.shape.is_string(),
-            // Every kind has the same metadata.
-            None => {
-                let path: Vec<Node<'_>> = [node].into_iter().chain(node.ancestors()).collect();
-                let keys: Option<Vec<_>> =
-                    path.iter().rev().skip(1).map(|it| it.key()?.scalar()).collect();
-                let is_resource = path.last().is_some_and(|root| root.is_resource());
-                is_resource && keys.is_some_and(|keys| is_metadata_string(&keys))
-            }
+    /// `value`, as it must be written in the place of `node`: see [`Schema::quote_strings`].
+    pub fn fitted(&self, node: Node<'_>, mut value: Value) -> Value {
+        if !value.is_string()
+            && let Some(schema) = self.schema_at(node)
+        {
+            schema.quote_strings(&mut value);
         }
+        value
     }
-}
 
-fn is_metadata_string(keys: &[impl AsRef<str>]) -> bool {
-    let Some((first, rest)) = keys.split_first() else { return false };
-    let metadata = Schema::of_metadata(Version::default());
-    let field = rest.iter().try_fold(metadata, |schema, key| schema.field(key.as_ref()));
-    first.as_ref() == "metadata" && field.is_some_and(|it| it.shape.is_string())
+    /// The same for the field at `path`, which need not exist.
+    pub fn fitted_at(&self, root: Node<'_>, path: &Path, mut value: Value) -> Value {
+        if !value.is_string()
+            && let Some(schema) = self.schema(root).and_then(|it| it.at(path))
+        {
+            schema.quote_strings(&mut value);
+        }
+        value
+    }
 }
 
 fn retired_scope(identity: &Identity) -> Option<Scope> {

@@ -1,7 +1,10 @@
 //! The type of a field.
 
+use std::sync::LazyLock;
+
 use super::Version;
 use super::table::{self, NamedType};
+use crate::value::{Data, Path, Step, Style, Value};
 
 #[derive(Debug, Default)]
 pub struct Schema {
@@ -85,6 +88,20 @@ impl Schema {
         table::named(Schema::METADATA, version).map_or(&ANY, NamedType::schema)
     }
 
+    pub(super) fn of_any_resource() -> &'static Schema {
+        static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
+            let metadata = table::named(Schema::METADATA, Version::default());
+            let property = |named| Property {
+                name: "metadata".to_owned(),
+                schema: Child::Named(named),
+                is_required: false,
+            };
+            let properties = metadata.map(property).into_iter().collect();
+            Schema { shape: Shape::Object { properties, allows_others: true }, name: "" }
+        });
+        &SCHEMA
+    }
+
     /// Nothing, unless this is an object.
     pub fn properties(&self) -> &[Property] {
         if let Shape::Object { properties, .. } = &self.shape { properties } else { &[] }
@@ -105,6 +122,42 @@ impl Schema {
 
     pub fn items(&self) -> Option<&Schema> {
         if let Shape::List { items, .. } = &self.shape { Some(items) } else { None }
+    }
+
+    /// The schema of the one field that `path` names.
+    pub fn at(&self, path: &Path) -> Option<&Schema> {
+        path.steps.iter().try_fold(self, |schema, step| match step {
+            Step::Key(key) => schema.field(key),
+            Step::KeyOrIndex(key) => schema.items().or_else(|| schema.field(key)),
+            _ => schema.items(),
+        })
+    }
+
+    /// Makes a string of each number and boolean in `value` that stands where only a string can. With no
+    /// quotes, a label of `8080` or an argument of `yes` gives a manifest that no cluster accepts.
+    pub fn quote_strings(&self, value: &mut Value) {
+        if value.is_null() {
+            return;
+        }
+        match &mut value.data {
+            Data::Scalar(scalar) if self.shape.is_string() && scalar.style == Style::Plain => {
+                scalar.style = Style::Any
+            }
+            Data::Scalar(_) => {}
+            Data::Seq(items) => {
+                let Some(schema) = self.items() else { return };
+                for item in items {
+                    schema.quote_strings(item);
+                }
+            }
+            Data::Map(pairs) => {
+                for (key, field) in pairs {
+                    if let Some(schema) = key.text().and_then(|key| self.field(key)) {
+                        schema.quote_strings(field);
+                    }
+                }
+            }
+        }
     }
 
     pub fn list_keys(&self) -> &[String] {

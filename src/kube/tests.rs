@@ -82,7 +82,10 @@ fn a_field_knows_whether_it_must_be_a_string() {
     let strings = |text: &str| {
         let (tree, types) = (parse(text).unwrap(), types_with(CRD));
         let values = tree.nodes().filter(|node| node.source().parse::<u8>().is_ok());
-        values.filter(|node| types.needs_string(*node)).map(Node::source).collect::<String>()
+        values
+            .filter(|node| types.fitted(*node, Value::plain(1)).is_string())
+            .map(Node::source)
+            .collect::<String>()
     };
     let pod = "{apiVersion: v1, kind: Pod, spec: {priority: 1, containers: [{<<: [{name: 2}], args: [3], x: 4}]}}";
     assert_eq!(strings(pod), "23");

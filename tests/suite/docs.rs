@@ -59,6 +59,12 @@ fn every_option_and_function_is_documented() {
             setting.name
         );
     }
+    for (_, name, summary) in yamlkeep::validate::Rule::ALL {
+        assert!(
+            page("docs/validating.md").contains(&format!("| `{name}` | {summary} |")),
+            "{name}"
+        );
+    }
     for function in yamlkeep::functions::BUILT_IN {
         assert!(
             page("docs/functions.md").contains(&format!("## {}\n", function.name)),

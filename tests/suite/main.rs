@@ -17,6 +17,7 @@ mod fixtures;
 mod fmt;
 #[cfg(unix)]
 mod kubectl;
+mod layers;
 mod limits;
 #[cfg(unix)]
 mod peers;
@@ -33,4 +34,6 @@ mod stand_ins;
 #[cfg(feature = "starlark")]
 mod starlark;
 mod support;
+mod types;
+mod validate;
 mod yaml_test_suite;

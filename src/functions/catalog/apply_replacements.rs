@@ -9,7 +9,8 @@ use super::secrets;
 use crate::diagnostic::{Report, Result};
 use crate::functions::fields::check_depth;
 use crate::functions::{Call, Release, go_regex};
-use crate::krm::Resource;
+use crate::krm::{Resource, types_of};
+use crate::kube::Types;
 use crate::syntax::Node;
 use crate::text::Allowance;
 use crate::value::{Field, Path, Spanned, Step, Style, Value};
@@ -67,7 +68,12 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         }
         let replacements: Vec<Spanned<Replacement>> = read_section(config, "replacements")?;
         let is_strict = release >= Release(0, 1, 2);
-        let replacer = Replacer { config, is_strict, allowance: Allowance::default() };
+        let replacer = Replacer {
+            config,
+            is_strict,
+            types: types_of(resources),
+            allowance: Allowance::default(),
+        };
         for replacement in &replacements {
             replacer.apply(resources, replacement)?;
         }
@@ -80,6 +86,7 @@ struct Replacer<'t> {
     config: Node<'t>,
     /// From v0.1.2 on, a target's path may be a pattern, it must be found, and it keeps its type.
     is_strict: bool,
+    types: Types,
     allowance: Allowance,
 }
 
@@ -194,7 +201,8 @@ impl Replacer<'_> {
             for path in found {
                 let Some(field) = wanted.make(&path) else { continue };
                 self.allowance.spend(cost).map_err(|error| locate(error.into()))?;
-                *field = self.new_value(field, value, &target.options).map_err(locate)?;
+                let new = self.new_value(field, value, &target.options).map_err(locate)?;
+                *field = self.types.fitted_at(resource.root(), &path, new);
                 is_replaced = true;
             }
             if !is_replaced && self.is_strict {

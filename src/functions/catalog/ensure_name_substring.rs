@@ -8,12 +8,13 @@ use serde::Deserialize;
 use super::config::{is_config_map, place_of, read_section};
 use super::dependency::{DEPENDS_ON, Dependency, DependencyKey};
 use super::name_references::references;
-use super::scopes::is_cluster_scoped;
+
 use super::{or_default, reject_duplicates};
 use crate::diagnostic::Result;
 use crate::functions::fields::{FieldSpec, field, find_all};
 use crate::functions::{Call, Release};
-use crate::krm::{Identity, Resource, edit_each};
+use crate::krm::{Identity, Resource, edit_each, types_of};
+use crate::kube::{Scope, Types};
 use crate::syntax::Node;
 use crate::value::{Field, Value, deserialize};
 
@@ -95,6 +96,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         by_name.entry(&identity.name).or_default().push(identity);
     }
 
+    let types = types_of(resources);
     edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
         let mut ensure = |field: &_| match Field::text(field) {
@@ -117,7 +119,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
             };
             let is_meant = |target: &&Identity| {
                 kinds.split('|').any(|kind| kind == target.kind)
-                    && can_refer(&identity, field.value, target)
+                    && can_refer(&identity, field.value, target, &types)
             };
             if namesakes.iter().any(is_meant) {
                 ensure(&field)?;
@@ -135,7 +137,8 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
 }
 
 /// Whether the kind and namespace beside a reference, or else its own resource's, fit `target`.
-fn can_refer(referrer: &Identity, reference: Node<'_>, target: &Identity) -> bool {
+fn can_refer(referrer: &Identity, reference: Node<'_>, target: &Identity, types: &Types) -> bool {
+    let is_cluster_scoped = |identity: &Identity| types.scope(identity) == Some(Scope::Cluster);
     let beside = |key: &str| reference.parent().map(|map| map.text_at(&[key])).unwrap_or_default();
     let fits_namespace = match &*beside("namespace") {
         _ if is_cluster_scoped(target) => true,

@@ -2,12 +2,13 @@
 
 use crate::diagnostic::Result;
 use crate::edit::Editor;
-use crate::functions::fields::{FieldSpec, field, find_all};
+
 use crate::functions::{Call, Release};
-use crate::krm::{Identity, Resource, edit_each};
+use crate::krm::{Resource, edit_each};
+use crate::kube::{Schema, Shape, Types};
 use crate::sort::{Keys, plan_key_order, reorder};
 use crate::syntax::{Kind, Node};
-use crate::value::{Reading, Type, Value, is_ambiguous};
+use crate::value::{Value, is_ambiguous};
 
 const OPT_OUT: &str = "config.kubernetes.io/formatting";
 
@@ -31,33 +32,6 @@ const VERSIONS_WITH_SORTED_LISTS: [&str; 8] = [
     "admissionregistration.k8s.io/v1",
 ];
 
-/// Upstream quotes by the whole Kubernetes schema. These are the string fields in which people
-/// write bare numbers and booleans: first maps of strings, then single ones.
-static STRING_MAPS: [FieldSpec; 6] = [
-    field("", "", "metadata/labels|annotations"),
-    field("", "", "spec/template/metadata/labels|annotations"),
-    field("", "", "spec/selector/matchLabels"),
-    field("", "", "spec/template/spec/nodeSelector"),
-    field("", "Service", "spec/selector"),
-    field("", "ConfigMap|Secret", "data|stringData"),
-];
-static STRINGS: [FieldSpec; 4] = [
-    field("", "", "spec/containers|initContainers/env/value"),
-    field("", "", "spec/containers|initContainers/args|command"),
-    field("", "", "spec/template/spec/containers|initContainers/env/value"),
-    field("", "", "spec/template/spec/containers|initContainers/args|command"),
-];
-static INTEGERS: [FieldSpec; 4] = [
-    field(
-        "",
-        "",
-        "spec/replicas|minReadySeconds|revisionHistoryLimit|backoffLimit|parallelism|completions",
-    ),
-    field("", "Service", "spec/ports/port|nodePort"),
-    field("", "", "spec/containers|initContainers/ports/containerPort|hostPort"),
-    field("", "", "spec/template/spec/containers|initContainers/ports/containerPort|hostPort"),
-];
-
 pub fn run(resources: &mut [Resource], _: &mut Call<'_>, _: Release) -> Result<()> {
     let formatted = edit_each(resources, |resource, editor, root| {
         match &*resource.annotation(OPT_OUT) {
@@ -77,8 +51,8 @@ pub fn run(resources: &mut [Resource], _: &mut Call<'_>, _: Release) -> Result<(
         {
             sort_lists(editor, root);
         }
-        if matches!(identity.group(), "" | "apps" | "batch") {
-            fix_quotes(editor, &identity, root);
+        if let Some(schema) = Types::default().schema(root) {
+            fix_quotes(editor, root, schema);
         }
         Ok(())
     });
@@ -102,26 +76,34 @@ fn sort_lists<'t>(editor: &mut Editor<'t>, root: Node<'t>) {
     }
 }
 
-fn fix_quotes<'t>(editor: &mut Editor<'t>, identity: &Identity, root: Node<'t>) {
-    let nodes = |specs: &'static [FieldSpec]| {
-        find_all(specs, identity, root).into_iter().map(|(_, field)| field.value)
-    };
-    let strings = nodes(&STRING_MAPS)
-        .flat_map(|map| map.pairs().map(|(_, value)| value))
-        .chain(nodes(&STRINGS));
-    for node in strings {
-        let is_bare = node.kind() == Kind::Plain && !node.has_properties();
-        if is_bare && !node.is_null() && is_ambiguous(node.source()) {
-            editor.replace(node, Value::string(node.source()));
+/// Quotes what must be a string, and unquotes what must be a whole number.
+///
+/// ```yaml
+/// # Before             # After
+/// labels: {a: on}      labels: {a: "on"}
+/// replicas: "3"        replicas: 3
+/// ```
+fn fix_quotes<'t>(editor: &mut Editor<'t>, node: Node<'t>, schema: &Schema) {
+    for entry in node.entries() {
+        let inner = match entry.key {
+            Some(key) => key.scalar().and_then(|key| schema.field(&key)),
+            None => schema.items(),
+        };
+        if let Some(inner) = inner {
+            fix_quotes(editor, entry.value, inner);
         }
     }
-    for node in nodes(&INTEGERS) {
-        if node.kind().is_quoted()
-            && !node.has_properties()
-            && let Some(number) = node.scalar()
-            && Reading::Core.of_plain(&number).value_type() == Type::Int
-        {
-            editor.replace(node, Value::plain(number));
-        }
+    // Another use of an anchor may need it as it is.
+    if node.has_properties() || node.is_null() {
+        return;
+    }
+    if schema.shape.is_string() && node.kind() == Kind::Plain && is_ambiguous(node.source()) {
+        editor.replace(node, Value::string(node.source()));
+    } else if matches!(schema.shape, Shape::Int32 | Shape::Int64)
+        && node.kind().is_quoted()
+        && let Some(number) = node.scalar()
+        && number.parse::<i64>().is_ok_and(|it| it.to_string() == number)
+    {
+        editor.replace(node, Value::plain(number));
     }
 }

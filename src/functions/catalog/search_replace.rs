@@ -11,10 +11,11 @@ use crate::diagnostic::{Report, Result, Severity};
 use crate::edit::{Editor, to_flow_yaml};
 use crate::functions::setters::assign::{scalar_in_place_of, set_scalar};
 use crate::functions::{Call, Release};
-use crate::krm::{Locator, Resource, edit_each};
+use crate::krm::{Locator, Resource, edit_each, types_of};
+use crate::kube::Types;
 use crate::syntax::{Kind, Node, NodeId};
 use crate::text::Allowance;
-use crate::value::{Reading, Value, json_string};
+use crate::value::{Path, Reading, Value, json_string};
 
 const MUTATED: &str = "Mutated field value to";
 
@@ -22,13 +23,14 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
     let failed = |error: Report| error.prefixed("failed to perform search-replace operation: ");
     let search =
         call.configured(|config| Search::read(place_of(config, "data"))).map_err(failed)?;
-    let allowance = Allowance::default();
+    let (allowance, types) = (Allowance::default(), types_of(resources));
     let results = edit_each(resources, |resource, editor, root| {
         if search.files.as_ref().is_some_and(|files| !files.is_match(&resource.location.path)) {
             return Ok(Vec::new());
         }
         let mut visit = SearchVisit {
             search: &search,
+            types: &types,
             allowance: &allowance,
             editor,
             locator: Locator::new(resource),
@@ -57,6 +59,7 @@ fn nodes_at_path(search: &Search, root: Node<'_>) -> HashSet<NodeId> {
 /// The search of one resource.
 struct SearchVisit<'a, 't> {
     search: &'a Search,
+    types: &'a Types,
     allowance: &'a Allowance,
     editor: &'a mut Editor<'t>,
     locator: Locator<'a>,
@@ -78,7 +81,7 @@ impl<'t> SearchVisit<'_, 't> {
             _ => Value::plain(text),
         };
         value.notes_mut().line = self.search.put_comment.as_ref().map(|it| format!("# {it}"));
-        self.editor.set_at(&keys, value)?;
+        self.editor.set_at(&keys, self.types.fitted_at(root, &Path::of_keys(&keys), value))?;
         let is_secret = secrets::is_secret(root) && secrets::VALUE_KEYS.contains(&keys[0]);
         let shown = if is_secret { secrets::HIDDEN.to_owned() } else { json_string(text) };
         self.results.push(self.locator.info(root, format!("{MUTATED} {shown}")).in_field(path));
@@ -137,7 +140,7 @@ impl<'t> SearchVisit<'_, 't> {
         let mut text = node.scalar().unwrap_or_default();
         if let Some(template) = put_value {
             text = self.expand(template, node)?.into();
-            set_scalar(self.editor, node, &text);
+            set_scalar(self.editor, node, &text, self.types);
         }
         let mut comment = node.line_comment_text().map(str::to_owned);
         if let Some(template) = put_comment {

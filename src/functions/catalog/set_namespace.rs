@@ -8,12 +8,13 @@ use serde::Deserialize;
 
 use super::config::{is_config_map, place_of, read_section};
 use super::dependency::{DEPENDS_ON, Dependency, DependencyKey};
-use super::scopes::{is_cluster_scoped, is_namespaced};
-use super::{first_duplicate, or_default, reject_duplicates};
+
+use super::{first_duplicate, or_default, pinned_scopes, reject_duplicates};
 use crate::diagnostic::{Report, Result};
 use crate::functions::fields::{CORE, FieldSpec, created, field, find_all};
 use crate::functions::{Call, Release};
-use crate::krm::{Identity, Resource, edit_each};
+use crate::krm::{Identity, Resource, edit_each, types_of};
+use crate::kube::Scope;
 use crate::syntax::Node;
 use crate::value::{Field, Step, Value, deserialize, json_string};
 
@@ -106,7 +107,8 @@ fn run_v0_2(resources: &mut [Resource], config: &Config, release: Release) -> Re
     }
     edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
-        let own = if is_cluster_scoped(&identity) { None } else { Some(&OWN) };
+        let own =
+            if pinned_scopes::scope(&identity) == Some(Scope::Cluster) { None } else { Some(&OWN) };
         let specs = own.into_iter().chain(&OTHERS_V0_2).chain(&config.more_fields);
         for (_, field) in find_all(specs, &identity, root) {
             field.set(editor, &[], &config.namespace)?;
@@ -131,10 +133,16 @@ fn run_v0_4(
     release: Release,
 ) -> Result<()> {
     let had_duplicates = first_duplicate(resources).is_some();
+    let types = types_of(resources);
     let changes = edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
+        let scope = if release == Release::NEWEST {
+            types.scope(&identity)
+        } else {
+            pinned_scopes::scope(&identity)
+        };
         let mut replaced = Vec::new();
-        for field in config.fields(resource, &identity, root, release) {
+        for field in config.fields(resource, &identity, scope, root, release) {
             let old = field.text().unwrap_or_default();
             if old != config.namespace {
                 field.set(editor, &[], &config.namespace)?;
@@ -236,6 +244,7 @@ impl Config {
         &self,
         resource: &Resource,
         identity: &Identity,
+        scope: Option<Scope>,
         root: Node<'t>,
         release: Release,
     ) -> Vec<Field<Node<'t>>> {
@@ -243,10 +252,10 @@ impl Config {
             return Vec::new();
         }
         let mut specs = Vec::new();
-        if is_namespaced(identity) {
-            specs.push(&OWN);
-        } else if !is_cluster_scoped(identity) {
-            specs.push(&OWN_IF_PRESENT);
+        match scope {
+            Some(Scope::Namespaced) => specs.push(&OWN),
+            Some(Scope::Cluster) => {}
+            None => specs.push(&OWN_IF_PRESENT),
         }
         let is_unused_webhook = identity.kind == "CustomResourceDefinition"
             && root.text_at(&["spec", "conversion", "strategy"]) != "Webhook";

@@ -10,7 +10,8 @@ use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::edit::Editor;
 use crate::functions::catalog::secrets;
 use crate::functions::{Call, Release};
-use crate::krm::{Locator, Resource, edit_each};
+use crate::krm::{Locator, Resource, edit_each, types_of};
+use crate::kube::Types;
 use crate::syntax::{Kind, Node};
 use crate::text::Allowance;
 use crate::value::{Reading, Value, json_string};
@@ -74,7 +75,8 @@ pub fn apply(
     old_values: &OldValues,
 ) -> Result<Vec<Report>> {
     let allowance = Allowance::default();
-    let applier = Applier { values, old_values, allowance: &allowance, sets_lists: true };
+    let types = &types_of(resources);
+    let applier = Applier { types, values, old_values, allowance: &allowance, sets_lists: true };
     let results = edit_each(resources, |resource, editor, root| {
         let mut locator = Locator::new(resource);
         let mut results = Vec::new();
@@ -93,6 +95,7 @@ pub fn apply(
 
 #[derive(Clone, Copy)]
 struct Applier<'a> {
+    types: &'a Types,
     values: &'a Values,
     old_values: &'a OldValues,
     allowance: &'a Allowance,
@@ -122,7 +125,7 @@ impl Applier<'_> {
                 && whole_value.is_some_and(|value| parse_list(value).is_some());
             if !node.kind().is_seq() && !becomes_list {
                 let text = self.old_values.new_text(node, &pattern, self.values)?;
-                set_scalar(editor, node, &text);
+                set_scalar(editor, node, &text, self.types);
                 on_set(node, &text);
             } else if self.sets_lists {
                 let Some(value) = whole_value else {
@@ -130,7 +133,7 @@ impl Applier<'_> {
                     let message = format!("invalid setter pattern for array node: {pattern}");
                     return Err(node.error(message));
                 };
-                set_list(editor, node, self.list(node, value)?)?;
+                set_list(editor, node, self.types.fitted(node, self.list(node, value)?))?;
                 on_set(node, value);
             }
             Ok(Next::Past)

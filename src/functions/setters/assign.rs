@@ -4,11 +4,12 @@ use foldhash::HashMap;
 
 use crate::diagnostic::Result;
 use crate::edit::{Editor, Slot};
+use crate::kube::Types;
 use crate::syntax::{Entry, Kind, Node};
 use crate::value::{Reading, Style, Type, Value};
 
 /// Gives a scalar new text. A plain one takes the type that the text spells, as in kpt. One that
-/// quotes or a tag make a string stays a string.
+/// quotes or a tag make a string stays a string, and so does one that Kubernetes needs to be.
 ///
 /// ```yaml
 /// # Before        # After setting each to 2
@@ -16,9 +17,9 @@ use crate::value::{Reading, Style, Type, Value};
 /// b: "1"          b: "2"
 /// c: !!str 1      c: !!str 2
 /// ```
-pub fn set_scalar<'t>(editor: &mut Editor<'t>, node: Node<'t>, text: &str) {
+pub fn set_scalar<'t>(editor: &mut Editor<'t>, node: Node<'t>, text: &str, types: &Types) {
     if node.kind() == Kind::Empty || node.scalar().is_none_or(|old| old != text) {
-        editor.replace(node, scalar_in_place_of(node, text));
+        editor.replace(node, types.fitted(node, scalar_in_place_of(node, text)));
     }
 }
 

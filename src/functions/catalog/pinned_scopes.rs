@@ -1,6 +1,8 @@
-//! Which of Kubernetes' own types live in a namespace, as the catalog knows them.
+//! The scopes that set-namespace's releases know, which are those of about Kubernetes 1.21. A pinned
+//! tag must make that release's edits, so it cannot use what `kube` knows today.
 
 use crate::krm::Identity;
+use crate::kube::Scope;
 
 /// Groups, their versions and their kinds.
 type Table = [(&'static str, &'static str, &'static str)];
@@ -52,10 +54,12 @@ fn is_in(table: &Table, identity: &Identity) -> bool {
     })
 }
 
-pub(super) fn is_cluster_scoped(identity: &Identity) -> bool {
-    is_in(CLUSTER_SCOPED, identity)
-}
-
-pub(super) fn is_namespaced(identity: &Identity) -> bool {
-    is_in(NAMESPACED, identity)
+pub(super) fn scope(identity: &Identity) -> Option<Scope> {
+    if is_in(CLUSTER_SCOPED, identity) {
+        Some(Scope::Cluster)
+    } else if is_in(NAMESPACED, identity) {
+        Some(Scope::Namespaced)
+    } else {
+        None
+    }
 }

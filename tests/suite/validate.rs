@@ -1,0 +1,121 @@
+//! The `validate` command. What it finds is tested beside its rules.
+
+use crate::support::sandbox::{Sandbox, resource};
+
+const BAD: &str = "data:\n  k: 1\n";
+const TILL: &str = "apiVersion: example.com/v1\nkind: Till\nmetadata: {name: a}\ndrawers: many\n";
+const CRD: &str = "\
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: tills.example.com}
+spec:
+  group: example.com
+  names: {kind: Till, plural: tills}
+  scope: Namespaced
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          drawers: {type: integer}
+";
+
+#[test]
+fn every_format_has_the_file_line_column_field_and_rule() {
+    let sandbox = Sandbox::new(&[("a.yaml", &resource("a", BAD))]);
+    let headline = "data.k: this must be a string, but Kubernetes reads a number [type]";
+    sandbox.refuses("validate", 1, &[&format!("a.yaml:6:6: error: {headline}")]);
+    let report =
+        |format: &str| sandbox.run(&format!("validate --output-format {format}")).exits(1).stdout;
+    assert_eq!(
+        report("github"),
+        format!("::error file=a.yaml,line=6,col=6,title=yamlkeep::{headline}%0Aput it in quotes\n")
+    );
+    let json: serde_json::Value = serde_json::from_str(&report("json")).unwrap();
+    let finding =
+        ["path", "line", "column", "field", "code"].map(|key| json["findings"][0][key].to_string());
+    assert_eq!(finding.join(" "), r#""a.yaml" 6 6 "data.k" "type""#);
+    assert_eq!(json["summary"]["invalid"], 1);
+    let gitlab: serde_json::Value = serde_json::from_str(&report("gitlab")).unwrap();
+    assert_eq!(gitlab[0]["check_name"], "yamlkeep/type");
+    assert_eq!(gitlab[0]["description"], headline);
+    assert_eq!(gitlab[0]["location"]["positions"]["begin"]["column"], 6);
+}
+
+#[test]
+fn a_file_that_cannot_be_judged_fails_the_run_and_stops_no_other() {
+    let sandbox = Sandbox::new(&[("a.yaml", "a: [\n"), ("b.yaml", &resource("b", BAD))]);
+    sandbox.refuses("validate", 2, &["a.yaml:1:4: error", "b.yaml:6:6: error"]);
+    sandbox.refuses("validate missing", 2, &["missing: error: cannot read it"]);
+    sandbox.refuses("validate b.yaml --kubernetes-version 1.29", 2, &["from 1.30 to 1.34"]);
+    sandbox.refuses("validate b.yaml --disable typ", 2, &["did you mean `type`?"]);
+}
+
+#[test]
+fn stdin_is_read_however_it_was_saved() {
+    let (sandbox, text) = (Sandbox::new(&[]), resource("a", BAD).replace('\n', "\r\n"));
+    let utf16: Vec<u8> =
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    sandbox.pipe("validate -", utf16).exits(1).says(&["<stdin>:6:6: error"]);
+    sandbox.pipe("validate -", format!("{TILL}---\n{CRD}")).exits(1).says(&["<stdin>:4:10: error"]);
+}
+
+#[test]
+fn crds_come_from_the_inputs_the_flag_or_the_config() {
+    let sandbox = Sandbox::new(&[("app/till.yaml", TILL), ("crds/till.yaml", CRD)]);
+    sandbox.refuses("validate app", 0, &["1 resource has no schema", "Till (example.com/v1)"]);
+    sandbox.refuses("validate app --missing-schemas error", 1, &["[missing-schema]"]);
+    sandbox.refuses("validate --crds app app", 2, &["holds no CustomResourceDefinition"]);
+    for arguments in ["", "app --crds crds", "--missing-schemas error"] {
+        sandbox.refuses(
+            &format!("validate {arguments}"),
+            1,
+            &["app/till.yaml:4:10: error", "1 error;"],
+        );
+    }
+    sandbox.write("app/.yamlkeep.yaml", "validate:\n  crds: [../crds]\n");
+    sandbox.refuses("validate app", 1, &["app/till.yaml:4:10: error"]);
+    sandbox.write("crds/till.yaml", CRD.replace("integer", "[integer]"));
+    sandbox.refuses("validate app", 2, &["crds/till.yaml:16:27: error: the CRD is invalid"]);
+}
+
+#[test]
+fn the_nearest_config_sets_the_options_and_flags_beat_it() {
+    let old = "apiVersion: flowcontrol.apiserver.k8s.io/v1beta3\nkind: PriorityLevelConfiguration\nmetadata: {name: a}\nspec: {type: Exempt}\n";
+    let config = "validate:\n  kubernetes-version: 1.30\n  disable: [type, forbidden]\n";
+    let sandbox = Sandbox::new(&[
+        ("a.yaml", old),
+        ("b.yaml", &resource("b", BAD)),
+        (".yamlkeep.yaml", config),
+    ]);
+    sandbox.refuses("validate", 0, &["2 resources checked"]);
+    sandbox.refuses(
+        "validate --kubernetes-version 1.32",
+        1,
+        &["use `flowcontrol.apiserver.k8s.io/v1`", "1 error;"],
+    );
+    sandbox.write(".yamlkeep.yaml", "validate:\n  disabled: []\n");
+    sandbox.refuses("validate", 2, &[".yamlkeep.yaml:2:3: error", "did you mean `disable`?"]);
+}
+
+#[test]
+fn what_never_reaches_a_cluster_as_it_stands_is_passed_over() {
+    let bad = resource("a", BAD);
+    let kustomization = "patchesStrategicMerge: [a.yaml]\npatches:\n- path: ./more/b.yaml\n";
+    let sandbox = Sandbox::new(&[
+        ("overlay/kustomization.yaml", kustomization),
+        ("overlay/a.yaml", &bad),
+        ("overlay/more/b.yaml", &bad),
+        ("chart/Chart.yaml", "apiVersion: v2\nname: c\n"),
+        ("chart/templates/c.yaml", &format!("{bad}  l: '{{{{ .Values.l }}}}'\n")),
+        ("ytt.yaml", &resource("a", "data: #@ data.values\n  k: 1\n")),
+        ("sops.yaml", &format!("{bad}sops: {{mac: x}}\n")),
+        ("kubeconfig.yaml", "apiVersion: v1\nkind: Config\n"),
+    ]);
+    sandbox.refuses("validate", 0, &["0 resources checked", "5 skipped"]);
+    // A hook names only the file that changed.
+    sandbox.refuses("validate overlay/more/b.yaml", 0, &["1 skipped"]);
+}
