@@ -50,6 +50,7 @@ pub fn run(Args { name, mut arguments, .. }: Args) -> Result<Exit> {
         envelope: Envelope::Foreign,
         package: "",
         timeout: Duration::MAX,
+        is_validator: false,
         log: Log::default(),
     };
     let mut output = resources.clone();

@@ -140,6 +140,14 @@ impl Report {
         self
     }
 
+    /// Keeps the line and the column, and shows none of the text there.
+    pub fn without_excerpt(mut self) -> Report {
+        if let Some(position) = &mut self.position {
+            position.excerpt = None;
+        }
+        self
+    }
+
     /// Names the field. A document's root, whose path is empty, is no field.
     pub fn in_field(mut self, path: impl fmt::Display) -> Report {
         let path = path.to_string();

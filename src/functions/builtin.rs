@@ -1,7 +1,6 @@
 //! The table of built-in functions, and which releases each stands for.
 
 use self::Run::{Edit, Reshape};
-use super::catalog::secrets;
 use super::{Call, Stage, catalog, setters};
 use crate::diagnostic::{Report, Result};
 use crate::krm::Resource;
@@ -202,11 +201,10 @@ pub struct Pinned {
 
 impl Stage for Pinned {
     fn run(&self, resources: &mut Vec<Resource>, call: &mut Call<'_>) -> Result<()> {
-        let outcome = match self.function.run {
+        match self.function.run {
             Edit(run) => run(resources, call, self.release),
             Reshape(run) => run(resources, call, self.release),
-        };
-        outcome.map_err(|error| secrets::hide_source(error, resources.iter().chain(call.config)))
+        }
     }
 }
 

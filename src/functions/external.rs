@@ -79,6 +79,9 @@ pub(super) fn exchange(
         return Err(Report::error("the function printed nothing")
             .help("it must print the resources that it was given; `items: []` deletes them all"));
     }
+    if call.is_validator && returned.is_empty() {
+        return Ok(());
+    }
     *resources =
         krm::read_response(&returned, resources, Some(&request), call.envelope, call.package)
             .map_err(in_output)?;

@@ -36,6 +36,8 @@ pub struct Call<'a> {
     /// The package whose pipeline is running, from the root.
     pub package: &'a str,
     pub timeout: Duration,
+    /// A validator's resources are thrown away, so it need not print any.
+    pub is_validator: bool,
     pub log: Log,
 }
 

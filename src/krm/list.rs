@@ -53,6 +53,10 @@ impl<'t> Returned<'t> {
         Ok(returned)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
     /// Whether the function printed nothing but, perhaps, comments.
     pub fn is_silence(&self) -> bool {
         self.list.is_none() && self.items.is_empty()

@@ -24,6 +24,7 @@ use foldhash::{HashMap, HashSet};
 use super::Resource;
 use crate::diagnostic::{Code, Report};
 use crate::edit::Layout;
+use crate::kube::secrets;
 use crate::syntax::{Node, NodeId, Tree};
 use crate::text::{self, Span};
 
@@ -68,10 +69,9 @@ impl Origin {
             && let Some(span) = self.span_as_read(present, position.span.clone())
         {
             error = error.over(self.tree.text(), span);
-            // The old text may have a Secret's values where the present one has none to hide.
-            if self.tree.nodes().any(|node| node.text_at(&["kind"]) == "Secret") {
-                error = without_source_line(error);
-            }
+        }
+        if [present, &self.tree].iter().any(|tree| secrets::holds_secret(tree.nodes())) {
+            error = error.without_excerpt();
         }
         error.below(self.lines_above).in_file(&self.path)
     }
@@ -107,16 +107,6 @@ impl Origin {
         }
         Some(offset..offset)
     }
-}
-
-fn without_source_line(report: Report) -> Report {
-    let Some(shown) = report.position.clone() else { return report };
-    let mut report = report.on_line(shown.line);
-    if let Some(bare) = &mut report.position {
-        bare.column = shown.column;
-        bare.span = shown.span;
-    }
-    report
 }
 
 /// Makes results about one resource. It counts lines from the last one, so that many cost little more than one.

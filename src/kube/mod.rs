@@ -4,6 +4,7 @@
 mod crd;
 mod quantity;
 mod schema;
+pub mod secrets;
 mod table;
 
 use foldhash::HashMap;

@@ -108,8 +108,14 @@ impl<'a> Runner<'a> {
         let selected = if step.selection.is_everything() { None } else { Some(working.len()) };
         (self.observer)(Event::Started { program: &record.program, selected });
         let started = Instant::now();
-        let mut call =
-            Call { config, envelope, package, timeout: self.options.timeout, log: Log::default() };
+        let mut call = Call {
+            config,
+            envelope,
+            package,
+            timeout: self.options.timeout,
+            is_validator: step.kind != StepKind::Mutator,
+            log: Log::default(),
+        };
         let outcome = stage.run(&mut working, &mut call);
         record.function_passed = Some(outcome.is_ok());
         let outcome = outcome.and_then(|()| {

@@ -23,6 +23,7 @@ pub use stream::reconcile_stream;
 
 use crate::diagnostic::Result;
 use crate::edit::{Editor, Layout, Slot};
+use crate::kube::{Schema, Types};
 use crate::syntax::{Entry, Kind, Node, Tree};
 use crate::value::{Audience, Meaning, Reading, Value, same_tag};
 use comments::NewComments;
@@ -42,6 +43,7 @@ pub fn reconcile(
     let mut reconciler = Reconciler {
         editor: Editor::new(tree).with_fallback(fallback),
         audience: Audience::of(root),
+        types: Types::default(),
         comments: NewComments::of(&wanted, tree),
     };
     reconciler.adopt_comments_above(root, root.comments_above_root(), &wanted);
@@ -52,6 +54,7 @@ pub fn reconcile(
 struct Reconciler<'t, 'v> {
     editor: Editor<'t>,
     audience: Audience,
+    types: Types,
     comments: NewComments<'v>,
 }
 
@@ -108,7 +111,8 @@ impl<'t> Reconciler<'t, '_> {
             Some(list) => Cow::Borrowed(list),
             None => Cow::Owned(self.read(old)?),
         };
-        let partners = pairing::pair(current.items(), wanted, self.audience);
+        let list_keys = self.types.schema_at(old).map_or(&[][..], Schema::list_keys);
+        let partners = pairing::pair(current.items(), wanted, list_keys, self.audience);
         let mut slots = Vec::with_capacity(wanted.len());
         for (partner, item) in partners.into_iter().zip(wanted) {
             slots.push(match partner {

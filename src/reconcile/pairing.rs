@@ -15,7 +15,7 @@ use foldhash::HashMap;
 
 use crate::value::{Audience, Reading, Value};
 
-/// Fields that name a list's items, the most telling first.
+/// Fields that tend to name a list's items, the most telling first.
 const IDENTITY_FIELDS: [&str; 11] = [
     "name",
     "mountPath",
@@ -36,8 +36,14 @@ const LEAST_LIKENESS: usize = 34;
 /// Comparing every leftover item with every other stops at this many pairs.
 const MOST_COMPARISONS: usize = 40_000;
 
-/// For each wanted item, the index of the old item that it continues.
-pub fn pair(old: &[Value], wanted: &[Value], audience: Audience) -> Vec<Option<usize>> {
+/// For each wanted item, the index of the old item that it continues. `list_keys` are the fields by
+/// which Kubernetes tells this list's items apart, where it does.
+pub fn pair(
+    old: &[Value],
+    wanted: &[Value],
+    list_keys: &[String],
+    audience: Audience,
+) -> Vec<Option<usize>> {
     let mut pairing = ItemPairing {
         old,
         wanted,
@@ -47,6 +53,7 @@ pub fn pair(old: &[Value], wanted: &[Value], audience: Audience) -> Vec<Option<u
     };
     pairing.by_common_ends();
     pairing.by_key(|item| Some(item.fingerprint(audience.reading())));
+    pairing.by_key(|item| list_identity(item, list_keys));
     pairing.by_key(resource_identity);
     for field in IDENTITY_FIELDS {
         pairing.by_key(|item| {
@@ -58,6 +65,13 @@ pub fn pair(old: &[Value], wanted: &[Value], audience: Audience) -> Vec<Option<u
     pairing.by_similarity();
     pairing.by_position();
     pairing.partners
+}
+
+/// Later keys may be left out, as a port's `protocol` is.
+fn list_identity(item: &Value, list_keys: &[String]) -> Option<u64> {
+    item.get(list_keys.first()?)?;
+    let fields = list_keys.iter().filter_map(|key| item.get(key));
+    Some(Value::seq(fields.cloned()).fingerprint(Reading::Core))
 }
 
 fn resource_identity(item: &Value) -> Option<u64> {

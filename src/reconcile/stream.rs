@@ -54,5 +54,5 @@ fn pair_documents(old: &[Node<'_>], new: &[Node<'_>]) -> Result<Vec<Option<usize
     let read = |roots: &[Node<'_>]| -> Result<Vec<Value>> {
         roots.iter().map(|root| Value::of(*root, Reading::Kubernetes)).collect()
     };
-    Ok(pairing::pair(&read(old)?, &read(new)?, Audience::Kubernetes))
+    Ok(pairing::pair(&read(old)?, &read(new)?, &[], Audience::Kubernetes))
 }

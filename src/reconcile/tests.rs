@@ -200,3 +200,22 @@ fn a_number_keeps_its_value_in_json() {
     let resource = |mode: &str| format!(r#"{{"apiVersion": "v1", "kind": "K", "mode": {mode}}}"#);
     check(&resource("1"), &format!("{RESOURCE}mode: 0644"), &resource("420"));
 }
+
+#[test]
+fn items_are_paired_by_the_keys_that_kubernetes_merges_them_by() {
+    // By `name`, the comments would trade places. A mount is told by its `mountPath`.
+    let pod = |mounts: &str| {
+        format!(
+            "apiVersion: v1\nkind: Pod\nspec:\n  containers:\n  - name: c\n    volumeMounts:\n{mounts}"
+        )
+    };
+    check(
+        &pod(
+            "    - {name: a, mountPath: /logs}  # logs\n    - {name: b, mountPath: /tmp}  # scratch\n",
+        ),
+        &pod("    - {name: b, mountPath: /logs}\n    - {name: a, mountPath: /tmp}\n"),
+        &pod(
+            "    - {name: b, mountPath: /logs}  # logs\n    - {name: a, mountPath: /tmp}  # scratch\n",
+        ),
+    );
+}

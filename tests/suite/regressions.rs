@@ -166,6 +166,7 @@ fn a_faulty_stage_is_caught_and_its_text_thrown_away() {
             envelope: Envelope::Flat,
             package: "",
             timeout: std::time::Duration::MAX,
+            is_validator: false,
             log: Log::default(),
         };
         let error = Faulty(fault).run(&mut resources, &mut call).unwrap_err();

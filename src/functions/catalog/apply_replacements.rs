@@ -5,12 +5,12 @@ use serde::de::IgnoredAny;
 
 use super::config::{place_of, read_section};
 use super::resource_selector::ResourceSelector;
-use super::secrets;
 use crate::diagnostic::{Report, Result};
 use crate::functions::fields::check_depth;
 use crate::functions::{Call, Release, go_regex};
 use crate::krm::{Resource, types_of};
 use crate::kube::Types;
+use crate::kube::secrets;
 use crate::syntax::Node;
 use crate::text::Allowance;
 use crate::value::{Field, Path, Spanned, Step, Style, Value};

@@ -15,7 +15,6 @@ mod resource_selector;
 mod search_config;
 pub(super) mod search_replace;
 mod search_view;
-pub(super) mod secrets;
 pub(super) mod set_annotations;
 pub(super) mod set_enforcement_action;
 pub(super) mod set_image;

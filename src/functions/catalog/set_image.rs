@@ -3,11 +3,11 @@
 use serde::Deserialize;
 
 use super::config::is_config_map;
-use super::secrets;
 use crate::diagnostic::Result;
 use crate::functions::fields::{FieldSpec, field, find_all};
 use crate::functions::{Call, Image, Release};
 use crate::krm::{Locator, Resource, edit_each};
+use crate::kube::secrets;
 use crate::syntax::Node;
 use crate::value::{Reading, deserialize};
 

@@ -8,10 +8,10 @@ use super::old_values::OldValues;
 use super::{Next, Pattern, has_markers, marked_fields, marker, parse_list, walk_values};
 use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::edit::Editor;
-use crate::functions::catalog::secrets;
 use crate::functions::{Call, Release};
 use crate::krm::{Locator, Resource, edit_each, types_of};
 use crate::kube::Types;
+use crate::kube::secrets;
 use crate::syntax::{Kind, Node};
 use crate::text::Allowance;
 use crate::value::{Reading, Value, json_string};
@@ -87,10 +87,8 @@ pub fn apply(
         Ok(results)
     });
     allowance.check()?;
-    match results {
-        Ok(results) => Ok(results.into_iter().flatten().collect()),
-        Err(error) => Err(secrets::hide_source(error.coded(Code::Setter), &*resources)),
-    }
+    let results = results.map_err(|error| error.coded(Code::Setter))?;
+    Ok(results.into_iter().flatten().collect())
 }
 
 #[derive(Clone, Copy)]

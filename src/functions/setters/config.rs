@@ -6,7 +6,6 @@ use super::assign::set_items;
 use super::list_data;
 use crate::diagnostic::{Code, Result};
 use crate::edit::{Layout, to_yaml};
-use crate::functions::catalog::secrets;
 use crate::krm::{Resource, join_path, parent_path};
 use crate::syntax::{Kind, Node};
 use crate::value::{Field, Path, Reading, Step, Style, Type, Value};
@@ -113,7 +112,7 @@ impl SetterConfig {
             return Ok(Vec::new());
         };
         let holder = &resources[holder];
-        values_in(data).map_err(|error| secrets::hide_source(holder.locate(error), [holder]))
+        values_in(data).map_err(|error| holder.locate(error))
     }
 
     /// Whether this is the config of the outermost package.

@@ -5,9 +5,9 @@ use super::sought::{Found, SoughtValues};
 use super::{MARKER, Next, walk_values};
 use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::edit::Editor;
-use crate::functions::catalog::secrets;
 use crate::functions::{Call, Release};
 use crate::krm::{Locator, Resource, is_bookkeeping};
+use crate::kube::secrets;
 use crate::syntax::{Kind, Node};
 use crate::value::{Reading, Value};
 
@@ -60,12 +60,9 @@ pub fn create(
         if is_own_config || config_files.contains(&index) {
             continue;
         }
-        let failed = |error: Report, resource: &Resource| {
-            secrets::hide_source(error.coded(Code::Setter), [resource])
-        };
-        let roomy = marking.make_room(resource).map_err(|error| failed(error, resource))?;
-        *resource =
-            marking.mark_fields(&roomy, &mut results).map_err(|error| failed(error, &roomy))?;
+        let failed = |error: Report| error.coded(Code::Setter);
+        let roomy = marking.make_room(resource).map_err(failed)?;
+        *resource = marking.mark_fields(&roomy, &mut results).map_err(failed)?;
     }
     Ok(results)
 }

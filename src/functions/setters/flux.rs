@@ -7,7 +7,6 @@ use super::{Next, walk_values};
 use crate::diagnostic::{Code, Result};
 use crate::edit::Editor;
 use crate::functions::Image;
-use crate::functions::catalog::secrets;
 use crate::krm::{Resource, edit_each};
 use crate::syntax::{Entry, Node};
 use crate::value::Value;
@@ -56,10 +55,8 @@ pub fn apply(resources: &mut [Resource], policies: &[ImagePolicy]) -> Result<BTr
         })?;
         Ok(used)
     });
-    match used {
-        Ok(used) => Ok(used.into_iter().flatten().collect()),
-        Err(error) => Err(secrets::hide_source(error.coded(Code::Setter), &*resources)),
-    }
+    let used = used.map_err(|error| error.coded(Code::Setter))?;
+    Ok(used.into_iter().flatten().collect())
 }
 
 impl ImagePolicy {

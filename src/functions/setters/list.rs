@@ -2,9 +2,9 @@
 
 use super::survey::{Setter, survey};
 use crate::diagnostic::Result;
-use crate::functions::catalog::secrets::HIDDEN;
 use crate::functions::{Call, Release};
 use crate::krm::{Envelope, Resource};
+use crate::kube::secrets::HIDDEN;
 
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
     // Upstream reads only the root's Kptfile, and only the fields that fit their pattern.

@@ -6,8 +6,8 @@ use super::config::SetterConfig;
 use super::{MARKER, Pattern, list_data, marked_fields};
 use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::edit::to_flow_yaml;
-use crate::functions::catalog::secrets;
 use crate::krm::{Locator, Resource};
+use crate::kube::secrets;
 use crate::syntax::Node;
 use crate::text;
 use crate::value::{Reading, Value};
@@ -169,7 +169,7 @@ impl Survey {
     fn warn(&mut self, resource: &Resource, report: impl FnOnce() -> Report) {
         if self.warnings.len() < MOST_WARNINGS {
             let warning = report().coded(Code::Setter).with_severity(Severity::Warning);
-            self.warnings.push(secrets::hide_source(resource.locate(warning), [resource]));
+            self.warnings.push(resource.locate(warning));
         }
     }
 }

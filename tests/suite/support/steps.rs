@@ -80,6 +80,7 @@ fn run_built_in(resources: &mut Vec<Resource>, step: &str, value: &str) -> Resul
         envelope: Envelope::Flat,
         package: "",
         timeout: Duration::MAX,
+        is_validator: false,
         log: Log::default(),
     };
     stage.run(resources, &mut call)
