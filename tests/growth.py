@@ -32,6 +32,10 @@ def shuffled(count: int) -> list[int]:
     return random.Random(1).sample(range(count), count)
 
 
+def tree(count: int) -> Files:
+    return {f"{index // 25}/{index}.yaml": manifest(index) for index in range(count)}
+
+
 def keys(count: int) -> Files:
     return {"a.yaml": "".join(f"key{index}:  value\n" for index in shuffled(count))}
 
@@ -60,7 +64,8 @@ def json_line(count: int) -> Files:
 
 # Each shape's full size, its files at any size, and the command.
 SHAPES: dict[str, tuple[int, Callable[[int], Files], str]] = {
-    "files": (50_000, lambda n: {f"{i // 25}/{i}.yaml": manifest(i) for i in range(n)}, "fmt --check"),
+    "files": (50_000, tree, "fmt --check"),
+    "validate": (50_000, tree, "validate"),
     "stream": (100_000, lambda n: {"a.yaml": "---\n".join(map(manifest, range(n)))}, "fmt --check"),
     "render": (20_000, lambda n: package(n, LABEL_STEP), "render -o unwrap"),
     "exec": (20_000, lambda n: package(n, "    - exec: cat\n"), "render --allow-exec -o unwrap"),

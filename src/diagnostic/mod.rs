@@ -181,11 +181,6 @@ impl Report {
         self
     }
 
-    pub fn reworded(mut self, message: impl Into<String>) -> Report {
-        self.message = message.into();
-        self
-    }
-
     pub fn with_severity(mut self, severity: Severity) -> Report {
         self.severity = severity;
         self

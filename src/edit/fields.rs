@@ -64,6 +64,7 @@ impl<'t> Editor<'t> {
             self.fields.touches_shared_text |= !is_written_here || is_anchored(node, missing);
             *self.fields.root.at(path.with_keys(missing))? = FieldChange::to(value.clone());
             if !is_written_here {
+                // Its text is elsewhere, and `aliases::settle` writes it from the wanted data.
                 return Ok(());
             }
         }

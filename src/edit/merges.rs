@@ -72,9 +72,12 @@ impl<'t, 'v> Settler<'_, 't, 'v> {
             }
             map.entries.push(next);
         }
+        // The first two read places in `entries`, which the second then changes.
         self.revive_overridden(&map, &overridden)?;
-        self.move_beaten(&mut map);
+        self.move_overridden_below_merges(&mut map);
+        // `end_of_merges` is still below every `<<`, since those have only moved up.
         map.own_what_is_not_inherited();
+        // Last, when all new keys are known.
         self.avoid_twins(&mut map);
         self.editor.forget_content(node);
         self.editor.set_entries(node, map.entries.into_iter().map(|it| it.slot).collect());
@@ -131,9 +134,9 @@ impl<'t, 'v> Settler<'_, 't, 'v> {
 
     /// Moves below the last `<<` each entry that one would override wrongly. If the entry cannot
     /// move, such a `<<` has to go.
-    fn move_beaten(&mut self, map: &mut MergingMap<'t, 'v>) {
+    fn move_overridden_below_merges(&mut self, map: &mut MergingMap<'t, 'v>) {
         let below = map.entries.split_off(map.end_of_merges);
-        let mut beaten = Vec::new();
+        let mut moved = Vec::new();
         for (place, planned) in std::mem::take(&mut map.entries).into_iter().enumerate() {
             let culprits = map.wrong_merges_below(place, planned.pair);
             if culprits.is_empty() {
@@ -145,9 +148,9 @@ impl<'t, 'v> Settler<'_, 't, 'v> {
             {
                 self.hindsight.dropped_merges.extend(culprits);
             }
-            beaten.push(planned);
+            moved.push(planned);
         }
-        map.entries.extend(beaten);
+        map.entries.extend(moved);
         map.entries.extend(below);
     }
 

@@ -233,7 +233,7 @@ pub(super) fn unrecognised(item: Node<'_>) -> Vec<(String, String)> {
 }
 
 /// Takes the bookkeeping out of a new resource's text, and with it the maps that held nothing else.
-pub(super) fn remove<'t>(editor: &mut Editor<'t>, root: Node<'t>) -> Result<()> {
+pub(super) fn remove_from_text<'t>(editor: &mut Editor<'t>, root: Node<'t>) -> Result<()> {
     let (Some(metadata), Some(annotations)) =
         (root.get("metadata"), root.at(&["metadata", "annotations"]))
     else {
@@ -269,7 +269,7 @@ pub(super) fn remove<'t>(editor: &mut Editor<'t>, root: Node<'t>) -> Result<()> 
 ///   annotations: {}      annotations:                    annotations: {}
 ///                          config.k8s.io/id: '1'
 /// ```
-pub(super) fn strip(item: &mut Value, original: Option<Node<'_>>) -> Result<()> {
+pub(super) fn remove_from_value(item: &mut Value, original: Option<Node<'_>>) -> Result<()> {
     let own = |path: &[&str]| match original.and_then(|root| root.at(path)) {
         Some(node) => Value::of(node, Reading::Kubernetes).map(Some),
         None => Ok(None),

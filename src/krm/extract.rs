@@ -13,7 +13,7 @@ pub(super) fn extract(item: &ListItem<'_>, location: Location) -> Result<Resourc
         return Resource::new(tree, location);
     }
     let mut value = Value::with_comments(item.node, Reading::Kubernetes)?.restyled();
-    bookkeeping::strip(&mut value, None)?;
+    bookkeeping::remove_from_value(&mut value, None)?;
     Resource::from_value(&value, location)
 }
 

@@ -20,7 +20,7 @@ pub struct ResourceFile {
     /// How many steps have rewritten it.
     pub revision: usize,
     /// Whether it descends from a file that was read, and so knows that file's other documents.
-    pub is_on_disk: bool,
+    pub descends_from_disk: bool,
     pub is_in_chart_templates: bool,
 }
 
@@ -71,7 +71,9 @@ impl ResourceFile {
         resources: &'r [impl Borrow<Resource>],
     ) -> Option<&'r Arc<ResourceFile>> {
         let files = resources.iter().filter_map(|it| Some(&it.borrow().cut_from.as_ref()?.file));
-        files.filter(|file| file.name == name).max_by_key(|file| (file.is_on_disk, file.revision))
+        files
+            .filter(|file| file.name == name)
+            .max_by_key(|file| (file.descends_from_disk, file.revision))
     }
 
     /// Puts `resources`, which are all that the file is to hold, in order of their indexes. The

@@ -25,6 +25,7 @@ use super::Resource;
 use crate::diagnostic::{Code, Report};
 use crate::edit::Layout;
 use crate::kube::secrets;
+use crate::reconcile::IDENTITY_FIELDS;
 use crate::syntax::{Node, NodeId, Tree};
 use crate::text::{self, Span};
 
@@ -217,8 +218,6 @@ impl Tracer {
 
 /// What tells a list's item from its neighbours: a field that names it, or else its text.
 fn label(item: Node<'_>) -> Cow<'_, str> {
-    let name = ["name", "mountPath", "containerPort", "port", "key", "path", "host"]
-        .iter()
-        .find_map(|field| item.own(field)?.scalar());
+    let name = IDENTITY_FIELDS.iter().find_map(|field| item.own(field)?.scalar());
     name.or_else(|| item.scalar()).unwrap_or(Cow::Borrowed(item.source()))
 }

@@ -71,7 +71,7 @@ fn with_own_list_style(resource: Resource) -> Result<Resource> {
 }
 
 fn without_bookkeeping(resource: &Resource) -> Result<Resource> {
-    Ok(resource.edit(bookkeeping::remove)?.0)
+    Ok(resource.edit(bookkeeping::remove_from_text)?.0)
 }
 
 /// Turns a function's output into resources. `package` is the one whose pipeline ran.
@@ -110,7 +110,7 @@ pub fn read_response(
         item.check_keys(Some(before.root()))?;
         let location = envelope.location(item.node, Some(&before.location), package)?;
         let mut wanted = Value::with_comments(item.node, Audience::of(before.root()).reading())?;
-        bookkeeping::strip(&mut wanted, Some(before.root()))?;
+        bookkeeping::remove_from_value(&mut wanted, Some(before.root()))?;
         let mut resource = before.with_value(&wanted)?;
         resource.location = location;
         if let Lineage::Copies(_) = lineage {

@@ -23,15 +23,17 @@ const PARALLEL_FROM: usize = 64;
 pub struct Resource {
     /// Exactly one document, with its `---` and comments as the file has them.
     pub(super) tree: Arc<Tree<'static>>,
-    /// Where it is to be written.
+    /// Where it is to be written. Steps may change that.
     pub location: Location,
-    /// Where it was read, for reports. A resource that a function made has none.
+    /// Where it was read, for reports. It never changes, and a resource that a function made has none.
     pub origin: Option<Origin>,
     /// Which document of which file its text continues, for putting that file together again.
+    /// Loading sets it, and a step that rewrites the whole file points it at the new revision.
     pub cut_from: Option<CutFrom>,
     /// Annotations that another runner, such as kpt, put on the resource and will want back.
     pub(super) runner_annotations: Vec<(String, String)>,
     /// Its position in the list before the running step, to which the step's output goes back.
+    /// The runner sets it anew for each step.
     pub input_position: Option<usize>,
     /// Whether the running step's selectors leave out another resource of its file.
     pub shares_file_with_unselected: bool,

@@ -126,7 +126,7 @@ impl FileLoader<'_> {
             source,
             documents,
             revision: 0,
-            is_on_disk: true,
+            descends_from_disk: true,
             is_in_chart_templates: self.is_in_chart_templates,
         };
         PackageFile { path: self.path.into(), contents: Arc::new(contents), is_passed_over: false }

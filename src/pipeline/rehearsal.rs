@@ -76,6 +76,7 @@ pub(super) fn rehearse(
 }
 
 /// Each package's folder and steps: subpackages first, unless the root asks for the other order.
+/// Siblings never see each other's resources, so their order need not be a render's.
 fn pipelines_in_order(package: &Package) -> Option<Vec<(String, Vec<Step>)>> {
     let mut pipelines = BTreeMap::new();
     let mut is_breadth_first = false;

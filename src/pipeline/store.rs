@@ -66,7 +66,9 @@ impl Package {
 
     fn new_file_bytes(&self, name: &str, resources: &[&Resource]) -> Result<Vec<u8>> {
         // A step that works on whole files may have laid this one out already.
-        if let Some(file) = ResourceFile::newest(name, resources).filter(|it| !it.is_on_disk) {
+        if let Some(file) =
+            ResourceFile::newest(name, resources).filter(|it| !it.descends_from_disk)
+        {
             return Ok(match text_with(file, resources)? {
                 Some(text) => file.source.encode(text),
                 None => file.source.bytes(),
@@ -124,7 +126,7 @@ fn change_file(on_disk: &PackageFile, resources: &[&Resource]) -> Result<Option<
     }
     let original = &on_disk.contents;
     let newest = ResourceFile::newest(&original.name, resources);
-    let file = newest.filter(|it| it.is_on_disk).unwrap_or(original);
+    let file = newest.filter(|it| it.descends_from_disk).unwrap_or(original);
     let after = if resources.is_empty() && !has_other_content(file)? {
         None
     } else {

@@ -97,7 +97,12 @@ impl<'t> Reconciler<'t, '_> {
         }
 
         for (at, entry) in entries.iter().enumerate() {
-            let Some((key, value)) = pairing.pair_of[at].map(|pair| &pairs[pair]) else { continue };
+            let Some(pair) = pairing.pair_of[at] else { continue };
+            let (key, value) = &pairs[pair];
+            // An `on` above an `"on"` is a duplicate to YAML 1.2, but a key of its own to Kubernetes.
+            if pairing.entry_of[pair] != Some(at) && keys[at].same_key(key, Reading::Core) {
+                continue;
+            }
             // A plain `<<` is an ordinary key only until its value holds a map.
             let becomes_merge =
                 entry.head().is_merge_key() && value.merge_sources().next().is_some();

@@ -16,7 +16,7 @@ use foldhash::HashMap;
 use crate::value::{Audience, Reading, Value};
 
 /// Fields that tend to name a list's items, the most telling first.
-const IDENTITY_FIELDS: [&str; 11] = [
+pub const IDENTITY_FIELDS: [&str; 11] = [
     "name",
     "mountPath",
     "containerPort",
@@ -51,10 +51,11 @@ pub fn pair(
         partners: vec![None; wanted.len()],
         is_taken: vec![false; old.len()],
     };
-    pairing.by_common_ends();
+    pairing.by_equal_in_place();
     pairing.by_key(|item| Some(item.fingerprint(audience.reading())));
     pairing.by_key(|item| list_identity(item, list_keys));
     pairing.by_key(resource_identity);
+    // Where no schema says what names an item, guess.
     for field in IDENTITY_FIELDS {
         pairing.by_key(|item| {
             item.get(field)
@@ -102,7 +103,7 @@ impl ItemPairing<'_> {
     }
 
     /// Equal items in equal places come first, so that repeated items do not trade comments.
-    fn by_common_ends(&mut self) {
+    fn by_equal_in_place(&mut self) {
         let ItemPairing { old, wanted, audience, .. } = *self;
         let is_same = |(old, new): &(&Value, &Value)| audience.accepts(old, new);
         if old.len() == wanted.len() {

@@ -219,3 +219,12 @@ fn items_are_paired_by_the_keys_that_kubernetes_merges_them_by() {
         ),
     );
 }
+
+#[test]
+fn keys_that_only_one_reading_tells_apart_keep_their_spellings() {
+    for keys in ["on: 1\n\"on\": 2\n", "\"on\": 1\non: 2\n"] {
+        let (original, edited) = (format!("{keys}b: 1\n"), format!("{keys}b: 2\n"));
+        check(&original, &original, &original);
+        check(&original, &edited, &edited);
+    }
+}

@@ -69,11 +69,6 @@ impl Exemptions {
         }
     }
 
-    /// Whether `text` may hold a comment that exempts a part of it, or of what follows it.
-    pub fn may_start_in(text: &str) -> bool {
-        text.contains(OUR_PREFIX) || text.contains(PRETTIER_IGNORE)
-    }
-
     pub fn is_empty(&self) -> bool {
         self.spans.is_empty() && !self.whole_file
     }

@@ -62,7 +62,8 @@ impl Audience {
 
     /// Whether `found` can stay where `wanted` is asked for: each reader gets the same JSON from
     /// both. Unlike `==`, this overlooks what a trip through JSON loses, which is the `.0` of a
-    /// number, the type of a key, and a tag that `wanted` no longer has.
+    /// number, the type of a key, and a tag that `wanted` no longer has. It has a direction too:
+    /// `{a: 1, <<: {a: 2}}`, on which the readings differ, can stay only if `wanted` is as doubtful.
     pub fn accepts(self, found: &Value, wanted: &Value) -> bool {
         Comparison::For(self).values(found, wanted)
     }

@@ -33,8 +33,11 @@ pub enum Step {
     KeyOrIndex(String),
     /// The items of a list that have a given name, or the like.
     Matching(Box<ItemFilter>),
+    /// `-` to kustomize.
     LastItem,
+    /// `*` to search-replace.
     AnyKey,
+    /// `[*]` to search-replace, and `*` to kustomize.
     AnyItem,
     /// `**`, which is always followed by `AnySteps`: either any key and then those, or neither.
     AnyKeys,

@@ -162,6 +162,7 @@ fn moves<T: Walkable>(step: &Step, at: usize, value: T) -> Vec<Move<T>> {
         Step::AnyKey => keys(at + 1).collect(),
         Step::AnyItem => items(at + 1).collect(),
         Step::AnyKeys => {
+            // Matching nothing skips the `AnySteps` that follows as well.
             let skip = Move { next: at + 2, ..stay };
             [skip].into_iter().chain(keys(at + 1)).collect()
         }
