@@ -1,5 +1,6 @@
 //! The kinds that CustomResourceDefinitions add.
 
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
@@ -31,6 +32,17 @@ pub struct CrdVersion {
     node: NodeId,
     /// Read on first use, because a CRD can have megabytes of schema.
     schema: OnceLock<Result<Schema>>,
+    /// See [`CrdVersion::compiled`].
+    compiled: OnceLock<Box<dyn Any + Send + Sync>>,
+}
+
+impl CrdVersion {
+    /// Keeps what the validator makes of this version, whose type a later module defines. It is made
+    /// once for all threads, and every call must ask for the same type.
+    pub fn compiled<T: Any + Send + Sync>(&self, compile: impl FnOnce() -> T) -> &T {
+        let compiled = self.compiled.get_or_init(|| Box::new(compile()));
+        compiled.downcast_ref().expect("only one type is kept here")
+    }
 }
 
 impl Crd {
@@ -80,6 +92,7 @@ impl Crd {
             is_served: listed.served,
             node: node.id(),
             schema: OnceLock::new(),
+            compiled: OnceLock::new(),
         };
         let versions = spec.versions.into_iter().zip(nodes).map(version).collect();
         let scope = match spec.scope {
@@ -112,13 +125,21 @@ impl Crd {
     pub fn locate(&self, error: Report) -> Report {
         locate(error, &self.origin)
     }
+
+    /// The same, for a report that finds no fault with the CRD.
+    pub fn place(&self, report: Report) -> Report {
+        place(report, &self.origin)
+    }
 }
 
 fn locate(error: Report, origin: &Option<(String, usize)>) -> Report {
-    let error = error.coded(Code::Schema).prefixed("the CRD is invalid: ");
+    place(error.coded(Code::Schema).prefixed("the CRD is invalid: "), origin)
+}
+
+fn place(report: Report, origin: &Option<(String, usize)>) -> Report {
     match origin {
-        Some((file, lines_above)) => error.below(*lines_above).in_file(file),
-        None => error.without_position(),
+        Some((file, lines_above)) => report.below(*lines_above).in_file(file),
+        None => report.without_position(),
     }
 }
 
@@ -198,6 +219,7 @@ impl Structural {
                 Shape::List { items: items.into_shape().into(), keys: self.list_keys }
             }
             Some(JsonType::Object) => self.into_object(),
+            None if self.is_resource => self.into_object(),
             None => Shape::Any,
         }
     }

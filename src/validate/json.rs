@@ -49,17 +49,23 @@ impl<'t> Place<'t> {
     }
 
     /// The place of a map's key, or of a list's index.
-    pub(super) fn child(mut self, step: &str) -> Place<'t> {
-        let child = if self.node.is_seq() {
+    pub(super) fn child(self, step: &str) -> Place<'t> {
+        let written = if self.node.is_seq() {
             step.parse().ok().and_then(|index| self.node.items().nth(index))
         } else {
             self.node.get(step)
         };
-        match child {
-            Some(node) if self.unwritten.is_empty() => self.node = node,
-            _ => self.unwritten.push(step.to_owned()),
+        self.step(step, written)
+    }
+
+    /// As [`Place::child`], for a caller that has looked for the child of `node` itself.
+    pub(super) fn step(&self, step: impl ToString, written: Option<Node<'t>>) -> Place<'t> {
+        let mut place = self.clone();
+        match written {
+            Some(node) if self.unwritten.is_empty() => place.node = node,
+            _ => place.unwritten.push(step.to_string()),
         }
-        self
+        place
     }
 
     /// Follows a JSON pointer, such as `/spec/ports/0`.

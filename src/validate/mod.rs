@@ -2,10 +2,11 @@
 //!
 //! A resource is judged in the server's own two steps. `shape` decodes it: are its fields known, and
 //! of the right types? Then its values must keep the rules: those in `rules` for a built-in kind, and
-//! those of its CRD for any other.
+//! those of its CRD, in `custom`, for any other. A kind with no CRD may have a `json_schema`.
 //!
 //! No check may raise a false alarm. What depends on a cluster's state or flags is let through.
 
+mod custom;
 mod findings;
 #[cfg_attr(not(feature = "json-schema"), allow(dead_code))]
 mod json;
@@ -61,6 +62,8 @@ pub struct Validator<'a> {
 pub struct Verdict {
     /// In the order of the text.
     pub reports: Vec<Report>,
+    /// What could not be checked. Each names a line of a CRD, and not of this text.
+    pub warnings: Vec<Report>,
     /// How many resources had a schema.
     pub checked: usize,
     /// The resources whose kinds are not built in, with whether each had a schema.
@@ -114,7 +117,11 @@ impl Validator<'_> {
             Served::Custom(crd, crd_version) => {
                 let subject =
                     rules::Subject { root, identity: &identity, scope: crd.scope, version };
-                shape::check(root, crd.schema(crd_version)?, findings);
+                for warning in custom::check(root, crd, crd_version, findings)? {
+                    if !verdict.warnings.contains(&warning) {
+                        verdict.warnings.push(warning);
+                    }
+                }
                 rules::check_metadata(&subject, findings);
                 verdict.custom.push((identity, true));
             }

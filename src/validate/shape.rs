@@ -69,7 +69,7 @@ pub(super) fn for_each_field<'t>(map: Node<'t>, mut visit: impl FnMut(&str, Node
     }
 }
 
-fn unknown_field(name: &str, schema: &Schema) -> Report {
+pub(super) fn unknown_field(name: &str, schema: &Schema) -> Report {
     let properties = schema.properties();
     let mut report = Report::error(format!("unknown field `{name}`"))
         .suggest(name, properties.iter().map(|it| it.name.as_str()));
@@ -90,7 +90,7 @@ fn check_keys_below(node: Node<'_>, findings: &mut Findings<'_>) {
     }
 }
 
-fn check_duplicates(map: Node<'_>, findings: &mut Findings<'_>) {
+pub(super) fn check_duplicates(map: Node<'_>, findings: &mut Findings<'_>) {
     let mut few: Vec<Cow<'_, str>> = Vec::with_capacity(FEW_KEYS);
     let mut many: HashSet<Cow<'_, str>> = HashSet::default();
     for (key, value) in map.pairs().filter(|(key, _)| !key.is_merge_key()) {

@@ -37,6 +37,8 @@ pub struct Input {
 pub struct Validation {
     /// What is wrong with the resources, in the order of their files.
     pub findings: Vec<Report>,
+    /// What the CRDs ask for and could not be checked, each said once.
+    pub warnings: Vec<Report>,
     /// For each file that could not be judged, why.
     pub failures: Vec<Report>,
     /// How many resources had a schema.
@@ -52,6 +54,7 @@ pub struct Validation {
 #[derive(Default)]
 struct Judged {
     reports: Vec<Report>,
+    warnings: Vec<Report>,
     checked: usize,
     /// Each resource whose kind is not built in, and whether it had a schema.
     custom: Vec<(Identity, bool)>,
@@ -129,6 +132,7 @@ fn judge(
     }
     Ok(Judged {
         reports,
+        warnings: verdict.warnings,
         checked: verdict.checked,
         custom: verdict.custom,
         crds,
@@ -167,6 +171,13 @@ impl Validation {
         self.invalid_files +=
             usize::from(judged.reports.iter().any(|it| it.severity == Severity::Error));
         self.findings.extend(judged.reports);
+        for warning in judged.warnings {
+            let is_said =
+                |said: &Report| (&said.file, said.line()) == (&warning.file, warning.line());
+            if !self.warnings.iter().any(is_said) {
+                self.warnings.push(warning);
+            }
+        }
         for (identity, has_schema) in judged.custom {
             if !has_schema {
                 *self.without_schema.entry((identity.api_version, identity.kind)).or_default() += 1;
@@ -178,8 +189,13 @@ impl Validation {
         self.without_schema.values().sum()
     }
 
+    /// All there is to say about what was not checked.
+    pub fn notice(&self) -> Vec<Report> {
+        self.warnings.iter().cloned().chain(self.missing_schemas()).collect()
+    }
+
     /// The one notice of all the resources that had no schema, if any had none.
-    pub fn notice(&self) -> Option<Report> {
+    fn missing_schemas(&self) -> Option<Report> {
         let shown = self.without_schema.keys().take(MOST_KINDS_NAMED);
         let mut kinds: Vec<String> =
             shown.map(|(api_version, kind)| format!("{kind} ({api_version})")).collect();

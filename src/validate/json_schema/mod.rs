@@ -7,6 +7,7 @@ use std::error::Error;
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{
     Draft, PatternOptions, PatternSyntax, ReferencingError, Retrieve, Uri, ValidationError,
+    ValidationOptions,
 };
 use serde_json::Value as Json;
 
@@ -46,10 +47,16 @@ impl JsonSchema {
                 keywords.remove("$schema");
             }
         }
-        match options.build(&schema) {
-            Ok(validator) => Ok(JsonSchema(validator)),
-            Err(error) => Err(invalid(explain(&error, root))),
-        }
+        JsonSchema::build(&options, &schema, root).map_err(invalid)
+    }
+
+    /// `written` is the text that `schema` was made from, for the line of an error.
+    pub(super) fn build(
+        options: &ValidationOptions<'_>,
+        schema: &Json,
+        written: Node<'_>,
+    ) -> Result<JsonSchema> {
+        options.build(schema).map(JsonSchema).map_err(|error| explain(&error, written))
     }
 
     /// An error is for aliases that cannot be expanded. No message repeats a value of the resource.

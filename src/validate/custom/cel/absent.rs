@@ -1,0 +1,35 @@
+//! What stands in for `x-kubernetes-validations` in a build without the feature `cel`.
+
+use serde_json::Value as Json;
+
+use super::field::Field;
+use crate::diagnostic::{Report, Result};
+use crate::syntax::Node;
+use crate::validate::Violation;
+use crate::validate::json::Place;
+
+pub(super) struct CelRule;
+
+impl CelRule {
+    pub fn read(_: Node<'_>) -> Result<CelRule> {
+        Ok(CelRule)
+    }
+}
+
+pub(super) fn check<'t>(
+    root: &Field,
+    json: &Json,
+    resource: Node<'t>,
+    definition: Node<'_>,
+    warnings: &mut Vec<Report>,
+) -> Result<Vec<Violation<'t>>> {
+    let mut has_rules = false;
+    root.walk(json, &Place::of(resource), &mut |field, _, _| has_rules |= !field.rules.is_empty());
+    if has_rules {
+        let notice =
+            Report::info("the `x-kubernetes-validations` of this version were not checked")
+                .help("build yamlkeep with the feature `cel`");
+        warnings.push(notice.at(definition.tree().text(), definition.start()));
+    }
+    Ok(Vec::new())
+}

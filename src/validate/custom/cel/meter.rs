@@ -1,0 +1,88 @@
+//! Watching the interpreter, which has no limits of its own.
+//!
+//! Each step of a rule goes through [`metered`]. That charges for the value which it makes, and notes
+//! any failure that is the library's, because `||` and `&&` may hide it and leave a wrong answer.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use kube_cel::cel::objects::OptionalValue;
+use kube_cel::cel::{ExecutionError, FunctionContext, ResolveResult, Value as CelValue};
+
+use super::program::Failure;
+
+/// How many values the rules of one resource may make.
+const BUDGET: usize = 2_000_000;
+/// So many bytes of a string cost as much as one value.
+const BYTES_PER_VALUE: usize = 16;
+
+// The interpreter's functions are shared by all threads, and can be given no state.
+thread_local! {
+    static LEFT: Cell<usize> = const { Cell::new(0) };
+    static DOUBT: Cell<Option<Failure>> = const { Cell::new(None) };
+    static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Starts on another resource.
+pub(super) fn refill() {
+    LEFT.set(BUDGET);
+}
+
+/// Gives the value of its one argument.
+pub(super) fn metered(call: &FunctionContext<'_, '_>) -> ResolveResult {
+    let result = charge(1).and_then(|()| call.ptx.resolve(&call.args[0]));
+    match &result {
+        Ok(value) => charge(cost(value))?,
+        Err(error) => {
+            if let failure @ Failure::Unsupported(_) = Failure::of(error) {
+                DOUBT.set(DOUBT.take().or(Some(failure)));
+            }
+        }
+    }
+    result
+}
+
+fn charge(amount: usize) -> Result<(), ExecutionError> {
+    LEFT.set(LEFT.get().saturating_sub(amount));
+    if LEFT.get() == 0 {
+        DOUBT.set(Some(Failure::unsupported("it takes too many steps")));
+        return Err(ExecutionError::NoSuchOverload);
+    }
+    Ok(())
+}
+
+fn cost(value: &CelValue) -> usize {
+    match value {
+        CelValue::String(text) => text.len() / BYTES_PER_VALUE,
+        CelValue::Bytes(bytes) => bytes.len() / BYTES_PER_VALUE,
+        CelValue::List(items) => items.iter().map(|item| 1 + cost(item)).sum(),
+        CelValue::Map(map) => map.map.values().map(|value| 1 + cost(value)).sum(),
+        CelValue::Opaque(opaque) => {
+            opaque.downcast_ref().and_then(OptionalValue::value).map_or(0, cost)
+        }
+        _ => 0,
+    }
+}
+
+/// Calls into the library. Its answer is void if it panicked or was in doubt on the way.
+pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+    // A panic's message may quote a value, and is not the user's business.
+    static SILENCE: Once = Once::new();
+    SILENCE.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_GUARDED.get() {
+                usual(panic);
+            }
+        }));
+    });
+    IS_GUARDED.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    IS_GUARDED.set(false);
+    match (DOUBT.take(), outcome) {
+        (Some(doubt), _) => Err(doubt),
+        (None, Ok(result)) => result,
+        (None, Err(_)) => Err(Failure::unsupported("the CEL library failed on it")),
+    }
+}

@@ -1,0 +1,197 @@
+//! One expression: parsed, adapted to the library's quirks, and run.
+
+use kube_cel::cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators};
+use kube_cel::cel::parser::Parser;
+use kube_cel::cel::{Context, ExecutionError, IdedExpr, Value as CelValue};
+
+use super::{library, meter};
+
+// These three keep the parser and the interpreter within the stack.
+const MOST_BYTES: usize = 8192;
+const MOST_BRACKETS_DEEP: u16 = 32;
+const MOST_STEPS_DEEP: usize = 100;
+
+/// What stands before the dot in functions such as `sets.contains`.
+const NAMESPACES: [&str; 8] =
+    ["base64", "format", "ip", "lists", "math", "optional", "sets", "strings"];
+
+pub(super) struct Program {
+    expression: IdedExpr,
+    pub uses_old_self: bool,
+}
+
+/// Why an expression has no value. Each holds the cause, in words that repeat no value.
+#[derive(Clone)]
+pub(super) enum Failure {
+    /// The server would refuse the CRD.
+    Broken(String),
+    /// It would fail on the server too, which refuses the resource for that.
+    Refused(String),
+    /// The fault may be our library's.
+    Unsupported(String),
+}
+
+impl Program {
+    pub fn compile(source: &str) -> Result<Program, Failure> {
+        if source.len() > MOST_BYTES {
+            return Err(Failure::unsupported("it is too long"));
+        }
+        let mut expression = meter::guarded(|| parse(source))?;
+        let uses_old_self = expression.references().has_variable("oldSelf");
+        adapt(&mut expression, 0)?;
+        Ok(Program { expression, uses_old_self })
+    }
+
+    pub fn run(&self, scope: &Context<'_>) -> Result<CelValue, Failure> {
+        meter::guarded(|| scope.resolve(&self.expression).map_err(|error| Failure::of(&error)))
+    }
+}
+
+fn parse(source: &str) -> Result<IdedExpr, Failure> {
+    let parser = Parser::new().enable_optional_syntax(true).max_recursion_depth(MOST_BRACKETS_DEEP);
+    parser.parse(source).map_err(|errors| match errors.errors.first() {
+        // The grammar is the server's, but for names in backticks.
+        Some(error)
+            if error.msg.starts_with("Syntax error")
+                && !errors.to_string().contains("Recursion")
+                && !source.contains('`') =>
+        {
+            Failure::Broken(format!(
+                "its syntax is wrong at line {}, column {}",
+                error.pos.0, error.pos.1
+            ))
+        }
+        _ => Failure::unsupported("the CEL library cannot parse it"),
+    })
+}
+
+/// Mends each step of an expression, and puts it on the meter.
+fn adapt(node: &mut IdedExpr, depth: usize) -> Result<(), Failure> {
+    if depth > MOST_STEPS_DEEP {
+        return Err(Failure::unsupported("it is nested too deeply"));
+    }
+    mend_selection(node);
+    for child in children(&mut node.expr) {
+        adapt(child, depth + 1)?;
+    }
+    match &mut node.expr {
+        Expr::Literal(_) => return Ok(()),
+        Expr::Ident(name) if NAMESPACES.contains(&name.as_str()) => return Ok(()),
+        // A lookup copies only what it finds, so `self.a.b` does not pay for all of `self`.
+        Expr::Call(call) if matches!(&*call.func_name, operators::INDEX | operators::OPT_INDEX) => {
+            unmeter_path(&mut call.args[0]);
+        }
+        Expr::Call(call) => library::redirect(call),
+        Expr::Comprehension(fold) if library::deciding_answer(fold).is_some() => {
+            *node = call(library::QUANTIFIER, vec![std::mem::take(node)]);
+        }
+        _ => {}
+    }
+    *node = call(library::METERED, vec![std::mem::take(node)]);
+    Ok(())
+}
+
+fn unmeter_path(node: &mut IdedExpr) {
+    if let Expr::Call(metered) = &mut node.expr
+        && let [inner] = &mut metered.args[..]
+    {
+        let is_path = match &inner.expr {
+            Expr::Ident(_) => true,
+            Expr::Call(call) => call.func_name == operators::INDEX,
+            _ => false,
+        };
+        if is_path {
+            *node = std::mem::take(inner);
+        }
+    }
+}
+
+/// Turns `a.b` into `a['b']`, `a.?b` into `a[?'b']`, and `has(a.b)` into `a[?'b'].hasValue()`. The
+/// library gets the first forms wrong where a value is optional.
+fn mend_selection(node: &mut IdedExpr) {
+    match &mut node.expr {
+        Expr::Select(select) => {
+            let arguments = vec![std::mem::take(&mut *select.operand), key_of(&select.field)];
+            *node = if select.test {
+                call("hasValue", vec![call(operators::OPT_INDEX, arguments)])
+            } else {
+                call(operators::INDEX, arguments)
+            };
+        }
+        Expr::Call(select) if select.func_name == operators::OPT_SELECT => {
+            select.func_name = operators::OPT_INDEX.to_owned();
+            if let Expr::Literal(LiteralValue::String(name)) = &select.args[1].expr {
+                select.args[1] = key_of(name.inner());
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The key that a name stands for: `x__dash__y` is `x-y`, and `__namespace__` is `namespace`.
+fn key_of(name: &str) -> IdedExpr {
+    let escapes =
+        [("__dash__", "-"), ("__dot__", "."), ("__slash__", "/"), ("__underscores__", "__")];
+    let mut key = name.to_owned();
+    for (escape, text) in escapes {
+        key = key.replace(escape, text);
+    }
+    if key == name
+        && let Some(keyword) = name.strip_prefix("__").and_then(|it| it.strip_suffix("__"))
+    {
+        key = keyword.to_owned();
+    }
+    IdedExpr { id: 0, expr: Expr::Literal(LiteralValue::String(key.into())) }
+}
+
+fn call(function: &str, args: Vec<IdedExpr>) -> IdedExpr {
+    IdedExpr {
+        id: 0,
+        expr: Expr::Call(CallExpr { func_name: function.to_owned(), target: None, args }),
+    }
+}
+
+fn children(expression: &mut Expr) -> Vec<&mut IdedExpr> {
+    match expression {
+        Expr::Call(call) => call.target.as_deref_mut().into_iter().chain(&mut call.args).collect(),
+        Expr::Comprehension(fold) => vec![&mut fold.iter_range, &mut fold.loop_step],
+        Expr::List(list) => list.elements.iter_mut().collect(),
+        Expr::Map(map) => {
+            let mut children = Vec::new();
+            for entry in &mut map.entries {
+                if let EntryExpr::MapEntry(pair) = &mut entry.expr {
+                    children.extend([&mut pair.key, &mut pair.value]);
+                }
+            }
+            children
+        }
+        _ => Vec::new(),
+    }
+}
+
+impl Failure {
+    pub fn unsupported(cause: &str) -> Failure {
+        Failure::Unsupported(cause.to_owned())
+    }
+
+    pub fn of(error: &ExecutionError) -> Failure {
+        let refused = |cause: &str| Failure::Refused(format!("the rule {cause}"));
+        match error {
+            ExecutionError::NoSuchKey(_) => refused("reads a field that is not set"),
+            ExecutionError::IndexOutOfBounds(_) => refused("reads past the end of a list"),
+            ExecutionError::DivisionByZero(_) | ExecutionError::RemainderByZero(_) => {
+                refused("divides by zero")
+            }
+            ExecutionError::FunctionError { function, message } if function == library::REFUSED => {
+                refused(message)
+            }
+            ExecutionError::FunctionError { function, .. } => {
+                Failure::Unsupported(format!("`{function}` fails in the CEL library"))
+            }
+            ExecutionError::UndeclaredReference(name) => {
+                Failure::Unsupported(format!("the CEL library has no `{name}`"))
+            }
+            _ => Failure::unsupported("the CEL library cannot apply it to these values"),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! A resource's values as CEL sees them, which depends on their schema.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use base64::Engine;
+use kube_cel::cel::{Value as CelValue, functions};
+use serde_json::Value as Json;
+
+use super::library;
+use crate::validate::custom::field::Field;
+
+/// `None` if a string is in a form of its format that we cannot read, such as the duration `2 days`.
+pub(super) fn to_cel(value: &Json, field: Option<&Field>) -> Option<CelValue> {
+    Some(match value {
+        Json::Null => CelValue::Null,
+        Json::Bool(flag) => CelValue::Bool(*flag),
+        Json::Number(number) => match number.as_i64() {
+            Some(whole) if field.is_none_or(|it| it.json_type != "number") => CelValue::Int(whole),
+            _ => CelValue::Float(number.as_f64()?),
+        },
+        Json::String(text) => match field {
+            Some(field) if field.json_type == "string" => formatted(text, &field.format)?,
+            _ => text.as_str().into(),
+        },
+        Json::Array(items) => {
+            let field = field.and_then(|it| it.items.as_deref());
+            let items: Option<Vec<_>> = items.iter().map(|item| to_cel(item, field)).collect();
+            CelValue::List(Arc::new(items?))
+        }
+        Json::Object(entries) => {
+            let mut map = HashMap::new();
+            for (key, value) in entries {
+                // A declared field that is null counts as absent. A map's entry does not.
+                if !(value.is_null() && field.is_some_and(|it| it.properties.contains_key(key))) {
+                    map.insert(key.clone(), to_cel(value, field.and_then(|it| it.child(key)))?);
+                }
+            }
+            map.into()
+        }
+    })
+}
+
+fn formatted(text: &str, format: &str) -> Option<CelValue> {
+    match format {
+        "duration" => library::parse_duration(text).ok(),
+        "date-time" => functions::timestamp(Arc::new(text.to_owned())).ok(),
+        "date" => functions::timestamp(Arc::new(format!("{text}T00:00:00Z"))).ok(),
+        "byte" => base64::engine::general_purpose::STANDARD.decode(text).ok().map(CelValue::from),
+        _ => Some(text.into()),
+    }
+}

@@ -1,0 +1,165 @@
+//! Go's regular expressions, run by the regex crate, whose dialect is nearly the same.
+
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use foldhash::HashMap;
+use regex::Regex;
+
+/// A rule can take its pattern from a resource, so there may be no end of them.
+const MOST_REMEMBERED: usize = 1024;
+
+/// The crate's words for the faults that Go refuses too.
+const FAULTS: [&str; 5] = [
+    "unclosed group",
+    "unopened group",
+    "unclosed character class",
+    "look-around",
+    "invalid character class range",
+];
+
+#[derive(Clone)]
+pub(super) enum Unusable {
+    /// Go refuses it too, for this reason.
+    Broken(#[cfg_attr(not(feature = "json-schema"), expect(dead_code))] &'static str),
+    /// Go may well take it.
+    Unsupported,
+}
+
+type Compiled = Result<Arc<Regex>, Unusable>;
+
+/// CRDs repeat a few patterns many times, so each is compiled once.
+pub(super) fn compile(pattern: &str) -> Compiled {
+    static KNOWN: LazyLock<Mutex<HashMap<String, Compiled>>> = LazyLock::new(Mutex::default);
+    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(compiled) = known().get(pattern) {
+        return compiled.clone();
+    }
+    let compiled = Regex::new(&translate(pattern)).map(Arc::new).map_err(|error| {
+        let message = error.to_string();
+        let fault = FAULTS.into_iter().find(|fault| message.contains(&format!("error: {fault}")));
+        fault.map_or(Unusable::Unsupported, Unusable::Broken)
+    });
+    let mut known = known();
+    if known.len() < MOST_REMEMBERED {
+        known.insert(pattern.to_owned(), compiled.clone());
+    }
+    compiled
+}
+
+/// Respells what the crate would read otherwise than Go does.
+///
+/// In Go, `\d`, `\w`, `\s` and `\b` know only ASCII, `\<` is a plain `<`, a `{` that starts no count
+/// is itself, `\Q…\E` quotes, and a class has no operators and no classes inside it.
+fn translate(pattern: &str) -> String {
+    static COUNT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^\{[0-9]+(,[0-9]*)?\}").expect("the pattern is valid"));
+    let mut out = String::new();
+    let mut rest = pattern;
+    while let Some(first) = rest.chars().next() {
+        if let Some(quoted) = rest.strip_prefix(r"\Q") {
+            let (literal, after) = quoted.split_once(r"\E").unwrap_or((quoted, ""));
+            out.push_str(&regex::escape(literal));
+            rest = after;
+        } else if first == '[' {
+            translate_class(&mut rest, &mut out);
+        } else if first == '{' && !COUNT.is_match(rest) {
+            out.push_str(r"\{");
+            rest = &rest[1..];
+        } else {
+            out.push_str(take_atom(&mut rest));
+        }
+    }
+    out
+}
+
+/// Takes a whole `[…]` from the start of `rest`.
+fn translate_class(rest: &mut &str, out: &mut String) {
+    let opener = if rest.starts_with("[^") { "[^" } else { "[" };
+    out.push_str(opener);
+    *rest = &rest[opener.len()..];
+    let mut is_first = true;
+    while !rest.is_empty() {
+        if !is_first && let Some(after) = rest.strip_prefix(']') {
+            *rest = after;
+            return out.push(']');
+        }
+        is_first = false;
+        if rest.starts_with("[:")
+            && let Some(end) = rest.find(":]")
+        {
+            out.push_str(&rest[..end + 2]);
+            *rest = &rest[end + 2..];
+            continue;
+        }
+        // A dash makes a range only between two single characters.
+        let is_set = push_member(rest, out);
+        if !is_set
+            && !rest.starts_with("-]")
+            && let Some(after) = rest.strip_prefix('-')
+        {
+            out.push('-');
+            *rest = after;
+            push_member(rest, out);
+        }
+    }
+}
+
+/// Takes one member of a class, and says whether it is a set such as `\d`.
+fn push_member(rest: &mut &str, out: &mut String) -> bool {
+    let atom = take_atom(rest);
+    if ["[", "]", "&", "~", "-", "^"].contains(&atom) {
+        out.push('\\');
+    }
+    out.push_str(atom);
+    atom.len() > 1 && ["[", r"\p", r"\P"].iter().any(|start| atom.starts_with(start))
+}
+
+/// Takes one character or escape, and gives the crate's spelling of it.
+fn take_atom<'p>(rest: &mut &'p str) -> &'p str {
+    let end_of =
+        |characters: usize| rest.char_indices().nth(characters).map_or(rest.len(), |it| it.0);
+    let length = match rest.as_bytes() {
+        [b'\\', b'p' | b'P' | b'x', b'{', ..] => rest.find('}').map_or(rest.len(), |it| it + 1),
+        [b'\\', b'x', ..] => end_of(4),
+        [b'\\', b'p' | b'P', ..] => end_of(3),
+        [b'\\', ..] => end_of(2),
+        _ => end_of(1),
+    };
+    let (atom, after) = rest.split_at(length);
+    *rest = after;
+    match atom {
+        r"\d" => "[0-9]",
+        r"\D" => "[^0-9]",
+        r"\w" => "[0-9A-Za-z_]",
+        r"\W" => "[^0-9A-Za-z_]",
+        r"\s" => r"[\t\n\f\r ]",
+        r"\S" => r"[^\t\n\f\r ]",
+        r"\b" => r"(?-u:\b)",
+        r"\B" => r"(?-u:\B)",
+        r"\<" => "<",
+        r"\>" => ">",
+        _ => atom,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn patterns_mean_what_they_do_in_go() {
+        for (pattern, text, matches) in [
+            (r"^\d+$", "٣", false),
+            (r"^[\w-.]+$", "a-b.c", true),
+            (r"^[^\s]+$", "a\u{a0}b", true),
+            (r"^[a&&b[]+$", "a&[", true),
+            (r"^[+--]$", ",", true),
+            (r"^[]a]$", "]", true),
+            (r"^[[:alpha:]_]{2}$", "a_", true),
+            (r"^{{.*}}$", "{{ a }}", true),
+            (r"^a{,2}$", "a{,2}", true),
+            (r"^\<\_\Q.*\E\p{L}$", "<_.*é", true),
+        ] {
+            let found = super::compile(pattern).ok().map(|regex| regex.is_match(text));
+            assert_eq!(found, Some(matches), "{pattern}");
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! OpenAPI's limits on values: `required`, `enum`, `pattern`, `maximum`, `oneOf` and the like.
+//!
+//! The CRD's schema becomes a JSON schema of the same layout with only these keywords, so that the
+//! jsonschema crate can check them. Types are left out, because `shape` has checked those.
+
+mod formats;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use jsonschema::paths::Location;
+use jsonschema::{Draft, Keyword, ValidationError};
+use regex::Regex;
+use serde_json::{Map, Value as Json};
+
+use super::go_regex::{self, Unusable};
+use crate::diagnostic::{Report, Result};
+use crate::syntax::Node;
+use crate::validate::json::json_of;
+use crate::validate::{JsonSchema, Rule, Violation};
+use crate::value::Reading;
+
+pub(super) struct Limits(JsonSchema);
+
+impl Limits {
+    pub fn compile(schema: Node<'_>, warnings: &mut Vec<Report>) -> Result<Limits> {
+        let translated = Json::Object(translate(schema, warnings)?);
+        let options = jsonschema::options()
+            .with_draft(Draft::Draft7)
+            .with_keyword("pattern", pattern_keyword)
+            .with_keyword("format", format_keyword);
+        JsonSchema::build(&options, &translated, schema).map(Limits)
+    }
+
+    /// `json` is `resource` with its defaults.
+    pub fn check<'t>(&self, json: &Json, resource: Node<'t>) -> Vec<Violation<'t>> {
+        let mut violations = self.0.check_json(json, resource);
+        // The server asks nothing of a null but that its `enum` has it.
+        violations.retain(|it| {
+            matches!(it.rule, Rule::Required | Rule::Enum) || !it.place.node.is_null()
+        });
+        violations
+    }
+}
+
+fn translate(schema: Node<'_>, warnings: &mut Vec<Report>) -> Result<Map<String, Json>> {
+    let mut keywords = Map::new();
+    for (name, value) in schema.fields(Reading::Kubernetes) {
+        if !value.is_null()
+            && let Some(json) = translate_keyword(&name, value, warnings)?
+        {
+            keywords.insert(name.into_owned(), json);
+        }
+    }
+    // In OpenAPI these are flags, and in JSON Schema they are the bounds themselves.
+    for (bound, exclusive) in [("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")] {
+        if schema.get(exclusive).and_then(Node::flag) == Some(true)
+            && let Some(limit) = keywords.remove(bound)
+        {
+            keywords.insert(exclusive.to_owned(), limit);
+        }
+    }
+    Ok(keywords)
+}
+
+/// `None` for a keyword that limits nothing, or that cannot be checked.
+fn translate_keyword(
+    name: &str,
+    value: Node<'_>,
+    warnings: &mut Vec<Report>,
+) -> Result<Option<Json>> {
+    let is_empty_list = value.is_seq() && value.items().next().is_none();
+    let warnings_before = warnings.len();
+    let json = match name {
+        _ if is_empty_list => return Ok(None),
+        "enum" | "minimum" | "maximum" | "multipleOf" | "minLength" | "maxLength" | "minItems"
+        | "maxItems" | "minProperties" | "maxProperties" => json_of(value),
+        "format" if formats::checker(&value.text().unwrap_or_default()).is_some() => json_of(value),
+        "required" => {
+            let names: BTreeSet<_> = value.items().filter_map(Node::text).collect();
+            names.into_iter().collect()
+        }
+        "pattern" => return translate_pattern(value, warnings),
+        "properties" => {
+            let mut properties = Map::new();
+            for (name, property) in value.fields(Reading::Kubernetes) {
+                let keywords = translate(property, warnings)?;
+                if !keywords.is_empty() {
+                    properties.insert(name.into_owned(), keywords.into());
+                }
+            }
+            properties.into()
+        }
+        "items" | "additionalProperties" | "not" if value.is_map() => {
+            translate(value, warnings)?.into()
+        }
+        "allOf" | "anyOf" | "oneOf" => {
+            value.items().map(|form| translate(form, warnings)).collect::<Result<_>>()?
+        }
+        _ => return Ok(None),
+    };
+    // With a pattern left out more values fit, which these two would hold against them.
+    if matches!(name, "not" | "oneOf") && warnings.len() > warnings_before {
+        return Ok(None);
+    }
+    Ok(Some(json))
+}
+
+fn translate_pattern(value: Node<'_>, warnings: &mut Vec<Report>) -> Result<Option<Json>> {
+    let pattern = value.text().unwrap_or_default();
+    match go_regex::compile(&pattern) {
+        Ok(_) => Ok(Some(pattern.into())),
+        Err(Unusable::Broken(fault)) => {
+            Err(value.error(format!("Go refuses this pattern: {fault}")))
+        }
+        Err(Unusable::Unsupported) => {
+            let warning =
+                Report::warning("yamlkeep cannot compile this pattern, so it was not checked");
+            warnings.push(warning.at(value.tree().text(), value.start()));
+            Ok(None)
+        }
+    }
+}
+
+/// A keyword for which Kubernetes has a meaning of its own.
+enum TextLimit {
+    Pattern(String, Arc<Regex>),
+    Format(String, formats::Checker),
+}
+
+type Built<'a> = Result<Box<dyn for<'i> Keyword<'i>>, ValidationError<'a>>;
+
+fn pattern_keyword<'a>(_: &'a Map<String, Json>, value: &'a Json, _: Location) -> Built<'a> {
+    let pattern = value.as_str().unwrap_or_default();
+    let regex =
+        go_regex::compile(pattern).map_err(|_| ValidationError::schema("invalid pattern"))?;
+    Ok(Box::new(TextLimit::Pattern(pattern.to_owned(), regex)))
+}
+
+fn format_keyword<'a>(_: &'a Map<String, Json>, value: &'a Json, _: Location) -> Built<'a> {
+    let format = value.as_str().unwrap_or_default();
+    let checker =
+        formats::checker(format).ok_or_else(|| ValidationError::schema("unknown format"))?;
+    Ok(Box::new(TextLimit::Format(format.to_owned(), checker)))
+}
+
+impl<'i> Keyword<'i> for TextLimit {
+    fn is_valid(&self, value: &'i Json) -> bool {
+        value.as_str().is_none_or(|text| match self {
+            TextLimit::Pattern(_, regex) => regex.is_match(text),
+            TextLimit::Format(_, checker) => checker(text),
+        })
+    }
+
+    fn validate(&self, value: &'i Json) -> Result<(), ValidationError<'i>> {
+        if self.is_valid(value) {
+            return Ok(());
+        }
+        Err(ValidationError::custom(match self {
+            TextLimit::Pattern(pattern, _) => format!("this must match `{pattern}`"),
+            TextLimit::Format(format, _) => format!("this must have the format `{format}`"),
+        }))
+    }
+}

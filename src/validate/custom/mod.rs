@@ -1,0 +1,109 @@
+//! Judging a custom resource by its CRD, in the steps that the server takes when one is created.
+//!
+//! 1. Its fields must be known and of the right types (`decode`).
+//! 2. Nulls are dropped and defaults filled in (`Field::complete`), so later steps see them.
+//! 3. Its values must keep OpenAPI's limits (`limits`) and Kubernetes' own (`extensions`).
+//! 4. If all that holds, the rules in CEL must be true (`cel`).
+//!
+//! What our libraries cannot compile or evaluate, the server perhaps can. It is let through, with a
+//! warning at the CRD's line.
+
+#[cfg_attr(not(feature = "cel"), path = "cel/absent.rs")]
+mod cel;
+mod decode;
+mod extensions;
+mod field;
+#[cfg(any(feature = "cel", feature = "json-schema"))]
+mod go_regex;
+#[cfg_attr(not(feature = "json-schema"), path = "limits/absent.rs")]
+mod limits;
+
+use serde_json::Value as Json;
+
+use super::Findings;
+use super::json::{Place, json_of};
+use crate::diagnostic::{Code, Report, Result};
+use crate::kube::{Crd, CrdVersion};
+use crate::syntax::Node;
+use crate::value::{Reading, Value};
+use field::Field;
+use limits::Limits;
+
+/// One version of a CRD, ready to judge any number of resources.
+struct Compiled {
+    root: Field,
+    limits: Limits,
+    /// The server drops a new resource's `status` if that is a subresource.
+    drops_status: bool,
+    warnings: Vec<Report>,
+}
+
+/// Returns warnings of what could not be checked. They and any error are about the CRD's text.
+pub(super) fn check(
+    resource: Node<'_>,
+    crd: &Crd,
+    version: &CrdVersion,
+    findings: &mut Findings<'_>,
+) -> Result<Vec<Report>> {
+    let (schema, definition) = (crd.schema(version)?, crd.definition(version));
+    let compiled = version.compiled(|| Compiled::of(definition));
+    let compiled = compiled.as_ref().map_err(|error| crd.locate(error.clone()))?;
+    decode::check(resource, schema, compiled.drops_status, findings);
+
+    let json = compiled.as_created(resource);
+    let mut violations = compiled.limits.check(&json, resource);
+    let mut is_well_typed = true;
+    compiled.root.walk(&json, &Place::of(resource), &mut |field, value, place| {
+        is_well_typed &= field.takes(value);
+        extensions::check(field, value, place, &mut violations);
+    });
+    extensions::check_scale(definition, &json, resource, &mut violations);
+
+    let mut warnings = compiled.warnings.clone();
+    // Rules are written for values that keep the schema.
+    if is_well_typed && violations.is_empty() {
+        violations = cel::check(&compiled.root, &json, resource, definition, &mut warnings)
+            .map_err(|error| crd.locate(error))?;
+    }
+    for violation in violations {
+        violation.add_to(findings);
+    }
+    Ok(warnings.into_iter().map(|it| crd.place(it.coded(Code::Skipped))).collect())
+}
+
+impl Compiled {
+    /// `definition` is an item of the CRD's `spec.versions`.
+    fn of(definition: Node<'_>) -> Result<Compiled> {
+        let schema = definition.at(&["schema", "openAPIV3Schema"]).unwrap_or(definition);
+        if schema.tree().shares_data() {
+            // This refuses aliases that have no end, or that expand beyond the limit.
+            Value::of(schema, Reading::Kubernetes)?;
+        }
+        let mut warnings = Vec::new();
+        Ok(Compiled {
+            root: Field::read(schema)?,
+            limits: Limits::compile(schema, &mut warnings)?,
+            drops_status: definition.at(&["subresources", "status"]).is_some_and(Node::is_map),
+            warnings,
+        })
+    }
+
+    /// The resource as it is by the time that the server validates it.
+    fn as_created(&self, resource: Node<'_>) -> Json {
+        let mut json = json_of(resource);
+        self.root.complete(&mut json);
+        if self.drops_status
+            && let Some(fields) = json.as_object_mut()
+        {
+            fields.remove("status");
+        }
+        if resource.text_at(&["metadata", "name"]).is_empty()
+            && let Some(Json::Object(metadata)) = json.get_mut("metadata")
+        {
+            // The server adds five random characters to at most 58 of these.
+            let prefix = resource.text_at(&["metadata", "generateName"]);
+            metadata.insert("name".to_owned(), format!("{prefix:.58}bcdfg").into());
+        }
+        json
+    }
+}
