@@ -38,7 +38,7 @@ fn check_names(node: Node<'_>, schema: &Schema, findings: &mut Findings<'_>) {
 }
 
 fn check_undeclared(name: &str, value: Node<'_>, parent: &Schema, findings: &mut Findings<'_>) {
-    if matches!(parent.shape, Shape::Object { allows_others: false, .. }) {
+    if !matches!(parent.shape, Shape::Any | Shape::Object { allows_others: true, .. }) {
         findings.add_at_key(Rule::UnknownField, value, unknown_field(name, parent));
     }
 }

@@ -62,6 +62,7 @@ fn check_embedded<'t>(resource: &Json, place: &Place<'t>, violations: &mut Vec<V
             "apiVersion" => text.matches('/').count() > 1,
             _ => {
                 text.len() > 63
+                    || text.starts_with(|it: char| !it.is_alphabetic())
                     || text.ends_with('-')
                     || !text.chars().all(|it| it.is_alphanumeric() || it == '-')
             }

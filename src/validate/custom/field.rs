@@ -82,7 +82,13 @@ impl Field {
     /// replicas: null   # becomes its default, or else goes, unless it is `nullable`
     /// strategy: {}     # gains the defaults of its own fields, which a missing map does not
     /// ```
-    pub fn complete(&self, value: &mut Json) {
+    ///
+    /// It stops when it has seen as many values as are `left`.
+    pub fn complete(&self, value: &mut Json, left: &mut usize) {
+        if *left == 0 {
+            return;
+        }
+        *left -= 1;
         if value.is_null()
             && !self.is_nullable
             && let Some(default) = &self.default
@@ -98,13 +104,13 @@ impl Field {
                 }
                 entries.retain(|key, value| {
                     let Some(field) = self.child(key) else { return true };
-                    field.complete(value);
+                    field.complete(value, left);
                     field.is_nullable || !value.is_null()
                 });
             }
             Json::Array(items) if let Some(field) = &self.items => {
                 for item in items {
-                    field.complete(item);
+                    field.complete(item, left);
                 }
             }
             _ => {}

@@ -46,6 +46,11 @@ pub(super) fn compile(pattern: &str) -> Compiled {
     compiled
 }
 
+/// For patterns of our own, which are known to compile.
+pub(super) fn matches(text: &str, pattern: &str) -> bool {
+    compile(pattern).is_ok_and(|regex| regex.is_match(text))
+}
+
 /// Respells what the crate would read otherwise than Go does.
 ///
 /// In Go, `\d`, `\w`, `\s` and `\b` know only ASCII, `\<` is a plain `<`, a `{` that starts no count

@@ -15,6 +15,8 @@ mod extensions;
 mod field;
 #[cfg(any(feature = "cel", feature = "json-schema"))]
 mod go_regex;
+#[cfg(any(feature = "cel", feature = "json-schema"))]
+mod go_url;
 #[cfg_attr(not(feature = "json-schema"), path = "limits/absent.rs")]
 mod limits;
 
@@ -28,6 +30,9 @@ use crate::syntax::Node;
 use crate::value::{Reading, Value};
 use field::Field;
 use limits::Limits;
+
+/// Defaults inside defaults can multiply. The server takes no resource of nearly this size.
+const MOST_VALUES: usize = 2_000_000;
 
 /// One version of a CRD, ready to judge any number of resources.
 struct Compiled {
@@ -50,7 +55,7 @@ pub(super) fn check(
     let compiled = compiled.as_ref().map_err(|error| crd.locate(error.clone()))?;
     decode::check(resource, schema, compiled.drops_status, findings);
 
-    let json = compiled.as_created(resource);
+    let json = compiled.as_created(resource)?;
     let mut violations = compiled.limits.check(&json, resource);
     let mut is_well_typed = true;
     compiled.root.walk(&json, &Place::of(resource), &mut |field, value, place| {
@@ -89,9 +94,14 @@ impl Compiled {
     }
 
     /// The resource as it is by the time that the server validates it.
-    fn as_created(&self, resource: Node<'_>) -> Json {
+    fn as_created(&self, resource: Node<'_>) -> Result<Json> {
         let mut json = json_of(resource);
-        self.root.complete(&mut json);
+        let mut left = MOST_VALUES;
+        self.root.complete(&mut json, &mut left);
+        if left == 0 {
+            let message = format!("with its CRD's defaults, this has over {MOST_VALUES} values");
+            return Err(resource.error(message).coded(Code::Limit));
+        }
         if self.drops_status
             && let Some(fields) = json.as_object_mut()
         {
@@ -104,6 +114,6 @@ impl Compiled {
             let prefix = resource.text_at(&["metadata", "generateName"]);
             metadata.insert("name".to_owned(), format!("{prefix:.58}bcdfg").into());
         }
-        json
+        Ok(json)
     }
 }

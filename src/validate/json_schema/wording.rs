@@ -78,6 +78,9 @@ fn describe(error: &ValidationError<'_>) -> (Rule, String) {
         Kind::Not { .. } | Kind::FalseSchema => {
             (Rule::Forbidden, "the schema does not allow this".to_owned())
         }
+        Kind::Custom { keyword, message } if keyword == "multipleOf" => {
+            (Rule::Range, message.clone())
+        }
         Kind::Custom { message, .. } => (Rule::Format, message.clone()),
         kind => (Rule::Schema, format!("this breaks the schema's `{}`", kind.keyword())),
     }

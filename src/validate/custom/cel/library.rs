@@ -9,7 +9,7 @@ use kube_cel::cel::{
     Context, ExecutionError, FunctionContext, IdedExpr, ResolveResult, Value as CelValue, functions,
 };
 
-use super::meter;
+use super::{meter, urls};
 use crate::validate::custom::go_regex;
 
 // No rule can spell these names.
@@ -35,6 +35,8 @@ pub(super) fn context() -> &'static Context<'static> {
         context.add_function("size", size);
         context.add_function("matches", matches);
         context.add_function("duration", |text: Arc<String>| parse_duration(&text));
+        context.add_function("timestamp", |text: Arc<String>| parse_timestamp(&text));
+        urls::register(&mut context);
         context.add_function("dyn", |value: CelValue| -> ResolveResult { Ok(value) });
         // It would fill the memory before the meter saw its result.
         context
@@ -55,6 +57,10 @@ pub(super) fn redirect(call: &mut CallExpr) {
     let repeated = match &*call.func_name {
         operators::EQUALS => return call.func_name = EQUALS.to_owned(),
         operators::NOT_EQUALS => return call.func_name = DIFFERS.to_owned(),
+        // The library would ignore the time zone in `getHours('UTC')`.
+        name if name.starts_with("get") && !call.args.is_empty() => {
+            return call.func_name.push_str("(zone)");
+        }
         "replace" => call.args.get_mut(1),
         "join" => call.args.first_mut(),
         _ => None,
@@ -140,11 +146,18 @@ fn matches(This(text): This<Arc<String>>, pattern: Arc<String>) -> Result<bool, 
 
 /// The library reads as much of a duration as it can, where Go wants all of it.
 pub(super) fn parse_duration(text: &str) -> ResolveResult {
-    let syntax = go_regex::compile(r"^[-+]?(0|((\d+\.?\d*|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$");
-    if syntax.is_ok_and(|regex| !regex.is_match(text)) {
-        return Err(ExecutionError::function_error(REFUSED, "needs a duration, such as `1h30m`"));
+    if !go_regex::matches(text, r"^[-+]?(0|((\d+\.?\d*|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$") {
+        return Err(refused("needs a duration, such as `1h30m`"));
     }
     functions::duration(Arc::new(text.trim_start_matches('+').replace(['µ', 'μ'], "u")))
+}
+
+/// The server takes a time's parts in UTC, and the library in the zone that it was written in.
+pub(super) fn parse_timestamp(text: &str) -> ResolveResult {
+    match functions::timestamp(Arc::new(text.replace(',', "."))) {
+        Ok(CelValue::Timestamp(time)) => Ok(CelValue::Timestamp(time.to_utc().fixed_offset())),
+        _ => Err(refused("needs a time, such as `2030-01-31T09:00:00Z`")),
+    }
 }
 
 fn type_name(value: CelValue) -> ResolveResult {
@@ -163,6 +176,11 @@ fn type_name(value: CelValue) -> ResolveResult {
     Ok(name.into())
 }
 
-fn unsupported(function: &str) -> ExecutionError {
+/// `cause` follows the words "the rule".
+pub(super) fn refused(cause: &str) -> ExecutionError {
+    ExecutionError::function_error(REFUSED, cause)
+}
+
+pub(super) fn unsupported(function: &str) -> ExecutionError {
     ExecutionError::function_error(function, "not supported")
 }

@@ -13,6 +13,7 @@
 mod library;
 mod meter;
 mod program;
+mod urls;
 mod values;
 
 use std::sync::{Arc, OnceLock};

@@ -5,6 +5,7 @@ use kube_cel::cel::parser::Parser;
 use kube_cel::cel::{Context, ExecutionError, IdedExpr, Value as CelValue};
 
 use super::{library, meter};
+use crate::validate::custom::go_regex;
 
 // These three keep the parser and the interpreter within the stack.
 const MOST_BYTES: usize = 8192;
@@ -36,6 +37,9 @@ impl Program {
         if source.len() > MOST_BYTES {
             return Err(Failure::unsupported("it is too long"));
         }
+        if has_doubled_sign(source) {
+            return Err(Failure::unsupported("the CEL library misreads `!!` and `--`"));
+        }
         let mut expression = meter::guarded(|| parse(source))?;
         let uses_old_self = expression.references().has_variable("oldSelf");
         adapt(&mut expression, 0)?;
@@ -45,6 +49,11 @@ impl Program {
     pub fn run(&self, scope: &Context<'_>) -> Result<CelValue, Failure> {
         meter::guarded(|| scope.resolve(&self.expression).map_err(|error| Failure::of(&error)))
     }
+}
+
+fn has_doubled_sign(source: &str) -> bool {
+    let code_or_string = r#"[^'"]|'(\\.|[^'\\])*'|"(\\.|[^"\\])*""#;
+    go_regex::matches(source, &format!(r"^({code_or_string})*(!\s*!|--)"))
 }
 
 fn parse(source: &str) -> Result<IdedExpr, Failure> {
@@ -178,6 +187,10 @@ impl Failure {
         let refused = |cause: &str| Failure::Refused(format!("the rule {cause}"));
         match error {
             ExecutionError::NoSuchKey(_) => refused("reads a field that is not set"),
+            // This hides an argument's own error. If that was the library's, the meter has noted it.
+            ExecutionError::MissingArgumentOrTarget => {
+                refused("reads a value that is missing or malformed")
+            }
             ExecutionError::IndexOutOfBounds(_) => refused("reads past the end of a list"),
             ExecutionError::DivisionByZero(_) | ExecutionError::RemainderByZero(_) => {
                 refused("divides by zero")

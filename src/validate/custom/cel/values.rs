@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use base64::Engine;
-use kube_cel::cel::{Value as CelValue, functions};
+use kube_cel::cel::Value as CelValue;
 use serde_json::Value as Json;
 
 use super::library;
@@ -44,8 +44,8 @@ pub(super) fn to_cel(value: &Json, field: Option<&Field>) -> Option<CelValue> {
 fn formatted(text: &str, format: &str) -> Option<CelValue> {
     match format {
         "duration" => library::parse_duration(text).ok(),
-        "date-time" => functions::timestamp(Arc::new(text.to_owned())).ok(),
-        "date" => functions::timestamp(Arc::new(format!("{text}T00:00:00Z"))).ok(),
+        "date-time" => library::parse_timestamp(text).ok(),
+        "date" => library::parse_timestamp(&format!("{text}T00:00:00Z")).ok(),
         "byte" => base64::engine::general_purpose::STANDARD.decode(text).ok().map(CelValue::from),
         _ => Some(text.into()),
     }

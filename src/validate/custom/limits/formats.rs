@@ -3,7 +3,8 @@
 
 use std::net::IpAddr;
 
-use crate::validate::custom::go_regex;
+use crate::validate::custom::go_regex::{self, matches};
+use crate::validate::custom::go_url;
 
 pub(super) type Checker = fn(&str) -> bool;
 
@@ -24,7 +25,7 @@ pub(super) fn checker(format: &str) -> Option<Checker> {
             )
         },
         "hostname" => is_hostname,
-        "uri" => |text| matches(text, r"^(\*|(/|[A-Za-z][A-Za-z0-9+.-]*:)[^\x00-\x1f\x7f]*)$"),
+        "uri" => |text| go_url::parse(text).is_some(),
         "email" => |text| matches(text, ".@[^@]"),
         "uuid" | "uuid3" | "uuid4" | "uuid5" => {
             |text| matches(text, "^(?i)[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$")
@@ -34,10 +35,6 @@ pub(super) fn checker(format: &str) -> Option<Checker> {
         "ssn" => |text| matches(text, r"^\d{3}[- ]?\d{2}[- ]?\d{4}$"),
         _ => return None,
     })
-}
-
-fn matches(text: &str, pattern: &str) -> bool {
-    go_regex::compile(pattern).is_ok_and(|regex| regex.is_match(text))
 }
 
 fn is_date(text: &str) -> bool {

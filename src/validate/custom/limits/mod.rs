@@ -4,13 +4,11 @@
 //! jsonschema crate can check them. Types are left out, because `shape` has checked those.
 
 mod formats;
+mod keywords;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use jsonschema::paths::Location;
-use jsonschema::{Draft, Keyword, ValidationError};
-use regex::Regex;
+use jsonschema::Draft;
 use serde_json::{Map, Value as Json};
 
 use super::go_regex::{self, Unusable};
@@ -25,10 +23,7 @@ pub(super) struct Limits(JsonSchema);
 impl Limits {
     pub fn compile(schema: Node<'_>, warnings: &mut Vec<Report>) -> Result<Limits> {
         let translated = Json::Object(translate(schema, warnings)?);
-        let options = jsonschema::options()
-            .with_draft(Draft::Draft7)
-            .with_keyword("pattern", pattern_keyword)
-            .with_keyword("format", format_keyword);
+        let options = keywords::register(jsonschema::options().with_draft(Draft::Draft7));
         JsonSchema::build(&options, &translated, schema).map(Limits)
     }
 
@@ -119,46 +114,5 @@ fn translate_pattern(value: Node<'_>, warnings: &mut Vec<Report>) -> Result<Opti
             warnings.push(warning.at(value.tree().text(), value.start()));
             Ok(None)
         }
-    }
-}
-
-/// A keyword for which Kubernetes has a meaning of its own.
-enum TextLimit {
-    Pattern(String, Arc<Regex>),
-    Format(String, formats::Checker),
-}
-
-type Built<'a> = Result<Box<dyn for<'i> Keyword<'i>>, ValidationError<'a>>;
-
-fn pattern_keyword<'a>(_: &'a Map<String, Json>, value: &'a Json, _: Location) -> Built<'a> {
-    let pattern = value.as_str().unwrap_or_default();
-    let regex =
-        go_regex::compile(pattern).map_err(|_| ValidationError::schema("invalid pattern"))?;
-    Ok(Box::new(TextLimit::Pattern(pattern.to_owned(), regex)))
-}
-
-fn format_keyword<'a>(_: &'a Map<String, Json>, value: &'a Json, _: Location) -> Built<'a> {
-    let format = value.as_str().unwrap_or_default();
-    let checker =
-        formats::checker(format).ok_or_else(|| ValidationError::schema("unknown format"))?;
-    Ok(Box::new(TextLimit::Format(format.to_owned(), checker)))
-}
-
-impl<'i> Keyword<'i> for TextLimit {
-    fn is_valid(&self, value: &'i Json) -> bool {
-        value.as_str().is_none_or(|text| match self {
-            TextLimit::Pattern(_, regex) => regex.is_match(text),
-            TextLimit::Format(_, checker) => checker(text),
-        })
-    }
-
-    fn validate(&self, value: &'i Json) -> Result<(), ValidationError<'i>> {
-        if self.is_valid(value) {
-            return Ok(());
-        }
-        Err(ValidationError::custom(match self {
-            TextLimit::Pattern(pattern, _) => format!("this must match `{pattern}`"),
-            TextLimit::Format(format, _) => format!("this must have the format `{format}`"),
-        }))
     }
 }
