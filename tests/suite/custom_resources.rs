@@ -62,6 +62,7 @@ fn a_broken_json_schema_is_an_error_at_its_line() {
         "{\n\"type\": ]",
         "{\n\"pattern\": \"(\"}",
         "{\n\"$ref\": \"#/definitions/none\"}",
+        "{\n\"allOf\": [{\"$ref\": \"#\"}]}",
         "{\n\"$ref\": \"../outside.json\"}",
         "{\n\"$ref\": \"urn:example:elsewhere\"}",
     ] {
@@ -69,13 +70,6 @@ fn a_broken_json_schema_is_an_error_at_its_line() {
             [("s/widget_v1.json", schema), ("outside.json", "{}"), ("w.yaml", &widget("{}"))];
         Sandbox::new(&files).refuses("validate --schemas s w.yaml", 2, &["s/widget_v1.json:2:"]);
     }
-}
-
-#[test]
-fn a_json_schema_that_refers_to_itself_ends() {
-    let schema = r##"{"allOf": [{"$ref": "#"}]}"##;
-    let sandbox = Sandbox::new(&[("s/widget_v1.json", schema), ("w.yaml", &widget("{}"))]);
-    sandbox.run("validate --schemas s w.yaml").ok();
 }
 
 #[test]

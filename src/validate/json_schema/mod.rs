@@ -1,5 +1,6 @@
 //! Checking a resource against a JSON schema, with the jsonschema crate.
 
+mod references;
 mod wording;
 
 use std::error::Error;
@@ -19,6 +20,9 @@ use crate::value::{Reading, Value};
 
 /// The folder of schemas stands for the root of these URIs, so no `..` leads out of it.
 const FOLDER: &str = "file:///";
+
+/// For one resource. Finding each one's line takes a search.
+const MOST_ERRORS: usize = 1000;
 
 #[derive(Debug)]
 pub struct JsonSchema(jsonschema::Validator);
@@ -68,7 +72,7 @@ impl JsonSchema {
     /// `json` is what `resource` holds, perhaps with defaults.
     pub(super) fn check_json<'t>(&self, json: &Json, resource: Node<'t>) -> Vec<Violation<'t>> {
         let mut violations = Vec::new();
-        for error in self.0.iter_errors(json) {
+        for error in self.0.iter_errors(json).take(MOST_ERRORS) {
             let place = Place::of(resource).follow(error.instance_path().as_str());
             violations.extend(wording::violations(&error, place));
         }
@@ -78,7 +82,8 @@ impl JsonSchema {
     /// Parses the text of a schema's file.
     pub fn parse(text: String) -> Result<Tree<'static>> {
         let tree = syntax::parse(text).map_err(invalid)?;
-        root_of(&tree)?;
+        let root = root_of(&tree)?;
+        references::check(root, &json_of(root)).map_err(invalid)?;
         Ok(tree)
     }
 }
@@ -105,11 +110,8 @@ fn invalid(error: Report) -> Report {
 /// Why the schema at `root` did not compile, at the line to mend.
 fn explain(error: &ValidationError<'_>, root: Node<'_>) -> Report {
     let reference_to = |target: &str| {
-        let is_reference = |node: &Node<'_>| {
-            node.key().is_some_and(|key| key.scalar().as_deref() == Some("$ref"))
-                && node.scalar().is_some_and(|text| text.contains(target))
-        };
-        root.descendants().find(is_reference).unwrap_or(root)
+        let names_it = |node: &Node<'_>| node.text().is_some_and(|text| text.contains(target));
+        references::all(root).find(names_it).unwrap_or(root)
     };
     match error.kind() {
         ValidationErrorKind::Referencing(ReferencingError::Unretrievable { uri, source }) => {

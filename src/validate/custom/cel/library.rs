@@ -29,7 +29,7 @@ pub(super) fn context() -> &'static Context<'static> {
         let mut context = Context::default().with_all();
         context.add_function(METERED, meter::metered);
         context.add_function(QUANTIFIER, quantifier);
-        context.add_function(EQUALS, |one, other| equals(one, other));
+        context.add_function(EQUALS, equals);
         context.add_function(DIFFERS, |one, other| equals(one, other).map(|same| !same));
         context.add_function(SHORT, short);
         context.add_function("size", size);

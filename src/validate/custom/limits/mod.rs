@@ -16,7 +16,7 @@ use crate::diagnostic::{Report, Result};
 use crate::syntax::Node;
 use crate::validate::json::json_of;
 use crate::validate::{JsonSchema, Rule, Violation};
-use crate::value::Reading;
+use crate::value::{Reading, Type};
 
 pub(super) struct Limits(JsonSchema);
 
@@ -30,11 +30,19 @@ impl Limits {
     /// `json` is `resource` with its defaults.
     pub fn check<'t>(&self, json: &Json, resource: Node<'t>) -> Vec<Violation<'t>> {
         let mut violations = self.0.check_json(json, resource);
-        // The server asks nothing of a null but that its `enum` has it.
-        violations.retain(|it| {
-            matches!(it.rule, Rule::Required | Rule::Enum) || !it.place.node.is_null()
-        });
+        violations.retain(|it| !is_forgiven(it));
         violations
+    }
+}
+
+fn is_forgiven(violation: &Violation<'_>) -> bool {
+    let value_type = violation.place.node.value_type(Reading::Kubernetes);
+    match violation.rule {
+        Rule::Required => false,
+        // The server cuts off a fraction before it compares a number with a whole one.
+        Rule::Enum => value_type == Some(Type::Float),
+        // It asks nothing else of a null.
+        _ => value_type == Some(Type::Null),
     }
 }
 
