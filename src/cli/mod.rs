@@ -109,6 +109,9 @@ enum CliCommand {
     #[cfg(feature = "starlark")]
     #[command(name = crate::functions::starlark::COMMAND, hide = true)]
     RunStarlark,
+    #[cfg(feature = "rego")]
+    #[command(name = crate::functions::gatekeeper::COMMAND, hide = true)]
+    RunRego,
 }
 
 #[derive(Subcommand)]
@@ -172,6 +175,8 @@ fn dispatch(command: CliCommand) -> Result<Exit> {
         }
         #[cfg(feature = "starlark")]
         CliCommand::RunStarlark => crate::functions::starlark::serve().map(|()| Exit::Done),
+        #[cfg(feature = "rego")]
+        CliCommand::RunRego => crate::functions::gatekeeper::serve().map(|()| Exit::Done),
     }
 }
 
@@ -182,6 +187,8 @@ impl CliCommand {
             // Their stacks would count against the script's memory.
             #[cfg(feature = "starlark")]
             CliCommand::RunStarlark => false,
+            #[cfg(feature = "rego")]
+            CliCommand::RunRego => false,
             _ => true,
         }
     }

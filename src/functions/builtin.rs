@@ -73,6 +73,13 @@ pub const BUILT_IN: &[BuiltIn] = &[
         "Give names a prefix or suffix",
     ),
     function("format", V0_1_0, Edit(catalog::format::run), "Put fields in kustomize's order"),
+    #[cfg(feature = "rego")]
+    function(
+        "gatekeeper",
+        &[Release(0, 1, 3), Release(0, 2, 1)],
+        Edit(super::gatekeeper::run),
+        "Check resources against the package's Rego policies",
+    ),
     function(
         "gen-pkg-context",
         &[],

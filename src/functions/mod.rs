@@ -2,15 +2,20 @@
 
 mod builtin;
 pub mod catalog;
+#[cfg(feature = "rego")]
+mod confined;
 mod container;
 mod external;
 mod fields;
+#[cfg(feature = "rego")]
+pub mod gatekeeper;
 mod go_regex;
 mod image;
 mod process;
 pub mod setters;
 #[cfg(feature = "starlark")]
 pub mod starlark;
+mod verdict;
 
 use std::time::Duration;
 

@@ -78,7 +78,11 @@ impl Image {
             .iter()
             .find_map(|registry| self.name.strip_prefix(registry)?.strip_prefix('/'));
         let name = in_catalog.map(|name| name.strip_prefix("wasm/").unwrap_or(name));
-        BuiltIn::named(name.or(self.name.strip_prefix("builtins/")).unwrap_or(&self.name))
+        match name.or(self.name.strip_prefix("builtins/")).unwrap_or(&self.name) {
+            // The catalog has published this one under two names.
+            "enforce-gatekeeper" => BuiltIn::named("gatekeeper"),
+            name => BuiltIn::named(name),
+        }
     }
 }
 
