@@ -86,6 +86,18 @@ pub const BUILT_IN: &[BuiltIn] = &[
         Reshape(catalog::gen_pkg_context::run),
         "Write the package's name to package-context.yaml",
     ),
+    function(
+        "kubeconform",
+        &[Release(0, 1, 1)],
+        Edit(catalog::schema_validators::kubeconform),
+        "Check resources against their schemas",
+    ),
+    function(
+        "kubeval",
+        &[Release(0, 1, 2), Release(0, 2, 1), Release(0, 3, 0)],
+        Edit(catalog::schema_validators::kubeval),
+        "Check resources against their schemas",
+    ),
     function("list-setters", V0_1_0, Edit(setters::list::run), "Report the package's setters"),
     function("no-op", V0_1_0, Edit(|_, _, _| Ok(())), "Do nothing"),
     function(
@@ -155,6 +167,12 @@ pub const BUILT_IN: &[BuiltIn] = &[
         &[],
         Edit(catalog::own::sort),
         "Order each file's resources, as `sort` does",
+    ),
+    function(
+        "yamlkeep/validate",
+        &[],
+        Edit(catalog::validate::run),
+        "Say what an API server would refuse, as `validate` does",
     ),
 ];
 

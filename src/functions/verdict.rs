@@ -1,7 +1,9 @@
 //! How a validator tells what it found.
 
+use std::collections::BTreeSet;
+
 use super::Call;
-use crate::diagnostic::{Report, Result, Severity};
+use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::krm::Resource;
 
 /// Makes `report` a result about `resource`.
@@ -10,6 +12,16 @@ pub(super) fn about(resource: &Resource, mut report: Report) -> Report {
     report.subject.path.clone_from(&resource.location.path);
     report.subject.index = resource.location.index.unwrap_or(0);
     report
+}
+
+/// The one notice of the kinds that had no schema, if any had none.
+pub(super) fn not_checked(kinds: BTreeSet<String>) -> Option<Report> {
+    if kinds.is_empty() {
+        return None;
+    }
+    let message =
+        format!("not checked, for want of a schema: {}", Vec::from_iter(kinds).join(", "));
+    Some(Report::info(message).coded(Code::Result))
 }
 
 /// Logs the results, and fails if any is an error.
@@ -21,5 +33,8 @@ pub(super) fn deliver(results: Vec<Report>, call: &mut Call<'_>) -> Result<()> {
     }
     // As with a program that reports for itself, the failure is not one more result.
     call.log.exit_code = Some(1);
-    Err(Report::error(format!("it found {errors} {}", if errors == 1 { "error" } else { "errors" })))
+    Err(Report::error(format!(
+        "it found {errors} {}",
+        if errors == 1 { "error" } else { "errors" }
+    )))
 }

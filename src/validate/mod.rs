@@ -15,6 +15,7 @@ mod json_schema;
 mod passed_over;
 mod rule;
 mod rules;
+mod schema_only;
 mod shape;
 mod violation;
 
@@ -27,6 +28,7 @@ pub use json::Place;
 pub use json_schema::JsonSchema;
 pub use passed_over::{is_for_cluster, patches_named_by};
 pub use rule::Rule;
+pub use schema_only::{Mismatch, mismatches};
 pub use violation::Violation;
 
 use crate::diagnostic::{Identity, Report, Result};

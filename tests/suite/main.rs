@@ -36,4 +36,5 @@ mod starlark;
 mod support;
 mod types;
 mod validate;
+mod validators;
 mod yaml_test_suite;

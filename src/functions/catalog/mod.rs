@@ -12,6 +12,7 @@ pub(super) mod own;
 mod pinned_scopes;
 pub(super) mod remove_local_config;
 mod resource_selector;
+pub(super) mod schema_validators;
 mod search_config;
 pub(super) mod search_replace;
 mod search_view;
@@ -22,6 +23,7 @@ pub(super) mod set_labels;
 pub(super) mod set_namespace;
 pub(super) mod set_project_id;
 pub(super) mod upsert_resource;
+pub(super) mod validate;
 
 use foldhash::HashSet;
 

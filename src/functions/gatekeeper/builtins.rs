@@ -1,9 +1,12 @@
 //! OPA's functions that policies use, and that regorus lacks or has in another way.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use regex::Regex;
 use regorus::{Engine, Value};
 
+use super::{glob, sprintf};
 use crate::functions::go_regex;
 
 /// Past this many, the compiled patterns are forgotten.
@@ -15,7 +18,7 @@ pub(super) fn add_to(engine: &mut Engine) {
     add(engine, "set_diff", |[one, other]| {
         let (one, other) = (one.as_set().ok()?, other.as_set().ok()?);
         let rest = one.iter().filter(|member| !other.contains(member)).cloned();
-        Some(rest.collect::<std::collections::BTreeSet<_>>().into())
+        Some(rest.collect::<BTreeSet<_>>().into())
     });
 
     // regorus compiles a pattern at each call, and not in Go's syntax.
@@ -26,6 +29,14 @@ pub(super) fn add_to(engine: &mut Engine) {
             Some(regex.is_match(text.as_string().ok()?).into())
         });
     }
+    let mut patterns = Patterns::default();
+    add(engine, "glob.match", move |[pattern, delimiters, text]| {
+        let pattern = glob::to_regex(pattern.as_string().ok()?, &glob::delimiters(delimiters)?);
+        Some(patterns.compiled(&pattern)?.is_match(text.as_string().ok()?).into())
+    });
+    add(engine, "sprintf", |[format, arguments]| {
+        Some(sprintf::format(format.as_string().ok()?, &members(arguments)?).into())
+    });
 }
 
 /// A function that gives `None`, as for an argument of the wrong type, is undefined.

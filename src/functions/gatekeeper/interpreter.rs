@@ -10,8 +10,8 @@ use std::num::NonZeroU32;
 
 use regorus::{Engine, PolicyLengthConfig, Value};
 
-use super::builtins;
 use super::protocol::{Event, Fault, Object, Policy, Request};
+use super::{builtins, negation};
 use crate::diagnostic::{Report, Result};
 use crate::functions::confined;
 
@@ -134,7 +134,8 @@ impl Compiled {
 
     /// The message of each violation.
     fn violations(&mut self, review: &Value, parameters: &Value) -> Result<Vec<String>, Fault> {
-        self.engine.set_input(map([("review", review.clone()), ("parameters", parameters.clone())]));
+        self.engine
+            .set_input(map([("review", review.clone()), ("parameters", parameters.clone())]));
         let violations = self.engine.eval_rule(self.rule.clone());
         let violations = violations.map_err(|error| without_values(fault(error)))?;
         let misshapen = || fault("`violation` must be a set of objects, each with a string `msg`");
@@ -156,9 +157,12 @@ fn add_module(
     text: &str,
     is_rego_v1: bool,
 ) -> Result<String, Fault> {
+    let text = negation::guard_operands(text);
     let mut add = |is_v0: bool| {
         engine.set_rego_v0(is_v0);
-        engine.add_policy(module.to_string(), text.to_owned()).map_err(|it| Fault { module, ..fault(it) })
+        engine
+            .add_policy(module.to_string(), text.clone())
+            .map_err(|it| Fault { module, ..fault(it) })
     };
     if is_rego_v1 {
         return add(false);
@@ -166,7 +170,9 @@ fn add_module(
     match add(true) {
         Ok(package) => Ok(package),
         // The version that gets further is the one that the author meant.
-        Err(as_v0) => add(false).map_err(|as_v1| if as_v1.line > as_v0.line { as_v1 } else { as_v0 }),
+        Err(as_v0) => {
+            add(false).map_err(|as_v1| if as_v1.line > as_v0.line { as_v1 } else { as_v0 })
+        }
     }
 }
 
@@ -195,6 +201,10 @@ fn fault(error: impl Display) -> Fault {
 
 /// An error of evaluation may quote its operands, and those may be a Secret's.
 fn without_values(mut fault: Fault) -> Fault {
+    // As in "`add` expects numeric argument. Got `"a"` instead", an operator may come first.
+    if let Some((operator, rest)) = fault.message.split_once("` expects ") {
+        fault.message = format!("{} expects {rest}", operator.trim_start_matches('`'));
+    }
     if let Some(start) = fault.message.find(['`', '"', '\'', '{', '[', '(']) {
         fault.message.replace_range(start.., "…");
     }

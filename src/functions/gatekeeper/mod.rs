@@ -5,9 +5,12 @@
 
 mod builtins;
 mod constraint;
+mod glob;
 mod interpreter;
 mod matching;
+mod negation;
 mod protocol;
+mod sprintf;
 mod template;
 
 use std::time::Duration;

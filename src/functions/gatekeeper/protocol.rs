@@ -49,10 +49,20 @@ pub(super) struct Job {
 #[derive(Deserialize, Serialize)]
 pub(super) enum Event {
     /// Tells which template to blame if the child never finishes.
-    Started { template: usize },
-    Violation { job: usize, object: usize, message: String },
+    Started {
+        template: usize,
+    },
+    Violation {
+        job: usize,
+        object: usize,
+        message: String,
+    },
     /// The last event. With no object, the template does not compile.
-    Failure { template: usize, object: Option<usize>, fault: Fault },
+    Failure {
+        template: usize,
+        object: Option<usize>,
+        fault: Fault,
+    },
 }
 
 #[derive(Default, Deserialize, Serialize)]
