@@ -65,6 +65,7 @@ kind: Pod
 metadata: {generateName: volumes-}
 spec:
   hostNetwork: true
+  serviceAccountName: a
   containers:
     - name: a
       image: a

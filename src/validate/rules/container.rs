@@ -85,7 +85,7 @@ const OLD_VARIABLE_NAME: Syntax = &Form {
     ..*VARIABLE_NAME
 };
 
-const RESOURCE_NAME: Syntax = &Form {
+pub const RESOURCE_NAME: Syntax = &Form {
     rule: Rule::Resources,
     what: "a resource that a container can have",
     help: "use `cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE`, \

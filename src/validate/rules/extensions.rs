@@ -193,6 +193,21 @@ fn prunes(judge: &mut Judge, spec: Field) {
     }
 }
 
+/// Each field that a schema lists has a type, unless it says that it can have several.
+fn typed_fields(judge: &mut Judge, schema: Field) {
+    schema.get("properties").for_each_entry(|_, field| {
+        if !field.get("x-kubernetes-preserve-unknown-fields").is_true()
+            && !field.get("x-kubernetes-int-or-string").is_true()
+        {
+            judge.require_for(field.get("type"), "for each field of a CRD");
+        }
+        let types = ["array", "boolean", "integer", "number", "object", "string"];
+        judge.among(field.get("type"), &types);
+        typed_fields(judge, field);
+        typed_fields(judge, field.get("items"));
+    });
+}
+
 fn structural_root(judge: &mut Judge, version: Field) {
     let schema = version.get("schema").get("openAPIV3Schema");
     judge.require(schema);
@@ -200,4 +215,5 @@ fn structural_root(judge: &mut Judge, version: Field) {
         judge.require_for(schema.get("type"), "at a schema's root");
     }
     judge.among(schema.get("type"), &["object"]);
+    typed_fields(judge, schema);
 }

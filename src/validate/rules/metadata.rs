@@ -45,7 +45,10 @@ fn name_syntax(group: &str, kind: &str) -> Syntax {
 fn common(judge: &mut Judge, name_syntax: Syntax) {
     let metadata = judge.root().get("metadata");
     let (name, prefix) = (metadata.get("name"), metadata.get("generateName"));
-    if !prefix.is_filled() {
+    // The server makes up a name for a LimitRange.
+    let is_named_for_us =
+        judge.subject.identity.api_version == "v1" && judge.kind() == "LimitRange";
+    if !prefix.is_filled() && !is_named_for_us {
         judge.require(name);
     }
     judge.syntax_if_filled(name, name_syntax);

@@ -13,15 +13,15 @@ pub const TABLE: Table = &[
     ("core.v1.ServiceSpec", &[
         Choice("type"), Labels("selector"), With(fields_suit_service_type), With(load_balancer),
         Unique("ports", "name"), With(several_ports_have_names), With(service_ports_differ),
-        Is("clusterIP", CLUSTER_IP), Each("externalIPs", ROUTABLE_IP),
-        Choice("ipFamilies"), MostItems("ipFamilies", 2), Choice("ipFamilyPolicy"),
+        Is("clusterIP", CLUSTER_IP), Each("clusterIPs", CLUSTER_IP), Each("externalIPs", ROUTABLE_IP),
+        Choice("ipFamilies"), MostItems("ipFamilies", 2), NotEmpty("ipFamilyPolicy"), Choice("ipFamilyPolicy"),
         Choice("externalTrafficPolicy"), Choice("internalTrafficPolicy"), Choice("sessionAffinity"),
+        Between("healthCheckNodePort", 0, 65535),
         SkipIf("sessionAffinityConfig", |_, spec| spec.get("sessionAffinity").text() != "ClientIP"),
     ]),
     ("core.v1.ServicePort", &[
         Is("name", DNS_LABEL), Required("port"), Between("port", 1, 65535), With(target_port),
-        Between("nodePort", 0, 65535), Choice("protocol"),
-        NotEmpty("appProtocol"), Is("appProtocol", QUALIFIED_NAME),
+        Choice("protocol"), NotEmpty("appProtocol"), Is("appProtocol", QUALIFIED_NAME),
     ]),
     ("core.v1.ClientIPConfig", &[Between("timeoutSeconds", 1, 86400)]),
 
@@ -35,7 +35,7 @@ pub const TABLE: Table = &[
         Is("appProtocol", QUALIFIED_NAME),
     ]),
     ("discovery.v1.EndpointSlice", &[
-        Required("addressType"), Choice("addressType"), With(slice_addresses), Unique("ports", "name"),
+        Required("addressType"), Choice("addressType"), With(slice_addresses), With(slice_ports),
     ]),
     ("discovery.v1.Endpoint", &[
         Required("addresses"), Is("hostname", DNS_LABEL), Is("nodeName", SUBDOMAIN),
@@ -194,6 +194,11 @@ fn slice_addresses(judge: &mut Judge, slice: Field) {
     for address in slice.get("endpoints").items().flat_map(|it| it.get("addresses").items()) {
         judge.syntax(address, syntax);
     }
+}
+
+fn slice_ports(judge: &mut Judge, slice: Field) {
+    let names = slice.get("ports").items().map(|port| (port, port.get("name").text()));
+    judge.distinct(names, "name, or also has none");
 }
 
 fn ingress_routes_something(judge: &mut Judge, spec: Field) {

@@ -11,7 +11,7 @@ pub const TABLE: Table = &[
     ("core.v1.Toleration", &[
         Is("key", LABEL_KEY), Choice("operator"), Choice("effect"), With(toleration),
     ]),
-    ("core.v1.NodeSelector", &[Required("nodeSelectorTerms")]),
+    ("core.v1.NodeSelector", &[Required("nodeSelectorTerms"), With(node_label_values)]),
     ("core.v1.NodeSelectorTerm", &[With(node_fields)]),
     ("core.v1.NodeSelectorRequirement", &[
         Required("key"), Is("key", LABEL_KEY),
@@ -47,6 +47,17 @@ fn toleration(judge: &mut Judge, toleration: Field) {
     }
     if toleration.get("effect").text() != "NoExecute" {
         judge.forbid(toleration.get("tolerationSeconds"), "unless `effect` is NoExecute");
+    }
+}
+
+fn node_label_values(judge: &mut Judge, selector: Field) {
+    if !judge.is_since(33) {
+        return;
+    }
+    for term in selector.get("nodeSelectorTerms").items() {
+        for value in term.get("matchExpressions").items().flat_map(|it| it.get("values").items()) {
+            judge.syntax(value, LABEL_VALUE);
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! A pod's spec, in a Pod or in a template.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::check::{Check::*, INT32_MAX, Judge, Table};
 use super::field::Field;
@@ -18,7 +18,8 @@ pub const TABLE: Table = &[
     ]),
     ("core.v1.PodSpec", &[
         Required("containers"), With(containers), With(init_containers),
-        Unique("volumes", "name"), With(mounts_name_volumes), With(host_ports),
+        With(volume_names), SkipIf("volumes", claims_replace_volumes), With(mounts_name_volumes),
+        With(host_ports),
         Choice("restartPolicy"), Between("activeDeadlineSeconds", 1, INT32_MAX),
         With(service_account), With(process_namespace),
         Choice("dnsPolicy"), With(own_dns), Is("hostname", DNS_LABEL), Is("subdomain", DNS_LABEL),
@@ -74,7 +75,7 @@ fn template(judge: &mut Judge, template: Field) {
     }
 }
 
-fn all_containers<'t>(spec: Field<'t>) -> impl Iterator<Item = Field<'t>> + Clone {
+pub fn all_containers<'t>(spec: Field<'t>) -> impl Iterator<Item = Field<'t>> + Clone {
     spec.get("initContainers").items().chain(spec.get("containers").items())
 }
 
@@ -104,13 +105,36 @@ fn containers(judge: &mut Judge, spec: Field) {
 
 fn init_containers(judge: &mut Judge, spec: Field) {
     for container in spec.get("initContainers").items() {
-        if container.get("restartPolicy").is_set() {
+        judge.among(container.get("restartPolicy"), &["Always", "Never", "OnFailure"]);
+        if container.get("restartPolicy").text() == "Always" {
             continue;
         }
         for key in ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"] {
             judge
                 .forbid(container.get(key), "in an init container without `restartPolicy: Always`");
         }
+    }
+}
+
+/// The names of the volumes that a StatefulSet adds to its pods.
+fn claim_names<'t>(judge: &Judge<'t, '_>) -> impl Iterator<Item = Field<'t>> + use<'t> {
+    let claims = judge.root().get("spec").get("volumeClaimTemplates").items();
+    claims.map(|claim| claim.get("metadata").get("name"))
+}
+
+/// A claim takes the place of any volume of its name, however that is written.
+fn claims_replace_volumes(judge: &Judge, spec: Field) -> bool {
+    let claims: HashSet<_> = claim_names(judge).map(Field::text).collect();
+    spec.get("volumes").items().any(|volume| claims.contains(&volume.get("name").text()))
+}
+
+fn volume_names(judge: &mut Judge, spec: Field) {
+    if !claims_replace_volumes(judge, spec) {
+        judge.unique(spec.get("volumes").items(), "name");
+    }
+    for name in claim_names(judge) {
+        judge.require(name);
+        judge.syntax_if_filled(name, DNS_LABEL);
     }
 }
 
@@ -122,8 +146,8 @@ fn mounts_name_volumes(judge: &mut Judge, spec: Field) {
             volume.get("persistentVolumeClaim").is_set() || volume.get("ephemeral").is_set();
         volumes.insert(volume.get("name").text(), is_claim);
     }
-    for claim in judge.root().get("spec").get("volumeClaimTemplates").items() {
-        volumes.insert(claim.get("metadata").get("name").text(), true);
+    for name in claim_names(judge) {
+        volumes.insert(name.text(), true);
     }
     for container in all_containers(spec) {
         for (list, needs_claim) in [("volumeMounts", false), ("volumeDevices", true)] {

@@ -1,6 +1,7 @@
 //! Autoscalers and disruption budgets.
 
 use super::check::{Check, Check::*, Judge, Table};
+use super::container::RESOURCE_NAME;
 use super::field::Field;
 use super::syntax::*;
 use super::workloads::share_of_pods;
@@ -10,11 +11,14 @@ use crate::validate::Rule;
 pub const TABLE: Table = &[
     ("autoscaling.v1.HorizontalPodAutoscaler", &[Required("spec")]),
     ("autoscaling.v1.HorizontalPodAutoscalerSpec", &[
-        Required("scaleTargetRef"), With(replicas), AtLeast("targetCPUUtilizationPercentage", 1),
+        Required("scaleTargetRef"), With(target_has_group), With(replicas),
+        AtLeast("targetCPUUtilizationPercentage", 1),
     ]),
     ("autoscaling.v1.CrossVersionObjectReference", REFERENCE),
     ("autoscaling.v2.HorizontalPodAutoscaler", &[Required("spec")]),
-    ("autoscaling.v2.HorizontalPodAutoscalerSpec", &[Required("scaleTargetRef"), With(replicas)]),
+    ("autoscaling.v2.HorizontalPodAutoscalerSpec", &[
+        Required("scaleTargetRef"), With(target_has_group), With(replicas),
+    ]),
     ("autoscaling.v2.CrossVersionObjectReference", REFERENCE),
     ("autoscaling.v2.MetricSpec", &[
         Required("type"), Among("type", &["Resource", "ContainerResource", "Pods", "Object", "External"]),
@@ -22,7 +26,8 @@ pub const TABLE: Table = &[
     ]),
     ("autoscaling.v2.ResourceMetricSource", &[Required("name"), Required("target")]),
     ("autoscaling.v2.ContainerResourceMetricSource", &[
-        Required("name"), Required("target"), Required("container"), Is("container", DNS_LABEL),
+        Required("name"), Is("name", RESOURCE_NAME), Required("target"),
+        Required("container"), Is("container", DNS_LABEL),
     ]),
     ("autoscaling.v2.PodsMetricSource", &[Required("metric"), Required("target")]),
     ("autoscaling.v2.ObjectMetricSource", &[
@@ -52,6 +57,18 @@ pub const TABLE: Table = &[
 
 const REFERENCE: &[Check] =
     &[Required("kind"), Is("kind", PATH_SEGMENT), Required("name"), Is("name", PATH_SEGMENT)];
+
+/// Of the core group's kinds, only a ReplicationController can be scaled.
+fn target_has_group(judge: &mut Judge, spec: Field) {
+    let target = spec.get("scaleTargetRef");
+    let version = target.get("apiVersion");
+    if judge.is_since(34)
+        && target.get("kind").text() != "ReplicationController"
+        && !version.text().contains('/')
+    {
+        judge.refuse(Rule::Format, version, "the target needs an `apiVersion` such as `apps/v1`");
+    }
+}
 
 /// A feature gate allows a least of 0.
 fn replicas(judge: &mut Judge, spec: Field) {

@@ -36,7 +36,7 @@ pub const TABLE: Table = &[
 
     ("core.v1.CSIVolumeSource", &[Required("driver"), Is("driver", DRIVER_NAME)]),
     ("core.v1.CSIPersistentVolumeSource", &[
-        Required("driver"), Is("driver", DRIVER_NAME), Required("volumeHandle"),
+        Required("driver"), Is("driver", DRIVER_NAME), Required("volumeHandle"), With(csi_secrets),
     ]),
     ("core.v1.LocalVolumeSource", &[Required("path"), Is("path", PATH_WITHOUT_PARENT)]),
     ("core.v1.NFSVolumeSource", &[Required("server"), Required("path"), Is("path", ABSOLUTE_PATH)]),
@@ -136,6 +136,17 @@ fn projected_paths_differ(judge: &mut Judge, volume: Field) {
         [source.get("secret"), source.get("configMap"), source.get("downwardAPI")]
     });
     judge.unique(projections.flat_map(|it| it.get("items").items()), "path");
+}
+
+fn csi_secrets(judge: &mut Judge, source: Field) {
+    for key in ["controllerPublishSecretRef", "controllerExpandSecretRef", "nodePublishSecretRef"] {
+        let secret = source.get(key);
+        if secret.is_set() {
+            judge.require(secret.get("name"));
+            judge.require(secret.get("namespace"));
+            judge.syntax_if_filled(secret.get("namespace"), DNS_LABEL);
+        }
+    }
 }
 
 fn exclusive_access(judge: &mut Judge, spec: Field) {

@@ -1,8 +1,11 @@
 //! The controllers that make pods from a template.
 
+use foldhash::HashSet;
+
 use super::check::{Check::*, Judge, Table};
 use super::cron;
 use super::field::Field;
+use super::pod::all_containers;
 use super::selector::{matches_template, selects_something, template_has_labels};
 use super::syntax::*;
 use crate::diagnostic::Report;
@@ -48,7 +51,7 @@ pub const TABLE: Table = &[
         AtLeast("activeDeadlineSeconds", 0), AtLeast("ttlSecondsAfterFinished", 0),
         NotEmpty("completionMode"), Choice("completionMode"), With(indexes),
         AtLeast("backoffLimitPerIndex", 0), AtLeast("maxFailedIndexes", 0),
-        Choice("podReplacementPolicy"),
+        Choice("podReplacementPolicy"), With(exit_codes),
     ]),
     ("batch.v1.PodFailurePolicyRule", &[Required("action"), Choice("action"), With(failure_rule)]),
     ("batch.v1.PodFailurePolicyOnExitCodesRequirement", &[
@@ -207,8 +210,30 @@ fn indexes(judge: &mut Judge, spec: Field) {
         // With neither, both are 1.
         judge.require_for(spec.get("completions"), "when `completionMode` is Indexed");
     }
+    if spec.get("maxFailedIndexes").exceeds(spec.get("completions")) {
+        judge.refuse(Rule::Range, spec.get("maxFailedIndexes"), "this is above `completions`");
+    }
     if !spec.get("backoffLimitPerIndex").is_set() {
         judge.forbid(spec.get("maxFailedIndexes"), "without `backoffLimitPerIndex`");
+    }
+}
+
+fn exit_codes(judge: &mut Judge, spec: Field) {
+    let rules = spec.get("podFailurePolicy").get("rules");
+    if !rules.is_filled() {
+        return;
+    }
+    let containers = all_containers(spec.get("template").get("spec"));
+    let names: HashSet<_> = containers.map(|container| container.get("name").text()).collect();
+    for codes in rules.items().map(|rule| rule.get("onExitCodes")) {
+        let name = codes.get("containerName");
+        if name.is_set() && !names.contains(&name.text()) {
+            judge.refuse(Rule::Reference, name, "the template has no container of this name");
+        }
+        let values = codes.get("values");
+        if !values.items().map(Field::integer).is_sorted_by(|one, next| one < next) {
+            judge.refuse(Rule::Range, values, "each exit code must be above the one before it");
+        }
     }
 }
 
