@@ -18,7 +18,7 @@ pub const TABLE: Table = &[
     ]),
     ("core.v1.PodSpec", &[
         Required("containers"), With(containers), With(init_containers),
-        With(volume_names), SkipIf("volumes", claims_replace_volumes), With(mounts_name_volumes),
+        With(volume_names), SkipIf("volumes", drops_volumes), With(mounts_name_volumes),
         With(host_ports),
         Choice("restartPolicy"), Between("activeDeadlineSeconds", 1, INT32_MAX),
         With(service_account), With(process_namespace),
@@ -105,7 +105,6 @@ fn containers(judge: &mut Judge, spec: Field) {
 
 fn init_containers(judge: &mut Judge, spec: Field) {
     for container in spec.get("initContainers").items() {
-        judge.among(container.get("restartPolicy"), &["Always", "Never", "OnFailure"]);
         if container.get("restartPolicy").text() == "Always" {
             continue;
         }
@@ -122,14 +121,16 @@ fn claim_names<'t>(judge: &Judge<'t, '_>) -> impl Iterator<Item = Field<'t>> + u
     claims.map(|claim| claim.get("metadata").get("name"))
 }
 
-/// A claim takes the place of any volume of its name, however that is written.
-fn claims_replace_volumes(judge: &Judge, spec: Field) -> bool {
+/// Whether the server may discard a volume unchecked: one that a claim of the same name replaces,
+/// or an `image`, which is behind a feature gate.
+fn drops_volumes(judge: &Judge, spec: Field) -> bool {
     let claims: HashSet<_> = claim_names(judge).map(Field::text).collect();
-    spec.get("volumes").items().any(|volume| claims.contains(&volume.get("name").text()))
+    let mut volumes = spec.get("volumes").items();
+    volumes.any(|it| it.get("image").is_set() || claims.contains(&it.get("name").text()))
 }
 
 fn volume_names(judge: &mut Judge, spec: Field) {
-    if !claims_replace_volumes(judge, spec) {
+    if !drops_volumes(judge, spec) {
         judge.unique(spec.get("volumes").items(), "name");
     }
     for name in claim_names(judge) {

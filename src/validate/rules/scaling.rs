@@ -22,6 +22,7 @@ pub const TABLE: Table = &[
     ("autoscaling.v2.CrossVersionObjectReference", REFERENCE),
     ("autoscaling.v2.MetricSpec", &[
         Required("type"), Among("type", &["Resource", "ContainerResource", "Pods", "Object", "External"]),
+        AtMostOne(&["resource", "containerResource", "pods", "object", "external"]),
         With(metric_has_its_source),
     ]),
     ("autoscaling.v2.ResourceMetricSource", &[Required("name"), Required("target")]),

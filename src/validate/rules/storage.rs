@@ -111,9 +111,9 @@ fn one_source(judge: &mut Judge, volume: Field, others: &[&str]) -> bool {
     has_source
 }
 
-/// With none it is an `emptyDir`. `image` is behind a feature gate.
+/// With none it is an `emptyDir`.
 fn volume_has_one_source(judge: &mut Judge, volume: Field) {
-    one_source(judge, volume, &["image"]);
+    one_source(judge, volume, &[]);
 }
 
 fn downward_file(judge: &mut Judge, file: Field) {

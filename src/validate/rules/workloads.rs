@@ -103,7 +103,7 @@ fn progress_deadline(judge: &mut Judge, spec: Field) {
 }
 
 fn service_name(judge: &mut Judge, spec: Field) {
-    if judge.is_since(34) {
+    if judge.is_since(33) {
         judge.syntax_if_filled(spec.get("serviceName"), DNS_LABEL);
     }
 }
