@@ -91,6 +91,10 @@ fn require_key<'t>(judge: &mut Judge, secret: Field<'t>, key: &'static str) -> O
 
 fn require_json(judge: &mut Judge, secret: Field, key: &'static str) {
     let Some(value) = require_key(judge, secret, key) else { return };
+    // Go also takes bytes as a list of numbers.
+    if value.node.is_seq() {
+        return;
+    }
     let mut json = value.text().into_owned();
     if secret.get("stringData").get(key).missing.is_some() {
         // Bad base64 has a finding of its own.
@@ -98,7 +102,7 @@ fn require_json(judge: &mut Judge, secret: Field, key: &'static str) {
         json = String::from_utf8_lossy(&bytes).into_owned();
     }
     let is_object = json.trim_start().starts_with('{') || json.trim() == "null";
-    if !value.node.is_seq() && !(is_object && serde_json::from_str::<IgnoredAny>(&json).is_ok()) {
+    if !is_object || serde_json::from_str::<IgnoredAny>(&json).is_err() {
         judge.refuse(Rule::Format, value, "this must hold a JSON object");
     }
 }

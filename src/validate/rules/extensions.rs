@@ -72,9 +72,8 @@ const WEBHOOK: &[Check] = &[
     Required("name"), Is("name", WEBHOOK_NAME), Required("clientConfig"),
     Required("sideEffects"), Among("sideEffects", &["None", "NoneOnDryRun"]),
     NotEmpty("failurePolicy"), Choice("failurePolicy"), NotEmpty("matchPolicy"), Choice("matchPolicy"),
-    NotEmpty("reinvocationPolicy"), Among("reinvocationPolicy", &["IfNeeded", "Never"]),
     Between("timeoutSeconds", 1, 30), Unique("matchConditions", "name"),
-    Each("admissionReviewVersions", LETTER_LABEL), With(review_versions),
+    Each("admissionReviewVersions", LETTER_LABEL), With(review_versions), With(reinvocation),
 ];
 
 const CLIENT: &[Check] = &[ExactlyOne(&["url", "service"]), NotEmpty("url"), Is("url", HTTPS_URL)];
@@ -125,6 +124,12 @@ const WEBHOOK_PATH: Syntax = &Form {
         text.strip_prefix('/').is_some_and(|it| it.split_terminator('/').all(is_subdomain))
     },
 };
+
+/// Only a mutating webhook has this field.
+fn reinvocation(judge: &mut Judge, webhook: Field) {
+    judge.not_empty(webhook.get("reinvocationPolicy"));
+    judge.among(webhook.get("reinvocationPolicy"), &["IfNeeded", "Never"]);
+}
 
 fn review_versions(judge: &mut Judge, webhook: Field) {
     let versions = webhook.get("admissionReviewVersions");

@@ -97,7 +97,7 @@ pub const PORT_NAME: Syntax = &Form {
 
 pub const DATA_KEY: Syntax = &Form {
     rule: Rule::Name,
-    what: "a key that a ConfigMap or Secret can have",
+    what: "one that a ConfigMap or Secret can have",
     help: "use up to 253 letters, digits, `-`, `_` and `.`, and do not start with `..`",
     test: |text| text.len() <= 253 && is_file_name(text),
 };

@@ -57,7 +57,7 @@ fn the_tables_name_real_types_and_fields() {
     }
     let (types, mut schemas) = (Types::default(), HashMap::default());
     for text in VALID {
-        for root in parse(text).unwrap().roots() {
+        for root in parse(*text).unwrap().roots() {
             collect(types.schema(root).unwrap(), &mut schemas);
         }
     }
