@@ -8,6 +8,8 @@
 
 mod custom;
 mod findings;
+#[cfg(any(feature = "cel", feature = "json-schema"))]
+mod go_regex;
 #[cfg_attr(not(feature = "json-schema"), allow(dead_code))]
 mod json;
 #[cfg_attr(not(feature = "json-schema"), path = "json_schema/absent.rs")]

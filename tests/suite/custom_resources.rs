@@ -46,6 +46,16 @@ fn json_schemas_compare_floats_and_big_integers() {
 }
 
 #[test]
+fn a_json_schemas_pattern_may_be_gos_or_javascripts() {
+    for pattern in ["^(?i)WARN$", "^(?!abort)"] {
+        let schema = format!(r#"{{"properties": {{"spec": {{"pattern": "{pattern}"}}}}}}"#);
+        let sandbox = Sandbox::new(&[("s/widget_v1.json", &schema)]);
+        sandbox.pipe("validate --schemas s -", widget("warn")).ok();
+        sandbox.pipe("validate --schemas s -", widget("abort")).exits(1);
+    }
+}
+
+#[test]
 fn a_ref_is_followed_within_the_folder() {
     let sandbox = Sandbox::new(&[
         ("s/example.com/widget_v1.json", r#"{"$ref": "../shared.json"}"#),
@@ -127,6 +137,7 @@ fn values_keep_the_limits_of_their_crd() {
     for (keywords, good, bad, words) in [
         ("type: string, enum: [Always]", "Always", "always", "did you mean `Always`?"),
         (r"type: string, pattern: '^\d+$'", "'12'", "'٣'", r"must match `^\d+$` [format]"),
+        ("type: string, pattern: '^(?i)warn$'", "WARN", "abort", "must match"),
         ("type: string, maxLength: 2", "éé", "abc", "at most 2 characters [range]"),
         ("type: string, format: ipv4", "01.2.3.4", "1.2.3", "format `ipv4`"),
         ("type: string, format: uri", "/path", "path", "format `uri`"),

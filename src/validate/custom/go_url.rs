@@ -1,7 +1,7 @@
 //! URLs as the server reads them, with Go's `ParseRequestURI`. Rust's url crate follows browsers,
 //! which take other texts and rewrite what they take.
 
-use super::go_regex;
+use crate::validate::go_regex;
 
 /// Any part may be empty.
 #[derive(Default)]

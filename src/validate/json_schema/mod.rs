@@ -1,15 +1,13 @@
 //! Checking a resource against a JSON schema, with the jsonschema crate.
 
+mod patterns;
 mod references;
 mod wording;
 
 use std::error::Error;
 
 use jsonschema::error::ValidationErrorKind;
-use jsonschema::{
-    Draft, PatternOptions, PatternSyntax, ReferencingError, Retrieve, Uri, ValidationError,
-    ValidationOptions,
-};
+use jsonschema::{Draft, ReferencingError, Retrieve, Uri, ValidationError, ValidationOptions};
 use serde_json::Value as Json;
 
 use super::Violation;
@@ -40,9 +38,7 @@ impl JsonSchema {
         let mut options = jsonschema::options()
             .with_base_uri(format!("{FOLDER}{name}"))
             .with_retriever(Neighbours(load))
-            // Most of these schemas were made from CRDs, whose patterns are Go's and not JavaScript's.
-            .with_pattern_options(PatternOptions::fancy_regex().syntax(PatternSyntax::Engine))
-            // For the same reason, `duration` and `hostname` need not mean what the standard says.
+            // Most of these schemas are made from CRDs, where `duration` is not the standard's.
             .should_validate_formats(false);
         // kubeconform takes a schema that names no draft for the fourth.
         if !root.text_at(&["$schema"]).contains("json-schema.org/draft") {
@@ -51,16 +47,18 @@ impl JsonSchema {
                 keywords.remove("$schema");
             }
         }
-        JsonSchema::build(&options, &schema, root).map_err(invalid)
+        JsonSchema::build(options, schema, root).map_err(invalid)
     }
 
     /// `written` is the text that `schema` was made from, for the line of an error.
     pub(super) fn build(
-        options: &ValidationOptions<'_>,
-        schema: &Json,
+        options: ValidationOptions<'_>,
+        mut schema: Json,
         written: Node<'_>,
     ) -> Result<JsonSchema> {
-        options.build(schema).map(JsonSchema).map_err(|error| explain(&error, written))
+        patterns::move_to_keyword(&mut schema);
+        let options = options.with_keyword(patterns::KEYWORD, patterns::keyword);
+        options.build(&schema).map(JsonSchema).map_err(|error| explain(&error, written))
     }
 
     /// An error is for aliases that cannot be expanded. No message repeats a value of the resource.
@@ -127,6 +125,13 @@ fn explain(error: &ValidationError<'_>, root: Node<'_>) -> Report {
         ValidationErrorKind::Referencing(ReferencingError::PointerToNowhere { pointer }) => {
             reference_to(pointer).error(format!("there is nothing at `#{pointer}`"))
         }
+        // A keyword such as `items` has several forms. The one that got furthest shows the fault.
+        ValidationErrorKind::AnyOf { context }
+            if let Some(inner) =
+                context.iter().flatten().max_by_key(|it| it.instance_path().as_str().len()) =>
+        {
+            explain(inner, root)
+        }
         _ => {
             let place = Place::of(root).follow(error.instance_path().as_str());
             place.node.error(error.masked_with("this value").to_string())
@@ -144,6 +149,8 @@ impl<Load: Fn(&str) -> Result<Tree<'static>> + Send + Sync> Retrieve for Neighbo
                 Report::error("it leads out of the folder, and nothing is downloaded").into()
             );
         };
-        Ok(json_of(root_of(&(self.0)(name)?)?))
+        let mut schema = json_of(root_of(&(self.0)(name)?)?);
+        patterns::move_to_keyword(&mut schema);
+        Ok(schema)
     }
 }

@@ -10,7 +10,7 @@ use kube_cel::cel::{
 };
 
 use super::{meter, urls};
-use crate::validate::custom::go_regex;
+use crate::validate::go_regex;
 
 // No rule can spell these names.
 pub(super) const METERED: &str = "@metered";

@@ -5,7 +5,7 @@ use kube_cel::cel::parser::Parser;
 use kube_cel::cel::{Context, ExecutionError, IdedExpr, Value as CelValue};
 
 use super::{library, meter};
-use crate::validate::custom::go_regex;
+use crate::validate::go_regex;
 
 // These three keep the parser and the interpreter within the stack.
 const MOST_BYTES: usize = 8192;

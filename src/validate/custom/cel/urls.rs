@@ -8,7 +8,8 @@ use kube_cel::cel::objects::Key;
 use kube_cel::cel::{Context, ResolveResult, Value as CelValue};
 
 use super::library::{refused, unsupported};
-use crate::validate::custom::{go_regex, go_url};
+use crate::validate::custom::go_url;
+use crate::validate::go_regex;
 
 const METHODS: [&str; 6] =
     ["getScheme", "getHost", "getHostname", "getPort", "getEscapedPath", "getQuery"];

@@ -3,8 +3,8 @@
 
 use std::net::IpAddr;
 
-use crate::validate::custom::go_regex::{self, matches};
 use crate::validate::custom::go_url;
+use crate::validate::go_regex::{self, matches};
 
 pub(super) type Checker = fn(&str) -> bool;
 

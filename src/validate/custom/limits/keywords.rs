@@ -1,36 +1,21 @@
 //! The keywords that mean something else to Kubernetes than to the jsonschema crate.
 
-use std::sync::Arc;
-
 use jsonschema::paths::Location;
 use jsonschema::{Keyword, ValidationError, ValidationOptions};
-use regex::Regex;
 use serde_json::{Map, Value as Json};
 
 use super::formats;
-use crate::validate::custom::go_regex;
 
 pub(super) fn register(options: ValidationOptions<'_>) -> ValidationOptions<'_> {
-    options
-        .with_keyword("pattern", pattern_keyword)
-        .with_keyword("format", format_keyword)
-        .with_keyword("multipleOf", multiple_keyword)
+    options.with_keyword("format", format_keyword).with_keyword("multipleOf", multiple_keyword)
 }
 
 enum OwnKeyword {
-    Pattern(String, Arc<Regex>),
     Format(String, formats::Checker),
     MultipleOf(f64),
 }
 
 type Built<'a> = Result<Box<dyn for<'i> Keyword<'i>>, ValidationError<'a>>;
-
-fn pattern_keyword<'a>(_: &'a Map<String, Json>, value: &'a Json, _: Location) -> Built<'a> {
-    let pattern = value.as_str().unwrap_or_default();
-    let regex =
-        go_regex::compile(pattern).map_err(|_| ValidationError::schema("invalid pattern"))?;
-    Ok(Box::new(OwnKeyword::Pattern(pattern.to_owned(), regex)))
-}
 
 fn format_keyword<'a>(_: &'a Map<String, Json>, value: &'a Json, _: Location) -> Built<'a> {
     let format = value.as_str().unwrap_or_default();
@@ -52,7 +37,6 @@ fn is_multiple(number: f64, factor: f64) -> bool {
 impl<'i> Keyword<'i> for OwnKeyword {
     fn is_valid(&self, value: &'i Json) -> bool {
         match self {
-            OwnKeyword::Pattern(_, regex) => value.as_str().is_none_or(|text| regex.is_match(text)),
             OwnKeyword::Format(_, checker) => value.as_str().is_none_or(checker),
             OwnKeyword::MultipleOf(factor) => {
                 value.as_f64().is_none_or(|it| is_multiple(it, *factor))
@@ -65,7 +49,6 @@ impl<'i> Keyword<'i> for OwnKeyword {
             return Ok(());
         }
         Err(ValidationError::custom(match self {
-            OwnKeyword::Pattern(pattern, _) => format!("this must match `{pattern}`"),
             OwnKeyword::MultipleOf(factor) => format!("this must be a multiple of {factor}"),
             OwnKeyword::Format(format, _) => format!("this must have the format `{format}`"),
         }))

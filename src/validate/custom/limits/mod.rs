@@ -11,9 +11,9 @@ use std::collections::BTreeSet;
 use jsonschema::Draft;
 use serde_json::{Map, Value as Json};
 
-use super::go_regex::{self, Unusable};
 use crate::diagnostic::{Report, Result};
 use crate::syntax::Node;
+use crate::validate::go_regex::{self, Unusable};
 use crate::validate::json::json_of;
 use crate::validate::{JsonSchema, Rule, Violation};
 use crate::value::{Reading, Type};
@@ -24,7 +24,7 @@ impl Limits {
     pub fn compile(schema: Node<'_>, warnings: &mut Vec<Report>) -> Result<Limits> {
         let translated = Json::Object(translate(schema, warnings)?);
         let options = keywords::register(jsonschema::options().with_draft(Draft::Draft7));
-        JsonSchema::build(&options, &translated, schema).map(Limits)
+        JsonSchema::build(options, translated, schema).map(Limits)
     }
 
     /// `json` is `resource` with its defaults.
