@@ -11,8 +11,9 @@ use super::process::{self, Captured, End};
 use crate::diagnostic::{Code, Report, Result};
 use crate::text;
 
-/// What Rust says when a value is too large to be made.
-const OUT_OF_MEMORY: [&str; 2] = ["memory allocation of", "capacity overflow"];
+/// What Rust and Starlark's heap say when a value is too large to be made.
+const OUT_OF_MEMORY: [&str; 4] =
+    ["memory allocation of", "out of memory", "capacity overflow", "must not exceed u32::MAX"];
 
 /// Runs one of our hidden commands, with `request` on its stdin.
 pub(super) fn run(hidden_command: &str, request: String, time_limit: Duration) -> Result<Captured> {

@@ -2,7 +2,7 @@
 
 mod builtin;
 pub mod catalog;
-#[cfg(feature = "rego")]
+#[cfg(any(feature = "rego", feature = "starlark"))]
 mod confined;
 mod container;
 mod external;

@@ -36,5 +36,3 @@ pub use setters::{create_setters, set_image_policies, set_setters};
 pub use step::{PipelineStep, Program, StepConfig, StepKind};
 pub use validation::{Input, Validation, validate};
 
-// The short name, for the modules here that deal with no `value::Step`.
-use step::PipelineStep as Step;

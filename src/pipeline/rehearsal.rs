@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use super::discover::{KPTFILE, slashed};
 use super::kptfile::Kptfile;
-use super::{Event, Package, Program, RunOptions, Runner, Step, StepConfig, StepKind};
+use super::{Event, Package, Program, RunOptions, Runner, PipelineStep, StepConfig, StepKind};
 use crate::functions::ImageOptions;
 use crate::functions::setters::apply::Values;
 use crate::functions::setters::config::SetterConfig;
@@ -36,7 +36,7 @@ pub(super) struct ConfiguredSetter {
 
 /// The last change that a render makes to a setter's value.
 pub(super) struct LastWrite {
-    pub step: Step,
+    pub step: PipelineStep,
     pub value: String,
 }
 
@@ -77,7 +77,7 @@ pub(super) fn rehearse(
 
 /// Each package's folder and steps: subpackages first, unless the root asks for the other order.
 /// Siblings never see each other's resources, so their order need not be a render's.
-fn pipelines_in_order(package: &Package) -> Option<Vec<(String, Vec<Step>)>> {
+fn pipelines_in_order(package: &Package) -> Option<Vec<(String, Vec<PipelineStep>)>> {
     let mut pipelines = BTreeMap::new();
     let mut is_breadth_first = false;
     for resource in package.resources.iter().filter(|it| it.location.path == KPTFILE) {
@@ -113,7 +113,7 @@ fn take_below(folder: &str, by_package: &mut BTreeMap<String, Vec<Resource>>) ->
     taken
 }
 
-fn is_built_in_mutator(step: &Step, images: &ImageOptions) -> bool {
+fn is_built_in_mutator(step: &PipelineStep, images: &ImageOptions) -> bool {
     match &step.program {
         Program::Image { reference, tag } => {
             step.kind == StepKind::Mutator && images.is_built_in(reference, tag)
@@ -122,7 +122,7 @@ fn is_built_in_mutator(step: &Step, images: &ImageOptions) -> bool {
     }
 }
 
-fn config_of(step: &Step, folder: &str, resources: &[Resource]) -> Option<Resource> {
+fn config_of(step: &PipelineStep, folder: &str, resources: &[Resource]) -> Option<Resource> {
     match &step.config {
         StepConfig::None => None,
         StepConfig::Map(pairs) => config_map("ConfigMap", pairs.iter().cloned()).ok(),

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::discover::KPTFILE;
 use super::rehearsal::rehearse;
 use super::roots::outermost_package;
-use super::{Package, Program, Scope, Step, check_kptfile};
+use super::{Package, Program, Scope, PipelineStep, check_kptfile};
 use crate::diagnostic::{Code, Report, Severity};
 use crate::functions::setters::apply::Values;
 use crate::functions::setters::config::SetterConfig;
@@ -154,7 +154,7 @@ fn is_same_value(one: &str, other: &str) -> bool {
 }
 
 /// The value is not shown, because it may come from a Secret.
-fn feeding_step(step: &Step, setter: &str) -> Report {
+fn feeding_step(step: &PipelineStep, setter: &str) -> Report {
     let (Program::Image { reference: program, .. } | Program::Exec(program)) = &step.program;
     let name = if step.name.is_empty() { program } else { &step.name };
     let message =

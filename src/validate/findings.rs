@@ -2,19 +2,33 @@
 
 use super::Rule;
 use crate::diagnostic::{Code, Report};
+use crate::kube::secrets;
 use crate::syntax::Node;
 use crate::text;
 use crate::value::Path;
 
 pub struct Findings<'a> {
     disabled: &'a [Rule],
-    /// Each with its offset. Lines are counted once, at the end.
-    found: Vec<(usize, Report)>,
+    found: Vec<Found>,
+    /// Whether the resource that is being checked is a Secret.
+    is_in_secret: bool,
+}
+
+struct Found {
+    report: Report,
+    /// Lines are counted once, at the end.
+    offset: usize,
+    is_in_secret: bool,
 }
 
 impl<'a> Findings<'a> {
     pub fn new(disabled: &'a [Rule]) -> Findings<'a> {
-        Findings { disabled, found: Vec::new() }
+        Findings { disabled, found: Vec::new(), is_in_secret: false }
+    }
+
+    /// Says which resource the next findings are about.
+    pub fn enter(&mut self, resource: Node<'_>) {
+        self.is_in_secret = secrets::is_secret(resource);
     }
 
     /// A finding about a value. It points at a scalar itself, and at the key of a collection.
@@ -36,21 +50,23 @@ impl<'a> Findings<'a> {
 
     fn push(&mut self, rule: Rule, place: Node<'_>, field: Path, report: Report) {
         if !self.disabled.contains(&rule) {
-            self.found.push((place.start(), report.coded(Code::Rule(rule.name())).in_field(field)));
+            let report = report.coded(Code::Rule(rule.name())).in_field(field);
+self.found.push(Found { report, offset: place.start(), is_in_secret: self.is_in_secret });
         }
     }
 
     /// One for each field and place: a value of the wrong type breaks other rules as well, and an
     /// anchor's text is checked at each of its uses.
     pub fn into_reports(mut self, text: &str) -> Vec<Report> {
-        self.found.sort_by(|(one, a), (other, b)| (one, &a.field).cmp(&(other, &b.field)));
-        self.found.dedup_by(|(later, a), (first, b)| later == first && a.field == b.field);
+        self.found.sort_by(|a, b| (a.offset, &a.report.field).cmp(&(b.offset, &b.report.field)));
+        self.found.dedup_by(|a, b| a.offset == b.offset && a.report.field == b.report.field);
         let (mut line, mut counted) = (1, 0);
         let mut reports = Vec::with_capacity(self.found.len());
-        for (offset, report) in self.found {
+        for Found { report, offset, is_in_secret } in self.found {
             line += text::count_lines(&text[counted..offset]);
             counted = offset;
-            reports.push(report.at_line(text, offset, line));
+            let report = report.at_line(text, offset, line);
+reports.push(if is_in_secret { report.without_excerpt() } else { report });
         }
         reports
     }

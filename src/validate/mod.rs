@@ -94,7 +94,8 @@ impl Validator<'_> {
                 Value::of(root, Reading::Kubernetes)?;
             }
             for resource in resources_in(root).into_iter().filter(|it| is_for_cluster(*it)) {
-                self.resource(resource, find_schema, &mut findings, &mut verdict)?;
+                findings.enter(resource);
+self.resource(resource, find_schema, &mut findings, &mut verdict)?;
             }
         }
         verdict.reports = findings.into_reports(tree.text());

@@ -119,3 +119,13 @@ fn what_never_reaches_a_cluster_as_it_stands_is_passed_over() {
     // A hook names only the file that changed.
     sandbox.refuses("validate overlay/more/b.yaml", 0, &["1 skipped"]);
 }
+
+#[test]
+fn a_finding_shows_no_value_of_a_secret() {
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n\
+                  data: {a: hunter2!}\nstringData: {b: 97531, c: [hunter2]}\n";
+    let sandbox = Sandbox::new(&[("a.yaml", &format!("{secret}---\n{}", resource("b", BAD)))]);
+    let run = sandbox.run("validate").exits(1);
+    let run = run.says(&["a.yaml:4:11: error: data.a:", "stringData.b:", "stringData.c:", "k: 1"]);
+    assert!(!run.stderr.contains("hunter2") && !run.stderr.contains("97531"), "{}", run.stderr);
+}

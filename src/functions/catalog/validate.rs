@@ -1,19 +1,18 @@
 //! `yamlkeep/validate`: our own command as a step of a pipeline.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::config::read_section;
-use crate::diagnostic::{Code, Report, Result, display_path};
+use crate::diagnostic::{Code, Report, Result};
 use crate::functions::{Call, Release, verdict};
-use crate::krm::{Resource, join_path, parent_path};
-use crate::kube::{Crd, Types, Version};
+use crate::krm::{Resource, crds_in, join_path, parent_path};
+use crate::kube::{Types, Version};
 use crate::validate::{
-    MissingSchemas, Options, Rule, Validator, Verdict, patches_named_by, resources_in,
+    MissingSchemas, Options, Rule, Validator, Verdict, patches_named_by,
 };
 
 #[derive(Default, Deserialize)]
@@ -50,7 +49,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
         disabled: data.disable.0,
     };
     let subjects = subjects(resources);
-    let (types, broken_crds) = types_of(&subjects);
+    let (types, broken_crds) = types_and_broken_crds(&subjects);
     let validator = Validator { types: &types, options: &options };
     let verdicts: Vec<Result<Verdict>> =
         subjects.par_iter().map(|resource| validator.validate(resource.tree())).collect();
@@ -97,16 +96,11 @@ fn is_kustomization(resource: &Resource) -> bool {
 }
 
 /// The kinds that the resources define, and an error for each CRD that cannot be read.
-fn types_of(resources: &[&Resource]) -> (Types, Vec<Report>) {
+fn types_and_broken_crds(resources: &[&Resource]) -> (Types, Vec<Report>) {
     let (mut types, mut errors) = (Types::default(), Vec::new());
     for resource in resources {
-        for definition in resources_in(resource.root()) {
-            if !Crd::is_defined_by(definition) {
-                continue;
-            }
-            let origin =
-                resource.origin.as_ref().map(|it| (display_path(&it.path), it.lines_above));
-            match Crd::read(Arc::new(resource.tree().clone()), definition.id(), origin) {
+        for crd in crds_in(resource) {
+ match crd {
                 Ok(crd) => types.extend([crd]),
                 Err(error) => errors.push(verdict::about(resource, resource.locate(error))),
             }

@@ -14,9 +14,10 @@ use starlark::values::structs::AllocStruct;
 use super::convert::{Importer, Typing, export};
 use super::failure::ScriptFailure;
 use super::modules::Loader;
-use super::{OUT_OF_MEMORY, spelling};
+use super::spelling;
 use crate::diagnostic::{Report, Result};
 use crate::edit::to_flow_yaml;
+use crate::functions::confined;
 use crate::syntax;
 use crate::value::{Reading, Value};
 
@@ -30,8 +31,7 @@ const RESOURCE_LIST: &str = "resource list";
 
 /// Reads `[script, ResourceList]` from stdin. Prints a list of the items, or `{error: …}`.
 pub fn serve() -> Result<()> {
-    limit_memory();
-    keep_values_out_of_panics();
+    confined::enter();
     let failed = |error: std::io::Error| Report::error(error.to_string());
     let mut request = String::new();
     std::io::stdin().read_to_string(&mut request).map_err(failed)?;
@@ -48,28 +48,6 @@ pub fn serve() -> Result<()> {
         Err(failure) => Value::map([("error", failure.to_value())]),
     };
     std::io::stdout().write_all(to_flow_yaml(&answer).as_bytes()).map_err(failed)
-}
-
-/// The message of a panic inside the interpreter may quote the string that it was working on.
-fn keep_values_out_of_panics() {
-    std::panic::set_hook(Box::new(|panic| {
-        let message = panic.payload_as_str().unwrap_or_default();
-        let known = OUT_OF_MEMORY.into_iter().find(|words| message.contains(words));
-        _ = writeln!(std::io::stderr(), "{}", known.unwrap_or("the interpreter panicked"));
-    }));
-}
-
-/// Past this an allocation fails and the process ends, however the memory was asked for.
-fn limit_memory() {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-        const MOST_MEMORY: u64 = 3 << 30;
-        let limit = getrlimit(Resource::Data);
-        let current = limit.current.unwrap_or(MOST_MEMORY).min(MOST_MEMORY);
-        _ = setrlimit(Resource::Data, Rlimit { current: Some(current), ..limit });
-        _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
-    }
 }
 
 struct Stderr;

@@ -1,8 +1,6 @@
 //! The catalog's starlark function.
 //!
-//! A script runs in a child process, which is this program again. One operation such as
-//! `"x" * 10**9` can take any time and memory before the interpreter's own limits are consulted,
-//! and only a process can be stopped in the middle of it.
+//! A script runs in a [confined](super::confined) child process.
 
 mod convert;
 mod failure;
@@ -10,16 +8,14 @@ mod interpreter;
 mod modules;
 mod spelling;
 
-use std::process::Command;
 use std::time::Duration;
 
 pub use interpreter::serve;
 
 use self::failure::ScriptFailure;
 use self::modules::UNSUPPORTED;
-use super::process::{self, End};
-use super::{Call, Release};
-use crate::diagnostic::{Code, Report, Result};
+use super::{Call, Release, confined};
+use crate::diagnostic::{Report, Result};
 use crate::edit::to_flow_yaml;
 use crate::krm::{self, Resource, Returned};
 use crate::syntax::{self, Kind, Node};
@@ -32,10 +28,6 @@ pub const COMMAND: &str = "run-starlark";
 const TIME_LIMIT: Duration = Duration::from_secs(8);
 /// Each megabyte of input adds this much, since a large package takes longer to hand over.
 const TIME_PER_MEGABYTE: Duration = Duration::from_millis(500);
-
-/// What Rust and the interpreter's heap say when a value is too large to be made.
-const OUT_OF_MEMORY: [&str; 4] =
-    ["memory allocation of", "out of memory", "capacity overflow", "must not exceed u32::MAX"];
 
 pub(super) fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
     let source = call.configured(source_of)?;
@@ -50,14 +42,10 @@ pub(super) fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release
     let script = Value::string(source.text().unwrap_or_default());
     let request = to_flow_yaml(&Value::seq([script, resource_list(resources, call)?]));
 
-    let program = std::env::current_exe()
-        .map_err(|error| Report::error(format!("cannot find yamlkeep's own program: {error}")))?;
-    let mut command = Command::new(program);
-    command.arg(COMMAND);
     let limit = call.timeout.min(TIME_LIMIT + TIME_PER_MEGABYTE * (request.len() >> 20) as u32);
-    let finished = process::run(command, request.into(), limit, || ())?;
-    call.log.stderr = finished.stderr;
-    if let Some(error) = early_end(&finished.end, &call.log.stderr, limit) {
+    let finished = confined::run(COMMAND, request, limit)?;
+    call.log.stderr.clone_from(&finished.stderr);
+    if let Some(error) = confined::early_end(&finished, "the script", limit) {
         return Err(script_error(None, error));
     }
 
@@ -96,23 +84,6 @@ fn resource_list(resources: &[Resource], call: &Call<'_>) -> Result<Value> {
         ("items", Value::seq(items)),
         ("functionConfig", config),
     ]))
-}
-
-/// Why the child gave no answer, if it gave none.
-fn early_end(end: &End, stderr: &str, time_limit: Duration) -> Option<Report> {
-    let passed = |limit: String| Report::error(format!("the script {limit}")).coded(Code::Limit);
-    Some(match end {
-        End::Exited(status) if status.success() => return None,
-        End::Exited(_) if stderr.contains("overflowed its stack") => {
-            passed("nests too deeply".to_owned())
-        }
-        End::Exited(_) if OUT_OF_MEMORY.iter().any(|words| stderr.contains(words)) => {
-            passed("passed its limit on memory".to_owned())
-        }
-        End::Exited(status) => Report::error(format!("the interpreter ended with {status}")),
-        End::TooMuchOutput => passed(format!("made more than {} MiB", text::MAX_SIZE >> 20)),
-        End::TimedOut => passed(format!("passed its time limit of {time_limit:?}")),
-    })
 }
 
 fn source_of(config: Node<'_>) -> Result<Node<'_>> {
