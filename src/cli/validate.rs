@@ -97,15 +97,15 @@ fn find_inputs(args: &Args, resolver: &Arc<Resolver>) -> Result<(Vec<Input>, Vec
     }
     let name = stdin_name(filename);
     let file = resolver.file(filename.unwrap_or(Path::new("stdin.yaml")))?;
-    let piped = Some((name.to_owned(), files::read_stdin(name)?));
+    let piped = Some(Box::new((name.to_owned(), files::read_stdin(name)?)));
     let is_excluded = filename.is_some() && file.is_excluded();
     Ok((if is_excluded { Vec::new() } else { vec![Input { file, piped }] }, Vec::new()))
 }
 
 fn show(validation: &Validation, format: OutputFormat) -> Result<()> {
     let Validation { findings, failures, checked, invalid_files, skipped_files, .. } = validation;
-    let notice = validation.notice();
-    let reports: Vec<&Report> = findings.iter().chain(failures).chain(&notice).collect();
+    let notices = validation.notices();
+    let reports: Vec<&Report> = findings.iter().chain(failures).chain(&notices).collect();
     for report in &reports {
         console::report(report);
     }

@@ -17,7 +17,8 @@ pub fn types_of(resources: &[Resource]) -> Types {
 
 /// The CRD that `resource` is, or those that it lists.
 pub fn crds_in(resource: &Resource) -> impl Iterator<Item = Result<Crd>> {
-    let definitions = resources_in(resource.root()).into_iter().filter(|it| Crd::is_defined_by(*it));
+    let definitions =
+        resources_in(resource.root()).into_iter().filter(|it| Crd::is_defined_by(*it));
     definitions.map(|definition| {
         let origin = resource.origin.as_ref().map(|it| (display_path(&it.path), it.lines_above));
         Crd::read(Arc::clone(&resource.tree), definition.id(), origin)

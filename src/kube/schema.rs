@@ -82,12 +82,6 @@ impl From<Shape> for Child {
 impl Schema {
     pub(super) const METADATA: &str = "meta.v1.ObjectMeta";
 
-    /// The `metadata` that every resource has.
-    pub fn of_metadata(version: Version) -> &'static Schema {
-        static ANY: Schema = Schema { shape: Shape::Any, name: "" };
-        table::named(Schema::METADATA, version).map_or(&ANY, NamedType::schema)
-    }
-
     pub(super) fn of_any_resource() -> &'static Schema {
         static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
             let metadata = table::named(Schema::METADATA, Version::default());

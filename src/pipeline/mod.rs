@@ -35,4 +35,3 @@ pub use setter_warnings::setter_warnings;
 pub use setters::{create_setters, set_image_policies, set_setters};
 pub use step::{PipelineStep, Program, StepConfig, StepKind};
 pub use validation::{Input, Validation, validate};
-

@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use super::discover::{KPTFILE, slashed};
 use super::kptfile::Kptfile;
-use super::{Event, Package, Program, RunOptions, Runner, PipelineStep, StepConfig, StepKind};
+use super::{Event, Package, PipelineStep, Program, RunOptions, Runner, StepConfig, StepKind};
 use crate::functions::ImageOptions;
 use crate::functions::setters::apply::Values;
 use crate::functions::setters::config::SetterConfig;

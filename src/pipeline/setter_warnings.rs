@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::discover::KPTFILE;
 use super::rehearsal::rehearse;
 use super::roots::outermost_package;
-use super::{Package, Program, Scope, PipelineStep, check_kptfile};
+use super::{Package, PipelineStep, Program, Scope, check_kptfile};
 use crate::diagnostic::{Code, Report, Severity};
 use crate::functions::setters::apply::Values;
 use crate::functions::setters::config::SetterConfig;

@@ -51,7 +51,11 @@ impl<'a> Findings<'a> {
     fn push(&mut self, rule: Rule, place: Node<'_>, field: Path, report: Report) {
         if !self.disabled.contains(&rule) {
             let report = report.coded(Code::Rule(rule.name())).in_field(field);
-self.found.push(Found { report, offset: place.start(), is_in_secret: self.is_in_secret });
+            self.found.push(Found {
+                report,
+                offset: place.start(),
+                is_in_secret: self.is_in_secret,
+            });
         }
     }
 
@@ -66,7 +70,7 @@ self.found.push(Found { report, offset: place.start(), is_in_secret: self.is_in_
             line += text::count_lines(&text[counted..offset]);
             counted = offset;
             let report = report.at_line(text, offset, line);
-reports.push(if is_in_secret { report.without_excerpt() } else { report });
+            reports.push(if is_in_secret { report.without_excerpt() } else { report });
         }
         reports
     }

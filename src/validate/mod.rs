@@ -28,7 +28,7 @@ use serde::Deserialize;
 pub use findings::Findings;
 pub use json::Place;
 pub use json_schema::JsonSchema;
-pub use passed_over::{is_for_cluster, patches_named_by};
+pub use passed_over::{is_for_cluster, is_ytt_template, patches_named_by};
 pub use rule::Rule;
 pub use schema_only::{Mismatch, mismatches};
 pub use violation::Violation;
@@ -95,7 +95,7 @@ impl Validator<'_> {
             }
             for resource in resources_in(root).into_iter().filter(|it| is_for_cluster(*it)) {
                 findings.enter(resource);
-self.resource(resource, find_schema, &mut findings, &mut verdict)?;
+                self.resource(resource, find_schema, &mut findings, &mut verdict)?;
             }
         }
         verdict.reports = findings.into_reports(tree.text());

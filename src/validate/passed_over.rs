@@ -1,7 +1,7 @@
 //! YAML that looks like a resource, but never reaches a cluster as it stands.
 
 use crate::diagnostic::Identity;
-use crate::syntax::Node;
+use crate::syntax::{Node, Tree};
 use crate::value::Path;
 
 /// Groups whose kinds configure a tool.
@@ -37,4 +37,9 @@ pub fn patches_named_by(kustomization: Node<'_>) -> Vec<String> {
         paths.flat_map(|path| path.find(kustomization)).filter_map(|field| field.value.text());
     // A generator's file may be given as `key=path`.
     names.map(|name| name.rsplit('=').next().unwrap_or_default().to_owned()).collect()
+}
+
+/// ytt's code stands in comments, and gives fields their values.
+pub fn is_ytt_template(tree: &Tree<'_>) -> bool {
+    tree.comment_texts().any(|comment| comment.starts_with("#@"))
 }

@@ -12,7 +12,7 @@ use crate::functions::{Call, Release, verdict};
 use crate::krm::{Resource, crds_in, join_path, parent_path};
 use crate::kube::{Types, Version};
 use crate::validate::{
-    MissingSchemas, Options, Rule, Validator, Verdict, patches_named_by,
+    MissingSchemas, Options, Rule, Validator, Verdict, is_ytt_template, patches_named_by,
 };
 
 #[derive(Default, Deserialize)]
@@ -55,10 +55,17 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
         subjects.par_iter().map(|resource| validator.validate(resource.tree())).collect();
 
     let mut results = Vec::new();
+    let mut unchecked = Vec::new();
     let mut without_schema = BTreeSet::new();
     for (resource, outcome) in subjects.iter().zip(verdicts) {
-        let Verdict { reports, custom, .. } = outcome.map_err(|error| resource.locate(error))?;
+        let Verdict { reports, warnings, custom, .. } =
+            outcome.map_err(|error| resource.locate(error))?;
         results.extend(reports.into_iter().map(|finding| as_result(resource, finding)));
+        for warning in warnings {
+            if !unchecked.contains(&warning) {
+                unchecked.push(warning);
+            }
+        }
         for (identity, has_schema) in custom {
             if !has_schema && options.missing_schemas == MissingSchemas::Notice {
                 without_schema.insert(format!("{} ({})", identity.kind, identity.api_version));
@@ -69,6 +76,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
     if results.is_empty() {
         results = broken_crds;
     }
+    results.extend(unchecked);
     results.extend(verdict::not_checked(without_schema));
     verdict::deliver(results, call)
 }
@@ -82,7 +90,7 @@ fn subjects(resources: &[Resource]) -> Vec<&Resource> {
             let names = patches_named_by(resource.root());
             passed_over.extend(names.iter().map(|name| join_path(parent_path(&path), name)));
         }
-        if tree.is_encrypted() || tree.comment_texts().any(|comment| comment.starts_with("#@")) {
+        if tree.is_encrypted() || is_ytt_template(tree) {
             passed_over.insert(path);
         }
     }
@@ -100,7 +108,7 @@ fn types_and_broken_crds(resources: &[&Resource]) -> (Types, Vec<Report>) {
     let (mut types, mut errors) = (Types::default(), Vec::new());
     for resource in resources {
         for crd in crds_in(resource) {
- match crd {
+            match crd {
                 Ok(crd) => types.extend([crd]),
                 Err(error) => errors.push(verdict::about(resource, resource.locate(error))),
             }

@@ -17,9 +17,9 @@ use crate::config::{ConfiguredFile, ValidateSettings};
 use crate::diagnostic::{Code, Identity, Report, Result, Severity};
 use crate::files;
 use crate::kube::{Crd, Types};
-use crate::syntax::{self, Tree};
+use crate::syntax;
 use crate::text::Source;
-use crate::validate::Validator;
+use crate::validate::{Validator, is_ytt_template};
 use json_schemas::JsonSchemas;
 use patches::Patches;
 
@@ -30,7 +30,7 @@ const MOST_KINDS_NAMED: usize = 5;
 pub struct Input {
     pub file: ConfiguredFile,
     /// What messages call it and its text, if it came from stdin.
-    pub piped: Option<(PathBuf, Source)>,
+    pub piped: Option<Box<(PathBuf, Source)>>,
 }
 
 #[derive(Default)]
@@ -105,7 +105,7 @@ fn judge(
     if patches.includes(&input.file.path) {
         return Ok(skipped);
     }
-    let text = match &input.piped {
+    let text = match input.piped.as_deref() {
         Some((_, source)) => source.text().to_owned(),
         None => files::read(&input.file.path)?.into_text(),
     };
@@ -140,14 +140,9 @@ fn judge(
     })
 }
 
-/// ytt's code stands in comments, and gives fields their values.
-fn is_ytt_template(tree: &Tree<'_>) -> bool {
-    tree.comment_texts().any(|comment| comment.starts_with("#@"))
-}
-
 impl Input {
     fn name(&self) -> &Path {
-        self.piped.as_ref().map_or(&self.file.path, |(name, _)| name)
+        self.piped.as_deref().map_or(&self.file.path, |(name, _)| name)
     }
 }
 
@@ -190,7 +185,7 @@ impl Validation {
     }
 
     /// All there is to say about what was not checked.
-    pub fn notice(&self) -> Vec<Report> {
+    pub fn notices(&self) -> Vec<Report> {
         self.warnings.iter().cloned().chain(self.missing_schemas()).collect()
     }
 
