@@ -2,6 +2,7 @@
 //! public API. Each module imports only those listed before it; see `docs/architecture.md`.
 #![doc(hidden)]
 
+pub mod go_regex;
 pub mod text;
 
 pub mod diagnostic;

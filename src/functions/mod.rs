@@ -9,7 +9,6 @@ mod external;
 mod fields;
 #[cfg(feature = "rego")]
 pub mod gatekeeper;
-mod go_regex;
 mod image;
 mod process;
 pub mod setters;

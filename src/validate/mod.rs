@@ -8,13 +8,13 @@
 
 mod custom;
 mod findings;
-#[cfg(any(feature = "cel", feature = "json-schema"))]
-mod go_regex;
 #[cfg_attr(not(feature = "json-schema"), allow(dead_code))]
 mod json;
 #[cfg_attr(not(feature = "json-schema"), path = "json_schema/absent.rs")]
 mod json_schema;
 mod passed_over;
+#[cfg(any(feature = "cel", feature = "json-schema"))]
+mod regexes;
 mod rule;
 mod rules;
 mod schema_only;

@@ -53,7 +53,7 @@ fn each_module_imports_only_earlier_ones() {
 fn the_core_does_no_input_or_output() {
     let core: Vec<String> = layers().into_iter().take_while(|it| it != "interrupt").collect();
     let io = Regex::new(
-        r"std::(fs|io|env|process|net)\b|println!|\.(exists|is_file|is_dir|canonicalize)\(",
+        r"std::(fs|io|env|process)\b|Tcp|Udp|ToSocketAddrs|println!|\.(exists|is_file|is_dir|canonicalize)\(",
     )
     .unwrap();
     assert!(core.len() > 5);

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::diagnostic::Result;
 use crate::functions::fields::check_depth;
-use crate::functions::go_regex;
+use crate::go_regex;
 use crate::syntax::Node;
 use crate::value::{Path, Reading, Spanned, deserialize, json_string};
 

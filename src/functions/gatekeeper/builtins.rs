@@ -7,7 +7,7 @@ use regex::Regex;
 use regorus::{Engine, Value};
 
 use super::{glob, sprintf};
-use crate::functions::go_regex;
+use crate::go_regex;
 
 /// Past this many, the compiled patterns are forgotten.
 const MOST_PATTERNS_KEPT: usize = 256;

@@ -14,7 +14,7 @@ use starlark::values::{Heap, Value as Object};
 
 use super::convert::{Typing, from_object, to_object};
 use crate::edit::{Layout, to_yaml};
-use crate::functions::go_regex;
+use crate::go_regex;
 use crate::syntax;
 use crate::text::within_limit;
 use crate::value::{Data, Reading, Value, to_json};

@@ -1,7 +1,7 @@
 //! URLs as the server reads them, with Go's `ParseRequestURI`. Rust's url crate follows browsers,
 //! which take other texts and rewrite what they take.
 
-use crate::validate::go_regex;
+use crate::validate::regexes;
 
 /// Any part may be empty.
 #[derive(Default)]
@@ -26,7 +26,7 @@ pub(super) fn parse(text: &str) -> Option<Url<'_>> {
     }
     let mut url = Url::default();
     let mut rest = text.split('?').next()?;
-    if go_regex::matches(rest, SCHEME) {
+    if regexes::matches(rest, SCHEME) {
         (url.scheme, rest) = rest.split_once(':')?;
         // Nothing is asked of the likes of `mailto:someone`.
         if !rest.starts_with('/') {
@@ -35,7 +35,7 @@ pub(super) fn parse(text: &str) -> Option<Url<'_>> {
         if let Some(after) = rest.strip_prefix("//") {
             let (authority, path) = after.split_at(after.find('/').unwrap_or(after.len()));
             let (user, host) = authority.rsplit_once('@').unwrap_or(("", authority));
-            if !go_regex::matches(user, USER) || !go_regex::matches(host, HOST) {
+            if !regexes::matches(user, USER) || !regexes::matches(host, HOST) {
                 return None;
             }
             (url.host, rest) = (host, path);
@@ -44,7 +44,7 @@ pub(super) fn parse(text: &str) -> Option<Url<'_>> {
         return None;
     }
     url.path = rest;
-    if [url.host, url.path].iter().all(|part| go_regex::matches(part, WELL_ESCAPED)) {
+    if [url.host, url.path].iter().all(|part| regexes::matches(part, WELL_ESCAPED)) {
         Some(url)
     } else {
         None

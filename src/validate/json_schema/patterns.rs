@@ -10,7 +10,7 @@ use jsonschema::{Keyword, ValidationError};
 use regex::Regex;
 use serde_json::{Map, Value as Json};
 
-use crate::validate::go_regex;
+use crate::validate::regexes;
 
 pub(super) const KEYWORD: &str = "x-go-pattern";
 
@@ -18,7 +18,7 @@ pub(super) fn move_to_keyword(schema: &mut Json) {
     match schema {
         Json::Object(keywords) => {
             if let Some(Json::String(pattern)) = keywords.get("pattern")
-                && go_regex::compile(pattern).is_ok()
+                && regexes::compile(pattern).is_ok()
                 && let Some(pattern) = keywords.remove("pattern")
             {
                 keywords.insert(KEYWORD.to_owned(), pattern);
@@ -47,7 +47,7 @@ pub(super) fn keyword<'a>(
 ) -> Result<Box<dyn for<'i> Keyword<'i>>, ValidationError<'a>> {
     let written = value.as_str().unwrap_or_default().to_owned();
     let regex =
-        go_regex::compile(&written).map_err(|_| ValidationError::schema("invalid pattern"))?;
+        regexes::compile(&written).map_err(|_| ValidationError::schema("invalid pattern"))?;
     Ok(Box::new(GoPattern { written, regex }))
 }
 

@@ -10,7 +10,7 @@ use kube_cel::cel::{
 };
 
 use super::{meter, urls};
-use crate::validate::go_regex;
+use crate::validate::regexes;
 
 // No rule can spell these names.
 pub(super) const METERED: &str = "@metered";
@@ -140,13 +140,13 @@ fn size(
 }
 
 fn matches(This(text): This<Arc<String>>, pattern: Arc<String>) -> Result<bool, ExecutionError> {
-    let regex = go_regex::compile(&pattern).map_err(|_| unsupported("matches"))?;
+    let regex = regexes::compile(&pattern).map_err(|_| unsupported("matches"))?;
     Ok(regex.is_match(&text))
 }
 
 /// The library reads as much of a duration as it can, where Go wants all of it.
 pub(super) fn parse_duration(text: &str) -> ResolveResult {
-    if !go_regex::matches(text, r"^[-+]?(0|((\d+\.?\d*|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$") {
+    if !regexes::matches(text, r"^[-+]?(0|((\d+\.?\d*|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$") {
         return Err(refused("needs a duration, such as `1h30m`"));
     }
     functions::duration(Arc::new(text.trim_start_matches('+').replace(['µ', 'μ'], "u")))

@@ -5,7 +5,7 @@ use kube_cel::cel::parser::Parser;
 use kube_cel::cel::{Context, ExecutionError, IdedExpr, Value as CelValue};
 
 use super::{library, meter};
-use crate::validate::go_regex;
+use crate::validate::regexes;
 
 // These three keep the parser and the interpreter within the stack.
 const MOST_BYTES: usize = 8192;
@@ -53,7 +53,7 @@ impl Program {
 
 fn has_doubled_sign(source: &str) -> bool {
     let code_or_string = r#"[^'"]|'(\\.|[^'\\])*'|"(\\.|[^"\\])*""#;
-    go_regex::matches(source, &format!(r"^({code_or_string})*(!\s*!|--)"))
+    regexes::matches(source, &format!(r"^({code_or_string})*(!\s*!|--)"))
 }
 
 fn parse(source: &str) -> Result<IdedExpr, Failure> {

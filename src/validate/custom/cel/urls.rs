@@ -9,7 +9,7 @@ use kube_cel::cel::{Context, ResolveResult, Value as CelValue};
 
 use super::library::{refused, unsupported};
 use crate::validate::custom::go_url;
-use crate::validate::go_regex;
+use crate::validate::regexes;
 
 const METHODS: [&str; 6] =
     ["getScheme", "getHost", "getHostname", "getPort", "getEscapedPath", "getQuery"];
@@ -41,7 +41,7 @@ fn url(text: Arc<String>) -> ResolveResult {
         ("getPort", port),
     ]);
     // Go would escape any other character, and we do not.
-    if go_regex::matches(url.path, r"^[\w/.~%:@+=,-]*$") {
+    if regexes::matches(url.path, r"^[\w/.~%:@+=,-]*$") {
         answers.insert("getEscapedPath", url.path);
     }
     Ok(answers.into())

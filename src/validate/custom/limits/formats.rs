@@ -4,7 +4,7 @@
 use std::net::IpAddr;
 
 use crate::validate::custom::go_url;
-use crate::validate::go_regex::{self, matches};
+use crate::validate::regexes::{self, matches};
 
 pub(super) type Checker = fn(&str) -> bool;
 
@@ -67,7 +67,7 @@ fn is_duration(text: &str) -> bool {
 
 /// Unlike Rust, the server allows leading zeros.
 fn parse_ip(text: &str) -> Option<IpAddr> {
-    let zeros = go_regex::compile(r"\b0+([0-9a-fA-F])").ok()?;
+    let zeros = regexes::compile(r"\b0+([0-9a-fA-F])").ok()?;
     zeros.replace_all(text, "$1").parse().ok()
 }
 

@@ -13,8 +13,8 @@ use serde_json::{Map, Value as Json};
 
 use crate::diagnostic::{Report, Result};
 use crate::syntax::Node;
-use crate::validate::go_regex::{self, Unusable};
 use crate::validate::json::json_of;
+use crate::validate::regexes::{self, Unusable};
 use crate::validate::{JsonSchema, Rule, Violation};
 use crate::value::{Reading, Type};
 
@@ -111,7 +111,7 @@ fn translate_keyword(
 
 fn translate_pattern(value: Node<'_>, warnings: &mut Vec<Report>) -> Result<Option<Json>> {
     let pattern = value.text().unwrap_or_default();
-    match go_regex::compile(&pattern) {
+    match regexes::compile(&pattern) {
         Ok(_) => Ok(Some(pattern.into())),
         Err(Unusable::Broken(fault)) => {
             Err(value.error(format!("Go refuses this pattern: {fault}")))

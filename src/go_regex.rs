@@ -1,54 +1,12 @@
-//! Go's regular expressions, run by the regex crate, whose dialect is nearly the same.
+//! Go's regular expressions, in which configs, CRDs and policies are written. The regex crate runs
+//! them, since its dialect is nearly the same.
 
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::LazyLock;
 
-use foldhash::HashMap;
 use regex::Regex;
 
-/// A rule can take its pattern from a resource, so there may be no end of them.
-const MOST_REMEMBERED: usize = 1024;
-
-/// The crate's words for the faults that Go refuses too.
-const FAULTS: [&str; 5] = [
-    "unclosed group",
-    "unopened group",
-    "unclosed character class",
-    "look-around",
-    "invalid character class range",
-];
-
-#[derive(Clone)]
-pub(super) enum Unusable {
-    /// Go refuses it too, for this reason.
-    Broken(#[cfg_attr(not(feature = "json-schema"), expect(dead_code))] &'static str),
-    /// Go may well take it.
-    Unsupported,
-}
-
-type Compiled = Result<Arc<Regex>, Unusable>;
-
-/// CRDs repeat a few patterns many times, so each is compiled once.
-pub(super) fn compile(pattern: &str) -> Compiled {
-    static KNOWN: LazyLock<Mutex<HashMap<String, Compiled>>> = LazyLock::new(Mutex::default);
-    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(compiled) = known().get(pattern) {
-        return compiled.clone();
-    }
-    let compiled = Regex::new(&translate(pattern)).map(Arc::new).map_err(|error| {
-        let message = error.to_string();
-        let fault = FAULTS.into_iter().find(|fault| message.contains(&format!("error: {fault}")));
-        fault.map_or(Unusable::Unsupported, Unusable::Broken)
-    });
-    let mut known = known();
-    if known.len() < MOST_REMEMBERED {
-        known.insert(pattern.to_owned(), compiled.clone());
-    }
-    compiled
-}
-
-/// For patterns of our own, which are known to compile.
-pub(super) fn matches(text: &str, pattern: &str) -> bool {
-    compile(pattern).is_ok_and(|regex| regex.is_match(text))
+pub fn compile(pattern: &str) -> Result<Regex, regex::Error> {
+    Regex::new(&translate(pattern))
 }
 
 /// Respells what the crate would read otherwise than Go does.
@@ -152,6 +110,10 @@ mod tests {
     #[test]
     fn patterns_mean_what_they_do_in_go() {
         for (pattern, text, matches) in [
+            (r"x\${y}", "x${y}", true),
+            (r"\Qx.y\E", "xzy", false),
+            (r"\w", "é", false),
+            (r"\p{Greek}", "α", true),
             (r"^\d+$", "٣", false),
             (r"^[\w-.]+$", "a-b.c", true),
             (r"^[^\s]+$", "a\u{a0}b", true),
