@@ -239,6 +239,8 @@ mod gatekeeper {
             (r#"sprintf("%d %v", ["a"])"#, "%!d(string=a) %!v(MISSING)"),
             (r#"sprintf("a", [1])"#, "a%!(EXTRA int=1)"),
             ("[1 | count(1)]", "[]"),
+            (r#"time.parse_rfc3339_ns("1970-01-01T01:00:02+01:00")"#, "2000000000"),
+            (r#"time.now_ns() > time.parse_rfc3339_ns("2020-01-01T00:00:00Z")"#, "true"),
         ]);
     }
 

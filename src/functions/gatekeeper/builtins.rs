@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use chrono::{DateTime, Utc};
 use foldhash::HashMap;
 use regex::Regex;
 use regorus::{Engine, Value};
@@ -36,6 +37,13 @@ pub(super) fn add_to(engine: &mut Engine) {
     });
     add(engine, "sprintf", |[format, arguments]| {
         Some(sprintf::format(format.as_string().ok()?, &members(arguments)?).into())
+    });
+
+    let now = Utc::now().timestamp_nanos_opt();
+    add(engine, "time.now_ns", move |[]| Some(now?.into()));
+    add(engine, "time.parse_rfc3339_ns", |[text]| {
+        let time = DateTime::parse_from_rfc3339(text.as_string().ok()?).ok()?;
+        Some(time.timestamp_nanos_opt()?.into())
     });
 }
 
