@@ -1,33 +1,13 @@
 //! What setters and functions do with their knowledge of Kubernetes' types.
 
-use crate::support::sandbox::Sandbox;
-
-const CRD: &str = "\
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: tills.example.com}
-spec:
-  group: example.com
-  names: {kind: Till, plural: tills}
-  scope: Namespaced
-  versions:
-  - name: v1
-    served: true
-    storage: true
-    schema:
-      openAPIV3Schema:
-        type: object
-        properties:
-          model: {type: string}
-          drawers: {type: integer}
-";
+use crate::support::sandbox::{Sandbox, TILL_CRD};
 
 const POD: &str = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n";
 const TILL: &str = "apiVersion: example.com/v1\nkind: Till\nmetadata:\n  name: a\n";
 
 #[track_caller]
 fn check(command: &str, head: &str, before: &str, after: &str) {
-    let sandbox = Sandbox::new(&[("crd.yaml", CRD), ("a.yaml", &format!("{head}{before}"))]);
+    let sandbox = Sandbox::new(&[("crd.yaml", TILL_CRD), ("a.yaml", &format!("{head}{before}"))]);
     sandbox.run(command).ok();
     assert_eq!(sandbox.read("a.yaml"), format!("{head}{after}"));
 }

@@ -1,27 +1,9 @@
 //! The `validate` command. What it finds is tested beside its rules.
 
-use crate::support::sandbox::{Sandbox, resource};
+use crate::support::sandbox::{Sandbox, TILL_CRD, resource};
 
 const BAD: &str = "data:\n  k: 1\n";
 const TILL: &str = "apiVersion: example.com/v1\nkind: Till\nmetadata: {name: a}\ndrawers: many\n";
-const CRD: &str = "\
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: tills.example.com}
-spec:
-  group: example.com
-  names: {kind: Till, plural: tills}
-  scope: Namespaced
-  versions:
-  - name: v1
-    served: true
-    storage: true
-    schema:
-      openAPIV3Schema:
-        type: object
-        properties:
-          drawers: {type: integer}
-";
 
 #[test]
 fn every_format_has_the_file_line_column_field_and_rule() {
@@ -60,12 +42,15 @@ fn stdin_is_read_however_it_was_saved() {
     let utf16: Vec<u8> =
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     sandbox.pipe("validate -", utf16).exits(1).says(&["<stdin>:6:6: error"]);
-    sandbox.pipe("validate -", format!("{TILL}---\n{CRD}")).exits(1).says(&["<stdin>:4:10: error"]);
+    sandbox
+        .pipe("validate -", format!("{TILL}---\n{TILL_CRD}"))
+        .exits(1)
+        .says(&["<stdin>:4:10: error"]);
 }
 
 #[test]
 fn crds_come_from_the_inputs_the_flag_or_the_config() {
-    let sandbox = Sandbox::new(&[("app/till.yaml", TILL), ("crds/till.yaml", CRD)]);
+    let sandbox = Sandbox::new(&[("app/till.yaml", TILL), ("crds/till.yaml", TILL_CRD)]);
     sandbox.refuses("validate app", 0, &["1 resource has no schema", "Till (example.com/v1)"]);
     sandbox.refuses("validate app --missing-schemas error", 1, &["[missing-schema]"]);
     sandbox.refuses("validate --crds app app", 2, &["holds no CustomResourceDefinition"]);
@@ -78,8 +63,8 @@ fn crds_come_from_the_inputs_the_flag_or_the_config() {
     }
     sandbox.write("app/.yamlkeep.yaml", "validate:\n  crds: [../crds]\n");
     sandbox.refuses("validate app", 1, &["app/till.yaml:4:10: error"]);
-    sandbox.write("crds/till.yaml", CRD.replace("integer", "[integer]"));
-    sandbox.refuses("validate app", 2, &["crds/till.yaml:16:27: error: the CRD is invalid"]);
+    sandbox.write("crds/till.yaml", TILL_CRD.replace("integer", "[integer]"));
+    sandbox.refuses("validate app", 2, &["crds/till.yaml:17:27: error: the CRD is invalid"]);
 }
 
 #[test]

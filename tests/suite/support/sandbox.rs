@@ -6,6 +6,26 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+pub const TILL_CRD: &str = "\
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: tills.example.com}
+spec:
+  group: example.com
+  names: {kind: Till, plural: tills}
+  scope: Namespaced
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          model: {type: string}
+          drawers: {type: integer}
+";
+
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_yamlkeep");
 
 pub struct Sandbox(tempfile::TempDir);
