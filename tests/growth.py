@@ -40,6 +40,10 @@ def keys(count: int) -> Files:
     return {"a.yaml": "".join(f"key{index}:  value\n" for index in shuffled(count))}
 
 
+def markers(count: int) -> Files:
+    return {"a.yaml": "".join(f"key{index}: 1 # kpt-set: ${{v}}\n" for index in range(count))}
+
+
 def package(count: int, step: str) -> Files:
     return {"Kptfile": KPTFILE + step * 3} | {f"{n}.yaml": manifest(n) for n in range(count)}
 
@@ -74,7 +78,7 @@ SHAPES: dict[str, tuple[int, Callable[[int], Files], str]] = {
     "diff": (1_000_000, keys, "fmt --diff"),
     "scalar": (50_000_000, lambda n: {"a.yaml": f"a:  {'x' * n}\n"}, "fmt --check"),
     "line": (10_000_000, lambda n: {"a.yaml": f"a: [{'item,' * n}]\n"}, "fmt --check"),
-    "markers": (100_000, lambda n: {"a.yaml": "- 1 # kpt-set: ${v}\n" * n}, "set --check v=2"),
+    "markers": (100_000, markers, "set --check v=2"),
     "shuffled": (100_000, shuffled_list, "reconcile a.yaml b.json"),
     "json-line": (100_000, json_line, "reconcile a b"),
     "subpackages": (1_000, subpackages, "render --check"),

@@ -132,10 +132,24 @@ impl Types {
         crd.schema(crd.versions.iter().find(|version| version.name == identity.version())?).ok()
     }
 
+    /// The types of the fields below `root`.
+    pub fn of_document(&self, root: Node<'_>) -> DocumentTypes<'_> {
+        DocumentTypes { root: self.schema(root) }
+    }
+}
+
+/// One document's schema, found once: to find it, all the root's keys are searched.
+#[derive(Clone, Copy, Default)]
+pub struct DocumentTypes<'a> {
+    root: Option<&'a Schema>,
+}
+
+impl<'a> DocumentTypes<'a> {
     /// The schema of the field that `node` is written as.
-    pub fn schema_at(&self, node: Node<'_>) -> Option<&Schema> {
+    pub fn schema_at(self, node: Node<'_>) -> Option<&'a Schema> {
+        let mut schema = self.root?;
         let mut way: Vec<Node<'_>> = [node].into_iter().chain(node.ancestors()).collect();
-        let mut schema = self.schema(way.pop()?)?;
+        way.pop();
         let mut is_in_merge = false;
         while let Some(step) = way.pop() {
             match step.key() {
@@ -150,7 +164,7 @@ impl Types {
     }
 
     /// `value`, as it must be written in the place of `node`: see [`Schema::quote_strings`].
-    pub fn fitted(&self, node: Node<'_>, mut value: Value) -> Value {
+    pub fn fitted(self, node: Node<'_>, mut value: Value) -> Value {
         if !value.is_string()
             && let Some(schema) = self.schema_at(node)
         {
@@ -160,9 +174,9 @@ impl Types {
     }
 
     /// The same for the field at `path`, which need not exist.
-    pub fn fitted_at(&self, root: Node<'_>, path: &Path, mut value: Value) -> Value {
+    pub fn fitted_at(self, path: &Path, mut value: Value) -> Value {
         if !value.is_string()
-            && let Some(schema) = self.schema(root).and_then(|it| it.at(path))
+            && let Some(schema) = self.root.and_then(|it| it.at(path))
         {
             schema.quote_strings(&mut value);
         }

@@ -83,7 +83,9 @@ fn a_field_knows_whether_it_must_be_a_string() {
         let (tree, types) = (parse(text).unwrap(), types_with(CRD));
         let values = tree.nodes().filter(|node| node.source().parse::<u8>().is_ok());
         values
-            .filter(|node| types.fitted(*node, Value::plain(1)).is_string())
+            .filter(|node| {
+                types.of_document(tree.root().unwrap()).fitted(*node, Value::plain(1)).is_string()
+            })
             .map(Node::source)
             .collect::<String>()
     };

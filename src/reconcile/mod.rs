@@ -24,7 +24,7 @@ pub use stream::reconcile_stream;
 
 use crate::diagnostic::Result;
 use crate::edit::{Editor, Layout, Slot};
-use crate::kube::{Schema, Types};
+use crate::kube::{DocumentTypes, Schema, Types};
 use crate::syntax::{Entry, Kind, Node, Tree};
 use crate::value::{Audience, Meaning, Reading, Value, same_tag};
 use comments::NewComments;
@@ -41,10 +41,11 @@ pub fn reconcile(
         wanted.to_mut().spell_out_tags();
     }
     spelling::restore(&mut wanted, root)?;
+    let built_in = Types::default();
     let mut reconciler = Reconciler {
         editor: Editor::new(tree).with_fallback(fallback),
         audience: Audience::of(root),
-        types: Types::default(),
+        types: built_in.of_document(root),
         comments: NewComments::of(&wanted, tree),
     };
     reconciler.adopt_comments_above(root, root.comments_above_root(), &wanted);
@@ -55,7 +56,7 @@ pub fn reconcile(
 struct Reconciler<'t, 'v> {
     editor: Editor<'t>,
     audience: Audience,
-    types: Types,
+    types: DocumentTypes<'v>,
     comments: NewComments<'v>,
 }
 

@@ -203,7 +203,7 @@ impl Replacer<'_> {
                 let Some(field) = wanted.make(&path) else { continue };
                 self.allowance.spend(cost).map_err(|error| locate(error.into()))?;
                 let new = self.new_value(field, value, &target.options).map_err(locate)?;
-                *field = self.types.fitted_at(resource.root(), &path, new);
+                *field = self.types.of_document(resource.root()).fitted_at(&path, new);
                 is_replaced = true;
             }
             if !is_replaced && self.is_strict {

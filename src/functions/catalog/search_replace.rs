@@ -11,7 +11,7 @@ use crate::edit::{Editor, to_flow_yaml};
 use crate::functions::setters::assign::{scalar_in_place_of, set_scalar};
 use crate::functions::{Call, Release};
 use crate::krm::{Locator, Resource, edit_each, types_of};
-use crate::kube::Types;
+use crate::kube::DocumentTypes;
 use crate::kube::secrets;
 use crate::syntax::{Kind, Node, NodeId};
 use crate::text::Allowance;
@@ -30,7 +30,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
         }
         let mut visit = SearchVisit {
             search: &search,
-            types: &types,
+            types: types.of_document(root),
             allowance: &allowance,
             editor,
             locator: Locator::new(resource),
@@ -59,7 +59,7 @@ fn nodes_at_path(search: &Search, root: Node<'_>) -> HashSet<NodeId> {
 /// The search of one resource.
 struct SearchVisit<'a, 't> {
     search: &'a Search,
-    types: &'a Types,
+    types: DocumentTypes<'a>,
     allowance: &'a Allowance,
     editor: &'a mut Editor<'t>,
     locator: Locator<'a>,
@@ -81,7 +81,7 @@ impl<'t> SearchVisit<'_, 't> {
             _ => Value::plain(text),
         };
         value.notes_mut().line = self.search.put_comment.as_ref().map(|it| format!("# {it}"));
-        self.editor.set_at(&keys, self.types.fitted_at(root, &Path::of_keys(&keys), value))?;
+        self.editor.set_at(&keys, self.types.fitted_at(&Path::of_keys(&keys), value))?;
         let is_secret = secrets::is_secret(root) && secrets::VALUE_KEYS.contains(&keys[0]);
         let shown = if is_secret { secrets::HIDDEN.to_owned() } else { json_string(text) };
         self.results.push(self.locator.info(root, format!("{MUTATED} {shown}")).in_field(path));

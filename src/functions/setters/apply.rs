@@ -10,7 +10,7 @@ use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::edit::Editor;
 use crate::functions::{Call, Release};
 use crate::krm::{Locator, Resource, edit_each, types_of};
-use crate::kube::Types;
+use crate::kube::DocumentTypes;
 use crate::kube::secrets;
 use crate::syntax::{Kind, Node};
 use crate::text::Allowance;
@@ -75,9 +75,11 @@ pub fn apply(
     old_values: &OldValues,
 ) -> Result<Vec<Report>> {
     let allowance = Allowance::default();
-    let types = &types_of(resources);
-    let applier = Applier { types, values, old_values, allowance: &allowance, sets_lists: true };
+    let types = types_of(resources);
     let results = edit_each(resources, |resource, editor, root| {
+        let types = types.of_document(root);
+        let applier =
+            Applier { types, values, old_values, allowance: &allowance, sets_lists: true };
         let mut locator = Locator::new(resource);
         let mut results = Vec::new();
         applier.apply(editor, root, &mut |node, text| {
@@ -93,7 +95,7 @@ pub fn apply(
 
 #[derive(Clone, Copy)]
 struct Applier<'a> {
-    types: &'a Types,
+    types: DocumentTypes<'a>,
     values: &'a Values,
     old_values: &'a OldValues,
     allowance: &'a Allowance,
@@ -163,7 +165,7 @@ impl Applier<'_> {
 
         let tree = parse_list(value).ok_or_else(not_a_list)?;
         let mut editor = Editor::new(&tree);
-        let inner = Applier { sets_lists: false, ..*self };
+        let inner = Applier { types: DocumentTypes::default(), sets_lists: false, ..*self };
         let list = tree.root().ok_or_else(not_a_list)?;
         inner.apply(&mut editor, list, &mut |_, _| ()).map_err(at_field)?;
         let edited = editor.apply().map_err(at_field)?;

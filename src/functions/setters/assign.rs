@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::diagnostic::Result;
 use crate::edit::{Editor, Slot};
-use crate::kube::Types;
+use crate::kube::DocumentTypes;
 use crate::syntax::{Entry, Kind, Node};
 use crate::value::{Reading, Style, Type, Value};
 
@@ -17,7 +17,12 @@ use crate::value::{Reading, Style, Type, Value};
 /// b: "1"          b: "2"
 /// c: !!str 1      c: !!str 2
 /// ```
-pub fn set_scalar<'t>(editor: &mut Editor<'t>, node: Node<'t>, text: &str, types: &Types) {
+pub fn set_scalar<'t>(
+    editor: &mut Editor<'t>,
+    node: Node<'t>,
+    text: &str,
+    types: DocumentTypes<'_>,
+) {
     if node.kind() == Kind::Empty || node.scalar().is_none_or(|old| old != text) {
         editor.replace(node, types.fitted(node, scalar_in_place_of(node, text)));
     }
