@@ -138,7 +138,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     ),
     function(
         "set-namespace",
-        &[Release(0, 1, 4), Release(0, 2, 0), Release(0, 4, 1)],
+        &[Release(0, 1, 4), Release(0, 2, 0), Release(0, 3, 4), Release(0, 4, 1)],
         Edit(catalog::set_namespace::run),
         "Move resources to a namespace",
     ),
@@ -247,7 +247,7 @@ mod tests {
         for newest in ["", "latest", "unstable", "v0.4.2", "v0.5", "v1", "v1.0.0"] {
             assert_eq!(release(newest), Some(Release::NEWEST), "{newest}");
         }
-        for elsewhere in ["v0.3.4", "v0.3", "my-fork"] {
+        for elsewhere in ["v0.0.4", "v0.0", "my-fork"] {
             assert_eq!(release(elsewhere), None, "{elsewhere}");
         }
     }

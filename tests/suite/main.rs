@@ -15,6 +15,7 @@ mod external;
 mod faults;
 mod fixtures;
 mod fmt;
+mod generators;
 #[cfg(unix)]
 mod kubectl;
 mod layers;
@@ -24,9 +25,11 @@ mod peers;
 mod properties;
 #[cfg(unix)]
 mod reconcile_git;
+mod references;
 mod regressions;
 mod release;
 mod render;
+mod replacements;
 mod saved_files;
 mod setters;
 mod shared_text;

@@ -227,7 +227,7 @@ mod tests {
             |tag| resolve_tag("set-namespace", tag, BuiltIn::named("set-namespace")).unwrap();
         for (tag, resolved) in [
             ("~0.1", "v0.1.4"),
-            (">= 0.2, <0.4", "v0.2.0"),
+            (">= 0.2, <0.4", "v0.3.4"),
             ("v0.1.1 - v0.1.3", "v0.1.3"),
             ("0.4.x", "v0.4.1"),
             ("*", "v0.4.1"),
@@ -244,9 +244,9 @@ mod tests {
         let is_built_in = |reference, tag| ImageOptions::default().is_built_in(reference, tag);
         assert!(is_built_in("set-namespace", "") && is_built_in("set-namespace:v0.3", "~0.4"));
         for (reference, tag) in [
-            ("set-namespace:v0.3", ""),
-            ("set-namespace", "~0.3"),
-            ("set-namespace", "v0.3"),
+            ("set-namespace:v0.0", ""),
+            ("set-namespace", "~0.0"),
+            ("set-namespace", "v0.0"),
             ("set-namespace@sha256:0f", ""),
             ("example.com/set-namespace", ""),
         ] {

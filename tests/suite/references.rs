@@ -1,0 +1,1 @@
+//! The functions that rename or move resources, and the references that follow them.
