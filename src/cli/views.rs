@@ -1,11 +1,13 @@
 //! Reports, in each of the forms that programs read.
 
 use std::hash::Hasher;
+use std::path::Path;
 
+use super::input::stdin_name;
 use super::mode::OutputFormat;
-use crate::diagnostic::{Code, Report, Severity};
-use crate::text;
+use crate::diagnostic::{Code, Report, Severity, display_path};
 use crate::value::{Value, to_json};
+use crate::{files, text};
 
 /// All that goes to stdout. Only JSON has a place for the `summary`.
 pub fn whole_output<'r>(
@@ -46,6 +48,13 @@ pub fn json(report: &Report) -> Value {
     ])
 }
 
+/// GitHub and GitLab look for a file from the repository's root, wherever the job ran.
+fn file_in_repository(report: &Report) -> Option<String> {
+    let path = Path::new(report.file.as_ref()?);
+    let from_root = if path == stdin_name(None) { None } else { files::from_repository_root(path) };
+    Some(display_path(from_root.as_deref().unwrap_or(path)))
+}
+
 /// A workflow command. Escaping keeps any name or message inside it.
 fn github(report: &Report) -> String {
     let escaped = |raw: &str| {
@@ -53,7 +62,7 @@ fn github(report: &Report) -> String {
         text::printable(&one_line).into_owned()
     };
     let mut place = String::new();
-    if let Some(file) = &report.file {
+    if let Some(file) = &file_in_repository(report) {
         place += &format!("file={},", escaped(file).replace(':', "%3A").replace(',', "%2C"));
     }
     if let Some(position) = &report.position {
@@ -68,7 +77,8 @@ fn github(report: &Report) -> String {
 
 /// An entry of a Code Quality report.
 fn gitlab(report: &Report) -> Value {
-    let (path, line) = (report.file.as_deref().unwrap_or("."), report.line().unwrap_or(1));
+    let path = file_in_repository(report).unwrap_or_else(|| ".".to_owned());
+    let line = report.line().unwrap_or(1);
     // GitLab compares fingerprints between runs, so the hash must be the same everywhere.
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(format!("{}\0{path}\0{line}\0{}", rule(report), report.headline()).as_bytes());

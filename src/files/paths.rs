@@ -30,6 +30,19 @@ pub fn repository_root(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
+/// `path` from the root of the repository that holds it, if one does. That of the current folder
+/// comes first, so that a submodule's file has the submodule's folder in its path.
+pub fn from_repository_root(path: &Path) -> Option<PathBuf> {
+    let current = Path::new(".").canonicalize().ok()?;
+    let real = match (folder_of(path).canonicalize(), path.file_name()) {
+        (Ok(folder), Some(name)) => folder.join(name),
+        _ => absolute(path, &current),
+    };
+    let own_root = repository_root(&current).filter(|root| real.starts_with(root));
+    let root = own_root.or_else(|| repository_root(&real))?;
+    Some(Path::new(".").join(real.strip_prefix(root).ok()?))
+}
+
 pub fn current_folder() -> Result<PathBuf> {
     std::env::current_dir()
         .map_err(|error| io_error("find the current folder", Path::new("."), &error))
