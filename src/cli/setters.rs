@@ -7,9 +7,15 @@ use super::setter_target::SetterTarget;
 use super::{Exit, console, views};
 use crate::diagnostic::{Report, Result};
 use crate::files;
-use crate::functions::setters::survey::{Setter, Survey, survey};
+use crate::functions::setters::survey::{Concern, Setter, Survey, Tally, survey};
 use crate::pipeline::{self, Package, Scope};
 use crate::value::{Value, to_json};
+
+/// Without `--verbose`, a value is cut to this many characters.
+const LONGEST_VALUE: usize = 60;
+
+/// Without `--verbose`, more warnings than this are summed up.
+const MOST_WARNINGS_IN_FULL: usize = 4;
 
 #[derive(clap::Subcommand)]
 pub enum SettersCommand {
@@ -19,7 +25,7 @@ pub enum SettersCommand {
         /// A folder, a file, or - for stdin
         #[arg(default_value = ".")]
         path: PathBuf,
-        /// Show each use as path:line
+        /// Show each use as path:line, long values in full, and every warning
         #[arg(short, long)]
         verbose: bool,
         /// A table, or JSON with every use and warning
@@ -45,7 +51,7 @@ pub fn run(command: SettersCommand) -> Result<Exit> {
     }
 }
 
-fn list(path: &Path, shows_uses: bool, is_json: bool) -> Result<Exit> {
+fn list(path: &Path, is_verbose: bool, is_json: bool) -> Result<Exit> {
     let package = if is_stdin(path) {
         let name = stdin_name(None);
         Package::of_file(name, files::read_stdin(name)?, Scope::Documents)?
@@ -58,19 +64,48 @@ fn list(path: &Path, shows_uses: bool, is_json: bool) -> Result<Exit> {
     } else if survey.setters.is_empty() {
         console::note("no setters found; `yamlkeep setters create NAME=VALUE` makes one");
     } else {
-        console::table(["NAME", "VALUE", "TYPE", "COUNT"], as_rows(&survey, shows_uses))?;
+        console::table(["NAME", "VALUE", "TYPE", "COUNT"], as_rows(&survey, is_verbose))?;
     }
-    for report in package.notices.iter().chain(&survey.warnings) {
-        console::report(report);
+    package.notices.iter().for_each(console::report);
+    if is_verbose || is_json || survey.warnings.len() <= MOST_WARNINGS_IN_FULL {
+        survey.warnings.iter().for_each(console::report);
+    } else {
+        survey.tallies.iter().for_each(|(concern, tally)| console::report(&brief(*concern, tally)));
     }
     Ok(Exit::Done)
 }
 
-fn as_rows(survey: &Survey, shows_uses: bool) -> Vec<[String; 4]> {
+/// The first warning of a kind, which stands for them all.
+fn brief(concern: Concern, Tally { first, count }: &Tally) -> Report {
+    let first = first.clone().without_excerpt();
+    if *count == 1 {
+        return first;
+    }
+    let all = match concern {
+        Concern::MisspeltMarker => "comments are misspelt markers",
+        Concern::UnsetName => "setters are in no config",
+        Concern::UnusedSetter => "setters are unused",
+        Concern::Drift => "fields have drifted",
+    };
+    let more = format!("{count} {all}, which --verbose shows");
+    let help = first.help.as_ref().map_or(more.clone(), |help| format!("{help}; {more}"));
+    first.help(help)
+}
+
+fn shortened(value: &str) -> String {
+    if value.chars().count() <= LONGEST_VALUE {
+        return value.to_owned();
+    }
+    value.chars().take(LONGEST_VALUE - 1).chain(['…']).collect()
+}
+
+fn as_rows(survey: &Survey, is_verbose: bool) -> Vec<[String; 4]> {
     let mut rows = Vec::new();
-    for (name, Setter { value, type_name, uses, .. }) in &survey.setters {
-        rows.push([name.clone(), value.clone(), type_name.to_string(), uses.len().to_string()]);
-        if shows_uses {
+    for (name, setter @ Setter { type_name, uses, .. }) in &survey.setters {
+        let value = setter.shown_value();
+        let value = if is_verbose { value.to_owned() } else { shortened(value) };
+        rows.push([name.clone(), value, type_name.to_string(), uses.len().to_string()]);
+        if is_verbose {
             for (path, line) in uses {
                 rows.push([
                     format!("  {path}:{line}"),

@@ -36,6 +36,9 @@ pub struct Details {
     pub message: String,
     pub help: Option<String>,
     pub subject: Subject,
+    /// A function's result about a field that was right already. Programs get it, as they do from
+    /// kpt, and people are spared it.
+    pub is_no_change: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,6 +61,7 @@ impl Report {
             message: message.into(),
             help: None,
             subject: Subject::default(),
+            is_no_change: false,
         }))
     }
 

@@ -10,11 +10,12 @@ use super::rehearsal::rehearse;
 use super::roots::outermost_package;
 use super::{Package, PipelineStep, Program, Scope, check_kptfile};
 use crate::diagnostic::{Code, Report, Severity};
+use crate::files;
 use crate::functions::setters::apply::Values;
 use crate::functions::setters::config::SetterConfig;
+use crate::functions::setters::is_same_value;
 use crate::krm::{Resource, parent_path};
-use crate::value::{Reading, Value};
-use crate::{files, syntax};
+use crate::value::Reading;
 
 /// `resources` are those of `target` with `pairs` set. Stdin is no target.
 pub fn setter_warnings(
@@ -22,10 +23,11 @@ pub fn setter_warnings(
     resources: &[Resource],
     pairs: &[(String, String)],
 ) -> Vec<Report> {
+    let wanted: Values = pairs.iter().cloned().collect();
     let mut reports = unreadable_configs(resources);
     if let Some(target) = target {
-        reports.extend(outer_configs(target, pairs).unwrap_or_default());
-        reports.extend(feeding_steps(target, resources, pairs).unwrap_or_default());
+        reports.extend(outer_configs(target, &wanted).unwrap_or_default());
+        reports.extend(feeding_steps(target, resources, &wanted).unwrap_or_default());
     }
     let as_warning = |report: Report| report.coded(Code::Setter).with_severity(Severity::Warning);
     reports.into_iter().map(as_warning).collect()
@@ -53,7 +55,7 @@ fn unreadable_configs(resources: &[Resource]) -> Vec<Report> {
 
 /// Configs of the packages around `target` that the next render would set the fields back to.
 /// `None` if there is no such package, or it cannot be read.
-fn outer_configs(target: &Path, pairs: &[(String, String)]) -> Option<Vec<Report>> {
+fn outer_configs(target: &Path, wanted: &Values) -> Option<Vec<Report>> {
     let target = target.canonicalize().ok()?;
     let root = outermost_package(target.parent()?, &files::current_folder().ok()?)?;
     let resources = Package::read(&root, Scope::Documents).ok()?.resources;
@@ -64,9 +66,10 @@ fn outer_configs(target: &Path, pairs: &[(String, String)]) -> Option<Vec<Report
         if !folder.canonicalize().is_ok_and(|it| target != it && target.starts_with(it)) {
             continue;
         }
-        for (name, value) in pairs {
-            if let Some(node) = data.get(name)
-                && node.text().is_none_or(|text| text != *value)
+        let values = Values::from_iter(config.values(&resources).unwrap_or_default());
+        for (name, node) in data.fields(Reading::Core) {
+            if let Some(value) = wanted.get(&*name)
+                && values.get(&*name).is_none_or(|old| !is_same_value(old, value))
             {
                 let report = node
                     .error(format!("the next render will set `{name}` back to this"))
@@ -79,15 +82,10 @@ fn outer_configs(target: &Path, pairs: &[(String, String)]) -> Option<Vec<Report
 }
 
 /// Steps that write another value into a setter config whose package holds, or is in, `target`.
-fn feeding_steps(
-    target: &Path,
-    edited: &[Resource],
-    pairs: &[(String, String)],
-) -> Option<Vec<Report>> {
+fn feeding_steps(target: &Path, edited: &[Resource], wanted: &Values) -> Option<Vec<Report>> {
     let current = files::current_folder().ok()?;
     let target = target.canonicalize().ok()?;
     let folder = if target.is_dir() { &target } else { target.parent()? };
-    let wanted: Values = pairs.iter().cloned().collect();
     let by_place: HashMap<FilePlace, &Resource> =
         edited.iter().map(|it| (place_of(it, folder), it)).collect();
 
@@ -97,7 +95,7 @@ fn feeding_steps(
         if SetterConfig::find_all(&package.resources).is_empty() {
             continue;
         }
-        for (setter, write) in rehearse(package, &wanted).unwrap_or_default() {
+        for (setter, write) in rehearse(package, wanted).unwrap_or_default() {
             let owner = files::absolute(&root.join(&setter.package), &current);
             let is_concerned = owner.starts_with(&target) || target.starts_with(&owner);
             if is_concerned && !is_same_value(&write.value, &wanted[&setter.name]) {
@@ -142,15 +140,6 @@ fn read_as_edited(
         }
     }
     Some(package)
-}
-
-/// A list is the same however it is spelt.
-fn is_same_value(one: &str, other: &str) -> bool {
-    let as_list = |text: &str| {
-        let value = Value::of(syntax::parse(text).ok()?.root()?, Reading::Kubernetes).ok()?;
-        if value.is_seq() { Some(value) } else { None }
-    };
-    one == other || as_list(one).is_some_and(|list| Some(list) == as_list(other))
 }
 
 /// The value is not shown, because it may come from a Secret.

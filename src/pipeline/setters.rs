@@ -1,32 +1,35 @@
 //! Changing a package's marked fields together with its setter configs, so that the next render
 //! agrees.
 
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+use indexmap::IndexMap;
+
 use crate::diagnostic::{Code, Report, Result};
 use crate::functions::setters::apply::{self, Values};
-use crate::functions::setters::config::SetterConfig;
+use crate::functions::setters::config::{SetterConfig, Setting};
 use crate::functions::setters::create;
 use crate::functions::setters::flux::{self, ImagePolicy};
 use crate::functions::setters::old_values::OldValues;
-use crate::functions::setters::survey::survey;
+use crate::functions::setters::survey::{Setter, survey};
 use crate::krm::Resource;
+use crate::value::Reading;
+
+type Setters = BTreeMap<String, Setter>;
 
 /// Gives setters new values. Each of `pairs` is a name and a value.
 pub fn set_setters(resources: &mut [Resource], pairs: &[(String, String)]) -> Result<()> {
-    check_names(resources, pairs)?;
+    let setters = survey(resources)?.setters;
+    check_names(&setters, pairs)?;
     let configs = SetterConfig::find_all(resources);
     let values: Values = pairs.iter().cloned().collect();
     let known = old_values(resources, &configs, &values)?;
     apply::apply(resources, &values, &known).map_err(|error| error.coded(Code::Setter))?;
-    for (name, value) in pairs {
-        for config in configs_for(name, &configs, resources) {
-            config.set(resources, name, value)?;
-        }
-    }
-    Ok(())
+    update_configs(resources, &configs, &settings(pairs, &setters))
 }
 
-fn check_names(resources: &[Resource], pairs: &[(String, String)]) -> Result<()> {
-    let setters = survey(resources)?.setters;
+fn check_names(setters: &Setters, pairs: &[(String, String)]) -> Result<()> {
     for (name, _) in pairs {
         if !setters.contains_key(name) {
             return Err(Report::error(format!("nothing uses a setter named `{name}`"))
@@ -54,20 +57,36 @@ fn old_values(
     Ok(known)
 }
 
-/// The configs that get a setter's new value: those that have its name, or else the root's.
-fn configs_for<'c>(
-    name: &str,
-    configs: &'c [SetterConfig],
-    resources: &[Resource],
-) -> Vec<&'c SetterConfig> {
-    let has_name = |config: &&SetterConfig| {
-        config.data(resources).is_some_and(|data| data.get(name).is_some())
+/// One for each name, in their order. Of two values for a name, the later counts.
+fn settings<'p>(
+    pairs: &'p [(String, String)],
+    setters: &Setters,
+) -> IndexMap<&'p str, Setting<'p>> {
+    let setting = |(name, text): &'p (String, String)| {
+        let is_text = setters.get(name).is_some_and(|setter| setter.is_in_text);
+        (name.as_str(), Setting { name, text, is_text })
     };
-    let mut chosen: Vec<&SetterConfig> = configs.iter().filter(has_name).collect();
-    if chosen.is_empty() {
-        chosen.extend(root_config(configs, resources));
+    pairs.iter().map(setting).collect()
+}
+
+/// Gives each setting to the configs that have its name, or else to the root's.
+fn update_configs(
+    resources: &mut [Resource],
+    configs: &[SetterConfig],
+    settings: &IndexMap<&str, Setting<'_>>,
+) -> Result<()> {
+    let mut given = HashSet::default();
+    for config in configs {
+        let Some(data) = config.data(resources) else { continue };
+        let fields = data.fields(Reading::Core);
+        let own: Vec<Setting<'_>> =
+            fields.keys().filter_map(|name| settings.get(&**name)).copied().collect();
+        given.extend(own.iter().map(|setting| setting.name));
+        config.set_all(resources, &own)?;
     }
-    chosen
+    let Some(root) = root_config(configs, resources) else { return Ok(()) };
+    let rest = settings.values().filter(|setting| !given.contains(setting.name));
+    root.set_all(resources, &Vec::from_iter(rest.copied()))
 }
 
 /// Of several, the last has the last word in a render.
@@ -89,9 +108,7 @@ pub fn create_setters(resources: &mut [Resource], pairs: &[(String, String)]) ->
         }
     }
     if let Some(config) = root_config(&SetterConfig::find_all(resources), resources) {
-        for (name, value) in pairs {
-            config.set(resources, name, value)?;
-        }
+        config.set_all(resources, &Vec::from_iter(settings(pairs, &setters).into_values()))?;
     }
     Ok(())
 }

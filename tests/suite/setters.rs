@@ -374,6 +374,9 @@ fn no_message_about_setters_shows_a_secrets_value() {
         "x.yaml:7:15: warning: this is no marker",
         "which gives `b`",
     ]);
+    let table = "NAME  VALUE     TYPE  COUNT\nopen  b         str   1\npw    (hidden)  str   1\n";
+    assert_eq!(run("setters list").stdout, table);
+    assert!(!run("setters list -v").stdout.contains("hush"));
     run("eval -i list-setters").ok().says(&["Name: pw, Value: (hidden),", "Name: open, Value: b,"]);
     run("render").ok().says(&["set field value to (hidden)", "set field value to \"b\""]);
     assert_eq!(sandbox.read("x.yaml"), secret(&fields.replace("hush-old", "hush-new")));
@@ -384,4 +387,194 @@ fn no_message_about_setters_shows_a_secrets_value() {
         run("render").exits(1).says(&["x.yaml:6:6"]);
         run("set pw=hush").exits(2).says(&["x.yaml:6:6"]);
     }
+}
+
+#[test]
+fn set_keeps_the_layout_of_a_list_in_a_string() {
+    for (before, value, after) in [
+        ("|\n    - north # cold\n", "[west, north]", "|\n    - west\n    - north # cold\n"),
+        ("|-\n      - north\n", "[north, west]", "|-\n      - north\n      - west\n"),
+        ("|\n    - \"north\"\n", "[west, 1]", "|\n    - \"west\"\n    - 1\n"),
+        ("|\n    - north\n", "[\"west\", \"on\"]", "|\n    - west\n    - \"on\"\n"),
+        ("|\n    - north\n", "[{a: b}]", "|\n    - a: b\n"),
+        ("|\n    - north\n", "[]", "|\n    []\n"),
+        ("|\n    [north]\n", "[west]", "|\n    [west]\n"),
+        ("\"- north\\n\"\n", "[a, b]", "\"- a\\n- b\\n\"\n"),
+        ("'[ north ]' # why\n", "- a\n- b", "'[ a, b ]' # why\n"),
+        ("'[\"north\"]'\n", "[a, b]", "'[\"a\", \"b\"]'\n"),
+        ("\"['north']\"\n", "[a, b]", "\"['a', 'b']\"\n"),
+        ("\"[]\"\n", "- a", "\"[a]\"\n"),
+        ("\"[north,east]\"\n", "[north, east]", "\"[north,east]\"\n"),
+        ("['north']\n", "[a]", "['a']\n"),
+    ] {
+        let sandbox = package(ZONES, &format!("data:\n  zones: {before}"));
+        sandbox.run(&format!("set 'zones={value}'")).ok();
+        assert_eq!(sandbox.read("s.yaml"), resource("s", &format!("data:\n  zones: {after}")));
+        sandbox.run("render --check").ok();
+    }
+}
+
+#[test]
+fn set_keeps_the_spelling_of_a_list_that_a_field_takes_as_text() {
+    let sandbox = package("k: '[a]' # kpt-set: ${v}\n", "data:\n  v: '[a]'\n");
+    sandbox.run("set 'v=[ b,c ]'").ok();
+    assert_eq!(sandbox.read("s.yaml"), resource("s", "data:\n  v: '[ b,c ]'\n"));
+    sandbox.run("render --check").ok();
+}
+
+#[test]
+fn set_changes_and_adds_many_values_at_once() {
+    let fields = "a: x # kpt-set: ${a}\nb: x # kpt-set: ${b}\nc: x # kpt-set: ${c}\n";
+    for (before, after) in [
+        ("data:\n  b: x # why\n", "data:\n  b: q # why\n  c: r\n  a: p\n"),
+        ("data: {b: x}\n", "data: {b: q, c: r, a: p}\n"),
+        ("data:\n", "data:\n  c: r\n  b: q\n  a: p\n"),
+        ("", "data:\n  c: r\n  b: q\n  a: p\n"),
+        ("d: &d x\ndata:\n  b: *d\n", "d: &d x\ndata:\n  b: q\n  c: r\n  a: p\n"),
+        (
+            "d: &d {b: x}\ndata:\n  <<: *d\n",
+            "d: &d {b: x}\ndata:\n  <<: *d\n  b: q\n  c: r\n  a: p\n",
+        ),
+    ] {
+        let sandbox = package(fields, before);
+        sandbox.run("set c=first b=q a=p c=r").ok();
+        assert_eq!(sandbox.read("s.yaml"), resource("s", after));
+        sandbox.run("render --check").ok();
+    }
+}
+
+#[test]
+fn a_block_scalar_is_marked_on_its_header_and_its_lines_are_only_text() {
+    let inert = "t: |\n  k: old # kpt-set: ${v}\n";
+    applies(
+        "v=new",
+        &format!(
+            "a: | # kpt-set: ${{v}}\n  old\nb: >- # kpt-set: ${{v}}/${{w}}\n    old/w\n{inert}"
+        ),
+        &format!(
+            "a: |- # kpt-set: ${{v}}\n  new\nb: >- # kpt-set: ${{v}}/${{w}}\n    new/w\n{inert}"
+        ),
+    );
+}
+
+#[test]
+fn markers_in_a_lists_own_value_are_applied() {
+    let config = "data:\n  v: new\n  inner: '[b]'\n  zones: |\n    - old # kpt-set: ${v}\n    - k: # kpt-set: ${inner}\n        - a\n    - k: [a] # kpt-set: ${zones}\n";
+    let sandbox = package(ZONES, config);
+    sandbox.run("render").ok();
+    let fields = "zones: # kpt-set: ${zones}\n  - new # kpt-set: ${v}\n  - k: # kpt-set: ${inner}\n      - b\n  - k: # kpt-set: ${zones}\n      - a\n";
+    assert_eq!(sandbox.read("a.yaml"), resource("a", fields));
+    sandbox.run("render --check").ok();
+
+    let link = |at: usize| format!("  l{at}: |\n    - [] # kpt-set: ${{l{}}}\n", at + 1);
+    let chain: String = (0..20).map(link).collect();
+    let sandbox = package("k: [] # kpt-set: ${l0}\n", &format!("data:\n{chain}"));
+    sandbox.refuses("render", 1, &["a.yaml:5:4", "nested more than 16 deep"]);
+}
+
+#[test]
+fn results_for_programs_name_the_fields_that_were_right_already() {
+    let sandbox = package("k: old # kpt-set: ${v}\n", "data:\n  v: new\n");
+    sandbox.run("render --write-status").ok();
+    assert!(sandbox.read("Kptfile").contains("set field value to \"new\""));
+    sandbox.run("render --write-status --check").ok();
+}
+
+/// A package that sets `env` to `prod`, around one in `db` with the config `own` and the `field`.
+fn package_around(own: &str, field: &str) -> Sandbox {
+    Sandbox::new(&[
+        ("Kptfile", &kptfile(&["image: apply-setters, configMap: {env: prod, zones: '[a,b]'}"])),
+        ("db/Kptfile", &kptfile(&[APPLY])),
+        ("db/s.yaml", &resource("s", &format!("data:\n  {own}\n"))),
+        ("db/a.yaml", &resource("a", field)),
+    ])
+}
+
+const ENV: &str = "k: old # kpt-set: ${env}\n";
+const NO_EFFECT: &str = "has no effect";
+
+#[test]
+fn a_parents_value_beats_a_subpackages_with_a_warning() {
+    let sandbox = package_around("env: staging", ENV);
+    let warning = "db/s.yaml:6 data.env: the value \"staging\" for `env` has no effect, \
+                   because ./Kptfile sets it to \"prod\"";
+    for _ in 0..2 {
+        sandbox.run("render -q").ok().says(&[warning]);
+        assert_eq!(sandbox.read("db/a.yaml"), resource("a", &ENV.replace("old", "prod")));
+    }
+    sandbox.write("Kptfile", kptfile(&[APPLY]));
+    sandbox.write("s.yaml", resource("top", "data:\n  env: test\n"));
+    sandbox.run("render").ok().says(&["because ./s.yaml sets it to \"test\""]);
+
+    let secret = resource("a", &format!("stringData:\n  {ENV}")).replace("ConfigMap", "Secret");
+    sandbox.write("db/a.yaml", secret);
+    let hidden = "the value (hidden) for `env` has no effect, because ./s.yaml sets it to (hidden)";
+    sandbox.run("render").ok().says(&[hidden]);
+}
+
+#[test]
+fn a_subpackage_that_loses_nothing_gets_no_warning() {
+    for (own, field) in [
+        ("env: prod", ENV),
+        ("env: staging # kpt-set: ${env}", ENV),
+        ("env: staging", "k: unmarked\n"),
+        ("zones: [a, b]", ZONES),
+    ] {
+        let run = package_around(own, field).run("render").ok();
+        assert!(!run.stderr.contains(NO_EFFECT), "{}", run.stderr);
+    }
+    let sandbox = package_around("env: staging", ENV);
+    let parents_first = "  annotations:\n    kpt.dev/bfs-rendering: \"true\"\n";
+    sandbox.write("Kptfile", sandbox.read("Kptfile").replace("  annotations:\n", parents_first));
+    assert!(!sandbox.run("render").ok().stderr.contains(NO_EFFECT));
+    assert_eq!(sandbox.read("db/a.yaml"), resource("a", &ENV.replace("old", "staging")));
+}
+
+#[test]
+fn list_is_brief_unless_it_is_asked_for_all() {
+    let long = "x".repeat(70);
+    let fields: String = (0..300).map(|at| format!("k{at}: old # kpt-set: ${{v}}\n")).collect();
+    let sandbox = package(&fields, &format!("data:\n  v: new\n  idle: {long}\n"));
+    let run = sandbox.run("setters list").ok();
+    assert_eq!(
+        run.stderr,
+        "s.yaml:7:3: warning: no marker uses the setter `idle`\n\
+         a.yaml:5:1: warning: this field has drifted from its setter, which gives `new`\n  \
+         help: 300 fields have drifted, which --verbose shows\n"
+    );
+    assert_eq!(run.stdout.lines().nth(1), Some(&*format!("idle  {}…  str   0", &long[..59])));
+    let run = sandbox.run("setters list -v").ok().says(&["a.yaml:204:1: warning"]);
+    assert!(run.stdout.contains(&long));
+}
+
+#[test]
+fn ci_reports_give_paths_from_the_repositorys_root() {
+    let sandbox = Sandbox::new(&[
+        (".git/HEAD", ""),
+        ("apps/p/Kptfile", &kptfile(&["image: apply-setters, configMap: {v: new}"])),
+        ("apps/p/a.yaml", &resource("a", "data:\n  k:   1 # kpt-set: ${v}\n")),
+        ("apps/q/.git", "gitdir: elsewhere\n"),
+        ("apps/q/b.yaml", "k:   1\n"),
+    ]);
+    let report = |folder: &str, arguments: &str| {
+        let mut command = sandbox.command(PROGRAM);
+        finish(command.current_dir(sandbox.path(folder)).args(arguments.split(' ')), b"k:  1\n")
+            .stdout
+    };
+    let absolute = sandbox.path("apps/p").display().to_string();
+    for command in ["fmt --check P", "render --check P", "set --check P v=2", "validate P"] {
+        for (folder, path) in [("apps", "p"), ("apps/p", "."), ("apps/q", "../p"), (".", &absolute)]
+        {
+            let command = command.replace('P', path);
+            let github = report(folder, &format!("{command} --output-format github"));
+            assert!(github.contains("::error file=apps/p/a.yaml,"), "{command}: {github}");
+            let gitlab = report(folder, &format!("{command} --output-format gitlab"));
+            assert!(gitlab.contains(r#""path": "apps/p/a.yaml""#), "{command}");
+        }
+    }
+    assert!(
+        report("apps", "fmt --check q/b.yaml --output-format github").contains("=apps/q/b.yaml,")
+    );
+    assert!(report("apps", "fmt --check - --output-format github").contains("file=<stdin>,"));
+    assert!(report("apps", "fmt --check p --output-format json").contains(r#""p/a.yaml""#));
 }

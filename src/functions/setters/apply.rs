@@ -1,23 +1,31 @@
 //! apply-setters.
 
+use std::cell::LazyCell;
+use std::sync::LazyLock;
+
 use foldhash::{HashMap, HashSet};
 
-use super::assign::{set_list, set_scalar};
+use super::assign::{has_text, scalar_in_place_of, set_list};
 use super::config::{list_names_in, values_in};
+use super::list_text::parse_list;
 use super::old_values::OldValues;
-use super::{Next, Pattern, has_markers, marked_fields, marker, parse_list, walk_values};
+use super::{
+    Next, Pattern, has_markers, marked_fields, marker, overrides, takes_list, walk_values,
+};
 use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::edit::Editor;
 use crate::functions::{Call, Release};
 use crate::krm::{Locator, Resource, edit_each, types_of};
-use crate::kube::DocumentTypes;
 use crate::kube::secrets;
-use crate::syntax::{Kind, Node};
+use crate::syntax::Node;
 use crate::text::Allowance;
 use crate::value::{Reading, Value, json_string};
 
 /// Setters' names and values. A list is given as its YAML.
 pub type Values = HashMap<String, String>;
+
+/// How deep the value of one list setter may take in those of others.
+const MOST_NESTED_LISTS: usize = 16;
 
 pub(in crate::functions) fn run(
     resources: &mut [Resource],
@@ -43,6 +51,8 @@ pub(in crate::functions) fn run(
         }
         _ => call.report_all(vec![results], "no matches for input setter(s)"),
     }
+    let warnings = overrides::warnings(resources, &values, call);
+    call.log.results.extend(warnings);
     Ok(())
 }
 
@@ -53,8 +63,7 @@ fn refuse_lists_in_text(resources: &[Resource], lists: &HashSet<String>) -> Resu
     }
     for resource in resources {
         for (node, pattern) in marked_fields(resource.root()) {
-            let is_empty_list = node.kind() == Kind::Empty && pattern.sole_name().is_some();
-            if node.kind().is_seq() || is_empty_list {
+            if takes_list(node, &pattern) {
                 continue;
             }
             if let Some(name) = pattern.names.iter().find(|name| lists.contains(**name)) {
@@ -75,16 +84,23 @@ pub fn apply(
     old_values: &OldValues,
 ) -> Result<Vec<Report>> {
     let allowance = Allowance::default();
-    let types = types_of(resources);
+    // Most values are strings in any field, and then no CRD or table of types need be read.
+    let unedited = resources.to_vec();
+    let types = LazyLock::new(|| types_of(&unedited));
     let results = edit_each(resources, |resource, editor, root| {
-        let types = types.of_document(root);
+        let types = LazyCell::new(|| types.of_document(root));
+        let fitted = |node: Node<'_>, value: Value| {
+            if value.is_string() { value } else { types.fitted(node, value) }
+        };
         let applier =
-            Applier { types, values, old_values, allowance: &allowance, sets_lists: true };
+            Applier { fitted: &fitted, values, old_values, allowance: &allowance, within: &[] };
         let mut locator = Locator::new(resource);
         let mut results = Vec::new();
-        applier.apply(editor, root, &mut |node, text| {
+        applier.apply(editor, root, &mut |node, text, is_change| {
             let message = format!("set field value to {}", secrets::quoted(node, text));
-            results.push(locator.info(node, message).with_severity(Severity::Unstated));
+            let mut result = locator.info(node, message).with_severity(Severity::Unstated);
+            result.is_no_change = !is_change;
+            results.push(result);
         })?;
         Ok(results)
     });
@@ -95,21 +111,22 @@ pub fn apply(
 
 #[derive(Clone, Copy)]
 struct Applier<'a> {
-    types: DocumentTypes<'a>,
+    /// Gives a value the quotes that the type of a field calls for.
+    fitted: &'a dyn Fn(Node<'_>, Value) -> Value,
     values: &'a Values,
     old_values: &'a OldValues,
     allowance: &'a Allowance,
-    /// False inside a list setter's own value, which could otherwise name itself.
-    sets_lists: bool,
+    /// The list setters whose own values are being walked. One that names itself is not set again.
+    within: &'a [&'a str],
 }
 
 impl Applier<'_> {
-    /// Calls `on_set` with each field that is set, and its new text.
+    /// Calls `on_set` with each field that is set, its new text, and whether that is a change.
     fn apply<'t>(
         &self,
         editor: &mut Editor<'t>,
         root: Node<'t>,
-        on_set: &mut dyn FnMut(Node<'t>, &str),
+        on_set: &mut dyn FnMut(Node<'t>, &str, bool),
     ) -> Result<()> {
         if !has_markers(root) {
             return Ok(());
@@ -120,21 +137,27 @@ impl Applier<'_> {
                 return Ok(Next::Inside);
             }
             self.allowance.spend(self.longest_text(&pattern))?;
-            let whole_value = pattern.sole_name().and_then(|name| self.values.get(name));
-            let becomes_list = node.kind() == Kind::Empty
-                && whole_value.is_some_and(|value| parse_list(value).is_some());
-            if !node.kind().is_seq() && !becomes_list {
+            let whole = pattern.sole_name().and_then(|name| Some((name, self.values.get(name)?)));
+            let is_list = node.kind().is_seq()
+                || takes_list(node, &pattern)
+                    && whole.is_some_and(|(_, value)| parse_list(value).is_some());
+            if !is_list {
                 let text = self.old_values.new_text(node, &pattern, self.values)?;
-                set_scalar(editor, node, &text, self.types);
-                on_set(node, &text);
-            } else if self.sets_lists {
-                let Some(value) = whole_value else {
-                    let pattern = json_string(pattern.source);
-                    let message = format!("invalid setter pattern for array node: {pattern}");
-                    return Err(node.error(message));
-                };
-                set_list(editor, node, self.types.fitted(node, self.list(node, value)?))?;
-                on_set(node, value);
+                let is_change = !has_text(node, &text);
+                if is_change {
+                    editor.replace(node, (self.fitted)(node, scalar_in_place_of(node, &text)));
+                }
+                on_set(node, &text, is_change);
+                return Ok(Next::Past);
+            }
+            let Some((name, value)) = whole else {
+                let pattern = json_string(pattern.source);
+                let message = format!("invalid setter pattern for array node: {pattern}");
+                return Err(node.error(message));
+            };
+            if !self.within.contains(&name) {
+                let list = (self.fitted)(node, self.list(node, name, value)?);
+                on_set(node, value, set_list(editor, node, list)?);
             }
             Ok(Next::Past)
         })
@@ -150,7 +173,11 @@ impl Applier<'_> {
     }
 
     /// The items that a setter's `value` gives the list `node`, with the markers among them applied.
-    fn list(&self, node: Node<'_>, value: &str) -> Result<Value> {
+    fn list(&self, node: Node<'_>, name: &str, value: &str) -> Result<Value> {
+        if self.within.len() == MOST_NESTED_LISTS {
+            let message = format!("list setters are nested more than {MOST_NESTED_LISTS} deep");
+            return Err(node.error(message));
+        }
         if value.is_empty() {
             return Ok(Value::seq([]));
         }
@@ -165,9 +192,10 @@ impl Applier<'_> {
 
         let tree = parse_list(value).ok_or_else(not_a_list)?;
         let mut editor = Editor::new(&tree);
-        let inner = Applier { types: DocumentTypes::default(), sets_lists: false, ..*self };
+        let within = [self.within, &[name]].concat();
+        let inner = Applier { fitted: &|_, value| value, within: &within, ..*self };
         let list = tree.root().ok_or_else(not_a_list)?;
-        inner.apply(&mut editor, list, &mut |_, _| ()).map_err(at_field)?;
+        inner.apply(&mut editor, list, &mut |_, _, _| ()).map_err(at_field)?;
         let edited = editor.apply().map_err(at_field)?;
         let list = edited.as_ref().unwrap_or(&tree).root().ok_or_else(not_a_list)?;
         Value::with_comments(list, Reading::Kubernetes).map_err(at_field)

@@ -23,9 +23,14 @@ pub fn set_scalar<'t>(
     text: &str,
     types: DocumentTypes<'_>,
 ) {
-    if node.kind() == Kind::Empty || node.scalar().is_none_or(|old| old != text) {
+    if !has_text(node, text) {
         editor.replace(node, types.fitted(node, scalar_in_place_of(node, text)));
     }
+}
+
+/// Whether [`set_scalar`] would leave `node` alone.
+pub(super) fn has_text(node: Node<'_>, text: &str) -> bool {
+    node.kind() != Kind::Empty && node.scalar().is_some_and(|old| old == text)
 }
 
 /// The value that [`set_scalar`] writes.
@@ -45,7 +50,7 @@ pub fn scalar_in_place_of(old: Node<'_>, text: &str) -> Value {
 }
 
 /// Gives a list new items. A flow list becomes a block one, as in kpt, unless it has comments that
-/// only it can hold.
+/// only it can hold. Says whether that is a change.
 ///
 /// ```yaml
 /// # Before                           # After setting zones to [west, east]
@@ -56,10 +61,10 @@ pub fn scalar_in_place_of(old: Node<'_>, text: &str) -> Value {
 /// - east # the cheapest              - west
 /// - north                            - east # the cheapest
 /// ```
-pub(super) fn set_list<'t>(editor: &mut Editor<'t>, node: Node<'t>, wanted: Value) -> Result<()> {
+pub(super) fn set_list<'t>(editor: &mut Editor<'t>, node: Node<'t>, wanted: Value) -> Result<bool> {
     let old = Value::of(node, Reading::Kubernetes)?;
     if old == wanted {
-        return Ok(());
+        return Ok(false);
     }
     let has_comments = node.kind().is_seq() && node.tree().comments_in(node.span()).len() > 0;
     let has_anchors =
@@ -69,7 +74,7 @@ pub(super) fn set_list<'t>(editor: &mut Editor<'t>, node: Node<'t>, wanted: Valu
     } else {
         editor.replace_with_block(node, wanted);
     }
-    Ok(())
+    Ok(true)
 }
 
 /// Makes `list`, whose data is `old`, hold `wanted`. Items that stay keep their text and comments.

@@ -3,9 +3,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::assign::set_items;
-use super::list_data;
+use super::list_text::{in_layout_of, list_data, quoted_like};
 use crate::diagnostic::{Code, Result};
-use crate::edit::{Layout, to_yaml};
+use crate::edit::{Editor, Layout, Slot, to_yaml};
 use crate::krm::{Resource, join_path, parent_path};
 use crate::syntax::{Kind, Node};
 use crate::value::{Field, Path, Reading, Step, Style, Type, Value};
@@ -19,6 +19,15 @@ pub struct SetterConfig {
     pub holder: Option<usize>,
     /// Which mutator has the values in its `configMap`, if they are not a file's `data`.
     inline_step: Option<usize>,
+}
+
+/// A value that a config is to get.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+    /// Whether some field takes the text itself, so that a list must stay as it is spelt.
+    pub is_text: bool,
 }
 
 /// The names and values in a config's `data`. A list is given as its YAML, which is how kpt wants it
@@ -120,45 +129,91 @@ impl SetterConfig {
         resources[self.kptfile].location.full_path() == "Kptfile"
     }
 
-    /// Gives a setter a value, in the form that its old one has.
+    /// As [`SetterConfig::set_all`], for one setter whose value is text.
+    pub fn set(&self, resources: &mut [Resource], name: &str, text: &str) -> Result<()> {
+        self.set_all(resources, &[Setting { name, text, is_text: true }])
+    }
+
+    /// Gives setters, whose names must differ, values in the form that their old ones have.
     ///
     /// ```yaml
-    /// # Before           # After replicas=4 tag=2 zones=[b]
+    /// # Before           # After replicas=4 tag=2 zones=[b] ports=[443]
     /// replicas: 3        replicas: 4
     /// tag: v1            tag: "2"
     /// zones:             zones:
     ///   - a                - b
+    /// ports: |           ports: |
+    ///   - 80               - 443
     /// ```
-    pub fn set(&self, resources: &mut [Resource], name: &str, text: &str) -> Result<()> {
+    pub fn set_all(&self, resources: &mut [Resource], settings: &[Setting<'_>]) -> Result<()> {
         let Some(holder) = self.holder else { return Ok(()) };
         let (edited, ()) = resources[holder].edit(|editor, root| {
             let Some((parent, key)) = self.parent_and_key(root) else { return Ok(()) };
-            let Some(old) = parent.value.at(&[key, name]) else {
-                return editor.set_field(&parent, &[key, name], Value::string(text));
-            };
-            if old.text().is_some_and(|old| old == text) {
-                return Ok(());
+            let data = parent.value.get(key);
+            let old_values = data.map(|data| data.fields(Reading::Core)).unwrap_or_default();
+            let shares_data = root.tree().shares_data();
+            let mut added = Vec::new();
+            for setting in settings {
+                let Some(&old) = old_values.get(setting.name) else {
+                    added.push((setting.name, Value::string(setting.text)));
+                    continue;
+                };
+                if old.text().is_some_and(|old| old == setting.text) {
+                    continue;
+                }
+                let value = value_in_form_of(old, setting);
+                if old.is_seq() && value.is_seq() && !shares_data {
+                    set_items(editor, old, &Value::of(old, Reading::Kubernetes)?, &value);
+                } else {
+                    let path = parent.path.clone().with_keys(&[key, setting.name]);
+                    editor.set_field(&Field { path, ..Field::root(old) }, &[], value)?;
+                }
             }
-            let value = value_in_form_of(old, text);
-            if old.is_seq() && value.is_seq() && !root.tree().shares_data() {
-                set_items(editor, old, &Value::of(old, Reading::Kubernetes)?, &value);
-                return Ok(());
-            }
-            editor.set_field(&parent, &[key, name], value)
+            add_values(editor, &parent, key, added)
         })?;
         resources[holder] = edited;
         Ok(())
     }
 }
 
-fn value_in_form_of(old: Node<'_>, text: &str) -> Value {
+/// Adds entries to the map at `key` of `parent`, which need not exist.
+fn add_values<'t>(
+    editor: &mut Editor<'t>,
+    parent: &Field<Node<'t>>,
+    key: &str,
+    added: Vec<(&str, Value)>,
+) -> Result<()> {
+    if added.is_empty() {
+        return Ok(());
+    }
+    match parent.value.get(key).filter(|data| !data.is_null()) {
+        None => editor.set_field(parent, &[key], Value::map(added))?,
+        // All at once, since `set_field` searches the map for each.
+        Some(data) if data.is_map() && !data.tree().shares_data() => {
+            let new = |(name, value)| Slot::New(Some(Value::string(name)), value);
+            let slots = data.entries().map(Slot::Keep).chain(added.into_iter().map(new));
+            editor.set_entries(data, slots.collect());
+        }
+        Some(_) => {
+            for (name, value) in added {
+                editor.set_field(parent, &[key, name], value)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn value_in_form_of(old: Node<'_>, &Setting { text, is_text, .. }: &Setting<'_>) -> Value {
     if old.is_seq() {
         if text.is_empty() {
             return Value::seq([]);
         }
         if let Some(list) = list_data(text) {
-            return list;
+            return quoted_like(old, list);
         }
+    }
+    if !is_text && let Some(list) = old.text().and_then(|old| in_layout_of(&old, text)) {
+        return Value::string(list);
     }
     let new_type = Reading::Core.of_plain(text).value_type();
     let stays_bare = !matches!(new_type, Type::Str | Type::Null)

@@ -37,6 +37,7 @@ impl FromStr for ImagePolicy {
 
 /// Sets every field that one of `policies` marks. Returns the names of all policies that are used.
 pub fn apply(resources: &mut [Resource], policies: &[ImagePolicy]) -> Result<BTreeSet<String>> {
+    let by_name: HashMap<&str, &ImagePolicy> = policies.iter().map(|it| (&*it.name, it)).collect();
     let used = edit_each(resources, |_, editor, root| {
         let mut used = Vec::new();
         if !root.tree().comment_texts().any(|comment| comment.contains("\"$")) {
@@ -47,7 +48,7 @@ pub fn apply(resources: &mut [Resource], policies: &[ImagePolicy]) -> Result<BTr
             let mut parts = target.splitn(3, ':');
             let namespace = parts.next().unwrap_or_default();
             let name = format!("{namespace}:{}", parts.next().unwrap_or_default());
-            if let Some(policy) = policies.iter().rfind(|policy| policy.name == name) {
+            if let Some(policy) = by_name.get(&*name) {
                 policy.set(editor, node, parts.next())?;
             }
             used.push(name);

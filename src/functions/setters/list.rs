@@ -4,7 +4,6 @@ use super::survey::{Setter, survey};
 use crate::diagnostic::Result;
 use crate::functions::{Call, Release};
 use crate::krm::{Envelope, Resource};
-use crate::kube::secrets::HIDDEN;
 
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
     // Upstream reads only the root's Kptfile, and only the fields that fit their pattern.
@@ -19,8 +18,8 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
     if setters.is_empty() {
         call.warn("no setters found");
     }
-    for (name, Setter { value, type_name, fitting_uses, is_in_secret, .. }) in setters {
-        let value = if is_in_secret { HIDDEN } else { &value };
+    for (name, setter @ Setter { type_name, fitting_uses, .. }) in &setters {
+        let value = setter.shown_value();
         call.info(format!(
             "Name: {name}, Value: {value}, Type: {type_name}, Count: {fitting_uses}"
         ));

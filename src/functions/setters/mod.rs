@@ -6,14 +6,16 @@ pub mod config;
 pub mod create;
 pub mod flux;
 pub(super) mod list;
+mod list_text;
 pub mod old_values;
+mod overrides;
 mod pattern;
 mod sought;
 pub mod survey;
 
 use crate::diagnostic::Result;
-use crate::syntax::{self, Node, Tree};
-use crate::value::{Reading, Value};
+use crate::syntax::{Kind, Node};
+pub use list_text::is_same_value;
 use pattern::Pattern;
 
 const MARKER: &str = "# kpt-set: ";
@@ -66,16 +68,7 @@ fn has_markers(root: Node<'_>) -> bool {
     root.tree().comment_texts().any(|comment| comment.starts_with(MARKER))
 }
 
-/// A setter's value as YAML, if it is a list.
-fn parse_list(value: &str) -> Option<Tree<'static>> {
-    if !value.trim_start().starts_with(['[', '-', '#']) {
-        return None;
-    }
-    let tree = syntax::parse(value.replace("\r\n", "\n")).ok()?;
-    if tree.documents().len() == 1 && tree.root()?.is_seq() { Some(tree) } else { None }
-}
-
-/// As [`parse_list`], for the data alone.
-fn list_data(value: &str) -> Option<Value> {
-    Value::of(parse_list(value)?.root()?, Reading::Kubernetes).ok()
+/// Whether a marked field would hold a list as a list, and not as the text that spells it.
+fn takes_list(node: Node<'_>, pattern: &Pattern<'_>) -> bool {
+    node.kind().is_seq() || node.kind() == Kind::Empty && pattern.sole_name().is_some()
 }

@@ -1,6 +1,7 @@
 //! The values that create-setters looks for, and the pattern that each field gets for them.
 
-use super::{marker, parse_list};
+use super::list_text::parse_list;
+use super::marker;
 use crate::diagnostic::{Report, Result};
 use crate::syntax::{self, Node};
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::config::SetterConfig;
-use super::{MARKER, Pattern, list_data, marked_fields};
+use super::list_text::list_data;
+use super::{MARKER, Pattern, marked_fields, takes_list};
 use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::edit::to_flow_yaml;
 use crate::krm::{Locator, Resource};
@@ -26,14 +27,40 @@ pub struct Setter {
     pub uses: Vec<(String, usize)>,
     /// How many of those fit their pattern.
     pub(super) fitting_uses: usize,
-    /// Whether any of them is a Secret's value.
-    pub(super) is_in_secret: bool,
+    /// Whether any of them takes the value as text, and not as a list.
+    pub is_in_text: bool,
+    /// Whether any of them is a Secret's value, or a Secret is the config.
+    is_in_secret: bool,
+}
+
+impl Setter {
+    /// The value, as it may stand in a log.
+    pub fn shown_value(&self) -> &str {
+        if self.is_in_secret { secrets::HIDDEN } else { &self.value }
+    }
+}
+
+/// What a warning is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Concern {
+    MisspeltMarker,
+    UnsetName,
+    UnusedSetter,
+    Drift,
+}
+
+/// All the warnings of one concern, even those that there was no room for.
+#[derive(Debug)]
+pub struct Tally {
+    pub first: Report,
+    pub count: usize,
 }
 
 #[derive(Debug, Default)]
 pub struct Survey {
     pub setters: BTreeMap<String, Setter>,
     pub warnings: Vec<Report>,
+    pub tallies: BTreeMap<Concern, Tally>,
 }
 
 /// One config's values, and the folder of the package that they apply to.
@@ -65,7 +92,7 @@ pub fn survey(resources: &[Resource]) -> Result<Survey> {
         survey.warn_of_misspelt_markers(resource);
         survey.add_fields(resource, &by_folder);
     }
-    survey.warn_of_unused_setters(resources, &configs);
+    survey.check_configs(resources, &configs);
     Ok(survey)
 }
 
@@ -91,14 +118,14 @@ impl Survey {
         let mut locator = Locator::new(resource);
         for (node, pattern) in marked_fields(resource.root()) {
             let field = MarkedField { node, pattern, configs: &configs };
-            let mut concern = field.drift();
+            let mut concern = field.drift().map(|message| (Concern::Drift, message));
             // A name that no config has is reported once, at its first use.
             if concern.is_none() && !by_folder.is_empty() {
                 let new = field.pattern.names.iter().find(|it| !self.setters.contains_key(**it));
-                concern = new.map(|name| format!("no config sets `{name}`"));
+                concern = new.map(|name| (Concern::UnsetName, format!("no config sets `{name}`")));
             }
-            if let Some(message) = concern {
-                self.warn(resource, || node.key().unwrap_or(node).error(message));
+            if let Some((concern, message)) = concern {
+                self.warn(concern, resource, || node.key().unwrap_or(node).error(message));
             }
             let place = locator.place(Report::info(""), node);
             let file = place.file.as_deref().unwrap_or(&path);
@@ -129,6 +156,7 @@ impl Survey {
             if captures.is_some() {
                 setter.fitting_uses += 1;
             }
+            setter.is_in_text |= !takes_list(*node, pattern);
             setter.is_in_secret |= secrets::is_secret_value(*node);
         }
     }
@@ -142,7 +170,7 @@ impl Survey {
                 && !comment.starts_with(MARKER);
             let before = &source[text::line_start(source, span.start)..span.start];
             if is_misspelt && !text::is_blank(before) {
-                self.warn(resource, || {
+                self.warn(Concern::MisspeltMarker, resource, || {
                     Report::warning("this is no marker, so it does nothing")
                         .help(format!("it must start with exactly `{MARKER}`"))
                         .at(source, span.start)
@@ -151,25 +179,39 @@ impl Survey {
         }
     }
 
-    fn warn_of_unused_setters(&mut self, resources: &[Resource], configs: &[SetterConfig]) {
+    /// Warns of the setters that no marker uses, and notes those that a Secret configures.
+    fn check_configs(&mut self, resources: &[Resource], configs: &[SetterConfig]) {
         for config in configs {
             let (Some(holder), Some(data)) = (config.holder, config.data(resources)) else {
                 continue;
             };
+            let is_secret = secrets::is_secret_value(data);
             for (name, value) in data.fields(Reading::Core) {
-                if self.setters.get(&*name).is_some_and(|setter| setter.uses.is_empty()) {
+                let Some(setter) = self.setters.get_mut(&*name) else { continue };
+                setter.is_in_secret |= is_secret;
+                if setter.uses.is_empty() {
                     let message = format!("no marker uses the setter `{name}`");
-                    self.warn(&resources[holder], || value.key().unwrap_or(value).error(message));
+                    let report = || value.key().unwrap_or(value).error(message);
+                    self.warn(Concern::UnusedSetter, &resources[holder], report);
                 }
             }
         }
     }
 
-    /// The report is made only if there is room for it, since finding its line takes time.
-    fn warn(&mut self, resource: &Resource, report: impl FnOnce() -> Report) {
-        if self.warnings.len() < MOST_WARNINGS {
-            let warning = report().coded(Code::Setter).with_severity(Severity::Warning);
-            self.warnings.push(resource.locate(warning));
+    /// The report is made only if it will be kept, since finding its line takes time.
+    fn warn(&mut self, concern: Concern, resource: &Resource, report: impl FnOnce() -> Report) {
+        let has_room = self.warnings.len() < MOST_WARNINGS;
+        if let Some(tally) = self.tallies.get_mut(&concern) {
+            tally.count += 1;
+            if !has_room {
+                return;
+            }
+        }
+        let warning =
+            resource.locate(report().coded(Code::Setter).with_severity(Severity::Warning));
+        self.tallies.entry(concern).or_insert_with(|| Tally { first: warning.clone(), count: 1 });
+        if has_room {
+            self.warnings.push(warning);
         }
     }
 }
