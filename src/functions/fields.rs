@@ -9,7 +9,7 @@ use crate::diagnostic::{Report, Result};
 use crate::edit::Editor;
 use crate::krm::Identity;
 use crate::syntax::{MAX_DEPTH, Node};
-use crate::value::{Field, Path, Spanned, Value, deserialize};
+use crate::value::{Field, Path, Spanned, Step, Value, deserialize};
 
 /// How many paths one field spec may stand for. Each `a|b` in it doubles their number.
 const MOST_ALTERNATIVES: usize = 256;
@@ -24,6 +24,9 @@ pub(super) struct FieldSpec {
     kinds: Cow<'static, str>,
     path: Cow<'static, str>,
     pub create: bool,
+    /// Whether the field is a map, so that a list in its place is found, and not passed through.
+    #[serde(skip)]
+    is_map: bool,
     /// `path`, parsed on first use.
     #[serde(skip)]
     parsed: OnceLock<Vec<Path>>,
@@ -44,6 +47,7 @@ pub(super) const fn field(
         kinds: Cow::Borrowed(kinds),
         path: Cow::Borrowed(path),
         create: false,
+        is_map: false,
         parsed: OnceLock::new(),
     }
 }
@@ -59,7 +63,22 @@ pub(super) const fn created(
     spec
 }
 
+/// Where a pod spec may be. Custom kinds put theirs where the built-in ones do, so any kind counts.
+pub(super) static POD_SPECS: [FieldSpec; 5] = [
+    field("", "", "spec"),
+    field("", "", "spec/template|podTemplate/spec"),
+    field("", "", "spec/jobTemplate/spec/template/spec"),
+    field(CORE, "PodTemplate", "template/spec"),
+    field("keda.sh", "ScaledJob", "spec/jobTargetRef/template/spec"),
+];
+
 impl FieldSpec {
+    /// The same, for a field that is a map.
+    pub const fn map(mut self) -> FieldSpec {
+        self.is_map = true;
+        self
+    }
+
     /// Reads a config's `additional…Fields`, or the older `fieldSpecs`.
     pub fn read_all(config: Node<'_>, key: &str) -> Result<Vec<FieldSpec>> {
         let list = match (config.get(key), config.get("fieldSpecs")) {
@@ -107,11 +126,23 @@ impl FieldSpec {
             && (self.version.is_empty() || self.version == identity.version())
     }
 
-    /// The fields at this spec's path below `start`, whatever the resource's kind.
+    /// The fields at this spec's path below `start`, whatever the resource's kind. An empty path
+    /// is `start` itself.
     pub fn find<'t>(&self, start: &Field<Node<'t>>) -> Vec<Field<Node<'t>>> {
-        let paths = self.parsed.get_or_init(|| Path::parse_field_spec(&self.path));
+        let paths = self.parsed.get_or_init(|| self.parse());
         let fields = paths.iter().flat_map(|path| path.find_below(start, self.create));
         fields.filter(|field| self.create || !field.value.is_null()).collect()
+    }
+
+    fn parse(&self) -> Vec<Path> {
+        if self.path.is_empty() {
+            return vec![Path::default()];
+        }
+        let mut paths = Path::parse_field_spec(&self.path);
+        for path in &mut paths {
+            path.steps.pop_if(|step| self.is_map && *step == Step::ThroughLists);
+        }
+        paths
     }
 }
 

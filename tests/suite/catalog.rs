@@ -5,7 +5,7 @@ use crate::support::sandbox::{Sandbox, kptfile, resource};
 /// `text` holds both sides: a line that starts with `-` is only before, and with `+` only after.
 /// A list's own dashes must therefore be indented.
 #[track_caller]
-fn check(arguments: &str, config: &str, text: &str) {
+pub fn check(arguments: &str, config: &str, text: &str) {
     let side = |other: char| -> String {
         let lines = text.lines().filter(|line| !line.starts_with(other) || *line == "---");
         lines

@@ -2,26 +2,32 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
 use super::config::{is_config_map, place_of, read_section};
-use super::dependency::{DEPENDS_ON, Dependency, DependencyKey};
-use super::name_references::references;
-
-use super::{or_default, reject_duplicates};
+use super::name_references::{Finder, Place, Reach, Targets, rewrite};
+use super::pinned_scopes::Scopes;
+use super::reject_duplicates;
 use crate::diagnostic::Result;
 use crate::functions::fields::{FieldSpec, field, find_all};
 use crate::functions::{Call, Release};
-use crate::krm::{Identity, Resource, edit_each, types_of};
-use crate::kube::{Scope, Types};
+use crate::krm::{Identity, Resource, edit_each};
+use crate::kube::Scope;
 use crate::syntax::Node;
-use crate::value::{Field, Value, deserialize};
+use crate::value::deserialize;
 
 static NAME: FieldSpec = field("", "", "metadata/name");
 
 /// Kinds whose names mean something to Kubernetes or kpt.
 const FIXED_KINDS: [&str; 4] = ["CustomResourceDefinition", "APIService", "Namespace", "Kptfile"];
+
+/// More of those, which upstream's releases rename.
+const MORE_FIXED_KINDS: [(&str, &str); 4] = [
+    ("", "Node"),
+    ("storage.k8s.io", "CSIDriver"),
+    ("storage.k8s.io", "CSINode"),
+    ("templates.gatekeeper.sh", "ConstraintTemplate"),
+];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -75,78 +81,54 @@ impl Config {
         }
     }
 
-    fn renames(&self, identity: &Identity) -> bool {
-        !FIXED_KINDS.contains(&&*identity.kind)
-            && !identity.name.is_empty()
-            && !identity.name.contains(&self.substring)
+    fn renames(&self, identity: &Identity, release: Release) -> bool {
+        let is_fixed = FIXED_KINDS.contains(&&*identity.kind)
+            || release == Release::NEWEST
+                && MORE_FIXED_KINDS.contains(&(identity.group(), &identity.kind));
+        !is_fixed && !identity.name.is_empty() && !identity.name.contains(&self.substring)
     }
 }
 
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
     let config = call.configured(Config::read)?;
     reject_duplicates(resources)?;
-    let renamed: Vec<Identity> = resources
-        .iter()
-        .map(Resource::identity)
-        .filter(|identity| config.renames(identity))
-        .collect();
-    let dependencies: HashSet<DependencyKey> = renamed.iter().map(Dependency::key_of).collect();
-    let mut by_name: HashMap<&str, Vec<&Identity>> = HashMap::default();
-    for identity in &renamed {
-        by_name.entry(&identity.name).or_default().push(identity);
+    let scopes = Scopes::new(resources);
+    let mut renamed = Targets::default();
+    for identity in resources.iter().map(Resource::identity) {
+        if config.renames(&identity, release) {
+            renamed.insert(&identity, scopes.of(&identity));
+        }
     }
-
-    let types = types_of(resources);
+    let reach = if release == Release::NEWEST { Reach::All } else { Reach::Upstream };
+    let finder = Finder::new(resources, reach);
     edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
-        let mut ensure = |field: &_| match Field::text(field) {
-            Some(name) => field.set(editor, &[], &config.ensured(&name)),
-            None => Ok(()),
-        };
-        if config.renames(&identity) {
-            for (_, field) in
-                find_all([&NAME].into_iter().chain(&config.more_fields), &identity, root)
-            {
-                ensure(&field)?;
+        if config.renames(&identity, release) {
+            let specs = [&NAME].into_iter().chain(&config.more_fields);
+            for (_, field) in find_all(specs, &identity, root) {
+                if let Some(name) = field.text() {
+                    field.set(editor, &[], &config.ensured(&name))?;
+                }
             }
         }
         if release < Release(0, 2, 0) {
             return Ok(());
         }
-        for (kinds, field) in references(&identity, root) {
-            let Some(namesakes) = field.text().and_then(|name| by_name.get(&*name)) else {
-                continue;
-            };
-            let is_meant = |target: &&Identity| {
-                kinds.split('|').any(|kind| kind == target.kind)
-                    && can_refer(&identity, field.value, target, &types)
-            };
-            if namesakes.iter().any(is_meant) {
-                ensure(&field)?;
+        let home = match scopes.of(&identity) {
+            Some(Scope::Cluster) => Place::Anywhere,
+            _ => Place::namespace(&identity.namespace),
+        };
+        let mut changes = Vec::new();
+        for reference in finder.references(&identity, root) {
+            if renamed.has(&reference, &home)
+                && let Some(name) = reference.name
+            {
+                let new = config.ensured(&name.text);
+                changes.push((name, new));
             }
         }
-        let text = resource.annotation(DEPENDS_ON);
-        let Some(target) = Dependency::parse(&text) else { return Ok(()) };
-        if !dependencies.contains(&target.key()) {
-            return Ok(());
-        }
-        let renamed = Dependency { name: &config.ensured(target.name), ..target }.to_string();
-        editor.set_at(&["metadata", "annotations", DEPENDS_ON], Value::string(renamed))
+        rewrite(editor, &changes)
     })?;
-    Ok(())
-}
-
-/// Whether the kind and namespace beside a reference, or else its own resource's, fit `target`.
-fn can_refer(referrer: &Identity, reference: Node<'_>, target: &Identity, types: &Types) -> bool {
-    let is_cluster_scoped = |identity: &Identity| types.scope(identity) == Some(Scope::Cluster);
-    let beside = |key: &str| reference.parent().map(|map| map.text_at(&[key])).unwrap_or_default();
-    let fits_namespace = match &*beside("namespace") {
-        _ if is_cluster_scoped(target) => true,
-        "" => {
-            is_cluster_scoped(referrer)
-                || or_default(&referrer.namespace) == or_default(&target.namespace)
-        }
-        namespace => namespace == or_default(&target.namespace),
-    };
-    fits_namespace && (beside("kind").is_empty() || beside("kind") == target.kind)
+    // `a` may have become `x-a` beside another of that name.
+    reject_duplicates(resources)
 }

@@ -1,8 +1,67 @@
-//! The scopes that set-namespace's releases know, which are those of about Kubernetes 1.21. A pinned
-//! tag must make that release's edits, so it cannot use what `kube` knows today.
+//! Which kinds belong to a namespace: as it is known today, and as set-namespace's releases know it.
 
-use crate::krm::Identity;
-use crate::kube::Scope;
+use std::cell::LazyCell;
+
+use foldhash::HashMap;
+
+use crate::krm::{Identity, Resource, types_of};
+use crate::kube::{Scope, Types};
+
+/// Custom kinds that packages often use without holding their CRDs.
+const WELL_KNOWN: [(&str, &str, Scope); 12] = [
+    ("autoscaling.k8s.io", "VerticalPodAutoscaler", Scope::Namespaced),
+    ("cert-manager.io", "Certificate Issuer", Scope::Namespaced),
+    ("cert-manager.io", "ClusterIssuer", Scope::Cluster),
+    ("external-secrets.io", "ClusterExternalSecret ClusterSecretStore", Scope::Cluster),
+    ("gateway.networking.k8s.io", "BackendTLSPolicy Gateway ReferenceGrant", Scope::Namespaced),
+    (
+        "gateway.networking.k8s.io",
+        "GRPCRoute HTTPRoute TCPRoute TLSRoute UDPRoute",
+        Scope::Namespaced,
+    ),
+    ("gateway.networking.k8s.io", "GatewayClass", Scope::Cluster),
+    ("kyverno.io", "ClusterPolicy", Scope::Cluster),
+    ("monitoring.coreos.com", "PodMonitor PrometheusRule ServiceMonitor", Scope::Namespaced),
+    ("snapshot.storage.k8s.io", "VolumeSnapshot", Scope::Namespaced),
+    ("snapshot.storage.k8s.io", "VolumeSnapshotClass VolumeSnapshotContent", Scope::Cluster),
+    ("templates.gatekeeper.sh", "ConstraintTemplate", Scope::Cluster),
+];
+
+/// Today's scopes of the kinds among some resources.
+pub(super) struct Scopes(HashMap<(String, String), Option<Scope>>);
+
+impl Scopes {
+    /// Reads Kubernetes' types and the CRDs only for a kind that the short tables here lack.
+    pub fn new(resources: &[Resource]) -> Scopes {
+        let types: LazyCell<Types, _> = LazyCell::new(|| types_of(resources));
+        let mut scopes = HashMap::default();
+        for identity in resources.iter().filter(|it| !it.is_kptfile()).map(Resource::identity) {
+            scopes.entry(Scopes::key(&identity)).or_insert_with(|| {
+                pinned(&identity)
+                    .or_else(|| types.scope(&identity))
+                    .or_else(|| well_known(&identity))
+            });
+        }
+        Scopes(scopes)
+    }
+
+    pub fn of(&self, identity: &Identity) -> Option<Scope> {
+        *self.0.get(&Scopes::key(identity))?
+    }
+
+    fn key(identity: &Identity) -> (String, String) {
+        (identity.api_version.clone(), identity.kind.clone())
+    }
+}
+
+fn well_known(identity: &Identity) -> Option<Scope> {
+    let mut of_group = WELL_KNOWN.iter().filter(|(group, ..)| *group == identity.group());
+    of_group.find(|(_, kinds, _)| has(kinds, &identity.kind)).map(|(.., scope)| *scope)
+}
+
+fn has(words: &str, word: &str) -> bool {
+    words.split(' ').any(|listed| listed == word)
+}
 
 /// Groups, their versions and their kinds.
 type Table = [(&'static str, &'static str, &'static str)];
@@ -46,7 +105,6 @@ const NAMESPACED: &Table = &[
 ];
 
 fn is_in(table: &Table, identity: &Identity) -> bool {
-    let has = |words: &str, word: &str| words.split(' ').any(|listed| listed == word);
     table.iter().any(|(group, versions, kinds)| {
         *group == identity.group()
             && has(versions, identity.version())
@@ -54,7 +112,8 @@ fn is_in(table: &Table, identity: &Identity) -> bool {
     })
 }
 
-pub(super) fn scope(identity: &Identity) -> Option<Scope> {
+/// What set-namespace's releases know, which is about Kubernetes 1.21.
+pub(super) fn pinned(identity: &Identity) -> Option<Scope> {
     if is_in(CLUSTER_SCOPED, identity) {
         Some(Scope::Cluster)
     } else if is_in(NAMESPACED, identity) {

@@ -8,18 +8,21 @@ use crate::functions::{Call, Release};
 use crate::krm::{Locator, Resource, edit_each};
 use crate::value::{Value, to_json};
 
-static FIELDS: [FieldSpec; 6] = [
-    created("", "", "metadata/annotations"),
-    created(
-        "",
-        "Deployment|ReplicaSet|DaemonSet|StatefulSet",
-        "spec/template/metadata/annotations",
-    ),
-    created(CORE, "ReplicationController", "spec/template/metadata/annotations"),
-    created("batch", "Job", "spec/template/metadata/annotations"),
-    created("batch", "CronJob", "spec/jobTemplate/metadata/annotations"),
-    created("batch", "CronJob", "spec/jobTemplate/spec/template/metadata/annotations"),
+const APPS: &str = "Deployment|ReplicaSet|DaemonSet|StatefulSet";
+
+static OWN: FieldSpec = created("", "", "metadata/annotations").map();
+
+/// A template that is missing is made, but only in a `spec` that is there.
+static TEMPLATES: [FieldSpec; 5] = [
+    created("apps", APPS, "spec!/template/metadata/annotations").map(),
+    created(CORE, "ReplicationController", "spec!/template/metadata/annotations").map(),
+    created("batch", "Job", "spec!/template/metadata/annotations").map(),
+    created("batch", "CronJob", "spec!/jobTemplate/metadata/annotations").map(),
+    created("batch", "CronJob", "spec!/jobTemplate/spec/template/metadata/annotations").map(),
 ];
+
+/// A kind of another group may share no more than its name with these.
+static NAMESAKES: FieldSpec = created("", APPS, "spec/template!/metadata/annotations").map();
 
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
     let config = call.configured(|node| {
@@ -42,7 +45,10 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
     let message = format!("set annotations: {}", to_json(&annotations, None));
     let results = edit_each(resources, |resource, editor, root| {
         let mut results = Vec::new();
-        for (_, field) in find_all(FIELDS.iter().chain(&more_fields), &resource.identity(), root) {
+        let identity = resource.identity();
+        let namesakes = (identity.group() != "apps").then_some(&NAMESAKES);
+        let specs = [&OWN].into_iter().chain(&TEMPLATES).chain(namesakes).chain(&more_fields);
+        for (_, field) in find_all(specs, &identity, root) {
             for (key, text) in &pairs {
                 field.set(editor, &[key], text)?;
             }

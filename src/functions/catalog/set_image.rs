@@ -1,27 +1,28 @@
 //! set-image.
 
+use foldhash::HashSet;
 use serde::Deserialize;
 
 use super::config::is_config_map;
 use crate::diagnostic::Result;
-use crate::functions::fields::{FieldSpec, field, find_all};
+use crate::functions::fields::{FieldSpec, POD_SPECS, field, find_all, find_all_below};
 use crate::functions::{Call, Image, Release};
 use crate::krm::{Locator, Resource, edit_each};
 use crate::kube::secrets;
 use crate::syntax::Node;
 use crate::value::{Reading, deserialize};
 
-static FIELDS: [FieldSpec; 2] = [
+/// All that the releases before the newest reach.
+static UPSTREAM_FIELDS: [FieldSpec; 2] = [
     field("", "", "spec/containers|initContainers/image"),
     field("", "", "spec/template/spec/containers|initContainers/image"),
 ];
 
-/// No release before the newest reaches these.
-static CRON_JOBS: FieldSpec = field(
-    "batch",
-    "CronJob",
-    "spec/jobTemplate/spec/template/spec/containers|initContainers/image",
-);
+/// Below a pod spec.
+static IN_PODS: [FieldSpec; 2] = [
+    field("", "", "containers|initContainers|ephemeralContainers/image"),
+    field("", "", "volumes/image/reference"),
+];
 
 /// A new part that is empty leaves the old one as it is.
 #[derive(Default, Deserialize)]
@@ -37,23 +38,26 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
     let change = call.configured(|config| ImageChange::read(config, release))?;
     let more_fields =
         call.configured(|config| FieldSpec::read_all(config, "additionalImageFields"))?;
-    let mut specs: Vec<&FieldSpec> = FIELDS.iter().collect();
-    if release == Release::NEWEST {
-        specs.push(&CRON_JOBS);
-    }
-    specs.extend(&more_fields);
-
     let results = edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
         let mut results = Vec::new();
         if identity.kind == "CustomResourceDefinition" {
             return Ok(results);
         }
-        let mut done = Vec::new();
-        for (_, field) in find_all(specs.iter().copied(), &identity, root) {
+        let mut fields = Vec::new();
+        if release == Release::NEWEST {
+            for (_, pod_spec) in find_all(&POD_SPECS, &identity, root) {
+                fields.extend(find_all_below(&IN_PODS, &identity, &pod_spec));
+            }
+        } else {
+            fields = find_all(&UPSTREAM_FIELDS, &identity, root);
+        }
+        fields.extend(find_all(&more_fields, &identity, root));
+        let mut done = HashSet::default();
+        for (_, field) in fields {
             let Some(old) = field.text() else { continue };
             let Some(new) = change.apply(&old) else { continue };
-            if done.contains(&field.path) {
+            if !done.insert(field.path.to_string()) {
                 continue;
             }
             field.set(editor, &[], &new)?;
@@ -63,7 +67,6 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
                 format!("set image from {old} to {new}")
             };
             results.push(Locator::new(resource).info(field.value, message).in_field(&field.path));
-            done.push(field.path);
         }
         Ok(results)
     })?;
@@ -111,12 +114,10 @@ impl ImageChange {
         if !self.new_name.is_empty() {
             image.name.clone_from(&self.new_name);
         }
-        if !self.digest.is_empty() {
-            image.tag.clear();
-            image.digest.clone_from(&self.digest);
-        } else if !self.new_tag.is_empty() {
+        // An old digest would overrule a new tag, and an old tag would misname a new digest.
+        if !self.new_tag.is_empty() || !self.digest.is_empty() {
             image.tag.clone_from(&self.new_tag);
-            image.digest.clear();
+            image.digest.clone_from(&self.digest);
         }
         Some(image.to_string())
     }

@@ -1,45 +1,63 @@
 //! set-labels.
 
+use foldhash::HashSet;
+
 use super::config::PairsConfig;
 use super::reject_duplicates;
 use crate::diagnostic::Result;
 use crate::functions::fields::{CORE, FieldSpec, created, field, find_all, find_all_below};
 use crate::functions::{Call, Release};
 use crate::krm::{Resource, edit_each};
+use crate::syntax::Node;
+use crate::value::Reading;
 
 const APPS: &str = "Deployment|ReplicaSet|DaemonSet|StatefulSet";
 
-static COMMON: [FieldSpec; 9] = [
-    created("", "", "metadata/labels"),
-    created(CORE, "Service|ReplicationController", "spec/selector"),
-    created("apps", APPS, "spec/selector/matchLabels"),
-    created("apps", "StatefulSet", "spec/volumeClaimTemplates[]/metadata/labels"),
-    field("batch", "Job", "spec/selector/matchLabels"),
-    field("policy", "PodDisruptionBudget", "spec/selector/matchLabels"),
-    field("batch", "CronJob", "spec/jobTemplate/spec/selector/matchLabels"),
-    field("networking.k8s.io", "NetworkPolicy", "spec/podSelector/matchLabels"),
-    field(
-        "networking.k8s.io",
-        "NetworkPolicy",
-        "spec/ingress|egress/from|to/podSelector/matchLabels",
-    ),
+static LABELS: [FieldSpec; 3] = [
+    created("", "", "metadata/labels").map(),
+    created("apps", APPS, "spec/selector/matchLabels").map(),
+    created("apps", "StatefulSet", "spec/volumeClaimTemplates[]/metadata/labels").map(),
 ];
+
+/// These gain every label. To have none means something else, so as a rule none is made.
+static SELECTORS: FieldSpec = field(CORE, "Service|ReplicationController", "spec/selector").map();
+
+/// kpt's own tests expect a Service to gain a selector that it lacks.
+static SERVICE_SELECTOR: FieldSpec = created(CORE, "Service", "spec/selector").map();
+
+/// From v0.2 on, these gain no key that they lack.
+static OPTIONAL_SELECTORS: [FieldSpec; 4] = [
+    field("batch", "Job", "spec/selector/matchLabels").map(),
+    field("policy", "PodDisruptionBudget", "spec/selector/matchLabels").map(),
+    field("batch", "CronJob", "spec/jobTemplate/spec/selector/matchLabels").map(),
+    field("networking.k8s.io", "NetworkPolicy", "spec/podSelector/matchLabels").map(),
+];
+
+/// As those, but they may well be about someone else's pods.
+static PEERS: FieldSpec = field(
+    "networking.k8s.io",
+    "NetworkPolicy",
+    "spec/ingress|egress/from|to/podSelector/matchLabels",
+)
+.map();
+
+static POD_LABELS: FieldSpec = field(CORE, "Pod", "metadata/labels").map();
 
 /// v0.1 makes a template that is missing.
 static TEMPLATES_V0_1: [FieldSpec; 5] = [
-    created("apps", APPS, "spec/template/metadata/labels"),
-    created(CORE, "ReplicationController", "spec/template/metadata/labels"),
-    created("batch", "Job", "spec/template/metadata/labels"),
-    created("batch", "CronJob", "spec/jobTemplate/metadata/labels"),
-    created("batch", "CronJob", "spec/jobTemplate/spec/template/metadata/labels"),
+    created("apps", APPS, "spec/template/metadata/labels").map(),
+    created(CORE, "ReplicationController", "spec/template/metadata/labels").map(),
+    created("batch", "Job", "spec/template/metadata/labels").map(),
+    created("batch", "CronJob", "spec/jobTemplate/metadata/labels").map(),
+    created("batch", "CronJob", "spec/jobTemplate/spec/template/metadata/labels").map(),
 ];
 
 static TEMPLATES: [FieldSpec; 5] = [
-    created("apps", APPS, "spec/template!/metadata/labels"),
-    created(CORE, "ReplicationController", "spec/template!/metadata/labels"),
-    created("batch", "Job", "spec/template!/metadata/labels"),
-    created("batch", "CronJob", "spec/jobTemplate!/metadata/labels"),
-    created("batch", "CronJob", "spec/jobTemplate!/spec/template!/metadata/labels"),
+    created("apps", APPS, "spec/template!/metadata/labels").map(),
+    created(CORE, "ReplicationController", "spec/template!/metadata/labels").map(),
+    created("batch", "Job", "spec/template!/metadata/labels").map(),
+    created("batch", "CronJob", "spec/jobTemplate!/metadata/labels").map(),
+    created("batch", "CronJob", "spec/jobTemplate!/spec/template!/metadata/labels").map(),
 ];
 
 static POD_SPECS_V0_1: [FieldSpec; 1] =
@@ -52,8 +70,8 @@ static POD_SPECS: [FieldSpec; 4] = [
     field("batch", "CronJob", "spec/jobTemplate/spec/template/spec"),
 ];
 
-/// Below a pod spec.
-static POD_SELECTORS: [FieldSpec; 3] = [
+/// The peers below a pod spec.
+static POD_PEERS: [FieldSpec; 3] = [
     field("", "", "topologySpreadConstraints/labelSelector/matchLabels"),
     field(
         "",
@@ -86,7 +104,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         call.warn("no `labels` arguments are given in FunctionConfig");
         return Ok(());
     }
-    let mut specs: Vec<&FieldSpec> = COMMON.iter().collect();
+    let mut specs: Vec<&FieldSpec> = LABELS.iter().collect();
     if is_v0_1 {
         reject_duplicates(resources)?;
         specs.extend(&TEMPLATES_V0_1);
@@ -94,25 +112,38 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
     } else {
         specs.extend(&TEMPLATES);
     }
+    let (own_labels, hand_made) = (labels_of_pods(resources), services_with_endpoints(resources));
     let pod_specs: &[FieldSpec] = if is_v0_1 { &POD_SPECS_V0_1 } else { &POD_SPECS };
     let visits = edit_each(resources, |resource, editor, root| {
         if !is_v0_1 && resource.is_local_config() {
             return Ok(0);
         }
         let identity = resource.identity();
-        let mut fields = find_all(specs.iter().copied(), &identity, root);
-        for (_, pod_spec) in find_all(pod_specs, &identity, root) {
-            fields.extend(find_all_below(&POD_SELECTORS, &identity, &pod_spec));
+        let mut complete = find_all(specs.iter().copied(), &identity, root);
+        let selectors = find_all([&SELECTORS], &identity, root).into_iter();
+        complete.extend(selectors.filter(|(_, it)| !is_empty_map(it.value)));
+        if root.text_at(&["spec", "type"]) != "ExternalName" && !hand_made.contains(&identity.name)
+        {
+            let selectors = find_all([&SERVICE_SELECTOR], &identity, root).into_iter();
+            complete.extend(selectors.filter(|(_, it)| !it.exists() || it.value.is_null()));
         }
-        for (spec, field) in &fields {
-            for (key, text) in &pairs {
-                // From v0.2 on, a selector that is optional gains no key that it lacks.
-                if is_v0_1 || spec.create || field.value.get(key).is_some() {
-                    field.set(editor, &[key], text)?;
-                }
+        let mut optional = find_all(&OPTIONAL_SELECTORS, &identity, root);
+        let mut peers = find_all([&PEERS], &identity, root);
+        for (_, pod_spec) in find_all(pod_specs, &identity, root) {
+            peers.extend(find_all_below(&POD_PEERS, &identity, &pod_spec));
+        }
+        let visits = complete.len() + optional.len() + peers.len();
+        peers.retain(|(_, peer)| labels_in(peer.value).all(|label| own_labels.contains(&label)));
+        optional.append(&mut peers);
+        optional.retain(|(_, selector)| !is_empty_map(selector.value));
+
+        for (key, text) in &pairs {
+            let taking = optional.iter().filter(|(_, it)| is_v0_1 || it.value.get(key).is_some());
+            for (_, field) in complete.iter().chain(taking) {
+                field.set(editor, &[key], text)?;
             }
         }
-        Ok(fields.len())
+        Ok(visits)
     })?;
     if is_v0_1 {
         return Ok(());
@@ -124,4 +155,41 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         call.info(format!("set {count} labels in total"));
     }
     Ok(())
+}
+
+/// The labels that the resources' own pods are known to have.
+fn labels_of_pods(resources: &[Resource]) -> HashSet<(String, String)> {
+    let mut labels = HashSet::default();
+    for resource in resources {
+        let specs = TEMPLATES.iter().chain(&OPTIONAL_SELECTORS).chain([&POD_LABELS, &SELECTORS]);
+        for (_, field) in find_all(specs, &resource.identity(), resource.root()) {
+            if field.exists() {
+                labels.extend(labels_in(field.value));
+            }
+        }
+    }
+    labels
+}
+
+/// The names of the Services whose endpoints are made by hand. A selector would replace those.
+fn services_with_endpoints(resources: &[Resource]) -> HashSet<String> {
+    let service = |resource: &Resource| match &*resource.kind() {
+        "Endpoints" => Some(resource.name().into_owned()),
+        "EndpointSlice" => {
+            let label = ["metadata", "labels", "kubernetes.io/service-name"];
+            Some(resource.root().text_at(&label).into_owned())
+        }
+        _ => None,
+    };
+    resources.iter().filter_map(service).collect()
+}
+
+fn labels_in(map: Node<'_>) -> impl Iterator<Item = (String, String)> {
+    let fields = map.fields(Reading::Kubernetes).into_iter();
+    fields.map(|(key, value)| (key.into_owned(), value.text().unwrap_or_default().into_owned()))
+}
+
+/// Such a selector picks every pod, or for a Service none. A label would change what it means.
+fn is_empty_map(selector: Node<'_>) -> bool {
+    selector.is_map() && labels_in(selector).next().is_none()
 }

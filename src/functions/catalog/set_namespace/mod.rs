@@ -1,22 +1,27 @@
-//! set-namespace. Up to v0.2 it put nearly everything in the namespace. From v0.4 it changes only
-//! what it knows to be namespaced, and passes over local config.
+//! set-namespace. Up to v0.2 it put nearly everything in the namespace. v0.3 replaces one old
+//! namespace. From v0.4 it changes all that it knows to be namespaced, and passes over local config.
+
+mod follow;
 
 use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 use serde::Deserialize;
 
+use self::follow::Moves;
 use super::config::{is_config_map, place_of, read_section};
-use super::dependency::{DEPENDS_ON, Dependency, DependencyKey};
-
-use super::{first_duplicate, or_default, pinned_scopes, reject_duplicates};
+use super::pinned_scopes::{self, Scopes};
+use super::{first_duplicate, or_default, reject_duplicates};
 use crate::diagnostic::{Report, Result};
 use crate::functions::fields::{CORE, FieldSpec, created, field, find_all};
 use crate::functions::{Call, Release};
-use crate::krm::{Identity, Resource, edit_each, types_of};
+use crate::krm::{Identity, Resource, edit_each};
 use crate::kube::Scope;
 use crate::syntax::Node;
-use crate::value::{Field, Step, Value, deserialize, json_string};
+use crate::value::{Field, deserialize, json_string};
+
+const V0_3: Release = Release(0, 3, 0);
+const V0_4: Release = Release(0, 4, 0);
 
 static OWN: FieldSpec = created("", "", "metadata/namespace");
 static OWN_IF_PRESENT: FieldSpec = field("", "", "metadata/namespace");
@@ -25,7 +30,7 @@ static SUBJECT_NAMESPACES: FieldSpec =
     field("", "RoleBinding|ClusterRoleBinding", "subjects/namespace");
 
 static OTHERS_V0_2: [FieldSpec; 3] = [
-    field("", "Namespace", "metadata/name"),
+    field(CORE, "Namespace", "metadata/name"),
     created("apiregistration.k8s.io", "APIService", "spec/service!/namespace"),
     field(
         "apiextensions.k8s.io",
@@ -62,17 +67,19 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
             "FunctionConfig is missing. Expect `ConfigMap` or `SetNamespace`",
         ));
     }
-    let config = call.configured(|config| Config::read(config, release))?;
-    if release < Release(0, 3, 0) {
-        run_v0_2(resources, &config, release)
-    } else {
-        run_v0_4(resources, call, &config, release)
+    let mut config = call.configured(|config| Config::read(config, release))?;
+    if release < V0_3 {
+        return run_v0_2(resources, &config, release);
     }
+    if release < V0_4 && config.matcher.is_empty() {
+        config.matcher = sole_namespace(resources)?;
+    }
+    run_from_v0_3(resources, call, &config, release)
 }
 
 impl Config {
     fn read(root: Node<'_>, release: Release) -> Result<Config> {
-        let is_old = release < Release(0, 3, 0);
+        let is_old = release < V0_3;
         let is_map = is_config_map(root, &["SetNamespace", "SetNamespaceConfig"])?;
         let section = if is_map { place_of(root, "data") } else { root };
         let mut config: Config = deserialize(section)?;
@@ -89,7 +96,7 @@ impl Config {
                 "`namespace` should not be empty"
             }));
         }
-        if release < Release::NEWEST {
+        if (V0_4..Release::NEWEST).contains(&release) {
             config.matcher.clear();
         }
         config.more_fields = FieldSpec::read_all(root, "additionalNamespaceFields")?;
@@ -105,19 +112,23 @@ fn run_v0_2(resources: &mut [Resource], config: &Config, release: Release) -> Re
             accounts.insert(resource.name().into_owned());
         }
     }
+    let scopes = Scopes::new(resources);
     edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
-        let own =
-            if pinned_scopes::scope(&identity) == Some(Scope::Cluster) { None } else { Some(&OWN) };
+        let own = match (pinned_scopes::pinned(&identity), scopes.of(&identity)) {
+            (Some(Scope::Cluster), _) => None,
+            // The release does not know the kind, and would invent a namespace for it.
+            (_, Some(Scope::Cluster)) => Some(&OWN_IF_PRESENT),
+            _ => Some(&OWN),
+        };
         let specs = own.into_iter().chain(&OTHERS_V0_2).chain(&config.more_fields);
         for (_, field) in find_all(specs, &identity, root) {
             field.set(editor, &[], &config.namespace)?;
         }
         for (_, subject) in find_all([&SUBJECTS], &identity, root) {
             let name = subject.value.text_at(&["name"]);
-            if name == "default"
-                || subject.value.text_at(&["kind"]) == "ServiceAccount" && accounts.contains(&*name)
-            {
+            let is_account = matches!(&*subject.value.text_at(&["kind"]), "ServiceAccount" | "");
+            if is_account && (name == "default" || accounts.contains(&*name)) {
                 subject.set(editor, &["namespace"], &config.namespace)?;
             }
         }
@@ -126,20 +137,42 @@ fn run_v0_2(resources: &mut [Resource], config: &Config, release: Release) -> Re
     Ok(())
 }
 
-fn run_v0_4(
+/// What v0.3 replaces unless it is told: the name of the Namespace, or else the resources' namespace.
+fn sole_namespace(resources: &[Resource]) -> Result<String> {
+    let (mut objects, mut stated) = (BTreeSet::new(), BTreeSet::new());
+    for identity in resources.iter().filter(|it| !it.is_local_config()).map(Resource::identity) {
+        if identity.kind == "Namespace" && identity.group().is_empty() {
+            objects.insert(identity.name);
+        } else if !identity.namespace.is_empty() {
+            stated.insert(identity.namespace);
+        }
+    }
+    let candidates = Vec::from_iter(if objects.is_empty() { stated } else { objects });
+    match &candidates[..] {
+        [namespace] => Ok(namespace.clone()),
+        [] => Err(Report::error("could not find any namespace to replace")
+            .help("v0.3 changes only a namespace that is stated; later versions add one")),
+        several => {
+            let message = format!("cannot tell which namespace to replace: {}", several.join(", "));
+            Err(Report::error(message).help("name one as `namespaceMatcher`"))
+        }
+    }
+}
+
+fn run_from_v0_3(
     resources: &mut [Resource],
     call: &mut Call<'_>,
     config: &Config,
     release: Release,
 ) -> Result<()> {
     let had_duplicates = first_duplicate(resources).is_some();
-    let types = types_of(resources);
+    let scopes = Scopes::new(resources);
     let changes = edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
-        let scope = if release == Release::NEWEST {
-            types.scope(&identity)
-        } else {
-            pinned_scopes::scope(&identity)
+        let scope = match release {
+            Release::NEWEST => scopes.of(&identity),
+            _ if release < V0_4 => None,
+            _ => pinned_scopes::pinned(&identity),
         };
         let mut replaced = Vec::new();
         for field in config.fields(resource, &identity, scope, root, release) {
@@ -159,51 +192,15 @@ fn run_v0_4(
         return Err(resource.locate(resource.root().error(message)));
     }
 
-    let old: BTreeSet<&str> =
-        changes.iter().flat_map(|(_, replaced)| replaced).map(String::as_str).collect();
-    let mut moved = HashSet::default();
-    for ((before, _), resource) in changes.iter().zip(&*resources) {
-        if resource.identity().namespace == config.namespace {
-            moved.insert(Dependency::key_of(before));
-        }
-    }
-    let followed = follow_dependencies(resources, &config.namespace, &moved, &old, release)?;
-    let count = changes.iter().map(|(_, replaced)| replaced.len()).sum();
-    for line in summary(&config.namespace, &old, count, followed, release) {
+    let (before, replaced): (Vec<Identity>, Vec<Vec<String>>) = changes.into_iter().unzip();
+    let followed = Moves::new(&before, resources, &scopes, config, release).follow(resources)?;
+    let fields: Vec<&str> =
+        replaced.iter().flatten().chain(&followed.fields).map(String::as_str).collect();
+    let old = fields.iter().copied().collect();
+    for line in summary(&config.namespace, &old, fields.len(), followed.dependencies, release) {
         call.info(line);
     }
     Ok(())
-}
-
-/// Points each `depends-on` that names a `moved` resource at `namespace`. `old` holds the
-/// namespaces that were replaced. Returns how many annotations changed.
-fn follow_dependencies(
-    resources: &mut [Resource],
-    namespace: &str,
-    moved: &HashSet<DependencyKey>,
-    old: &BTreeSet<&str>,
-    release: Release,
-) -> Result<usize> {
-    let has_moved = |target: &Dependency<'_>| {
-        let Some(named) = target.namespace else { return false };
-        let has_left = |from: &&str| {
-            moved.contains(&Dependency { namespace: Some(or_default(from)), ..*target }.key())
-        };
-        // v0.4 follows a resource by name alone, from any namespace that it has replaced.
-        moved.contains(&target.key())
-            || release < Release::NEWEST && old.contains(named) && old.iter().any(has_left)
-    };
-    let changed = edit_each(resources, |resource, editor, _| {
-        let text = resource.annotation(DEPENDS_ON);
-        let Some(target) = Dependency::parse(&text) else { return Ok(false) };
-        if !has_moved(&target) || resource.is_local_config() {
-            return Ok(false);
-        }
-        let new = Dependency { namespace: Some(namespace), ..target }.to_string();
-        editor.set_at(&["metadata", "annotations", DEPENDS_ON], Value::string(new))?;
-        Ok(target.namespace != Some(namespace))
-    })?;
-    Ok(changed.into_iter().filter(|&is_changed| is_changed).count())
 }
 
 /// The results, in each release's own words.
@@ -239,7 +236,7 @@ fn summary(
 }
 
 impl Config {
-    /// The fields that v0.4 and later set in one resource.
+    /// The fields that v0.3 and later set in one resource, whatever they refer to.
     fn fields<'t>(
         &self,
         resource: &Resource,
@@ -262,19 +259,20 @@ impl Config {
         if release < Release::NEWEST || !is_unused_webhook {
             specs.extend(&OTHERS);
         }
-        specs.push(&SUBJECT_NAMESPACES);
+        if release < Release::NEWEST {
+            specs.push(&SUBJECT_NAMESPACES);
+        }
 
         // This is `group|kind|namespace|name`, as the resource was in its upstream package.
         let upstream = resource.annotation("internal.kpt.dev/upstream-identifier");
         let origin = upstream.split('|').nth(if identity.kind == "Namespace" { 3 } else { 2 });
-        // A subject is another resource, so this one's origin says nothing of it.
-        let is_own = |field: &Field<Node<'t>>| {
-            !field.path.steps.iter().any(|step| matches!(step, Step::Index(_)))
-        };
         let matches = |field: &Field<Node<'t>>| {
-            self.matcher.is_empty()
-                || origin == Some(&self.matcher) && is_own(field)
-                || or_default(&field.text().unwrap_or_default()) == self.matcher
+            let old = field.text().unwrap_or_default();
+            match &*self.matcher {
+                "" => true,
+                matcher if release < V0_4 => old == matcher,
+                matcher => origin == Some(matcher) || or_default(&old) == matcher,
+            }
         };
         let fields = find_all(specs, identity, root);
         fields.into_iter().map(|(_, field)| field).filter(matches).collect()
