@@ -67,6 +67,12 @@ pub const BUILT_IN: &[BuiltIn] = &[
         "Mark the fields that hold given values",
     ),
     function(
+        "enable-gcp-services",
+        V0_1_0,
+        Reshape(catalog::enable_gcp_services::run),
+        "Generate a Service for each entry of a ProjectServiceSet",
+    ),
+    function(
         "ensure-name-substring",
         &[Release(0, 1, 1), Release(0, 2, 0)],
         Edit(catalog::ensure_name_substring::run),
@@ -85,6 +91,12 @@ pub const BUILT_IN: &[BuiltIn] = &[
         &[],
         Reshape(catalog::gen_pkg_context::run),
         "Write the package's name to package-context.yaml",
+    ),
+    function(
+        "generate-folders",
+        &[Release(0, 1, 1)],
+        Reshape(catalog::generate_folders::run),
+        "Generate the Folders of a ResourceHierarchy",
     ),
     function(
         "kubeconform",

@@ -1,5 +1,7 @@
 //! Where a resource is to be written. Paths use `/` on every platform.
 
+use crate::diagnostic::Identity;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Location {
     /// The folder of the resource's package, from the root package. Empty for the root itself.
@@ -11,6 +13,13 @@ pub struct Location {
 }
 
 impl Location {
+    /// The file that kpt gives a new resource, below `folder` of `package`.
+    pub fn of_new(identity: &Identity, package: &str, folder: &str) -> Location {
+        let Identity { namespace, kind, name, .. } = identity;
+        let path = join_path(folder, &format!("{namespace}/{}_{name}.yaml", kind.to_lowercase()));
+        Location { package: package.to_owned(), path, index: None }
+    }
+
     /// The file's path from the root package.
     pub fn full_path(&self) -> String {
         join_path(&self.package, &self.path)

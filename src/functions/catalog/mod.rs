@@ -3,9 +3,12 @@
 pub(super) mod apply_replacements;
 mod config;
 mod dependency;
+pub(super) mod enable_gcp_services;
 pub(super) mod ensure_name_substring;
 pub(super) mod format;
 pub(super) mod gen_pkg_context;
+pub(super) mod generate_folders;
+mod generated;
 mod label_selector;
 mod name_references;
 pub(super) mod own;
