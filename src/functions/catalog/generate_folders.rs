@@ -6,7 +6,6 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::config::{place_of, read_section};
-use super::dependency::{DEPENDS_ON, Dependency};
 use super::generated::{inherited_annotations, manifest, regenerated, result_about};
 use crate::diagnostic::{Result, Severity};
 use crate::functions::{Call, Release};
@@ -223,9 +222,8 @@ impl<'t> Hierarchy<'t> {
         } else if let Some(name) = parent {
             spec.set(&["folderRef", "name"], Value::string(name));
             if !self.namespace.is_empty() {
-                let namespace = Some(&*self.namespace);
-                let dependency = Dependency { group: GROUP, namespace, kind: "Folder", name };
-                annotations.set(&[DEPENDS_ON], Value::string(dependency.to_string()));
+                let dependency = format!("{GROUP}/namespaces/{}/Folder/{name}", self.namespace);
+                annotations.set(&["config.kubernetes.io/depends-on"], Value::string(dependency));
             }
         } else {
             let key = if is_below_organization { "organizationRef" } else { "folderRef" };
