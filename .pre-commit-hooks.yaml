@@ -10,8 +10,9 @@
 
 - id: yamlkeep-render
   name: yamlkeep render
-  description: Render the outermost kpt package around each changed file, once
-  entry: yamlkeep render --quiet --outermost
+  description: Render every kpt package
+  entry: yamlkeep render --quiet --all
+  pass_filenames: false
   language: python
   files: (\.ya?ml|\.json|(^|/)(Kptfile|\.krmignore))$
   require_serial: true

@@ -47,6 +47,7 @@ runs:
       run: |
         paths=()
         while IFS= read -r path; do [ -z "$path" ] || paths+=("$path"); done <<< "$PATHS"
+        [ "$COMMAND" != render ] || [[ " $ARGS " == *" --outermost "* || " $ARGS " == *" --all "* ]] || ARGS="--all $ARGS"
         set -f
         # shellcheck disable=SC2086
         "$RUNNER_TEMP/yamlkeep/bin/yamlkeep" "$COMMAND" --check --output-format github $ARGS -- "${paths[@]}"

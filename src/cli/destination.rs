@@ -6,11 +6,13 @@ use super::console;
 use crate::diagnostic::Result;
 use crate::files;
 use crate::krm::{self, Envelope, Resource};
-use crate::pipeline::Package;
+use crate::pipeline::{self, Package};
 
 pub enum Destination {
     List,
     Stream,
+    /// Plain YAML for `kubectl apply`.
+    Cluster,
     Folder(Package),
 }
 
@@ -19,15 +21,26 @@ impl Destination {
         match output.to_str() {
             Some("stdout") => Ok(Destination::List),
             Some("unwrap") => Ok(Destination::Stream),
+            Some("apply") => Ok(Destination::Cluster),
             _ => Package::create(output).map(Destination::Folder),
         }
     }
 
+    /// Delivers the resources of any number of packages. Only a cluster takes more than one's.
+    pub fn deliver_all(&self, packages: &[Vec<Resource>]) -> Result<()> {
+        match (self, packages) {
+            (Destination::Cluster, _) => print_for_cluster(packages.iter().map(Vec::as_slice)),
+            (_, [resources]) => self.deliver(resources, None),
+            _ => Ok(()),
+        }
+    }
+
     pub fn deliver(&self, resources: &[Resource], config: Option<&Resource>) -> Result<()> {
-        for warning in resources.iter().filter_map(Resource::open_end_warning) {
-            console::report(&warning);
+        if !matches!(self, Destination::Cluster) {
+            warn_of_open_ends(resources);
         }
         match self {
+            Destination::Cluster => print_for_cluster([resources].into_iter()),
             Destination::List => {
                 console::data(krm::write_list(resources, config, &[], Envelope::Flat)?.as_bytes())
             }
@@ -38,5 +51,23 @@ impl Destination {
                     .map_err(|error| files::io_error("create it", &package.root, &error))
             }
         }
+    }
+}
+
+fn print_for_cluster<'r>(packages: impl Iterator<Item = &'r [Resource]>) -> Result<()> {
+    let mut resources = Vec::new();
+    for package in packages {
+        resources.extend(pipeline::for_cluster(package)?);
+    }
+    warn_of_open_ends(&resources);
+    let stream = krm::write_stream(&pipeline::in_order_to_apply(resources)?)?;
+    // kubectl takes a stream that starts with a brace for JSON.
+    let marker = if stream.trim_start().starts_with('{') { "---\n" } else { "" };
+    console::data([marker, &stream].concat().as_bytes())
+}
+
+fn warn_of_open_ends(resources: &[Resource]) {
+    for warning in resources.iter().filter_map(Resource::open_end_warning) {
+        console::report(&warning);
     }
 }

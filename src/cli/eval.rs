@@ -9,6 +9,7 @@ use super::run_flags::RunFlags;
 use super::selection::SelectionFlags;
 use super::summary::Summary;
 use super::{Exit, console, progress};
+use crate::config::Resolver;
 use crate::diagnostic::{Code, Report, Result};
 use crate::functions::{ContainerOptions, Mount};
 use crate::krm::{Envelope, Resource};
@@ -75,13 +76,15 @@ struct ContainerFlags {
 
 pub fn run(args: Args) -> Result<Exit> {
     let ContainerFlags { network, ref mount, ref env, as_current_user } = args.container;
-    let options = args.flags.options(ContainerOptions {
+    let container = ContainerOptions {
         network,
         as_current_user,
         mounts: mount.clone(),
         env: env.clone(),
         ..ContainerOptions::default()
-    });
+    };
+    let stand_ins = Resolver::new(None, Vec::new())?.stand_ins(&args.path)?;
+    let options = args.flags.options(container, stand_ins);
     if !args.path.exists() && args.path.to_string_lossy().contains('=') {
         return Err(Report::error("no such folder")
             .coded(Code::Io)
@@ -96,8 +99,8 @@ pub fn run(args: Args) -> Result<Exit> {
         args.flags.mode.validate(destination.is_none())?;
         destination.get_or_insert(Destination::List);
     }
-    let observer = |event: pipeline::Event<'_>| progress::show(event, false);
-    let mut runner = Runner::new(&options, &observer);
+
+    let mut runner = Runner::new(&options, &progress::show);
     let mut summary = Summary::new(args.flags.mode, "eval");
     if let Err(failure) = evaluate(&args, &options, destination.as_ref(), &mut runner, &mut summary)
     {
@@ -114,7 +117,7 @@ fn evaluate(
     runner: &mut Runner<'_>,
     summary: &mut Summary,
 ) -> Result<(), Failure> {
-    let _lock = args.flags.lock(&args.path);
+    let _lock = args.flags.lock(std::slice::from_ref(&args.path));
     let (kind, pairs) = function_config(&args.arguments)?;
     let config = match &args.fn_config {
         Some(path) => EvalConfig::File(path),

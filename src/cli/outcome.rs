@@ -7,6 +7,7 @@ use super::mode::Mode;
 use crate::diagnostic::{Code, Report, Result, display_path};
 use crate::files::{self, Change};
 use crate::format::{NewBytes, Rewritten};
+use crate::pipeline::Package;
 use crate::text::{self, Source};
 
 pub struct FileOutcome {
@@ -28,6 +29,29 @@ pub struct ChangedFile {
     pub first_line: usize,
     /// Empty without `--diff`.
     pub diff: Vec<u8>,
+}
+
+/// What became of a package's files.
+#[derive(Default)]
+pub struct PackageOutcome {
+    pub warnings: Vec<Report>,
+    pub changed: Vec<FileOutcome>,
+    pub unchanged: usize,
+}
+
+impl PackageOutcome {
+    /// Makes the changes, all or none, unless this is a dry run.
+    pub fn carry_out(changes: &[Change], package: &Package, mode: Mode) -> Result<PackageOutcome> {
+        if mode.writes() {
+            files::commit(changes)?;
+        }
+        let touched = changes.iter().filter(|change| change.before.is_some()).count();
+        Ok(PackageOutcome {
+            warnings: package.warnings(changes),
+            changed: changes.iter().map(|change| FileOutcome::changed(change, mode)).collect(),
+            unchanged: package.file_count().saturating_sub(touched),
+        })
+    }
 }
 
 impl FileOutcome {

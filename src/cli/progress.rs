@@ -1,15 +1,16 @@
 //! What a user sees while a run goes on: a bar for many files, and a pipeline's steps.
 
+use std::cell::RefCell;
 use std::io::IsTerminal;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use indicatif::ProgressBar;
+use indicatif::{ProgressBar, ProgressFinish};
 
 use super::console::{self, GREEN, RED};
 use crate::diagnostic::{Report, Severity};
-use crate::pipeline::{Event, Record};
+use crate::pipeline::{Event, Record, SkipReason};
 use crate::text::printable;
 
 /// A shorter run needs no bar.
@@ -56,23 +57,99 @@ impl Drop for Bar {
     }
 }
 
-/// Shows a step in the shape that kpt does. With `is_brief`, a long run of plain results is cut.
-pub fn show(event: Event<'_>, is_brief: bool) {
-    match event {
-        Event::Package(label) => console::note(&format!("Package {label:?}:")),
-        Event::Started { program, selected: None } => {
-            console::note(&format!("[RUNNING] {program:?}"))
+/// Names the step that is running, on a terminal, while its lines are held back.
+pub struct Spinner(ProgressBar);
+
+impl Spinner {
+    pub fn new() -> Spinner {
+        let bar =
+            if console::is_quiet() { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+        Spinner(bar.with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn show(&self, event: &Event<'_>) {
+        if let Event::Started { program, .. } = event {
+            self.0.set_message(printable(program).into_owned());
         }
-        Event::Started { program, selected: Some(count) } => {
-            console::note(&format!("[RUNNING] {program:?} on {count} resource(s)"))
-        }
-        Event::Finished(record) => {
-            let is_notable = record.error.is_some()
-                || record.log.results.iter().any(|result| result.severity > Severity::Info);
-            if is_notable || !console::is_quiet() {
-                console::styled(&describe(record, is_brief));
+    }
+}
+
+/// A render's lines. They are held back, because how many are worth showing depends on the outcome.
+#[derive(Default)]
+pub struct Transcript(RefCell<Vec<Passage>>);
+
+impl Transcript {
+    /// With `is_brief`, a long run of plain results is cut.
+    pub fn add(&self, event: Event<'_>, is_brief: bool) {
+        self.0.borrow_mut().push(Passage::of(event, is_brief));
+    }
+
+    pub fn note(&self, line: &str) {
+        self.0.borrow_mut().push(Passage { text: line.to_owned(), weight: Weight::Aside });
+    }
+
+    pub fn print(&self) {
+        self.0.borrow().iter().for_each(Passage::print);
+    }
+
+    pub fn print_notable(&self) {
+        self.0.borrow().iter().filter(|it| it.weight > Weight::Routine).for_each(Passage::print);
+    }
+}
+
+/// Shows an event as it happens.
+pub fn show(event: Event<'_>) {
+    Passage::of(event, false).print();
+}
+
+/// An event in the shape that kpt gives it.
+struct Passage {
+    text: String,
+    weight: Weight,
+}
+
+#[derive(PartialEq, PartialOrd)]
+enum Weight {
+    Routine,
+    /// Shown even if nothing changed.
+    Aside,
+    /// Shown even with `--quiet`.
+    Warning,
+}
+
+impl Passage {
+    fn of(event: Event<'_>, is_brief: bool) -> Passage {
+        let (text, weight) = match event {
+            Event::Package(label) => (format!("Package {label:?}:"), Weight::Routine),
+            Event::Started { program, selected } => {
+                let count = selected.map(|count| format!(" on {count} resource(s)"));
+                (format!("[RUNNING] {program:?}{}", count.unwrap_or_default()), Weight::Routine)
             }
+            Event::Skipped { step, reason: SkipReason::ConditionNotMet } => {
+                (format!("[SKIPPED] {step:?} (condition not met)"), Weight::Aside)
+            }
+            Event::Skipped { step, reason: SkipReason::Asked } => {
+                (format!("[SKIPPED] {step:?} (--skip)"), Weight::Warning)
+            }
+            Event::Finished(record) => (describe(record, is_brief), weight_of(record)),
+        };
+        Passage { text, weight }
+    }
+
+    fn print(&self) {
+        if self.weight == Weight::Warning || !console::is_quiet() {
+            console::styled(&self.text);
         }
+    }
+}
+
+fn weight_of(record: &Record) -> Weight {
+    if record.error.is_some() || record.log.results.iter().any(|it| it.severity > Severity::Info) {
+        Weight::Warning
+    } else if record.log.stderr.trim().is_empty() {
+        Weight::Routine
+    } else {
+        Weight::Aside
     }
 }
 
@@ -83,9 +160,10 @@ fn describe(record: &Record, is_brief: bool) -> String {
         record.program,
         record.elapsed.as_millis()
     )];
-    if !record.log.results.is_empty() {
+    let results = result_lines(&record.log.results, is_brief);
+    if !results.is_empty() {
         lines.push("  [Results]:".to_owned());
-        lines.extend(result_lines(&record.log.results, is_brief));
+        lines.extend(results);
     }
     if !record.log.stderr.trim().is_empty() {
         lines.push("  Stderr:".to_owned());
@@ -102,7 +180,7 @@ fn result_lines(results: &[Report], is_brief: bool) -> Vec<String> {
     let most_plain = if is_brief { MOST_INFO_LINES } else { usize::MAX };
     let mut plain = 0;
     let mut lines = Vec::new();
-    for result in results {
+    for result in results.iter().filter(|result| !result.is_no_change) {
         if result.severity <= Severity::Info {
             plain += 1;
             if plain > most_plain {

@@ -2,27 +2,36 @@
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::destination::Destination;
+use super::outcome::PackageOutcome;
+use super::progress::{Spinner, Transcript};
 use super::run_flags::RunFlags;
 use super::summary::Summary;
-use super::{Exit, console, progress};
-use crate::diagnostic::{Report, Result};
+use super::{Exit, console};
+use crate::config::Resolver;
+use crate::diagnostic::{Report, Result, display_path};
 use crate::functions::ContainerOptions;
-use crate::pipeline::{self, Failure, Package, Runner, Scope};
+use crate::krm::Resource;
+use crate::pipeline::{self, Failure, Package, Record, RunOptions, Runner, Scope};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  yamlkeep render --diff my-package\n  yamlkeep render --check --allow-exec packages/*"
+    after_help = "Examples:\n  yamlkeep render --diff my-package\n  yamlkeep render --all --check\n  yamlkeep render -o apply my-package | kubectl apply -f -"
 )]
 pub struct Args {
     /// Folders that hold a Kptfile [default: .]
     #[arg(value_name = "DIR")]
     folders: Vec<PathBuf>,
+    /// Render every outermost package in or below each DIR, in parallel
+    #[arg(long, conflicts_with = "outermost")]
+    all: bool,
     #[command(flatten)]
     flags: RunFlags,
-    /// Let `exec` steps run programs on this machine
-    #[arg(long)]
-    allow_exec: bool,
+    /// Leave out the steps that have this name or image
+    #[arg(long, value_name = "NAME")]
+    skip: Vec<String>,
     /// Give containers the network
     #[arg(long)]
     allow_network: bool,
@@ -37,69 +46,160 @@ pub struct Args {
     verbose: bool,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    let mut summary = Summary::new(args.flags.mode, "render");
-    let paths = if args.folders.is_empty() { &[PathBuf::from(".")] } else { &args.folders[..] };
-    let folders = if args.outermost {
-        let outermost = pipeline::outermost_packages(paths, args.flags.mode.check)?;
-        summary.tell_all(&outermost.reports);
-        outermost.folders
-    } else {
-        paths.iter().map(|path| pipeline::named_package(path)).collect()
-    };
-    let destination = args.flags.destination()?;
-    if destination.is_some() && folders.len() > 1 {
-        return Err(Report::error("--output takes one package"));
-    }
-    let options = args
-        .flags
-        .options(ContainerOptions { network: args.allow_network, ..ContainerOptions::default() });
-    let observer = |event: pipeline::Event<'_>| progress::show(event, !args.verbose);
-    let mut records = Vec::new();
-    for folder in &folders {
-        let mut runner = Runner::new(&options, &observer);
-        if let Err(failure) =
-            render_one(&args, folder, destination.as_ref(), &mut runner, &mut summary)
-        {
-            summary.fail(failure);
-        }
-        records.append(&mut runner.records);
-    }
-    args.flags.keep_results(&records, &mut summary)?;
-    summary.finish(destination.is_none())
+/// What all packages of one run share.
+struct Job<'a> {
+    args: &'a Args,
+    configs: Resolver,
+    is_in_place: bool,
+    spinner: Spinner,
 }
 
-fn render_one(
-    args: &Args,
-    folder: &Path,
-    destination: Option<&Destination>,
-    runner: &mut Runner<'_>,
-    summary: &mut Summary,
-) -> Result<(), Failure> {
-    let _lock = args.flags.lock(folder);
-    let package = Package::read(folder, Scope::Render)?;
-    summary.tell_all(&package.notices);
-    let rendered = pipeline::render(&package, runner, args.allow_exec)?;
-    if let Some(destination) = destination {
-        return match rendered.failure {
-            Some(failure) => Err(failure),
-            None => Ok(destination.deliver(&rendered.resources, None)?),
+/// All that there is to tell of one package. It is told when the packages before it have been.
+#[derive(Default)]
+struct Rendering {
+    notices: Vec<Report>,
+    transcript: Transcript,
+    records: Vec<Record>,
+    /// The values of `--skip` that named one of its steps.
+    used_skips: Vec<String>,
+    package_count: usize,
+    /// What is to go to `--output`.
+    resources: Vec<Resource>,
+    files: PackageOutcome,
+    failures: Vec<Failure>,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let mut summary = Summary::new(args.flags.mode, "render");
+    let folders = args.packages(&mut summary)?;
+    let destination = args.flags.destination()?;
+    if folders.len() > 1 && !matches!(destination, None | Some(Destination::Cluster)) {
+        return Err(Report::error("--output takes one package").help("only `-o apply` takes more"));
+    }
+    let lock = args.flags.lock(&folders);
+    let job = Job {
+        args: &args,
+        configs: Resolver::new(None, Vec::new())?,
+        is_in_place: destination.is_none(),
+        spinner: Spinner::new(),
+    };
+    // Packages that were named may lie inside each other, and then their order matters.
+    let renderings: Vec<Rendering> = if args.all || args.outermost {
+        folders.par_iter().map(|folder| job.render(folder)).collect()
+    } else {
+        folders.iter().map(|folder| job.render(folder)).collect()
+    };
+    drop((job, lock));
+
+    let has_failed = renderings.iter().any(|it| !it.failures.is_empty());
+    let is_one_idle_package = matches!(&renderings[..], [only] if only.is_idle()) && !args.verbose;
+    let (mut records, mut outputs) = (Vec::new(), Vec::new());
+    let mut unused_skips = args.skip.clone();
+    for (folder, mut rendering) in folders.iter().zip(renderings) {
+        unused_skips.retain(|name| !rendering.used_skips.contains(name));
+        rendering.tell(folder, &args, &mut summary)?;
+        records.append(&mut rendering.records);
+        outputs.push(rendering.resources);
+    }
+    for name in unused_skips.iter().filter(|_| !has_failed) {
+        summary.tell(Report::warning(format!("--skip: no step has the name or image `{name}`")));
+    }
+    if let Some(destination) = &destination
+        && !has_failed
+        && let Err(error) = destination.deliver_all(&outputs)
+    {
+        summary.fail(error.into());
+    }
+    args.flags.keep_results(&records, &mut summary)?;
+    summary.finish(destination.is_none() && !is_one_idle_package)
+}
+
+impl Args {
+    fn packages(&self, summary: &mut Summary) -> Result<Vec<PathBuf>> {
+        let here = [PathBuf::from(".")];
+        let paths = if self.folders.is_empty() { &here } else { &self.folders[..] };
+        let found = if self.all {
+            pipeline::packages_below(paths, self.flags.mode.check)?
+        } else if self.outermost {
+            pipeline::outermost_packages(paths, self.flags.mode.check)?
+        } else {
+            return Ok(paths.iter().map(|path| pipeline::named_package(path)).collect());
         };
+        summary.tell_all(&found.reports);
+        Ok(found.folders)
     }
-    if rendered.failure.is_none() {
-        let (steps, packages) = (runner.records.len(), rendered.package_count);
-        console::note(&format!(
-            "Successfully executed {steps} function(s) in {packages} package(s)."
-        ));
-    } else if rendered.saves_on_failure {
-        console::note("Saving what the steps before the failure did, as the Kptfile asks.");
+}
+
+impl Job<'_> {
+    fn render(&self, folder: &Path) -> Rendering {
+        let mut rendering = Rendering::default();
+        if let Err(error) = self.try_render(folder, &mut rendering) {
+            rendering.failures.push(error.into());
+        }
+        rendering
     }
-    let status = if args.write_status { Some(&runner.records[..]) } else { None };
-    let stored =
-        rendered.changes(&package, status).and_then(|changes| summary.apply(&changes, &package));
-    let Some(failure) = rendered.failure else { return Ok(stored?) };
-    if let Err(error) = stored {
-        summary.tell(error);
+
+    fn try_render(&self, folder: &Path, rendering: &mut Rendering) -> Result<()> {
+        let Args { flags, skip, allow_network, write_status, verbose, .. } = self.args;
+        let container = ContainerOptions { network: *allow_network, ..ContainerOptions::default() };
+        let options = flags.options(container, self.configs.stand_ins(folder)?);
+        let options = RunOptions { skipped: skip.clone(), ..options };
+        let package = Package::read(folder, Scope::Render)?;
+        rendering.notices = package.notices.clone();
+
+        let observer = |event: pipeline::Event<'_>| {
+            self.spinner.show(&event);
+            rendering.transcript.add(event, !verbose);
+        };
+        let mut runner = Runner::new(&options, &observer);
+        let rendered = pipeline::render(&package, &mut runner)?;
+        (rendering.records, rendering.used_skips) = (runner.records, runner.used_skips);
+        rendering.package_count = rendered.package_count;
+        rendering.failures.extend(rendered.failure.clone());
+        if !self.is_in_place {
+            rendering.resources = rendered.resources;
+            return Ok(());
+        }
+        if rendered.failure.is_some() && rendered.saves_on_failure {
+            rendering
+                .transcript
+                .note("Saving what the steps before the failure did, as the Kptfile asks.");
+        }
+        let status = if *write_status { Some(&rendering.records[..]) } else { None };
+        let changes = rendered.changes(&package, status)?;
+        rendering.files = PackageOutcome::carry_out(&changes, &package, flags.mode)?;
+        Ok(())
     }
-    Err(failure)
+}
+
+impl Rendering {
+    fn is_idle(&self) -> bool {
+        self.failures.is_empty() && self.files.changed.is_empty()
+    }
+
+    fn tell(&mut self, folder: &Path, args: &Args, summary: &mut Summary) -> Result<()> {
+        summary.tell_all(&self.notices);
+        let (steps, packages) = (self.records.len(), self.package_count);
+        if self.is_idle() && args.flags.output.is_none() && !args.verbose {
+            let name = display_path(folder);
+            console::note(&format!("Package {name:?} is up to date, after {steps} function(s)."));
+            self.transcript.print_notable();
+        } else {
+            self.transcript.print();
+            if self.failures.is_empty() && args.flags.output.is_none() {
+                console::note(&format!(
+                    "Successfully executed {steps} function(s) in {packages} package(s)."
+                ));
+            }
+        }
+        summary.add_package(std::mem::take(&mut self.files))?;
+        let mut failures = self.failures.drain(..);
+        if let Some(first) = failures.next() {
+            summary.fail(first);
+        }
+        for later in failures {
+            summary.tell(later.diagnostic().clone());
+        }
+        Ok(())
+    }
 }

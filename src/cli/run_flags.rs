@@ -1,6 +1,6 @@
 //! What `render` and `eval` share: kpt's flags for running functions.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::console;
@@ -9,16 +9,19 @@ use super::mode::Mode;
 use super::summary::Summary;
 use crate::diagnostic::{Result, Severity};
 use crate::files::{self, Change, Lock};
-use crate::functions::{ContainerOptions, ImageOptions, PullPolicy};
+use crate::functions::{ContainerOptions, ImageOptions, PullPolicy, StandIns};
 use crate::pipeline::{Record, RunOptions, results_file};
 
 #[derive(clap::Args)]
 pub struct RunFlags {
     #[command(flatten)]
     pub mode: Mode,
-    /// Leave the package alone, and print a ResourceList, print plain YAML, or fill a new folder
-    #[arg(short, long, value_name = "stdout|unwrap|DIR", conflicts_with_all = ["check", "diff"])]
+    /// Leave the package alone, and print a ResourceList, print plain YAML, print what a cluster takes, or fill a new folder
+    #[arg(short, long, value_name = "stdout|unwrap|apply|DIR", conflicts_with_all = ["check", "diff"])]
     pub output: Option<PathBuf>,
+    /// Let a Kptfile's `exec` steps, and the config's `functions`, run programs on this machine
+    #[arg(long)]
+    allow_exec: bool,
     /// Write each function's results to DIR/results.yaml
     #[arg(long, value_name = "DIR")]
     results_dir: Option<PathBuf>,
@@ -31,8 +34,8 @@ pub struct RunFlags {
     /// IfNotPresent, Always or Never
     #[arg(long, value_name = "POLICY", default_value = "IfNotPresent")]
     image_pull_policy: PullPolicy,
-    /// The registry for image names with no slash [default: kpt's catalog]
-    #[arg(long, value_name = "PREFIX", env = "KPT_IMAGE_PREFIX", hide_env_values = true)]
+    /// The registry for image names with no slash [default: KPT_IMAGE_PREFIX, or else kpt's catalog]
+    #[arg(long, value_name = "PREFIX")]
     image_prefix: Option<String>,
     #[command(flatten)]
     _ignored: IgnoredFlags,
@@ -74,28 +77,33 @@ fn duration(text: &str) -> Result<Duration, String> {
 }
 
 impl RunFlags {
-    pub fn options(&self, container: ContainerOptions) -> RunOptions {
+    pub fn options(&self, container: ContainerOptions, stand_ins: StandIns) -> RunOptions {
+        // A CI system gives an unset variable as an empty one.
+        let from_variable = || std::env::var("KPT_IMAGE_PREFIX").ok().filter(|it| !it.is_empty());
         let container = ContainerOptions { pull_policy: self.image_pull_policy, ..container };
         RunOptions {
             images: ImageOptions {
-                prefix: self.image_prefix.clone(),
+                prefix: self.image_prefix.clone().or_else(from_variable),
+                stand_ins,
                 no_builtin: self.no_builtin,
                 container,
             },
             timeout: self.timeout,
+            allows_exec: self.allow_exec,
+            skipped: Vec::new(),
         }
     }
 
     /// `None` is in place.
     pub fn destination(&self) -> Result<Option<Destination>> {
         let destination = self.output.as_deref().map(Destination::of).transpose()?;
-        self.mode.validate(matches!(destination, Some(Destination::List | Destination::Stream)))?;
+        self.mode.validate(!matches!(destination, None | Some(Destination::Folder(_))))?;
         Ok(destination)
     }
 
-    /// Waits for this run's turn at `folder`, if the result is to go back there.
-    pub fn lock(&self, folder: &Path) -> Lock {
-        if self.output.is_some() { Lock::default() } else { self.mode.lock(&[folder]) }
+    /// Waits for this run's turn at `folders`, if the result is to go back there.
+    pub fn lock(&self, folders: &[PathBuf]) -> Lock {
+        if self.output.is_some() { Lock::default() } else { self.mode.lock(folders) }
     }
 
     /// Writes the results file if one was asked for, and passes the results on to `summary`.

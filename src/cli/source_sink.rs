@@ -17,8 +17,8 @@ use crate::pipeline::{self, Package, Scope};
 pub struct SourceArgs {
     #[arg(value_name = "DIR", default_value = ".")]
     path: PathBuf,
-    /// A ResourceList, or plain YAML
-    #[arg(short, long, default_value = "stdout", value_parser = ["stdout", "unwrap"])]
+    /// A ResourceList, plain YAML, or only what a cluster takes, in the order to apply it
+    #[arg(short, long, default_value = "stdout", value_parser = ["stdout", "unwrap", "apply"])]
     output: String,
     /// A file to include as the list's functionConfig
     #[arg(long, value_name = "FILE")]

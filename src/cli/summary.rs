@@ -1,10 +1,10 @@
 //! How a command that rewrites files tells what happened, and which exit code that gives.
 
 use super::mode::{Mode, OutputFormat};
-use super::outcome::{ChangedFile, FileOutcome, FileStatus};
+use super::outcome::{ChangedFile, FileOutcome, FileStatus, PackageOutcome};
 use super::{Exit, console, views};
 use crate::diagnostic::{Report, Result, Severity};
-use crate::files::{self, Change};
+use crate::files::Change;
 use crate::pipeline::{Failure, Package};
 use crate::text;
 use crate::value::Value;
@@ -79,14 +79,13 @@ impl Summary {
 
     /// Makes a package's changes, all or none, unless this is a dry run.
     pub fn apply(&mut self, changes: &[Change], package: &Package) -> Result<()> {
-        self.tell_all(&package.warnings(changes));
-        let mode = self.mode;
-        if mode.writes() {
-            files::commit(changes)?;
-        }
-        let touched = changes.iter().filter(|change| change.before.is_some()).count();
-        self.counts.unchanged += package.file_count().saturating_sub(touched);
-        self.add_all(changes.iter().map(|change| FileOutcome::changed(change, mode)))
+        self.add_package(PackageOutcome::carry_out(changes, package, self.mode)?)
+    }
+
+    pub fn add_package(&mut self, package: PackageOutcome) -> Result<()> {
+        self.tell_all(&package.warnings);
+        self.counts.unchanged += package.unchanged;
+        self.add_all(package.changed)
     }
 
     /// Tells of something that is not a change. An error fails the run.

@@ -9,6 +9,7 @@ use serde::de::IgnoredAny;
 use super::{Layer, Settings, ValidateSettings, patterns};
 use crate::diagnostic::{Code, Result, display_path};
 use crate::format::WithOptions;
+use crate::functions::StandIns;
 use crate::syntax::{self, Node};
 use crate::value::deserialize;
 use crate::{files, text};
@@ -21,6 +22,8 @@ struct Sections {
     exclude: Option<Patterns>,
     overrides: Vec<WithOptions<OverrideFields>>,
     validate: ValidateSettings,
+    /// Left for [`StandIns::read`].
+    functions: IgnoredAny,
 }
 
 #[derive(Deserialize)]
@@ -39,6 +42,7 @@ pub(super) struct ConfigFile {
     pub exclude: Option<Gitignore>,
     overrides: Vec<Override>,
     pub validate: ValidateSettings,
+    pub stand_ins: StandIns,
 }
 
 struct Override {
@@ -62,6 +66,7 @@ impl ConfigFile {
             exclude: None,
             overrides: Vec::new(),
             validate: ValidateSettings::default(),
+            stand_ins: StandIns::default(),
         };
         let tree = syntax::parse(source)?;
         let mut roots = tree.roots().filter(|root| !root.is_null());
@@ -76,6 +81,9 @@ impl ConfigFile {
         config.settings = top.settings(root)?;
         config.validate =
             top.fields.validate.clone().in_folder(files::folder_of(Path::new(&config.name)));
+        if let Some(section) = root.get("functions") {
+            config.stand_ins = StandIns::read(section, folder)?;
+        }
         if top.fields.include.is_some() {
             config.include = Some(patterns_at(root, "include")?);
         }

@@ -10,8 +10,9 @@ use super::editorconfig::EditorConfig;
 use super::file::ConfigFile;
 use super::{FILE_NAME, Layer, Settings, ValidateSettings, patterns};
 use crate::diagnostic::{Code, Result};
-use crate::files;
+use crate::files::{self, Anchoring};
 use crate::format::Options;
+use crate::functions::StandIns;
 
 const IGNORE_FILE_NAME: &str = ".yamlkeepignore";
 
@@ -66,6 +67,12 @@ impl Resolver {
         Ok(options)
     }
 
+    /// What runs in place of images, for the package or the file at `path`.
+    pub fn stand_ins(&self, path: &Path) -> Result<StandIns> {
+        let config = &self.folder(path)?.config;
+        Ok(config.as_ref().map(|config| config.stand_ins.clone()).unwrap_or_default())
+    }
+
     /// The settings for `file`, weakest first.
     pub(super) fn layers(&self, file: &ConfiguredFile) -> Vec<Layer> {
         let path = file.folder.path.join(files::name_of(&file.path));
@@ -116,7 +123,7 @@ impl Resolver {
             folder.editor_configs.push(Arc::new(editor_config));
         }
         if let Some(file) = self.existing(path, IGNORE_FILE_NAME) {
-            folder.ignores.push(Arc::new(files::read_ignore_file(&file, path)?));
+            folder.ignores.push(Arc::new(files::read_ignore_file(&file, path, Anchoring::Git)?));
         }
         Ok(Arc::new(folder))
     }

@@ -40,6 +40,7 @@ pub fn json_schema() -> String {
         ("exclude", patterns("Files to leave alone, as gitignore patterns")),
         ("overrides", Value::map(overrides)),
         ("validate", validate_section()),
+        ("functions", functions_section()),
     ]);
     to_json(&Value::map(head.into_iter().chain(body)), Some(2)) + "\n"
 }
@@ -83,6 +84,25 @@ fn validate_section() -> Value {
     section.set(&["additionalProperties"], Value::plain(false));
     section.set(&["properties"], properties);
     section
+}
+
+fn functions_section() -> Value {
+    let of_type = |name: &str| ("type", Value::string(name));
+    let program = Value::map([
+        of_type("object"),
+        ("additionalProperties", Value::plain(false)),
+        ("properties", Value::map([("exec", Value::map([of_type("string")]))])),
+        ("required", Value::seq([Value::string("exec")])),
+    ]);
+    let either = Value::seq([Value::map([of_type("string")]), program]);
+    Value::map([
+        (
+            "description",
+            Value::string("For images that match a glob, a built-in function or a program"),
+        ),
+        of_type("object"),
+        ("additionalProperties", Value::map([("anyOf", either)])),
+    ])
 }
 
 fn option(setting: &Setting) -> Value {

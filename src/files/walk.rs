@@ -51,14 +51,34 @@ fn listing_error(error: ignore::Error, folder: &Path) -> Option<Report> {
     }
 }
 
+/// Which of an ignore file's patterns match only from its own folder.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Anchoring {
+    /// Those with a slash before their end.
+    Git,
+    /// Those that start with a slash. And a `!` pattern wins wherever it stands.
+    Kpt,
+}
+
 /// Reads a file of gitignore patterns, which start from `folder`.
-pub fn read_ignore_file(path: &Path, folder: &Path) -> Result<Gitignore> {
+pub fn read_ignore_file(path: &Path, folder: &Path, anchoring: Anchoring) -> Result<Gitignore> {
     let source = read(path)?;
     let invalid =
         |error: ignore::Error| Report::error(error.to_string()).coded(Code::Config).in_file(path);
+    let mut lines: Vec<(usize, String)> =
+        text::lines_from(source.text(), 0).map(|(start, line)| (start, line.to_owned())).collect();
+    if anchoring == Anchoring::Kpt {
+        lines.sort_by_key(|(_, line)| line.starts_with('!'));
+        for (_, line) in &mut lines {
+            let start = usize::from(line.starts_with('!'));
+            if line.contains('/') && !line[start..].starts_with(['/', '#']) {
+                line.insert_str(start, "**/");
+            }
+        }
+    }
     let mut builder = GitignoreBuilder::new(folder);
-    for (start, line) in text::lines_from(source.text(), 0) {
-        builder.add_line(None, line).map_err(|error| invalid(error).at(source.text(), start))?;
+    for (start, line) in lines {
+        builder.add_line(None, &line).map_err(|error| invalid(error).at(source.text(), start))?;
     }
     builder.build().map_err(invalid)
 }

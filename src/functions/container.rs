@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::str::FromStr;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::{Call, Image, Stage, external};
@@ -197,7 +198,10 @@ fn current_user() -> Option<String> {
 impl Stage for Container {
     fn run(&self, resources: &mut Vec<Resource>, call: &mut Call<'_>) -> Result<()> {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
-        let name = format!("yamlkeep-{}-{now:x}", std::process::id());
+        // Packages render in parallel, so the time alone is not enough.
+        static STARTED: AtomicUsize = AtomicUsize::new(0);
+        let number = STARTED.fetch_add(1, Ordering::Relaxed);
+        let name = format!("yamlkeep-{}-{now:x}{number:x}", std::process::id());
         let outcome =
             external::exchange(self.command(&name), resources, call, || self.engine.remove(&name));
         // After a failure every line may matter, and some chatter looks like a real message.
@@ -207,9 +211,12 @@ impl Stage for Container {
                 .filter(|line| !PULL_CHATTER.iter().any(|chatter| line.contains(chatter)))
                 .collect();
         }
-        match (outcome, self.image.built_in_hint()) {
-            (Err(error), Some(hint)) => Err(error.help(hint)),
-            (outcome, _) => outcome,
+        match outcome {
+            // With no results, the function may never have started.
+            Err(error) if error.help.is_none() && call.log.results.is_empty() => {
+                Err(error.help(self.image.ways_out()))
+            }
+            outcome => outcome,
         }
     }
 }

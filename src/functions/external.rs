@@ -1,5 +1,6 @@
 //! Functions that are programs: a ResourceList goes in on stdin, and another comes out on stdout.
 
+use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
@@ -14,8 +15,9 @@ use crate::text::{MAX_SIZE, Source};
 use crate::value::Path;
 
 /// A program on this machine. No shell is involved.
+#[derive(Clone)]
 pub struct Exec {
-    program: String,
+    program: PathBuf,
     arguments: Vec<String>,
 }
 
@@ -27,7 +29,15 @@ impl Exec {
         };
         let mut words = words.into_iter();
         let program = words.next().ok_or_else(|| Report::error("the command is empty"))?;
-        Ok(Exec { program, arguments: words.collect() })
+        Ok(Exec { program: program.into(), arguments: words.collect() })
+    }
+
+    /// Starts a relative path from `folder`. A bare name is still looked for on `PATH`.
+    pub(super) fn found_from(mut self, folder: &std::path::Path) -> Exec {
+        if self.program.components().count() > 1 {
+            self.program = folder.join(self.program);
+        }
+        self
     }
 }
 

@@ -21,7 +21,7 @@ use std::time::Duration;
 pub use builtin::{BUILT_IN, BuiltIn, Pinned, Release};
 pub use container::{ContainerOptions, Mount, PullPolicy};
 pub use external::Exec;
-pub use image::{Image, ImageOptions, resolve_image};
+pub use image::{Image, ImageOptions, StandIns, resolve_image};
 
 use crate::diagnostic::{Code, Report, Result};
 use crate::krm::{Envelope, Resource};

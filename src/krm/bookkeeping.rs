@@ -232,15 +232,31 @@ pub(super) fn unrecognised(item: Node<'_>) -> Vec<(String, String)> {
     found
 }
 
-/// Takes the bookkeeping out of a new resource's text, and with it the maps that held nothing else.
-pub(super) fn remove_from_text<'t>(editor: &mut Editor<'t>, root: Node<'t>) -> Result<()> {
+/// Which resource of its upstream package a resource was, before it was renamed or moved.
+pub const UPSTREAM_IDENTIFIER: &str = "internal.kpt.dev/upstream-identifier";
+
+/// The resource with none of the annotations that only kpt and its functions read.
+pub fn without_bookkeeping(resource: &Resource) -> Result<Resource> {
+    without_annotations(resource, |key| is_bookkeeping(key) || key == UPSTREAM_IDENTIFIER)
+}
+
+/// Takes some annotations out of a resource's text, and with them the maps that held nothing else.
+pub(super) fn without_annotations(resource: &Resource, goes: fn(&str) -> bool) -> Result<Resource> {
+    Ok(resource.edit(|editor, root| remove_annotations(editor, root, goes))?.0)
+}
+
+fn remove_annotations<'t>(
+    editor: &mut Editor<'t>,
+    root: Node<'t>,
+    goes: fn(&str) -> bool,
+) -> Result<()> {
     let (Some(metadata), Some(annotations)) =
         (root.get("metadata"), root.at(&["metadata", "annotations"]))
     else {
         return Ok(());
     };
     let all = annotations.fields(Reading::Core);
-    let ours: Vec<&str> = all.keys().map(|key| &**key).filter(|key| is_bookkeeping(key)).collect();
+    let ours: Vec<&str> = all.keys().map(|key| &**key).filter(|key| goes(key)).collect();
     if ours.is_empty() {
         return Ok(());
     }

@@ -3,6 +3,7 @@
 
 mod bookkeeping;
 mod config;
+mod dependency;
 mod extract;
 mod file;
 mod list;
@@ -17,8 +18,9 @@ mod send;
 mod types;
 
 pub use crate::diagnostic::Identity;
-pub use bookkeeping::{Envelope, id_in, is_bookkeeping};
-pub use config::config_map;
+pub use bookkeeping::{Envelope, UPSTREAM_IDENTIFIER, id_in, is_bookkeeping, without_bookkeeping};
+pub use config::{ConfigReference, config_map};
+pub use dependency::{DEPENDS_ON, Dependency};
 pub use file::{CutFrom, DocumentRole, Occupant, ResourceFile};
 pub use list::Returned;
 pub use location::{Location, clean_path, join_path, parent_path};

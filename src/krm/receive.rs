@@ -71,7 +71,7 @@ fn with_own_list_style(resource: Resource) -> Result<Resource> {
 }
 
 fn without_bookkeeping(resource: &Resource) -> Result<Resource> {
-    Ok(resource.edit(bookkeeping::remove_from_text)?.0)
+    bookkeeping::without_annotations(resource, bookkeeping::is_bookkeeping)
 }
 
 /// Turns a function's output into resources. `package` is the one whose pipeline ran.

@@ -14,6 +14,7 @@ use crate::format::{self, DuplicateKeys, Options, PlaceInFile, SeqIndent, Skip};
 use crate::reconcile::reconcile;
 use crate::syntax::{Expansion, Node, Tree};
 use crate::text::Allowance;
+use crate::validate::LOCAL_CONFIG;
 use crate::value::{Audience, Value, too_much_expansion};
 
 /// Fewer resources than this are not worth waking other threads for.
@@ -108,32 +109,34 @@ impl Resource {
     }
 
     pub fn is_local_config(&self) -> bool {
-        !matches!(&*self.annotation("config.kubernetes.io/local-config"), "" | "false")
+        !matches!(&*self.annotation(LOCAL_CONFIG), "" | "false")
     }
 
-    /// kustomize's own files need neither a name nor a type.
-    fn is_kustomization(root: Node<'_>, path: &str) -> bool {
-        let api_version = root.text_at(&["apiVersion"]);
-        let has_its_name = matches!(
-            path.rsplit('/').next(),
-            Some("kustomization.yaml" | "kustomization.yml" | "Kustomization")
-        );
-        (has_its_name && root.is_map())
-            || api_version.starts_with("kustomize.config.k8s.io")
-            || (api_version.is_empty() && root.text_at(&["kind"]) == "Kustomization")
+    pub fn is_kustomization(&self) -> bool {
+        is_kustomization(self.root(), &self.location.path)
     }
 
     /// Whether a document claims to be a resource. Other YAML is passed over.
     pub fn is_resource(root: Node<'_>, path: &str) -> bool {
-        root.is_resource() || Resource::is_kustomization(root, path)
+        root.is_resource() || is_kustomization(root, path)
     }
 
-    /// kpt's check that this is a whole resource.
+    /// Its name, or the start of the one that the server will make up for it.
+    pub fn name_or_prefix(&self) -> Cow<'_, str> {
+        let name = self.name();
+        if name.is_empty() { self.root().text_at(&["metadata", "generateName"]) } else { name }
+    }
+
+    /// Checks that this is a whole resource.
     pub fn check(&self) -> Result<()> {
-        let fields: [&[&str]; 3] = [&["apiVersion"], &["kind"], &["metadata", "name"]];
-        match fields.iter().find(|path| self.root().text_at(path).is_empty()) {
-            Some(path) if !Resource::is_kustomization(self.root(), &self.location.path) => {
-                let error = self.root().error(format!("resource must have `{}`", path.join(".")));
+        let fields = [
+            ("apiVersion", self.api_version()),
+            ("kind", self.kind()),
+            ("metadata.name", self.name_or_prefix()),
+        ];
+        match fields.iter().find(|(_, text)| text.is_empty()) {
+            Some((field, _)) if !self.is_kustomization() => {
+                let error = self.root().error(format!("resource must have `{field}`"));
                 Err(self.locate(error.coded(Code::Resource)))
             }
             _ => Ok(()),
@@ -199,6 +202,18 @@ impl Resource {
             reconcile(&self.tree, wanted, self.layout()).map_err(|error| self.locate(error))?,
         ))
     }
+}
+
+/// kustomize's own files need neither a name nor a type.
+fn is_kustomization(root: Node<'_>, path: &str) -> bool {
+    let api_version = root.text_at(&["apiVersion"]);
+    let has_its_name = matches!(
+        path.rsplit('/').next(),
+        Some("kustomization.yaml" | "kustomization.yml" | "Kustomization")
+    );
+    (has_its_name && root.is_map())
+        || api_version.starts_with("kustomize.config.k8s.io")
+        || (api_version.is_empty() && root.text_at(&["kind"]) == "Kustomization")
 }
 
 /// Edits each resource by itself, in parallel if there are many. Of errors, the first wins.

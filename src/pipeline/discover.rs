@@ -96,7 +96,7 @@ fn read_krmignore(folder: &Path) -> Result<Gitignore> {
     if !path.is_file() {
         return Ok(Gitignore::empty());
     }
-    files::read_ignore_file(&path, Path::new(""))
+    files::read_ignore_file(&path, Path::new(""), files::Anchoring::Kpt)
 }
 
 /// As in kpt, a link to a file counts as that file. One into `.git` does not.

@@ -47,10 +47,12 @@ impl<'a> Evaluation<'a> {
         };
         let step = PipelineStep {
             kind: StepKind::Mutator,
+            number: None,
             name: String::new(),
             program,
             config: step_config,
             selection,
+            condition: None,
             place: None,
         };
         Ok(Evaluation { step, config, config_file })
@@ -61,9 +63,12 @@ impl<'a> Evaluation<'a> {
         runner: &mut Runner<'_>,
         resources: &mut Vec<Resource>,
     ) -> Result<(), Failure> {
+        if matches!(self.step.program, Program::Image { .. }) {
+            runner.check_allowed(&self.step)?;
+        }
         // A config file in the package is not one of its own function's items.
         let withheld: Vec<Resource> = resources.extract_if(.., |it| self.is_config(it)).collect();
-        runner.run(&self.step, Some(&self.config), "", resources)?;
+        runner.run(&self.step, "", resources, |_| Ok(Some(self.config.clone())))?;
         resources.extend(withheld);
         Ok(())
     }

@@ -15,8 +15,9 @@ pub fn settle_locations(
     let folder = folder_for_new_files(config);
     for resource in resources {
         if resource.location.path.is_empty() {
-            let Identity { namespace, kind, name, .. } = resource.identity();
-            let path = format!("{namespace}/{}_{name}.yaml", kind.to_lowercase());
+            let Identity { namespace, kind, .. } = resource.identity();
+            let path =
+                format!("{namespace}/{}_{}.yaml", kind.to_lowercase(), resource.name_or_prefix());
             resource.location.path = join_path(folder, &path);
         }
         resource.location.path = checked_path(&resource.location, rebases)?;

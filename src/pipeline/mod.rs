@@ -2,11 +2,13 @@
 
 mod discover;
 mod eval;
+mod for_cluster;
 mod function_config;
 mod in_place;
 mod kptfile;
 mod load;
 mod locations;
+mod own_config;
 mod package;
 mod records;
 mod rehearsal;
@@ -22,6 +24,7 @@ mod validation;
 
 pub use discover::Scope;
 pub use eval::{EvalConfig, Evaluation, SavedStep, add_to_pipeline};
+pub use for_cluster::{for_cluster, in_order_to_apply};
 pub use function_config::read_config_file;
 pub use kptfile::{check_kptfile, save_step};
 pub use locations::settle_locations;
@@ -29,8 +32,8 @@ pub use package::Package;
 pub use records::{Record, results_file, with_status};
 pub use render::{Rendered, render};
 pub use repair::{FileVersion, files_to_repair, paths_out_of_reach, repair};
-pub use roots::{Outermost, named_package, outermost_packages};
-pub use runner::{Event, Failure, RunOptions, Runner};
+pub use roots::{Outermost, named_package, outermost_packages, packages_below};
+pub use runner::{Event, Failure, RunOptions, Runner, SkipReason};
 pub use setter_warnings::setter_warnings;
 pub use setters::{create_setters, set_image_policies, set_setters};
 pub use step::{PipelineStep, Program, StepConfig, StepKind};

@@ -18,11 +18,11 @@ use std::time::Duration;
 
 use super::discover::{KPTFILE, slashed};
 use super::kptfile::Kptfile;
-use super::{Event, Package, PipelineStep, Program, RunOptions, Runner, StepConfig, StepKind};
+use super::{Event, Package, PipelineStep, Program, RunOptions, Runner, StepKind};
 use crate::functions::ImageOptions;
 use crate::functions::setters::apply::Values;
 use crate::functions::setters::config::SetterConfig;
-use crate::krm::{Resource, clean_path, config_map};
+use crate::krm::Resource;
 
 /// One setter of one apply-setters step.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +45,12 @@ pub(super) fn rehearse(
     package: Package,
     watched: &Values,
 ) -> Option<BTreeMap<ConfiguredSetter, LastWrite>> {
-    let options = RunOptions { images: ImageOptions::default(), timeout: Duration::MAX };
+    let options = RunOptions {
+        images: ImageOptions::default(),
+        timeout: Duration::MAX,
+        allows_exec: false,
+        skipped: Vec::new(),
+    };
     let unwatched = |_: Event<'_>| {};
     let mut runner = Runner::new(&options, &unwatched);
     runner.root = Some(slashed(&package.root.canonicalize().ok()?));
@@ -58,9 +63,8 @@ pub(super) fn rehearse(
         let mut resources = take_below(&folder, &mut by_package);
         let mut before = setter_values(&resources, watched);
         for step in steps.iter().filter(|step| is_built_in_mutator(step, &options.images)) {
-            let config = config_of(step, &folder, &resources);
             // A step that fails changes nothing.
-            _ = runner.run(step, config.as_ref(), &folder, &mut resources);
+            _ = runner.run(step, &folder, &mut resources, |all| step.config.find(&folder, all));
             let after = setter_values(&resources, watched);
             for (setter, value) in &after {
                 if before.get(setter) != Some(value) {
@@ -119,19 +123,6 @@ fn is_built_in_mutator(step: &PipelineStep, images: &ImageOptions) -> bool {
             step.kind == StepKind::Mutator && images.is_built_in(reference, tag)
         }
         Program::Exec(_) => false,
-    }
-}
-
-fn config_of(step: &PipelineStep, folder: &str, resources: &[Resource]) -> Option<Resource> {
-    match &step.config {
-        StepConfig::None => None,
-        StepConfig::Map(pairs) => config_map("ConfigMap", pairs.iter().cloned()).ok(),
-        StepConfig::Path(path) => {
-            let path = clean_path(path);
-            let is_config =
-                |it: &&Resource| it.location.package == folder && it.location.path == path;
-            resources.iter().find(is_config).cloned()
-        }
     }
 }
 

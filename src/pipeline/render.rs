@@ -5,10 +5,10 @@ use foldhash::HashMap;
 use super::discover::{KPTFILE, slashed};
 use super::kptfile::Kptfile;
 use super::runner::check_input;
-use super::{Event, Failure, Package, PipelineStep, Program, Runner, StepConfig, read_config_file};
+use super::{Event, Failure, Package, PipelineStep, Runner, read_config_file};
 use crate::diagnostic::{Report, Result};
 use crate::files;
-use crate::krm::{Location, Resource, clean_path, config_map, join_path, parent_path};
+use crate::krm::{Resource, join_path, parent_path};
 
 pub struct Rendered {
     /// After a failure, the resources as the last good step left them.
@@ -27,7 +27,7 @@ struct Member<'p> {
     folder: &'p str,
     label: String,
     kptfile: Kptfile,
-    /// For each step, the config that is sent if the package no longer holds it.
+    /// For each step, its config file as it was read, which is sent if an earlier step removes that.
     configs: Vec<Option<Resource>>,
     /// Sorted by folder.
     children: Vec<usize>,
@@ -35,19 +35,14 @@ struct Member<'p> {
 }
 
 /// An error is a package that cannot be rendered at all.
-pub fn render(package: &Package, runner: &mut Runner<'_>, allows_exec: bool) -> Result<Rendered> {
+pub fn render(package: &Package, runner: &mut Runner<'_>) -> Result<Rendered> {
     let absolute = package
         .root
         .canonicalize()
         .map_err(|error| files::io_error("read it", &package.root, &error))?;
     runner.root = Some(slashed(&absolute));
-    let mut members = load(package, &absolute.file_name().unwrap_or_default().to_string_lossy())?;
-    for step in members.iter().flat_map(|member| &member.kptfile.steps) {
-        if matches!(step.program, Program::Exec(_)) && !allows_exec {
-            let message = "must run with `--allow-exec` option to allow running function binaries";
-            return Err(step.locate(Report::error(message)));
-        }
-    }
+    let root_name = absolute.file_name().unwrap_or_default().to_string_lossy();
+    let mut members = load(package, &root_name, runner)?;
     let (order, outcome) = if members[ROOT].kptfile.is_breadth_first {
         (level_order(&members), breadth_first(&mut members, runner))
     } else {
@@ -62,7 +57,7 @@ pub fn render(package: &Package, runner: &mut Runner<'_>, allows_exec: bool) -> 
     })
 }
 
-fn load<'p>(package: &'p Package, root_name: &str) -> Result<Vec<Member<'p>>> {
+fn load<'p>(package: &'p Package, root_name: &str, runner: &Runner<'_>) -> Result<Vec<Member<'p>>> {
     let mut resources: HashMap<&str, Vec<Resource>> = HashMap::default();
     for resource in &package.resources {
         resources.entry(&resource.location.package).or_default().push(resource.clone());
@@ -78,7 +73,12 @@ fn load<'p>(package: &'p Package, root_name: &str) -> Result<Vec<Member<'p>>> {
         };
         let mut configs = Vec::new();
         for step in &kptfile.steps {
-            let config = initial_config(package, folder, step, &resources);
+            if !runner.skips_of(step).is_empty() {
+                configs.push(None);
+                continue;
+            }
+            runner.check_allowed(step)?;
+            let config = config_file(package, folder, step, &resources);
             configs.push(config.map_err(|error| step.locate(error))?);
         }
         let mut label = root_name.to_owned();
@@ -107,17 +107,13 @@ fn enclosing_package(mut folder: &str, packages: &HashMap<&str, usize>) -> Optio
     None
 }
 
-fn initial_config(
+fn config_file(
     package: &Package,
     folder: &str,
     step: &PipelineStep,
     own: &[Resource],
 ) -> Result<Option<Resource>> {
-    let path = match &step.config {
-        StepConfig::None => return Ok(None),
-        StepConfig::Map(pairs) => return config_map("ConfigMap", pairs.iter().cloned()).map(Some),
-        StepConfig::Path(path) => clean_path(path),
-    };
+    let Some(path) = step.config.path() else { return Ok(None) };
     let file = package.root.join(join_path(folder, &path));
     let invalid =
         |cause: &str| Report::error(format!("Kptfile is invalid: the config `{path}` {cause}"));
@@ -205,15 +201,10 @@ fn run_pipeline(member: &mut Member<'_>, runner: &mut Runner<'_>) -> Result<(), 
         check_input(&member.resources)?;
     }
     for (step, initial) in member.kptfile.steps.iter().zip(&member.configs) {
-        let config = initial.as_ref().map(|config| current_version(config, &member.resources));
-        runner.run(step, config.as_ref(), member.folder, &mut member.resources)?;
+        let find_config = |resources: &[Resource]| {
+            Ok(step.config.find(member.folder, resources)?.or_else(|| initial.clone()))
+        };
+        runner.run(step, member.folder, &mut member.resources, find_config)?;
     }
     Ok(())
-}
-
-/// A config file is a resource like any other, so earlier steps may have changed it.
-fn current_version(config: &Resource, resources: &[Resource]) -> Resource {
-    let Location { package, path, .. } = &config.location;
-    let is_it = |it: &&Resource| it.location.package == *package && it.location.path == *path;
-    resources.iter().find(is_it).unwrap_or(config).clone()
 }

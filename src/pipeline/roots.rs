@@ -58,6 +58,40 @@ pub fn outermost_packages(paths: &[PathBuf], is_check: bool) -> Result<Outermost
     Ok(Outermost { folders, reports })
 }
 
+/// The outermost packages in or below each of `paths`, but for those that `.gitignore` hides. With
+/// `is_check`, a path that has none is an error.
+pub fn packages_below(paths: &[PathBuf], is_check: bool) -> Result<Outermost> {
+    let current = files::current_folder()?;
+    let (mut found, mut reports) = (Vec::new(), Vec::new());
+    for path in paths {
+        let root = named_package(path);
+        if let Err(error) = root.read_dir() {
+            reports.push(files::io_error("list it", &root, &error));
+            continue;
+        }
+        let count = found.len();
+        let is_outside_packages = |folder: &Path| !folder.with_file_name(KPTFILE).is_file();
+        for file in files::walk(&root, is_outside_packages) {
+            match file {
+                Ok(file) if file.ends_with(KPTFILE) => {
+                    let folder = files::folder_of(&file).to_owned();
+                    found.push((files::absolute(&folder, &current), folder));
+                }
+                Ok(_) => {}
+                Err(error) => reports.push(error),
+            }
+        }
+        if found.len() == count {
+            let severity = if is_check { Severity::Error } else { Severity::Warning };
+            let report = Report::new(severity, "there is no package in it or below it");
+            reports.push(report.coded(Code::Kptfile).in_file(path));
+        }
+    }
+    found.sort();
+    found.dedup_by(|(later, _), (earlier, _)| later.starts_with(earlier));
+    Ok(Outermost { folders: found.into_iter().map(|(_, folder)| folder).collect(), reports })
+}
+
 /// Whether a path that does not exist looks like a file's, and not a folder's.
 fn has_file_name(path: &Path) -> bool {
     path.ends_with(KPTFILE)
@@ -74,7 +108,7 @@ fn package_left_out(folder: &Path, rendered: &[PathBuf], current: &Path) -> Opti
 
 fn hint_at(package: &Path) -> String {
     format!(
-        "--outermost looks only upwards; name the packages below, such as {}",
+        "--outermost looks only upwards; use --all, or name the packages below, such as {}",
         display_path(package)
     )
 }

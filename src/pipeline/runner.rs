@@ -5,15 +5,19 @@ use std::time::{Duration, Instant};
 use foldhash::HashSet;
 
 use super::locations::{check_locations_differ, settle_locations};
-use super::{PipelineStep, Program, Record, StepKind};
+use super::{PipelineStep, Program, Record, StepKind, own_config};
 use crate::diagnostic::{Code, Report, Result};
 use crate::functions::{Call, Exec, ImageOptions, Log, Stage, resolve_image};
 use crate::krm::{Envelope, Resource};
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct RunOptions {
     pub images: ImageOptions,
     pub timeout: Duration,
+    /// Whether a Kptfile or a config may have programs run on this machine.
+    pub allows_exec: bool,
+    /// The names and images of the steps to leave out.
+    pub skipped: Vec<String>,
 }
 
 /// What a user watching the run is told.
@@ -21,6 +25,13 @@ pub enum Event<'a> {
     Package(&'a str),
     Started { program: &'a str, selected: Option<usize> },
     Finished(&'a Record),
+    Skipped { step: &'a str, reason: SkipReason },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SkipReason {
+    Asked,
+    ConditionNotMet,
 }
 
 /// Why a run ended early. The two have different exit codes.
@@ -51,31 +62,87 @@ pub struct Runner<'a> {
     /// In a render, the root package's absolute folder.
     pub(super) root: Option<String>,
     pub records: Vec<Record>,
+    /// Those of the options' `skipped` that a step went by.
+    pub used_skips: Vec<String>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(options: &'a RunOptions, observer: &'a dyn Fn(Event<'_>)) -> Runner<'a> {
-        Runner { options, observer, root: None, records: Vec::new() }
+        Runner { options, observer, root: None, records: Vec::new(), used_skips: Vec::new() }
+    }
+
+    /// The names by which the user has asked for `step` to be left out.
+    pub(super) fn skips_of(&self, step: &PipelineStep) -> Vec<String> {
+        let RunOptions { skipped, images, .. } = self.options;
+        skipped.iter().filter(|name| step.goes_by(name, images)).cloned().collect()
+    }
+
+    /// Refuses a step that would run a program, unless the user has allowed that.
+    pub(super) fn check_allowed(&self, step: &PipelineStep) -> Result<()> {
+        let error =
+            Report::error("must run with `--allow-exec` option to allow running function binaries");
+        match &step.program {
+            _ if self.options.allows_exec => Ok(()),
+            Program::Exec(_) => Err(step.locate(error)),
+            Program::Image { reference, tag } if self.options.images.is_program(reference, tag) => {
+                Err(step.locate(error.help(".yamlkeep.yaml puts a program in this image's place")))
+            }
+            Program::Image { .. } => Ok(()),
+        }
     }
 
     /// Runs `step` for the pipeline of `package`. On failure, and for a validator, `resources`
-    /// stay as they are.
+    /// stay as they are. `find_config` is not called for a step that is skipped.
     pub fn run(
         &mut self,
         step: &PipelineStep,
-        config: Option<&Resource>,
         package: &str,
         resources: &mut Vec<Resource>,
+        find_config: impl FnOnce(&[Resource]) -> Result<Option<Resource>>,
     ) -> Result<(), Failure> {
         let mut record = Record::new(step);
-        let stage = self.stage_of(step, &mut record);
-        let outcome = match stage {
-            Ok(stage) => self.run_stage(&*stage, step, config, package, resources, &mut record),
+        let outcome = match self.reason_to_skip(step, resources) {
+            Ok(Some(reason)) => {
+                let step =
+                    if reason == SkipReason::Asked { record.label() } else { &record.program };
+                (self.observer)(Event::Skipped { step, reason });
+                return Ok(());
+            }
+            Ok(None) => find_config(resources)
+                .and_then(|config| Ok((config, self.stage_of(step, &mut record)?))),
+            Err(error) => Err(error),
+        };
+        let outcome = match outcome {
+            Ok((config, stage)) => {
+                self.run_stage(&*stage, step, config.as_ref(), package, resources, &mut record)
+            }
             Err(error) => Err(Failure::Job(step.locate(error))),
         };
         record.error = outcome.as_ref().err().map(|failure| failure.diagnostic().clone());
         self.records.push(record);
         outcome
+    }
+
+    fn reason_to_skip(
+        &mut self,
+        step: &PipelineStep,
+        resources: &[Resource],
+    ) -> Result<Option<SkipReason>> {
+        let skips = self.skips_of(step);
+        if !skips.is_empty() {
+            self.used_skips.extend(skips);
+            return Ok(Some(SkipReason::Asked));
+        }
+        let Some(condition) = &step.condition else { return Ok(None) };
+        let input = resources.iter().filter(|it| step.selection.includes(it, &self.envelope()));
+        let holds = condition
+            .holds(input.map(Resource::root))
+            .map_err(|error| error.coded(Code::Kptfile))?;
+        Ok(if holds { None } else { Some(SkipReason::ConditionNotMet) })
+    }
+
+    fn envelope(&self) -> Envelope<'_> {
+        self.root.as_deref().map_or(Envelope::Flat, Envelope::Packages)
     }
 
     /// Finds the step's function, and notes in `record` which image that came to be.
@@ -99,7 +166,7 @@ impl<'a> Runner<'a> {
         resources: &mut Vec<Resource>,
         record: &mut Record,
     ) -> Result<(), Failure> {
-        let envelope = self.root.as_deref().map_or(Envelope::Flat, Envelope::Packages);
+        let envelope = self.envelope();
         let is_selected: Vec<bool> =
             resources.iter().map(|resource| step.selection.includes(resource, &envelope)).collect();
         let mut working = select(resources, &is_selected);
@@ -120,6 +187,11 @@ impl<'a> Runner<'a> {
         record.function_passed = Some(outcome.is_ok());
         let outcome = outcome.and_then(|()| {
             check_output(&working)?;
+            if own_config::restore(step, config, package, resources, &mut working)? {
+                let notice =
+                    Report::info("the values in the step's own config were left as they are");
+                call.log.results.push(notice.coded(Code::Result));
+            }
             if selected.is_some() {
                 working = merge_back(resources, &is_selected, working);
             }

@@ -4,6 +4,8 @@ use crate::diagnostic::Identity;
 use crate::syntax::{Node, Tree};
 use crate::value::Path;
 
+pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
+
 /// Groups whose kinds configure a tool.
 const TOOL_GROUPS: [&str; 4] =
     ["kpt.dev", "fn.kpt.dev", "kustomize.config.k8s.io", "config.kubernetes.io"];
@@ -22,8 +24,7 @@ const NAMED_FILES: [&str; 7] = [
 pub fn is_for_cluster(resource: Node<'_>) -> bool {
     let Identity { api_version, kind, .. } = &Identity::of(resource);
     let group = api_version.split('/').next().unwrap_or_default();
-    let local_config =
-        resource.text_at(&["metadata", "annotations", "config.kubernetes.io/local-config"]);
+    let local_config = resource.text_at(&["metadata", "annotations", LOCAL_CONFIG]);
     let is_kubeconfig = api_version == "v1" && kind == "Config";
     // kustomize's own plugins have the `apiVersion` `builtin`.
     let is_for_tool = TOOL_GROUPS.contains(&group) || group == "builtin" || is_kubeconfig;

@@ -303,6 +303,6 @@ fn a_validator_may_print_its_results_alone() {
     let sandbox = with_script("cat > /dev/null; cat reply");
     sandbox.write("p/Kptfile", kptfile(&["exec: sh fn.sh"]).replace("mutators", "validators"));
     sandbox.write("reply", format!("{LIST}results:\n- {{message: all is well, severity: info}}\n"));
-    sandbox.run("render p --allow-exec").exits(0).says(&["all is well"]);
+    sandbox.run("render p --allow-exec --verbose").exits(0).says(&["all is well"]);
     assert_eq!(sandbox.read("p/a.yaml"), resource("a", BODY));
 }

@@ -1,9 +1,11 @@
 //! All tests outside the library, in one program so that they link once.
 //!
-//! Those in `kubectl`, `peers` and `yaml_test_suite` need other programs or outside data, so they
+//! Those in `cluster`, `kubectl`, `peers` and `yaml_test_suite` need other programs or outside data, so they
 //! are marked `ignore`, and `.ci/run` runs them.
 
 mod catalog;
+#[cfg(unix)]
+mod cluster;
 mod config;
 #[cfg(all(feature = "cel", feature = "json-schema"))]
 mod custom_resources;
@@ -30,12 +32,14 @@ mod regressions;
 mod release;
 mod render;
 mod replacements;
+mod repository;
 mod saved_files;
 mod setters;
 mod shared_text;
 mod stand_ins;
 #[cfg(feature = "starlark")]
 mod starlark;
+mod steps;
 mod support;
 mod types;
 mod validate;

@@ -105,14 +105,14 @@ fn a_kptfiles_keys_are_checked_in_every_section_and_its_values_only_in_the_pipel
 }
 
 #[test]
-fn with_no_engine_the_error_names_the_step_and_what_is_built_in() {
+fn with_no_engine_the_error_names_the_step_and_a_way_out() {
     let sandbox = Sandbox::new(&[("Kptfile", &kptfile(&["image: example.com/mine:v1"]))]);
     let mut command = sandbox.command(PROGRAM);
     command.arg("render").env("PATH", "").env_remove("KRM_FN_RUNTIME").env_remove("KPT_FN_RUNTIME");
     finish(&mut command, b"").exits(2).says(&[
         "Kptfile:9:5",
         "`example.com/mine:v1` is not built in",
-        "set-labels",
+        "--skip example.com/mine",
     ]);
 }
 

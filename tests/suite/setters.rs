@@ -578,3 +578,25 @@ fn ci_reports_give_paths_from_the_repositorys_root() {
     assert!(report("apps", "fmt --check - --output-format github").contains("file=<stdin>,"));
     assert!(report("apps", "fmt --check p --output-format json").contains(r#""p/a.yaml""#));
 }
+
+#[test]
+fn people_are_told_only_of_the_fields_that_change() {
+    let fields = "a: old # kpt-set: ${v}\nb: new # kpt-set: ${v}\nl: [x] # kpt-set: ${l}\n";
+    let run = package(fields, "data:\n  v: new\n  l: [x]\n").run("render").ok();
+    assert_eq!(run.stderr.matches("set field value").count(), 1, "{}", run.stderr);
+    run.says(&["a.yaml:5 a: set field value to \"new\""]);
+}
+
+#[test]
+fn set_finds_a_config_that_a_step_names_by_its_identity() {
+    let step = "image: apply-setters, configRef: {kind: ConfigMap, name: values}";
+    let (config, field) = ("data:\n  v: old\n", "a: old # kpt-set: ${v}\n");
+    let sandbox = Sandbox::new(&[
+        ("Kptfile", &kptfile(&[step])),
+        ("a.yaml", &resource("a", field)),
+        ("c.yaml", &resource("values", config)),
+    ]);
+    sandbox.run("set v=new").ok();
+    assert_eq!(sandbox.read("c.yaml"), resource("values", &config.replace("old", "new")));
+    assert_eq!(sandbox.read("a.yaml"), resource("a", &field.replace("old", "new")));
+}

@@ -1,11 +1,15 @@
-//! From a step's `image` and `tag` to what runs it: a built-in function, or a container.
+//! From a step's `image` and `tag` to what runs it: a built-in function, a container, or
+//! what the config puts in its place.
 
 mod constraint;
+mod stand_ins;
 
 use super::container::{Container, Engine};
 use super::{BUILT_IN, BuiltIn, ContainerOptions, Pinned, Stage};
 use crate::diagnostic::{Code, Report, Result};
 use constraint::Constraint;
+use stand_ins::StandIn;
+pub use stand_ins::StandIns;
 
 const CATALOG: &str = "ghcr.io/kptdev/krm-functions-catalog";
 const OLD_CATALOG: &str = "gcr.io/kpt-fn";
@@ -55,13 +59,33 @@ impl Image {
         function.pinned(&self.tag)
     }
 
+    /// The last part of its name.
+    fn short_name(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The ways in which a user may name this image, which a step has as `reference`.
+    pub fn spellings(&self, reference: &str) -> [String; 4] {
+        [reference.to_owned(), Image::split(reference).name, self.to_string(), self.name.clone()]
+    }
+
+    /// What to do about an image that cannot run.
+    pub(super) fn ways_out(&self) -> String {
+        let hint = self.built_in_hint().map(|hint| hint + " - or ").unwrap_or_default();
+        format!(
+            "{hint}to do without the image, map it to a built-in function or to a program under \
+             `functions:` in .yamlkeep.yaml, or leave its step out with `render --skip {}`",
+            self.name
+        )
+    }
+
     /// Why an image that was probably meant to be built in is not.
-    pub(super) fn built_in_hint(&self) -> Option<String> {
+    fn built_in_hint(&self) -> Option<String> {
         let Some(function) = self.built_in() else {
-            let name = self.name.rsplit('/').next()?;
-            let near = BUILT_IN.iter().find(|function| {
-                (1..=2).contains(&strsim::damerau_levenshtein(name, function.name))
-            })?;
+            let name = self.short_name();
+            let near = BUILT_IN
+                .iter()
+                .find(|function| strsim::damerau_levenshtein(name, function.name) <= 2)?;
             return Some(format!("did you mean `{}`, which is built in?", near.name));
         };
         if function.pinned(&self.tag).is_some() {
@@ -72,11 +96,12 @@ impl Image {
         Some(format!("its built-in versions are {}", series.join(", ")))
     }
 
-    /// The built-in function of this name, under any of the catalog's registries.
+    /// The built-in function of this name, under any of the catalog's registries or in a mirror of one.
     pub fn built_in(&self) -> Option<&'static BuiltIn> {
-        let in_catalog = [CATALOG, OLD_CATALOG]
-            .iter()
-            .find_map(|registry| self.name.strip_prefix(registry)?.strip_prefix('/'));
+        let in_catalog = [CATALOG, OLD_CATALOG].iter().find_map(|registry| {
+            let (mirror, name) = self.name.rsplit_once(&format!("{registry}/"))?;
+            (mirror.is_empty() || mirror.ends_with('/')).then_some(name)
+        });
         let name = in_catalog.map(|name| name.strip_prefix("wasm/").unwrap_or(name));
         match name.or(self.name.strip_prefix("builtins/")).unwrap_or(&self.name) {
             // The catalog has published this one under two names.
@@ -115,18 +140,19 @@ fn is_valid_tag(tag: &str) -> bool {
         && tag.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it))
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct ImageOptions {
     /// Put before a name that has no `/`. `None` is the catalog.
     pub prefix: Option<String>,
     pub no_builtin: bool,
+    pub stand_ins: StandIns,
     pub container: ContainerOptions,
 }
 
 impl ImageOptions {
     pub fn expand(&self, reference: &str) -> Result<Image> {
         let image = Image::parse(reference)?;
-        let prefix = self.prefix.as_deref().unwrap_or(CATALOG).trim_end_matches('/');
+        let prefix = self.prefix();
         if prefix.is_empty() || reference.contains('/') {
             return Ok(image);
         }
@@ -146,9 +172,32 @@ impl ImageOptions {
         image.pin(function).is_some()
     }
 
-    /// A function that has no image is built in whatever the user asks.
+    /// Whether the config puts a program in this image's place.
+    pub fn is_program(&self, reference: &str, tag: &str) -> bool {
+        matches!(self.stand_in(reference, tag), Some((StandIn::Program(_), _)))
+    }
+
+    fn stand_in(&self, reference: &str, tag: &str) -> Option<(&StandIn, Image)> {
+        let mut image = self.expand(reference).ok()?;
+        if !tag.is_empty() {
+            image.tag = tag.to_owned();
+        }
+        Some((self.stand_ins.find(reference, &image)?, image))
+    }
+
+    fn prefix(&self) -> &str {
+        self.prefix.as_deref().unwrap_or(CATALOG).trim_end_matches('/')
+    }
+
+    /// The prefix names a copy of the catalog. A function that has no image is built in whatever
+    /// the user asks.
     fn built_in(&self, image: &Image) -> Option<&'static BuiltIn> {
-        image.built_in().filter(|function| !self.no_builtin || function.series.is_empty())
+        let in_copy = || {
+            let name = image.name.strip_prefix(self.prefix())?.strip_prefix('/')?;
+            Image::split(name).built_in()
+        };
+        let function = image.built_in().or_else(in_copy);
+        function.filter(|function| !self.no_builtin || function.series.is_empty())
     }
 }
 
@@ -158,6 +207,15 @@ pub fn resolve_image(
     tag: &str,
     options: &ImageOptions,
 ) -> Result<(Box<dyn Stage>, Image)> {
+    match options.stand_in(reference, tag) {
+        Some((StandIn::Program(program), image)) => return Ok((Box::new(program.clone()), image)),
+        Some((StandIn::BuiltIn { function, tag }, image))
+            if let Some(pinned) = stand_ins::pin(function, tag, &image) =>
+        {
+            return Ok((Box::new(pinned), image));
+        }
+        _ => {}
+    }
     let mut image = options.expand(reference)?;
     let built_in = options.built_in(&image);
     if !tag.is_empty() {
@@ -172,19 +230,14 @@ pub fn resolve_image(
 }
 
 fn no_engine(image: &Image, options: &ImageOptions) -> Report {
-    let names: Vec<&str> = BUILT_IN.iter().map(|function| function.name).collect();
     let why = match image.built_in() {
         Some(_) if options.no_builtin => "is not to run built in",
         Some(_) => "is not built in at this version",
         None => "is not built in",
     };
-    let hint = image.built_in_hint().map(|hint| hint + " - or ").unwrap_or_default();
     Report::error(format!("`{image}` {why}, and no container engine was found"))
         .coded(Code::Function)
-        .help(format!(
-            "{hint}install docker, podman or nerdctl; the built-in functions are {}",
-            names.join(", ")
-        ))
+        .help(format!("install docker, podman or nerdctl - or {}", image.ways_out()))
 }
 
 /// A constraint gives the highest version that we have built in or that the engine holds.

@@ -6,9 +6,9 @@ use super::assign::set_items;
 use super::list_text::{in_layout_of, list_data, quoted_like};
 use crate::diagnostic::{Code, Result};
 use crate::edit::{Editor, Layout, Slot, to_yaml};
-use crate::krm::{Resource, join_path, parent_path};
+use crate::krm::{ConfigReference, Resource, join_path, parent_path};
 use crate::syntax::{Kind, Node};
-use crate::value::{Field, Path, Reading, Step, Style, Type, Value};
+use crate::value::{Field, Path, Reading, Step, Style, Type, Value, deserialize};
 
 /// The config of one apply-setters step.
 #[derive(Clone, Debug)]
@@ -73,6 +73,17 @@ fn mutators(kptfile: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     kptfile.at(&["pipeline", "mutators"]).into_iter().flat_map(Node::items)
 }
 
+/// The index of the resource that a `configRef` names: of those in or below the Kptfile's folder, the
+/// least deep, since the others are subpackages'.
+fn referenced(reference: Node<'_>, kptfile: &Resource, resources: &[Resource]) -> Option<usize> {
+    let reference: ConfigReference = deserialize(reference).ok()?;
+    let home = kptfile.location.full_path();
+    let named = resources.iter().enumerate().filter(|(_, it)| reference.names(it));
+    let paths = named.map(|(index, it)| (std::path::PathBuf::from(it.location.full_path()), index));
+    let inside = paths.filter(|(path, _)| path.starts_with(parent_path(&home)));
+    inside.min_by_key(|(path, _)| path.components().count()).map(|(_, index)| index)
+}
+
 impl SetterConfig {
     /// Those of every Kptfile among `resources`, in order.
     pub fn find_all(resources: &[Resource]) -> Vec<SetterConfig> {
@@ -90,7 +101,10 @@ impl SetterConfig {
                     continue;
                 }
                 let path = step.text_at(&["configPath"]);
-                if path.is_empty() {
+                if let Some(reference) = step.get("configRef").filter(|it| !it.is_null()) {
+                    let holder = referenced(reference, resource, resources);
+                    configs.push(SetterConfig { kptfile, holder, inline_step: None });
+                } else if path.is_empty() {
                     let holder = step.get("configMap").and(Some(kptfile));
                     configs.push(SetterConfig { kptfile, holder, inline_step: Some(index) });
                 } else {

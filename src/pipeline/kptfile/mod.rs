@@ -9,6 +9,7 @@ use crate::diagnostic::{Code, Result};
 use crate::functions::Image;
 use crate::krm::{Resource, Selection, clean_path};
 use crate::syntax::Node;
+use crate::validate::Condition;
 use crate::value::{Spanned, Value, deserialize};
 
 use schema::{KptfileFields, StepFields};
@@ -68,13 +69,24 @@ fn read_steps(kptfile: &Resource) -> Result<Vec<PipelineStep>> {
     for (kind, list) in
         [(StepKind::Mutator, pipeline.mutators), (StepKind::Validator, pipeline.validators)]
     {
-        for fields in list {
+        for (number, fields) in list.into_iter().enumerate() {
             let program = program_of(&fields, root)?;
             let config = config_of(&fields, root)?;
+            let condition = condition_of(&fields, root)?;
             let place = Some(kptfile.locate(fields.error(root, "")));
             let StepFields { name, selectors, exclude, .. } = fields.value;
             let selection = Selection { selectors, exclusions: exclude };
-            steps.push(PipelineStep { kind, name, program, config, selection, place });
+            let number = Some(number);
+            steps.push(PipelineStep {
+                kind,
+                number,
+                name,
+                program,
+                config,
+                selection,
+                condition,
+                place,
+            });
         }
     }
     Ok(steps)
@@ -115,8 +127,22 @@ fn program_of(step: &Spanned<StepFields>, root: Node<'_>) -> Result<Program> {
     Ok(Program::Image { reference: step.image.value.clone(), tag })
 }
 
+fn condition_of(step: &StepFields, root: Node<'_>) -> Result<Option<Condition>> {
+    if step.when.trim().is_empty() {
+        return Ok(None);
+    }
+    Condition::compile(&step.when).map(Some).map_err(|error| step.when.locate(error, root))
+}
+
 fn config_of(step: &StepFields, root: Node<'_>) -> Result<StepConfig> {
     let path = &step.config_path;
+    if let Some(reference) = &step.config_ref {
+        if !path.is_empty() || !step.config_map.is_empty() {
+            let message = "a step with `configRef` can have no `configMap` or `configPath`";
+            return Err(reference.error(root, message));
+        }
+        return Ok(StepConfig::Reference(reference.value.clone()));
+    }
     if path.is_empty() && step.config_map.is_empty() {
         return Ok(StepConfig::None);
     }

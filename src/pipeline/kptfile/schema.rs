@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 
-use crate::krm::Selector;
+use crate::krm::{ConfigReference, Selector};
+
 use crate::value::Spanned;
 
 #[derive(Default, Deserialize)]
@@ -37,6 +38,8 @@ pub struct StepFields {
     pub exec: String,
     pub config_path: Spanned<String>,
     pub config_map: IndexMap<String, String>,
+    pub config_ref: Option<Spanned<ConfigReference>>,
+    pub when: Spanned<String>,
     pub name: String,
     pub tag: Option<Spanned<TagField>>,
     pub selectors: Vec<Selector>,

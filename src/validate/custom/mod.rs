@@ -26,6 +26,7 @@ use crate::diagnostic::{Code, Report, Result};
 use crate::kube::{Crd, CrdVersion};
 use crate::syntax::Node;
 use crate::value::{Reading, Value};
+pub use cel::Condition;
 use field::Field;
 use limits::Limits;
 

@@ -439,7 +439,8 @@
   - set-enforcement-action v0.1.0
   - set-image v0.1.1
   - set-labels v0.1.5 v0.2.1
-  - set-namespace v0.1.4 v0.2.0 v0.4.1
+  - set-namespace v0.1.4 v0.2.0
+  - v0.4.1 latest Move
   - set-project-id v0.2.0
   - upsert-resource v0.2.0
   - yamlkeep/fmt

@@ -1,4 +1,4 @@
-//! What stands in for `x-kubernetes-validations` in a build without the feature `cel`.
+//! What stands in for CEL in a build without the feature `cel`.
 
 use serde_json::Value as Json;
 
@@ -32,4 +32,17 @@ pub(super) fn check<'t>(
         warnings.push(notice.at(definition.tree().text(), definition.start()));
     }
     Ok(Vec::new())
+}
+
+#[derive(Clone)]
+pub enum Condition {}
+
+impl Condition {
+    pub fn compile(_: &str) -> Result<Condition> {
+        Err(Report::error("a condition needs CEL").help("build yamlkeep with the feature `cel`"))
+    }
+
+    pub fn holds<'t>(&self, _: impl Iterator<Item = Node<'t>>) -> Result<bool> {
+        match *self {}
+    }
 }

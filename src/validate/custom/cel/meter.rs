@@ -12,8 +12,6 @@ use kube_cel::cel::{ExecutionError, FunctionContext, ResolveResult, Value as Cel
 
 use super::program::Failure;
 
-/// How many values the rules of one resource may make.
-const BUDGET: usize = 2_000_000;
 /// So many bytes of a string cost as much as one value.
 const BYTES_PER_VALUE: usize = 16;
 
@@ -24,9 +22,9 @@ thread_local! {
     static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Starts on another resource.
-pub(super) fn refill() {
-    LEFT.set(BUDGET);
+/// Starts on other work, which may make `budget` values.
+pub(super) fn refill(budget: usize) {
+    LEFT.set(budget);
 }
 
 /// Gives the value of its one argument.

@@ -10,6 +10,7 @@
 //! kube-cel gives the interpreter and Kubernetes' functions. Its own validator is not used, because
 //! it refuses resources that the server takes. `program` and `library` mend those differences.
 
+mod condition;
 mod library;
 mod meter;
 mod program;
@@ -29,7 +30,11 @@ use crate::syntax::{Node, NodeId};
 use crate::validate::json::Place;
 use crate::validate::{Rule, Violation};
 use crate::value::deserialize;
+pub use condition::Condition;
 use program::{Failure, Program};
+
+/// How many values the rules of one resource may make.
+const BUDGET: usize = 2_000_000;
 
 pub(super) struct CelRule {
     written: Written,
@@ -60,7 +65,7 @@ pub(super) fn check<'t>(
 ) -> Result<Vec<Violation<'t>>> {
     let mut violations = Vec::new();
     let mut broken = None;
-    meter::refill();
+    meter::refill(BUDGET);
     root.walk(json, &Place::of(resource), &mut |field, value, place| {
         if field.rules.is_empty() || value.is_null() {
             return;

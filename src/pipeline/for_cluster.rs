@@ -1,0 +1,128 @@
+//! What of a package goes to a cluster, and in which order.
+
+use foldhash::{HashMap, HashSet};
+
+use super::kptfile::Kptfile;
+use crate::diagnostic::{Report, Result};
+
+use crate::krm::{
+    self, DEPENDS_ON, Dependency, Identity, Resource, clean_path, join_path, parent_path,
+};
+use crate::sort::KindOrder;
+use crate::validate::{LOCAL_CONFIG, is_for_cluster, patches_named_by};
+
+/// The resources of one package that a cluster takes, with no bookkeeping.
+pub fn for_cluster(resources: &[Resource]) -> Result<Vec<Resource>> {
+    let tools_inputs = tools_inputs(resources)?;
+    let mut taken = Vec::new();
+    for (position, resource) in resources.iter().enumerate() {
+        let is_wanted = resource.annotation(LOCAL_CONFIG) == "false";
+        if resource.root().is_resource()
+            && is_for_cluster(resource.root())
+            && (is_wanted || !tools_inputs.contains(&position))
+        {
+            resource.check()?;
+            taken.push(krm::without_bookkeeping(resource)?);
+        }
+    }
+    Ok(taken)
+}
+
+/// The positions of functions' configs, and of the patches that kustomizations name.
+fn tools_inputs(resources: &[Resource]) -> Result<HashSet<usize>> {
+    let paths: Vec<String> = resources.iter().map(|it| it.location.full_path()).collect();
+    let mut files = HashSet::default();
+    let mut positions = HashSet::default();
+    for (position, resource) in resources.iter().enumerate() {
+        let folder = parent_path(&paths[position]);
+        let mut named = Vec::new();
+        if resource.is_kptfile() {
+            for step in Kptfile::read(resource)?.steps {
+                named.extend(step.config.path());
+                if let Some(reference) = step.config.reference() {
+                    let is_inside =
+                        |at: usize| std::path::Path::new(&paths[at]).starts_with(folder);
+                    let is_config = |&at: &usize| is_inside(at) && reference.names(&resources[at]);
+                    positions.extend((0..resources.len()).filter(is_config));
+                }
+            }
+        } else if resource.is_kustomization() {
+            named = patches_named_by(resource.root());
+        } else if is_declared_function(resource) {
+            positions.insert(position);
+        }
+        files.extend(named.iter().map(|name| clean_path(&join_path(folder, name))));
+    }
+    positions.extend((0..resources.len()).filter(|&at| files.contains(&paths[at])));
+    Ok(positions)
+}
+
+/// kustomize's functions, and kpt's before it had pipelines, are named in their configs.
+fn is_declared_function(resource: &Resource) -> bool {
+    let keys = ["config.kubernetes.io/function", "config.k8s.io/function"];
+    keys.iter().any(|key| !resource.annotation(key).is_empty())
+}
+
+/// kustomize's order, but with each resource after those that its `depends-on` names.
+pub fn in_order_to_apply(mut resources: Vec<Resource>) -> Result<Vec<Resource>> {
+    let kinds = KindOrder::new(Vec::new(), Vec::new());
+    resources.sort_by_cached_key(|resource| kinds.key(resource.root()));
+    let needs = dependencies(&resources);
+
+    #[derive(Clone, Copy, PartialEq)]
+    enum State {
+        Unseen,
+        Waiting,
+        Placed,
+    }
+    let mut states = vec![State::Unseen; resources.len()];
+    let mut ordered = Vec::with_capacity(resources.len());
+    let mut stack: Vec<usize> = (0..resources.len()).rev().collect();
+    while let Some(&position) = stack.last() {
+        match states[position] {
+            State::Unseen => {
+                states[position] = State::Waiting;
+                if needs[position].iter().any(|&needed| states[needed] == State::Waiting) {
+                    return Err(cycle_at(&resources[position]));
+                }
+                stack.extend(needs[position].iter().rev());
+                continue;
+            }
+            State::Waiting => ordered.push(resources[position].clone()),
+            State::Placed => {}
+        }
+        states[position] = State::Placed;
+        stack.pop();
+    }
+    Ok(ordered)
+}
+
+/// For each resource, the positions of those that must come first. What is not here is taken to be
+/// in the cluster already.
+fn dependencies(resources: &[Resource]) -> Vec<Vec<usize>> {
+    let identities: Vec<Identity> = resources.iter().map(Resource::identity).collect();
+    let keys = identities.iter().map(|it| [it.group(), &it.kind, &it.namespace, &it.name]);
+    let positions: HashMap<[&str; 4], usize> = keys.zip(0..).collect();
+    let mut all = Vec::with_capacity(resources.len());
+    for (resource, identity) in resources.iter().zip(&identities) {
+        let mut needs = Vec::new();
+        // A resource that moves up must not pass its namespace.
+        if identity.kind != "Namespace" {
+            needs.extend(positions.get(&["", "Namespace", "", &identity.namespace]).copied());
+        }
+        for entry in resource.annotation(DEPENDS_ON).split(',') {
+            if let Some(it) = Dependency::of(entry.trim().split('/').collect(), |piece| piece) {
+                let key = [it.group, it.kind, it.namespace.unwrap_or_default(), it.name];
+                needs.extend(positions.get(&key).copied());
+            }
+        }
+        all.push(needs);
+    }
+    all
+}
+
+fn cycle_at(resource: &Resource) -> Report {
+    let root = resource.root();
+    let place = root.at(&["metadata", "annotations", DEPENDS_ON]).unwrap_or(root);
+    resource.locate(place.error("this resource depends on itself, so no order can apply it"))
+}
