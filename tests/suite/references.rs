@@ -178,7 +178,6 @@ fn set_labels_spares_selectors_that_are_not_for_its_pods() {
             &format!("{function} -- app=b"),
             "v1 Service metadata: {name: a, labels: {app: <a|b>}}, spec: {type: ExternalName}
             v1 Service metadata: {name: db, labels: {app: b}}, spec: {ports: []}
-            v1 Endpoints metadata: {name: db, labels: {app: b}}
             v1 Service metadata: {name: b, labels: {app: b}}, spec: {selector: {}}
             v1 Service metadata: {name: c, labels: {app: b}}, spec: {selector: {k: v<|, app: b>}}
             policy/v1 PodDisruptionBudget metadata: {name: a, labels: {app: b}}, spec: {selector: {matchLabels: {}}}
@@ -215,4 +214,17 @@ fn set_image_reaches_every_image_of_a_pod() {
         batch/v1 CronJob metadata: {name: p}, spec: {jobTemplate: {spec: {template: {spec: {volumes: [{image: {reference: IMAGE}}]}}}}}"
             .replace("IMAGE", "'a:<1|2@sha256:0f>'"),
     );
+}
+
+#[test]
+fn resources_with_only_a_generate_name_are_edited_and_never_collide() {
+    let twice = |line: &str| format!("{line}\n{line}");
+    let job =
+        |metadata: &str| twice(&format!("batch/v1 Job metadata: {{generateName: j-{metadata}}}"));
+    check(MOVE, &job("<|, namespace: new>"));
+    check("set-namespace:v0.2.0 -- namespace=new", &job("<|, namespace: new>"));
+    check("set-labels -- k=v", &job("<|, labels: {k: v}>"));
+    check("set-annotations -- k=v", &job("<|, annotations: {k: v}>"));
+    let pod = "v1 Pod metadata: {generateName: p-}, spec: {imagePullSecrets: [{name: <|x->a}]}";
+    check(RENAME, &format!("v1 Secret metadata: {{name: <|x->a}}\n{}", twice(pod)));
 }

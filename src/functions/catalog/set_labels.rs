@@ -19,11 +19,8 @@ static LABELS: [FieldSpec; 3] = [
     created("apps", "StatefulSet", "spec/volumeClaimTemplates[]/metadata/labels").map(),
 ];
 
-/// These gain every label. To have none means something else, so as a rule none is made.
+/// These gain every label. To have none means something else, so none is made.
 static SELECTORS: FieldSpec = field(CORE, "Service|ReplicationController", "spec/selector").map();
-
-/// kpt's own tests expect a Service to gain a selector that it lacks.
-static SERVICE_SELECTOR: FieldSpec = created(CORE, "Service", "spec/selector").map();
 
 /// From v0.2 on, these gain no key that they lack.
 static OPTIONAL_SELECTORS: [FieldSpec; 4] = [
@@ -112,7 +109,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
     } else {
         specs.extend(&TEMPLATES);
     }
-    let (own_labels, hand_made) = (labels_of_pods(resources), services_with_endpoints(resources));
+    let own_labels = labels_of_pods(resources);
     let pod_specs: &[FieldSpec] = if is_v0_1 { &POD_SPECS_V0_1 } else { &POD_SPECS };
     let visits = edit_each(resources, |resource, editor, root| {
         if !is_v0_1 && resource.is_local_config() {
@@ -122,11 +119,6 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         let mut complete = find_all(specs.iter().copied(), &identity, root);
         let selectors = find_all([&SELECTORS], &identity, root).into_iter();
         complete.extend(selectors.filter(|(_, it)| !is_empty_map(it.value)));
-        if root.text_at(&["spec", "type"]) != "ExternalName" && !hand_made.contains(&identity.name)
-        {
-            let selectors = find_all([&SERVICE_SELECTOR], &identity, root).into_iter();
-            complete.extend(selectors.filter(|(_, it)| !it.exists() || it.value.is_null()));
-        }
         let mut optional = find_all(&OPTIONAL_SELECTORS, &identity, root);
         let mut peers = find_all([&PEERS], &identity, root);
         for (_, pod_spec) in find_all(pod_specs, &identity, root) {
@@ -169,19 +161,6 @@ fn labels_of_pods(resources: &[Resource]) -> HashSet<(String, String)> {
         }
     }
     labels
-}
-
-/// The names of the Services whose endpoints are made by hand. A selector would replace those.
-fn services_with_endpoints(resources: &[Resource]) -> HashSet<String> {
-    let service = |resource: &Resource| match &*resource.kind() {
-        "Endpoints" => Some(resource.name().into_owned()),
-        "EndpointSlice" => {
-            let label = ["metadata", "labels", "kubernetes.io/service-name"];
-            Some(resource.root().text_at(&label).into_owned())
-        }
-        _ => None,
-    };
-    resources.iter().filter_map(service).collect()
 }
 
 fn labels_in(map: Node<'_>) -> impl Iterator<Item = (String, String)> {
