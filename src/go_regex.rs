@@ -1,6 +1,7 @@
 //! Go's regular expressions, in which configs, CRDs and policies are written. The regex crate runs
 //! them, since its dialect is nearly the same.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -12,7 +13,8 @@ pub fn compile(pattern: &str) -> Result<Regex, regex::Error> {
 /// Respells what the crate would read otherwise than Go does.
 ///
 /// In Go, `\d`, `\w`, `\s` and `\b` know only ASCII, `\<` is a plain `<`, a `{` that starts no count
-/// is itself, `\Q…\E` quotes, and a class has no operators and no classes inside it.
+/// is itself, `\Q…\E` quotes, `\101` is octal, `\p{^Greek}` is `\P{Greek}`, and a class has no
+/// operators and no classes inside it.
 fn translate(pattern: &str) -> String {
     static COUNT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^\{[0-9]+(,[0-9]*)?\}").expect("the pattern is valid"));
@@ -29,7 +31,7 @@ fn translate(pattern: &str) -> String {
             out.push_str(r"\{");
             rest = &rest[1..];
         } else {
-            out.push_str(take_atom(&mut rest));
+            out.push_str(&take_atom(&mut rest));
         }
     }
     out
@@ -70,27 +72,40 @@ fn translate_class(rest: &mut &str, out: &mut String) {
 /// Takes one member of a class, and says whether it is a set such as `\d`.
 fn push_member(rest: &mut &str, out: &mut String) -> bool {
     let atom = take_atom(rest);
-    if ["[", "]", "&", "~", "-", "^"].contains(&atom) {
+    if ["[", "]", "&", "~", "-", "^"].contains(&&*atom) {
         out.push('\\');
     }
-    out.push_str(atom);
+    out.push_str(&atom);
     atom.len() > 1 && ["[", r"\p", r"\P"].iter().any(|start| atom.starts_with(start))
 }
 
 /// Takes one character or escape, and gives the crate's spelling of it.
-fn take_atom<'p>(rest: &mut &'p str) -> &'p str {
+fn take_atom<'p>(rest: &mut &'p str) -> Cow<'p, str> {
     let end_of =
         |characters: usize| rest.char_indices().nth(characters).map_or(rest.len(), |it| it.0);
     let length = match rest.as_bytes() {
         [b'\\', b'p' | b'P' | b'x', b'{', ..] => rest.find('}').map_or(rest.len(), |it| it + 1),
-        [b'\\', b'x', ..] => end_of(4),
+        [b'\\', b'x', ..] | [b'\\', b'0'..=b'7', b'0'..=b'7', b'0'..=b'7', ..] => end_of(4),
+        [b'\\', b'0'..=b'7', b'0'..=b'7', ..] => end_of(3),
         [b'\\', b'p' | b'P', ..] => end_of(3),
         [b'\\', ..] => end_of(2),
         _ => end_of(1),
     };
     let (atom, after) = rest.split_at(length);
     *rest = after;
-    match atom {
+    // One digit other than 0 would be a backreference, which neither has.
+    if let Some(digits) = atom.strip_prefix('\\')
+        && (digits.len() > 1 || digits == "0")
+        && let Ok(code) = u32::from_str_radix(digits, 8)
+    {
+        return format!(r"\x{{{code:x}}}").into();
+    }
+    for (negated, opposite) in [(r"\p{^", r"\P{"), (r"\P{^", r"\p{")] {
+        if let Some(name) = atom.strip_prefix(negated) {
+            return format!("{opposite}{name}").into();
+        }
+    }
+    Cow::Borrowed(match atom {
         r"\d" => "[0-9]",
         r"\D" => "[^0-9]",
         r"\w" => "[0-9A-Za-z_]",
@@ -102,7 +117,7 @@ fn take_atom<'p>(rest: &mut &'p str) -> &'p str {
         r"\<" => "<",
         r"\>" => ">",
         _ => atom,
-    }
+    })
 }
 
 #[cfg(test)]
@@ -114,6 +129,8 @@ mod tests {
             (r"\Qx.y\E", "xzy", false),
             (r"\w", "é", false),
             (r"\p{Greek}", "α", true),
+            (r"^\p{^Greek}\P{^Greek}$", "aα", true),
+            (r"^\101\0[\60-\71]$", "A\x005", true),
             (r"^\d+$", "٣", false),
             (r"^[\w-.]+$", "a-b.c", true),
             (r"^[^\s]+$", "a\u{a0}b", true),

@@ -9,6 +9,7 @@ use starlark::values::tuple::TupleRef;
 use starlark::values::{Heap, UnpackValue, Value as Object};
 
 use super::spelling::{Identities, PlainWords, is_plain_word};
+use super::strings;
 use crate::syntax::MAX_DEPTH;
 use crate::value::{Data, Meaning, Reading, Scalar, Value};
 
@@ -54,7 +55,7 @@ impl<'v> Importer<'v> {
                     // Upstream hands a script every key as a string.
                     let name =
                         key.as_scalar().ok_or_else(|| anyhow!("a list or map cannot be a key"))?;
-                    let key = self.heap.alloc_str(&name.text);
+                    let key = self.heap.alloc_str(&strings::from_bytes(&name.text));
                     if is_plain_word(name) {
                         self.plain_words.keys.push(key.to_value());
                     }
@@ -79,7 +80,7 @@ fn scalar_object<'v>(scalar: &Scalar, typing: Typing, heap: Heap<'v>) -> Object<
         // Go has no integer that is larger than this type.
         Meaning::Int(value) => heap.alloc(value as u64),
         Meaning::Float(value) => heap.alloc(*value),
-        Meaning::VastInt(text) | Meaning::Str(text) => heap.alloc(text),
+        Meaning::VastInt(text) | Meaning::Str(text) => heap.alloc(strings::from_bytes(text)),
     }
 }
 
@@ -122,7 +123,7 @@ fn convert<'v>(
         "string" if plain_words.values.contains(&object.identity()) => {
             Value::plain(object.to_str())
         }
-        "string" => Value::string(object.to_str()),
+        "string" => Value::string(strings::to_text(&object.to_str())?),
         "NoneType" => Value::null(),
         "bool" => Value::plain(object.to_bool()),
         "int" => Value::plain(object),

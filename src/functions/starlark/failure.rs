@@ -17,7 +17,9 @@ use starlark::environment::Module;
 use starlark::values::Value as Object;
 use starlark::values::dict::DictRef;
 
+use super::dialect::Script;
 use super::modules::UNSUPPORTED;
+use super::strings::to_lossy_text;
 use crate::krm::Identity;
 use crate::value::Value;
 
@@ -60,20 +62,15 @@ const HIDDEN: &str = "…";
 
 impl ScriptFailure {
     /// For an error that can quote nothing but the script.
-    pub fn in_full(error: &starlark::Error, script: &str) -> ScriptFailure {
-        let line = error.span().map(|span| span.resolve_span().begin.line);
-        let source_line = line.and_then(|line| script.lines().nth(line)).unwrap_or_default();
-        let mut message = error.without_diagnostic().to_string();
-        if source_line.trim_start().starts_with("while") && message.contains("while") {
-            message = format!("`while` {UNSUPPORTED}");
-        }
-        ScriptFailure { message, line }
+    pub fn in_full(error: &starlark::Error, script: &Script<'_>) -> ScriptFailure {
+        let line = lines_of(error, script).last();
+        ScriptFailure { message: error.without_diagnostic().to_string(), line }
     }
 
     /// For an error of a script that ran in `module`, over the ResourceList `input`.
     pub fn without_values<'v>(
         error: &starlark::Error,
-        script: &str,
+        script: &Script<'_>,
         input: &Value,
         module: &Module<'v>,
         items: &[Object<'v>],
@@ -88,7 +85,7 @@ impl ScriptFailure {
             failure.message = format!("`ctx.open_api` {UNSUPPORTED}");
             return failure;
         }
-        failure.message = Censor::new(script, input, items).rewrite(&failure.message);
+        failure.message = Censor::new(script.source, input, items).rewrite(&failure.message);
         if let Some((variable, resource)) = resource_in_use(error, script, module)
             && !failure.message.contains(&resource)
         {
@@ -180,22 +177,26 @@ fn add_keys<'a>(value: &'a Value, keys: &mut HashSet<&'a str>) {
     }
 }
 
+/// The script's lines that led to an error, from the outermost call inwards.
+fn lines_of(error: &starlark::Error, script: &Script<'_>) -> impl Iterator<Item = usize> {
+    let calls = error.call_stack().frames.iter().filter_map(|frame| frame.location.as_ref());
+    calls.chain(error.span()).filter_map(|span| script.line_of(span))
+}
+
 /// A global that holds a resource, and that the failing top-level line names: as a rule, the
 /// variable of the loop over the items.
 fn resource_in_use<'s>(
     error: &starlark::Error,
-    script: &'s str,
+    script: &Script<'s>,
     module: &Module<'_>,
 ) -> Option<(&'s str, String)> {
-    let outermost_call = error.call_stack().frames.iter().find_map(|it| it.location.as_ref());
-    let line = outermost_call.or(error.span())?.resolve_span().begin.line;
-    words(script.lines().nth(line)?)
+    words(script.source.lines().nth(lines_of(error, script).next()?)?)
         .find_map(|word| Some((word, resource_name(module.get(word)?)?)))
 }
 
 fn resource_name(object: Object<'_>) -> Option<String> {
     let text = |map: Object<'_>, key: &str| {
-        Some(DictRef::from_value(map)?.get_str(key)?.unpack_str()?.to_owned())
+        DictRef::from_value(map)?.get_str(key)?.unpack_str().map(to_lossy_text)
     };
     let metadata = DictRef::from_value(object)?.get_str("metadata")?;
     let identity = Identity {

@@ -3,17 +3,18 @@
 use std::io::{Read, Write};
 
 use starlark::PrintHandler;
-use starlark::environment::{GlobalsBuilder, LibraryExtension, Module};
+use starlark::environment::{Globals, GlobalsBuilder, LibraryExtension, Module};
 use starlark::eval::Evaluator;
-use starlark::syntax::{AstModule, Dialect};
+use starlark::syntax::AstModule;
 use starlark::values::Value as Object;
 use starlark::values::dict::{AllocDict, DictRef};
 use starlark::values::list::ListRef;
 use starlark::values::structs::AllocStruct;
 
 use super::convert::{Importer, Typing, export};
+use super::dialect::Script;
 use super::failure::ScriptFailure;
-use super::modules::Loader;
+use super::modules::{Loader, go_built_ins};
 use super::spelling;
 use crate::diagnostic::{Report, Result};
 use crate::edit::to_flow_yaml;
@@ -58,21 +59,37 @@ impl PrintHandler for Stderr {
     }
 }
 
-fn evaluate(script: &str, list: &Value) -> Result<Value, ScriptFailure> {
-    let dialect = Dialect {
-        enable_top_level_stmt: true,
-        enable_keyword_only_arguments: true,
-        ..Dialect::Standard
-    };
-    let ast = AstModule::parse("source", script.to_owned(), &dialect)
-        .map_err(|error| ScriptFailure::in_full(&error, script))?;
+fn evaluate(source: &str, list: &Value) -> Result<Value, ScriptFailure> {
     Module::with_temp_heap(|module| {
+        let replaced_methods = set_built_ins(&module)
+            .map_err(|error| ScriptFailure { message: error.to_string(), line: None })?;
+        let script = Script::new(source, &replaced_methods);
+        let ast = script.parse().map_err(|error| ScriptFailure::in_full(&error, &script))?;
         run_in(&module, ast, list).map_err(|error| {
             let items = items_in(&module).and_then(ListRef::from_value);
             let items = items.map(ListRef::content).unwrap_or_default();
-            ScriptFailure::without_values(&error, script, list, &module, items)
+            ScriptFailure::without_values(&error, &script, list, &module, items)
         })
     })
+}
+
+/// Makes each built-in a variable, since a script may use one and then take its name, as in
+/// `list = list(x)`. Gives the names of the methods that are replaced.
+fn set_built_ins(module: &Module<'_>) -> starlark::Result<Vec<String>> {
+    let heap = module.heap();
+    let extensions = [LibraryExtension::SetType, LibraryExtension::StructType];
+    let standard = GlobalsBuilder::extended_by(&extensions).build();
+    module.frozen_heap().add_reference(standard.heap());
+    for (name, value) in standard.iter() {
+        module.set(name, value.to_value());
+    }
+    let go = go_built_ins()?;
+    let built_ins = heap.access_owned_frozen_value(&go.get("BUILT_INS")?);
+    for name in built_ins.iterate(heap)? {
+        module.set(&name.to_str(), built_ins.at(name, heap)?);
+    }
+    let methods = heap.access_owned_frozen_value(&go.get("REPLACED_METHODS")?);
+    Ok(methods.iterate(heap)?.map(Object::to_str).collect())
 }
 
 fn run_in(module: &Module<'_>, ast: AstModule, list: &Value) -> starlark::Result<Value> {
@@ -86,16 +103,13 @@ fn run_in(module: &Module<'_>, ast: AstModule, list: &Value) -> starlark::Result
     module.set("ctx", heap.alloc(ctx));
     module.set(RESOURCE_LIST, resource_list);
 
-    let extensions =
-        [LibraryExtension::Print, LibraryExtension::SetType, LibraryExtension::StructType];
-    let globals = GlobalsBuilder::extended_by(&extensions).build();
     let mut evaluator = Evaluator::new(module);
     evaluator.set_loader(&Loader);
     evaluator.set_print_handler(&Stderr);
     evaluator.set_max_tick_count(MOST_STEPS)?;
     evaluator.set_max_heap_size(MOST_HEAP)?;
     evaluator.set_max_callstack_size(MOST_CALLS_DEEP)?;
-    evaluator.eval_module(ast, &globals)?;
+    evaluator.eval_module(ast, &Globals::new())?;
 
     let items = items_in(module)
         .ok_or_else(|| anyhow::anyhow!("the script removed `items` from ctx.resource_list"))?;

@@ -3,10 +3,14 @@
 //! A script runs in a [confined](super::confined) child process.
 
 mod convert;
+mod dialect;
 mod failure;
 mod interpreter;
 mod modules;
+mod natives;
+mod printing;
 mod spelling;
+mod strings;
 
 use std::time::Duration;
 

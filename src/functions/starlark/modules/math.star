@@ -1,5 +1,5 @@
 _FLOAT_FUNCTIONS = """acos acosh asin asinh atan atan2 atanh copysign cos cosh degrees exp fabs hypot
-    mod pow radians round sin sinh sqrt tan tanh""".split()
+    mod pow radians remainder round sin sinh sqrt tan tanh""".split()
 
 def _native(name):
     return lambda *args: _math(name, *args)
@@ -8,8 +8,8 @@ def _log(x, base = None):
     return _math("log", x) if base == None else _math("log", x) / _math("log", base)
 
 math = struct(
-    ceil = lambda x: int(_math("ceil", x)),
-    floor = lambda x: int(_math("floor", x)),
+    ceil = lambda x: x if type(x) == "int" else int(_math("ceil", x)),
+    floor = lambda x: x if type(x) == "int" else int(_math("floor", x)),
     log = _log,
     e = 2.718281828459045,
     pi = 3.141592653589793,

@@ -1,26 +1,31 @@
 # The results are starlib's, not Python's: `search` gives offsets, and `match` a list of tuples.
 
-def _search(pattern, text, flags = 0):
-    found = _matches(pattern, text)
+def _search(pattern, string, flags = 0):
+    found = _matches(pattern, string)
     return [found[0][0], found[0][1]] if found else None
 
-def _match(pattern, text, flags = 0):
-    return [tuple(groups) for _, _, groups in _matches(pattern, text)]
+def _match(pattern, string, flags = 0):
+    return [tuple(groups) for _, _, groups in _matches(pattern, string)]
 
-def _findall(pattern, text, flags = 0):
-    return tuple([groups[0] for _, _, groups in _matches(pattern, text)])
+def _findall(pattern, string, flags = 0):
+    return tuple([groups[0] for _, _, groups in _matches(pattern, string)])
 
-def _split(pattern, text, maxsplit = 0, flags = 0):
-    pieces, position = [], 0
-    for start, end, _ in _matches(pattern, text):
-        if maxsplit > 0 and len(pieces) == maxsplit:
+# `maxsplit` counts pieces. An empty match at either end gives no empty piece.
+def _split(pattern, string, maxsplit = 0, flags = 0):
+    if pattern and not string:
+        return ("",)
+    pieces, position, last_start = [], 0, 0
+    for start, end, _ in _matches(pattern, string):
+        if len(pieces) + 1 == maxsplit:
             break
-        pieces.append(text[position:start])
-        position = end
-    return tuple(pieces + [text[position:]])
+        if end > 0:
+            pieces.append(string[position:start])
+        position, last_start = end, start
+    return tuple(pieces + ([string[position:]] if last_start < len(string) else []))
 
-def _sub(pattern, repl, text, count = 0, flags = 0):
-    return _replace(pattern, repl, text, count)
+# starlib takes a `count`, and replaces every match all the same.
+def _sub(pattern, repl, string, count = 0, flags = 0):
+    return _replace_matches(pattern, repl, string)
 
 def _compile(pattern, flags = 0):
     _matches(pattern, "")
