@@ -1,5 +1,6 @@
 //! upsert-resource.
 
+use foldhash::HashMap;
 use serde::de::IgnoredAny;
 
 use super::config::read_section;
@@ -15,17 +16,27 @@ const FUNCTION_ANNOTATIONS: [&str; 2] = ["config.kubernetes.io/function", "confi
 
 pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
     let upserts = call.configured(read_upserts);
-    for upsert in upserts.map_err(|error| error.prefixed("failed to upsert resource: "))? {
+    let upserts = upserts.map_err(|error| error.prefixed("failed to upsert resource: "))?;
+    let mut index = Index::default();
+    for (at, resource) in resources.iter().enumerate() {
+        index.add(at, resource, call.package);
+    }
+    for upsert in upserts {
         let mut is_replaced = false;
-        for resource in resources.iter_mut() {
-            if upsert.replaces(resource) {
+        for &at in index.replaceable.get(&key_of(&upsert.identity)).into_iter().flatten() {
+            let resource = &mut resources[at];
+            if upsert.path.is_empty()
+                || clean_path(&upsert.path) == clean_path(&resource.location.path)
+            {
                 *resource = resource.with_value(&upsert.value)?;
                 is_replaced = true;
             }
         }
         if !is_replaced {
-            let location = end_of_file(resources, call.package, upsert.path);
-            resources.push(Resource::from_value(&upsert.value, location)?);
+            let location = index.end_of_file(call.package, upsert.path);
+            let resource = Resource::from_value(&upsert.value, location)?;
+            index.add(resources.len(), &resource, call.package);
+            resources.push(resource);
         }
     }
     Ok(())
@@ -42,19 +53,41 @@ fn read_upserts(config: Node<'_>) -> Result<Vec<Upsert>> {
     Ok(vec![Upsert::read(config)?])
 }
 
-/// The place after a file's last resource. With no `path`, the runner picks a file.
-fn end_of_file(resources: &[Resource], package: &str, path: String) -> Location {
-    let mut next_index = 0;
-    for Resource { location, .. } in resources {
-        if location.package == package
-            && location.path == path
-            && let Some(index) = location.index
+/// What an upsert looks up, so that it need not go through all resources.
+#[derive(Default)]
+struct Index {
+    /// Positions, by [`key_of`].
+    replaceable: HashMap<[String; 4], Vec<usize>>,
+    /// For each file of the running package, the index after its last resource.
+    file_ends: HashMap<String, usize>,
+}
+
+impl Index {
+    fn add(&mut self, at: usize, resource: &Resource, package: &str) {
+        let has_annotation =
+            |key: &&str| resource.root().at(&["metadata", "annotations", key]).is_some();
+        if !FUNCTION_ANNOTATIONS.iter().any(has_annotation) {
+            self.replaceable.entry(key_of(&resource.identity())).or_default().push(at);
+        }
+        if resource.location.package == package
+            && let Some(index) = resource.location.index
         {
-            next_index = next_index.max(index + 1);
+            let end = self.file_ends.entry(clean_path(&resource.location.path)).or_default();
+            *end = (*end).max(index + 1);
         }
     }
-    let index = if path.is_empty() { None } else { Some(next_index) };
-    Location { package: package.to_owned(), path, index }
+
+    /// The place after a file's last resource. With no `path`, the runner picks a file.
+    fn end_of_file(&self, package: &str, path: String) -> Location {
+        let end = self.file_ends.get(&clean_path(&path)).copied().unwrap_or(0);
+        let index = if path.is_empty() { None } else { Some(end) };
+        Location { package: package.to_owned(), path, index }
+    }
+}
+
+/// The version does not count.
+fn key_of(identity: &Identity) -> [String; 4] {
+    [identity.group(), &identity.kind, &identity.namespace, &identity.name].map(str::to_owned)
 }
 
 struct Upsert {
@@ -77,18 +110,6 @@ impl Upsert {
             remove_runner_annotations(&mut value, annotations);
         }
         Ok(Upsert { identity, path, value })
-    }
-
-    fn replaces(&self, resource: &Resource) -> bool {
-        let other = resource.identity();
-        let has_annotation =
-            |key: &&str| resource.root().at(&["metadata", "annotations", key]).is_some();
-        other.group() == self.identity.group()
-            && other.kind == self.identity.kind
-            && other.namespace == self.identity.namespace
-            && other.name == self.identity.name
-            && (self.path.is_empty() || clean_path(&self.path) == resource.location.path)
-            && !FUNCTION_ANNOTATIONS.iter().any(has_annotation)
     }
 }
 
