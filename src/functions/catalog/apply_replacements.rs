@@ -4,8 +4,12 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::config::{place_of, read_section};
-use super::resource_selector::ResourceSelector;
-use crate::diagnostic::{Report, Result};
+use super::embedded::Embedded;
+use super::replacement_writer::{
+    Dialect, FieldOptions, NEEDS_SCALAR, Writer, literal, with_type_of,
+};
+use super::resource_selector::{Matcher, ResourceIndex, ResourceSelector, has_operators};
+use crate::diagnostic::{Code, Report, Result};
 use crate::functions::fields::check_depth;
 use crate::functions::{Call, Release};
 use crate::go_regex;
@@ -14,18 +18,15 @@ use crate::kube::Types;
 use crate::kube::secrets;
 use crate::syntax::Node;
 use crate::text::Allowance;
-use crate::value::{Field, Path, Spanned, Step, Style, Value};
+use crate::value::{Path, Spanned, Step, Value};
 
 const DEFAULT_PATH: &str = "metadata.name";
-const NEEDS_SCALAR: &str = "delimiter option can only be used with scalar nodes";
-
-/// About what a value costs in memory while it is copied, written and checked, besides its text.
-const BYTES_PER_VALUE: usize = 256;
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Replacement {
     source: Option<Spanned<ReplacementSource>>,
+    source_value: Option<Spanned<String>>,
     targets: Vec<Spanned<ReplacementTarget>>,
 }
 
@@ -44,49 +45,63 @@ struct ReplacementSource {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct ReplacementTarget {
-    select: Option<ResourceSelector>,
-    reject: Vec<ResourceSelector>,
+    select: Option<Spanned<ResourceSelector>>,
+    reject: Vec<Spanned<ResourceSelector>>,
     field_paths: Vec<Spanned<String>>,
     /// A common slip for `fieldPaths`, read only to be refused.
     field_path: Option<Spanned<IgnoredAny>>,
     options: FieldOptions,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct FieldOptions {
-    /// If not empty, only the piece at `index` of the text between these is read or replaced.
-    delimiter: String,
-    index: isize,
-    create: bool,
-}
-
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
-    call.configured(|config| {
+    let dialect = match release {
+        Release::NEWEST => Dialect::Newest,
+        _ if release >= Release(0, 1, 2) => Dialect::Strict,
+        _ => Dialect::Lenient,
+    };
+    let warnings = call.configured(|config| {
         if config.text_at(&["kind"]) != "ApplyReplacements" {
             let message = "`functionConfig` must be an `ApplyReplacements`";
             return Err(place_of(config, "kind").error(message));
         }
         let replacements: Vec<Spanned<Replacement>> = read_section(config, "replacements")?;
-        let is_strict = release >= Release(0, 1, 2);
-        let replacer = Replacer {
+        let mut replacer = Replacer {
             config,
-            is_strict,
+            dialect,
+            index: ResourceIndex::of(resources),
             types: types_of(resources),
             allowance: Allowance::default(),
         };
         for replacement in &replacements {
             replacer.apply(resources, replacement)?;
         }
-        Ok(())
-    })
+        Ok(doubtful_rejects(&replacements, config))
+    })?;
+    if let Some(config) = call.config {
+        call.log.results.extend(warnings.into_iter().map(|warning| config.locate(warning)));
+    }
+    Ok(())
+}
+
+/// A `reject` with a kind and a label reads as "both", and means "either".
+fn doubtful_rejects(replacements: &[Spanned<Replacement>], config: Node<'_>) -> Vec<Report> {
+    let warning = Report::warning(
+        "this rejects all that its kind, name or namespace matches, and also all that its \
+         `labelSelector` or `annotationSelector` matches",
+    );
+    let warning = warning.coded(Code::Result).help(
+        "to leave out only what matches both, negate the selector in `select`, as in `key!=value`",
+    );
+    let rejects = replacements.iter().flat_map(|it| &it.targets).flat_map(|it| &it.reject);
+    let doubtful = rejects.filter(|it| it.has_identity() && it.has_selectors());
+    doubtful.map(|reject| reject.locate(warning.clone(), config)).collect()
 }
 
 struct Replacer<'t> {
     /// What errors point into.
     config: Node<'t>,
-    /// From v0.1.2 on, a target's path may be a pattern, it must be found, and it keeps its type.
-    is_strict: bool,
+    dialect: Dialect,
+    index: ResourceIndex,
     types: Types,
     allowance: Allowance,
 }
@@ -99,28 +114,59 @@ struct TargetPath {
 }
 
 impl Replacer<'_> {
-    fn apply(&self, resources: &mut [Resource], replacement: &Spanned<Replacement>) -> Result<()> {
-        let (Some(source), [_, ..]) = (&replacement.source, &replacement.targets[..]) else {
-            let message = "replacements must specify a source and at least one target";
-            return Err(replacement.error(self.config, message));
-        };
-        let value = self.source_value(resources, source)?;
+    fn apply(
+        &mut self,
+        resources: &mut [Resource],
+        replacement: &Spanned<Replacement>,
+    ) -> Result<()> {
+        let value = self.value_of(resources, replacement)?;
         for target in &replacement.targets {
             let Some(select) = &target.select else {
                 return Err(target.error(self.config, "target must specify resources to select"));
             };
             let paths = self.target_paths(target)?;
-            for resource in resources.iter_mut() {
-                if select.selects(resource) && !target.reject.iter().any(|it| it.rejects(resource))
-                {
-                    *resource = self.replace_in(resource, target, &paths, &value)?;
+            let rejects: Vec<Matcher<'_>> =
+                target.reject.iter().map(|it| self.matcher(it)).collect::<Result<_>>()?;
+            for at in self.matcher(select)?.select(resources, &self.index) {
+                if !rejects.iter().any(|reject| reject.rejects(&resources[at])) {
+                    resources[at] = self.replace_in(&resources[at], target, &paths, &value)?;
+                    self.index.update(at, &resources[at]);
                 }
             }
         }
         Ok(())
     }
 
-    fn source_value(
+    fn matcher<'s>(&self, selector: &'s Spanned<ResourceSelector>) -> Result<Matcher<'s>> {
+        let matcher = selector.matcher(&self.index, self.dialect == Dialect::Newest);
+        matcher.map_err(|error| selector.locate(error, self.config))
+    }
+
+    fn value_of(
+        &self,
+        resources: &[Resource],
+        replacement: &Spanned<Replacement>,
+    ) -> Result<Value> {
+        let incomplete = || {
+            let message = "replacements must specify a source and at least one target";
+            Err(replacement.error(self.config, message))
+        };
+        match (&replacement.source, &replacement.source_value) {
+            _ if replacement.targets.is_empty() => incomplete(),
+            (None, None) => incomplete(),
+            (Some(source), None) => self.read_source(resources, source),
+            (Some(_), Some(text)) => {
+                Err(text.error(self.config, "`source` and `sourceValue` are mutually exclusive"))
+            }
+            (None, Some(text)) if self.dialect == Dialect::Newest => Ok(literal(text)),
+            (None, Some(text)) => {
+                let error = text.error(self.config, "this release has no `sourceValue`");
+                Err(error.help("use the tag `latest`"))
+            }
+        }
+    }
+
+    fn read_source(
         &self,
         resources: &[Resource],
         source: &Spanned<ReplacementSource>,
@@ -130,32 +176,43 @@ impl Replacer<'_> {
         let field_path =
             if source.field_path.is_empty() { DEFAULT_PATH } else { &source.field_path };
         let shown = format!("{selector}:{field_path}");
-        let selected: Vec<&Resource> = resources.iter().filter(|it| selector.selects(it)).collect();
-        let resource = match selected[..] {
-            [resource] => resource,
+        let resource = match selector.matcher(&self.index, false)?.select(resources, &self.index)[..]
+        {
+            [at] => &resources[at],
             [] => return fail(format!("nothing selected by {shown}")),
             _ => return fail(format!("multiple matches for selector {shown}")),
         };
 
-        let data = resource.value()?;
-        let found = Path::parse_kustomize(field_path).find(&data).pop();
-        let Some(field) = found.filter(|field| !counts_as_missing(field.value)) else {
+        let path = Path::parse_kustomize(field_path);
+        let found = self.find_source(&resource.value()?, &path);
+        let Some(value) = found.filter(|value| !counts_as_missing(value)) else {
             return fail(format!(
                 "fieldPath `{field_path}` is missing for replacement source {shown}"
             ));
         };
         let FieldOptions { delimiter, index, .. } = &source.options;
         if delimiter.is_empty() {
-            return Ok(field.value.clone());
+            return Ok(value);
         }
-        let Some(text) = field.value.text() else { return fail(NEEDS_SCALAR.to_owned()) };
+        let Some(text) = value.text() else { return fail(NEEDS_SCALAR.to_owned()) };
         if let Ok(index) = usize::try_from(*index)
             && let Some(piece) = text.split(delimiter).nth(index)
         {
-            return Ok(with_type_of(field.value, piece));
+            return Ok(with_type_of(&value, piece));
         }
-        let text = if is_secret_field(resource, &field.path) { secrets::HIDDEN } else { text };
+        let text = if is_secret_field(resource, &path) { secrets::HIDDEN } else { text };
         fail(format!("options.index {index} is out of bounds for value {text}"))
+    }
+
+    fn find_source(&self, data: &Value, path: &Path) -> Option<Value> {
+        if let Some(field) = path.find(data).pop() {
+            return Some(field.value.clone());
+        }
+        if self.dialect != Dialect::Newest {
+            return None;
+        }
+        let string = path.find_scalars_on_the_way(data).pop()?;
+        self.find_source(&Embedded::read(string.value)?.data, &Path { steps: string.missing })
     }
 
     fn target_paths(&self, target: &Spanned<ReplacementTarget>) -> Result<Vec<TargetPath>> {
@@ -168,11 +225,7 @@ impl Replacer<'_> {
         }
         let mut paths = Vec::new();
         for written in &target.field_paths {
-            let parsed = if self.is_strict {
-                Path::parse_kustomize_pattern(written, |pattern| go_regex::compile(pattern).ok())
-            } else {
-                Path::parse_kustomize(written)
-            };
+            let parsed = self.parse_path(written, target.options.create);
             check_depth(parsed.steps.len()).map_err(|error| written.locate(error, self.config))?;
             paths.push(TargetPath { written: Some(written.clone()), parsed });
         }
@@ -182,6 +235,21 @@ impl Replacer<'_> {
         Ok(paths)
     }
 
+    fn parse_path(&self, text: &str, creates: bool) -> Path {
+        match self.dialect {
+            Dialect::Lenient => Path::parse_kustomize(text),
+            Dialect::Strict => Path::parse_kustomize_pattern(text, |it| go_regex::compile(it).ok()),
+            Dialect::Newest => {
+                // Who asks to create `[name=HOST]` wants that item, and not `HOST_BACKUP`.
+                let compile = |filter: &str| {
+                    let is_name = creates && !has_operators(filter);
+                    if is_name { None } else { go_regex::compile(filter).ok() }
+                };
+                Path::parse_kustomize_pattern(text, compile).preferring_exact()
+            }
+        }
+    }
+
     fn replace_in(
         &self,
         resource: &Resource,
@@ -189,60 +257,32 @@ impl Replacer<'_> {
         paths: &[TargetPath],
         value: &Value,
     ) -> Result<Resource> {
-        let cost = cost_of(value);
+        let types = self.types.of_document(resource.root());
+        let writer = Writer {
+            dialect: self.dialect,
+            value,
+            options: &target.options,
+            allowance: &self.allowance,
+            types,
+            schema: types.schema_at(resource.root()),
+        };
         let mut wanted = resource.value()?;
         for TargetPath { written, parsed } in paths {
             let locate = |error: Report| match written {
                 Some(written) => written.locate(error, self.config),
                 None => target.locate(error, self.config),
             };
-            let found = parsed.find_below(&Field::root(&wanted), target.options.create);
-            let found: Vec<Path> = found.iter().map(Field::full_path).collect();
-            let mut is_replaced = false;
-            for path in found {
-                let Some(field) = wanted.make(&path) else { continue };
-                self.allowance.spend(cost).map_err(|error| locate(error.into()))?;
-                let new = self.new_value(field, value, &target.options).map_err(locate)?;
-                *field = self.types.of_document(resource.root()).fitted_at(&path, new);
-                is_replaced = true;
-            }
-            if !is_replaced && self.is_strict {
+            let is_written = writer.write(&mut wanted, parsed).map_err(locate)?;
+            if !is_written && self.dialect >= Dialect::Strict {
+                let verb = if target.options.create { "find or create" } else { "find" };
                 let path = written.as_ref().map_or(DEFAULT_PATH, |written| written);
                 let identity = resource.identity();
                 let message =
-                    format!("unable to find field \"{path}\" in replacement target {identity}");
+                    format!("unable to {verb} field \"{path}\" in replacement target {identity}");
                 return Err(locate(Report::error(message)));
             }
         }
         resource.with_value(&wanted)
-    }
-
-    /// What a target's field becomes.
-    ///
-    /// ```yaml
-    /// # Before         # After, from the number 7     # Up to v0.1.1
-    /// tag: old         tag: "7"                       tag: 7
-    /// image: a:old     image: a:7                     image: a:7   # delimiter ":", index 1
-    /// ```
-    fn new_value(&self, old: &Value, source: &Value, options: &FieldOptions) -> Result<Value> {
-        let keeps_type = self.is_strict && old.as_scalar().is_some() && !old.is_null();
-        if options.delimiter.is_empty() {
-            return Ok(match source.text() {
-                Some(text) if keeps_type => with_type_of(old, text),
-                _ => source.clone(),
-            });
-        }
-        let (Some(old_text), Some(piece)) = (old.text(), source.text()) else {
-            return Err(Report::error(NEEDS_SCALAR));
-        };
-        let mut pieces: Vec<&str> = old_text.split(&options.delimiter).collect();
-        match usize::try_from(options.index) {
-            Err(_) => pieces.insert(0, piece),
-            Ok(index) if index >= pieces.len() => pieces.push(piece),
-            Ok(index) => pieces[index] = piece,
-        }
-        let model = if keeps_type { old } else { source };
-        Ok(with_type_of(model, &pieces.join(&options.delimiter)))
     }
 }
 
@@ -268,18 +308,4 @@ fn is_secret_field(resource: &Resource, path: &Path) -> bool {
     let is_value_key =
         |step: &Step| matches!(step, Step::Key(key) if secrets::VALUE_KEYS.contains(&&**key));
     path.steps.iter().any(is_value_key) && resource.root().descendants().any(secrets::is_secret)
-}
-
-/// `text` with the type of `model`: a string stays one, whatever the new text looks like.
-fn with_type_of(model: &Value, text: &str) -> Value {
-    let is_string = text.is_empty() || model.is_string();
-    Value::scalar(text, if is_string { Style::Any } else { Style::Plain })
-}
-
-fn cost_of(value: &Value) -> usize {
-    let mut cost = BYTES_PER_VALUE + value.text().map_or(0, str::len);
-    for (key, item) in value.entries() {
-        cost += key.map_or(0, cost_of) + cost_of(item);
-    }
-    cost
 }

@@ -3,6 +3,7 @@
 pub(super) mod apply_replacements;
 mod config;
 mod dependency;
+mod embedded;
 pub(super) mod enable_gcp_services;
 pub(super) mod ensure_name_substring;
 pub(super) mod format;
@@ -14,6 +15,7 @@ mod name_references;
 pub(super) mod own;
 mod pinned_scopes;
 pub(super) mod remove_local_config;
+mod replacement_writer;
 mod resource_selector;
 pub(super) mod schema_validators;
 mod search_config;

@@ -56,12 +56,14 @@ pub struct ItemFilter {
     pub text: String,
     /// If there is one, every item that it or `text` matches counts. If not, only the first.
     pub regex: Option<Regex>,
+    /// Whether `regex` is tried only in a list where no item has `text` itself.
+    pub prefers_exact: bool,
 }
 
 impl PartialEq for ItemFilter {
     fn eq(&self, other: &ItemFilter) -> bool {
-        (&self.field, &self.text, self.regex.is_some())
-            == (&other.field, &other.text, other.regex.is_some())
+        (&self.field, &self.text, self.regex.is_some(), self.prefers_exact)
+            == (&other.field, &other.text, other.regex.is_some(), other.prefers_exact)
     }
 }
 
@@ -77,6 +79,16 @@ impl Path {
 
     pub fn with(mut self, step: Step) -> Path {
         self.steps.push(step);
+        self
+    }
+
+    /// Makes `[name=HOST]` pass over `HOST_BACKUP` in a list that has a `HOST`.
+    pub fn preferring_exact(mut self) -> Path {
+        for step in &mut self.steps {
+            if let Step::Matching(filter) = step {
+                filter.prefers_exact = true;
+            }
+        }
         self
     }
 }
@@ -171,10 +183,18 @@ impl Value {
 
 impl ItemFilter {
     fn matches(&self, item: impl Walkable) -> bool {
-        let subjects = if self.field.is_empty() { vec![item] } else { item.named(&self.field) };
-        subjects.into_iter().filter_map(Walkable::scalar_text).any(|text| {
+        self.texts_of(item).any(|text| {
             text == self.text || self.regex.as_ref().is_some_and(|regex| regex.is_match(&text))
         })
+    }
+
+    fn matches_exactly(&self, item: impl Walkable) -> bool {
+        self.texts_of(item).any(|text| text == self.text)
+    }
+
+    fn texts_of(&self, item: impl Walkable) -> impl Iterator<Item = String> {
+        let subjects = if self.field.is_empty() { vec![item] } else { item.named(&self.field) };
+        subjects.into_iter().filter_map(Walkable::scalar_text)
     }
 
     fn new_item(&self) -> Value {

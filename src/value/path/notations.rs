@@ -99,7 +99,7 @@ fn kustomize_path(
         let inner = part.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or("");
         if let Some((field, text)) = inner.split_once('=') {
             let (field, text, regex) = (field.to_owned(), text.to_owned(), compile(text));
-            Step::Matching(Box::new(ItemFilter { field, text, regex }))
+            Step::Matching(Box::new(ItemFilter { field, text, regex, prefers_exact: false }))
         } else if inner.contains('.') {
             Step::Key(inner.to_owned())
         } else if part == sign {

@@ -83,6 +83,18 @@ impl Path {
         fields
     }
 
+    /// The scalars that the path leads to before it ends. Their text may hold the rest.
+    pub fn find_scalars_on_the_way<T: Walkable>(&self, start: T) -> Vec<Field<T>> {
+        let mut fields = Vec::new();
+        self.walk(start, |value, trail, rest| {
+            if !rest.is_empty() && !value.is_absent() && value.scalar_text().is_some() {
+                let path = Path { steps: trail.to_vec() };
+                fields.push(Field { value, path, missing: rest.to_vec() });
+            }
+        });
+        fields
+    }
+
     /// Calls `visit` with each field that exists, and spends nothing on its path.
     pub fn for_each<T: Walkable>(&self, start: T, mut visit: impl FnMut(T)) {
         self.walk(start, |value, _, rest| {
@@ -154,6 +166,11 @@ fn moves<T: Walkable>(step: &Step, at: usize, value: T) -> Vec<Move<T>> {
         Step::Index(index) => item(Some(*index)),
         Step::KeyOrIndex(digits) if value.listed().is_some() => item(digits.parse().ok()),
         Step::KeyOrIndex(key) => named(key),
+        Step::Matching(filter)
+            if filter.prefers_exact && items(at).any(|it| filter.matches_exactly(it.to)) =>
+        {
+            items(at + 1).filter(|it| filter.matches_exactly(it.to)).collect()
+        }
         Step::Matching(filter) => {
             let most = if filter.regex.is_some() { usize::MAX } else { 1 };
             items(at + 1).filter(|it| filter.matches(it.to)).take(most).collect()
