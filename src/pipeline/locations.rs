@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::diagnostic::{Report, Result};
-use crate::krm::{Identity, Location, Resource, clean_path, join_path, parent_path};
+use crate::krm::{Identity, Location, Resource, clean_path, parent_path};
 
 /// Gives each new resource a file, and refuses places that are outside the package.
 /// With `rebases`, an absolute path counts from the package's folder.
@@ -15,10 +15,9 @@ pub fn settle_locations(
     let folder = folder_for_new_files(config);
     for resource in resources {
         if resource.location.path.is_empty() {
-            let Identity { namespace, kind, .. } = resource.identity();
-            let path =
-                format!("{namespace}/{}_{}.yaml", kind.to_lowercase(), resource.name_or_prefix());
-            resource.location.path = join_path(folder, &path);
+            let identity =
+                Identity { name: resource.name_or_prefix().into_owned(), ..resource.identity() };
+            resource.location.path = Location::of_new(&identity, "", folder).path;
         }
         resource.location.path = checked_path(&resource.location, rebases)?;
     }

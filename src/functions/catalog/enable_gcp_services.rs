@@ -5,11 +5,12 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::config::{place_of, read_section};
-use super::generated::{LOCAL_CONFIG, inherited_annotations, manifest, regenerated, result_about};
+use super::generated::{inherited_annotations, manifest, regenerated, result_about};
 use crate::diagnostic::Result;
 use crate::functions::{Call, Release};
 use crate::krm::{Identity, Location, Resource, parent_path};
 use crate::text::Allowance;
+use crate::validate::LOCAL_CONFIG;
 use crate::value::{Spanned, Value};
 
 const OWNER: &str = "blueprints.cloud.google.com/ownerReference";

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::config::{is_config_map, place_of, read_section};
-use super::name_references::{Finder, Place, Reach, Targets, rewrite};
-use super::pinned_scopes::Scopes;
+use super::references::{Finder, Place, Reach, Targets, rewrite};
 use super::reject_duplicates;
+use super::scopes::Scopes;
 use crate::diagnostic::Result;
 use crate::functions::fields::{FieldSpec, field, find_all};
 use crate::functions::{Call, Release};

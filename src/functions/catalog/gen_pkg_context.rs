@@ -3,6 +3,7 @@
 use crate::diagnostic::Result;
 use crate::functions::{Call, Release};
 use crate::krm::{Location, Resource};
+use crate::validate::LOCAL_CONFIG;
 use crate::value::Value;
 
 const NAME: &str = "kptfile.kpt.dev";
@@ -13,8 +14,7 @@ pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Re
         resources.extract_if(.., |it| it.kind() == "ConfigMap" && it.name() == NAME).collect();
     let mut contexts = Vec::new();
     for kptfile in resources.iter().filter(|it| it.is_kptfile() && it.location.path == "Kptfile") {
-        let annotations =
-            Value::map([("config.kubernetes.io/local-config", Value::string("true"))]);
+        let annotations = Value::map([(LOCAL_CONFIG, Value::string("true"))]);
         let value = Value::map([
             ("apiVersion", Value::string("v1")),
             ("kind", Value::string("ConfigMap")),

@@ -9,7 +9,7 @@ use super::config::{place_of, read_section};
 use super::generated::{inherited_annotations, manifest, regenerated, result_about};
 use crate::diagnostic::{Result, Severity};
 use crate::functions::{Call, Release};
-use crate::krm::{Identity, Location, Resource};
+use crate::krm::{DEPENDS_ON, Identity, Location, Resource};
 use crate::syntax::Node;
 use crate::text::Allowance;
 use crate::value::{Fields, Reading, Value, deserialize};
@@ -223,7 +223,7 @@ impl<'t> Hierarchy<'t> {
             spec.set(&["folderRef", "name"], Value::string(name));
             if !self.namespace.is_empty() {
                 let dependency = format!("{GROUP}/namespaces/{}/Folder/{name}", self.namespace);
-                annotations.set(&["config.kubernetes.io/depends-on"], Value::string(dependency));
+                annotations.set(&[DEPENDS_ON], Value::string(dependency));
             }
         } else {
             let key = if is_below_organization { "organizationRef" } else { "folderRef" };

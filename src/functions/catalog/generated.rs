@@ -2,11 +2,11 @@
 
 use crate::diagnostic::{Identity, Report, Result};
 use crate::krm::{Locator, Resource, is_bookkeeping};
+use crate::validate::LOCAL_CONFIG;
 use crate::value::{Reading, Value};
 
 use super::config::read_section;
 
-pub(super) const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 /// A list with commas, to which kpt adds its own name in every Config Connector resource.
 const BLUEPRINT: &str = "cnrm.cloud.google.com/blueprint";
 

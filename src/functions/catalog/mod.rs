@@ -2,7 +2,6 @@
 
 pub(super) mod apply_replacements;
 mod config;
-mod dependency;
 mod embedded;
 pub(super) mod enable_gcp_services;
 pub(super) mod ensure_name_substring;
@@ -11,13 +10,13 @@ pub(super) mod gen_pkg_context;
 pub(super) mod generate_folders;
 mod generated;
 mod label_selector;
-mod name_references;
 pub(super) mod own;
-mod pinned_scopes;
+mod references;
 pub(super) mod remove_local_config;
 mod replacement_writer;
 mod resource_selector;
 pub(super) mod schema_validators;
+mod scopes;
 mod search_config;
 pub(super) mod search_replace;
 mod search_view;

@@ -3,11 +3,11 @@
 use crate::diagnostic::Result;
 use crate::functions::{Call, Release};
 use crate::krm::{Locator, Resource};
+use crate::validate::LOCAL_CONFIG;
 
 pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
-    let is_marked = |resource: &mut Resource| {
-        resource.annotation("config.kubernetes.io/local-config").eq_ignore_ascii_case("true")
-    };
+    let is_marked =
+        |resource: &mut Resource| resource.annotation(LOCAL_CONFIG).eq_ignore_ascii_case("true");
     let removed: Vec<Resource> = resources.extract_if(.., is_marked).collect();
     match removed.len() {
         0 => call.warn("Found no resources to prune with the local config annotation"),

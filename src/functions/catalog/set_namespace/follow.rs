@@ -5,10 +5,10 @@ use foldhash::HashSet;
 use super::Config;
 use crate::diagnostic::Result;
 use crate::functions::Release;
-use crate::functions::catalog::name_references::{
+use crate::functions::catalog::references::{
     Finder, Place, Reach, Reference, Role, Targets, rewrite,
 };
-use crate::functions::catalog::pinned_scopes::Scopes;
+use crate::functions::catalog::scopes::Scopes;
 use crate::krm::{Identity, Resource, edit_each};
 
 /// What has moved to the new namespace.

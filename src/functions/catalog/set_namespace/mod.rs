@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use self::follow::Moves;
 use super::config::{is_config_map, place_of, read_section};
-use super::pinned_scopes::{self, Scopes};
+use super::scopes::{self, Scopes};
 use super::{first_duplicate, or_default, reject_duplicates};
 use crate::diagnostic::{Report, Result};
 use crate::functions::fields::{CORE, FieldSpec, created, field, find_all};
@@ -115,7 +115,7 @@ fn run_v0_2(resources: &mut [Resource], config: &Config, release: Release) -> Re
     let scopes = Scopes::new(resources);
     edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
-        let own = match (pinned_scopes::pinned(&identity), scopes.of(&identity)) {
+        let own = match (scopes::pinned(&identity), scopes.of(&identity)) {
             (Some(Scope::Cluster), _) => None,
             // The release does not know the kind, and would invent a namespace for it.
             (_, Some(Scope::Cluster)) => Some(&OWN_IF_PRESENT),
@@ -172,7 +172,7 @@ fn run_from_v0_3(
         let scope = match release {
             Release::NEWEST => scopes.of(&identity),
             _ if release < V0_4 => None,
-            _ => pinned_scopes::pinned(&identity),
+            _ => scopes::pinned(&identity),
         };
         let mut replaced = Vec::new();
         for field in config.fields(resource, &identity, scope, root, release) {
