@@ -19,6 +19,7 @@ pub mod sort;
 pub mod validate;
 
 pub mod format;
+pub mod merge;
 
 pub mod krm;
 

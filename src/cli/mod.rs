@@ -10,6 +10,7 @@ mod function;
 mod input;
 mod inspect;
 mod manual;
+mod merge;
 mod mode;
 mod outcome;
 mod progress;
@@ -37,7 +38,7 @@ use crate::diagnostic::{Report, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
     Done = 0,
-    /// `--check` found changes, a function failed, or `validate` found an error.
+    /// `--check` found changes, a function failed, `validate` found an error, or a merge has conflicts.
     Findings = 1,
     /// The job could not be done.
     Failed = 2,
@@ -47,7 +48,7 @@ enum Exit {
 #[derive(Parser)]
 #[command(name = "yamlkeep", version, max_term_width = 100)]
 #[command(
-    after_help = "Exit codes: 0 done; 1 --check found changes, a function failed, or validate found an error; 2 the job could not be done.
+    after_help = "Exit codes: 0 done; 1 --check found changes, a function failed, validate found an error, or a merge has conflicts; 2 the job could not be done.
 
 Examples:
   yamlkeep fmt --check .
@@ -90,6 +91,8 @@ enum CliCommand {
     Function(function::Args),
     /// Give a file that another tool rewrote its layout and comments back, and keep the new data
     Reconcile(reconcile::Args),
+    /// Merge three versions of a file by its structure, as git's merge driver or by hand
+    Merge(merge::Args),
     /// Say what a Kubernetes API server would refuse, offline
     Validate(validate::Args),
     /// Show how a file is read
@@ -159,6 +162,7 @@ fn dispatch(command: CliCommand) -> Result<Exit> {
         },
         CliCommand::Function(args) => function::run(args),
         CliCommand::Reconcile(args) => reconcile::run(args),
+        CliCommand::Merge(args) => merge::run(args),
         CliCommand::Validate(args) => validate::run(args),
         CliCommand::Inspect(args) => inspect::run(args),
         CliCommand::Config(args) => config::show(args),

@@ -30,6 +30,8 @@ pub enum Code {
     Schema,
     /// A resource breaks the rule of `validate` that has this name.
     Rule(&'static str),
+    /// Two sides of a merge made changes that cannot both be kept.
+    Conflict,
     /// A file was passed over.
     Skipped,
     /// A file was changed, or would be. The next two are alike.
@@ -59,6 +61,7 @@ impl Code {
             Code::Result => "result",
             Code::Schema => "invalid-schema",
             Code::Rule(name) => name,
+            Code::Conflict => "conflict",
             Code::Skipped => "skipped",
             Code::Changed => "changed",
             Code::Created => "created",

@@ -19,7 +19,7 @@ pub use paths::{
     absolute, current_folder, diff_path, folder_of, from_repository_root, has_yaml_name,
     is_apple_double, is_chart_templates, is_in_git_folder, name_of, repository_root,
 };
-pub use read::{decode, read, read_stdin, read_stdin_bytes};
+pub use read::{decode, read, read_bytes, read_stdin, read_stdin_bytes};
 pub use walk::{Anchoring, read_ignore_file, walk};
 
 use crate::diagnostic::{Code, Report};

@@ -13,11 +13,15 @@ const SMALL_FILE: usize = 8 << 10;
 const SMALL_STDIN: usize = 1 << 20;
 
 pub fn read(path: &Path) -> Result<Source> {
+    decode(read_bytes(path)?, path)
+}
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let failed = |error: io::Error| io_error("read it", path, &error);
     let file = File::open(path).map_err(failed)?;
     // One byte more lets the last read find the end without growing the buffer.
     let room = || file.metadata().map_or(0, |it| it.len().min(MAX_SIZE as u64) as usize) + 1;
-    decode(read_all(&file, SMALL_FILE, room).map_err(failed)?, path)
+    read_all(&file, SMALL_FILE, room).map_err(failed)
 }
 
 /// `name` is what messages call it.

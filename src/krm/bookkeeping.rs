@@ -15,6 +15,7 @@ use std::borrow::Cow;
 use super::{Location, Resource};
 use crate::diagnostic::{Report, Result};
 use crate::edit::Editor;
+use crate::merge::UPSTREAM_IDENTIFIER;
 use crate::syntax::{Entry, Habits, Kind, Node};
 use crate::value::{Data, Reading, Style, Value};
 
@@ -231,9 +232,6 @@ pub(super) fn unrecognised(item: Node<'_>) -> Vec<(String, String)> {
     }
     found
 }
-
-/// Which resource of its upstream package a resource was, before it was renamed or moved.
-pub const UPSTREAM_IDENTIFIER: &str = "internal.kpt.dev/upstream-identifier";
 
 /// The resource with none of the annotations that only kpt and its functions read.
 pub fn without_bookkeeping(resource: &Resource) -> Result<Resource> {

@@ -18,7 +18,7 @@ mod send;
 mod types;
 
 pub use crate::diagnostic::Identity;
-pub use bookkeeping::{Envelope, UPSTREAM_IDENTIFIER, id_in, is_bookkeeping, without_bookkeeping};
+pub use bookkeeping::{Envelope, id_in, is_bookkeeping, without_bookkeeping};
 pub use config::{ConfigReference, config_map};
 pub use dependency::{DEPENDS_ON, Dependency};
 pub use file::{CutFrom, DocumentRole, Occupant, ResourceFile};

@@ -19,7 +19,7 @@ mod stream;
 
 use std::borrow::Cow;
 
-pub use pairing::IDENTITY_FIELDS;
+pub use pairing::{IDENTITY_FIELDS, pair};
 pub use stream::reconcile_stream;
 
 use crate::diagnostic::Result;

@@ -19,7 +19,7 @@ pub fn unified_diff(path: &[u8], before: Option<&[u8]>, after: Option<&[u8]>) ->
         }
         out.push(b'\n');
     }
-    let (before, after) = (lines(before), lines(after));
+    let [before, after] = [before, after].map(|side| byte_lines(side.unwrap_or_default()));
     let changes = changed_ranges(&before, &after);
     for hunk in changes.chunk_by(|(one, _), (next, _)| next.start - one.end <= 2 * CONTEXT_LINES) {
         let (first, last) = (&hunk[0], &hunk[hunk.len() - 1]);
@@ -50,7 +50,7 @@ pub fn first_changed_line(before: &[u8], after: &[u8]) -> usize {
 }
 
 /// Pairs of a removed range of `before` and the range of `after` that takes its place, in order.
-pub(super) fn changed_ranges<T: Copy + Eq + Hash + Default>(
+pub fn changed_ranges<T: Copy + Eq + Hash + Default>(
     before: &[T],
     after: &[T],
 ) -> Vec<(Span, Span)> {
@@ -63,8 +63,17 @@ pub(super) fn changed_ranges<T: Copy + Eq + Hash + Default>(
     diff.hunks().map(|hunk| (widen(hunk.before), widen(hunk.after))).collect()
 }
 
-fn lines(content: Option<&[u8]>) -> Vec<&[u8]> {
-    content.unwrap_or_default().split_inclusive(|&byte| byte == b'\n').collect()
+/// Each with its newline.
+pub fn byte_lines(content: &[u8]) -> Vec<&[u8]> {
+    let (mut lines, mut start) = (Vec::new(), 0);
+    for newline in memchr::memchr_iter(b'\n', content) {
+        lines.push(&content[start..=newline]);
+        start = newline + 1;
+    }
+    if start < content.len() {
+        lines.push(&content[start..]);
+    }
+    lines
 }
 
 fn hunk_range(lines: &Span) -> String {

@@ -22,8 +22,11 @@ mod generators;
 mod kubectl;
 mod layers;
 mod limits;
+mod merge;
 #[cfg(unix)]
 mod peers;
+#[cfg(unix)]
+mod pkg;
 mod properties;
 #[cfg(unix)]
 mod reconcile_git;

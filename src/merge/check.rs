@@ -1,0 +1,141 @@
+//! Whether a merged text is what the plan says, and has no fault that neither side had.
+
+use foldhash::{HashMap, HashSet};
+
+use super::identity::{Naming, hash};
+use super::item::{BlockText, Item};
+use super::plan::{Collection, Plan, Slot, same_data};
+use crate::syntax::{Entry, Kind, Node, same_subtree};
+use crate::value::Reading;
+
+pub(super) fn holds_documents<'t>(
+    roots: impl Iterator<Item = Node<'t>>,
+    slots: &[Slot<'_>],
+) -> bool {
+    let entries = roots.map(|value| Entry { key: None, value }).collect();
+    each_with_its_slot(entries, slots, &Naming::Resources, holds_document)
+}
+
+pub(super) fn holds_document(root: Node<'_>, slot: &Slot<'_>) -> bool {
+    let may_share = root.tree().has_properties() && !matches!(slot.plan, Plan::Kept(_));
+    holds(root, slot) && (!may_share || brings_nothing_new(root, slot, sharing))
+}
+
+/// Whether every comment that a side added to the document is in `root`'s text.
+pub(super) fn has_new_comments(root: Node<'_>, slot: &Slot<'_>) -> bool {
+    let mut known: HashSet<&str> = root.tree().comment_texts().collect();
+    known.extend(slot.row.base.into_iter().flat_map(Item::comments));
+    [slot.row.ours, slot.row.theirs]
+        .into_iter()
+        .flatten()
+        .flat_map(Item::comments)
+        .all(|it| known.contains(it))
+}
+
+fn holds(node: Node<'_>, slot: &Slot<'_>) -> bool {
+    match &slot.plan {
+        Plan::Kept(item) | Plan::Taken(_, item) => {
+            same_subtree(node, item.value()) || same_data(node, item.value())
+        }
+        Plan::Lines(text) => BlockText::of(node).as_ref() == Some(text),
+        Plan::Entries(Collection { properties, naming, slots, .. }) => {
+            let model = properties.value();
+            node.kind().is_collection()
+                && node.kind().is_map() == model.kind().is_map()
+                && (node.anchor(), node.tag()) == (model.anchor(), model.tag())
+                && each_with_its_slot(node.entries().collect(), slots, naming, holds)
+                && brings_nothing_new(node, slot, hidden_keys)
+        }
+    }
+}
+
+/// Entries that have names may stand in any order: git puts an addition where its lines fit.
+fn each_with_its_slot<'t>(
+    entries: Vec<Entry<'t>>,
+    slots: &[Slot<'_>],
+    naming: &Naming,
+    holds: fn(Node<'_>, &Slot<'_>) -> bool,
+) -> bool {
+    if entries.len() != slots.len() {
+        return false;
+    }
+    let mut entries: Vec<Option<Entry<'t>>> = entries.into_iter().map(Some).collect();
+    let mut places: HashMap<_, Vec<usize>> = HashMap::default();
+    if !matches!(naming, Naming::Unnamed) && (entries.len() > 1 || matches!(naming, Naming::Keys)) {
+        for (at, entry) in
+            entries.iter().flatten().enumerate().collect::<Vec<_>>().into_iter().rev()
+        {
+            places.entry(naming.id(*entry)).or_default().push(at);
+        }
+    }
+    let mut unplaced = Vec::new();
+    for slot in slots {
+        let versions =
+            [slot.row.ours, slot.row.theirs].into_iter().flatten().filter(|_| !places.is_empty());
+        let ids: Vec<_> =
+            versions.map(|item| naming.id(item.entry)).filter(|id| id.is_name).collect();
+        // A name that one side changed is the one that the result has.
+        let place = ids.iter().find_map(|id| places.get_mut(id)?.pop());
+        match place.and_then(|at| entries[at].take()) {
+            Some(entry) if holds(entry.value, slot) => {}
+            None if !matches!(naming, Naming::Keys) => unplaced.push(slot),
+            _ => return false,
+        }
+    }
+    entries.into_iter().flatten().zip(unplaced).all(|(entry, slot)| holds(entry.value, slot))
+}
+
+/// Whether each of the `facts` about `node` is true of one side's version too.
+fn brings_nothing_new(node: Node<'_>, slot: &Slot<'_>, facts: fn(Node<'_>) -> Vec<u64>) -> bool {
+    let found = facts(node);
+    if found.is_empty() {
+        return true;
+    }
+    let versions = [slot.row.ours, slot.row.theirs].into_iter().flatten();
+    let known: HashSet<u64> = versions.flat_map(|item| facts(item.value())).collect();
+    found.iter().all(|fact| known.contains(fact))
+}
+
+/// The entries of a map that a reader passes over, for a later key or a `<<`.
+fn hidden_keys(map: Node<'_>) -> Vec<u64> {
+    let mut hidden = Vec::new();
+    if !map.kind().is_map() {
+        return hidden;
+    }
+    for reading in Reading::BOTH {
+        let in_force = map.fields(reading);
+        for (key, value) in map.pairs() {
+            let winner = key.key_name(reading).and_then(|name| in_force.get(&name));
+            if winner.is_some_and(|winner| *winner != value) {
+                hidden.push(hash((
+                    key.scalar(),
+                    value.descendants().map(Node::scalar).collect::<Vec<_>>(),
+                )));
+            }
+        }
+    }
+    hidden
+}
+
+/// Which anchor each alias is bound to, which keys a `<<` hides, and which anchors have one name.
+fn sharing(root: Node<'_>) -> Vec<u64> {
+    // Indexes are left out, since the other side's insertions shift them.
+    let place = |node: Node<'_>| {
+        let keys =
+            [node].into_iter().chain(node.ancestors()).map(|it| it.key().and_then(Node::scalar));
+        hash(keys.collect::<Vec<_>>())
+    };
+    let (mut facts, mut anchors) = (Vec::new(), HashMap::<&str, usize>::default());
+    for node in root.descendants() {
+        if node.kind() == Kind::Alias {
+            facts.push(hash((place(node), node.source(), place(node.resolve()))));
+        } else if node.has_merge() {
+            facts.extend(hidden_keys(node).into_iter().map(|key| hash((place(node), key))));
+        }
+        if let Some(name) = node.anchor() {
+            *anchors.entry(name).or_default() += 1;
+        }
+    }
+    facts.extend(anchors.into_iter().filter(|(_, count)| *count > 1).map(hash));
+    facts
+}

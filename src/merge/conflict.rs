@@ -1,0 +1,118 @@
+//! Changes that cannot both be kept, and who decides between them.
+
+use std::fmt;
+
+use super::Side;
+use crate::diagnostic::{Code, Identity, Report};
+use crate::syntax::Node;
+
+/// Says which side wins a clash, or `None` to have it marked.
+pub type Judge<'a> = &'a dyn Fn(&Clash<'_>) -> Option<Side>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Values,
+    /// This side deleted what the other changed.
+    DeletedBy(Side),
+    Insertions,
+    Order,
+    Lines,
+    Comments,
+    /// Each change could be made, but together they would break a document.
+    Together,
+}
+
+/// A conflict as it is met. A side has no node if it deleted it, or if the text belongs to none.
+#[derive(Clone, Copy)]
+pub struct Clash<'t> {
+    pub cause: Cause,
+    pub ours: Option<Node<'t>>,
+    pub theirs: Option<Node<'t>>,
+}
+
+impl Clash<'_> {
+    pub(super) fn of_text(cause: Cause) -> Self {
+        Clash { cause, ours: None, theirs: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Conflict {
+    pub cause: Cause,
+    pub resource: Option<Identity>,
+    /// `None` for a whole document, and for text that belongs to none.
+    pub field: Option<String>,
+    /// `None` if it stands between markers.
+    pub settled_for: Option<Side>,
+}
+
+impl Conflict {
+    pub fn is_open(&self) -> bool {
+        self.settled_for.is_none()
+    }
+
+    /// An error if it is open, and else a warning.
+    pub fn report(&self) -> Report {
+        let mut report = match self.settled_for {
+            None => Report::error(format!("conflict: {self}")),
+            Some(side) => Report::warning(format!("conflict: {self}; took {side}")),
+        };
+        report.field = self.field.clone();
+        report.subject.resource = self.resource.clone();
+        report.coded(Code::Conflict)
+    }
+}
+
+impl fmt::Display for Conflict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let resource = self.resource.as_ref().map(|it| format!("the {} `{}`", it.kind, it.name));
+        let place = match (&self.field, resource) {
+            (Some(field), Some(resource)) => format!("`{field}` of {resource}"),
+            (Some(field), None) => format!("`{field}`"),
+            (None, Some(resource)) => resource,
+            (None, None) if self.cause == Cause::Lines => "the file".to_owned(),
+            (None, None) => "a document".to_owned(),
+        };
+        match self.cause {
+            Cause::Values => write!(f, "both sides changed {place}"),
+            Cause::DeletedBy(side) => {
+                write!(f, "{side} deleted {place}, which {} changed", side.other())
+            }
+            Cause::Insertions => write!(f, "both sides inserted something where {place} is"),
+            Cause::Order => write!(f, "both sides reordered the list that starts with {place}"),
+            Cause::Lines => write!(f, "both sides changed the same lines of {place}"),
+            Cause::Comments => write!(f, "both sides changed a comment on {place}"),
+            Cause::Together => write!(
+                f,
+                "both sides' changes to {place} would together break an alias, hide a key or lose a comment"
+            ),
+        }
+    }
+}
+
+/// Puts each clash of one pass to the judge, and keeps the record.
+pub(super) struct Referee<'j> {
+    judge: Judge<'j>,
+    /// Wins, in this pass, what the judge leaves open.
+    favoured: Side,
+    pub conflicts: Vec<Conflict>,
+}
+
+impl<'j> Referee<'j> {
+    pub fn new(judge: Judge<'j>, favoured: Side) -> Referee<'j> {
+        Referee { judge, favoured, conflicts: Vec::new() }
+    }
+
+    pub fn settle(&mut self, clash: Clash<'_>) -> Side {
+        let settled_for = (self.judge)(&clash);
+        let node = clash.ours.or(clash.theirs);
+        let root = node.map(|node| node.ancestors().last().unwrap_or(node));
+        self.conflicts.push(Conflict {
+            cause: clash.cause,
+            resource: root.filter(|root| root.is_resource()).map(Identity::of),
+            field: node.filter(|_| node != root).map(|node| node.path().to_string()),
+            settled_for,
+        });
+        settled_for.unwrap_or(self.favoured)
+    }
+}

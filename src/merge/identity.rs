@@ -1,0 +1,172 @@
+//! What tells the entries of one collection apart, and whether two of them are versions of one.
+
+use std::borrow::Cow;
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::HashSet;
+use foldhash::fast::FixedState;
+
+use super::Sides;
+use super::item::Item;
+use crate::kube::{Schema, Types};
+use crate::reconcile::IDENTITY_FIELDS;
+use crate::syntax::{Entry, Node};
+use crate::value::{Reading, Value};
+
+/// Where kpt notes which resource of its upstream package a resource was, as `group|kind|namespace|name`.
+pub const UPSTREAM_IDENTIFIER: &str = "internal.kpt.dev/upstream-identifier";
+
+pub(super) enum Naming {
+    Keys,
+    /// Documents, or a list of resources. One that is no resource has no name.
+    Resources,
+    Fields(Vec<String>),
+    /// Items have no names, and only their order says which is which.
+    Unnamed,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Id {
+    hash: u64,
+    /// If not, the hash is of all the entry's data.
+    pub is_name: bool,
+}
+
+impl Naming {
+    /// `list` is one side's version of the list.
+    pub fn of_list(list: Node<'_>, items: Sides<&[Item<'_>]>) -> Naming {
+        let all = || items.all().into_iter().flatten().map(|item| item.value());
+        if !all().all(Node::is_map) {
+            return Naming::Unnamed;
+        }
+        if all().all(Node::is_resource) {
+            return Naming::Resources;
+        }
+        let types = Types::default();
+        let schema = types.of_document(list.ancestors().last().unwrap_or(list)).schema_at(list);
+        let keys = schema.map_or(&[][..], Schema::list_keys);
+        if keys.first().is_some_and(|first| all().all(|item| item.get(first).is_some())) {
+            return Naming::Fields(keys.to_vec());
+        }
+        match IDENTITY_FIELDS.iter().find(|field| tells_apart(field, items)) {
+            Some(field) => Naming::Fields(vec![(*field).to_owned()]),
+            None => Naming::Unnamed,
+        }
+    }
+
+    pub fn id(&self, Entry { key, value }: Entry<'_>) -> Id {
+        let named = |hash: u64| Id { hash, is_name: true };
+        match (self, key) {
+            (_, Some(key)) => {
+                named(key.key_name(Reading::Kubernetes).map_or_else(|| fingerprint(key), hash))
+            }
+            (Naming::Resources, _) if !name_of(value).is_empty() && value.is_resource() => {
+                named(hash(resource_name(value)))
+            }
+            (Naming::Fields(fields), _) => named(fields.iter().fold(0, |sum, field| {
+                let text = value.text_at(&[field]);
+                // The server fills this one in before it compares ports.
+                hash((sum, if field == "protocol" && text.is_empty() { "TCP" } else { &text }))
+            })),
+            _ => Id { hash: fingerprint(value), is_name: false },
+        }
+    }
+
+    /// Whether `new` is `old` after some edits, and not another thing in its place. Only then may the
+    /// other side's edits to `old` be made to it.
+    pub fn continues(&self, old: Node<'_>, new: Node<'_>) -> bool {
+        let [old_id, new_id] = [old, new].map(|value| self.id(Entry { key: None, value }));
+        let [old_name, new_name] = [old, new].map(name_of);
+        if old.is_resource() && old.text_at(&["kind"]) != new.text_at(&["kind"]) {
+            return false;
+        }
+        if old_id == new_id || (old_name == new_name && !old_name.is_empty()) {
+            return true;
+        }
+        if old.is_resource() && upstream_name(old) == upstream_name(new) {
+            return true;
+        }
+        let [old_leaves, new_leaves] = [old, new].map(|node| self.leaves(node));
+        let shared = old_leaves.intersection(&new_leaves).count();
+        let (fewest, most) =
+            (old_leaves.len().min(new_leaves.len()), old_leaves.len().max(new_leaves.len()));
+        if !old_id.is_name {
+            return shared >= 1 && 2 * shared >= fewest;
+        }
+        // Things of one kind have much in common, so a new name needs more evidence.
+        if old.is_resource() && new_name.contains(&*old_name) {
+            return 2 * shared >= most;
+        }
+        shared >= if old.is_resource() { 1 } else { 2 } && 4 * shared >= 3 * most
+    }
+
+    /// The scalars below `top` with their keys, but for those that name things.
+    fn leaves(&self, top: Node<'_>) -> HashSet<u64> {
+        let names_something = |key: &str| match self {
+            Naming::Resources => ["apiVersion", "kind", "name", "namespace"].contains(&key),
+            Naming::Fields(fields) => fields.iter().any(|field| field == key),
+            Naming::Keys | Naming::Unnamed => false,
+        };
+        let (mut leaves, mut waiting) = (HashSet::default(), vec![(0, top.resolve())]);
+        while let Some((path, node)) = waiting.pop() {
+            if !node.kind().is_collection() {
+                leaves.insert(hash((path, node.scalar())));
+            }
+            for Entry { key, value } in node.entries() {
+                let key = key.and_then(Node::scalar).unwrap_or_default();
+                if !names_something(&key) {
+                    waiting.push((hash((path, key)), value));
+                }
+            }
+        }
+        leaves
+    }
+}
+
+/// Whether every item has `field`, and on each side no two have the same.
+pub(super) fn tells_apart(field: &str, items: Sides<&[Item<'_>]>) -> bool {
+    items.all().into_iter().all(|items| {
+        let mut seen = HashSet::default();
+        items.iter().all(|item| {
+            item.value().get(field).and_then(Node::scalar).is_some_and(|it| seen.insert(it))
+        })
+    })
+}
+
+pub(super) fn name_of(item: Node<'_>) -> Cow<'_, str> {
+    if item.is_resource() { item.text_at(&["metadata", "name"]) } else { item.text_at(&["name"]) }
+}
+
+/// Its group, kind, namespace and name.
+fn resource_name(root: Node<'_>) -> [Cow<'_, str>; 4] {
+    let api_version = root.text_at(&["apiVersion"]);
+    let group = api_version.split_once('/').map_or("", |(group, _)| group).to_owned();
+    [group.into(), root.text_at(&["kind"]), root.text_at(&["metadata", "namespace"]), name_of(root)]
+}
+
+/// The kind, namespace and name that a resource had upstream, by kpt's annotation or else its
+/// `# kpt-merge: namespace/name` comment. With neither, they are those that it has.
+pub(super) fn upstream_name(root: Node<'_>) -> [String; 3] {
+    let [_, kind, namespace, name] = resource_name(root);
+    let annotation = root.text_at(&["metadata", "annotations", UPSTREAM_IDENTIFIER]);
+    let comment = root.get("metadata").and_then(Node::line_comment_text).unwrap_or_default();
+    let (namespace, name) = match annotation.split('|').collect::<Vec<_>>()[..] {
+        [_, _, namespace, name] => (namespace, name),
+        _ if let Some((_, words)) = comment.split_once("kpt-merge:") => {
+            words.trim().split_once('/').unwrap_or((&namespace, &name))
+        }
+        _ => (&*namespace, &*name),
+    };
+    // These are kpt's words for having none.
+    let namespace = if matches!(namespace, "default" | "~C") { "" } else { namespace };
+    [&*kind, namespace, name].map(str::to_owned)
+}
+
+fn fingerprint(node: Node<'_>) -> u64 {
+    let reading = Reading::Kubernetes;
+    Value::of(node, reading).map_or_else(|_| hash(node.source()), |it| it.fingerprint(reading))
+}
+
+pub(super) fn hash(item: impl Hash) -> u64 {
+    FixedState::default().hash_one(item)
+}

@@ -1,0 +1,210 @@
+//! One side's version of an entry or a document, with all the text that goes with it.
+//!
+//! ```yaml
+//! a: 1
+//!                  # `lead`: all lines since the entry before
+//! # About b.
+//! b: &x |  # note  # `key` is `b:`, `value` is ` &x |`, and then the `comment`
+//!   text           # `body`
+//!  # More of b.    # `tail`
+//! ```
+
+use std::borrow::Cow;
+
+use crate::edit::DocumentText;
+use crate::syntax::{BlockHeader, Entry, Node};
+use crate::text;
+
+const MARKER: &str = "---\n";
+
+#[derive(Clone, Copy)]
+pub(super) struct Item<'t> {
+    pub entry: Entry<'t>,
+    pub home: Home,
+    /// Of its key or dash.
+    pub column: usize,
+    /// Whether a line with `---` alone opens this document.
+    has_marker: bool,
+    lead_start: usize,
+    start: usize,
+    /// Outside brackets, this is past a newline.
+    end: usize,
+}
+
+/// What an item is in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Home {
+    File,
+    Block,
+    Flow,
+}
+
+/// The pieces of an item's text that are merged each by itself. A block collection's entries stand
+/// between `comment` and `tail`.
+#[derive(Default)]
+pub(super) struct Parts<'t> {
+    pub lead: &'t str,
+    pub key: Cow<'t, str>,
+    pub value: Cow<'t, str>,
+    pub comment: Cow<'t, str>,
+    pub tail: &'t str,
+}
+
+impl<'t> Item<'t> {
+    pub fn of_document(document: &DocumentText<'t>) -> Item<'t> {
+        let (value, end) = (document.root, document.span.end);
+        // That line comes and goes with a document's place in the file, so it is not merged.
+        let has_marker = document.text().starts_with(MARKER);
+        let lead_start = document.span.start + if has_marker { MARKER.len() } else { 0 };
+        let first =
+            if value.kind().is_block_collection() { value.start() } else { value.outer_start() };
+        let start = text::line_start(value.tree().text(), first).clamp(lead_start, end);
+        Item {
+            entry: Entry { key: None, value },
+            home: Home::File,
+            column: 0,
+            has_marker,
+            lead_start,
+            start,
+            end,
+        }
+    }
+
+    /// The entries of a collection.
+    pub fn all_in(collection: Node<'t>) -> Vec<Item<'t>> {
+        let text = collection.tree().text();
+        if !collection.kind().is_block_collection() {
+            return collection.entries().map(|entry| Item::in_flow(entry, collection)).collect();
+        }
+        let column = collection.column();
+        let mut lead_start = match collection.comment_site() {
+            Some(site) => past_line(text, site),
+            None => collection.start(),
+        };
+        let mut items = Vec::new();
+        for entry in collection.entries() {
+            let end = past_line(text, entry.extent(collection).end);
+            items.push(Item {
+                entry,
+                home: Home::Block,
+                column,
+                has_marker: false,
+                lead_start,
+                start: entry.start(),
+                end,
+            });
+            lead_start = end;
+        }
+        items
+    }
+
+    fn in_flow(entry: Entry<'t>, collection: Node<'t>) -> Item<'t> {
+        let (start, end) = (entry.start(), entry.end());
+        let text = collection.tree().text();
+        let column = if entry.starts_line() { text::column(text, start) } else { 0 };
+        let lead_start = entry.comments_above(collection).map_or(start, |lines| lines.start);
+        Item { entry, home: Home::Flow, column, has_marker: false, lead_start, start, end }
+    }
+
+    pub fn value(self) -> Node<'t> {
+        self.entry.value
+    }
+
+    pub fn marker(self) -> &'static str {
+        if self.has_marker { MARKER } else { "" }
+    }
+
+    pub fn lead(self) -> &'t str {
+        self.cut(self.lead_start, self.start.saturating_sub(self.column))
+    }
+
+    /// All but its lead.
+    pub fn text(self) -> &'t str {
+        self.cut(self.start, self.end)
+    }
+
+    pub fn has_text_of(self, other: Item<'_>) -> bool {
+        (self.column, self.lead(), self.text()) == (other.column, other.lead(), other.text())
+    }
+
+    /// All that it has, those of its lead included.
+    pub fn comments(self) -> impl Iterator<Item = &'t str> {
+        self.value()
+            .tree()
+            .comment_texts_in(self.lead_start.min(self.start)..self.end.max(self.start))
+    }
+
+    /// Whether its value is a block collection that starts on its own line, as in `- a: 1`.
+    pub fn is_compact(self) -> bool {
+        let value = self.value();
+        self.home == Home::Block
+            && value.kind().is_block_collection()
+            && value.comment_site().is_none()
+    }
+
+    pub fn parts(self) -> Parts<'t> {
+        let (value, lead) = (self.value(), self.lead());
+        let text = value.tree().text();
+        let last_entry = value.entries().last().filter(|_| value.kind().is_block_collection());
+        let value_end = past_line(text, last_entry.map_or(value.end(), |it| it.extent(value).end));
+        let tail = self.cut(value_end, self.end);
+        match self.home {
+            Home::File if last_entry.is_some() => Parts { lead, tail, ..Parts::default() },
+            Home::File => {
+                let value = self.cut(self.start, value_end.min(self.end)).into();
+                Parts { lead, value, tail, ..Parts::default() }
+            }
+            Home::Block => {
+                let key_end = value.indicator().map_or(self.entry.head().end(), |at| at + 1);
+                let key = self.cut(self.start, key_end).into();
+                let Some(site) = value.comment_site() else {
+                    return Parts { lead, key, tail, ..Parts::default() };
+                };
+                let comment = self.cut(site, text::line_end(text, site)).into();
+                Parts { lead, key, value: self.cut(key_end, site).into(), comment, tail }
+            }
+            // As they would be in a block.
+            Home::Flow => {
+                let written = |node: Node<'t>| self.cut(node.outer_start(), node.end());
+                let key = self.entry.key.map_or("-".to_owned(), |key| format!("{}:", written(key)));
+                let spaced =
+                    |text: &str| if text.is_empty() { String::new() } else { format!(" {text}") };
+                let comment = spaced(value.line_comment_text().unwrap_or_default()).into();
+                Parts {
+                    lead,
+                    key: key.into(),
+                    value: spaced(written(value)).into(),
+                    comment,
+                    tail: "",
+                }
+            }
+        }
+    }
+
+    fn cut(self, start: usize, end: usize) -> &'t str {
+        self.value().tree().text().get(start..end).unwrap_or_default()
+    }
+}
+
+fn past_line(text: &str, offset: usize) -> usize {
+    (text::line_end(text, offset) + 1).min(text.len())
+}
+
+/// A block scalar as it is written, but for its indentation.
+#[derive(PartialEq)]
+pub(super) struct BlockText<'t> {
+    pub header: &'t str,
+    pub lines: Vec<&'t str>,
+}
+
+impl<'t> BlockText<'t> {
+    pub fn of(node: Node<'t>) -> Option<BlockText<'t>> {
+        if !node.kind().is_block_scalar() {
+            return None;
+        }
+        let header = &node.source()[..BlockHeader::read(node.source()).length];
+        let unindented =
+            |line: &'t str| &line[text::indentation(line).min(node.content_indent())..];
+        Some(BlockText { header, lines: node.block_lines().map(unindented).collect() })
+    }
+}

@@ -1,0 +1,115 @@
+//! Merging by lines, and git's markers.
+
+use super::{Side, Sides};
+use crate::text::{self, Span};
+
+/// What to make of two changes with no unchanged line between them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Neighbours {
+    /// They conflict, as in git.
+    Clash,
+    /// They conflict only if both add lines, whose order is then in doubt.
+    Merge,
+}
+
+struct Hunk {
+    side: Side,
+    removed: Span,
+    added: Span,
+}
+
+pub(super) fn merge_as_git(texts: Sides<&[u8]>, settle: impl FnMut() -> Side) -> Vec<u8> {
+    let lines = texts.map(text::byte_lines);
+    merge(lines.as_ref().map(Vec::as_slice), Neighbours::Clash, settle).concat()
+}
+
+/// `settle` is asked for each stretch that the sides changed in different ways.
+pub(super) fn merge<Line>(
+    lines: Sides<&[Line]>,
+    neighbours: Neighbours,
+    mut settle: impl FnMut() -> Side,
+) -> Vec<Line>
+where
+    Line: Copy + Eq + std::hash::Hash + Default + Sync,
+{
+    let hunks_of = |side: Side| {
+        let changes = text::changed_ranges(lines.base, lines[side]).into_iter();
+        changes.map(|(removed, added)| Hunk { side, removed, added }).collect::<Vec<_>>()
+    };
+    let (mut hunks, theirs) = rayon::join(|| hunks_of(Side::Ours), || hunks_of(Side::Theirs));
+    hunks.extend(theirs);
+    hunks.sort_by_key(|hunk| (hunk.removed.start, hunk.removed.end));
+
+    let (mut merged, mut copied, mut rest) = (Vec::new(), 0, &hunks[..]);
+    while !rest.is_empty() {
+        let (stretch, count) = first_stretch(rest, neighbours);
+        let version = |side: Side| {
+            let mut own = rest[..count].iter().filter(|hunk| hunk.side == side);
+            let Some(first) = own.next() else { return &lines.base[stretch.clone()] };
+            let last = own.next_back().unwrap_or(first);
+            let start = first.added.start - (first.removed.start - stretch.start);
+            &lines[side][start..last.added.end + (stretch.end - last.removed.end)]
+        };
+        let base = &lines.base[stretch.clone()];
+        let versions = Sides { base, ours: version(Side::Ours), theirs: version(Side::Theirs) };
+        merged.extend(&lines.base[copied..stretch.start]);
+        merged.extend(versions[versions.winner().unwrap_or_else(&mut settle)]);
+        (copied, rest) = (stretch.end, &rest[count..]);
+    }
+    merged.extend(&lines.base[copied..]);
+    merged
+}
+
+/// The lines of the base that the first hunk and all that run into it cover, and how many those are.
+fn first_stretch(hunks: &[Hunk], neighbours: Neighbours) -> (Span, usize) {
+    let grows = |hunk: &Hunk| hunk.added.len() > hunk.removed.len();
+    let mut stretch = hunks[0].removed.clone();
+    let mut has_grown = grows(&hunks[0]);
+    for (count, hunk) in hunks.iter().enumerate().skip(1) {
+        let clashes_if_next = neighbours == Neighbours::Clash || (has_grown && grows(hunk));
+        let start = hunk.removed.start;
+        if start > stretch.end || (start == stretch.end && !clashes_if_next) {
+            return (stretch, count);
+        }
+        stretch.end = stretch.end.max(hunk.removed.end);
+        has_grown |= grows(hunk);
+    }
+    (stretch, hunks.len())
+}
+
+/// How a conflict is marked.
+pub struct Markers {
+    pub size: usize,
+    pub ours: String,
+    pub theirs: String,
+}
+
+impl Markers {
+    pub const USUAL_SIZE: usize = 7;
+
+    pub(super) fn around_differences(&self, ours: &[u8], theirs: &[u8]) -> Vec<u8> {
+        let (ours, theirs) = (text::byte_lines(ours), text::byte_lines(theirs));
+        let (mut marked, mut copied) = (Vec::new(), 0);
+        for (our_lines, their_lines) in text::changed_ranges(&ours, &theirs) {
+            marked.extend(ours[copied..our_lines.start].concat());
+            copied = our_lines.end;
+            self.push(&mut marked, "<", &self.ours);
+            marked.extend(ours[our_lines].concat());
+            self.push(&mut marked, "=", "");
+            marked.extend(theirs[their_lines].concat());
+            self.push(&mut marked, ">", &self.theirs);
+        }
+        marked.extend(ours[copied..].concat());
+        marked
+    }
+
+    fn push(&self, marked: &mut Vec<u8>, sign: &str, label: &str) {
+        if marked.last().is_some_and(|&last| last != b'\n') {
+            marked.push(b'\n');
+        }
+        // A label is a branch's name or a commit's subject, and must stay on its line.
+        let label = label.replace(char::is_control, " ");
+        marked.extend(format!("{} {label}", sign.repeat(self.size)).trim_end().bytes());
+        marked.push(b'\n');
+    }
+}

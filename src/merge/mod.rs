@@ -1,0 +1,106 @@
+//! Merging three versions of a file by its structure, and keeping its text.
+//!
+//! ```yaml
+//! # Base          # Ours                # Theirs        # Merged
+//! image: till:1   image: till:2  # new  image: till:1   image: till:2  # new
+//! replicas: 1     replicas: 1           replicas: 3     replicas: 3
+//! ```
+//!
+//! `plan` decides what the data is to be, `write` puts the text together from the sides' own, and
+//! `check` holds that to the plan. Where a merge by lines passes the same check, that is the result,
+//! so that we differ from git only where git stops or errs.
+//!
+//! None of them knows of markers. A file with conflicts is merged twice, once in each side's favour,
+//! and the markers go around the lines in which the two results differ. So either side is valid.
+
+mod check;
+mod conflict;
+mod flow;
+mod identity;
+mod item;
+mod lines;
+mod order;
+mod pairing;
+mod plan;
+mod sides;
+mod stream;
+mod write;
+
+pub use conflict::{Cause, Clash, Conflict, Judge};
+pub use identity::UPSTREAM_IDENTIFIER;
+pub use lines::Markers;
+pub use pairing::pair_resources;
+pub use sides::{Side, Sides};
+
+use crate::diagnostic::Result;
+use crate::text::{DecodeError, MAX_SIZE, Source};
+use conflict::Referee;
+
+pub struct Merged {
+    pub bytes: Vec<u8>,
+    /// Those that the judge settled too.
+    pub conflicts: Vec<Conflict>,
+    /// Why a YAML file was merged by its lines alone, such as "it is a template".
+    pub by_lines_because: Option<String>,
+}
+
+impl Merged {
+    pub fn has_markers(&self) -> bool {
+        self.conflicts.iter().any(Conflict::is_open)
+    }
+}
+
+/// Merges a YAML file. The result is saved as ours was.
+pub fn merge(files: Sides<&[u8]>, judge: Judge<'_>, markers: &Markers) -> Result<Merged> {
+    // Such a file has been read only in part.
+    if files.all().iter().any(|bytes| bytes.len() > MAX_SIZE) {
+        return Err(DecodeError::TooLarge.into());
+    }
+    if let Some(side) = files.winner() {
+        return Ok(Merged {
+            bytes: files[side].to_vec(),
+            conflicts: vec![],
+            by_lines_because: None,
+        });
+    }
+    let sources = match files.map(|bytes| Source::decode(bytes.to_vec())).all_ok() {
+        Ok(sources) => sources,
+        Err(error @ (DecodeError::Binary | DecodeError::Malformed(_))) => return Err(error.into()),
+        Err(error) => {
+            let by_lines_because = Some(format!("it cannot be decoded: {error}"));
+            return Ok(Merged { by_lines_because, ..merge_lines(files, judge, markers)? });
+        }
+    };
+    let texts = sources.as_ref().map(Source::text);
+    let (mut merged, by_lines_because) = match stream::Versions::read(texts) {
+        Ok(versions) => (in_each_favour(judge, markers, |referee| versions.merge(referee))?, None),
+        Err(reason) => (merge_lines(texts.map(str::as_bytes), judge, markers)?, Some(reason)),
+    };
+    merged.bytes = sources.ours.encode(String::from_utf8_lossy(&merged.bytes).into_owned());
+    Ok(Merged { by_lines_because, ..merged })
+}
+
+/// Merges any text by its lines, as git does.
+pub fn merge_lines(files: Sides<&[u8]>, judge: Judge<'_>, markers: &Markers) -> Result<Merged> {
+    in_each_favour(judge, markers, |referee| {
+        Ok(lines::merge_as_git(files, || referee.settle(Clash::of_text(Cause::Lines))))
+    })
+}
+
+fn in_each_favour(
+    judge: Judge<'_>,
+    markers: &Markers,
+    merge: impl Fn(&mut Referee<'_>) -> Result<Vec<u8>>,
+) -> Result<Merged> {
+    let mut referee = Referee::new(judge, Side::Ours);
+    let bytes = merge(&mut referee)?;
+    let mut merged = Merged { bytes, conflicts: referee.conflicts, by_lines_because: None };
+    if merged.has_markers() {
+        let theirs = merge(&mut Referee::new(judge, Side::Theirs))?;
+        merged.bytes = markers.around_differences(&merged.bytes, &theirs);
+    }
+    Ok(merged)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,237 @@
+//! What the merged data is to be: for each entry, whose value it gets.
+//!
+//! An alias counts as a name here, and `<<` as a key. So a new use of an anchor gets what the other
+//! side made of that anchor, as its author would want.
+
+use foldhash::HashSet;
+
+use super::conflict::Referee;
+use super::identity::Naming;
+use super::item::{BlockText, Home, Item};
+use super::lines::{self, Neighbours};
+use super::order::{Row, line_up};
+use super::{Cause, Clash, Side, Sides};
+use crate::syntax::{Node, same_subtree};
+use crate::value::{Reading, Value};
+
+/// One entry or document of the result.
+pub(super) struct Slot<'t> {
+    pub row: Row<'t>,
+    pub plan: Plan<'t>,
+    /// Whether a conflict lies in it, so that some of one side is rightly missing.
+    pub has_conflict: bool,
+}
+
+pub(super) enum Plan<'t> {
+    /// Ours to the byte, with its comments.
+    Kept(Item<'t>),
+    /// One side's value.
+    Taken(Side, Item<'t>),
+    /// A block scalar with lines from both.
+    Lines(BlockText<'t>),
+    Entries(Collection<'t>),
+}
+
+pub(super) struct Collection<'t> {
+    /// The version whose brackets or indentation stay.
+    pub frame: (Side, Item<'t>),
+    /// The version whose anchor and tag stay.
+    pub properties: Item<'t>,
+    pub naming: Naming,
+    pub slots: Vec<Slot<'t>>,
+}
+
+impl<'t> Slot<'t> {
+    /// An entry that only `side` has a say in.
+    pub fn only(side: Side, item: Item<'t>) -> Slot<'t> {
+        let mut row = Row::default();
+        row[side] = Some(item);
+        let plan = if side == Side::Ours { Plan::Kept(item) } else { Plan::Taken(side, item) };
+        Slot { row, plan, has_conflict: false }
+    }
+
+    pub fn clash(&self, cause: Cause) -> Clash<'t> {
+        clash_in(self.row, cause)
+    }
+}
+
+fn clash_in(row: Row<'_>, cause: Cause) -> Clash<'_> {
+    Clash { cause, ours: row.ours.map(Item::value), theirs: row.theirs.map(Item::value) }
+}
+
+pub(super) struct Planner<'r, 'j> {
+    pub referee: &'r mut Referee<'j>,
+    /// Whether the same text may mean other data, because an anchor elsewhere has changed.
+    pub has_aliases: bool,
+}
+
+impl Planner<'_, '_> {
+    pub fn documents<'t>(&mut self, documents: Sides<&[Item<'t>]>) -> Vec<Slot<'t>> {
+        // A file's only document is the same one whatever it is called, unless its kind has changed.
+        if let (base @ ([] | [_]), &[ours], &[theirs]) =
+            (documents.base, documents.ours, documents.theirs)
+        {
+            let kind = |item: &Item<'t>| item.value().text_at(&["kind"]);
+            let is_one = match base {
+                [base] => {
+                    !base.value().is_resource()
+                        || (kind(base) == kind(&ours) && kind(base) == kind(&theirs))
+                }
+                _ => !ours.value().is_resource(),
+            };
+            if is_one {
+                let row =
+                    Sides { base: base.first().copied(), ours: Some(ours), theirs: Some(theirs) };
+                return self.slot(row, &Naming::Keys).into_iter().collect();
+            }
+        }
+        self.slots(documents, &Naming::Resources)
+    }
+
+    fn slots<'t>(&mut self, items: Sides<&[Item<'t>]>, naming: &Naming) -> Vec<Slot<'t>> {
+        let rows = line_up(items, naming, self.referee);
+        rows.into_iter().filter_map(|row| self.slot(row, naming)).collect()
+    }
+
+    /// `None` for an entry that is deleted.
+    fn slot<'t>(&mut self, row: Row<'t>, naming: &Naming) -> Option<Slot<'t>> {
+        let (side, item) = match (row.ours, row.theirs) {
+            (Some(ours), Some(theirs)) => {
+                let earlier = self.referee.conflicts.len();
+                let plan = self.plan(row, ours, theirs, naming);
+                return Some(Slot {
+                    row,
+                    plan,
+                    has_conflict: self.referee.conflicts.len() > earlier,
+                });
+            }
+            (Some(ours), None) => (Side::Ours, ours),
+            (None, theirs) => (Side::Theirs, theirs?),
+        };
+        if let Some(base) = row.base {
+            let has_same_data =
+                same_subtree(base.value(), item.value()) || same_data(base.value(), item.value());
+            let is_untouched = has_same_data && !has_new(base.comments(), item.comments());
+            if is_untouched
+                || self.referee.settle(clash_in(row, Cause::DeletedBy(side.other()))) != side
+            {
+                return None;
+            }
+        }
+        Some(Slot::only(side, item))
+    }
+
+    fn plan<'t>(
+        &mut self,
+        row: Row<'t>,
+        ours: Item<'t>,
+        theirs: Item<'t>,
+        naming: &Naming,
+    ) -> Plan<'t> {
+        let is_as_base =
+            |item: Item<'t>| !self.has_aliases && row.base.is_some_and(|it| it.has_text_of(item));
+        if ours.has_text_of(theirs) || is_as_base(theirs) {
+            return Plan::Kept(ours);
+        }
+        // Brackets have no layout of ours to shift theirs to.
+        if is_as_base(ours) && ours.home != Home::Flow && ours.value().kind().is_flow_collection() {
+            return Plan::Taken(Side::Theirs, theirs);
+        }
+        let continues = |item: Item<'t>| {
+            matches!(naming, Naming::Keys)
+                || row.base.is_none_or(|base| naming.continues(base.value(), item.value()))
+        };
+        let (our_kind, their_kind) = (ours.value().kind(), theirs.value().kind());
+        let are_collections = (our_kind.is_map() && their_kind.is_map())
+            || (our_kind.is_seq() && their_kind.is_seq());
+        let properties =
+            row.map(|item| item.map_or((None, None), |it| (it.value().anchor(), it.value().tag())));
+        if are_collections
+            && let Some(properties) = properties.winner()
+            && (is_as_base(ours) || (continues(ours) && continues(theirs)))
+        {
+            let properties = if properties == Side::Ours { ours } else { theirs };
+            return Plan::Entries(self.collection(row, ours, theirs, properties));
+        }
+        let side = match self.winner(row.base.map(Item::value), ours.value(), theirs.value()) {
+            Some(side) => side,
+            None if let Some(text) = self.block_text(row) => return Plan::Lines(text),
+            None => self.referee.settle(clash_in(row, Cause::Values)),
+        };
+        Plan::Taken(side, if side == Side::Ours { ours } else { theirs })
+    }
+
+    fn collection<'t>(
+        &mut self,
+        row: Row<'t>,
+        ours: Item<'t>,
+        theirs: Item<'t>,
+        properties: Item<'t>,
+    ) -> Collection<'t> {
+        let is_map = ours.value().kind().is_map();
+        let items = row.map(|item| match item.map(Item::value) {
+            // The base may have had an alias here, or something else altogether.
+            Some(value) if value.is_map() == is_map => Item::all_in(value.resolve()),
+            _ => Vec::new(),
+        });
+        let items = items.as_ref().map(Vec::as_slice);
+        let naming = if is_map { Naming::Keys } else { Naming::of_list(ours.value(), items) };
+        let has_no_form = items.ours.is_empty() && ours.home != Home::Flow;
+        let frame = if has_no_form { (Side::Theirs, theirs) } else { (Side::Ours, ours) };
+        Collection { frame, properties, slots: self.slots(items, &naming), naming }
+    }
+
+    /// The side whose value has all the changes.
+    fn winner(&self, base: Option<Node<'_>>, ours: Node<'_>, theirs: Node<'_>) -> Option<Side> {
+        let is_untouched = |node: Node<'_>| {
+            base.is_some_and(|base| {
+                let [old, new] = [base, node].map(|it| it.tree().comment_texts_in(it.span()));
+                // A block scalar's comment lies inside it, and is merged by itself.
+                let has_new_comment = node.kind().is_collection() && has_new(old, new);
+                base.anchor() == node.anchor() && same_data(base, node) && !has_new_comment
+            })
+        };
+        if same_subtree(ours, theirs)
+            || (ours.anchor() == theirs.anchor() && same_data(ours, theirs))
+        {
+            let is_respelt_by_theirs = base.is_some_and(|base| base.source() == ours.source());
+            Some(if is_respelt_by_theirs { Side::Theirs } else { Side::Ours })
+        } else if is_untouched(theirs) {
+            Some(Side::Ours)
+        } else if is_untouched(ours) {
+            Some(Side::Theirs)
+        } else {
+            None
+        }
+    }
+
+    /// `None` unless all three are block scalars whose lines can be merged.
+    fn block_text<'t>(&mut self, row: Row<'t>) -> Option<BlockText<'t>> {
+        let text_of = |item: Option<Item<'t>>| {
+            item.filter(|it| it.home == Home::Block)
+                .and_then(|it| BlockText::of(it.value()))
+                .ok_or(())
+        };
+        let texts = row.map(text_of).all_ok().ok()?;
+        let properties = row.map(|item| item.map(|it| (it.value().anchor(), it.value().tag())));
+        let header = texts[texts.as_ref().map(|it| it.header).winner()?].header;
+        if properties.winner() != Some(Side::Ours) {
+            return None;
+        }
+        let settle = || self.referee.settle(clash_in(row, Cause::Lines));
+        let lines = lines::merge(texts.as_ref().map(|it| &it.lines[..]), Neighbours::Merge, settle);
+        Some(BlockText { header, lines })
+    }
+}
+
+/// Under both readings, with aliases written out.
+pub(super) fn same_data(one: Node<'_>, other: Node<'_>) -> bool {
+    Reading::BOTH.iter().all(|&reading| {
+        matches!((Value::of(one, reading), Value::of(other, reading)), (Ok(one), Ok(other)) if one == other)
+    })
+}
+
+fn has_new<'c>(old: impl Iterator<Item = &'c str>, mut new: impl Iterator<Item = &'c str>) -> bool {
+    let old: HashSet<&str> = old.collect();
+    new.any(|comment| !old.contains(comment))
+}

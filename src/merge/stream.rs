@@ -1,0 +1,150 @@
+//! Merging whole files: their headers, their documents, and their last newline.
+
+use std::borrow::Cow;
+
+use super::conflict::Referee;
+use super::item::Item;
+use super::plan::{Plan, Planner, Slot};
+use super::{Cause, Clash, Side, Sides, check, lines, write};
+use crate::diagnostic::Result;
+
+use crate::edit::{Layout, Part, Stream};
+use crate::syntax::{self, Habits, Tree};
+
+/// Three versions of a file that can be merged by their structure.
+pub(super) struct Versions<'t> {
+    texts: Sides<&'t str>,
+    /// Of each text below its header, with a final newline.
+    trees: Sides<Tree<'t>>,
+    /// What git makes of them, if it finds no conflict and the result is YAML.
+    by_lines: Option<Tree<'static>>,
+}
+
+impl<'t> Versions<'t> {
+    /// An error says why they cannot.
+    pub fn read(texts: Sides<&'t str>) -> Result<Versions<'t>, String> {
+        let ((base, ours), (theirs, by_lines)) = rayon::join(
+            || rayon::join(|| parse(texts.base, "the base"), || parse(texts.ours, "ours")),
+            || rayon::join(|| parse(texts.theirs, "theirs"), || merge_cleanly_by_lines(texts)),
+        );
+        Ok(Versions { texts, trees: Sides { base, ours, theirs }.all_ok()?, by_lines })
+    }
+
+    pub fn merge(&self, referee: &mut Referee<'_>) -> Result<Vec<u8>> {
+        let streams = self.trees.as_ref().map(Stream::of);
+        let documents = streams
+            .as_ref()
+            .map(|it| it.documents().iter().map(Item::of_document).collect::<Vec<_>>());
+        let has_aliases = self.trees.as_ref().all().into_iter().any(Tree::shares_data);
+        let slots =
+            Planner { referee, has_aliases }.documents(documents.as_ref().map(Vec::as_slice));
+        if let Some(tree) = &self.by_lines
+            && referee.conflicts.is_empty()
+            && check::holds_documents(tree.roots(), &slots)
+        {
+            return Ok(tree.text().into());
+        }
+
+        let headers = self.texts.map(syntax::header);
+        let mut text =
+            write::merge_comments(headers, Clash::of_text(Cause::Comments), referee).into_owned();
+        let body = self.body(&slots, &streams.ours, referee)?;
+        if !text.is_empty() && !text.ends_with('\n') && !body.is_empty() {
+            text.push('\n');
+        }
+        text.push_str(&body);
+        let is_open = self.texts.map(|text| !text.is_empty() && !text.ends_with('\n'));
+        if is_open[is_open.winner().unwrap_or(Side::Ours)]
+            && text.ends_with('\n')
+            && !text.ends_with("\n\n")
+        {
+            text.pop();
+        }
+        Ok(text.into_bytes())
+    }
+
+    fn body(
+        &self,
+        slots: &[Slot<'_>],
+        ours: &Stream<'_>,
+        referee: &mut Referee<'_>,
+    ) -> Result<String> {
+        let their_layout = Layout::default().following(&Habits::of(&self.trees.theirs));
+        let our_layout = Some(their_layout.following(&Habits::of(&self.trees.ours)))
+            .filter(|it| *it != their_layout);
+        let mut trees = Vec::with_capacity(slots.len());
+        for slot in slots {
+            let is_kept = matches!(slot.plan, Plan::Kept(_));
+            trees.push(if is_kept { None } else { Some(document(slot, our_layout, referee)?) });
+        }
+        let number_of = |item: Item<'_>| {
+            ours.documents().partition_point(|it| it.root.id() < item.value().id())
+        };
+        let parts = slots.iter().zip(&trees).filter_map(|(slot, tree)| {
+            match (slot.row.ours.map(number_of), tree) {
+                (Some(number), None) => Some(Part::Kept(number)),
+                (Some(number), Some(tree)) => Some(Part::Edited(number, tree)),
+                (None, tree) => tree.as_ref().map(Part::New),
+            }
+        });
+        let rebuilt = ours.rebuild(&parts.collect::<Vec<_>>())?;
+        Ok(rebuilt.unwrap_or_else(|| self.trees.ours.text().to_owned()))
+    }
+}
+
+/// One merged document, checked. If its text cannot be made right, the whole of it is a conflict.
+fn document(
+    slot: &Slot<'_>,
+    our_layout: Option<Layout>,
+    referee: &mut Referee<'_>,
+) -> Result<Tree<'static>> {
+    let earlier = referee.conflicts.len();
+    let marker = slot.row.ours.or(slot.row.theirs).map_or("", Item::marker);
+    if let Ok(tree) = write::document(slot, our_layout, referee)
+        .and_then(|text| syntax::parse([marker, &text].concat()))
+        && let [root] = tree.roots().collect::<Vec<_>>()[..]
+        && check::holds_document(root, slot)
+        && (slot.has_conflict
+            || referee.conflicts.len() > earlier
+            || check::has_new_comments(root, slot))
+    {
+        return Ok(tree);
+    }
+    referee.conflicts.truncate(earlier);
+    let is_shared = slot.row.ours.is_some() && slot.row.theirs.is_some();
+    let side = if is_shared { referee.settle(slot.clash(Cause::Together)) } else { Side::Theirs };
+    syntax::parse(
+        slot.row[side]
+            .map(|item| [item.marker(), item.lead(), item.text()].concat())
+            .unwrap_or_default(),
+    )
+}
+
+fn parse<'t>(text: &'t str, name: &str) -> Result<Tree<'t>, String> {
+    let header = syntax::header(text);
+    let mut body = Cow::Borrowed(&text[header.len()..]);
+    if !body.is_empty() && !body.ends_with('\n') {
+        body.to_mut().push('\n');
+    }
+    match syntax::parse_unless_template(body) {
+        Ok(Some(tree)) if tree.is_encrypted() => Err("SOPS encrypted it".to_owned()),
+        Ok(Some(tree)) if !tree.expansion().is_within_limit() => {
+            Err("its aliases expand too far".to_owned())
+        }
+        Ok(Some(tree)) => Ok(tree),
+        Ok(None) => Err("it is a template".to_owned()),
+        Err(error) => {
+            let line = error.line().unwrap_or(1) + header.lines().count();
+            Err(format!("{name} is not valid YAML at line {line}: {}", error.message))
+        }
+    }
+}
+
+fn merge_cleanly_by_lines(texts: Sides<&str>) -> Option<Tree<'static>> {
+    let mut is_clean = true;
+    let merged = lines::merge_as_git(texts.map(str::as_bytes), || {
+        is_clean = false;
+        Side::Ours
+    });
+    if is_clean { syntax::parse(String::from_utf8(merged).ok()?).ok() } else { None }
+}

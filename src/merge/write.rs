@@ -1,0 +1,208 @@
+//! A merged document's text, put together from the sides' own and shifted to our indentation.
+
+use std::borrow::Cow;
+
+use super::conflict::Referee;
+use super::item::{BlockText, Home, Item, Parts};
+use super::lines::{self, Neighbours};
+use super::plan::{Plan, Slot};
+use super::{Cause, Clash, Side, Sides, flow};
+use crate::diagnostic::{Report, Result};
+use crate::edit::Layout;
+use crate::syntax::BlockHeader;
+use crate::text;
+
+/// `our_layout` is `None` if theirs is the same.
+pub(super) fn document(
+    slot: &Slot<'_>,
+    our_layout: Option<Layout>,
+    referee: &mut Referee<'_>,
+) -> Result<String> {
+    let mut writer = Writer { out: String::new(), our_layout, referee };
+    writer.slot(slot, 0)?;
+    Ok(writer.out)
+}
+
+/// Merges comments and blank lines. Only the comments' words can conflict.
+pub(super) fn merge_comments<'a>(
+    texts: Sides<&'a str>,
+    clash: Clash<'_>,
+    referee: &mut Referee<'_>,
+) -> Cow<'a, str> {
+    let words =
+        |text: &'a str| text.lines().map(str::trim).filter(|it| !it.is_empty()).collect::<Vec<_>>();
+    if let Some(side) = texts.winner().or_else(|| texts.map(words).winner()) {
+        return texts[side].into();
+    }
+    let lines = texts.map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let lines = lines.as_ref().map(Vec::as_slice);
+    lines::merge(lines, Neighbours::Merge, || referee.settle(clash)).concat().into()
+}
+
+struct Writer<'r, 'j> {
+    out: String,
+    our_layout: Option<Layout>,
+    referee: &'r mut Referee<'j>,
+}
+
+impl Writer<'_, '_> {
+    /// Writes an entry whose key or dash is to stand in `column`.
+    fn slot(&mut self, slot: &Slot<'_>, column: usize) -> Result<()> {
+        if let Plan::Kept(ours) = slot.plan {
+            self.start_entry(&shifted(ours.lead(), ours.column, column, 0), column);
+            self.out.push_str(&shifted(ours.text(), ours.column, column, 1));
+            return Ok(());
+        }
+        let parts = slot.row.map(|item| item.map(|item| (item, item.parts())));
+        let lead =
+            self.comments(slot, &parts, |item, parts| shifted(parts.lead, item.column, column, 0));
+        let comment = self.comments(slot, &parts, |_, parts| parts.comment.clone());
+        let tail =
+            self.comments(slot, &parts, |item, parts| shifted(parts.tail, item.column, column, 0));
+        self.start_entry(&lead, column);
+        let keys = parts.as_ref().map(|it| it.as_ref().map(|(_, parts)| &parts.key));
+        if let Some((item, parts)) = parts[keys.winner().unwrap_or(Side::Ours)].as_ref() {
+            self.out.push_str(&shifted(&parts.key, item.column, column, 1));
+        }
+        self.value(slot, &comment, column)?;
+        self.out.push_str(&tail);
+        Ok(())
+    }
+
+    /// Merges one of the parts that hold comments.
+    fn comments<'t>(
+        &mut self,
+        slot: &Slot<'t>,
+        parts: &Sides<Option<(Item<'t>, Parts<'t>)>>,
+        part: impl Fn(Item<'t>, &Parts<'t>) -> Cow<'t, str>,
+    ) -> String {
+        let texts = parts
+            .as_ref()
+            .map(|it| it.as_ref().map(|(item, parts)| part(*item, parts)).unwrap_or_default());
+        merge_comments(texts.as_ref().map(|it| &**it), slot.clash(Cause::Comments), self.referee)
+            .into_owned()
+    }
+
+    /// After a dash that waits for its first entry, that entry's comments go above the dash.
+    fn start_entry(&mut self, lead: &str, column: usize) {
+        let line_start = text::line_start(&self.out, self.out.len());
+        let written = self.out.len() - line_start;
+        if written == 0 || !text::is_blank(lead) {
+            self.out.insert_str(line_start, lead);
+        }
+        text::push_spaces(&mut self.out, column.saturating_sub(written));
+    }
+
+    /// All from the key's end to the tail.
+    fn value(&mut self, slot: &Slot<'_>, comment: &str, column: usize) -> Result<()> {
+        let (side, item) = match &slot.plan {
+            Plan::Kept(item) => (Side::Ours, *item),
+            Plan::Taken(side, item) => (*side, *item),
+            Plan::Entries(collection) => collection.frame,
+            Plan::Lines(_) => {
+                (Side::Ours, slot.row.ours.ok_or_else(|| Report::bug("lines have no scalar"))?)
+            }
+        };
+        let node = item.value();
+        let mut written = item.parts().value;
+        let own_entries: Vec<Slot<'_>>;
+        let entries = match &slot.plan {
+            Plan::Entries(collection) if node.kind().is_flow_collection() => {
+                written = written
+                    .replacen(node.source(), &flow::merge(collection, self.referee)?, 1)
+                    .into();
+                None
+            }
+            Plan::Entries(collection) => {
+                if collection.properties.value().kind().is_block_collection() && !item.is_compact()
+                {
+                    written = collection.properties.parts().value;
+                }
+                Some(&collection.slots)
+            }
+            _ if node.kind().is_block_collection() => {
+                own_entries =
+                    Item::all_in(node).into_iter().map(|it| Slot::only(side, it)).collect();
+                Some(&own_entries)
+            }
+            _ => None,
+        };
+        self.out.push_str(&shifted(&written, item.column, column, 1));
+
+        if entries.is_some_and(Vec::is_empty) {
+            let gap = if item.home == Home::File { "" } else { " " };
+            self.out.extend([gap, if node.kind().is_map() { "{}" } else { "[]" }, comment, "\n"]);
+        } else if let Some(entries) = entries {
+            if item.home != Home::File && !item.is_compact() {
+                self.out.extend([comment, "\n"]);
+            }
+            let inner_column = self.inner_column(side, item, column);
+            for entry in entries {
+                self.slot(entry, inner_column)?;
+            }
+        } else if item.home != Home::File {
+            self.rest_of_scalar(slot, (side, item), comment, column);
+        }
+        Ok(())
+    }
+
+    /// Where the entries of a block collection go, if its own key goes in `column`.
+    fn inner_column(&self, side: Side, item: Item<'_>, column: usize) -> usize {
+        let is_under_key = item.entry.key.is_some() && !item.is_compact();
+        match self.our_layout {
+            Some(layout) if side == Side::Theirs && is_under_key => {
+                let is_level = item.value().kind().is_seq() && !layout.wide_lists;
+                column + if is_level { 0 } else { layout.indent }
+            }
+            _ => column + item.value().column().saturating_sub(item.column),
+        }
+    }
+
+    /// Ends the line of a value that is no block collection, and adds the lines of a block scalar.
+    fn rest_of_scalar(
+        &mut self,
+        slot: &Slot<'_>,
+        (side, item): (Side, Item<'_>),
+        comment: &str,
+        column: usize,
+    ) {
+        let Some(own) = BlockText::of(item.value()) else {
+            return self.out.extend([comment, "\n"]);
+        };
+        let text = if let Plan::Lines(merged) = &slot.plan { merged } else { &own };
+        self.out.truncate(self.out.len() - own.header.len());
+        self.out.extend([text.header, comment, "\n"]);
+
+        let step_of = |item: Item<'_>| {
+            item.value().content_indent().checked_sub(item.column).filter(|it| *it > 0)
+        };
+        let ours = slot.row.ours.filter(|it| it.value().kind().is_block_scalar());
+        let is_relaid = side == Side::Theirs && item.entry.key.is_some();
+        let step = (BlockHeader::read(text.header).indent)
+            .or(ours.and_then(step_of))
+            .or(self.our_layout.filter(|_| is_relaid).map(|layout| layout.indent))
+            .or(step_of(item));
+        for line in &text.lines {
+            if !line.is_empty() {
+                text::push_spaces(&mut self.out, column + step.unwrap_or(Layout::default().indent));
+            }
+            self.out.extend([line, "\n"]);
+        }
+    }
+}
+
+/// `text` with all but its first `fixed` lines moved sideways, as far as from column `from` to `to`.
+fn shifted(text: &str, from: usize, to: usize, fixed: usize) -> Cow<'_, str> {
+    if from == to {
+        return text.into();
+    }
+    let mut moved = String::with_capacity(text.len());
+    for (number, line) in text.split_inclusive('\n').enumerate() {
+        let spaces = if number < fixed { 0 } else { text::indentation(line) };
+        if number >= fixed && line != "\n" {
+            text::push_spaces(&mut moved, (spaces + to).saturating_sub(from));
+        }
+        moved.push_str(&line[spaces..]);
+    }
+    moved.into()
+}

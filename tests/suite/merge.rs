@@ -1,0 +1,1 @@
+//! `merge` as a command, and under real git.

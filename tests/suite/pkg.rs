@@ -1,0 +1,1 @@
+//! `pkg`, against repositories in the sandbox.
