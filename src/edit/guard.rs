@@ -13,7 +13,7 @@ use crate::text;
 
 /// Where a block scalar ends in the new text.
 #[derive(Clone, Copy)]
-pub(super) struct BlockScalarEnd {
+pub struct BlockScalarEnd {
     pub offset: usize,
     pub content_column: usize,
     /// The column from which a comment would be content. With no text yet, any deeper line is.
@@ -44,7 +44,7 @@ impl BlockScalarEnd {
 }
 
 /// Removes or empties the blank lines that each scalar would take in, and moves a comment left.
-pub(super) fn guard_block_scalars(text: String, scalars: &[BlockScalarEnd]) -> String {
+pub fn guard_block_scalars(text: String, scalars: &[BlockScalarEnd]) -> String {
     if scalars.is_empty() {
         return text;
     }

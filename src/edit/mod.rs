@@ -22,6 +22,7 @@ mod write;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
+pub use guard::{BlockScalarEnd, guard_block_scalars};
 pub use stream::{DocumentText, Part, Stream, without_markers};
 pub use verify::new_document;
 pub use write::{Layout, to_flow_yaml, to_yaml};

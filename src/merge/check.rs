@@ -21,15 +21,14 @@ pub(super) fn holds_document(root: Node<'_>, slot: &Slot<'_>) -> bool {
     holds(root, slot) && (!may_share || brings_nothing_new(root, slot, sharing))
 }
 
-/// Whether every comment that a side added to the document is in `root`'s text.
-pub(super) fn has_new_comments(root: Node<'_>, slot: &Slot<'_>) -> bool {
-    let mut known: HashSet<&str> = root.tree().comment_texts().collect();
-    known.extend(slot.row.base.into_iter().flat_map(Item::comments));
-    [slot.row.ours, slot.row.theirs]
-        .into_iter()
-        .flatten()
-        .flat_map(Item::comments)
-        .all(|it| known.contains(it))
+/// Whether `root`'s text has each comment that a side added to the document, or that both kept.
+pub(super) fn keeps_comments(root: Node<'_>, slot: &Slot<'_>) -> bool {
+    let found: HashSet<&str> = root.tree().comment_texts().collect();
+    let had =
+        slot.row.map(|item| item.into_iter().flat_map(Item::comments).collect::<HashSet<_>>());
+    let is_deleted =
+        |it: &str| had.base.contains(it) && !(had.ours.contains(it) && had.theirs.contains(it));
+    had.ours.union(&had.theirs).all(|comment| found.contains(comment) || is_deleted(comment))
 }
 
 fn holds(node: Node<'_>, slot: &Slot<'_>) -> bool {
@@ -37,7 +36,7 @@ fn holds(node: Node<'_>, slot: &Slot<'_>) -> bool {
         Plan::Kept(item) | Plan::Taken(_, item) => {
             same_subtree(node, item.value()) || same_data(node, item.value())
         }
-        Plan::Lines(text) => BlockText::of(node).as_ref() == Some(text),
+        Plan::Lines(_, text) => BlockText::of(node).as_ref() == Some(text),
         Plan::Entries(Collection { properties, naming, slots, .. }) => {
             let model = properties.value();
             node.kind().is_collection()

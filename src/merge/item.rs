@@ -123,6 +123,12 @@ impl<'t> Item<'t> {
         self.cut(self.start, self.end)
     }
 
+    /// Its text down to the last line of `node`, and the rest.
+    pub fn split_below(self, node: Node<'t>) -> (&'t str, &'t str) {
+        let middle = past_line(node.tree().text(), node.end()).clamp(self.start, self.end);
+        (self.cut(self.start, middle), self.cut(middle, self.end))
+    }
+
     pub fn has_text_of(self, other: Item<'_>) -> bool {
         (self.column, self.lead(), self.text()) == (other.column, other.lead(), other.text())
     }

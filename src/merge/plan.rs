@@ -27,8 +27,8 @@ pub(super) enum Plan<'t> {
     Kept(Item<'t>),
     /// One side's value.
     Taken(Side, Item<'t>),
-    /// A block scalar with lines from both.
-    Lines(BlockText<'t>),
+    /// Our block scalar, with lines from both.
+    Lines(Item<'t>, BlockText<'t>),
     Entries(Collection<'t>),
 }
 
@@ -48,6 +48,15 @@ impl<'t> Slot<'t> {
         row[side] = Some(item);
         let plan = if side == Side::Ours { Plan::Kept(item) } else { Plan::Taken(side, item) };
         Slot { row, plan, has_conflict: false }
+    }
+
+    /// The version whose text its value starts from.
+    pub fn frame(&self) -> (Side, Item<'t>) {
+        match self.plan {
+            Plan::Kept(ours) | Plan::Lines(ours, _) => (Side::Ours, ours),
+            Plan::Taken(side, item) => (side, item),
+            Plan::Entries(Collection { frame, .. }) => frame,
+        }
     }
 
     pub fn clash(&self, cause: Cause) -> Clash<'t> {
@@ -153,9 +162,9 @@ impl Planner<'_, '_> {
             let properties = if properties == Side::Ours { ours } else { theirs };
             return Plan::Entries(self.collection(row, ours, theirs, properties));
         }
-        let side = match self.winner(row.base.map(Item::value), ours.value(), theirs.value()) {
+        let side = match winner(row.base, ours.value(), theirs.value()) {
             Some(side) => side,
-            None if let Some(text) = self.block_text(row) => return Plan::Lines(text),
+            None if let Some(text) = self.block_text(row) => return Plan::Lines(ours, text),
             None => self.referee.settle(clash_in(row, Cause::Values)),
         };
         Plan::Taken(side, if side == Side::Ours { ours } else { theirs })
@@ -181,30 +190,6 @@ impl Planner<'_, '_> {
         Collection { frame, properties, slots: self.slots(items, &naming), naming }
     }
 
-    /// The side whose value has all the changes.
-    fn winner(&self, base: Option<Node<'_>>, ours: Node<'_>, theirs: Node<'_>) -> Option<Side> {
-        let is_untouched = |node: Node<'_>| {
-            base.is_some_and(|base| {
-                let [old, new] = [base, node].map(|it| it.tree().comment_texts_in(it.span()));
-                // A block scalar's comment lies inside it, and is merged by itself.
-                let has_new_comment = node.kind().is_collection() && has_new(old, new);
-                base.anchor() == node.anchor() && same_data(base, node) && !has_new_comment
-            })
-        };
-        if same_subtree(ours, theirs)
-            || (ours.anchor() == theirs.anchor() && same_data(ours, theirs))
-        {
-            let is_respelt_by_theirs = base.is_some_and(|base| base.source() == ours.source());
-            Some(if is_respelt_by_theirs { Side::Theirs } else { Side::Ours })
-        } else if is_untouched(theirs) {
-            Some(Side::Ours)
-        } else if is_untouched(ours) {
-            Some(Side::Theirs)
-        } else {
-            None
-        }
-    }
-
     /// `None` unless all three are block scalars whose lines can be merged.
     fn block_text<'t>(&mut self, row: Row<'t>) -> Option<BlockText<'t>> {
         let text_of = |item: Option<Item<'t>>| {
@@ -222,6 +207,30 @@ impl Planner<'_, '_> {
         let lines = lines::merge(texts.as_ref().map(|it| &it.lines[..]), Neighbours::Merge, settle);
         Some(BlockText { header, lines })
     }
+}
+
+/// The side whose value has all the changes.
+fn winner(base: Option<Item<'_>>, ours: Node<'_>, theirs: Node<'_>) -> Option<Side> {
+    let is_untouched = |node: Node<'_>| {
+        // A block scalar's comment lies inside it, and is merged by itself.
+        let inside =
+            node.tree().comment_texts_in(node.span()).filter(|_| node.kind().is_collection());
+        base.is_some_and(|base| is_same(base.value(), node) && !has_new(base.comments(), inside))
+    };
+    if same_subtree(ours, theirs) || is_same(ours, theirs) {
+        let is_respelt_by_theirs = base.is_some_and(|base| base.value().source() == ours.source());
+        Some(if is_respelt_by_theirs { Side::Theirs } else { Side::Ours })
+    } else if is_untouched(theirs) {
+        Some(Side::Ours)
+    } else if is_untouched(ours) {
+        Some(Side::Theirs)
+    } else {
+        None
+    }
+}
+
+fn is_same(one: Node<'_>, other: Node<'_>) -> bool {
+    one.anchor() == other.anchor() && same_data(one, other)
 }
 
 /// Under both readings, with aliases written out.

@@ -106,7 +106,7 @@ fn document(
         && check::holds_document(root, slot)
         && (slot.has_conflict
             || referee.conflicts.len() > earlier
-            || check::has_new_comments(root, slot))
+            || check::keeps_comments(root, slot))
     {
         return Ok(tree);
     }

@@ -7,9 +7,9 @@ use super::item::{BlockText, Home, Item, Parts};
 use super::lines::{self, Neighbours};
 use super::plan::{Plan, Slot};
 use super::{Cause, Clash, Side, Sides, flow};
-use crate::diagnostic::{Report, Result};
-use crate::edit::Layout;
-use crate::syntax::BlockHeader;
+use crate::diagnostic::Result;
+use crate::edit::{BlockScalarEnd, Layout, guard_block_scalars};
+use crate::syntax::{BlockHeader, Chomping};
 use crate::text;
 
 /// `our_layout` is `None` if theirs is the same.
@@ -18,9 +18,9 @@ pub(super) fn document(
     our_layout: Option<Layout>,
     referee: &mut Referee<'_>,
 ) -> Result<String> {
-    let mut writer = Writer { out: String::new(), our_layout, referee };
+    let mut writer = Writer { out: String::new(), block_scalars: Vec::new(), our_layout, referee };
     writer.slot(slot, 0)?;
-    Ok(writer.out)
+    Ok(guard_block_scalars(writer.out, &writer.block_scalars))
 }
 
 /// Merges comments and blank lines. Only the comments' words can conflict.
@@ -41,6 +41,7 @@ pub(super) fn merge_comments<'a>(
 
 struct Writer<'r, 'j> {
     out: String,
+    block_scalars: Vec<BlockScalarEnd>,
     our_layout: Option<Layout>,
     referee: &'r mut Referee<'j>,
 }
@@ -49,8 +50,7 @@ impl Writer<'_, '_> {
     /// Writes an entry whose key or dash is to stand in `column`.
     fn slot(&mut self, slot: &Slot<'_>, column: usize) -> Result<()> {
         if let Plan::Kept(ours) = slot.plan {
-            self.start_entry(&shifted(ours.lead(), ours.column, column, 0), column);
-            self.out.push_str(&shifted(ours.text(), ours.column, column, 1));
+            self.copy(ours, column);
             return Ok(());
         }
         let parts = slot.row.map(|item| item.map(|item| (item, item.parts())));
@@ -61,12 +61,40 @@ impl Writer<'_, '_> {
             self.comments(slot, &parts, |item, parts| shifted(parts.tail, item.column, column, 0));
         self.start_entry(&lead, column);
         let keys = parts.as_ref().map(|it| it.as_ref().map(|(_, parts)| &parts.key));
-        if let Some((item, parts)) = parts[keys.winner().unwrap_or(Side::Ours)].as_ref() {
+        // Only the `:` that answers a `?` can have a collection start on its line.
+        let (side, frame) = slot.frame();
+        let key_side = if frame.is_compact() { side } else { keys.winner().unwrap_or(Side::Ours) };
+        if let Some((item, parts)) = &parts[key_side] {
             self.out.push_str(&shifted(&parts.key, item.column, column, 1));
         }
         self.value(slot, &comment, column)?;
         self.out.push_str(&tail);
         Ok(())
+    }
+
+    fn copy(&mut self, item: Item<'_>, column: usize) {
+        self.start_entry(&shifted(item.lead(), item.column, column, 0), column);
+        let last = item.value().last_leaf();
+        let (text, below) = item.split_below(last);
+        self.out.push_str(&shifted(text, item.column, column, 1));
+        if last.kind().is_block_scalar() {
+            self.end_block_scalar(
+                last.source(),
+                (last.content_indent() + column).saturating_sub(item.column),
+            );
+        }
+        self.out.push_str(&shifted(below, item.column, column, 0));
+    }
+
+    /// Notes that a block scalar's last line has just been written.
+    fn end_block_scalar(&mut self, header: &str, content_column: usize) {
+        self.block_scalars.push(BlockScalarEnd {
+            offset: self.out.len().saturating_sub(1),
+            content_column,
+            comment_limit: content_column,
+            keeps_blank_lines: BlockHeader::read(header).chomping == Chomping::Keep,
+            may_end_text: false,
+        });
     }
 
     /// Merges one of the parts that hold comments.
@@ -95,14 +123,7 @@ impl Writer<'_, '_> {
 
     /// All from the key's end to the tail.
     fn value(&mut self, slot: &Slot<'_>, comment: &str, column: usize) -> Result<()> {
-        let (side, item) = match &slot.plan {
-            Plan::Kept(item) => (Side::Ours, *item),
-            Plan::Taken(side, item) => (*side, *item),
-            Plan::Entries(collection) => collection.frame,
-            Plan::Lines(_) => {
-                (Side::Ours, slot.row.ours.ok_or_else(|| Report::bug("lines have no scalar"))?)
-            }
-        };
+        let (side, item) = slot.frame();
         let node = item.value();
         let mut written = item.parts().value;
         let own_entries: Vec<Slot<'_>>;
@@ -133,7 +154,7 @@ impl Writer<'_, '_> {
             let gap = if item.home == Home::File { "" } else { " " };
             self.out.extend([gap, if node.kind().is_map() { "{}" } else { "[]" }, comment, "\n"]);
         } else if let Some(entries) = entries {
-            if item.home != Home::File && !item.is_compact() {
+            if item.home != Home::File && !(item.is_compact() && comment.is_empty()) {
                 self.out.extend([comment, "\n"]);
             }
             let inner_column = self.inner_column(side, item, column);
@@ -141,7 +162,7 @@ impl Writer<'_, '_> {
                 self.slot(entry, inner_column)?;
             }
         } else if item.home != Home::File {
-            self.rest_of_scalar(slot, (side, item), comment, column);
+            self.rest_of_scalar(slot, comment, column);
         }
         Ok(())
     }
@@ -159,17 +180,12 @@ impl Writer<'_, '_> {
     }
 
     /// Ends the line of a value that is no block collection, and adds the lines of a block scalar.
-    fn rest_of_scalar(
-        &mut self,
-        slot: &Slot<'_>,
-        (side, item): (Side, Item<'_>),
-        comment: &str,
-        column: usize,
-    ) {
+    fn rest_of_scalar(&mut self, slot: &Slot<'_>, comment: &str, column: usize) {
+        let (side, item) = slot.frame();
         let Some(own) = BlockText::of(item.value()) else {
             return self.out.extend([comment, "\n"]);
         };
-        let text = if let Plan::Lines(merged) = &slot.plan { merged } else { &own };
+        let text = if let Plan::Lines(_, merged) = &slot.plan { merged } else { &own };
         self.out.truncate(self.out.len() - own.header.len());
         self.out.extend([text.header, comment, "\n"]);
 
@@ -182,12 +198,14 @@ impl Writer<'_, '_> {
             .or(ours.and_then(step_of))
             .or(self.our_layout.filter(|_| is_relaid).map(|layout| layout.indent))
             .or(step_of(item));
+        let content_column = column + step.unwrap_or(Layout::default().indent);
         for line in &text.lines {
             if !line.is_empty() {
-                text::push_spaces(&mut self.out, column + step.unwrap_or(Layout::default().indent));
+                text::push_spaces(&mut self.out, content_column);
             }
             self.out.extend([line, "\n"]);
         }
+        self.end_block_scalar(text.header, content_column);
     }
 }
 

@@ -23,6 +23,7 @@ mod kubectl;
 mod layers;
 mod limits;
 mod merge;
+mod merge_properties;
 #[cfg(unix)]
 mod peers;
 #[cfg(unix)]
