@@ -31,4 +31,4 @@ pub use results::{as_result, read_results};
 pub use rewrite::rewrite_files;
 pub use selector::{Selection, Selector};
 pub use send::{Request, write_list, write_stream};
-pub use types::{crds_in, types_of};
+pub use types::{LazyTypes, crds_in, crds_in_tree, types_of};

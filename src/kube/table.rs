@@ -19,6 +19,7 @@ use foldhash::HashMap;
 
 use super::Scope;
 use super::schema::{Child, Property, Schema, Shape};
+use crate::diagnostic::group_of;
 
 const TEXT: &str = include_str!("types.txt");
 const OLDEST: u8 = 30;
@@ -218,10 +219,6 @@ impl BuiltInKind {
     pub fn schema(&self) -> &'static Schema {
         self.named_type.schema()
     }
-}
-
-fn group_of(api_version: &str) -> &str {
-    api_version.split_once('/').map_or("", |(group, _)| group)
 }
 
 pub(super) fn kind(api_version: &str, kind: &str, version: Version) -> Option<BuiltInKind> {

@@ -219,7 +219,16 @@ fn a_pinned_release_keeps_its_own_edits() {
     check("v0.1.2", edits(COUNT, "spec.activeDeadlineSeconds", "", &[("UNSET", "\"3\"")]));
     check("v0.1.1", edits(WORD, "data.[app.yaml].db.host", "", &[]));
     check("v0.1.2", fails(WORD, "data.[app.yaml].db.host", "", "unable to find field"));
-    check("v0.1.2", edits(WORD, "ENV.[name=HOST].value", "", &[("main", "new"), ("spare", "new")]));
+    check("v0.1.2", edits(WORD, "ENV.[name=HOS].value", "", &[("main", "new"), ("spare", "new")]));
+}
+
+#[test]
+fn an_exact_match_wins_in_every_release() {
+    for tag in ["v0.1.1", "v0.1.2", "v0.1", "latest"] {
+        for options in ["", CREATE] {
+            check(tag, edits(WORD, "ENV.[name=HOST].value", options, &[("main", "new")]));
+        }
+    }
 }
 
 #[test]

@@ -13,8 +13,7 @@ use crate::diagnostic::{Code, Report, Result};
 use crate::functions::fields::check_depth;
 use crate::functions::{Call, Release};
 use crate::go_regex;
-use crate::krm::{Resource, types_of};
-use crate::kube::Types;
+use crate::krm::{LazyTypes, Resource, types_of};
 use crate::kube::secrets;
 use crate::syntax::Node;
 use crate::text::Allowance;
@@ -102,7 +101,7 @@ struct Replacer<'t> {
     config: Node<'t>,
     dialect: Dialect,
     index: ResourceIndex,
-    types: Types,
+    types: LazyTypes,
     allowance: Allowance,
 }
 
@@ -236,18 +235,15 @@ impl Replacer<'_> {
     }
 
     fn parse_path(&self, text: &str, creates: bool) -> Path {
-        match self.dialect {
-            Dialect::Lenient => Path::parse_kustomize(text),
-            Dialect::Strict => Path::parse_kustomize_pattern(text, |it| go_regex::compile(it).ok()),
-            Dialect::Newest => {
-                // Who asks to create `[name=HOST]` wants that item, and not `HOST_BACKUP`.
-                let compile = |filter: &str| {
-                    let is_name = creates && !has_operators(filter);
-                    if is_name { None } else { go_regex::compile(filter).ok() }
-                };
-                Path::parse_kustomize_pattern(text, compile).preferring_exact()
-            }
+        if self.dialect == Dialect::Lenient {
+            return Path::parse_kustomize(text);
         }
+        // Who asks to create `[name=HOST]` wants that item, and not `HOST_BACKUP`.
+        let compile = |filter: &str| {
+            let is_name = creates && !has_operators(filter);
+            if is_name { None } else { go_regex::compile(filter).ok() }
+        };
+        Path::parse_kustomize_pattern(text, compile).preferring_exact()
     }
 
     fn replace_in(

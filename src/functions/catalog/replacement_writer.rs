@@ -20,7 +20,7 @@ pub(super) enum Dialect {
     Lenient,
     /// v0.1.2: a path may be a pattern, it must be found, and its field keeps its type.
     Strict,
-    /// Also `sourceValue`, patterns in selectors, paths into strings, and an exact match wins.
+    /// Also `sourceValue`, patterns in selectors, and paths into strings.
     Newest,
 }
 

@@ -1,11 +1,9 @@
 //! Which kinds belong to a namespace: as it is known today, and as set-namespace's releases know it.
 
-use std::cell::LazyCell;
-
 use foldhash::HashMap;
 
 use crate::krm::{Identity, Resource, types_of};
-use crate::kube::{Scope, Types};
+use crate::kube::Scope;
 
 /// Custom kinds that packages often use without holding their CRDs.
 const WELL_KNOWN: [(&str, &str, Scope); 12] = [
@@ -33,7 +31,7 @@ pub(super) struct Scopes(HashMap<(String, String), Option<Scope>>);
 impl Scopes {
     /// Reads Kubernetes' types and the CRDs only for a kind that the short tables here lack.
     pub fn new(resources: &[Resource]) -> Scopes {
-        let types: LazyCell<Types, _> = LazyCell::new(|| types_of(resources));
+        let types = types_of(resources);
         let mut scopes = HashMap::default();
         for identity in resources.iter().filter(|it| !it.is_kptfile()).map(Resource::identity) {
             scopes.entry(Scopes::key(&identity)).or_insert_with(|| {

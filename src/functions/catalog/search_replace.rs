@@ -1,5 +1,7 @@
 //! search-replace.
 
+use std::cell::LazyCell;
+
 use foldhash::HashSet;
 use regex::Captures;
 
@@ -28,9 +30,10 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
         if search.files.as_ref().is_some_and(|files| !files.is_match(&resource.location.path)) {
             return Ok(Vec::new());
         }
+        let types = LazyCell::new(|| types.of_document(root));
         let mut visit = SearchVisit {
             search: &search,
-            types: types.of_document(root),
+            types: &|| *types,
             allowance: &allowance,
             editor,
             locator: Locator::new(resource),
@@ -59,7 +62,8 @@ fn nodes_at_path(search: &Search, root: Node<'_>) -> HashSet<NodeId> {
 /// The search of one resource.
 struct SearchVisit<'a, 't> {
     search: &'a Search,
-    types: DocumentTypes<'a>,
+    /// Asked for only when a value is put.
+    types: &'a dyn Fn() -> DocumentTypes<'a>,
     allowance: &'a Allowance,
     editor: &'a mut Editor<'t>,
     locator: Locator<'a>,
@@ -81,7 +85,7 @@ impl<'t> SearchVisit<'_, 't> {
             _ => Value::plain(text),
         };
         value.notes_mut().line = self.search.put_comment.as_ref().map(|it| format!("# {it}"));
-        self.editor.set_at(&keys, self.types.fitted_at(&Path::of_keys(&keys), value))?;
+        self.editor.set_at(&keys, (self.types)().fitted_at(&Path::of_keys(&keys), value))?;
         let is_secret = secrets::is_secret(root) && secrets::VALUE_KEYS.contains(&keys[0]);
         let shown = if is_secret { secrets::HIDDEN.to_owned() } else { json_string(text) };
         self.results.push(self.locator.info(root, format!("{MUTATED} {shown}")).in_field(path));
@@ -140,7 +144,7 @@ impl<'t> SearchVisit<'_, 't> {
         let mut text = node.scalar().unwrap_or_default();
         if let Some(template) = put_value {
             text = self.expand(template, node)?.into();
-            set_scalar(self.editor, node, &text, self.types);
+            set_scalar(self.editor, node, &text, (self.types)());
         }
         let mut comment = node.line_comment_text().map(str::to_owned);
         if let Some(template) = put_comment {

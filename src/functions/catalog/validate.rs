@@ -86,7 +86,7 @@ fn subjects(resources: &[Resource]) -> Vec<&Resource> {
     let mut passed_over = HashSet::default();
     for resource in resources {
         let (path, tree) = (resource.location.full_path(), resource.tree());
-        if is_kustomization(resource) {
+        if resource.is_kustomization() {
             let names = patches_named_by(resource.root());
             passed_over.extend(names.iter().map(|name| join_path(parent_path(&path), name)));
         }
@@ -95,12 +95,6 @@ fn subjects(resources: &[Resource]) -> Vec<&Resource> {
         }
     }
     resources.iter().filter(|it| !passed_over.contains(&it.location.full_path())).collect()
-}
-
-fn is_kustomization(resource: &Resource) -> bool {
-    let api_version = resource.api_version();
-    // Only a kustomization gets into a pipeline with no `apiVersion`.
-    api_version.is_empty() || api_version.starts_with("kustomize.config.k8s.io/")
 }
 
 /// The kinds that the resources define, and an error for each CRD that cannot be read.

@@ -1,7 +1,6 @@
 //! apply-setters.
 
 use std::cell::LazyCell;
-use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
@@ -84,10 +83,9 @@ pub fn apply(
     old_values: &OldValues,
 ) -> Result<Vec<Report>> {
     let allowance = Allowance::default();
-    // Most values are strings in any field, and then no CRD or table of types need be read.
-    let unedited = resources.to_vec();
-    let types = LazyLock::new(|| types_of(&unedited));
+    let types = types_of(resources);
     let results = edit_each(resources, |resource, editor, root| {
+        // Most values are strings in any field, and then no type need be looked up.
         let types = LazyCell::new(|| types.of_document(root));
         let fitted = |node: Node<'_>, value: Value| {
             if value.is_string() { value } else { types.fitted(node, value) }

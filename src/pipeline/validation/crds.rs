@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::diagnostic::{Report, Result, display_path};
+use crate::diagnostic::{Report, Result};
 use crate::files;
+use crate::krm::crds_in_tree;
 use crate::kube::Crd;
-use crate::syntax::{self, Tree};
-use crate::validate::resources_in;
+use crate::syntax;
 
 /// The CRDs in a file, or in the YAML and JSON files below a folder. There must be some.
 pub(super) fn read_all(path: &Path) -> Result<Vec<Crd>> {
@@ -39,12 +39,7 @@ fn read(file: &Path) -> Result<Vec<Crd>> {
         return Ok(Vec::new());
     }
     match syntax::parse_unless_template(text).map_err(|error| error.in_file(file))? {
-        Some(tree) => defined_in(&Arc::new(tree), file).into_iter().collect(),
+        Some(tree) => crds_in_tree(&Arc::new(tree), Some((file, 0))).collect(),
         None => Ok(Vec::new()),
     }
-}
-
-pub(super) fn defined_in(tree: &Arc<Tree<'static>>, file: &Path) -> Vec<Result<Crd>> {
-    let definitions = tree.roots().flat_map(resources_in).filter(|it| Crd::is_defined_by(*it));
-    definitions.map(|it| Crd::read(tree.clone(), it.id(), Some((display_path(file), 0)))).collect()
 }

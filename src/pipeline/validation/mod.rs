@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use crate::config::{ConfiguredFile, ValidateSettings};
 use crate::diagnostic::{Code, Identity, Report, Result, Severity};
 use crate::files;
+use crate::krm::crds_in_tree;
 use crate::kube::{Crd, Types};
 use crate::syntax;
 use crate::text::Source;
@@ -122,7 +123,7 @@ fn judge(
     let mut reports: Vec<Report> =
         verdict.reports.into_iter().map(|it| it.in_file(input.name())).collect();
     let mut crds = Vec::new();
-    for crd in crds::defined_in(&tree, input.name()) {
+    for crd in crds_in_tree(&tree, Some((input.name(), 0))) {
         match crd {
             Ok(crd) => crds.push(crd),
             // If there are findings, they tell what is wrong with it.
