@@ -7,7 +7,7 @@ use super::console;
 use super::destination::Destination;
 use super::mode::Mode;
 use super::summary::Summary;
-use crate::diagnostic::{Result, Severity};
+use crate::diagnostic::Result;
 use crate::files::{self, Change, Lock};
 use crate::functions::{ContainerOptions, ImageOptions, PullPolicy, StandIns};
 use crate::pipeline::{Record, RunOptions, results_file};
@@ -108,10 +108,8 @@ impl RunFlags {
 
     /// Writes the results file if one was asked for, and passes the results on to `summary`.
     pub fn keep_results(&self, records: &[Record], summary: &mut Summary) -> Result<()> {
-        for result in records.iter().flat_map(|record| &record.log.results) {
-            if result.severity > Severity::Info {
-                summary.record(result.clone());
-            }
+        for annotation in records.iter().flat_map(Record::annotations) {
+            summary.record(annotation);
         }
         let Some(folder) = &self.results_dir else { return Ok(()) };
         let path = folder.join("results.yaml");

@@ -119,26 +119,56 @@ fn place_results(results: &mut [Report], resources: &[Resource], package: &str) 
     if results.is_empty() {
         return;
     }
-    // Several packages can have one path or identity. The running package's own is likeliest.
-    let mut likeliest_first: Vec<usize> = (0..resources.len()).collect();
-    likeliest_first.sort_by_key(|&position| resources[position].location.package != package);
-    let mut by_identity: HashMap<Identity, usize> = HashMap::default();
-    let mut by_file: HashMap<(&str, Option<usize>), usize> = HashMap::default();
-    for position in likeliest_first {
-        let resource = &resources[position];
-        by_identity.entry(resource.identity()).or_insert(position);
-        by_file.entry((&resource.location.path, resource.location.index)).or_insert(position);
-    }
-
+    let finder = Finder::new(resources, package);
     let mut locators: Vec<Locator<'_>> = resources.iter().map(Locator::new).collect();
     for result in results {
-        let Subject { resource, path, index, .. } = &result.subject;
-        let named = resource.as_ref().and_then(|identity| by_identity.get(identity));
-        let named = named.filter(|it| path.is_empty() || resources[**it].location.path == *path);
-        if let Some(&position) = named.or(by_file.get(&(path, Some(*index)))) {
+        if let Some(position) = finder.find(&result.subject) {
             let field = Path::parse_result(result.field.as_deref().unwrap_or_default());
             let node = field.nearest(resources[position].root());
             *result = locators[position].place(result.clone(), node);
         }
     }
+}
+
+/// Finds the position of the resource that a result is about. A function may leave out any part of
+/// a reference, and may give a path from the resource's package or from the root.
+#[derive(Default)]
+struct Finder {
+    by_name: HashMap<(String, Identity), usize>,
+    by_file: HashMap<(String, Option<usize>), usize>,
+}
+
+impl Finder {
+    fn new(resources: &[Resource], package: &str) -> Finder {
+        // Several packages can have one path or identity. The running package's own is likeliest.
+        let mut likeliest_first: Vec<(usize, &Resource)> = resources.iter().enumerate().collect();
+        likeliest_first.sort_by_key(|(_, resource)| resource.location.package != package);
+        let mut finder = Finder::default();
+        for (position, resource) in likeliest_first {
+            let (location, identity) = (&resource.location, resource.identity());
+            let paths = [location.path.clone(), location.full_path()];
+            for path in paths.iter().cloned().chain([String::new()]) {
+                for name in [identity.clone(), kind_and_name(&identity)] {
+                    finder.by_name.entry((path.clone(), name)).or_insert(position);
+                }
+            }
+            for path in paths {
+                finder.by_file.entry((path, location.index)).or_insert(position);
+            }
+        }
+        finder
+    }
+
+    fn find(&self, Subject { resource, path, index, .. }: &Subject) -> Option<usize> {
+        let path = krm::clean_path(path);
+        let named = |identity: Identity| self.by_name.get(&(path.clone(), identity));
+        let exact = resource.clone().and_then(named);
+        let in_file = || self.by_file.get(&(path.clone(), Some(*index)));
+        let by_kind_and_name = || resource.as_ref().map(kind_and_name).and_then(named);
+        exact.or_else(by_kind_and_name).or_else(in_file).copied()
+    }
+}
+
+fn kind_and_name(identity: &Identity) -> Identity {
+    Identity { kind: identity.kind.clone(), name: identity.name.clone(), ..Identity::default() }
 }

@@ -21,6 +21,8 @@ pub struct Record {
     pub error: Option<Report>,
     /// `None` if the function never ran. If it passed, its output may still have failed a check.
     pub function_passed: Option<bool>,
+    /// Points at the step in its Kptfile.
+    place: Option<Report>,
 }
 
 impl Record {
@@ -39,6 +41,7 @@ impl Record {
             elapsed: Duration::ZERO,
             error: None,
             function_passed: None,
+            place: step.place.clone(),
         }
     }
 
@@ -49,6 +52,16 @@ impl Record {
 
     fn exit_code(&self) -> i32 {
         self.log.exit_code.unwrap_or(i32::from(self.error.is_some()))
+    }
+
+    /// The function's warnings and errors. CI shows only what has a file, so those that are about
+    /// none are placed at the step.
+    pub fn annotations(&self) -> impl Iterator<Item = Report> {
+        let serious = self.log.results.iter().filter(|it| it.severity > Severity::Info).cloned();
+        serious.map(|result| match &self.place {
+            Some(place) if result.file.is_none() => result.placed_as(place),
+            _ => result,
+        })
     }
 
     /// The function's findings, and its error unless it was a program that reported for itself.

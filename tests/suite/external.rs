@@ -299,6 +299,28 @@ fn a_results_line_is_the_one_on_disk_after_earlier_steps() {
 }
 
 #[test]
+fn each_result_has_a_file_in_ci() {
+    let sandbox = with_script("cat; cat results");
+    sandbox.write("p/db/Kptfile", kptfile(&[]));
+    sandbox.write("p/db/b.yaml", format!("# b\n{}", resource("b", "  namespace: shop\n")));
+    for (subject, file) in [
+        ("resourceRef: {kind: ConfigMap, name: b}", "p/db/b.yaml"),
+        ("resourceRef: {apiVersion: v1, kind: ConfigMap, name: b}", "p/db/b.yaml"),
+        ("file: {path: b.yaml}", "p/db/b.yaml"),
+        ("file: {path: db/b.yaml}", "p/db/b.yaml"),
+        ("file: {path: ./a.yaml}", "p/a.yaml"),
+        ("resourceRef: {kind: Secret, name: b}", "p/Kptfile"),
+        ("tags: {}", "p/Kptfile"),
+    ] {
+        sandbox
+            .write("results", format!("results: [{{message: m, severity: warning, {subject}}}]\n"));
+        let run = sandbox.run("render p --allow-exec --check --output-format github").ok();
+        let start = format!("::warning file={file},line=");
+        assert!(run.stdout.starts_with(&start), "{subject}: {}", run.stdout);
+    }
+}
+
+#[test]
 fn a_validator_may_print_its_results_alone() {
     let sandbox = with_script("cat > /dev/null; cat reply");
     sandbox.write("p/Kptfile", kptfile(&["exec: sh fn.sh"]).replace("mutators", "validators"));
