@@ -1,7 +1,6 @@
 //! `function`: one built-in, as a KRM function for other runners.
 
 use std::path::Path;
-use std::time::Duration;
 
 use super::arguments::function_config;
 use super::input::read_stdin_list;
@@ -45,14 +44,7 @@ pub fn run(Args { name, mut arguments, .. }: Args) -> Result<Exit> {
     }
 
     let config = given.as_ref().or(sent_config.as_ref());
-    let mut call = Call {
-        config,
-        envelope: Envelope::Foreign,
-        package: "",
-        timeout: Duration::MAX,
-        is_validator: false,
-        log: Log::default(),
-    };
+    let mut call = Call::alone(config, Envelope::Foreign);
     let mut output = resources.clone();
     let outcome = stage.run(&mut output, &mut call);
     let Log { mut results, stderr, .. } = call.log;

@@ -42,6 +42,10 @@ pub struct Call<'a> {
     pub timeout: Duration,
     /// A validator's resources are thrown away, so it need not print any.
     pub is_validator: bool,
+    /// Whether the pipelines of the subpackages have run already.
+    pub follows_subpackages: bool,
+    /// What the step's selectors leave out.
+    pub unselected: &'a [Resource],
     pub log: Log,
 }
 
@@ -55,6 +59,20 @@ pub struct Log {
 }
 
 impl<'a> Call<'a> {
+    /// For a function that runs by itself, on all resources and with no time limit.
+    pub fn alone(config: Option<&'a Resource>, envelope: Envelope<'a>) -> Call<'a> {
+        Call {
+            config,
+            envelope,
+            package: "",
+            timeout: Duration::MAX,
+            is_validator: false,
+            follows_subpackages: false,
+            unselected: &[],
+            log: Log::default(),
+        }
+    }
+
     /// Reads the config, and places any error in the config's file.
     fn configured<T>(&self, read: impl FnOnce(Node<'a>) -> Result<T>) -> Result<T> {
         let config = self.config.ok_or_else(|| {

@@ -43,10 +43,11 @@ pub fn render(package: &Package, runner: &mut Runner<'_>) -> Result<Rendered> {
     runner.root = Some(slashed(&absolute));
     let root_name = absolute.file_name().unwrap_or_default().to_string_lossy();
     let mut members = load(package, &root_name, runner)?;
-    let (order, outcome) = if members[ROOT].kptfile.is_breadth_first {
-        (level_order(&members), breadth_first(&mut members, runner))
-    } else {
+    runner.is_depth_first = !members[ROOT].kptfile.is_breadth_first;
+    let (order, outcome) = if runner.is_depth_first {
         (pre_order(&members, ROOT), depth_first(&mut members, ROOT, runner))
+    } else {
+        (level_order(&members), breadth_first(&mut members, runner))
     };
     let resources = take_resources(&mut members, &order);
     Ok(Rendered {

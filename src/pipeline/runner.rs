@@ -61,6 +61,8 @@ pub struct Runner<'a> {
     pub(super) observer: &'a dyn Fn(Event<'_>),
     /// In a render, the root package's absolute folder.
     pub(super) root: Option<String>,
+    /// Whether this is a render in which a package's pipeline runs after its subpackages'.
+    pub(super) is_depth_first: bool,
     pub records: Vec<Record>,
     /// Those of the options' `skipped` that a step went by.
     pub used_skips: Vec<String>,
@@ -68,7 +70,14 @@ pub struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub fn new(options: &'a RunOptions, observer: &'a dyn Fn(Event<'_>)) -> Runner<'a> {
-        Runner { options, observer, root: None, records: Vec::new(), used_skips: Vec::new() }
+        Runner {
+            options,
+            observer,
+            root: None,
+            is_depth_first: false,
+            records: Vec::new(),
+            used_skips: Vec::new(),
+        }
     }
 
     /// The names by which the user has asked for `step` to be left out.
@@ -171,6 +180,8 @@ impl<'a> Runner<'a> {
             resources.iter().map(|resource| step.selection.includes(resource, &envelope)).collect();
         let mut working = select(resources, &is_selected);
         check_input(&working)?;
+        let left_out = resources.iter().zip(&is_selected).filter(|(_, is_selected)| !**is_selected);
+        let unselected: Vec<Resource> = left_out.map(|(resource, _)| resource.clone()).collect();
 
         let selected = if step.selection.is_everything() { None } else { Some(working.len()) };
         (self.observer)(Event::Started { program: &record.program, selected });
@@ -181,6 +192,8 @@ impl<'a> Runner<'a> {
             package,
             timeout: self.options.timeout,
             is_validator: step.kind != StepKind::Mutator,
+            follows_subpackages: self.is_depth_first,
+            unselected: &unselected,
             log: Log::default(),
         };
         let outcome = stage.run(&mut working, &mut call);

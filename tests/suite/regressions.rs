@@ -2,7 +2,7 @@
 //! check itself.
 
 use yamlkeep::diagnostic::Result;
-use yamlkeep::functions::{Call, Log, Stage};
+use yamlkeep::functions::{Call, Stage};
 use yamlkeep::krm::{self, Envelope, Resource};
 use yamlkeep::value::Value;
 
@@ -161,14 +161,7 @@ fn a_faulty_stage_is_caught_and_its_text_thrown_away() {
     for fault in ["extra", "x\n  added:", "# swallowed", "'"] {
         let original = krm::config_map("ConfigMap", [("k".to_owned(), "old".to_owned())]).unwrap();
         let mut resources = vec![original.clone()];
-        let mut call = Call {
-            config: None,
-            envelope: Envelope::Flat,
-            package: "",
-            timeout: std::time::Duration::MAX,
-            is_validator: false,
-            log: Log::default(),
-        };
+        let mut call = Call::alone(None, Envelope::Flat);
         let error = Faulty(fault).run(&mut resources, &mut call).unwrap_err();
         assert!(error.to_string().contains("a bug in yamlkeep"), "{error}");
         assert_eq!(resources[0].text(), original.text());

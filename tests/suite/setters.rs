@@ -531,6 +531,32 @@ fn a_subpackage_that_loses_nothing_gets_no_warning() {
 }
 
 #[test]
+fn no_package_of_a_breadth_first_render_beats_those_below_it() {
+    let sandbox = package_around("env: staging", ENV);
+    let parents_first = "  annotations:\n    kpt.dev/bfs-rendering: \"true\"\n";
+    sandbox.write("Kptfile", sandbox.read("Kptfile").replace("  annotations:\n", parents_first));
+    sandbox.write("db/low/Kptfile", kptfile(&["image: apply-setters, configMap: {env: test}"]));
+    sandbox.write("db/low/a.yaml", resource("low", ENV));
+    assert!(!sandbox.run("render").ok().stderr.contains(NO_EFFECT));
+    assert_eq!(sandbox.read("db/low/a.yaml"), resource("low", &ENV.replace("old", "test")));
+}
+
+#[test]
+fn a_subpackages_value_is_seen_though_the_selectors_leave_out_its_config() {
+    let sandbox = package_around("env: staging", ENV);
+    let select = |name: &str| {
+        let step = "image: apply-setters, configMap: {env: prod}";
+        sandbox.write("Kptfile", kptfile(&[&format!("{step}, selectors: [{{name: {name}}}]")]));
+        sandbox.run("render").ok()
+    };
+    select("a").says(&["db/s.yaml:6 data.env", "has no effect, because"]);
+    assert!(!select("s").stderr.contains(NO_EFFECT));
+    sandbox.write("db/b.yaml", resource("b", ENV));
+    select("a").says(&["has no effect on some resources, because"]);
+    assert_eq!(sandbox.read("db/b.yaml"), resource("b", &ENV.replace("old", "staging")));
+}
+
+#[test]
 fn list_is_brief_unless_it_is_asked_for_all() {
     let long = "x".repeat(70);
     let fields: String = (0..300).map(|at| format!("k{at}: old # kpt-set: ${{v}}\n")).collect();

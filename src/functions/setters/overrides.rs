@@ -15,19 +15,20 @@ use super::config::SetterConfig;
 use super::{is_same_value, marked_fields};
 use crate::diagnostic::{Report, Severity};
 use crate::functions::Call;
-use crate::krm::{Envelope, Locator, Resource, join_path, parent_path};
+use crate::krm::{Locator, Resource, join_path, parent_path};
 use crate::kube::secrets::{self, HIDDEN};
 use crate::value::{Reading, json_string};
 
-/// `resources` have had `values` applied, so a config that takes its value from the parent's by a
+/// `selected` have had `values` applied, so a config that takes its value from the parent's by a
 /// marker agrees with it.
-pub(super) fn warnings(resources: &[Resource], values: &Values, call: &Call<'_>) -> Vec<Report> {
-    let mut configs = SetterConfig::find_all(resources);
-    configs.retain(|config| resources[config.kptfile].location.package != call.package);
-    if configs.is_empty() || !has_last_word(resources, call) {
+pub(super) fn warnings(selected: &[Resource], values: &Values, call: &Call<'_>) -> Vec<Report> {
+    if !call.follows_subpackages || selected.iter().all(|it| it.location.package == call.package) {
         return Vec::new();
     }
-    let uses = Uses::of(resources);
+    let resources = &[selected, call.unselected].concat()[..];
+    let mut configs = SetterConfig::find_all(resources);
+    configs.retain(|config| resources[config.kptfile].location.package != call.package);
+    let (uses, spared_uses) = (Uses::of(selected), Uses::of(call.unselected));
     let winner = config_name(call);
     let wins_with_secret = call.config.is_some_and(|config| secrets::is_secret(config.root()));
     let mut warnings = Vec::new();
@@ -44,28 +45,22 @@ pub(super) fn warnings(resources: &[Resource], values: &Values, call: &Call<'_>)
             if is_same_value(own, value) || !uses.is_in(package, &name) {
                 continue;
             }
-            let is_secret =
-                wins_with_secret || uses.is_in_secret(&name) || secrets::is_secret_value(node);
+            let is_secret = wins_with_secret
+                || uses.is_in_secret(&name)
+                || spared_uses.is_in_secret(&name)
+                || secrets::is_secret_value(node);
             let [own, value] =
                 [own, value].map(|it| if is_secret { HIDDEN.to_owned() } else { json_string(it) });
+            let extent = if spared_uses.is_in(package, &name) { " on some resources" } else { "" };
             let message = format!(
-                "the value {own} for `{name}` has no effect, because {winner} sets it to {value}"
+                "the value {own} for `{name}` has no effect{extent}, \
+                 because {winner} sets it to {value}"
             );
             let help = format!("to keep it, give the setter another name in {package}");
             warnings.push(locator.info(node, message).with_severity(Severity::Warning).help(help));
         }
     }
     warnings
-}
-
-/// Whether the subpackages' pipelines have run before this step.
-fn has_last_word(resources: &[Resource], call: &Call<'_>) -> bool {
-    let asks_for_parents_first = |resource: &Resource| {
-        resource.location.package.is_empty()
-            && resource.is_kptfile()
-            && resource.annotation("kpt.dev/bfs-rendering").eq_ignore_ascii_case("true")
-    };
-    matches!(call.envelope, Envelope::Packages(_)) && !resources.iter().any(asks_for_parents_first)
 }
 
 /// The file that holds the running step's values, from the root package.

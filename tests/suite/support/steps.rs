@@ -1,10 +1,9 @@
 //! The promises of a pipeline's step for any input, as assertions. A fuzzer uses them too.
 
 use std::path::Path;
-use std::time::Duration;
 
 use yamlkeep::diagnostic::Result;
-use yamlkeep::functions::{BuiltIn, Call, Log, Stage};
+use yamlkeep::functions::{BuiltIn, Call, Stage};
 use yamlkeep::krm::{self, Envelope, Request, Resource, Returned};
 use yamlkeep::pipeline::{Package, Scope};
 use yamlkeep::syntax;
@@ -75,14 +74,7 @@ fn run_built_in(resources: &mut Vec<Resource>, step: &str, value: &str) -> Resul
     let pairs = words.map(|pair| pair.split_once('=').unwrap());
     let pairs = pairs.map(|(key, text)| (key.replace('$', value), text.replace('$', value)));
     let config = krm::config_map("ConfigMap", pairs)?;
-    let mut call = Call {
-        config: Some(&config),
-        envelope: Envelope::Flat,
-        package: "",
-        timeout: Duration::MAX,
-        is_validator: false,
-        log: Log::default(),
-    };
+    let mut call = Call::alone(Some(&config), Envelope::Flat);
     stage.run(resources, &mut call)
 }
 
