@@ -16,7 +16,7 @@ pub use deserialize::{Spanned, deserialize};
 pub use equality::{Audience, KeyIndex};
 pub use json::{json_string, needs_escape, to_json, to_json_under};
 pub use lookup::Fields;
-pub use path::{Field, Path, Step, Walkable};
+pub use path::{Field, ItemFilter, Path, Step, Walkable};
 pub use read::too_much_expansion;
 pub use reading::{Meaning, Reading, Type};
 pub use spelling::Spot;

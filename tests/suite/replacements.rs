@@ -232,6 +232,17 @@ fn an_exact_match_wins_in_every_release() {
 }
 
 #[test]
+fn an_exact_match_in_one_list_wins_over_a_partial_one_in_another() {
+    let pod = PACKAGE.replace("main}\n", "main}\n    - name: helper\n      env:\n");
+    for tag in ["v0.1.2", "latest"] {
+        let sandbox = package(&rule(WORD, "spec.containers.*.env.[name=HOST].value", ""));
+        sandbox.write("p/a.yaml", &pod);
+        sandbox.run(&format!("eval p -i apply-replacements:{tag} --fn-config r.yaml")).ok();
+        assert_eq!(sandbox.read("p/a.yaml"), pod.replace("main", "new"));
+    }
+}
+
+#[test]
 fn a_later_rule_finds_a_resource_by_its_new_name() {
     let rename = format!("{{{WORD}, targets: [{{select: {{name: app-one}}}}]}}");
     let then = |name: &str| format!("{rename}, {}", selecting(&format!("{{name: {name}}}"), &[]).0);

@@ -7,7 +7,7 @@ use super::resource_selector::has_operators;
 use crate::diagnostic::{Report, Result};
 use crate::kube::{DocumentTypes, Schema, Shape};
 use crate::text::Allowance;
-use crate::value::{Field, Path, Step, Style, Value};
+use crate::value::{Field, ItemFilter, Path, Step, Style, Value};
 
 pub(super) const NEEDS_SCALAR: &str = "delimiter option can only be used with scalar nodes";
 
@@ -47,6 +47,7 @@ pub(super) struct Writer<'a> {
 impl Writer<'_> {
     /// Says whether `path` named any field.
     pub fn write(self, document: &mut Value, path: &Path) -> Result<bool> {
+        let path = &exact_where_possible(path, document);
         let mut found = path.find_below(&Field::root(&*document), self.options.create);
         found.retain(|field| !field.missing.iter().any(is_pattern));
         let found: Vec<Path> = found.iter().map(Field::full_path).collect();
@@ -138,6 +139,25 @@ impl Writer<'_> {
         }
         Ok(self.types.fitted_at(path, new))
     }
+}
+
+/// A filter that some item matches exactly is no pattern, in any list that it reaches. So
+/// `containers.*.env.[name=HOST]` leaves one container's `HOST_BACKUP` if another has a `HOST`.
+fn exact_where_possible(path: &Path, document: &Value) -> Path {
+    let mut steps = Vec::new();
+    for step in &path.steps {
+        let mut step = step.clone();
+        if let Step::Matching(filter) = &step
+            && filter.regex.is_some()
+        {
+            let exact = Step::Matching(Box::new(ItemFilter { regex: None, ..(**filter).clone() }));
+            if !(Path { steps: steps.clone() }).with(exact.clone()).find(document).is_empty() {
+                step = exact;
+            }
+        }
+        steps.push(step);
+    }
+    Path { steps }
 }
 
 /// No item can be made from `[name=web-.*]`.
