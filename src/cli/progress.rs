@@ -76,30 +76,45 @@ impl Spinner {
 
 /// A render's lines. They are held back, because how many are worth showing depends on the outcome.
 #[derive(Default)]
-pub struct Transcript(RefCell<Vec<Passage>>);
+pub struct Transcript {
+    whole: RefCell<Vec<Passage>>,
+    /// For a render that changes nothing. One step may have undone what another reports.
+    notable: RefCell<Vec<Passage>>,
+}
 
 impl Transcript {
-    /// With `is_brief`, a long run of plain results is cut.
-    pub fn add(&self, event: Event<'_>, is_brief: bool) {
-        self.0.borrow_mut().push(Passage::of(event, is_brief));
+    pub fn add(&self, event: &Event<'_>, detail: Detail) {
+        self.whole.borrow_mut().push(Passage::of(event, detail));
+        let passage = Passage::of(event, Detail::WarningsOnly);
+        if passage.weight > Weight::Routine {
+            self.notable.borrow_mut().push(passage);
+        }
     }
 
     pub fn note(&self, line: &str) {
-        self.0.borrow_mut().push(Passage { text: line.to_owned(), weight: Weight::Aside });
+        self.whole.borrow_mut().push(Passage { text: line.to_owned(), weight: Weight::Aside });
     }
 
     pub fn print(&self) {
-        self.0.borrow().iter().for_each(Passage::print);
+        self.whole.borrow().iter().for_each(Passage::print);
     }
 
     pub fn print_notable(&self) {
-        self.0.borrow().iter().filter(|it| it.weight > Weight::Routine).for_each(Passage::print);
+        self.notable.borrow().iter().for_each(Passage::print);
     }
+}
+
+/// How many of a step's plain results are shown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    WarningsOnly,
+    Brief,
+    Full,
 }
 
 /// Shows an event as it happens.
 pub fn show(event: Event<'_>) {
-    Passage::of(event, false).print();
+    Passage::of(&event, Detail::Full).print();
 }
 
 /// An event in the shape that kpt gives it.
@@ -118,7 +133,7 @@ enum Weight {
 }
 
 impl Passage {
-    fn of(event: Event<'_>, is_brief: bool) -> Passage {
+    fn of(event: &Event<'_>, detail: Detail) -> Passage {
         let (text, weight) = match event {
             Event::Package(label) => (format!("Package {label:?}:"), Weight::Routine),
             Event::Started { program, selected } => {
@@ -131,7 +146,7 @@ impl Passage {
             Event::Skipped { step, reason: SkipReason::Asked } => {
                 (format!("[SKIPPED] {step:?} (--skip)"), Weight::Warning)
             }
-            Event::Finished(record) => (describe(record, is_brief), weight_of(record)),
+            Event::Finished(record) => (describe(record, detail), weight_of(record)),
         };
         Passage { text, weight }
     }
@@ -153,14 +168,14 @@ fn weight_of(record: &Record) -> Weight {
     }
 }
 
-fn describe(record: &Record, is_brief: bool) -> String {
+fn describe(record: &Record, detail: Detail) -> String {
     let (style, verdict) = if record.error.is_some() { (RED, "FAIL") } else { (GREEN, "PASS") };
     let mut lines = vec![format!(
         "{style}[{verdict}]{style:#} {:?} in {}ms",
         record.program,
         record.elapsed.as_millis()
     )];
-    let results = result_lines(&record.log.results, is_brief);
+    let results = result_lines(&record.log.results, detail);
     if !results.is_empty() {
         lines.push("  [Results]:".to_owned());
         lines.extend(results);
@@ -176,8 +191,12 @@ fn describe(record: &Record, is_brief: bool) -> String {
     lines.join("\n")
 }
 
-fn result_lines(results: &[Report], is_brief: bool) -> Vec<String> {
-    let most_plain = if is_brief { MOST_INFO_LINES } else { usize::MAX };
+fn result_lines(results: &[Report], detail: Detail) -> Vec<String> {
+    let most_plain = match detail {
+        Detail::WarningsOnly => 0,
+        Detail::Brief => MOST_INFO_LINES,
+        Detail::Full => usize::MAX,
+    };
     let mut plain = 0;
     let mut lines = Vec::new();
     for result in results.iter().filter(|result| !result.is_no_change) {
@@ -189,7 +208,7 @@ fn result_lines(results: &[Report], is_brief: bool) -> Vec<String> {
         }
         lines.push(result_line(result));
     }
-    if plain > most_plain {
+    if plain > most_plain && detail == Detail::Brief {
         lines.push(format!("    and {} more, which --verbose shows", plain - most_plain));
     }
     lines

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::destination::Destination;
 use super::outcome::PackageOutcome;
-use super::progress::{Spinner, Transcript};
+use super::progress::{Detail, Spinner, Transcript};
 use super::run_flags::RunFlags;
 use super::summary::Summary;
 use super::{Exit, console};
@@ -147,9 +147,10 @@ impl Job<'_> {
         let package = Package::read(folder, Scope::Render)?;
         rendering.notices = package.notices.clone();
 
+        let detail = if *verbose { Detail::Full } else { Detail::Brief };
         let observer = |event: pipeline::Event<'_>| {
             self.spinner.show(&event);
-            rendering.transcript.add(event, !verbose);
+            rendering.transcript.add(&event, detail);
         };
         let mut runner = Runner::new(&options, &observer);
         let rendered = pipeline::render(&package, &mut runner)?;

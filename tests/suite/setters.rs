@@ -502,6 +502,8 @@ fn a_parents_value_beats_a_subpackages_with_a_warning() {
         sandbox.run("render -q").ok().says(&[warning]);
         assert_eq!(sandbox.read("db/a.yaml"), resource("a", &ENV.replace("old", "prod")));
     }
+    // The parent only undid the subpackage's step, so no value changed.
+    assert!(!sandbox.run("render").ok().says(&[warning]).stderr.contains("set field value"));
     sandbox.write("Kptfile", kptfile(&[APPLY]));
     sandbox.write("s.yaml", resource("top", "data:\n  env: test\n"));
     sandbox.run("render").ok().says(&["because ./s.yaml sets it to \"test\""]);
