@@ -186,7 +186,7 @@ impl<'t> Field<Node<'t>> {
     }
 
     /// Sets the field to a string, or with `keys` an entry below it.
-    pub(super) fn set(&self, editor: &mut Editor<'t>, keys: &[&str], text: &str) -> Result<()> {
+    pub(crate) fn set(&self, editor: &mut Editor<'t>, keys: &[&str], text: &str) -> Result<()> {
         if keys.is_empty() && self.exists() && self.text().is_none() {
             return Err(self
                 .value

@@ -1,8 +1,9 @@
-//! The config that a function gets when it is given pairs and no file.
+//! The configs that are not named by a file: those made of pairs, and those of a `configRef`.
 
+use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
-use super::{Location, Resource};
+use super::{Location, Resource, parent_path};
 use crate::diagnostic::{Code, Report, Result};
 use crate::value::Value;
 
@@ -58,4 +59,40 @@ impl ConfigReference {
             _ => Err(error("several").help("add its `namespace` or `apiVersion`")),
         }
     }
+}
+
+/// Finds what the `configRef`s of any Kptfile among some resources name. It goes by folders, because
+/// only a render knows each resource's package.
+pub struct ReferencedConfigs<'r> {
+    resources: &'r [Resource],
+    /// By the folder of the nearest Kptfile, and by name.
+    positions: HashMap<(String, String), Vec<usize>>,
+}
+
+impl<'r> ReferencedConfigs<'r> {
+    pub fn among(resources: &'r [Resource]) -> ReferencedConfigs<'r> {
+        let packages: HashSet<String> =
+            resources.iter().filter(|it| it.is_kptfile()).map(folder_of).collect();
+        let mut positions: HashMap<_, Vec<usize>> = HashMap::default();
+        for (position, resource) in resources.iter().enumerate() {
+            let folder = folder_of(resource);
+            let mut package = &*folder;
+            while !package.is_empty() && !packages.contains(package) {
+                package = parent_path(package);
+            }
+            let key = (package.to_owned(), resource.name().into_owned());
+            positions.entry(key).or_default().push(position);
+        }
+        ReferencedConfigs { resources, positions }
+    }
+
+    /// The position of the first resource that fits.
+    pub fn find(&self, reference: &ConfigReference, kptfile: &Resource) -> Option<usize> {
+        let namesakes = self.positions.get(&(folder_of(kptfile), reference.name.clone()))?;
+        namesakes.iter().copied().find(|&position| reference.names(&self.resources[position]))
+    }
+}
+
+fn folder_of(resource: &Resource) -> String {
+    parent_path(&resource.location.full_path()).to_owned()
 }

@@ -19,7 +19,7 @@ mod types;
 
 pub use crate::diagnostic::Identity;
 pub use bookkeeping::{Envelope, id_in, is_bookkeeping, without_bookkeeping};
-pub use config::{ConfigReference, config_map};
+pub use config::{ConfigReference, ReferencedConfigs, config_map};
 pub use dependency::{DEPENDS_ON, Dependency};
 pub use file::{CutFrom, DocumentRole, Occupant, ResourceFile};
 pub use list::Returned;

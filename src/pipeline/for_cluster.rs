@@ -4,9 +4,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::kptfile::Kptfile;
 use crate::diagnostic::{Report, Result};
-
 use crate::krm::{
-    self, DEPENDS_ON, Dependency, Identity, Resource, clean_path, join_path, parent_path,
+    self, DEPENDS_ON, Dependency, Identity, ReferencedConfigs, Resource, clean_path, join_path,
+    parent_path,
 };
 use crate::sort::KindOrder;
 use crate::validate::{LOCAL_CONFIG, is_for_cluster, patches_named_by};
@@ -31,6 +31,7 @@ pub fn for_cluster(resources: &[Resource]) -> Result<Vec<Resource>> {
 /// The positions of functions' configs, and of the patches that kustomizations name.
 fn tools_inputs(resources: &[Resource]) -> Result<HashSet<usize>> {
     let paths: Vec<String> = resources.iter().map(|it| it.location.full_path()).collect();
+    let referenced = ReferencedConfigs::among(resources);
     let mut files = HashSet::default();
     let mut positions = HashSet::default();
     for (position, resource) in resources.iter().enumerate() {
@@ -40,10 +41,7 @@ fn tools_inputs(resources: &[Resource]) -> Result<HashSet<usize>> {
             for step in Kptfile::read(resource)?.steps {
                 named.extend(step.config.path());
                 if let Some(reference) = step.config.reference() {
-                    let is_inside =
-                        |at: usize| std::path::Path::new(&paths[at]).starts_with(folder);
-                    let is_config = |&at: &usize| is_inside(at) && reference.names(&resources[at]);
-                    positions.extend((0..resources.len()).filter(is_config));
+                    positions.extend(referenced.find(reference, resource));
                 }
             }
         } else if resource.is_kustomization() {

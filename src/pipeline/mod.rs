@@ -1,5 +1,6 @@
 //! Packages: reading them, running functions over them, and working out which files change.
 
+mod config_references;
 mod discover;
 mod eval;
 mod for_cluster;

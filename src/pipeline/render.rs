@@ -203,9 +203,24 @@ fn run_pipeline(member: &mut Member<'_>, runner: &mut Runner<'_>) -> Result<(), 
     }
     for (step, initial) in member.kptfile.steps.iter().zip(&member.configs) {
         let find_config = |resources: &[Resource]| {
-            Ok(step.config.find(member.folder, resources)?.or_else(|| initial.clone()))
+            let config = step.config.find(member.folder, resources).or_else(|error| {
+                let step = as_it_is_now(step, member.folder, resources).ok_or(error)?;
+                step.config.find(member.folder, resources)
+            })?;
+            Ok(config.or_else(|| initial.clone()))
         };
         runner.run(step, member.folder, &mut member.resources, find_config)?;
     }
     Ok(())
+}
+
+/// `step` as earlier steps have left it in the Kptfile, where a `configRef` may have followed a rename.
+fn as_it_is_now(
+    step: &PipelineStep,
+    package: &str,
+    resources: &[Resource],
+) -> Option<PipelineStep> {
+    let is_kptfile = |it: &&Resource| it.location.package == package && it.location.path == KPTFILE;
+    let steps = Kptfile::read(resources.iter().find(is_kptfile)?).ok()?.steps;
+    steps.into_iter().find(|it| (it.kind, it.number) == (step.kind, step.number))
 }

@@ -75,7 +75,12 @@ pub fn packages_below(paths: &[PathBuf], is_check: bool) -> Result<Outermost> {
             match file {
                 Ok(file) if file.ends_with(KPTFILE) => {
                     let folder = files::folder_of(&file).to_owned();
-                    found.push((files::absolute(&folder, &current), folder));
+                    // A link may lead to a package that was named as well.
+                    let real = folder.canonicalize();
+                    found.push((
+                        real.unwrap_or_else(|_| files::absolute(&folder, &current)),
+                        folder,
+                    ));
                 }
                 Ok(_) => {}
                 Err(error) => reports.push(error),

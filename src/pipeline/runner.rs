@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashSet;
 
+use super::config_references::Renames;
 use super::locations::{check_locations_differ, settle_locations};
 use super::{PipelineStep, Program, Record, StepKind, own_config};
 use crate::diagnostic::{Code, Report, Result};
@@ -205,9 +206,11 @@ impl<'a> Runner<'a> {
                     Report::info("the values in the step's own config were left as they are");
                 call.log.results.push(notice.coded(Code::Result));
             }
+            let renames = Renames::of(resources, &working);
             if selected.is_some() {
                 working = merge_back(resources, &is_selected, working);
             }
+            renames.follow(resources, &mut working)?;
             settle_locations(&mut working, config, self.root.is_some())?;
             check_locations_differ(&working)?;
             Ok(working)

@@ -90,8 +90,12 @@ impl PipelineStep {
     pub(super) fn goes_by(&self, name: &str, images: &ImageOptions) -> bool {
         let is_its_program = match &self.program {
             Program::Exec(command) => command == name,
-            Program::Image { reference, .. } => {
-                let image = images.expand(reference).unwrap_or_else(|_| Image::split(reference));
+            Program::Image { reference, tag } => {
+                let mut image =
+                    images.expand(reference).unwrap_or_else(|_| Image::split(reference));
+                if !tag.is_empty() {
+                    image.tag.clone_from(tag);
+                }
                 let ends_in_name = |it: &String| it == name || it.ends_with(&format!("/{name}"));
                 image.spellings(reference).iter().any(ends_in_name)
             }

@@ -33,6 +33,15 @@ fn every_outermost_package_is_rendered_once_and_past_a_failure() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_package_is_rendered_once_though_a_link_names_it_too() {
+    let sandbox = repository();
+    std::os::unix::fs::symlink("deep", sandbox.path("two/link")).unwrap();
+    sandbox.run("render --all two/deep two/link").ok().says(&["1 file changed, 1 unchanged"]);
+    assert_eq!(sandbox.read("two/deep/a.yaml"), resource("a", LABELLED));
+}
+
+#[test]
 fn a_check_that_finds_no_package_fails() {
     let sandbox = Sandbox::new(&[("a.yaml", "a: 1\n")]);
     sandbox.run("render --all").ok().says(&["warning", "no package"]);
@@ -97,6 +106,23 @@ fn a_cluster_gets_only_what_it_takes_and_in_the_order_to_apply_it() {
     }
     sandbox.write("b.yaml", sandbox.read("a.yaml").replace("name: a", "name: b"));
     sandbox.refuses("source -o apply", 2, &["b.yaml:7", "depends on itself"]);
+}
+
+#[test]
+fn a_subpackages_resource_is_not_taken_for_its_parents_config() {
+    let sandbox = Sandbox::new(&[
+        ("Kptfile", &kptfile(&["image: apply-setters, configRef: {kind: ConfigMap, name: c}"])),
+        ("deep/down/c.yaml", &resource("c", "data: {v: mine}\n")),
+        ("sub/Kptfile", &kptfile(&[])),
+        ("sub/c.yaml", &resource("c", "data: {v: theirs}\n")),
+    ]);
+    let theirs = sandbox.read("sub/c.yaml");
+    for command in ["source", "render"] {
+        assert_eq!(sandbox.run(&format!("{command} -o apply")).ok().stdout, theirs, "{command}");
+    }
+    sandbox.run("set v=new").ok();
+    assert_eq!(sandbox.read("deep/down/c.yaml"), resource("c", "data: {v: new}\n"));
+    assert_eq!(sandbox.read("sub/c.yaml"), theirs);
 }
 
 #[test]

@@ -65,6 +65,37 @@ fn a_config_is_found_by_its_identity_among_the_packages_own_resources() {
 }
 
 #[test]
+fn a_config_reference_follows_its_config() {
+    let files = |prefix: &str, namespace: &str| {
+        let reference = |name: &str| format!("configRef: {{kind: ConfigMap, name: {prefix}{name}");
+        let config = |name: &str, data: &str| {
+            let rest = format!("  namespace: {namespace}\ndata: {{{data}}}\n");
+            resource(&format!("{prefix}{name}"), &rest)
+        };
+        let steps = [
+            format!(
+                "image: ensure-name-substring, {}}}, exclude: [{{kind: Kptfile}}]",
+                reference("a")
+            ),
+            format!("image: set-namespace, {}, namespace: {namespace}}}", reference("b")),
+        ];
+        [
+            kptfile(&[&steps[0], &steps[1]]),
+            config("a", "prepend: dev-"),
+            config("b", "namespace: new"),
+        ]
+    };
+    let names = ["Kptfile", "a.yaml", "b.yaml"];
+    let sandbox = Sandbox::new(&[]);
+    for (name, text) in names.iter().zip(files("", "old")) {
+        sandbox.write(name, text);
+    }
+    sandbox.run("render").ok();
+    assert_eq!(names.map(|name| sandbox.read(name)), files("dev-", "new"));
+    sandbox.run("render --check").ok();
+}
+
+#[test]
 fn a_step_leaves_the_values_that_it_reads_and_may_label_their_holder() {
     let values = "{by-value: 'old', put-value: new}";
     let inline = kptfile(&[&format!("image: search-replace, configMap: {values}")]);
@@ -102,6 +133,10 @@ fn a_skipped_step_needs_no_image_config_or_permission() {
         assert_eq!(run.stderr, "[SKIPPED] \"ours\" (--skip)\n[SKIPPED] \"./fn\" (--skip)\n");
         assert_eq!(sandbox.read("a.yaml"), resource("a", LABELLED));
     }
+    package(&[&labelling("set-labels", "tag: v0.2")])
+        .run("render --skip set-labels:v0.2")
+        .ok()
+        .says(&["(--skip)"]);
     package(&steps[2..])
         .run("render --skip labels")
         .ok()

@@ -1,12 +1,14 @@
 //! Where a package keeps its setters' values: the config of its apply-setters steps.
 
+use std::cell::LazyCell;
+
 use foldhash::{HashMap, HashSet};
 
 use super::assign::set_items;
 use super::list_text::{in_layout_of, list_data, quoted_like};
 use crate::diagnostic::{Code, Result};
 use crate::edit::{Editor, Layout, Slot, to_yaml};
-use crate::krm::{ConfigReference, Resource, join_path, parent_path};
+use crate::krm::{ReferencedConfigs, Resource, join_path, parent_path};
 use crate::syntax::{Kind, Node};
 use crate::value::{Field, Path, Reading, Step, Style, Type, Value, deserialize};
 
@@ -73,17 +75,6 @@ fn mutators(kptfile: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     kptfile.at(&["pipeline", "mutators"]).into_iter().flat_map(Node::items)
 }
 
-/// The index of the resource that a `configRef` names: of those in or below the Kptfile's folder, the
-/// least deep, since the others are subpackages'.
-fn referenced(reference: Node<'_>, kptfile: &Resource, resources: &[Resource]) -> Option<usize> {
-    let reference: ConfigReference = deserialize(reference).ok()?;
-    let home = kptfile.location.full_path();
-    let named = resources.iter().enumerate().filter(|(_, it)| reference.names(it));
-    let paths = named.map(|(index, it)| (std::path::PathBuf::from(it.location.full_path()), index));
-    let inside = paths.filter(|(path, _)| path.starts_with(parent_path(&home)));
-    inside.min_by_key(|(path, _)| path.components().count()).map(|(_, index)| index)
-}
-
 impl SetterConfig {
     /// Those of every Kptfile among `resources`, in order.
     pub fn find_all(resources: &[Resource]) -> Vec<SetterConfig> {
@@ -91,6 +82,7 @@ impl SetterConfig {
         for (index, resource) in resources.iter().enumerate() {
             first_in_file.entry(resource.location.full_path()).or_insert(index);
         }
+        let referenced = LazyCell::new(|| ReferencedConfigs::among(resources));
         let mut configs = Vec::new();
         for (kptfile, resource) in resources.iter().enumerate() {
             if !resource.is_kptfile() {
@@ -102,7 +94,8 @@ impl SetterConfig {
                 }
                 let path = step.text_at(&["configPath"]);
                 if let Some(reference) = step.get("configRef").filter(|it| !it.is_null()) {
-                    let holder = referenced(reference, resource, resources);
+                    let holder =
+                        deserialize(reference).ok().and_then(|it| referenced.find(&it, resource));
                     configs.push(SetterConfig { kptfile, holder, inline_step: None });
                 } else if path.is_empty() {
                     let holder = step.get("configMap").and(Some(kptfile));
