@@ -9,7 +9,8 @@ use crate::krm::{
     parent_path,
 };
 use crate::sort::KindOrder;
-use crate::validate::{LOCAL_CONFIG, is_for_cluster, patches_named_by};
+use crate::validate::{LOCAL_CONFIG, is_for_cluster, listed_items, patches_named_by};
+use crate::value::{Reading, Value};
 
 /// The resources of one package that a cluster takes, with no bookkeeping.
 pub fn for_cluster(resources: &[Resource]) -> Result<Vec<Resource>> {
@@ -17,15 +18,36 @@ pub fn for_cluster(resources: &[Resource]) -> Result<Vec<Resource>> {
     let mut taken = Vec::new();
     for (position, resource) in resources.iter().enumerate() {
         let is_wanted = resource.annotation(LOCAL_CONFIG) == "false";
-        if resource.root().is_resource()
-            && is_for_cluster(resource.root())
-            && (is_wanted || !tools_inputs.contains(&position))
-        {
-            resource.check()?;
-            taken.push(krm::without_bookkeeping(resource)?);
+        let is_tools_input = tools_inputs.contains(&position) && !is_wanted;
+        if is_tools_input || !resource.root().is_resource() || !is_for_cluster(resource.root()) {
+            continue;
+        }
+        for item in unlisted(resource)? {
+            if is_for_cluster(item.root()) {
+                taken.push(krm::without_bookkeeping(&item)?);
+            }
         }
     }
     Ok(taken)
+}
+
+/// The items of a `List`, `RoleList` or the like, so that each can take its place in the order. Of
+/// any other resource, itself.
+fn unlisted(resource: &Resource) -> Result<Vec<Resource>> {
+    let Some(items) = listed_items(resource.root()) else {
+        resource.check()?;
+        return Ok(vec![resource.clone()]);
+    };
+    let mut resources = Vec::new();
+    for item in items.items() {
+        let location = resource.location.clone();
+        let read = Value::of(item, Reading::Kubernetes)
+            .and_then(|value| Resource::from_value(&value, location));
+        let single = read.map_err(|error| resource.locate(error))?;
+        single.check().map_err(|error| resource.locate(item.error(&error.message)))?;
+        resources.push(single);
+    }
+    Ok(resources)
 }
 
 /// The positions of functions' configs, and of the patches that kustomizations name.
@@ -46,7 +68,7 @@ fn tools_inputs(resources: &[Resource]) -> Result<HashSet<usize>> {
             }
         } else if resource.is_kustomization() {
             named = patches_named_by(resource.root());
-        } else if is_declared_function(resource) {
+        } else if is_declared_function(resource) || is_package_context(resource) {
             positions.insert(position);
         }
         files.extend(named.iter().map(|name| clean_path(&join_path(folder, name))));
@@ -59,6 +81,11 @@ fn tools_inputs(resources: &[Resource]) -> Result<HashSet<usize>> {
 fn is_declared_function(resource: &Resource) -> bool {
     let keys = ["config.kubernetes.io/function", "config.k8s.io/function"];
     keys.iter().any(|key| !resource.annotation(key).is_empty())
+}
+
+/// kpt gives each package this ConfigMap, for functions to read.
+fn is_package_context(resource: &Resource) -> bool {
+    resource.kind() == "ConfigMap" && resource.name() == "kptfile.kpt.dev"
 }
 
 /// kustomize's order, but with each resource after those that its `depends-on` names.

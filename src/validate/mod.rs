@@ -182,14 +182,16 @@ impl Validator<'_> {
 
 /// kubectl sends the items of a `List`, a `RoleList` or the like, and not the list itself.
 pub fn resources_in(root: Node<'_>) -> Vec<Node<'_>> {
-    match root.get("items") {
-        Some(items)
-            if root.text_at(&["kind"]).ends_with("List") && (items.is_seq() || items.is_null()) =>
-        {
-            items.items().filter(|item| item.is_resource()).collect()
-        }
-        _ => vec![root],
+    match listed_items(root) {
+        Some(items) => items.items().filter(|item| item.is_resource()).collect(),
+        None => vec![root],
     }
+}
+
+/// The `items` of a `List`, a `RoleList` or the like.
+pub fn listed_items(root: Node<'_>) -> Option<Node<'_>> {
+    let items = root.get("items").filter(|items| items.is_seq() || items.is_null())?;
+    if root.text_at(&["kind"]).ends_with("List") { Some(items) } else { None }
 }
 
 #[cfg(test)]

@@ -126,6 +126,32 @@ fn a_subpackages_resource_is_not_taken_for_its_parents_config() {
 }
 
 #[test]
+fn a_lists_items_go_to_a_cluster_each_in_its_place() {
+    let list = "\
+apiVersion: v1
+kind: List
+items:
+- apiVersion: v1
+  kind: ConfigMap
+  metadata:
+    name: a
+  data:
+    k: \"yes\"
+- {apiVersion: kpt.dev/v1, kind: Kptfile, metadata: {name: local}}
+- apiVersion: v1
+  kind: Namespace
+  metadata:
+    name: shop
+";
+    let context = resource("kptfile.kpt.dev", "data: {name: shop}\n");
+    let sandbox = Sandbox::new(&[("a.yaml", list), ("package-context.yaml", &context)]);
+    let wanted = [NAMESPACE, &resource("a", "data:\n  k: \"yes\"\n")].join("---\n");
+    assert_eq!(sandbox.run("source -o apply").ok().stdout, wanted);
+    sandbox.write("a.yaml", list.replace("name: shop", "title: shop"));
+    sandbox.refuses("source -o apply", 2, &["a.yaml:11", "metadata.name"]);
+}
+
+#[test]
 fn several_packages_go_to_a_cluster_together_or_not_at_all() {
     let sandbox = Sandbox::new(&[
         ("a/Kptfile", &kptfile(&[])),
