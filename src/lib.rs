@@ -36,4 +36,6 @@ pub mod config;
 
 pub mod pipeline;
 
+pub mod pkg;
+
 pub mod cli;

@@ -13,6 +13,7 @@ mod manual;
 mod merge;
 mod mode;
 mod outcome;
+mod pkg;
 mod progress;
 mod reconcile;
 mod render;
@@ -93,6 +94,12 @@ enum CliCommand {
     Reconcile(reconcile::Args),
     /// Merge three versions of a file by its structure, as git's merge driver or by hand
     Merge(merge::Args),
+    /// Get packages from git repositories, and update them
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  yamlkeep pkg get https://example.com/team/blueprints.git/shop@v1\n  yamlkeep pkg update shop@v2"
+    )]
+    Pkg(pkg::PkgCommand),
     /// Say what a Kubernetes API server would refuse, offline
     Validate(validate::Args),
     /// Show how a file is read
@@ -163,6 +170,7 @@ fn dispatch(command: CliCommand) -> Result<Exit> {
         CliCommand::Function(args) => function::run(args),
         CliCommand::Reconcile(args) => reconcile::run(args),
         CliCommand::Merge(args) => merge::run(args),
+        CliCommand::Pkg(command) => pkg::run(command),
         CliCommand::Validate(args) => validate::run(args),
         CliCommand::Inspect(args) => inspect::run(args),
         CliCommand::Config(args) => config::show(args),

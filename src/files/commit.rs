@@ -18,12 +18,23 @@ use super::{Change, io_error};
 use crate::diagnostic::{Report, Result};
 use crate::interrupt::Shield;
 
+/// The files that are to become executable, or to stop being so.
+pub type Executables<'p> = HashMap<&'p Path, bool>;
+
 pub fn commit(changes: &[Change]) -> Result<()> {
-    commit_with(changes, |_| Ok(()))
+    commit_with_modes(changes, &Executables::new())
+}
+
+pub fn commit_with_modes(changes: &[Change], executables: &Executables<'_>) -> Result<()> {
+    commit_with(changes, executables, |_| Ok(()))
 }
 
 /// `before_each` lets a test step in just before a file is replaced.
-fn commit_with(changes: &[Change], before_each: impl Fn(&Path) -> io::Result<()>) -> Result<()> {
+fn commit_with(
+    changes: &[Change],
+    executables: &Executables<'_>,
+    before_each: impl Fn(&Path) -> io::Result<()>,
+) -> Result<()> {
     if changes.is_empty() {
         return Ok(());
     }
@@ -31,6 +42,11 @@ fn commit_with(changes: &[Change], before_each: impl Fn(&Path) -> io::Result<()>
     let _shield = Shield::raise()?;
     let mut new_folders = NewFolders::default();
     let replacements = prepare_all(changes, &mut new_folders)?;
+    for replacement in &replacements {
+        if let Some(&is_executable) = executables.get(&*replacement.change.path) {
+            replacement.set_executable(is_executable)?;
+        }
+    }
     Shield::check()?;
     let mut made = Vec::new();
     for mut replacement in replacements {
@@ -139,7 +155,12 @@ mod tests {
             let fail = |path: &Path| {
                 if path.ends_with(failing) { Err(io::Error::other("no")) } else { Ok(()) }
             };
-            assert!(commit_with(&changes, fail).unwrap_err().message.contains("cannot replace it"));
+            assert!(
+                commit_with(&changes, &Executables::new(), fail)
+                    .unwrap_err()
+                    .message
+                    .contains("cannot replace it")
+            );
             assert_eq!(listing(folder.path()), before, "{failing}");
         }
     }
@@ -153,7 +174,8 @@ mod tests {
             change("old", Some("2"), Some("3")),
             change("new", None, Some("4")),
         ];
-        let error = commit_with(&changes, |path| fs::write(path, "theirs")).unwrap_err();
+        let error = commit_with(&changes, &Executables::new(), |path| fs::write(path, "theirs"))
+            .unwrap_err();
         assert_eq!(error.message, CHANGED);
         assert_eq!(
             listing(folder.path()),
@@ -163,7 +185,7 @@ mod tests {
 
         fs::remove_file(folder.path().join("new")).unwrap();
         let order = std::cell::RefCell::new(Vec::new());
-        commit_with(&changes, |path| {
+        commit_with(&changes, &Executables::new(), |path| {
             order.borrow_mut().push(path.to_owned());
             Ok(())
         })
@@ -213,7 +235,7 @@ mod tests {
             change(folder.path(), "a", Some("old a"), Some("new a")),
             change(folder.path(), "b", Some("old b"), new_b),
         ];
-        let outcome = commit_with(&changes, |path| {
+        let outcome = commit_with(&changes, &Executables::new(), |path| {
             if path.ends_with("b") {
                 meddle(folder.path());
             }

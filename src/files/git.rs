@@ -52,7 +52,8 @@ fn git(arguments: &[&str]) -> Command {
     command
 }
 
-fn output(mut git: Command) -> Result<Vec<u8>> {
+/// Runs git, and gives its stdout.
+pub fn output(mut git: Command) -> Result<Vec<u8>> {
     let failed = |message: String| Report::error(message).coded(Code::Io);
     let output = git.output().map_err(|error| failed(format!("cannot run git: {error}")))?;
     if !output.status.success() {
@@ -63,12 +64,12 @@ fn output(mut git: Command) -> Result<Vec<u8>> {
 }
 
 #[cfg(unix)]
-fn path_of(name: &[u8]) -> PathBuf {
+pub fn path_of(name: &[u8]) -> PathBuf {
     use std::os::unix::ffi::OsStrExt;
     PathBuf::from(std::ffi::OsStr::from_bytes(name))
 }
 
 #[cfg(not(unix))]
-fn path_of(name: &[u8]) -> PathBuf {
+pub fn path_of(name: &[u8]) -> PathBuf {
     PathBuf::from(&*String::from_utf8_lossy(name))
 }

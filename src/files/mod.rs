@@ -1,7 +1,7 @@
 //! Reading files, finding them, and replacing them so that no failure loses one.
 
 mod commit;
-mod git;
+pub mod git;
 mod lock;
 mod paths;
 mod read;
@@ -12,7 +12,7 @@ mod walk;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use commit::commit;
+pub use commit::{Executables, commit, commit_with_modes};
 pub use git::Revision;
 pub use lock::Lock;
 pub use paths::{
@@ -37,6 +37,13 @@ impl Change {
     pub fn overwriting(path: &Path, bytes: Vec<u8>) -> Change {
         Change { path: path.to_owned(), before: std::fs::read(path).ok(), after: Some(bytes) }
     }
+}
+
+pub fn is_executable(#[cfg_attr(not(unix), allow(unused))] metadata: &std::fs::Metadata) -> bool {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0;
+    #[cfg(not(unix))]
+    return false;
 }
 
 /// An error such as `a.yaml: error: cannot read it: permission denied`.

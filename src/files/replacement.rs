@@ -42,6 +42,12 @@ impl<'c> Replacement<'c> {
         Ok(Replacement { change, target, metadata, new_file, backup: None })
     }
 
+    pub fn set_executable(&self, is_executable: bool) -> Result<()> {
+        let Some(new_file) = &self.new_file else { return Ok(()) };
+        temporary::set_executable(new_file, is_executable)
+            .map_err(|error| self.cannot("write it", &error))
+    }
+
     pub fn back_up(&mut self) -> Result<()> {
         if let Some(bytes) = &self.change.before {
             let backup = temporary::back_up(&self.target, bytes, self.metadata.as_ref());

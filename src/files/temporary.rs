@@ -42,6 +42,20 @@ pub(super) fn back_up(
     }
 }
 
+/// Whoever may read an executable file may run it, as in git.
+#[cfg(unix)]
+pub(super) fn set_executable(path: &Path, is_executable: bool) -> io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    let mode = path.metadata()?.permissions().mode() & !0o111;
+    let may_run = if is_executable { (mode & 0o444) >> 2 } else { 0 };
+    fs::set_permissions(path, fs::Permissions::from_mode(mode | may_run))
+}
+
+#[cfg(not(unix))]
+pub(super) fn set_executable(_: &Path, _: bool) -> io::Result<()> {
+    Ok(())
+}
+
 fn builder() -> tempfile::Builder<'static, 'static> {
     let mut builder = tempfile::Builder::new();
     builder.prefix(".yamlkeep-").suffix(".tmp");

@@ -40,6 +40,20 @@ pub fn unified_diff(path: &[u8], before: Option<&[u8]>, after: Option<&[u8]>) ->
     out
 }
 
+/// The lines with which git opens a file's diff. Each side says whether the file is executable.
+pub fn git_diff_header(path: &[u8], before: Option<bool>, after: Option<bool>) -> Vec<u8> {
+    let mode = |is_executable| if is_executable { "100755" } else { "100644" };
+    let modes = match (before.map(mode), after.map(mode)) {
+        (None, Some(new)) => format!("new file mode {new}\n"),
+        (Some(old), None) => format!("deleted file mode {old}\n"),
+        (Some(old), Some(new)) if old != new => format!("old mode {old}\nnew mode {new}\n"),
+        _ => String::new(),
+    };
+    let [old, new] = ["a/", "b/"].map(|side| quote_path(side, path));
+    let [old, new] = [&old, &new].map(|name| name.strip_suffix(b"\t").unwrap_or(name));
+    [b"diff --git ", old, b" ", new, b"\n", modes.as_bytes()].concat()
+}
+
 /// The number, from 1, of the first line on which two texts differ.
 pub fn first_changed_line(before: &[u8], after: &[u8]) -> usize {
     const BLOCK: usize = 64;

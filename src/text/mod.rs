@@ -12,7 +12,7 @@ mod printable;
 mod size;
 
 pub use buffer::large_buffer;
-pub use diff::{byte_lines, changed_ranges, first_changed_line, unified_diff};
+pub use diff::{byte_lines, changed_ranges, first_changed_line, git_diff_header, unified_diff};
 pub use encoding::{DecodeError, Encoding};
 pub use line_ends::LineEnd;
 pub use lines::{

@@ -14,13 +14,7 @@ pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Re
         resources.extract_if(.., |it| it.kind() == "ConfigMap" && it.name() == NAME).collect();
     let mut contexts = Vec::new();
     for kptfile in resources.iter().filter(|it| it.is_kptfile() && it.location.path == "Kptfile") {
-        let annotations = Value::map([(LOCAL_CONFIG, Value::string("true"))]);
-        let value = Value::map([
-            ("apiVersion", Value::string("v1")),
-            ("kind", Value::string("ConfigMap")),
-            ("metadata", Value::map([("name", Value::string(NAME)), ("annotations", annotations)])),
-            ("data", Value::map([("name", Value::string(kptfile.name()))])),
-        ]);
+        let value = package_context(&kptfile.name());
         let location = Location {
             package: kptfile.location.package.clone(),
             path: FILE.to_owned(),
@@ -36,4 +30,14 @@ pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Re
     }
     resources.extend(contexts);
     Ok(())
+}
+
+pub fn package_context(name: &str) -> Value {
+    let annotations = Value::map([(LOCAL_CONFIG, Value::string("true"))]);
+    Value::map([
+        ("apiVersion", Value::string("v1")),
+        ("kind", Value::string("ConfigMap")),
+        ("metadata", Value::map([("name", Value::string(NAME)), ("annotations", annotations)])),
+        ("data", Value::map([("name", Value::string(name))])),
+    ])
 }

@@ -29,6 +29,8 @@ pub(super) mod set_project_id;
 pub(super) mod upsert_resource;
 pub(super) mod validate;
 
+pub use gen_pkg_context::package_context;
+
 use foldhash::HashSet;
 
 use crate::diagnostic::Result;

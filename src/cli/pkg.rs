@@ -1,0 +1,279 @@
+//! `pkg get`, `update`, `diff`, `init` and `tree`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::mode::Mode;
+use super::outcome::{FileOutcome, FileStatus};
+use super::summary::Summary;
+use super::{Exit, console};
+use crate::diagnostic::{Code, Report, Result, Severity};
+use crate::files;
+use crate::pkg::{
+    self, Address, Cache, Comparison, Info, Job, OnConflict, Plan, Request, Snapshot, Strategy,
+};
+
+#[derive(clap::Subcommand)]
+#[command(defer = true)]
+pub enum PkgCommand {
+    /// Copy a package from a git repository
+    Get(GetArgs),
+    /// Bring upstream's changes into a copy, and keep yours
+    Update(UpdateArgs),
+    /// Show how a copy and its upstream differ
+    Diff(DiffArgs),
+    /// Make a folder a package
+    Init(InitArgs),
+    /// Draw a folder's packages and resources
+    #[command(after_help = "Example:\n  yamlkeep pkg tree my-package")]
+    Tree {
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+    },
+}
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  yamlkeep pkg get https://example.com/team/blueprints.git/shop@v1 my-shop"
+)]
+pub struct GetArgs {
+    /// The version is a branch, a tag or a commit [default: the repository's default branch]
+    #[arg(value_name = "REPO[.git]/FOLDER[@VERSION]")]
+    source: String,
+    /// The folder to make. If it exists, the package goes inside it
+    #[arg(default_value = ".")]
+    destination: PathBuf,
+    /// How later updates treat your changes
+    #[arg(long, default_value = "resource-merge")]
+    strategy: Strategy,
+    /// Write each package's name into its package-context.yaml
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true")]
+    for_deployment: std::primitive::bool,
+    #[command(flatten)]
+    mode: Mode,
+}
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  yamlkeep pkg update my-shop@v2\n  yamlkeep pkg update --diff --conflicts mark"
+)]
+pub struct UpdateArgs {
+    /// The version is a branch, a tag or a commit [default: the Kptfile's]
+    #[arg(value_name = "DIR[@VERSION]", default_value = ".")]
+    package: String,
+    /// How this update and later ones treat your changes [default: the Kptfile's]
+    #[arg(long)]
+    strategy: Option<Strategy>,
+    /// What to do where both sides changed one thing [default: take upstream's value of a field]
+    #[arg(long, value_name = "HOW")]
+    conflicts: Option<OnConflict>,
+    #[command(flatten)]
+    mode: Mode,
+}
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  yamlkeep pkg diff my-shop\n  yamlkeep pkg diff my-shop@v2 --diff-type remote"
+)]
+pub struct DiffArgs {
+    /// The version is the target [default: the repository's default branch]
+    #[arg(value_name = "DIR[@VERSION]", default_value = ".")]
+    package: String,
+    /// What to compare [default: local, or combined if a version is given]
+    #[arg(long, value_name = "TYPE")]
+    diff_type: Option<DiffType>,
+    /// A program to run on copies of the versions, in place of printing a diff
+    #[arg(long, value_name = "PROGRAM", env = "KPT_EXTERNAL_DIFF")]
+    diff_tool: Option<String>,
+    /// That program's options
+    #[arg(
+        long,
+        value_name = "OPTIONS",
+        env = "KPT_EXTERNAL_DIFF_OPTS",
+        allow_hyphen_values = true
+    )]
+    diff_tool_opts: Option<String>,
+    /// Keep those copies, and say where they are
+    #[arg(long)]
+    debug: bool,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq, Eq)]
+enum DiffType {
+    /// Your changes since the last fetch
+    Local,
+    /// Upstream's changes from the last fetch to the target
+    Remote,
+    /// Your copy against the target
+    Combined,
+    /// Both local and remote
+    #[value(name = "3way")]
+    ThreeWay,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  yamlkeep pkg init shop --description 'The web shop'")]
+pub struct InitArgs {
+    /// A folder that exists
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    #[command(flatten)]
+    info: Info,
+    #[command(flatten)]
+    mode: Mode,
+}
+
+pub fn run(command: PkgCommand) -> Result<Exit> {
+    match command {
+        PkgCommand::Get(args) => get(args),
+        PkgCommand::Update(args) => update(args),
+        PkgCommand::Diff(args) => diff(args),
+        PkgCommand::Init(args) => init(args),
+        PkgCommand::Tree { dir } => console::data(pkg::tree(&dir)?.as_bytes()).map(|()| Exit::Done),
+    }
+}
+
+fn get(args: GetArgs) -> Result<Exit> {
+    args.mode.validate(false)?;
+    let address = Address::parse(&args.source)?;
+    let root = pkg::destination(&address, &args.destination)?;
+    let mut cache = Cache::of_user()?;
+    let mut job = Job::new(&mut cache, None);
+    let mut files = job.get(&address, args.strategy, &pkg::name_of_folder(&root)?, &root)?;
+    if args.for_deployment {
+        files = pkg::with_contexts(files)?;
+    }
+    let _lock = args.mode.lock(&[files::folder_of(&root)]);
+    carry_out(&Plan::new(&root, &Snapshot::new(), &files)?, job.reports, args.mode, "pkg get")
+}
+
+fn update(args: UpdateArgs) -> Result<Exit> {
+    args.mode.validate(false)?;
+    let (root, reference) = package_and_version(&args.package);
+    let _lock = args.mode.lock(&[root]);
+    let local = pkg::read_package(root)?;
+    let mut cache = Cache::of_user()?;
+    let mut job = Job::new(&mut cache, args.conflicts);
+    let updated =
+        job.update(local.clone(), Request { reference, strategy: args.strategy }, root)?;
+    carry_out(&Plan::new(root, &local, &updated)?, job.reports, args.mode, "pkg update")
+}
+
+fn init(InitArgs { dir, info, mode }: InitArgs) -> Result<Exit> {
+    mode.validate(false)?;
+    if !dir.is_dir() {
+        return Err(Report::error("there is no such folder")
+            .help("make it first")
+            .coded(Code::Io)
+            .in_file(dir));
+    }
+    let _lock = mode.lock(&[&dir]);
+    let old = pkg::read_folder(&dir, 1)?;
+    let new = pkg::init(old.clone(), &pkg::name_of_folder(&dir)?, &info);
+    carry_out(&Plan::new(&dir, &old, &new)?, Vec::new(), mode, "pkg init")
+}
+
+/// A folder's own name may have an `@` in it.
+fn package_and_version(argument: &str) -> (&Path, Option<&str>) {
+    let (path, version) =
+        if Path::new(argument).is_dir() { (argument, None) } else { pkg::split_version(argument) };
+    (Path::new(path), version)
+}
+
+fn carry_out(
+    plan: &Plan<'_>,
+    reports: Vec<Report>,
+    mode: Mode,
+    command: &'static str,
+) -> Result<Exit> {
+    if mode.writes() {
+        plan.commit()?;
+    }
+    let mut summary = Summary::new(mode, command);
+    let has_markers = mode.writes() && reports.iter().any(|it| it.severity == Severity::Error);
+    for report in reports {
+        console::report(&report);
+        summary.record(report);
+    }
+    let without_diff = Mode { diff: false, ..mode };
+    let mut outcomes: Vec<_> =
+        plan.changes.iter().map(|it| FileOutcome::changed(it, without_diff)).collect();
+    if mode.diff {
+        for (outcome, diff) in outcomes.iter_mut().zip(plan.diffs()) {
+            if let FileStatus::Changed(file) = &mut outcome.status {
+                file.diff = diff;
+            }
+        }
+    }
+    summary.add_all(outcomes)?;
+    if plan.changes.is_empty() {
+        console::note("nothing to change");
+    }
+    let exit = summary.finish(false)?;
+    Ok(if has_markers { exit.max(Exit::Findings) } else { exit })
+}
+
+fn diff(args: DiffArgs) -> Result<Exit> {
+    let (root, version) = package_and_version(&args.package);
+    let kind = args.diff_type.unwrap_or(if version.is_some() {
+        DiffType::Combined
+    } else {
+        DiffType::Local
+    });
+    let target = (kind != DiffType::Local).then(|| version.unwrap_or_default());
+    let files = pkg::read_package(root)?;
+    let Comparison { local, original, target, original_ref, target_ref } =
+        Job::new(&mut Cache::of_user()?, None).compare(&files, target, root)?;
+
+    if [&args.diff_tool, &args.diff_tool_opts].into_iter().flatten().any(|it| !it.is_empty()) {
+        let local = (format!("local-{original_ref}"), &local);
+        let original = (format!("remote-{original_ref}"), &original);
+        let target = (format!("target-{target_ref}"), &target);
+        return match kind {
+            DiffType::Local => run_tool(&args, &[local, original]),
+            DiffType::Remote => run_tool(&args, &[original, target]),
+            DiffType::Combined => run_tool(&args, &[local, target]),
+            DiffType::ThreeWay => run_tool(&args, &[local, original, target]),
+        };
+    }
+    let print = |old, new| Comparison::diffs(old, new).iter().try_for_each(|it| console::diff(it));
+    match kind {
+        DiffType::Local => print(&original, &local)?,
+        DiffType::Remote => print(&original, &target)?,
+        DiffType::Combined => print(&target, &local)?,
+        DiffType::ThreeWay => {
+            console::data(b"# local changes\n")?;
+            print(&original, &local)?;
+            console::data(b"# upstream changes\n")?;
+            print(&original, &target)?;
+        }
+    }
+    Ok(Exit::Done)
+}
+
+/// Runs the user's diff tool on a folder for each of `versions`, named and ordered as kpt has them.
+fn run_tool(args: &DiffArgs, versions: &[(String, &Snapshot)]) -> Result<Exit> {
+    let program = args.diff_tool.as_deref().filter(|it| !it.is_empty()).unwrap_or("diff");
+    let options = shlex::split(args.diff_tool_opts.as_deref().unwrap_or_default())
+        .ok_or_else(|| Report::error("--diff-tool-opts has a quote that is not closed"))?;
+    let stage = tempfile::Builder::new().prefix("yamlkeep-").disable_cleanup(args.debug).tempdir();
+    let stage =
+        stage.map_err(|error| files::io_error("write to it", &std::env::temp_dir(), &error))?;
+    let mut tool = Command::new(program);
+    tool.args(options);
+    for (name, files) in versions {
+        let folder = stage.path().join(name.replace(['/', '\\'], "-"));
+        Plan::new(&folder, &Snapshot::new(), files)?.commit()?;
+        tool.arg(folder);
+    }
+    if args.debug {
+        console::note(&format!("the versions stay in {}", stage.path().display()));
+    }
+    let status =
+        tool.status().map_err(|error| files::io_error("run it", Path::new(program), &error))?;
+    // With 1, a diff tool says that there are differences.
+    match status.code() {
+        Some(0 | 1) => Ok(Exit::Done),
+        _ => Err(Report::error(format!("`{program}` failed with {status}"))),
+    }
+}

@@ -1,0 +1,342 @@
+//! Following resources from file to file, so that each file can then be merged by itself.
+//!
+//! A resource that one side moved is moved on the other two sides as well. One that a side deleted is
+//! settled here, because within one file a deletion cannot be told from a move.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
+
+use super::policy::Policy;
+use super::snapshot::{KPTFILE, package_folders};
+use super::yaml_file::YamlFile;
+use super::{Snapshot, stamps};
+use crate::diagnostic::{Identity, Result};
+use crate::edit::{DocumentText, Part, Stream};
+use crate::merge::{Cause, Conflict, Side, Sides, pair_resources};
+use crate::syntax::{self, Kind, Node, Tree};
+
+type YamlFiles = BTreeMap<PathBuf, YamlFile>;
+
+/// One side's version of a resource.
+struct Version<'f> {
+    path: &'f Path,
+    file: &'f YamlFile,
+    /// Which of its file's documents it is.
+    number: usize,
+    document: DocumentText<'f>,
+    identity: Identity,
+}
+
+type Row<'v, 'f> = Sides<Option<&'v Version<'f>>>;
+
+/// What is to be done to one side's files.
+#[derive(Default)]
+struct Edits<'f>(BTreeMap<&'f Path, FileEdits<'f>>);
+
+#[derive(Default)]
+struct FileEdits<'f> {
+    /// By their numbers. `None` removes one.
+    documents: HashMap<usize, Option<Tree<'static>>>,
+    /// Each with the file that it comes from.
+    arrivals: Vec<(Tree<'static>, &'f YamlFile)>,
+}
+
+/// Gives the conflicts that it settled, each with its file.
+pub fn align(snapshots: &mut Sides<Snapshot>, policy: &Policy) -> Result<Vec<(PathBuf, Conflict)>> {
+    let files = changed_yaml_files(snapshots.as_ref());
+    let versions = files.as_ref().map(versions_in);
+    let packages = snapshots.as_ref().all().into_iter().flat_map(package_folders).collect();
+    let mut aligner = Aligner { policy, edits: Sides::default(), conflicts: Vec::new() };
+    for row in rows(&versions, &packages) {
+        aligner.row(row)?;
+    }
+    let Aligner { edits, conflicts, .. } = aligner;
+    edits.base.apply(&files.base, &mut snapshots.base, None)?;
+    edits.ours.apply(&files.ours, &mut snapshots.ours, Some(&files.base))?;
+    edits.theirs.apply(&files.theirs, &mut snapshots.theirs, None)?;
+    Ok(conflicts)
+}
+
+/// Those that some side has changed, and that every side can read.
+fn changed_yaml_files(snapshots: Sides<&Snapshot>) -> Sides<YamlFiles> {
+    let paths: BTreeSet<&PathBuf> = snapshots.all().into_iter().flat_map(Snapshot::keys).collect();
+    let mut files = Sides::<YamlFiles>::default();
+    for path in paths {
+        let found = snapshots.map(|snapshot| snapshot.get(path));
+        if path.ends_with(KPTFILE) || (found.base == found.ours && found.base == found.theirs) {
+            continue;
+        }
+        let read = found.map(|file| file.map(|it| YamlFile::of(path, it).ok_or(())).transpose());
+        if let Ok(Sides { base, ours, theirs }) = read.all_ok() {
+            files.base.extend(base.map(|it| (path.clone(), it)));
+            files.ours.extend(ours.map(|it| (path.clone(), it)));
+            files.theirs.extend(theirs.map(|it| (path.clone(), it)));
+        }
+    }
+    files
+}
+
+fn versions_in(files: &YamlFiles) -> Vec<Version<'_>> {
+    let mut versions = Vec::new();
+    for (path, file) in files {
+        for (number, document) in Stream::of(&file.tree).documents().iter().cloned().enumerate() {
+            let identity = Identity::of(document.root);
+            if document.root.is_resource() && !identity.name.is_empty() {
+                versions.push(Version { path, file, number, document, identity });
+            }
+        }
+    }
+    versions
+}
+
+/// The versions of each resource that more than one side has.
+fn rows<'v, 'f>(
+    versions: &'v Sides<Vec<Version<'f>>>,
+    packages: &HashSet<PathBuf>,
+) -> Vec<Row<'v, 'f>> {
+    let mut rows: Vec<Row<'v, 'f>> =
+        versions.base.iter().map(|it| Sides { base: Some(it), ..Sides::default() }).collect();
+    let mut additions = Sides::<Vec<&Version<'f>>>::default();
+    for side in Side::BOTH {
+        let partners = pair(&versions.base, &versions[side], packages);
+        for (version, partner) in versions[side].iter().zip(partners) {
+            match partner {
+                Some(old) => rows[old][side] = Some(version),
+                None => additions[side].push(version),
+            }
+        }
+    }
+    // A folder cannot hold one resource twice, though each side added it in a file of its own.
+    let in_place: HashSet<_> = additions.ours.iter().map(|it| (it.path, &it.identity)).collect();
+    let mut ours: HashMap<_, _> =
+        additions.ours.iter().map(|&it| ((it.path.parent(), &it.identity), it)).collect();
+    for theirs in additions.theirs {
+        if !in_place.contains(&(theirs.path, &theirs.identity))
+            && let Some(ours) = ours.remove(&(theirs.path.parent(), &theirs.identity))
+        {
+            rows.push(Sides { base: None, ours: Some(ours), theirs: Some(theirs) });
+        }
+    }
+    rows
+}
+
+/// For each of `new`, which of `old` it is. Overlays and subpackages repeat names, so the same file
+/// is searched first, and then the same package.
+fn pair<'f>(
+    old: &[Version<'f>],
+    new: &[Version<'f>],
+    packages: &HashSet<PathBuf>,
+) -> Vec<Option<usize>> {
+    let mut pairing = Pairing { old, new, partners: vec![None; new.len()] };
+    pairing.by_key(|it| Some((it.path, it.identity.clone())));
+    let package_of = |path: &'f Path| path.ancestors().skip(1).find(|it| packages.contains(*it));
+    pairing.by_content(|it| Some((it.path, it.identity.kind.clone(), it.identity.name.clone())));
+    pairing.by_content(|it| Some(package_of(it.path)));
+    // A file's only resource is the same one, whatever it has come to be called.
+    pairing.by_key(|it| {
+        (it.file.tree.documents().len() == 1).then(|| (it.path, it.identity.kind.clone()))
+    });
+    pairing.partners
+}
+
+struct Pairing<'v, 'f> {
+    old: &'v [Version<'f>],
+    new: &'v [Version<'f>],
+    partners: Vec<Option<usize>>,
+}
+
+impl<'f> Pairing<'_, 'f> {
+    fn by_key<K: Hash + Eq>(&mut self, key: impl Fn(&Version<'f>) -> Option<K>) {
+        for (old, new) in self.leftovers(key) {
+            for (old, new) in old.into_iter().zip(new) {
+                self.partners[new] = Some(old);
+            }
+        }
+    }
+
+    fn by_content<K: Hash + Eq>(&mut self, group: impl Fn(&Version<'f>) -> Option<K>) {
+        let roots = |versions: &[Version<'f>], chosen: &[usize]| -> Vec<Node<'f>> {
+            chosen.iter().map(|&at| versions[at].document.root).collect()
+        };
+        for (old, new) in self.leftovers(group) {
+            let partners = pair_resources(&roots(self.old, &old), &roots(self.new, &new));
+            for (new, partner) in new.into_iter().zip(partners) {
+                self.partners[new] = partner.map(|at| old[at]);
+            }
+        }
+    }
+
+    /// The indexes of the old and the new versions that have no partner yet, grouped by `key`.
+    fn leftovers<K: Hash + Eq>(
+        &self,
+        key: impl Fn(&Version<'f>) -> Option<K>,
+    ) -> Vec<(Vec<usize>, Vec<usize>)> {
+        let taken: HashSet<usize> = self.partners.iter().flatten().copied().collect();
+        let mut groups: HashMap<K, (Vec<usize>, Vec<usize>)> = HashMap::default();
+        for at in (0..self.old.len()).filter(|at| !taken.contains(at)) {
+            if let Some(key) = key(&self.old[at]) {
+                groups.entry(key).or_default().0.push(at);
+            }
+        }
+        for at in (0..self.new.len()).filter(|&at| self.partners[at].is_none()) {
+            if let Some(group) = key(&self.new[at]).and_then(|key| groups.get_mut(&key)) {
+                group.1.push(at);
+            }
+        }
+        groups.into_values().collect()
+    }
+}
+
+struct Aligner<'p, 'f> {
+    policy: &'p Policy,
+    edits: Sides<Edits<'f>>,
+    conflicts: Vec<(PathBuf, Conflict)>,
+}
+
+impl<'f> Aligner<'_, 'f> {
+    fn row(&mut self, row: Row<'_, 'f>) -> Result<()> {
+        match (row.base, row.ours, row.theirs) {
+            (Some(base), Some(ours), Some(theirs)) => self.kept(Sides { base, ours, theirs })?,
+            (Some(base), Some(ours), None) => self.deleted(base, Side::Ours, ours),
+            (Some(base), None, Some(theirs)) => self.deleted(base, Side::Theirs, theirs),
+            (Some(base), None, None) => self.edits.base.remove(base),
+            (None, Some(ours), Some(theirs)) => self.edits.theirs.put(theirs, None, ours.path)?,
+            (None, ..) => {}
+        }
+        Ok(())
+    }
+
+    fn kept(&mut self, Sides { base, ours, theirs }: Sides<&Version<'f>>) -> Result<()> {
+        let home = if ours.path == base.path { theirs.path } else { ours.path };
+        let (mut new_base, mut new_theirs) = (None, None);
+        if ![ours, theirs].iter().any(|it| it.document.text() == base.document.text()) {
+            let local = ours.document.root;
+            let stamped = stamps::stamped_like(theirs.document.detach()?, local)?;
+            let mut conflicts = Vec::new();
+            let edited = self.policy.keep_setter_lists(
+                base.document.root,
+                local,
+                &stamped,
+                &mut conflicts,
+            )?;
+            self.conflicts.extend(conflicts.into_iter().map(|it| (home.to_owned(), it)));
+            new_theirs = Some(edited.unwrap_or(stamped));
+            new_base = Some(stamps::stamped_like(base.document.detach()?, local)?);
+        }
+        self.edits.base.put(base, new_base, home)?;
+        self.edits.ours.put(ours, None, home)?;
+        self.edits.theirs.put(theirs, new_theirs, home)
+    }
+
+    /// For a resource that only `side` still has.
+    fn deleted(&mut self, base: &Version<'f>, side: Side, survivor: &Version<'f>) {
+        let mut stays = false;
+        if !stamps::is_same_document(&base.without_header(), &survivor.without_header()) {
+            let Some(winner) =
+                self.policy.outside_fields().or((base.path != survivor.path).then_some(side))
+            else {
+                // The merge of its file marks it.
+                return;
+            };
+            stays = winner == side;
+            let conflict = Conflict {
+                cause: Cause::DeletedBy(side.other()),
+                resource: Some(survivor.identity.clone()),
+                field: None,
+                settled_for: Some(winner),
+            };
+            self.conflicts.push((survivor.path.to_owned(), conflict));
+        }
+        self.edits.base.remove(base);
+        if !stays {
+            self.edits[side].remove(survivor);
+        }
+    }
+}
+
+impl<'f> Version<'f> {
+    fn header(&self) -> &'f str {
+        if self.number == 0 { syntax::header(self.file.tree.text()) } else { "" }
+    }
+
+    fn without_header(&self) -> DocumentText<'f> {
+        let mut document = self.document.clone();
+        document.span.start += self.header().len();
+        document
+    }
+}
+
+impl<'f> Edits<'f> {
+    fn remove(&mut self, version: &Version<'f>) {
+        self.0.entry(version.path).or_default().documents.insert(version.number, None);
+    }
+
+    /// Has a resource end up in the file `home`, perhaps with `edited` text.
+    fn put(
+        &mut self,
+        version: &Version<'f>,
+        edited: Option<Tree<'static>>,
+        home: &'f Path,
+    ) -> Result<()> {
+        if version.path != home {
+            let text = edited.as_ref().map_or(version.document.text(), Tree::text);
+            let text = text.strip_prefix(version.header()).unwrap_or(text);
+            let arrival = (syntax::parse(text.to_owned())?, version.file);
+            self.0.entry(home).or_default().arrivals.push(arrival);
+            self.remove(version);
+        } else if edited.as_ref().is_some_and(|it| it.text() != version.document.text()) {
+            self.0.entry(home).or_default().documents.insert(version.number, edited);
+        }
+        Ok(())
+    }
+
+    /// A file that is left with no data goes, unless it has comments that its `originals` lack.
+    fn apply(
+        self,
+        files: &YamlFiles,
+        snapshot: &mut Snapshot,
+        originals: Option<&YamlFiles>,
+    ) -> Result<()> {
+        for (path, edits) in self.0 {
+            let bytes = edits.carry_out(files.get(path)).map_err(|error| error.in_file(path))?;
+            let tree = YamlFile::parse(&bytes)?.tree;
+            let has_own_comment = || {
+                let Some(originals) = originals else { return false };
+                let known: HashSet<&str> =
+                    originals.get(path).iter().flat_map(|it| it.tree.comment_texts()).collect();
+                tree.comment_texts().any(|it| !known.contains(it))
+            };
+            if tree.roots().any(|root| root.kind() != Kind::Empty) || has_own_comment() {
+                snapshot.entry(path.to_owned()).or_default().bytes = bytes;
+            } else {
+                snapshot.remove(path);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl FileEdits<'_> {
+    fn carry_out(&self, file: Option<&YamlFile>) -> Result<Vec<u8>> {
+        let arrivals = self.arrivals.iter().map(|(tree, _)| tree);
+        let Some(file) = file else {
+            // The file may have been renamed, so it is made like the one that it comes from.
+            let Some((_, model)) = self.arrivals.first() else { return Ok(Vec::new()) };
+            let header = syntax::header(model.tree.text());
+            return Ok(model.source.encode([header, &Stream::join(arrivals)?].concat()));
+        };
+        let stream = Stream::of(&file.tree);
+        let own =
+            (0..stream.documents().len()).filter_map(|number| match self.documents.get(&number) {
+                None => Some(Part::Kept(number)),
+                Some(edited) => edited.as_ref().map(|tree| Part::Edited(number, tree)),
+            });
+        let parts: Vec<Part<'_>> = own.chain(arrivals.map(Part::New)).collect();
+        Ok(stream
+            .rebuild(&parts)?
+            .map_or_else(|| file.source.bytes(), |text| file.source.encode(text)))
+    }
+}

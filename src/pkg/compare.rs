@@ -1,0 +1,72 @@
+//! How two snapshots of a package differ.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::snapshot::{KPTFILE, replace_folder, subpackage_folders};
+use super::{File, Snapshot, kptfile, stamps};
+use crate::text;
+
+/// The files that were added, removed or really changed: layout and kpt's stamps do not count.
+pub fn changed_paths<'s>(old: &'s Snapshot, new: &'s Snapshot) -> BTreeSet<&'s PathBuf> {
+    let mut paths: BTreeSet<&PathBuf> = old.keys().chain(new.keys()).collect();
+    paths.retain(|&path| match (old.get(path), new.get(path)) {
+        (Some(old), Some(new)) => !stamps::is_same_file(path, old, new),
+        _ => true,
+    });
+    paths
+}
+
+/// The outermost subpackages that have an upstream of their own.
+pub fn remote_subpackages(snapshot: &Snapshot) -> Vec<PathBuf> {
+    let mut folders = subpackage_folders(snapshot);
+    folders.retain(|folder| kptfile::has_upstream(&snapshot[&folder.join(KPTFILE)].bytes));
+    folders.dedup_by(|later, earlier| later.starts_with(earlier));
+    folders
+}
+
+pub fn without_folders(snapshot: &Snapshot, folders: &[PathBuf]) -> Snapshot {
+    let mut rest = snapshot.clone();
+    for folder in folders {
+        replace_folder(&mut rest, folder, Snapshot::new());
+    }
+    rest
+}
+
+/// The versions that `pkg diff` shows, without the subpackages that have their own upstream.
+pub struct Comparison {
+    pub local: Snapshot,
+    /// What was last fetched.
+    pub original: Snapshot,
+    pub target: Snapshot,
+    pub original_ref: String,
+    pub target_ref: String,
+}
+
+impl Comparison {
+    /// A diff for each file that has really changed.
+    pub fn diffs(old: &Snapshot, new: &Snapshot) -> Vec<Vec<u8>> {
+        let diff = |path: &PathBuf| {
+            let name = path.iter().map(|it| it.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/');
+            file_diff(&name, old.get(path), new.get(path))
+        };
+        changed_paths(old, new).into_iter().map(diff).collect()
+    }
+}
+
+/// A diff in git's own form, which can tell of modes and of empty files.
+pub fn file_diff(name: &[u8], old: Option<&File>, new: Option<&File>) -> Vec<u8> {
+    let mut diff =
+        text::git_diff_header(name, old.map(|it| it.is_executable), new.map(|it| it.is_executable));
+    let [old, new] = [old, new].map(|file| file.map(|it| &it.bytes[..]));
+    if old.unwrap_or_default() != new.unwrap_or_default() {
+        diff.extend(text::unified_diff(name, old, new));
+    }
+    diff
+}
+
+pub fn list(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> String {
+    let names: Vec<String> =
+        paths.into_iter().map(|it| it.as_ref().display().to_string()).collect();
+    names.join(", ")
+}

@@ -1,0 +1,34 @@
+//! Packages that are copies of a folder in a git repository: getting them, and updating them.
+//!
+//! A job turns one [`Snapshot`] of a package into another, and asks a [`Fetcher`] for upstream's.
+//! Only `repository` runs git, and only `disk` and `tree` touch the package's folder.
+
+mod address;
+mod align;
+mod compare;
+mod disk;
+mod init;
+mod kptfile;
+mod policy;
+mod repository;
+mod snapshot;
+mod stamps;
+mod steps;
+mod three_way;
+mod tree;
+mod update;
+mod yaml_file;
+
+pub use address::{Address, split_version};
+pub use compare::Comparison;
+pub use disk::{Plan, destination, name_of_folder, read_folder, read_package};
+pub use init::{Info, init, with_contexts};
+pub use kptfile::Strategy;
+pub use policy::OnConflict;
+pub use repository::Cache;
+pub use snapshot::{File, Snapshot};
+pub use tree::tree;
+pub use update::{Fetched, Fetcher, Job, Request};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,179 @@
+//! Merging three snapshots of a package into one.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::align::align;
+use super::policy::{OnConflict, Policy};
+use super::snapshot::{KPTFILE, copy_folder, files_in, replace_folder, subpackage_folders};
+use super::yaml_file::YamlFile;
+use super::{File, Snapshot, compare, stamps, steps};
+use crate::diagnostic::{Code, Report, Result};
+use crate::files;
+use crate::merge::{self, Markers, Merged, Side, Sides};
+use crate::text::Source;
+
+/// `root` is what reports call the package's folder. An error among them is a marked conflict.
+pub fn merge(
+    mut snapshots: Sides<Snapshot>,
+    choice: Option<OnConflict>,
+    root: &Path,
+    reports: &mut Vec<Report>,
+) -> Result<Snapshot> {
+    let mut merger = Merger { policy: Policy::new(choice, &snapshots.ours), root, reports };
+    merger.settle_deleted_subpackages(&mut snapshots);
+    for (path, conflict) in align(&mut snapshots, &merger.policy)? {
+        merger.tell(&path, conflict.report());
+    }
+    let paths: BTreeSet<&PathBuf> = snapshots.ours.keys().chain(snapshots.theirs.keys()).collect();
+    let mut merged = Snapshot::new();
+    for path in paths {
+        let file = merger.file(path, snapshots.as_ref().map(|it| it.get(path)));
+        if let Some(file) = file.map_err(|error| error.in_file(root.join(path)))? {
+            merged.insert(path.clone(), file);
+        }
+    }
+    Ok(merged)
+}
+
+struct Merger<'a> {
+    policy: Policy,
+    root: &'a Path,
+    reports: &'a mut Vec<Report>,
+}
+
+impl Merger<'_> {
+    fn tell(&mut self, path: &Path, report: Report) {
+        self.reports.push(report.in_file(self.root.join(path)));
+    }
+
+    fn tell_settled(&mut self, path: &Path, what: &str, winner: Side) {
+        self.tell(
+            path,
+            Report::warning(format!("conflict: {what}; took {winner}")).coded(Code::Conflict),
+        );
+    }
+
+    fn tell_deleted(&mut self, path: &Path, what: &str, deleter: Side, winner: Side) {
+        let what = format!("{deleter} deleted the {what}, which {} changed", deleter.other());
+        self.tell_settled(path, &what, winner);
+    }
+
+    /// A subpackage stays or goes as a whole, since a part of one is of no use.
+    fn settle_deleted_subpackages(&mut self, snapshots: &mut Sides<Snapshot>) {
+        for folder in subpackage_folders(&snapshots.base) {
+            let is_gone = |side: &Side| files_in(&snapshots[*side], &folder).next().is_none();
+            let Some(deleter) = Side::BOTH.into_iter().find(is_gone) else { continue };
+            let survivor = deleter.other();
+            let [old, new] =
+                [&snapshots.base, &snapshots[survivor]].map(|it| copy_folder(it, &folder));
+            if old.is_empty() || new.is_empty() || compare::changed_paths(&old, &new).is_empty() {
+                continue;
+            }
+            let Some(winner) = self.policy.outside_fields() else { continue };
+            self.tell_deleted(&folder, "subpackage", deleter, winner);
+            replace_folder(&mut snapshots.base, &folder, Snapshot::new());
+            if winner == deleter {
+                replace_folder(&mut snapshots[survivor], &folder, Snapshot::new());
+            }
+        }
+    }
+
+    /// `None` for a file that is deleted.
+    fn file(&mut self, path: &Path, files: Sides<Option<&File>>) -> Result<Option<File>> {
+        if let Some(side) = files.winner() {
+            return Ok(files[side].cloned());
+        }
+        if let Some(base) = files.base
+            && let Some(deleter) = Side::BOTH.into_iter().find(|&side| files[side].is_none())
+            && let Some(survivor) = files[deleter.other()]
+        {
+            if stamps::is_same_file(path, base, survivor) {
+                return Ok(None);
+            }
+            let cannot_be_marked = is_binary(path, &survivor.bytes).then_some(Side::Ours);
+            if let Some(winner) = self.policy.outside_fields().or(cannot_be_marked) {
+                self.tell_deleted(path, "file", deleter, winner);
+                return Ok(files[winner].cloned());
+            }
+        }
+        let modes = files.map(|file| file.is_some_and(|it| it.is_executable));
+        let bytes = self.content(path, files.map(|file| file.map_or(&[][..], |it| &it.bytes)))?;
+        Ok(Some(File { bytes, is_executable: modes[modes.winner().unwrap_or(Side::Ours)] }))
+    }
+
+    fn content(&mut self, path: &Path, versions: Sides<&[u8]>) -> Result<Vec<u8>> {
+        if let Some(side) = versions.winner() {
+            return Ok(versions[side].to_vec());
+        }
+        if versions.all().iter().any(|bytes| is_binary(path, bytes)) {
+            let winner = self.policy.outside_fields().unwrap_or(Side::Ours);
+            self.tell_settled(path, "both sides changed this binary file", winner);
+            return Ok(versions[winner].to_vec());
+        }
+        let merged = if path.ends_with(KPTFILE) {
+            self.kptfile(path, versions)?
+        } else if files::has_yaml_name(path) {
+            self.yaml(versions)?
+        } else {
+            self.lines(versions)?
+        };
+        if let Some(reason) = &merged.by_lines_because {
+            self.tell(
+                path,
+                Report::info(format!("merged by lines, because {reason}")).coded(Code::Skipped),
+            );
+        }
+        for conflict in &merged.conflicts {
+            self.tell(path, conflict.report());
+        }
+        Ok(merged.bytes)
+    }
+
+    fn yaml(&self, versions: Sides<&[u8]>) -> Result<Merged> {
+        merge::merge(versions, &|clash| self.policy.judge(clash), &markers())
+    }
+
+    fn kptfile(&mut self, path: &Path, versions: Sides<&[u8]>) -> Result<Merged> {
+        let files = versions.map(YamlFile::parse).all_ok().ok();
+        let Some(mut files) =
+            files.filter(|it| it.as_ref().all().iter().all(|it| it.root().is_ok()))
+        else {
+            return self.yaml(versions);
+        };
+        let mut conflicts = Vec::new();
+        let (base, ours) = (files.base.root()?, files.ours.root()?);
+        let edited =
+            self.policy.keep_setter_lists(base, ours, &files.theirs.tree, &mut conflicts)?;
+        files.theirs = YamlFile::parse(&files.theirs.with_tree(edited))?;
+        for conflict in conflicts {
+            self.tell(path, conflict.report());
+        }
+        let named = steps::add_names(files.as_ref())?;
+        let merged = self.yaml(named.as_ref().map(Vec::as_slice))?;
+        Ok(Merged { bytes: steps::remove_names(merged.bytes)?, ..merged })
+    }
+
+    fn lines(&self, versions: Sides<&[u8]>) -> Result<Merged> {
+        let judge: merge::Judge<'_> = &|_| self.policy.outside_fields();
+        // Decoded, a checkout's CRLF is not a change to every line.
+        match versions.map(|bytes| Source::decode(bytes.to_vec())).all_ok() {
+            Ok(sources) => {
+                let texts = sources.as_ref().map(|it| it.text().as_bytes());
+                let merged = merge::merge_lines(texts, judge, &markers())?;
+                let text = String::from_utf8_lossy(&merged.bytes).into_owned();
+                Ok(Merged { bytes: sources.ours.encode(text), ..merged })
+            }
+            Err(_) => merge::merge_lines(versions, judge, &markers()),
+        }
+    }
+}
+
+fn markers() -> Markers {
+    Markers { size: Markers::USUAL_SIZE, ours: "local".to_owned(), theirs: "upstream".to_owned() }
+}
+
+/// YAML in UTF-16 has zeros too.
+fn is_binary(path: &Path, bytes: &[u8]) -> bool {
+    bytes.contains(&0) && !(files::has_yaml_name(path) && Source::decode(bytes.to_vec()).is_ok())
+}

@@ -1,0 +1,285 @@
+//! Getting a package and updating one, each with the subpackages that have their own upstream.
+
+use std::path::{Path, PathBuf};
+
+use super::compare::{self, Comparison, remote_subpackages, without_folders};
+use super::kptfile::{self, Lock, Upstream};
+use super::snapshot::{KPTFILE, copy_folder, replace_folder};
+use super::{Address, File, OnConflict, Snapshot, Strategy, three_way};
+use crate::diagnostic::{Code, Report, Result, Severity, display_path};
+use crate::merge::Sides;
+
+pub trait Fetcher {
+    fn fetch(&mut self, address: &Address) -> Result<Fetched>;
+}
+
+pub struct Fetched {
+    pub files: Snapshot,
+    /// What the ref turned out to mean: the default branch, or a tag with the directory in front.
+    pub reference: String,
+    pub commit: String,
+    /// Links and submodules, which are not copied.
+    pub left_out: Vec<PathBuf>,
+}
+
+/// What the user wants changed in the Kptfile before an update.
+#[derive(Clone, Copy, Default)]
+pub struct Request<'a> {
+    pub reference: Option<&'a str>,
+    pub strategy: Option<Strategy>,
+}
+
+pub struct Job<'f> {
+    fetcher: &'f mut dyn Fetcher,
+    on_conflict: Option<OnConflict>,
+    /// The upstreams of the packages around the one in hand.
+    enclosing: Vec<Address>,
+    /// An error among them is a conflict that stands between markers.
+    pub reports: Vec<Report>,
+}
+
+impl<'f> Job<'f> {
+    pub fn new(fetcher: &'f mut dyn Fetcher, on_conflict: Option<OnConflict>) -> Job<'f> {
+        Job { fetcher, on_conflict, enclosing: Vec::new(), reports: Vec::new() }
+    }
+
+    /// A new copy called `name`. Here and below, `root` is what reports call the package's folder.
+    pub fn get(
+        &mut self,
+        address: &Address,
+        strategy: Strategy,
+        name: &str,
+        root: &Path,
+    ) -> Result<Snapshot> {
+        let mut upstream =
+            Upstream { address: address.clone(), strategy: Some(strategy), lock: None };
+        let mut files = self.advance(&mut upstream, &kptfile::bare(name), root)?;
+        set_kptfile(&mut files, |kptfile| upstream.write(kptfile))?;
+        self.enclosing.push(upstream.address);
+        self.fetch_subpackages(files, root)
+    }
+
+    /// Fetches those of which there is only a Kptfile yet.
+    fn fetch_subpackages(&mut self, mut files: Snapshot, root: &Path) -> Result<Snapshot> {
+        for folder in remote_subpackages(&files) {
+            let (local, root) = (copy_folder(&files, &folder), root.join(&folder));
+            let fetched = match upstream_of(&local, &root)?.lock {
+                Some(_) => self.fetch_subpackages(local, &root)?,
+                None => self.update(local, Request::default(), &root)?,
+            };
+            replace_folder(&mut files, &folder, fetched);
+        }
+        Ok(files)
+    }
+
+    pub fn update(
+        &mut self,
+        local: Snapshot,
+        request: Request<'_>,
+        root: &Path,
+    ) -> Result<Snapshot> {
+        let old = upstream_of(&local, root)?;
+        let mut new = old.clone();
+        new.address = old.address.at(request.reference.unwrap_or(&old.address.reference));
+        new.strategy = request.strategy.or(old.strategy);
+        if old.lock.is_none() && self.enclosing.contains(&new.address) {
+            let message = format!("the package {} has itself as a subpackage", new.address);
+            return Err(Report::error(message).coded(Code::Kptfile).in_file(root.join(KPTFILE)));
+        }
+        self.enclosing.push(new.address.clone());
+        let mut files = self.update_own_files(local, new, root)?;
+        for folder in remote_subpackages(&files) {
+            let (local, root) = (copy_folder(&files, &folder), root.join(&folder));
+            if self.has_markers_in(&root) {
+                continue;
+            }
+            let moves_along = is_part_of(&upstream_of(&local, &root)?.address, &old.address);
+            let request = if moves_along { request } else { Request::default() };
+            replace_folder(&mut files, &folder, self.update(local, request, &root)?);
+        }
+        self.enclosing.pop();
+        Ok(files)
+    }
+
+    fn has_markers_in(&self, folder: &Path) -> bool {
+        let folder = display_path(folder);
+        let is_inside =
+            |it: &Report| it.file.as_ref().is_some_and(|file| Path::new(file).starts_with(&folder));
+        self.reports.iter().any(|it| it.severity == Severity::Error && is_inside(it))
+    }
+
+    fn update_own_files(
+        &mut self,
+        mut ours: Snapshot,
+        mut upstream: Upstream,
+        root: &Path,
+    ) -> Result<Snapshot> {
+        let own = ours[Path::new(KPTFILE)].bytes.clone();
+        let old_lock = upstream.lock.clone();
+        let theirs = self.advance(&mut upstream, &own, root)?;
+        let (base, strategy) = match (&old_lock, upstream.strategy.unwrap_or_default()) {
+            (None, _) => (adopted(Snapshot::new(), &own)?, Strategy::ResourceMerge),
+            (Some(lock), Strategy::ForceDeleteReplace) => {
+                // This is the way out when upstream has lost the old commit.
+                let base = self.original(lock, &own).unwrap_or_else(|_| theirs.clone());
+                (base, Strategy::ForceDeleteReplace)
+            }
+            (Some(lock), strategy) => (self.original(lock, &own)?, strategy),
+        };
+        set_kptfile(&mut ours, |kptfile| upstream.write(kptfile))?;
+        let mut sides = Sides { base, ours, theirs };
+        match strategy {
+            Strategy::ResourceMerge => {}
+            Strategy::FastForward => refuse_local_changes(&sides, root)?,
+            Strategy::ForceDeleteReplace => self.drop_local_changes(&mut sides, &upstream, root)?,
+        }
+        // With these alike on all sides, a Kptfile that only upstream changed keeps upstream's bytes.
+        for snapshot in [&mut sides.base, &mut sides.theirs] {
+            set_kptfile(snapshot, |kptfile| upstream.write(kptfile))?;
+        }
+        three_way::merge(sides, self.on_conflict, root, &mut self.reports)
+    }
+
+    /// Makes ours the same as the base, but for the subpackages that have their own strategy.
+    fn drop_local_changes(
+        &mut self,
+        sides: &mut Sides<Snapshot>,
+        upstream: &Upstream,
+        root: &Path,
+    ) -> Result<()> {
+        for path in local_changes(sides) {
+            let warning =
+                Report::warning("force-delete-replace drops the local changes to this file");
+            self.reports.push(warning.coded(Code::Conflict).in_file(root.join(path)));
+        }
+        let own = &sides.ours[Path::new(KPTFILE)].bytes;
+        set_kptfile(&mut sides.theirs, |kptfile| kptfile::with_inventory(kptfile, own))?;
+        let mut pristine = sides.base.clone();
+        set_kptfile(&mut pristine, |kptfile| upstream.write(kptfile))?;
+        for folder in remote_subpackages(&sides.ours) {
+            replace_folder(&mut pristine, &folder, copy_folder(&sides.ours, &folder));
+        }
+        sides.ours = pristine;
+        Ok(())
+    }
+
+    /// Fetches what `upstream` names, and locks it to that. `own` is the copy's Kptfile.
+    fn advance(&mut self, upstream: &mut Upstream, own: &[u8], root: &Path) -> Result<Snapshot> {
+        let Fetched { files, reference, commit, left_out } =
+            self.fetcher.fetch(&upstream.address)?;
+        for path in left_out {
+            let warning = Report::warning("skipped, because it is a link or a submodule upstream");
+            self.reports.push(warning.coded(Code::Skipped).in_file(root.join(path)));
+        }
+        if upstream.address.reference.is_empty() {
+            upstream.address.reference = reference.clone();
+        }
+        upstream.lock = Some(Lock { address: upstream.address.at(&reference), commit });
+        adopted(files, own).map_err(|error| in_kptfile_of(&upstream.address, error))
+    }
+
+    fn original(&mut self, lock: &Lock, own: &[u8]) -> Result<Snapshot> {
+        let address = lock.address.at(&lock.commit);
+        adopted(self.fetcher.fetch(&address)?.files, own)
+            .map_err(|error| in_kptfile_of(&address, error))
+    }
+
+    /// `target` is a ref, which is empty for the default branch. With none, nothing new is fetched.
+    pub fn compare(
+        &mut self,
+        local: &Snapshot,
+        target: Option<&str>,
+        root: &Path,
+    ) -> Result<Comparison> {
+        let upstream = upstream_of(local, root)?;
+        let Some(lock) = &upstream.lock else {
+            return Err(Report::error(
+                "it has no `upstreamLock`, so the package was never fetched",
+            )
+            .help("fetch it with `yamlkeep pkg update`")
+            .coded(Code::Kptfile)
+            .in_file(root.join(KPTFILE)));
+        };
+        let own = &local[Path::new(KPTFILE)].bytes;
+        let original = self.original(lock, own)?;
+        let mut moved = Upstream {
+            address: upstream.address.at(target.unwrap_or_default()),
+            ..upstream.clone()
+        };
+        let target =
+            if target.is_some() { self.advance(&mut moved, own, root)? } else { original.clone() };
+        let remote: Vec<PathBuf> =
+            [local, &original, &target].into_iter().flat_map(remote_subpackages).collect();
+        let shown = |snapshot: &Snapshot| -> Result<Snapshot> {
+            let mut files = without_folders(snapshot, &remote);
+            set_kptfile(&mut files, |kptfile| upstream.write(kptfile))?;
+            Ok(files)
+        };
+        Ok(Comparison {
+            local: shown(local)?,
+            original: shown(&original)?,
+            target: shown(&target)?,
+            original_ref: upstream.address.reference.clone(),
+            target_ref: moved.address.reference,
+        })
+    }
+}
+
+fn upstream_of(package: &Snapshot, root: &Path) -> Result<Upstream> {
+    let path = root.join(KPTFILE);
+    let bytes = package.get(Path::new(KPTFILE)).map_or(&[][..], |it| &it.bytes);
+    kptfile::check(bytes).map_err(|error| error.in_file(&path))?;
+    Upstream::read(bytes, &path)?.ok_or_else(|| {
+        Report::error("it has no `upstream`, so the package is no copy of another")
+            .help("`yamlkeep pkg get` makes such a copy")
+            .coded(Code::Kptfile)
+            .in_file(&path)
+    })
+}
+
+fn set_kptfile(files: &mut Snapshot, edit: impl FnOnce(&[u8]) -> Result<Vec<u8>>) -> Result<()> {
+    let file = files.entry(KPTFILE.into()).or_default();
+    file.bytes = edit(&file.bytes)?;
+    Ok(())
+}
+
+/// Upstream's files with a Kptfile that is named as the copy's `own` is. Upstream need have none.
+fn adopted(mut files: Snapshot, own: &[u8]) -> Result<Snapshot> {
+    let file = files.entry(KPTFILE.into()).or_insert_with(|| File::new(kptfile::bare("unnamed")));
+    kptfile::check(&file.bytes)?;
+    file.bytes = kptfile::adopt(&file.bytes, own)?;
+    Ok(files)
+}
+
+fn in_kptfile_of(address: &Address, mut error: Report) -> Report {
+    error.file = None;
+    error.prefixed(&format!("in {address}: ")).in_file(KPTFILE)
+}
+
+/// Whether a subpackage was cut from the same version of the same folder as its parent.
+fn is_part_of(inner: &Address, outer: &Address) -> bool {
+    inner.repo == outer.repo
+        && inner.reference == outer.reference
+        && Path::new(&inner.folder()).starts_with(outer.folder())
+}
+
+fn local_changes(sides: &Sides<Snapshot>) -> Vec<PathBuf> {
+    let remote = [remote_subpackages(&sides.base), remote_subpackages(&sides.ours)].concat();
+    let [base, ours] = [&sides.base, &sides.ours].map(|it| without_folders(it, &remote));
+    compare::changed_paths(&base, &ours).into_iter().cloned().collect()
+}
+
+fn refuse_local_changes(sides: &Sides<Snapshot>, root: &Path) -> Result<()> {
+    let changed = local_changes(sides);
+    if changed.is_empty() {
+        return Ok(());
+    }
+    let message = format!(
+        "cannot fast-forward, because these files were modified: {}",
+        compare::list(changed)
+    );
+    Err(Report::error(message)
+        .help("merge them with --strategy resource-merge")
+        .coded(Code::Conflict)
+        .in_file(root))
+}
