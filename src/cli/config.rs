@@ -45,16 +45,28 @@ pub fn show(args: ShowArgs) -> Result<Exit> {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  yamlkeep init && yamlkeep fmt --diff")]
+#[command(
+    after_help = "Examples:\n  yamlkeep init && yamlkeep fmt --diff\n  yamlkeep init --git-merge"
+)]
 pub struct InitArgs {
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
     /// Replace a config that exists
     #[arg(long)]
     force: bool,
+    /// Make yamlkeep this repository's merge driver for YAML instead
+    #[arg(long, conflicts_with = "force")]
+    git_merge: bool,
 }
 
-pub fn init(InitArgs { folder, force }: InitArgs) -> Result<Exit> {
+pub fn init(InitArgs { folder, force, git_merge }: InitArgs) -> Result<Exit> {
+    if git_merge {
+        config::set_up_git_merge(&folder)?;
+        console::note(
+            "git now merges YAML here with yamlkeep; commit .gitattributes, and run this once in each clone",
+        );
+        return Ok(Exit::Done);
+    }
     let draft = config::init(&folder, force)?;
     let path = display_path(&folder.join(FILE_NAME));
     console::note(&format!("wrote {path}, from {}:\n\n{}", draft.basis, draft.text()));

@@ -15,7 +15,7 @@ mod validate;
 
 pub use explain::{Explained, explain};
 pub use find::{FoundFiles, find_files};
-pub use init::{Draft, init};
+pub use init::{Draft, init, set_up_git_merge};
 pub use resolver::{ConfiguredFile, Resolver};
 pub use schema::json_schema;
 pub use validate::ValidateSettings;

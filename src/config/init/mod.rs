@@ -1,11 +1,14 @@
 //! A first config, from another formatter's or from what a repository's files already do.
 
 mod foreign;
+mod git_merge;
 mod habits;
 mod prettier;
 mod yamlfmt;
 
 use std::path::Path;
+
+pub use git_merge::set_up_git_merge;
 
 use super::FILE_NAME;
 use crate::diagnostic::{Code, Report, Result};
