@@ -209,32 +209,38 @@ impl<'f> Aligner<'_, 'f> {
         Ok(())
     }
 
-    fn kept(&mut self, Sides { base, ours, theirs }: Sides<&Version<'f>>) -> Result<()> {
+    fn kept(&mut self, versions: Sides<&Version<'f>>) -> Result<()> {
+        let Sides { base, ours, theirs } = versions;
         let home = if ours.path == base.path { theirs.path } else { ours.path };
-        let (mut new_base, mut new_theirs) = (None, None);
-        if ![ours, theirs].iter().any(|it| it.document.text() == base.document.text()) {
-            let local = ours.document.root;
-            let stamped = stamps::stamped_like(theirs.document.detach()?, local)?;
-            let mut conflicts = Vec::new();
-            let edited = self.policy.keep_setter_lists(
-                base.document.root,
-                local,
-                &stamped,
-                &mut conflicts,
-            )?;
-            self.conflicts.extend(conflicts.into_iter().map(|it| (home.to_owned(), it)));
-            new_theirs = Some(edited.unwrap_or(stamped));
-            new_base = Some(stamps::stamped_like(base.document.detach()?, local)?);
+        let mut edited = Sides::default();
+        if versions.map(|it| it.document.text()).winner().is_none() {
+            edited = self.prepare(versions, home).map_err(|error| error.in_file(home))?.map(Some);
         }
-        self.edits.base.put(base, new_base, home)?;
-        self.edits.ours.put(ours, None, home)?;
-        self.edits.theirs.put(theirs, new_theirs, home)
+        self.edits.base.put(base, edited.base, home)?;
+        self.edits.ours.put(ours, edited.ours, home)?;
+        self.edits.theirs.put(theirs, edited.theirs, home)
+    }
+
+    /// For a resource that both sides have changed.
+    fn prepare(
+        &mut self,
+        versions: Sides<&Version<'f>>,
+        home: &Path,
+    ) -> Result<Sides<Tree<'static>>> {
+        let mut documents = versions.map(|it| it.document.detach()).all_ok()?;
+        let local = versions.ours.document.root;
+        documents.base = stamps::stamped_like(documents.base, local)?;
+        documents.theirs = stamps::stamped_like(documents.theirs, local)?;
+        let mut conflicts = Vec::new();
+        let documents = self.policy.setters.protect(documents, &mut conflicts)?;
+        self.conflicts.extend(conflicts.into_iter().map(|it| (home.to_owned(), it)));
+        Ok(documents)
     }
 
     /// For a resource that only `side` still has.
     fn deleted(&mut self, base: &Version<'f>, side: Side, survivor: &Version<'f>) {
         let mut stays = false;
-        if !stamps::is_same_document(&base.without_header(), &survivor.without_header()) {
+        if !stamps::is_same_document(&base.document, &survivor.without_header()) {
             let Some(winner) =
                 self.policy.outside_fields().or((base.path != survivor.path).then_some(side))
             else {

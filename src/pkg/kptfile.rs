@@ -6,8 +6,7 @@ use super::Address;
 use super::yaml_file::YamlFile;
 use crate::diagnostic::{Code, Report, Result};
 use crate::edit::{Layout, to_yaml};
-use crate::krm::{Location, Resource};
-use crate::pipeline::check_kptfile;
+use crate::pipeline::check_kptfile_type;
 use crate::syntax::Node;
 use crate::value::Value;
 
@@ -155,13 +154,13 @@ pub fn has_upstream(bytes: &[u8]) -> bool {
     value.is_ok_and(|it| it.get("upstream").is_some_and(|it| !it.is_null()))
 }
 
-/// Refuses a Kptfile that a render would refuse.
+/// Refuses a file that is no Kptfile of the version we know. Its pipeline is a render's concern.
 pub fn check(bytes: &[u8]) -> Result<()> {
-    let tree = YamlFile::parse(bytes)?.tree;
-    if tree.documents().len() != 1 {
+    let kptfile = YamlFile::parse(bytes)?;
+    if kptfile.tree.documents().len() != 1 {
         return Err(Report::error("a Kptfile must hold one document").coded(Code::Kptfile));
     }
-    check_kptfile(&Resource::new(tree, Location::default())?)
+    check_kptfile_type(kptfile.root()?).map_err(|error| error.coded(Code::Kptfile))
 }
 
 pub fn bare_value(name: &str) -> Value {

@@ -11,6 +11,7 @@ mod init;
 mod kptfile;
 mod policy;
 mod repository;
+mod setters;
 mod snapshot;
 mod stamps;
 mod steps;

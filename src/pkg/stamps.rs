@@ -9,12 +9,12 @@
 
 use std::path::Path;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::File;
 use super::yaml_file::YamlFile;
 use crate::diagnostic::{Identity, Result};
-use crate::edit::{DocumentText, Editor, Layout, Stream};
+use crate::edit::{DocumentText, Editor, Layout, Part, Stream};
 use crate::merge::UPSTREAM_IDENTIFIER;
 use crate::reconcile::reconcile;
 use crate::syntax::{Kind, Node, Tree};
@@ -57,6 +57,26 @@ pub fn stamped_like(document: Tree<'static>, local: Node<'_>) -> Result<Tree<'st
     }
     let commented = editor.apply()?;
     Ok(commented.unwrap_or(document))
+}
+
+/// An upstream file with the stamps that its `local` version has, so that a diff does not show them.
+pub fn stamped_file(path: &Path, file: &File, local: &File) -> Result<Option<Vec<u8>>> {
+    let (Some(file), Some(local)) = (YamlFile::of(path, file), YamlFile::of(path, local)) else {
+        return Ok(None);
+    };
+    let local: HashMap<Identity, Node<'_>> =
+        local.tree.roots().map(|it| (Identity::of(it), it)).collect();
+    let stream = Stream::of(&file.tree);
+    let mut trees = Vec::new();
+    for document in stream.documents() {
+        let model = local.get(&Identity::of(document.root)).filter(|it| it.is_resource());
+        trees.push(model.map(|&model| stamped_like(document.detach()?, model)).transpose()?);
+    }
+    let parts = trees.iter().enumerate().map(|(number, tree)| match tree {
+        Some(tree) => Part::Edited(number, tree),
+        None => Part::Kept(number),
+    });
+    Ok(stream.rebuild(&parts.collect::<Vec<_>>())?.map(|text| file.source.encode(text)))
 }
 
 fn annotation(root: Node<'_>, key: &str) -> String {

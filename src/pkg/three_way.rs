@@ -135,20 +135,23 @@ impl Merger<'_> {
     }
 
     fn kptfile(&mut self, path: &Path, versions: Sides<&[u8]>) -> Result<Merged> {
-        let files = versions.map(YamlFile::parse).all_ok().ok();
-        let Some(mut files) =
-            files.filter(|it| it.as_ref().all().iter().all(|it| it.root().is_ok()))
-        else {
+        let Ok(files) = versions.map(YamlFile::parse).all_ok() else { return self.yaml(versions) };
+        if files.as_ref().all().iter().any(|it| it.tree.documents().len() != 1) {
             return self.yaml(versions);
-        };
+        }
         let mut conflicts = Vec::new();
-        let (base, ours) = (files.base.root()?, files.ours.root()?);
-        let edited =
-            self.policy.keep_setter_lists(base, ours, &files.theirs.tree, &mut conflicts)?;
-        files.theirs = YamlFile::parse(&files.theirs.with_tree(edited))?;
+        let trees = self
+            .policy
+            .setters
+            .protect(files.as_ref().map(|it| it.tree.clone()), &mut conflicts)?;
         for conflict in conflicts {
             self.tell(path, conflict.report());
         }
+        let files = Sides {
+            base: files.base,
+            ours: YamlFile { tree: trees.ours, ..files.ours },
+            theirs: YamlFile { tree: trees.theirs, ..files.theirs },
+        };
         let named = steps::add_names(files.as_ref())?;
         let merged = self.yaml(named.as_ref().map(Vec::as_slice))?;
         Ok(Merged { bytes: steps::remove_names(merged.bytes)?, ..merged })

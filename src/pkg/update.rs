@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::compare::{self, Comparison, remote_subpackages, without_folders};
 use super::kptfile::{self, Lock, Upstream};
 use super::snapshot::{KPTFILE, copy_folder, replace_folder};
-use super::{Address, File, OnConflict, Snapshot, Strategy, three_way};
+use super::{Address, File, OnConflict, Snapshot, Strategy, stamps, three_way};
 use crate::diagnostic::{Code, Report, Result, Severity, display_path};
 use crate::merge::Sides;
 
@@ -213,6 +213,13 @@ impl<'f> Job<'f> {
         let shown = |snapshot: &Snapshot| -> Result<Snapshot> {
             let mut files = without_folders(snapshot, &remote);
             set_kptfile(&mut files, |kptfile| upstream.write(kptfile))?;
+            for (path, file) in &mut files {
+                if let Some(local) = local.get(path).filter(|it| *it != file)
+                    && let Some(bytes) = stamps::stamped_file(path, file, local)?
+                {
+                    file.bytes = bytes;
+                }
+            }
             Ok(files)
         };
         Ok(Comparison {

@@ -40,10 +40,7 @@ impl YamlFile {
 
     /// The file's bytes, with `wanted` as the data of its first document.
     pub fn with_value(&self, wanted: &Value) -> Result<Vec<u8>> {
-        Ok(self.with_tree(reconcile(&self.tree, wanted, Layout::default())?))
-    }
-
-    pub fn with_tree(&self, edited: Option<Tree<'_>>) -> Vec<u8> {
-        edited.map_or_else(|| self.source.bytes(), |tree| self.source.encode(tree.into_text()))
+        let edited = reconcile(&self.tree, wanted, Layout::default())?;
+        Ok(self.source.encode(edited.as_ref().unwrap_or(&self.tree).text().to_owned()))
     }
 }

@@ -1,1 +1,292 @@
 //! `pkg`, against repositories in the sandbox.
+
+use crate::support::promises;
+use crate::support::sandbox::{Run, Sandbox, kptfile, resource};
+
+/// `release TAG` commits all of `up.git`, and `$UP` is its address.
+const PRELUDE: &str = r#"set -e
+export XDG_CACHE_HOME="$PWD/cache" KPT_CACHE_DIR="$PWD/kpt-cache" UP="file://$PWD/up.git"
+export GIT_AUTHOR_NAME=t GIT_AUTHOR_EMAIL=t@example.com GIT_COMMITTER_NAME=t GIT_COMMITTER_EMAIL=t@example.com
+release() (cd up.git; git init -qb main; git add -A; git commit -qm "$1"; git tag -f "$1" >/dev/null)
+"#;
+
+fn sh(sandbox: &Sandbox, script: &str) -> Run {
+    sandbox.shell(&[PRELUDE, script].concat())
+}
+
+fn map(name: &str, first: &str, second: &str) -> String {
+    resource(name, &format!("data:\n  first:   {first}  # spaced\n  second: {second}\n"))
+}
+
+/// A package of one ConfigMap, released as `v1` and `v2`, and a copy of `v1` in `copy`.
+fn two_releases() -> Sandbox {
+    let sandbox =
+        Sandbox::new(&[("up.git/a/p/m.yaml", &map("m", "one", "b")), ("up.git/a/p/d/run", "")]);
+    sh(
+        &sandbox,
+        "release v1; sed -i.old s/one/two/ up.git/a/p/m.yaml; rm -r up.git/a/p/*.old up.git/a/p/d
+        echo : > up.git/a/p/new.sh; chmod +x up.git/a/p/new.sh; release v2
+        yamlkeep pkg get $UP/a/p@v1 copy",
+    )
+    .ok();
+    sandbox
+}
+
+#[test]
+fn init_adds_what_a_package_lacks_and_tree_draws_it() {
+    let namespaced = resource("b", "  namespace: shop\n");
+    let sandbox = Sandbox::new(&[
+        ("p/README.md", "mine"),
+        ("p/d/b.yaml", &namespaced),
+        ("p/z/Kptfile", &kptfile(&[])),
+    ]);
+    sandbox.run("pkg init p --description 'a: b' --keywords x,on").ok();
+    assert_eq!(
+        sandbox.read("p/Kptfile"),
+        "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: p\n  annotations:\n    config.kubernetes.io/local-config: \"true\"\ninfo:\n  description: \"a: b\"\n  keywords:\n  - x\n  - \"on\"\n"
+    );
+    assert_eq!(sandbox.read("p/README.md"), "mine");
+    assert_eq!(
+        sandbox.run("pkg tree p").ok().stdout,
+        "Package \"p\"
+├── [Kptfile]  Kptfile p
+├── [package-context.yaml]  ConfigMap kptfile.kpt.dev
+├── d
+│   └── [b.yaml]  ConfigMap shop/b
+└── Package \"z\"
+    └── [Kptfile]  Kptfile pkg
+"
+    );
+    sandbox.refuses("pkg init missing", 2, &["no such folder"]);
+    sandbox.refuses("pkg update p", 2, &["p/Kptfile", "no `upstream`"]);
+    sandbox.refuses("pkg get r.git/p .", 2, &["already exists"]);
+}
+
+#[test]
+fn an_address_is_never_an_option_or_a_command() {
+    let sandbox = Sandbox::new(&[]);
+    for address in ["--version.git/p", "'ext::true r.git/p'"] {
+        sh(&sandbox, &format!("yamlkeep pkg get -- {address}"))
+            .exits(2)
+            .says(&["no repository's address"]);
+    }
+    assert!(sandbox.files().is_empty());
+}
+
+#[test]
+#[ignore = "needs git"]
+fn every_kind_of_ref_is_found_and_a_moved_one_is_seen() {
+    let sandbox = two_releases();
+    sh(
+        &sandbox,
+        "git -C up.git tag -am note a/v3 v1; git -C up.git tag v3 v2; git -C up.git branch old v1",
+    )
+    .ok();
+    let commit = |name: &str| {
+        sh(&sandbox, &format!("git -C up.git rev-parse {name}")).ok().stdout.trim().to_owned()
+    };
+    let (one, two) = (commit("v1"), commit("v2"));
+    let refs = [
+        ("", "main", &two),
+        ("old", "old", &one),
+        ("v3", "a/v3", &one),
+        (&one, &one, &one),
+        (&one[..9], &one[..9], &one),
+    ];
+    for (asked, locked, commit) in refs {
+        sh(&sandbox, &format!("rm -rf cache p; yamlkeep pkg get $UP/a/p@{asked}")).ok();
+        let kptfile = sandbox.read("p/Kptfile").replace('"', "");
+        assert!(
+            kptfile.ends_with(&format!("    ref: {locked}\n    commit: {commit}\n")),
+            "{kptfile}"
+        );
+        assert_eq!(
+            sandbox.read("p/m.yaml"),
+            map("m", if *commit == one { "one" } else { "two" }, "b")
+        );
+    }
+    sh(&sandbox, "git -C up.git tag -f v1 v2; yamlkeep pkg update copy").ok();
+    assert_eq!(sandbox.read("copy/m.yaml"), map("m", "two", "b"));
+    sh(&sandbox, "test -x copy/new.sh; test ! -e copy/d").ok();
+}
+
+#[test]
+#[ignore = "needs git"]
+fn runs_share_the_cache_and_leave_the_callers_repository_alone() {
+    let sandbox = two_releases();
+    let script = "rm -r cache; export GIT_DIR=$PWD/none GIT_OBJECT_DIRECTORY=$PWD/none
+        for n in 1 2; do for c in a b; do yamlkeep pkg get $UP/a/p@v$n $c$n & done; done; wait; test ! -e none";
+    sh(&sandbox, script).ok();
+    for (copy, value) in [("a1", "one"), ("b1", "one"), ("a2", "two"), ("b2", "two")] {
+        assert_eq!(sandbox.read(&format!("{copy}/m.yaml")), map("m", value, "b"));
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_dry_run_gives_the_patch_that_the_update_makes() {
+    let sandbox = two_releases();
+    let before = sandbox.files_in("copy");
+    let listed = sh(&sandbox, "yamlkeep pkg update copy@v2 --check").exits(1).stdout;
+    assert_eq!(listed, "copy/Kptfile\ncopy/d/run\ncopy/m.yaml\ncopy/new.sh\n");
+    sh(&sandbox, "yamlkeep pkg update copy@v2 --diff > patch").ok();
+    assert!(sandbox.files_in("copy") == before);
+    sh(&sandbox, "git apply patch; yamlkeep pkg update copy --check").ok();
+}
+
+#[test]
+#[ignore = "needs git"]
+fn only_markers_give_exit_1_and_no_value_is_shown() {
+    for (flag, code) in [("", 0), ("--conflicts ours", 0), ("--conflicts mark", 1)] {
+        let sandbox = two_releases();
+        sandbox.write("copy/m.yaml", map("m", "hunter", "b"));
+        let run = sh(&sandbox, &format!("yamlkeep pkg update copy@v2 {flag}"))
+            .exits(code)
+            .says(&["`data.first`"]);
+        assert!(!run.stderr.contains("hunter"));
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_failed_update_changes_nothing() {
+    let sandbox = two_releases();
+    sandbox.write("up.git/a/p/out/file", "");
+    sh(&sandbox, "release v3; mkdir outside; ln -s ../outside copy/out").ok();
+    let before = sandbox.files_in("copy");
+    for (version, words) in [
+        ("v9", "no branch, tag or commit `v9`"),
+        ("--help", "no branch"),
+        ("abcdef", "no single commit"),
+        ("v3", "this link is in the way"),
+    ] {
+        sh(&sandbox, &format!("yamlkeep pkg update copy@{version}")).exits(2).says(&[words]);
+        assert!(sandbox.files_in("copy") == before && sandbox.files_in("outside").is_empty());
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn links_are_left_out_and_paths_that_leave_the_package_are_refused() {
+    let sandbox = two_releases();
+    sh(
+        &sandbox,
+        "ln -s .. up.git/a/p/link; release v3; yamlkeep pkg get $UP/a/p@v3; test ! -L p/link",
+    )
+    .ok()
+    .says(&["p/link", "skipped"]);
+    for name in ["..", ".git", ".GIT"] {
+        let script = format!(
+            r#"(cd up.git; tree=$(printf '040000 tree %s\t{name}\n' $(git rev-parse v1:a/p) | git mktree)
+            git tag -f odd $(git commit-tree -m odd $tree)); yamlkeep pkg get $UP@odd odd"#
+        );
+        sh(&sandbox, &script).exits(2).says(&["outside the package or in .git"]);
+        assert!(!sandbox.path("odd").exists() && !sandbox.path("m.yaml").exists());
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn diff_shows_each_sides_changes() {
+    let sandbox = two_releases();
+    sandbox.write("copy/m.yaml", map("m", "one", "mine"));
+    let changed_lines = |arguments: &str| {
+        let diff = sh(&sandbox, &format!("yamlkeep pkg diff {arguments}")).ok().stdout;
+        let lines = diff.lines().filter(|it| it.starts_with("+ ") || it.starts_with("- "));
+        lines.collect::<Vec<_>>().join("\n")
+    };
+    assert_eq!(changed_lines("copy"), "-  second: b\n+  second: mine");
+    assert_eq!(
+        changed_lines("copy --diff-type remote"),
+        "-  first:   one  # spaced\n+  first:   two  # spaced"
+    );
+    let listed = sh(
+        &sandbox,
+        "yamlkeep pkg diff copy@v2 --diff-type 3way --diff-tool basename --diff-tool-opts -a",
+    )
+    .ok();
+    assert_eq!(listed.stdout, "local-v1\nremote-v1\ntarget-v2\n");
+}
+
+/// The data of a folder's YAML files, without kpt's annotation.
+fn data_in(sandbox: &Sandbox, folder: &str) -> Vec<(String, Vec<yamlkeep::value::Value>)> {
+    let stamp =
+        regex::Regex::new(r"(  annotations:\n)? +internal.kpt.dev/upstream-identifier: .*\n")
+            .unwrap();
+    let read = |(name, bytes): (String, Vec<u8>)| {
+        (name, promises::data(&stamp.replace_all(str::from_utf8(&bytes).unwrap(), "")).unwrap())
+    };
+    sandbox.files_in(folder).into_iter().map(read).collect()
+}
+
+#[test]
+#[ignore = "needs git and kpt"]
+fn each_tool_updates_what_the_other_fetched_to_kpts_data() {
+    let sandbox = Sandbox::new(&[]);
+    let write = |folder: &str, maps: &[(&str, &str, &str)]| {
+        for (name, first, second) in maps {
+            sandbox.write(
+                format!("{folder}/{name}.yaml"),
+                map(name.trim_start_matches("sub/"), first, second),
+            );
+        }
+    };
+    let steps =
+        |version: &str| kptfile(&[&format!("image: set-labels:{version}, configMap: {{k: v}}")]);
+    let remote = format!(
+        "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {{name: db}}\nupstream:\n  type: git\n  git: {{repo: '{}', directory: /db, ref: main}}\n  updateStrategy: resource-merge\n",
+        sandbox.path("up.git").display()
+    );
+    sandbox.write("up.git/p/Kptfile", steps("v1"));
+    sandbox.write("up.git/p/sub/Kptfile", steps("v1"));
+    sandbox.write("up.git/p/db/Kptfile", remote);
+    write("up.git/db", &[("db", "a", "b")]);
+    write(
+        "up.git/p",
+        &["both", "clash", "gone", "kept", "dropped", "sub/inner"].map(|name| (name, name, name)),
+    );
+    let pairs = ["kpt/kpt", "kpt/yamlkeep", "yamlkeep/kpt", "yamlkeep/yamlkeep"];
+    sh(&sandbox, "release v1").ok();
+    for pair in pairs {
+        let (getter, _) = pair.split_once('/').unwrap();
+        sh(&sandbox, &format!("mkdir -p {pair}; {getter} pkg get $UP/p@v1 {pair} --for-deployment; cd {pair}/p
+            rm dropped.yaml; sed -i.old 's/k: v/k: mine/' Kptfile; sed -i.old 's/second: .*/second: mine/' both.yaml clash.yaml kept.yaml sub/inner.yaml db/db.yaml
+            find . -name '*.old' -delete")).ok();
+    }
+    sandbox.write("up.git/p/Kptfile", steps("v2"));
+    write("up.git/db", &[("db", "new", "b")]);
+    write(
+        "up.git/p",
+        &[
+            ("both", "new", "both"),
+            ("clash", "clash", "new"),
+            ("dropped", "new", "dropped"),
+            ("added", "x", "z"),
+            ("sub/inner", "new", "sub/inner"),
+        ],
+    );
+    sh(&sandbox, "rm up.git/p/gone.yaml up.git/p/kept.yaml; release v2").ok();
+    for pair in pairs {
+        let (_, updater) = pair.split_once('/').unwrap();
+        sh(&sandbox, &format!("{updater} pkg update {pair}/p@v2")).ok();
+        assert_eq!(data_in(&sandbox, pair), data_in(&sandbox, pairs[0]), "{pair}");
+    }
+    assert_eq!(sandbox.read("yamlkeep/yamlkeep/p/both.yaml"), map("both", "new", "mine"));
+    let tree = |tool: &str| sh(&sandbox, &format!("{tool} pkg tree kpt/kpt/p")).ok().stdout;
+    assert_eq!(tree("yamlkeep"), tree("kpt"));
+}
+
+#[test]
+#[ignore = "needs git and kpt"]
+fn what_kpt_fetched_has_no_local_changes() {
+    let sandbox = two_releases();
+    assert_eq!(
+        sh(&sandbox, "kpt pkg get $UP/a/p@v1 >/dev/null; yamlkeep pkg diff p").ok().stdout,
+        ""
+    );
+    sh(&sandbox, "yamlkeep pkg update p@v2 --strategy fast-forward").ok();
+    sandbox.write("p/m.yaml", sandbox.read("p/m.yaml").replace("second: b", "second: mine"));
+    sh(&sandbox, "yamlkeep pkg update p@v1").exits(2).says(&["modified: m.yaml"]);
+    let diff = sh(&sandbox, "yamlkeep pkg diff p").ok().stdout;
+    assert!(diff.contains("+  second: mine") && !diff.contains("+metadata"), "{diff}");
+}

@@ -46,6 +46,28 @@ fn marker(node: Node<'_>) -> Option<Pattern<'_>> {
     Some(Pattern::new(pattern.trim()))
 }
 
+pub fn is_marked(node: Node<'_>) -> bool {
+    marker(node).is_some()
+}
+
+/// The pattern of the marker on `new`, filled with the values that the field `old` shows. `None` if
+/// the two have one pattern or no name in common, or if a value is in doubt.
+pub fn refill(old: Node<'_>, new: Node<'_>, configured: &apply::Values) -> Option<String> {
+    let (old_pattern, new_pattern) = (marker(old)?, marker(new)?);
+    let shares_name = new_pattern.names.iter().any(|name| old_pattern.names.contains(name));
+    if old_pattern.source == new_pattern.source || !shares_name || new_pattern.sole_name().is_some()
+    {
+        return None;
+    }
+    let text = old.text()?;
+    let configured = |name: &str| configured.get(name).map(String::as_str);
+    // With two unknown names, there may be two ways to cut the text.
+    let fits = [old_pattern.fit(&text, configured), old_pattern.fit(&text, |_| None)];
+    let shown = fits.into_iter().flatten().find(|captures| captures.len() <= 1)?;
+    new_pattern
+        .fill(|name| shown.iter().find(|it| it.0 == name).map(|it| it.1).or(configured(name)))
+}
+
 /// Every marked field of a document.
 fn marked_fields(root: Node<'_>) -> Vec<(Node<'_>, Pattern<'_>)> {
     fn collect<'t>(node: Node<'t>, fields: &mut Vec<(Node<'t>, Pattern<'t>)>) {

@@ -63,7 +63,7 @@ pub fn save_step(kptfile: &Resource, step: &PipelineStep) -> Result<(Resource, b
 
 fn read_steps(kptfile: &Resource) -> Result<Vec<PipelineStep>> {
     let root = kptfile.root();
-    check_type(root)?;
+    check_kptfile_type(root)?;
     let pipeline = deserialize::<KptfileFields>(root)?.pipeline;
     let mut steps = Vec::new();
     for (kind, list) in
@@ -93,7 +93,7 @@ fn read_steps(kptfile: &Resource) -> Result<Vec<PipelineStep>> {
 }
 
 /// This comes before the keys are read, because another version has other keys.
-fn check_type(root: Node<'_>) -> Result<()> {
+pub fn check_kptfile_type(root: Node<'_>) -> Result<()> {
     let at = |key: &str| root.get(key).unwrap_or(root);
     let api_version = root.text_at(&["apiVersion"]);
     let is_kptfile = root.text_at(&["kind"]) == "Kptfile";
