@@ -4,33 +4,20 @@
 //! settled here, because within one file a deletion cannot be told from a move.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
+use super::pairing::{Row, Version, YamlFiles, rows, versions_in};
 use super::policy::Policy;
 use super::snapshot::{KPTFILE, package_folders};
 use super::yaml_file::YamlFile;
 use super::{Snapshot, stamps};
 use crate::diagnostic::{Identity, Result};
-use crate::edit::{DocumentText, Part, Stream};
-use crate::merge::{Cause, Conflict, Side, Sides, pair_resources};
-use crate::syntax::{self, Kind, Node, Tree};
-
-type YamlFiles = BTreeMap<PathBuf, YamlFile>;
-
-/// One side's version of a resource.
-struct Version<'f> {
-    path: &'f Path,
-    file: &'f YamlFile,
-    /// Which of its file's documents it is.
-    number: usize,
-    document: DocumentText<'f>,
-    identity: Identity,
-}
-
-type Row<'v, 'f> = Sides<Option<&'v Version<'f>>>;
+use crate::edit::{Editor, Part, Stream};
+use crate::merge::{Cause, Clash, Conflict, Side, Sides};
+use crate::syntax::{self, Kind, Tree};
+use crate::value::{Reading, Value};
 
 /// What is to be done to one side's files.
 #[derive(Default)]
@@ -79,117 +66,6 @@ fn changed_yaml_files(snapshots: Sides<&Snapshot>) -> Sides<YamlFiles> {
     files
 }
 
-fn versions_in(files: &YamlFiles) -> Vec<Version<'_>> {
-    let mut versions = Vec::new();
-    for (path, file) in files {
-        for (number, document) in Stream::of(&file.tree).documents().iter().cloned().enumerate() {
-            let identity = Identity::of(document.root);
-            if document.root.is_resource() && !identity.name.is_empty() {
-                versions.push(Version { path, file, number, document, identity });
-            }
-        }
-    }
-    versions
-}
-
-/// The versions of each resource that more than one side has.
-fn rows<'v, 'f>(
-    versions: &'v Sides<Vec<Version<'f>>>,
-    packages: &HashSet<PathBuf>,
-) -> Vec<Row<'v, 'f>> {
-    let mut rows: Vec<Row<'v, 'f>> =
-        versions.base.iter().map(|it| Sides { base: Some(it), ..Sides::default() }).collect();
-    let mut additions = Sides::<Vec<&Version<'f>>>::default();
-    for side in Side::BOTH {
-        let partners = pair(&versions.base, &versions[side], packages);
-        for (version, partner) in versions[side].iter().zip(partners) {
-            match partner {
-                Some(old) => rows[old][side] = Some(version),
-                None => additions[side].push(version),
-            }
-        }
-    }
-    // A folder cannot hold one resource twice, though each side added it in a file of its own.
-    let in_place: HashSet<_> = additions.ours.iter().map(|it| (it.path, &it.identity)).collect();
-    let mut ours: HashMap<_, _> =
-        additions.ours.iter().map(|&it| ((it.path.parent(), &it.identity), it)).collect();
-    for theirs in additions.theirs {
-        if !in_place.contains(&(theirs.path, &theirs.identity))
-            && let Some(ours) = ours.remove(&(theirs.path.parent(), &theirs.identity))
-        {
-            rows.push(Sides { base: None, ours: Some(ours), theirs: Some(theirs) });
-        }
-    }
-    rows
-}
-
-/// For each of `new`, which of `old` it is. Overlays and subpackages repeat names, so the same file
-/// is searched first, and then the same package.
-fn pair<'f>(
-    old: &[Version<'f>],
-    new: &[Version<'f>],
-    packages: &HashSet<PathBuf>,
-) -> Vec<Option<usize>> {
-    let mut pairing = Pairing { old, new, partners: vec![None; new.len()] };
-    pairing.by_key(|it| Some((it.path, it.identity.clone())));
-    let package_of = |path: &'f Path| path.ancestors().skip(1).find(|it| packages.contains(*it));
-    pairing.by_content(|it| Some((it.path, it.identity.kind.clone(), it.identity.name.clone())));
-    pairing.by_content(|it| Some(package_of(it.path)));
-    // A file's only resource is the same one, whatever it has come to be called.
-    pairing.by_key(|it| {
-        (it.file.tree.documents().len() == 1).then(|| (it.path, it.identity.kind.clone()))
-    });
-    pairing.partners
-}
-
-struct Pairing<'v, 'f> {
-    old: &'v [Version<'f>],
-    new: &'v [Version<'f>],
-    partners: Vec<Option<usize>>,
-}
-
-impl<'f> Pairing<'_, 'f> {
-    fn by_key<K: Hash + Eq>(&mut self, key: impl Fn(&Version<'f>) -> Option<K>) {
-        for (old, new) in self.leftovers(key) {
-            for (old, new) in old.into_iter().zip(new) {
-                self.partners[new] = Some(old);
-            }
-        }
-    }
-
-    fn by_content<K: Hash + Eq>(&mut self, group: impl Fn(&Version<'f>) -> Option<K>) {
-        let roots = |versions: &[Version<'f>], chosen: &[usize]| -> Vec<Node<'f>> {
-            chosen.iter().map(|&at| versions[at].document.root).collect()
-        };
-        for (old, new) in self.leftovers(group) {
-            let partners = pair_resources(&roots(self.old, &old), &roots(self.new, &new));
-            for (new, partner) in new.into_iter().zip(partners) {
-                self.partners[new] = partner.map(|at| old[at]);
-            }
-        }
-    }
-
-    /// The indexes of the old and the new versions that have no partner yet, grouped by `key`.
-    fn leftovers<K: Hash + Eq>(
-        &self,
-        key: impl Fn(&Version<'f>) -> Option<K>,
-    ) -> Vec<(Vec<usize>, Vec<usize>)> {
-        let taken: HashSet<usize> = self.partners.iter().flatten().copied().collect();
-        let mut groups: HashMap<K, (Vec<usize>, Vec<usize>)> = HashMap::default();
-        for at in (0..self.old.len()).filter(|at| !taken.contains(at)) {
-            if let Some(key) = key(&self.old[at]) {
-                groups.entry(key).or_default().0.push(at);
-            }
-        }
-        for at in (0..self.new.len()).filter(|&at| self.partners[at].is_none()) {
-            if let Some(group) = key(&self.new[at]).and_then(|key| groups.get_mut(&key)) {
-                group.1.push(at);
-            }
-        }
-        groups.into_values().collect()
-    }
-}
-
 struct Aligner<'p, 'f> {
     policy: &'p Policy,
     edits: Sides<Edits<'f>>,
@@ -233,6 +109,7 @@ impl<'f> Aligner<'_, 'f> {
         documents.theirs = stamps::stamped_like(documents.theirs, local)?;
         let mut conflicts = Vec::new();
         let documents = self.policy.setters.protect(documents, &mut conflicts)?;
+        let documents = agree_on_name(documents, self.policy, &mut conflicts)?;
         self.conflicts.extend(conflicts.into_iter().map(|it| (home.to_owned(), it)));
         Ok(documents)
     }
@@ -263,16 +140,44 @@ impl<'f> Aligner<'_, 'f> {
     }
 }
 
-impl<'f> Version<'f> {
-    fn header(&self) -> &'f str {
-        if self.number == 0 { syntax::header(self.file.tree.text()) } else { "" }
-    }
-
-    fn without_header(&self) -> DocumentText<'f> {
-        let mut document = self.document.clone();
-        document.span.start += self.header().len();
-        document
-    }
+/// Gives a renamed resource its final name on every side, so that the merge of its file cannot take
+/// it for another.
+fn agree_on_name(
+    documents: Sides<Tree<'static>>,
+    policy: &Policy,
+    conflicts: &mut Vec<Conflict>,
+) -> Result<Sides<Tree<'static>>> {
+    let names = documents
+        .as_ref()
+        .map(|it| it.root().and_then(|it| it.own("metadata")?.own("name")).ok_or(()));
+    let Ok(names) = names.all_ok() else { return Ok(documents) };
+    let side = match names.map(|name| name.text()).winner() {
+        Some(side) => side,
+        None => {
+            let clash =
+                Clash { cause: Cause::Values, ours: Some(names.ours), theirs: Some(names.theirs) };
+            let Some(side) = policy.judge(&clash) else { return Ok(documents) };
+            conflicts.push(Conflict {
+                cause: Cause::Values,
+                resource: documents.ours.root().map(Identity::of),
+                field: Some(names.ours.path().to_string()),
+                settled_for: Some(side),
+            });
+            side
+        }
+    };
+    let name = Value::of(names[side], Reading::Kubernetes)?;
+    let renamed = names.map(|node| {
+        let mut editor = Editor::new(node.tree());
+        editor.set(node, name.clone());
+        editor.apply()
+    });
+    let Sides { base, ours, theirs } = renamed.all_ok()?;
+    Ok(Sides {
+        base: base.unwrap_or(documents.base),
+        ours: ours.unwrap_or(documents.ours),
+        theirs: theirs.unwrap_or(documents.theirs),
+    })
 }
 
 impl<'f> Edits<'f> {

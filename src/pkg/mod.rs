@@ -9,6 +9,7 @@ mod compare;
 mod disk;
 mod init;
 mod kptfile;
+mod pairing;
 mod policy;
 mod repository;
 mod setters;

@@ -196,6 +196,46 @@ fn kpts_stamps_pair_a_renamed_resource_and_are_no_change() {
 }
 
 #[test]
+fn a_resource_that_a_setter_or_a_function_renamed_still_gets_upstreams_changes() {
+    let file = |name: &str, prefix: &str, added: &str| {
+        let by_setter =
+            map(&format!("{name} # kpt-set: ${{app}}"), &format!("  app: {name}\n{added}"));
+        let by_function = map(&format!("{prefix}db"), &format!("  host: {prefix}db\n{added}"));
+        format!("{by_setter}---\n{by_function}")
+    };
+    let added = "  new: t\n";
+    let [base, ours, merged] =
+        [file("example", "", ""), file("shop", "dev-", ""), file("shop", "dev-", added)];
+    check_file(
+        "a.yaml",
+        None,
+        [base.clone(), ours.clone(), file("example", "", added), merged.clone()],
+        &[],
+    );
+    let theirs = file("example", "", added).replace("name: example", "name: sample");
+    let told = "a.yaml: both sides changed `metadata.name` of the ConfigMap `shop`; took ours";
+    check_file("a.yaml", None, [base, ours, theirs, merged], &[told]);
+}
+
+#[test]
+fn a_resource_that_upstream_replaced_gets_no_local_change() {
+    let other = map("other", "  k: v\n");
+    let (old, ours, new) = (map("a", "  x: b\n"), map("a", "  x: o\n"), map("fresh", "  q: t\n"));
+    let texts = [
+        format!("{other}---\n{old}"),
+        format!("{other}---\n{ours}"),
+        format!("{other}---\n{new}"),
+        format!("{other}---\n{ours}---\n{new}"),
+    ];
+    check_file(
+        "a.yaml",
+        None,
+        texts,
+        &["a.yaml: theirs deleted the ConfigMap `a`, which ours changed; took ours"],
+    );
+}
+
+#[test]
 fn a_deletion_against_a_change_leaves_the_local_state_and_is_told() {
     let (old, new) = (map("a", "  x: b\n"), map("a", "  x: c\n"));
     let base: Files<'_> = &[("a.yaml", &old), ("note", "b\n"), ("sub/Kptfile", &kptfile(""))];

@@ -1,0 +1,174 @@
+//! Which resources of three snapshots are versions of one another.
+
+use std::collections::BTreeMap;
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
+
+use super::yaml_file::YamlFile;
+use crate::diagnostic::Identity;
+use crate::edit::{DocumentText, Stream};
+use crate::functions::setters::is_marked;
+use crate::merge::{Side, Sides, pair_resources};
+use crate::syntax::{self, Node};
+
+pub type YamlFiles = BTreeMap<PathBuf, YamlFile>;
+
+/// One side's version of a resource.
+pub struct Version<'f> {
+    pub path: &'f Path,
+    pub file: &'f YamlFile,
+    /// Which of its file's documents it is.
+    pub number: usize,
+    pub document: DocumentText<'f>,
+    pub identity: Identity,
+}
+
+pub type Row<'v, 'f> = Sides<Option<&'v Version<'f>>>;
+
+impl<'f> Version<'f> {
+    pub fn header(&self) -> &'f str {
+        if self.number == 0 { syntax::header(self.file.tree.text()) } else { "" }
+    }
+
+    pub fn without_header(&self) -> DocumentText<'f> {
+        let mut document = self.document.clone();
+        document.span.start += self.header().len();
+        document
+    }
+
+    /// The setter's marker on its name, which stays the same when `set` renames it.
+    fn name_marker(&self) -> Option<&'f str> {
+        self.document
+            .root
+            .at(&["metadata", "name"])
+            .filter(|it| is_marked(*it))?
+            .line_comment_text()
+    }
+}
+
+pub fn versions_in(files: &YamlFiles) -> Vec<Version<'_>> {
+    let mut versions = Vec::new();
+    for (path, file) in files {
+        for (number, document) in Stream::of(&file.tree).documents().iter().cloned().enumerate() {
+            let identity = Identity::of(document.root);
+            if document.root.is_resource() && !identity.name.is_empty() {
+                versions.push(Version { path, file, number, document, identity });
+            }
+        }
+    }
+    versions
+}
+
+/// The versions of each resource that more than one side has.
+pub fn rows<'v, 'f>(
+    versions: &'v Sides<Vec<Version<'f>>>,
+    packages: &HashSet<PathBuf>,
+) -> Vec<Row<'v, 'f>> {
+    let mut rows: Vec<Row<'v, 'f>> =
+        versions.base.iter().map(|it| Sides { base: Some(it), ..Sides::default() }).collect();
+    let mut additions = Sides::<Vec<&Version<'f>>>::default();
+    for side in Side::BOTH {
+        let partners = pair(&versions.base, &versions[side], packages);
+        for (version, partner) in versions[side].iter().zip(partners) {
+            match partner {
+                Some(old) => rows[old][side] = Some(version),
+                None => additions[side].push(version),
+            }
+        }
+    }
+    // A folder cannot hold one resource twice, though each side added it in a file of its own.
+    let in_place: HashSet<_> = additions.ours.iter().map(|it| (it.path, &it.identity)).collect();
+    let mut ours: HashMap<_, _> =
+        additions.ours.iter().map(|&it| ((it.path.parent(), &it.identity), it)).collect();
+    for theirs in additions.theirs {
+        if !in_place.contains(&(theirs.path, &theirs.identity))
+            && let Some(ours) = ours.remove(&(theirs.path.parent(), &theirs.identity))
+        {
+            rows.push(Sides { base: None, ours: Some(ours), theirs: Some(theirs) });
+        }
+    }
+    rows
+}
+
+/// For each of `new`, which of `old` it is. Overlays and subpackages repeat names, so the same file
+/// is searched first, and then the same package.
+fn pair<'f>(
+    old: &[Version<'f>],
+    new: &[Version<'f>],
+    packages: &HashSet<PathBuf>,
+) -> Vec<Option<usize>> {
+    let mut pairing = Pairing { old, new, partners: vec![None; new.len()] };
+    let package_of =
+        |it: &Version<'f>| it.path.ancestors().skip(1).find(|it| packages.contains(*it));
+    let kind = |it: &Version<'f>| it.identity.kind.clone();
+    pairing.by_key(|it| Some((it.path, it.identity.clone())), |_, _| true);
+    pairing.by_key(|it| Some((it.path, kind(it), it.name_marker()?)), |_, _| true);
+    pairing.by_content(|it| Some((it.path, kind(it), it.identity.name.clone())));
+    pairing.by_key(|it| Some((package_of(it), kind(it), it.name_marker()?)), |_, _| true);
+    pairing.by_content(|it| Some(package_of(it)));
+    pairing.by_key(|it| Some((it.path, kind(it), it.number)), is_renamed_in_place);
+    pairing.partners
+}
+
+/// For two resources of one kind in one place. Functions add prefixes to names, and rename Namespaces.
+fn is_renamed_in_place(old: &Version<'_>, new: &Version<'_>) -> bool {
+    let are_alone = [old, new].iter().all(|it| it.file.tree.documents().len() == 1);
+    are_alone || old.identity.kind == "Namespace" || new.identity.name.contains(&old.identity.name)
+}
+
+struct Pairing<'v, 'f> {
+    old: &'v [Version<'f>],
+    new: &'v [Version<'f>],
+    partners: Vec<Option<usize>>,
+}
+
+impl<'f> Pairing<'_, 'f> {
+    /// Those with one key pair in their order, unless some have come or gone.
+    fn by_key<K: Hash + Eq>(
+        &mut self,
+        key: impl Fn(&Version<'f>) -> Option<K>,
+        is_same: impl Fn(&Version<'f>, &Version<'f>) -> bool,
+    ) {
+        for (old, new) in
+            self.leftovers(key).into_iter().filter(|(old, new)| old.len() == new.len())
+        {
+            for (old, new) in old.into_iter().zip(new) {
+                self.partners[new] = is_same(&self.old[old], &self.new[new]).then_some(old);
+            }
+        }
+    }
+
+    fn by_content<K: Hash + Eq>(&mut self, group: impl Fn(&Version<'f>) -> Option<K>) {
+        let roots = |versions: &[Version<'f>], chosen: &[usize]| -> Vec<Node<'f>> {
+            chosen.iter().map(|&at| versions[at].document.root).collect()
+        };
+        for (old, new) in self.leftovers(group) {
+            let partners = pair_resources(&roots(self.old, &old), &roots(self.new, &new));
+            for (new, partner) in new.into_iter().zip(partners) {
+                self.partners[new] = partner.map(|at| old[at]);
+            }
+        }
+    }
+
+    /// The indexes of the old and the new versions that have no partner yet, grouped by `key`.
+    fn leftovers<K: Hash + Eq>(
+        &self,
+        key: impl Fn(&Version<'f>) -> Option<K>,
+    ) -> Vec<(Vec<usize>, Vec<usize>)> {
+        let taken: HashSet<usize> = self.partners.iter().flatten().copied().collect();
+        let mut groups: HashMap<K, (Vec<usize>, Vec<usize>)> = HashMap::default();
+        for at in (0..self.old.len()).filter(|at| !taken.contains(at)) {
+            if let Some(key) = key(&self.old[at]) {
+                groups.entry(key).or_default().0.push(at);
+            }
+        }
+        for at in (0..self.new.len()).filter(|&at| self.partners[at].is_none()) {
+            if let Some(group) = key(&self.new[at]).and_then(|key| groups.get_mut(&key)) {
+                group.1.push(at);
+            }
+        }
+        groups.into_values().collect()
+    }
+}
