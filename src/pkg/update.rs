@@ -91,6 +91,10 @@ impl<'f> Job<'f> {
         for folder in remote_subpackages(&files) {
             let (local, root) = (copy_folder(&files, &folder), root.join(&folder));
             if self.has_markers_in(&root) {
+                let warning =
+                    Report::warning("not updated from its own upstream, because it has conflicts")
+                        .help("settle them, and update again");
+                self.reports.push(warning.coded(Code::Skipped).in_file(&root));
                 continue;
             }
             let moves_along = is_part_of(&upstream_of(&local, &root)?.address, &old.address);
