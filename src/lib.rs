@@ -20,6 +20,8 @@ pub mod validate;
 
 pub mod format;
 pub mod merge;
+#[cfg(feature = "jq")]
+pub mod query;
 
 pub mod krm;
 

@@ -4,7 +4,11 @@ mod arguments;
 mod config;
 mod console;
 mod destination;
+#[cfg(feature = "jq")]
+mod edit;
 mod eval;
+#[cfg(feature = "jq")]
+mod filter_flags;
 mod fmt;
 mod function;
 mod input;
@@ -15,6 +19,8 @@ mod mode;
 mod outcome;
 mod pkg;
 mod progress;
+#[cfg(feature = "jq")]
+mod query;
 mod reconcile;
 mod render;
 mod rewrite;
@@ -75,6 +81,12 @@ enum CliCommand {
     Fmt(fmt::Args),
     /// Order each file's documents as `kustomize build` does
     Sort(sort::Args),
+    /// Print what a jq filter finds
+    #[cfg(feature = "jq")]
+    Query(Box<query::Args>),
+    /// Change values with a jq filter, and leave all other text alone
+    #[cfg(feature = "jq")]
+    Edit(Box<edit::Args>),
     /// Set the fields that kpt-set comments or Flux markers point at
     Set(set::Args),
     /// List a package's setters, or mark fields as setters
@@ -159,6 +171,10 @@ fn dispatch(command: CliCommand) -> Result<Exit> {
     match command {
         CliCommand::Fmt(args) => fmt::run(args),
         CliCommand::Sort(args) => sort::run(args),
+        #[cfg(feature = "jq")]
+        CliCommand::Query(args) => query::run(*args),
+        #[cfg(feature = "jq")]
+        CliCommand::Edit(args) => edit::run(*args),
         CliCommand::Set(args) => set::run(args),
         CliCommand::Setters(command) => setters::run(command),
         CliCommand::Pipeline(command) | CliCommand::Fn(command) => match command {

@@ -62,6 +62,21 @@ impl FileOutcome {
         rewritten: Rewritten,
         mode: Mode,
     ) -> Result<FileOutcome> {
+        let (outcome, change) = FileOutcome::plan(path, source, rewritten, mode);
+        if mode.writes() && change.is_some() {
+            files::commit(change.as_slice())?;
+        }
+        Ok(outcome)
+    }
+
+    /// What there will be to tell once the change, if there is one, has been made.
+    pub fn plan(
+        path: &Path,
+        source: Source,
+        rewritten: Rewritten,
+        mode: Mode,
+    ) -> (FileOutcome, Option<Change>) {
+        let mut planned = None;
         let mut outcome = match rewritten.bytes {
             NewBytes::Unchanged => {
                 FileOutcome { status: FileStatus::Unchanged, reports: Vec::new() }
@@ -70,14 +85,11 @@ impl FileOutcome {
             NewBytes::Changed(bytes) => {
                 let before = Some(source.into_bytes());
                 let change = Change { path: path.to_owned(), before, after: Some(bytes) };
-                if mode.writes() {
-                    files::commit(std::slice::from_ref(&change))?;
-                }
-                FileOutcome::changed(&change, mode)
+                FileOutcome::changed(planned.insert(change), mode)
             }
         };
         outcome.reports.extend(rewritten.warnings);
-        Ok(outcome)
+        (outcome, planned)
     }
 
     pub fn changed(change: &Change, mode: Mode) -> FileOutcome {
@@ -98,8 +110,14 @@ impl FileOutcome {
     }
 
     pub fn skipped(path: &Path, reason: impl Display) -> FileOutcome {
-        let notice = Report::info(format!("skipped, because {reason}")).coded(Code::Skipped);
-        FileOutcome { status: FileStatus::Skipped, reports: vec![notice.in_file(path)] }
+        FileOutcome {
+            status: FileStatus::Skipped,
+            reports: vec![FileOutcome::skip_notice(path, reason)],
+        }
+    }
+
+    pub fn skip_notice(path: &Path, reason: impl Display) -> Report {
+        Report::info(format!("skipped, because {reason}")).coded(Code::Skipped).in_file(path)
     }
 
     pub fn excluded(path: &Path) -> FileOutcome {

@@ -14,7 +14,7 @@ use super::{Exit, console, threads};
 use crate::config::{self, ConfiguredFile, FoundFiles, Resolver, Settings};
 use crate::diagnostic::{Report, Result};
 use crate::files;
-use crate::format::{NewBytes, Rewrite, Rewritten};
+use crate::format::{Rewrite, Rewritten};
 use crate::text::Source;
 
 /// Below this size, one input is done before threads would have started.
@@ -124,7 +124,6 @@ impl Rewriter {
         Ok(())
     }
 
-    /// Prints the text that results, changed or not, or in a dry run tells how it would change.
     fn rewrite_piped(
         &self,
         bytes: Vec<u8>,
@@ -134,17 +133,7 @@ impl Rewriter {
     ) -> Result<()> {
         let source = files::decode(bytes, name)?;
         let rewritten = self.rewrite(&source, file, name)?;
-        if !self.mode.writes() {
-            return summary.add_all([FileOutcome::carry_out(name, source, rewritten, self.mode)?]);
-        }
-        summary.tell_all(&rewritten.warnings);
-        if let NewBytes::Skipped(skip) = rewritten.bytes {
-            summary.add_all([FileOutcome::skipped(name, skip)])?;
-        }
-        match rewritten.bytes {
-            NewBytes::Changed(bytes) => console::data(&bytes),
-            NewBytes::Unchanged | NewBytes::Skipped(_) => console::data(&source.into_bytes()),
-        }
+        summary.add_piped(name, source, rewritten)
     }
 
     /// `name` is what messages call the file.

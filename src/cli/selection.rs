@@ -1,4 +1,4 @@
-//! The flags that choose which resources `eval` sends to its function.
+//! The flags that choose which resources `eval`, `query` and `edit` work on.
 
 use super::arguments::pair;
 use crate::krm::{Selection, Selector};
@@ -6,7 +6,7 @@ use crate::krm::{Selection, Selector};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Selection (each also exists as --exclude-...)")]
 pub struct SelectionFlags {
-    /// Send only resources of this apiVersion
+    /// Take only resources of this apiVersion
     #[arg(long, value_name = "TEXT")]
     match_api_version: Option<String>,
     /// ... of this kind

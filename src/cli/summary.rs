@@ -1,12 +1,15 @@
 //! How a command that rewrites files tells what happened, and which exit code that gives.
 
+use std::path::Path;
+
 use super::mode::{Mode, OutputFormat};
 use super::outcome::{ChangedFile, FileOutcome, FileStatus, PackageOutcome};
 use super::{Exit, console, views};
 use crate::diagnostic::{Report, Result, Severity};
 use crate::files::Change;
+use crate::format::{NewBytes, Rewritten};
 use crate::pipeline::{Failure, Package};
-use crate::text;
+use crate::text::{self, Source};
 use crate::value::Value;
 
 pub struct Summary {
@@ -50,6 +53,21 @@ impl Summary {
             console::note(listing.trim_end_matches('\n'));
         }
         Ok(())
+    }
+
+    /// Prints the text that results, changed or not, or in a dry run tells how it would change.
+    pub fn add_piped(&mut self, name: &Path, source: Source, rewritten: Rewritten) -> Result<()> {
+        if !self.mode.writes() {
+            return self.add_all([FileOutcome::carry_out(name, source, rewritten, self.mode)?]);
+        }
+        self.tell_all(&rewritten.warnings);
+        if let NewBytes::Skipped(skip) = rewritten.bytes {
+            self.add_all([FileOutcome::skipped(name, skip)])?;
+        }
+        match rewritten.bytes {
+            NewBytes::Changed(bytes) => console::data(&bytes),
+            NewBytes::Unchanged | NewBytes::Skipped(_) => console::data(&source.into_bytes()),
+        }
     }
 
     fn add_changed(&mut self, file: &ChangedFile, listing: &mut String) -> Result<()> {

@@ -30,6 +30,8 @@ pub enum Code {
     Schema,
     /// A resource breaks the rule of `validate` that has this name.
     Rule(&'static str),
+    /// A jq filter is invalid, or failed.
+    Filter,
     /// Two sides of a merge made changes that cannot both be kept.
     Conflict,
     /// A file was passed over.
@@ -61,6 +63,7 @@ impl Code {
             Code::Result => "result",
             Code::Schema => "invalid-schema",
             Code::Rule(name) => name,
+            Code::Filter => "filter",
             Code::Conflict => "conflict",
             Code::Skipped => "skipped",
             Code::Changed => "changed",

@@ -173,6 +173,13 @@ pub const BUILT_IN: &[BuiltIn] = &[
         Reshape(catalog::upsert_resource::run),
         "Add a resource, or replace it",
     ),
+    #[cfg(feature = "jq")]
+    function(
+        "yamlkeep/edit",
+        &[],
+        Edit(catalog::edit::run),
+        "Change resources with a jq filter, as `edit` does",
+    ),
     function("yamlkeep/fmt", &[], Edit(catalog::own::format), "Format resources, as `fmt` does"),
     function(
         "yamlkeep/sort",

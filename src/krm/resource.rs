@@ -182,7 +182,8 @@ impl Resource {
         Ok(self.with_tree(formatted.map_err(|error| self.locate(error))?))
     }
 
-    fn layout(&self) -> Layout {
+    /// That of its file.
+    pub fn layout(&self) -> Layout {
         self.origin.as_ref().map(|origin| origin.layout).unwrap_or_default()
     }
 
@@ -221,10 +222,18 @@ pub fn edit_each<T: Send>(
     resources: &mut [Resource],
     plan: impl for<'t> Fn(&Resource, &mut Editor<'t>, Node<'t>) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
+    replace_each(resources, |resource| resource.edit(|editor, root| plan(resource, editor, root)))
+}
+
+/// As [`edit_each`], for a change that gives the whole new resource.
+pub fn replace_each<T: Send>(
+    resources: &mut [Resource],
+    change: impl Fn(&Resource) -> Result<(Resource, T)> + Sync,
+) -> Result<Vec<T>> {
     let growth = Allowance::default();
     let edit = |resource: &mut Resource| {
         growth.check()?;
-        let (edited, outcome) = resource.edit(|editor, root| plan(resource, editor, root))?;
+        let (edited, outcome) = change(resource)?;
         growth.spend(edited.text().len().saturating_sub(resource.text().len()))?;
         *resource = edited;
         Ok(outcome)

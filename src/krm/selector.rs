@@ -51,8 +51,8 @@ impl Selector {
         *self == Selector::default()
     }
 
-    fn matches(&self, resource: &Resource, envelope: &Envelope<'_>) -> bool {
-        let root = resource.root();
+    /// `is_bookkeeping` says whether a function would be sent an annotation that the text lacks.
+    fn matches(&self, root: Node<'_>, is_bookkeeping: impl Fn(&(String, String)) -> bool) -> bool {
         let fits = |wanted: &str, path: &[&str]| wanted.is_empty() || root.text_at(path) == wanted;
         let has = |map: &str, (key, text): &(String, String)| {
             root.at(&["metadata", map, key]).and_then(Node::text).is_some_and(|it| it == *text)
@@ -62,9 +62,7 @@ impl Selector {
             && fits(&self.name, &["metadata", "name"])
             && fits(&self.namespace, &["metadata", "namespace"])
             && self.labels.iter().all(|label| has("labels", label))
-            && self.annotations.iter().all(|pair| {
-                has("annotations", pair) || envelope.annotations(resource, None).contains(pair)
-            })
+            && self.annotations.iter().all(|pair| has("annotations", pair) || is_bookkeeping(pair))
     }
 }
 
@@ -74,7 +72,17 @@ impl Selection {
     }
 
     pub fn includes(&self, resource: &Resource, envelope: &Envelope<'_>) -> bool {
-        let matches = |selector: &Selector| selector.matches(resource, envelope);
+        let is_bookkeeping =
+            |pair: &(String, String)| envelope.annotations(resource, None).contains(pair);
+        self.holds(&|selector| selector.matches(resource.root(), is_bookkeeping))
+    }
+
+    /// For a document that belongs to no package.
+    pub fn includes_document(&self, root: Node<'_>) -> bool {
+        self.holds(&|selector| selector.matches(root, |_| false))
+    }
+
+    fn holds(&self, matches: &dyn Fn(&Selector) -> bool) -> bool {
         let is_selected = self.selectors.is_empty() || self.selectors.iter().any(matches);
         // An empty selector selects everything, but an empty exclusion excludes nothing.
         is_selected && !self.exclusions.iter().any(|it| !it.is_empty() && matches(it))

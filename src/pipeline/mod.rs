@@ -3,6 +3,8 @@
 mod config_references;
 mod discover;
 mod eval;
+#[cfg(feature = "jq")]
+mod filtering;
 mod for_cluster;
 mod function_config;
 mod in_place;
@@ -25,6 +27,8 @@ mod validation;
 
 pub use discover::Scope;
 pub use eval::{EvalConfig, Evaluation, SavedStep, add_to_pipeline};
+#[cfg(feature = "jq")]
+pub use filtering::{FilteredFile, local_host};
 pub use for_cluster::{for_cluster, in_order_to_apply};
 pub use function_config::read_config_file;
 pub use kptfile::{check_kptfile, check_kptfile_type, save_step};

@@ -13,9 +13,11 @@ use crate::value::Value;
 pub(super) struct NewComments<'v>(HashMap<&'v str, usize>);
 
 impl<'v> NewComments<'v> {
-    pub fn of(wanted: &'v Value, original: &Tree<'_>) -> NewComments<'v> {
+    pub fn of(wanted: impl IntoIterator<Item = &'v Value>, original: &Tree<'_>) -> NewComments<'v> {
         let mut comments = NewComments(HashMap::default());
-        wanted.for_each_comment(&mut |comment| *comments.0.entry(comment).or_default() += 1);
+        for value in wanted {
+            value.for_each_comment(&mut |comment| *comments.0.entry(comment).or_default() += 1);
+        }
         for comment in original.comment_texts() {
             comments.take(comment);
         }

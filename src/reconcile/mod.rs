@@ -22,7 +22,7 @@ use std::borrow::Cow;
 pub use pairing::{IDENTITY_FIELDS, pair};
 pub use stream::reconcile_stream;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Report, Result};
 use crate::edit::{Editor, Layout, Slot};
 use crate::kube::{DocumentTypes, Schema, Types};
 use crate::syntax::{Entry, Kind, Node, Tree};
@@ -42,15 +42,43 @@ pub fn reconcile(
     }
     spelling::restore(&mut wanted, root)?;
     let built_in = Types::default();
-    let mut reconciler = Reconciler {
-        editor: Editor::new(tree).with_fallback(fallback),
-        audience: Audience::of(root),
-        types: built_in.of_document(root),
-        comments: NewComments::of(&wanted, tree),
-    };
+    let mut reconciler =
+        Reconciler::new(root, &built_in, NewComments::of([&*wanted], tree), fallback);
     reconciler.adopt_comments_above(root, root.comments_above_root(), &wanted);
     reconciler.node(root, None, &wanted)?;
     reconciler.editor.apply_as(&wanted)
+}
+
+/// As [`reconcile`], for some nodes of a document that shares no data. They are in the text's
+/// order, and none lies in another.
+pub fn reconcile_parts<'t>(
+    tree: &'t Tree<'t>,
+    parts: &[(Node<'t>, Value)],
+    fallback: Layout,
+) -> Result<Option<Tree<'static>>> {
+    let Some(root) = tree.root() else { return Ok(None) };
+    let (built_in, audience) = (Types::default(), Audience::of(root));
+    let comments = NewComments::of(parts.iter().map(|(_, wanted)| wanted), tree);
+    let mut reconciler = Reconciler::new(root, &built_in, comments, fallback);
+    for (node, wanted) in parts {
+        reconciler.node(*node, None, wanted)?;
+    }
+    let Some(edited) = reconciler.editor.apply()? else { return Ok(None) };
+    // The parts are in the text's order, so each has moved by as many nodes as those before it gained.
+    let mut nodes = edited.nodes();
+    let mut old_next = 0;
+    for (old, wanted) in parts {
+        let new = nodes.nth(old.id().index() - old_next);
+        let Some(new) = new.filter(|new| {
+            Value::of(*new, audience.reading()).is_ok_and(|it| audience.accepts(&it, wanted))
+        }) else {
+            return Err(Report::bug("the edited text does not hold the wanted data"));
+        };
+        nodes.by_ref().take(new.descendants().len() - 1).for_each(drop);
+        old_next = old.subtree().end.index();
+    }
+    drop(nodes);
+    Ok(Some(edited))
 }
 
 struct Reconciler<'t, 'v> {
@@ -60,7 +88,16 @@ struct Reconciler<'t, 'v> {
     comments: NewComments<'v>,
 }
 
-impl<'t> Reconciler<'t, '_> {
+impl<'t, 'v> Reconciler<'t, 'v> {
+    fn new(root: Node<'t>, types: &'v Types, comments: NewComments<'v>, fallback: Layout) -> Self {
+        Reconciler {
+            editor: Editor::new(root.tree()).with_fallback(fallback),
+            audience: Audience::of(root),
+            types: types.of_document(root),
+            comments,
+        }
+    }
+
     /// `current` is the data of `old`, if a list above it has read that already. Without it, each
     /// level of a nest of lists would read all below it again.
     fn node(&mut self, old: Node<'t>, current: Option<&Value>, wanted: &Value) -> Result<()> {

@@ -29,6 +29,8 @@ mod peers;
 #[cfg(unix)]
 mod pkg;
 mod properties;
+#[cfg(feature = "jq")]
+mod query;
 #[cfg(unix)]
 mod reconcile_git;
 mod references;

@@ -2,6 +2,8 @@
 
 pub(super) mod apply_replacements;
 mod config;
+#[cfg(feature = "jq")]
+pub(super) mod edit;
 mod embedded;
 pub(super) mod enable_gcp_services;
 pub(super) mod ensure_name_substring;

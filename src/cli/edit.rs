@@ -1,0 +1,110 @@
+//! `edit`.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::filter_flags::{FilterFlags, Inputs, find_files};
+use super::mode::Mode;
+use super::outcome::FileOutcome;
+use super::summary::Summary;
+use super::{Exit, console};
+use crate::diagnostic::Result;
+use crate::files::{self, Change};
+use crate::format::{NewBytes, Rewritten};
+use crate::krm::Selection;
+use crate::pipeline::FilteredFile;
+use crate::query::Filter;
+use crate::text::Source;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  yamlkeep edit '.spec.replicas = 3' app.yaml\n  yamlkeep edit --diff --match-kind Service 'del(.spec.clusterIP)' manifests"
+)]
+pub struct Args {
+    #[command(flatten)]
+    mode: Mode,
+    /// yq's flag for what is always done
+    #[arg(short = 'i', long = "inplace", hide = true)]
+    _in_place: bool,
+    #[command(flatten)]
+    flags: FilterFlags,
+}
+
+struct Job {
+    filter: Filter,
+    selection: Selection,
+    mode: Mode,
+}
+
+pub fn run(Args { mode, flags, .. }: Args) -> Result<Exit> {
+    let job = Job { filter: flags.compile()?, selection: flags.selection.selection(), mode };
+    let mut summary = Summary::new(mode, "edit");
+    let inputs = flags.inputs()?;
+    let is_stdin = matches!(inputs, Inputs::Stdin(..));
+    mode.validate(is_stdin && mode.writes())?;
+    match inputs {
+        Inputs::Stdin(name, source) => job.edit_stdin(name, source, &mut summary)?,
+        Inputs::Paths(paths) => job.edit_files(&paths, &mut summary)?,
+    }
+    summary.finish(!is_stdin)
+}
+
+impl Job {
+    fn edit_stdin(&self, name: &Path, source: Source, summary: &mut Summary) -> Result<()> {
+        let rewritten = self.edit(name, &source, true)?;
+        if matches!(rewritten.bytes, NewBytes::Unchanged) {
+            say_nothing_changed();
+        }
+        summary.add_piped(name, source, rewritten)
+    }
+
+    fn edit_files(&self, paths: &[PathBuf], summary: &mut Summary) -> Result<()> {
+        let _lock = self.mode.lock(paths);
+        let (found, mut errors) = find_files(paths)?;
+        let named: HashSet<&PathBuf> = paths.iter().collect();
+        let edit = |path: &PathBuf| {
+            let source = files::read(path)?;
+            // In a folder, an empty file is not one that the user means to fill.
+            let rewritten = self.edit(path, &source, named.contains(path))?;
+            Ok(FileOutcome::plan(path, source, rewritten, self.mode))
+        };
+        let planned: Vec<Result<(FileOutcome, Option<Change>)>> =
+            found.par_iter().map(edit).collect();
+        let (mut outcomes, mut changes) = (Vec::new(), Vec::new());
+        for plan in planned {
+            match plan {
+                Ok((outcome, change)) => {
+                    outcomes.push(outcome);
+                    changes.extend(change);
+                }
+                Err(error) => errors.push(error),
+            }
+        }
+        if !errors.is_empty() {
+            summary.add_all(errors.into_iter().map(FileOutcome::failed))?;
+            console::note("No file was changed.");
+            return Ok(());
+        }
+        if self.mode.writes() {
+            files::commit(&changes)?;
+        }
+        if found.is_empty() {
+            summary.warn_of_empty_check("there is no YAML file there");
+        }
+        summary.add_all(outcomes)?;
+        if changes.is_empty() && !self.mode.check {
+            say_nothing_changed();
+        }
+        Ok(())
+    }
+
+    fn edit(&self, name: &Path, source: &Source, fills_empty: bool) -> Result<Rewritten> {
+        FilteredFile { name, source, selection: &self.selection }.edit(&self.filter, fills_empty)
+    }
+}
+
+fn say_nothing_changed() {
+    console::note("The filter changed nothing.");
+}

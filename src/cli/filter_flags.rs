@@ -1,0 +1,108 @@
+//! What `query` and `edit` share: the filter, its variables, and the texts to run it over.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::console;
+use super::input::{is_stdin, stdin_has_input, stdin_name};
+use super::selection::SelectionFlags;
+use crate::config::{self, Resolver};
+use crate::diagnostic::{Code, Report, Result};
+use crate::query::Filter;
+use crate::text::{self, Source};
+use crate::value::{Reading, Value};
+use crate::{files, pipeline, syntax};
+
+#[derive(clap::Args)]
+pub struct FilterFlags {
+    /// A filter in jq's language
+    #[arg(required_unless_present = "from_file")]
+    filter: Option<String>,
+    /// Files and folders, or - for stdin [default: stdin if it has text, or else .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Read the filter from a file
+    #[arg(short, long, value_name = "FILE")]
+    from_file: Option<PathBuf>,
+    /// Set $NAME to a string
+    #[arg(long, num_args = 2, value_names = ["NAME", "TEXT"], allow_hyphen_values = true)]
+    arg: Vec<String>,
+    /// Set $NAME to a value in JSON
+    #[arg(long, num_args = 2, value_names = ["NAME", "JSON"], allow_hyphen_values = true)]
+    argjson: Vec<String>,
+    /// The name of stdin in messages
+    #[arg(long, value_name = "PATH")]
+    stdin_filename: Option<PathBuf>,
+    #[command(flatten)]
+    pub selection: SelectionFlags,
+}
+
+pub enum Inputs<'a> {
+    Stdin(&'a Path, Source),
+    Paths(Vec<PathBuf>),
+}
+
+impl FilterFlags {
+    pub fn compile(&self) -> Result<Filter> {
+        let mut variables = Vec::new();
+        for [name, text] in self.arg.as_chunks().0 {
+            variables.push((name.clone(), Value::string(text)));
+        }
+        for [name, text] in self.argjson.as_chunks().0 {
+            let value =
+                json_value(text).map_err(|error| error.prefixed(&format!("--argjson {name}: ")))?;
+            variables.push((name.clone(), value));
+        }
+        let (name, code) = match &self.from_file {
+            Some(path) => (path.as_path(), files::read(path)?.into_text()),
+            None => (Path::new("<filter>"), self.filter.clone().unwrap_or_default()),
+        };
+        let host = pipeline::local_host(|text| console::styled(&text::printable(text)));
+        Filter::compile(&code, variables, Some(host)).map_err(|error| error.in_file(name))
+    }
+
+    pub fn inputs(&self) -> Result<Inputs<'_>> {
+        let first = self.filter.iter().filter(|_| self.from_file.is_some()).map(PathBuf::from);
+        let paths: Vec<PathBuf> = first.chain(self.paths.iter().cloned()).collect();
+        let name = stdin_name(self.stdin_filename.as_deref());
+        if self.stdin_filename.is_some() || paths.iter().any(|path| is_stdin(path)) {
+            if !paths.iter().all(|path| is_stdin(path)) {
+                return Err(Report::error("stdin cannot be read together with other paths"));
+            }
+            return Ok(Inputs::Stdin(name, files::read_stdin(name)?));
+        }
+        if !paths.is_empty() {
+            return Ok(Inputs::Paths(paths));
+        }
+        // Programs often start us with a pipe that they never write to.
+        let piped = if stdin_has_input() { files::read_stdin(name)? } else { Source::default() };
+        Ok(if piped.text().is_empty() {
+            Inputs::Paths(vec![".".into()])
+        } else {
+            Inputs::Stdin(name, piped)
+        })
+    }
+}
+
+fn json_value(text: &str) -> Result<Value> {
+    serde_json::from_str::<serde::de::IgnoredAny>(text)
+        .map_err(|error| Report::error(format!("this is not JSON: {error}")).coded(Code::Filter))?;
+    let tree = syntax::parse(text)?;
+    tree.root().map_or(Ok(Value::null()), |root| Value::of(root, Reading::Core))
+}
+
+/// The files that `paths` name, and those in its folders that `fmt` would take.
+pub fn find_files(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Report>)> {
+    let resolver = Arc::new(Resolver::new(None, Vec::new())?);
+    let (mut found, mut errors) = (indexmap::IndexMap::new(), Vec::new());
+    // One at a time, so that the files come in the order in which they were named.
+    for path in paths {
+        let here = config::find_files(std::slice::from_ref(path), &resolver);
+        errors.extend(here.errors);
+        for file in here.files.into_iter().map(|file| file.path).chain(here.excluded) {
+            let identity = if paths.len() > 1 { file.canonicalize().ok() } else { None };
+            found.entry(identity.unwrap_or_else(|| file.clone())).or_insert(file);
+        }
+    }
+    Ok((found.into_values().collect(), errors))
+}

@@ -1,0 +1,141 @@
+//! `query`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::filter_flags::{FilterFlags, Inputs, find_files};
+use super::outcome::FileOutcome;
+use super::{Exit, console};
+use crate::diagnostic::{Report, Result, Severity};
+use crate::files;
+use crate::pipeline::FilteredFile;
+use crate::query::{Answer, Document, Filter, Form, Input};
+use crate::text::Source;
+
+/// So many files are read at once. More would hold memory, and keep the first results waiting.
+const BATCH: usize = 512;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  yamlkeep query .spec.replicas app.yaml\n  yamlkeep query --locations '.. | .image? // empty' manifests"
+)]
+pub struct Args {
+    /// Print each result as JSON, on one line
+    #[arg(long)]
+    json: bool,
+    /// Put path:line:column before each result
+    #[arg(long)]
+    locations: bool,
+    /// Exit 1 if the last result is false or null, or there is none
+    #[arg(short, long)]
+    exit_status: bool,
+    /// Run the filter once, on a list of all the documents
+    #[arg(short, long)]
+    slurp: bool,
+    /// Run the filter once, on null, and read nothing
+    #[arg(short, long, conflicts_with = "slurp")]
+    null_input: bool,
+    /// jq's flag for what is always done
+    #[arg(short = 'r', long = "raw-output", hide = true, conflicts_with = "json")]
+    _raw_output: bool,
+    #[command(flatten)]
+    flags: FilterFlags,
+}
+
+struct Job<'a> {
+    args: &'a Args,
+    filter: Filter,
+    /// For `--slurp`.
+    gathered: Vec<Arc<Document>>,
+    has_failed: bool,
+    /// Whether the last result was true, and whether it was a list or a map.
+    last: Option<(bool, bool)>,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let filter = args.flags.compile()?;
+    let mut job = Job { args: &args, filter, gathered: Vec::new(), has_failed: false, last: None };
+    if args.null_input {
+        job.print(vec![job.answers(Input::Null)])?;
+    } else {
+        match args.flags.inputs()? {
+            Inputs::Stdin(name, source) => job.take(vec![args.documents(name, &source)])?,
+            Inputs::Paths(paths) => job.take_files(&paths)?,
+        }
+    }
+    // An answer about some of the documents would pass for one about all.
+    if args.slurp && !job.has_failed {
+        job.print(vec![job.answers(Input::All(&job.gathered))])?;
+    }
+    Ok(match job.last {
+        _ if job.has_failed => Exit::Failed,
+        None | Some((false, _)) if args.exit_status => Exit::Findings,
+        _ => Exit::Done,
+    })
+}
+
+impl Args {
+    /// The error for a template is only a notice.
+    fn documents(&self, name: &Path, source: &Source) -> Result<Vec<Arc<Document>>> {
+        let selection = &self.flags.selection.selection();
+        FilteredFile { name, source, selection }
+            .documents()?
+            .map_err(|skip| FileOutcome::skip_notice(name, skip))
+    }
+}
+
+impl Job<'_> {
+    fn take_files(&mut self, paths: &[PathBuf]) -> Result<()> {
+        let (found, errors) = find_files(paths)?;
+        errors.iter().for_each(|error| self.tell(error));
+        for batch in found.chunks(BATCH) {
+            let read = |path: &PathBuf| self.args.documents(path, &files::read(path)?);
+            self.take(batch.par_iter().map(read).collect())?;
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, files: Vec<Result<Vec<Arc<Document>>>>) -> Result<()> {
+        for file in files {
+            match file {
+                Ok(documents) => self.gathered.extend(documents),
+                Err(report) => self.tell(&report),
+            }
+        }
+        if self.args.slurp {
+            return Ok(());
+        }
+        let documents = std::mem::take(&mut self.gathered);
+        self.print(documents.into_par_iter().map(|it| self.answers(Input::Document(&it))).collect())
+    }
+
+    fn answers(&self, input: Input<'_>) -> Result<Vec<Answer>> {
+        self.filter.query(input, Form { is_json: self.args.json, has_places: self.args.locations })
+    }
+
+    fn print(&mut self, outcomes: Vec<Result<Vec<Answer>>>) -> Result<()> {
+        let mut out = String::new();
+        for outcome in outcomes {
+            for answer in outcome.inspect_err(|error| self.tell(error)).unwrap_or_default() {
+                if let Some(place) = &answer.place {
+                    out.extend([&**place, if answer.text.contains('\n') { ":\n" } else { ": " }]);
+                } else if self
+                    .last
+                    .is_some_and(|(_, was_document)| was_document || answer.is_document)
+                {
+                    out.push_str("---\n");
+                }
+                out.extend([&answer.text, "\n"]);
+                self.last = Some((answer.is_true, answer.is_document));
+            }
+        }
+        console::data(out.as_bytes())
+    }
+
+    fn tell(&mut self, report: &Report) {
+        self.has_failed |= report.severity == Severity::Error;
+        console::report(report);
+    }
+}

@@ -1,0 +1,47 @@
+//! `yamlkeep/edit`: a jq filter as a step of a pipeline.
+
+use indexmap::IndexMap;
+
+use crate::diagnostic::{Report, Result};
+use crate::functions::{Call, Release};
+use crate::krm::{Resource, replace_each};
+use crate::query::{Document, Filter};
+use crate::syntax::Node;
+use crate::value::{Value, deserialize};
+
+pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
+    let filter = call.configured(read_filter)?;
+    replace_each(resources, |resource| {
+        // A filter that is meant for the cluster's resources would break these.
+        if resource.is_kptfile() {
+            return Ok((resource.clone(), ()));
+        }
+        let edited = Document::new(resource.tree().clone(), None, 0)
+            .and_then(|it| filter.edit(&it, resource.layout()));
+        let locate = |error: Report| match error.position {
+            Some(_) => resource.locate(error),
+            None => resource
+                .locate(error.at(resource.text(), resource.root().start()).without_excerpt()),
+        };
+        Ok((resource.with_tree(edited.map_err(locate)?), ()))
+    })
+    .map(drop)
+}
+
+/// The config's other keys are the filter's variables.
+fn read_filter(config: Node<'_>) -> Result<Filter> {
+    let data = config.get("data").unwrap_or(config);
+    let Some(code) = data.get("filter") else {
+        return Err(data.error("the config needs a `filter`"));
+    };
+    let mut texts: IndexMap<String, String> = deserialize(data)?;
+    let filter = texts.shift_remove("filter").unwrap_or_default();
+    let variables = texts.into_iter().map(|(name, text)| (name, Value::string(text))).collect();
+    Filter::compile(&filter, variables, None).map_err(|error| {
+        let at = error
+            .position
+            .as_ref()
+            .map(|it| format!("at line {}, column {} of the filter: ", it.line, it.column));
+        error.prefixed(&at.unwrap_or_default()).over(code.tree().text(), code.span())
+    })
+}

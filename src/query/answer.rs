@@ -1,0 +1,105 @@
+//! A query's results as text.
+
+use std::sync::Arc;
+
+use jaq_core::ValT;
+
+use super::Document;
+use super::val::Val;
+use crate::diagnostic::Result;
+use crate::edit::{Layout, new_document, to_flow_yaml, without_markers};
+use crate::reconcile::reconcile;
+use crate::syntax::{self, Kind, Node, Tree};
+use crate::text;
+use crate::value::{Reading, Value};
+
+#[derive(Clone, Copy)]
+pub struct Form {
+    pub is_json: bool,
+    pub has_places: bool,
+}
+
+pub struct Answer {
+    /// With no newline at its end, unless a string has one.
+    pub text: String,
+    /// Whether it is a list or a map in YAML, which a `---` must part from the next.
+    pub is_document: bool,
+    /// Whether it is neither `false` nor `null`.
+    pub is_true: bool,
+    /// `path:line:column`, if that was asked for .
+    pub place: Option<String>,
+}
+
+impl Answer {
+    /// A value that was computed has the place of the `input` document.
+    pub(super) fn of(value: &Val, input: Option<&Arc<Document>>, form: Form) -> Result<Answer> {
+        let is_document = value.scalar().is_none() && !form.is_json;
+        let text = if form.is_json {
+            value.to_string()
+        } else if is_document {
+            let text = yaml_text(value)?;
+            text.strip_suffix('\n').unwrap_or(&text).to_owned()
+        } else if let Some(text) = value.as_str() {
+            text.to_owned()
+        } else {
+            match value.untouched().map(Node::resolve) {
+                Some(node) if node.kind() == Kind::Plain => node.source().to_owned(),
+                _ => to_flow_yaml(&value.to_value()?),
+            }
+        };
+        let origins = value.origin().into_iter().chain(input.map(|it| (it, it.root())));
+        let place = origins
+            .filter(|_| form.has_places)
+            .find_map(|(document, node)| document.place_of(node));
+        Ok(Answer { text, is_document, is_true: value.as_bool(), place })
+    }
+}
+
+/// A collection that was read is its own text, with whatever the filter changed in it.
+pub(super) fn yaml_text(value: &Val) -> Result<String> {
+    let own =
+        value.origin().and_then(|(document, node)| own_text(node.resolve(), document.reading));
+    let tree = match own {
+        Some(own) if value.untouched().is_some() => own,
+        Some(own) => reconcile(&own, &value.to_value()?, Layout::default())?.unwrap_or(own),
+        None => new_document(&value.to_value()?, Layout::default())?,
+    };
+    Ok(tree.into_text())
+}
+
+/// A collection as a document. `None` if it cannot stand alone, as when it uses an anchor outside.
+fn own_text(node: Node<'_>, reading: Reading) -> Option<Tree<'static>> {
+    if !node.kind().is_collection() {
+        return None;
+    }
+    let mut text = if node.parent().is_some() {
+        unindented(node)
+    } else {
+        without_markers(node.tree()).into_owned()
+    };
+    if !text.ends_with('\n') {
+        text.push('\n');
+    }
+    let tree = syntax::parse(text).ok()?;
+    let root = tree.root()?;
+    let is_faithful = syntax::same_subtree(root, node)
+        || Value::of(root, reading).ok()? == Value::of(node, reading).ok()?;
+    if is_faithful { Some(tree) } else { None }
+}
+
+fn unindented(node: Node<'_>) -> String {
+    let whole = node.tree().text();
+    let (lines, column) = match node.entries().next().zip(node.entries().last()) {
+        Some((first, last)) if node.kind().is_block_collection() => {
+            (first.extent(node).start..last.extent(node).end, node.column())
+        }
+        _ if node.source().contains('\n') => {
+            (node.span(), text::indentation(&whole[text::line_start(whole, node.start())..]))
+        }
+        _ => (node.span(), 0),
+    };
+    whole[lines]
+        .split('\n')
+        .flat_map(|line| [&line[text::indentation(line).min(column)..], "\n"])
+        .collect()
+}

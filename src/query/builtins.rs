@@ -1,0 +1,207 @@
+//! The functions that filters can call, besides those of jaq's standard library.
+
+use std::sync::Arc;
+
+use jaq_core::data::HasLut;
+use jaq_core::load::parse::Def;
+use jaq_core::native::{Fun, bome, unary, v};
+use jaq_core::{Cv, DataT, Error, Lut, RunPtr, ValR, ValXs, load};
+use jaq_json::Val as Json;
+
+use super::val::{Data, Val};
+use super::{Document, answer, limits};
+use crate::diagnostic::Result;
+use crate::syntax;
+use crate::value::Value;
+
+/// What a filter may know of the machine that it runs on.
+pub struct Host {
+    pub variables: Vec<(String, String)>,
+    pub load: Box<Load>,
+    /// Shows what `debug` and `stderr` are given.
+    pub show: fn(&str),
+}
+
+/// Reads a file's one document.
+type Load = dyn Fn(&str) -> Result<Arc<Document>> + Send + Sync;
+
+impl Host {
+    pub(super) fn environment(&self) -> Value {
+        Value::map(self.variables.iter().map(|(name, text)| (name, Value::string(text))))
+    }
+}
+
+/// Tells jaq our types.
+pub(super) struct Yaml;
+
+impl DataT for Yaml {
+    type V<'a> = Val;
+    type Data<'a> = Context<'a>;
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub lut: &'a Lut<Yaml>,
+    pub host: Option<&'a Host>,
+}
+
+impl<'a> HasLut<'a, Yaml> for Context<'a> {
+    /// The interpreter asks for this at each of its steps.
+    fn lut(&self) -> &'a Lut<Yaml> {
+        limits::spend(1);
+        self.lut
+    }
+}
+
+/// yq has no quotes in `strenv(NAME)`, so to jq `NAME` is a function. This defines each as its name.
+pub(super) fn bare_names(code: &str) -> String {
+    let names = code.split("env(").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0.trim()));
+    let is_name = |name: &&str| {
+        name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+            && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+    };
+    names.filter(is_name).map(|name| format!("def {name}: \"{name}\";")).collect()
+}
+
+/// Later ones take the place of earlier ones.
+pub(super) fn definitions(bare_names: &str) -> Vec<Def<&str>> {
+    let mut all: Vec<Def<&str>> = jaq_core::defs().chain(jaq_std::defs()).collect();
+    for code in [include_str!("builtins.jq"), bare_names] {
+        all.extend(load::parse(code, |parser| parser.defs()).unwrap_or_default());
+    }
+    all
+}
+
+pub(super) fn names() -> Vec<&'static str> {
+    definitions("")
+        .into_iter()
+        .map(|it| it.name)
+        .chain(functions().map(|(name, ..)| name))
+        .collect()
+}
+
+pub(super) fn functions() -> impl Iterator<Item = Fun<Yaml>> {
+    let own: [(&str, usize, RunPtr<Yaml>); 13] = [
+        ("length", 0, |cv| bome(length(&cv.1))),
+        ("has", 1, |cv| unary(cv, |whole, key| Ok(whole.child(&key)?.is_some().into()))),
+        ("contains", 1, |cv| unary(cv, |whole, part| Ok(contains(&whole, &part).into()))),
+        ("indices", 1, |cv| unary(cv, indices)),
+        ("tojson", 0, |cv| bome(Ok(cv.1.to_string().into()))),
+        ("fromjson", 0, |cv| bome(from_json(&cv.1))),
+        ("toyaml", 0, |cv| {
+            bome(answer::yaml_text(&cv.1).map(Val::from).map_err(|it| Error::str(&it.message)))
+        }),
+        ("fromyaml", 0, |cv| bome(from_yaml(&cv.1))),
+        ("env", 0, |cv| bome(host_of(&cv).map(environment))),
+        ("strenv", 1, |cv| with_host(cv, variable)),
+        ("load", 1, |cv| with_host(cv, load_file)),
+        ("debug_empty", 0, |cv| show(&cv, format!("[\"DEBUG:\",{}]", cv.1))),
+        ("stderr_empty", 0, |cv| show(&cv, cv.1.text())),
+    ];
+    let names = own.map(|(name, ..)| name);
+    let library =
+        jaq_core::funs().chain(jaq_std::funs()).filter(move |(name, ..)| !names.contains(name));
+    library.chain(
+        own.map(|(name, arguments, run)| jaq_core::native::run::<Yaml>((name, v(arguments), run))),
+    )
+}
+
+fn length(value: &Val) -> ValR<Val> {
+    match value.data() {
+        Data::List(items) => Ok(items.len().into()),
+        Data::Map(map) => Ok(map.len().into()),
+        Data::Scalar(Json::Null) => Ok(0usize.into()),
+        Data::Scalar(Json::Num(_)) if *value < Val::from(0usize) => -value.clone(),
+        Data::Scalar(Json::Num(_)) => Ok(value.clone()),
+        Data::Scalar(_) => Ok(text_of(value)?.chars().count().into()),
+    }
+}
+
+fn contains(whole: &Val, part: &Val) -> bool {
+    match (whole.data(), part.data()) {
+        (Data::List(whole), Data::List(part)) => {
+            part.iter().all(|part| whole.iter().any(|it| contains(it, part)))
+        }
+        (Data::Map(whole), Data::Map(part)) => {
+            part.iter().all(|(key, part)| whole.get(key).is_some_and(|it| contains(it, part)))
+        }
+        _ => whole
+            .as_str()
+            .zip(part.as_str())
+            .map_or_else(|| whole == part, |(whole, part)| whole.contains(part)),
+    }
+}
+
+fn indices(whole: Val, part: Val) -> ValR<Val> {
+    fn starts<T: PartialEq>(whole: &[T], part: &[T]) -> Val {
+        let windows = whole.windows(part.len().max(1)).enumerate();
+        windows.filter(|(_, window)| *window == part).map(|(at, _)| Val::from(at)).collect()
+    }
+    let letters = |text: &Val| text_of(text).map(|it| it.chars().collect::<Vec<_>>());
+    match (whole.data(), part.data()) {
+        (Data::Scalar(Json::Null), _) => Ok(whole),
+        (Data::List(whole), Data::List(part)) => Ok(starts(whole, part)),
+        (Data::List(whole), _) => Ok(starts(whole, &[part])),
+        _ => Ok(starts(&letters(&whole)?, &letters(&part)?)),
+    }
+}
+
+fn text_of(value: &Val) -> ValR<&str, Val> {
+    value.as_str().ok_or_else(|| Error::typ(value.clone(), "string"))
+}
+
+fn from_json(text: &Val) -> ValR<Val> {
+    let is_json = serde_json::from_str::<serde::de::IgnoredAny>(text_of(text)?);
+    is_json.map_err(|error| Error::str(format_args!("cannot read {text} as JSON: {error}")))?;
+    from_yaml(text)
+}
+
+fn from_yaml(text: &Val) -> ValR<Val> {
+    let failed = |cause: &str| Error::str(format_args!("cannot read {text} as YAML: {cause}"));
+    let tree = syntax::parse(text_of(text)?.to_owned()).map_err(|error| failed(&error.message))?;
+    limits::spend(tree.nodes().len());
+    match tree.documents().len() {
+        0 => Ok(Val::null()),
+        1 => {
+            Ok(Val::of_root(&Document::new(tree, None, 0).map_err(|error| failed(&error.message))?))
+        }
+        _ => Err(failed("it has several documents")),
+    }
+}
+
+fn host_of<'a>(cv: &Cv<'a, Yaml>) -> ValR<&'a Host, Val> {
+    cv.0.data()
+        .host
+        .ok_or_else(|| Error::str("a pipeline's step can read neither files nor the environment"))
+}
+
+fn with_host<'a>(cv: Cv<'a, Yaml>, run: fn(&Host, &str) -> ValR<Val>) -> ValXs<'a, Val> {
+    let host = host_of(&cv);
+    unary(cv, move |_, argument| run(host.clone()?, text_of(&argument)?))
+}
+
+fn environment(host: &Host) -> Val {
+    let pairs =
+        host.variables.iter().map(|(name, text)| (name.clone().into(), text.clone().into()));
+    Data::Map(pairs.collect()).into()
+}
+
+fn variable(host: &Host, name: &str) -> ValR<Val> {
+    let found = host.variables.iter().find(|(known, _)| known == name);
+    found
+        .map(|(_, text)| text.clone().into())
+        .ok_or_else(|| Error::str(format_args!("the variable {name} is not set")))
+}
+
+fn load_file(host: &Host, path: &str) -> ValR<Val> {
+    (host.load)(path)
+        .map(|it| Val::of_root(&it))
+        .map_err(|error| Error::str(format_args!("{path}: {}", error.message)))
+}
+
+fn show<'a>(cv: &Cv<'a, Yaml>, text: String) -> ValXs<'a, Val> {
+    if let Some(host) = cv.0.data().host {
+        (host.show)(&text);
+    }
+    Box::new(std::iter::empty())
+}

@@ -1,0 +1,215 @@
+//! Reading and updating the parts of a value: `.a`, `.[0]`, `.[]` and `.[1:2]`.
+//!
+//! Unlike jaq's own values, and as in jq, `.a.b = 1` makes the maps that are missing, and a deletion
+//! keeps the order of the other keys.
+
+use jaq_core::box_iter::{BoxIter, box_once};
+use jaq_core::path::Opt;
+use jaq_core::val::Range;
+use jaq_core::{Error, Exn, ValR, ValT, ValX};
+use jaq_json::Val as Json;
+use jaq_std::ValT as _;
+
+use super::limits;
+use super::val::{Data, Map, Val};
+
+const ITERABLE: &str = "iterable (array or object)";
+
+thread_local! {
+    /// The null that an update is given for an entry that is not there. If that very value comes
+    /// back, as from `(.a.b[]?) = 1`, nothing was set and no entry is made.
+    static ABSENT: Val = Data::Scalar(Json::Null).into();
+}
+
+impl Val {
+    /// The child that `index` names. `None` if there is none.
+    pub fn child(&self, index: &Val) -> ValR<Option<Val>, Val> {
+        match self.data() {
+            Data::Scalar(Json::Null) => Ok(None),
+            Data::Map(map) if index.is_utf8_str() => Ok(map.get(index).cloned()),
+            // YAML's keys can be written as numbers, though they are read as strings.
+            Data::Map(map) if index.is_int() => Ok(map.get(&Val::from(index.to_string())).cloned()),
+            Data::List(items) if let Some(number) = index.as_f64() => {
+                Ok(position(number as isize, items.len()).and_then(|at| items.get(at)).cloned())
+            }
+            _ if let Some(ends) = index.as_ends() => self.clone().range(ends).map(Some),
+            _ => Err(Error::index(self.clone(), index.clone())),
+        }
+    }
+
+    /// A path has a slice as `{start: 1, end: 2}`.
+    fn as_ends(&self) -> Option<Range<&Val>> {
+        let Data::Map(map) = self.data() else { return None };
+        Some(map.get(&Val::from("start".to_owned()))..map.get(&Val::from("end".to_owned())))
+    }
+
+    fn update_key<'a>(mut self, key: Val, new: Option<Val>) -> ValX<'a, Val> {
+        if self.is_null() {
+            self = Data::Map(Map::default()).into();
+        }
+        match (self.data_mut(new.as_ref()), new) {
+            (Data::Map(map), Some(new)) => _ = map.insert(key, new),
+            (Data::Map(map), None) => _ = map.shift_remove(&key),
+            _ => {}
+        }
+        Ok(self)
+    }
+
+    fn update_item<'a>(mut self, index: isize, new: Option<Val>) -> ValX<'a, Val> {
+        if self.is_null() {
+            self = Data::List(Vec::new()).into();
+        }
+        if let Data::List(items) = self.data_mut(new.as_ref()) {
+            let at = position(index, items.len())
+                .ok_or_else(|| Error::str(format_args!("index {index} is out of bounds")))?;
+            if at >= items.len() {
+                limits::spend(at - items.len());
+                items.resize(at + 1, Val::null());
+            }
+            match new {
+                Some(new) => items[at] = new,
+                None => _ = items.remove(at),
+            }
+        }
+        Ok(self)
+    }
+}
+
+/// A negative index counts from the end.
+fn position(index: isize, length: usize) -> Option<usize> {
+    if index < 0 { length.checked_add_signed(index) } else { Some(index.unsigned_abs()) }
+}
+
+fn bounds(range: Range<&Val>, length: usize) -> ValR<std::ops::Range<usize>, Val> {
+    let bound = |end: Option<&Val>, otherwise: usize| match end.filter(|it| !it.is_null()) {
+        None => Ok(otherwise),
+        Some(end) => match end.as_f64() {
+            Some(number) => Ok(position(number as isize, length).unwrap_or(0).min(length)),
+            None => Err(Error::typ(end.clone(), "integer")),
+        },
+    };
+    let start = bound(range.start, 0)?;
+    Ok(start..bound(range.end, length)?.max(start))
+}
+
+impl ValT for Val {
+    fn from_num(digits: &str) -> ValR<Val> {
+        Json::from_num(digits).map(Val::from).map_err(Error::str)
+    }
+
+    fn from_map<Pairs: IntoIterator<Item = (Val, Val)>>(pairs: Pairs) -> ValR<Val> {
+        let checked = |(key, value): (Val, Val)| match key.is_utf8_str() {
+            true => Ok((key, value)),
+            false => Err(Error::typ(key, "key, which must be a string")),
+        };
+        Ok(Data::Map(pairs.into_iter().map(checked).collect::<Result<_, _>>()?).into())
+    }
+
+    fn key_values(self) -> BoxIter<'static, ValR<(Val, Val), Val>> {
+        match self.data() {
+            Data::List(items) => Box::new((0usize..).map(Val::from).zip(items.clone()).map(Ok)),
+            Data::Map(map) => Box::new(map.clone().into_iter().map(Ok)),
+            Data::Scalar(_) => box_once(Err(Error::typ(self, ITERABLE))),
+        }
+    }
+
+    fn values(self) -> BoxIter<'static, ValR<Val>> {
+        if self.scalar().is_some() {
+            return box_once(Err(Error::typ(self, ITERABLE)));
+        }
+        Box::new(self.children().cloned().map(Ok).collect::<Vec<_>>().into_iter())
+    }
+
+    fn index(self, index: &Val) -> ValR<Val> {
+        Ok(self.child(index)?.unwrap_or_else(Val::null))
+    }
+
+    fn range(self, range: Range<&Val>) -> ValR<Val> {
+        match (self.data(), self.as_str()) {
+            (Data::Scalar(Json::Null), _) => Ok(self),
+            (Data::List(items), _) => {
+                Ok(self.edited_to(Data::List(items[bounds(range, items.len())?].to_vec())))
+            }
+            (_, Some(text)) => {
+                let bounds = bounds(range, text.chars().count())?;
+                Ok(text.chars().skip(bounds.start).take(bounds.len()).collect::<String>().into())
+            }
+            _ => Err(Error::typ(self, "array or string")),
+        }
+    }
+
+    fn map_values<'a, I: Iterator<Item = ValX<'a, Val>>>(
+        self,
+        opt: Opt,
+        update: impl Fn(Val) -> I,
+    ) -> ValX<'a, Val> {
+        let data = match self.data() {
+            Data::List(items) => {
+                Data::List(items.iter().cloned().flat_map(update).collect::<Result<_, _>>()?)
+            }
+            Data::Map(map) => {
+                let pair = |(key, value): (&Val, &Val)| {
+                    Some(update(value.clone()).next()?.map(|new| (key.clone(), new)))
+                };
+                Data::Map(map.iter().filter_map(pair).collect::<Result<_, _>>()?)
+            }
+            Data::Scalar(_) => return opt.fail(self, |it| Exn::from(Error::typ(it, ITERABLE))),
+        };
+        let edited = self.edited_to(data);
+        let is_same = edited.children().count() == self.children().count()
+            && edited.children().zip(self.children()).all(|(new, old)| new.is(old));
+        Ok(if is_same { self } else { edited })
+    }
+
+    fn map_index<'a, I: Iterator<Item = ValX<'a, Val>>>(
+        self,
+        index: &Val,
+        opt: Opt,
+        update: impl Fn(Val) -> I,
+    ) -> ValX<'a, Val> {
+        if let Some(ends) = index.as_ends() {
+            return self.map_range(ends, opt, update);
+        }
+        let old = match self.child(index) {
+            Ok(old) if index.is_utf8_str() || index.as_f64().is_some() => old,
+            _ => return opt.fail(self, |it| Exn::from(Error::index(it, index.clone()))),
+        };
+        let given = old.clone().unwrap_or_else(|| ABSENT.with(Val::clone));
+        let new = update(given.clone()).next().transpose()?;
+        if new.as_ref().map_or(old.is_none(), |new| new.is(&given)) {
+            return Ok(self);
+        }
+        match (self.data(), index.as_f64()) {
+            (_, None) => self.update_key(index.clone(), new),
+            (Data::Map(_), Some(_)) => self.update_key(index.to_string().into(), new),
+            (_, Some(number)) => self.update_item(number as isize, new),
+        }
+    }
+
+    fn map_range<'a, I: Iterator<Item = ValX<'a, Val>>>(
+        self,
+        range: Range<&Val>,
+        opt: Opt,
+        update: impl Fn(Val) -> I,
+    ) -> ValX<'a, Val> {
+        let items = match self.data() {
+            Data::List(items) => &items[..],
+            Data::Scalar(Json::Null) => &[],
+            _ => return opt.fail(self, |it| Exn::from(Error::typ(it, "array"))),
+        };
+        let bounds = bounds(range, items.len())?;
+        let new = update(items[bounds.clone()].iter().cloned().collect()).next().transpose()?;
+        let new: Vec<Val> =
+            new.map_or(Ok(Vec::new()), Val::into_seq).map_err(|it| Error::typ(it, "array"))?;
+        Ok(self
+            .edited_to(Data::List([&items[..bounds.start], &new, &items[bounds.end..]].concat())))
+    }
+
+    fn as_bool(&self) -> bool {
+        self.scalar().is_none_or(Json::as_bool)
+    }
+
+    fn into_string(self) -> Val {
+        if self.is_utf8_str() { self } else { self.to_string().into() }
+    }
+}

@@ -1,0 +1,197 @@
+//! jq's filters over YAML, for `query` and `edit`. The language is the jaq crates'.
+//!
+//! What is ours is the value that filters work on. A [`val::Val`] is read from its node only when a
+//! filter looks into it, and remembers that node. So what a filter leaves alone costs nothing, keeps
+//! its spelling, and can be printed as its own text.
+
+mod answer;
+mod builtins;
+mod document;
+mod edit;
+mod indexing;
+mod limits;
+mod operators;
+mod val;
+
+use std::sync::Arc;
+
+use jaq_core::load::{self, Arena, File, Loader};
+use jaq_core::{Compiler, Ctx, Vars};
+
+pub use answer::{Answer, Form};
+pub use builtins::Host;
+pub use document::Document;
+
+use crate::diagnostic::{Code, Report, Result};
+use crate::edit::Layout;
+use crate::kube::secrets;
+use crate::syntax::Tree;
+use crate::value::Value;
+use builtins::{Context, Yaml};
+use val::Val;
+
+/// More of a value than this would bury the rest of an error.
+const LONGEST_MESSAGE: usize = 300;
+
+pub struct Filter {
+    compiled: jaq_core::Filter<Yaml>,
+    variables: Vec<Arc<Document>>,
+    host: Option<Host>,
+}
+
+/// What a filter is run on.
+#[derive(Clone, Copy)]
+pub enum Input<'a> {
+    Null,
+    Document(&'a Arc<Document>),
+    /// As one list.
+    All(&'a [Arc<Document>]),
+}
+
+impl Filter {
+    /// With no `host`, the filter can read neither files nor the environment.
+    pub fn compile(
+        code: &str,
+        mut variables: Vec<(String, Value)>,
+        host: Option<Host>,
+    ) -> Result<Filter> {
+        if let Some(host) = &host
+            && code.contains("$ENV")
+        {
+            variables.insert(0, ("ENV".to_owned(), host.environment()));
+        }
+        let names: Vec<String> = variables.iter().map(|(name, _)| format!("${name}")).collect();
+        let compiled = limits::compiling(code, || compile(code, &names))?;
+        let variables = variables.iter().map(|(_, value)| Document::of_value(value));
+        Ok(Filter { compiled, variables: variables.collect::<Result<_>>()?, host })
+    }
+
+    pub fn query(&self, input: Input<'_>, form: Form) -> Result<Vec<Answer>> {
+        let document = if let Input::Document(document) = input { Some(document) } else { None };
+        self.run(input, |results| {
+            results.map(|result| Answer::of(&result?, document, form)).collect()
+        })
+    }
+
+    /// The document with the filter's result as its data. `None` if that changes nothing.
+    pub fn edit(
+        &self,
+        document: &Arc<Document>,
+        fallback: Layout,
+    ) -> Result<Option<Tree<'static>>> {
+        self.run(Input::Document(document), |results| {
+            let Some(result) = results.next().transpose()? else { return Ok(None) };
+            if results.next().transpose()?.is_some() {
+                return Err(Report::error(
+                    "the filter gives more than one result for this document",
+                )
+                .help(
+                    "to change several places, put them in brackets on the left: `(.a[], .b) = 1`",
+                ));
+            }
+            edit::apply(document, &result, fallback)
+        })
+    }
+
+    /// `finish` takes the results as they come, and is held to the same limits as the filter.
+    fn run<T>(
+        &self,
+        input: Input<'_>,
+        finish: impl FnOnce(&mut dyn Iterator<Item = Result<Val>>) -> Result<T>,
+    ) -> Result<T> {
+        let documents = match input {
+            Input::Null => &[],
+            Input::Document(document) => std::slice::from_ref(document),
+            Input::All(documents) => documents,
+        };
+        let size = documents.iter().map(|it| it.tree.nodes().len()).sum();
+        let outcome = limits::running(size, || {
+            let value = match input {
+                Input::Null => Val::null(),
+                Input::Document(document) => Val::of_root(document),
+                Input::All(documents) => documents.iter().map(Val::of_root).collect(),
+            };
+            let context = Context { lut: &self.compiled.lut, host: self.host.as_ref() };
+            let variables = Vars::new(self.variables.iter().map(Val::of_root));
+            let results = self.compiled.id.run((Ctx::<Yaml>::new(context, variables), value));
+            finish(&mut results.map(|result| result.map_err(|error| failure(error, documents))))
+        });
+        outcome.map_err(|error| match input {
+            Input::Document(document) => document.locate(error.coded(Code::Filter)),
+            _ => error.coded(Code::Filter),
+        })
+    }
+}
+
+fn failure(exception: jaq_core::Exn<'_, Val>, input: &[Arc<Document>]) -> Report {
+    let Ok(error) = exception.get_err() else { return Report::error("the filter halted") };
+    if input.iter().any(|document| secrets::holds_secret(document.tree.nodes())) {
+        return Report::error("the filter failed, in words that could show a Secret's values")
+            .help("to see them, query `try (FILTER) catch .`");
+    }
+    let mut message = error.into_val().text();
+    if message.len() > LONGEST_MESSAGE {
+        let ends = [
+            message.floor_char_boundary(LONGEST_MESSAGE / 2),
+            message.floor_char_boundary(message.len() - LONGEST_MESSAGE / 2),
+        ];
+        message.replace_range(ends[0]..ends[1], " … ");
+    }
+    Report::error(format!("the filter failed: {message}"))
+}
+
+fn compile(code: &str, variables: &[String]) -> Result<jaq_core::Filter<Yaml>> {
+    let error_at = |part: &str, message: String| {
+        // The parser gives the end of the filter as a text that is no part of it.
+        let is_inside = code.as_bytes().as_ptr_range().contains(&part.as_ptr());
+        let start = if is_inside { load::span(code, part).start } else { code.len() };
+        Report::error(message).at(code, start).coded(Code::Filter)
+    };
+    let (arena, bare_names) = (Arena::default(), builtins::bare_names(code));
+    let loader = Loader::new(builtins::definitions(&bare_names));
+    let modules = loader.load(&arena, File { code, path: () }).map_err(|errors| {
+        let first = errors.into_iter().find_map(|(_, error)| match error {
+            load::Error::Lex(errors) => errors
+                .first()
+                .map(|(expected, at)| (*at, format!("expected {}", expected.as_str()))),
+            load::Error::Parse(errors) => errors
+                .first()
+                .map(|(expected, at)| (*at, format!("expected {}", expected.as_str()))),
+            load::Error::Io(errors) => {
+                errors.first().map(|(at, _)| (*at, "a filter cannot import modules".to_owned()))
+            }
+        });
+        let (at, message) = first.unwrap_or((code, "this is no filter".to_owned()));
+        error_at(at, message)
+    })?;
+    let compiler = Compiler::default().with_funs(builtins::functions());
+    compiler.with_global_vars(variables.iter().map(String::as_str)).compile(modules).map_err(
+        |errors| {
+            let Some((name, what)) = errors.into_iter().flat_map(|(_, errors)| errors).next()
+            else {
+                return error_at(code, "this is no filter".to_owned());
+            };
+            let error = error_at(name, format!("there is no {} `{name}`", what.as_str()));
+            match what {
+                jaq_core::compile::Undefined::Filter(count) => {
+                    let known = builtins::names();
+                    if known.contains(&name) {
+                        return error_at(
+                            name,
+                            format!("`{name}` does not take {count} argument(s)"),
+                        );
+                    }
+                    error
+                        .help(
+                            "a text needs double quotes, and so does a key with a dash: `.\"a-b\"`",
+                        )
+                        .suggest(name, known)
+                }
+                _ => error,
+            }
+        },
+    )
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,164 @@
+use super::*;
+use crate::syntax;
+
+fn document(text: &str) -> Arc<Document> {
+    Document::new(syntax::parse(text.to_owned()).unwrap(), None, 0).unwrap()
+}
+
+fn edited(code: &str, text: &str) -> Result<String> {
+    let edited =
+        Filter::compile(code, Vec::new(), None)?.edit(&document(text), Layout::default())?;
+    Ok(edited.map_or(text.to_owned(), Tree::into_text))
+}
+
+#[track_caller]
+fn edit(code: &str, before: &str, after: &str) {
+    assert_eq!(edited(code, before).unwrap(), after);
+}
+
+#[track_caller]
+fn query(code: &str, text: &str, expected: &[&str]) {
+    let filter = Filter::compile(code, Vec::new(), None).unwrap();
+    let answers =
+        filter.query(Input::Document(&document(text)), Form { is_json: false, has_places: false });
+    assert_eq!(answers.unwrap().iter().map(|it| &it.text).collect::<Vec<_>>(), expected);
+}
+
+#[track_caller]
+fn refused(code: &str, words: &str) {
+    let error = edited(code, "a: 1\n").unwrap_err().to_string();
+    assert!(error.contains(words), "{error}");
+}
+
+#[test]
+fn an_edit_changes_one_token() {
+    edit(".a.b = 3", "a:\n    b:   1  # c\n\nz: [ x ]\n", "a:\n    b:   3  # c\n\nz: [ x ]\n");
+    edit(".l[1] += \"!\"", "l: [a, 'b'] # c\n", "l: [a, 'b!'] # c\n");
+    edit(
+        ".a = \"on\" | .b = \"1.10\" | .c = 1.10 | .d = 6 / 2",
+        "a: x\n",
+        "a: \"on\"\nb: \"1.10\"\nc: 1.10\nd: 3\n",
+    );
+}
+
+#[test]
+fn what_is_untouched_keeps_its_spelling_even_if_it_moves() {
+    let odd = "big: 123456789012345678901234567890123456789012\nv: 1.10\nm: 0644\nt: !Ref x\non: yes\n80: ~\nx: &x [1]\ny: *x\n";
+    for filter in [
+        ".",
+        "walk(.)",
+        "with_entries(.)",
+        "map_values(.)",
+        ". * .",
+        "to_entries | reverse | from_entries",
+    ] {
+        edit(filter, odd, odd);
+    }
+    edit(".n = 1", odd, &format!("{odd}\"n\": 1\n"));
+    edit(
+        ".l = [.v, .m, .t, .big]",
+        odd,
+        &format!(
+            "{odd}l:\n- 1.10\n- 0644\n- !Ref x\n- 123456789012345678901234567890123456789012\n"
+        ),
+    );
+    edit(".t.k = 2", "t: !Sub\n  k: 1\n  j: 1\n", "t: !Sub\n  k: 2\n  j: 1\n");
+}
+
+#[test]
+fn a_resource_is_read_as_kubernetes_reads_it() {
+    query(".m + 0, .b == true", "m: 0644\nb: yes\n", &["644", "false"]);
+    query(".m + 0, .b == true", "apiVersion: v1\nkind: K\nm: 0644\nb: yes\n", &["420", "true"]);
+}
+
+#[test]
+fn missing_maps_are_made_only_for_a_value() {
+    edit(".a.b.c = 1 | .l += [1]", "a:\n", "a:\n  b:\n    c: 1\nl:\n- 1\n");
+    edit(".b = .missing", "a: 1\n", "a: 1\nb: null\n");
+    for filter in [
+        "del(.x.y)",
+        "(.x.y[]?.z) = 1",
+        "(.x.y | select(. == 1)) = 2",
+        "del(.l[5])",
+        "select(.a == 2) | .a = 3",
+    ] {
+        edit(filter, "a: 1\nl: []\n", "a: 1\nl: []\n");
+    }
+}
+
+#[test]
+fn a_deletion_takes_its_comments_and_keeps_the_order() {
+    edit("del(.a)", "z: 0\n# about a\na: 1\nb: 2\nc: 3\n", "z: 0\nb: 2\nc: 3\n");
+    edit("del(.[0, 1, -1])", "- a\n- b\n- c # kept\n- d\n", "- c # kept\n");
+    edit("sort", "- b # second\n- a # first\n", "- a # first\n- b # second\n");
+}
+
+#[test]
+fn an_edit_through_an_alias_changes_that_one_use() {
+    let text = "a: &x\n  k: 1\nb: *x\nc:\n  <<: *x\n";
+    edit(".b.k = 2", text, "a: &x\n  k: 1\nb:\n  k: 2\nc:\n  <<: *x\n");
+    edit(".c.k = 2", text, "a: &x\n  k: 1\nb: *x\nc:\n  <<: *x\n  k: 2\n");
+    edit("(.a, .b, .c).k = 2", text, &text.replace('1', "2"));
+}
+
+#[test]
+fn a_renamed_key_keeps_its_place_and_comments() {
+    let text = "z: 0\n# about a\na: 1 # one\nb: # two\n  c: 1\n";
+    edit(
+        ".d = .a | del(.a) | .e = 5",
+        text,
+        "z: 0\n# about a\nd: 1 # one\nb: # two\n  c: 1\ne: 5\n",
+    );
+    edit(
+        "with_entries(.key |= \"x-\" + .)",
+        text,
+        "x-z: 0\n# about a\nx-a: 1 # one\nx-b: # two\n  c: 1\n",
+    );
+    edit(".d = .b | del(.b) | .d.c = 2", text, "z: 0\n# about a\na: 1 # one\nd: # two\n  c: 2\n");
+}
+
+#[test]
+fn a_copy_takes_its_inner_comments_and_no_marker_of_its_place() {
+    edit(".b = .a", "a: 1 # kpt-set: ${a}\nb: 2\n", "a: 1 # kpt-set: ${a}\nb: 1\n");
+    edit(
+        ".n.a = .a | del(.a)",
+        "a:\n  k: 1 # why\nn:\n  j: 1\n",
+        "n:\n  j: 1\n  a:\n    k: 1 # why\n",
+    );
+}
+
+#[test]
+fn a_piece_of_the_input_is_printed_as_its_own_text() {
+    let text = "# top\na:\n    # about\n    b:   [1,  2] # two\n    s: |\n      x\nl:\n- k: 0x10 # hex\n  q: 'x'\nr: &r {a: 1}\nu:\n  v: *r\n";
+    query(".a", text, &["# about\nb:   [1,  2] # two\ns: |\n  x"]);
+    query(
+        ".l[0], .l[0].k, .l[0].q, .a.s, .a.b, .nothing",
+        text,
+        &["k: 0x10 # hex\nq: 'x'", "0x10", "x", "x\n", "[1,  2]", "null"],
+    );
+    query(".u, .u.v", text, &["v:\n  a: 1", "{a: 1}"]);
+    query(".l[0] | .k += 1", text, &["k: 17 # hex\nq: 'x'"]);
+    query("{k: .l[0].k, n: [1]}", text, &["k: 0x10\n\"n\":\n- 1"]);
+    query(".", text, &[text.trim_end()]);
+}
+
+#[test]
+fn a_result_that_cannot_be_meant_is_refused() {
+    refused(".a = (1, 2)", "more than one result");
+    refused(".a == 3", "would replace the whole document");
+    refused(".a.b = 1", "cannot index 1 with \"b\"");
+    refused(".a = env.HOME", "neither files nor the environment");
+    refused(".a = (\"/w==\" | @base64d)", "not UTF-8");
+    let error =
+        edited(".data.k + 1", "kind: Secret\ndata: {k: hunter2}\n").unwrap_err().to_string();
+    assert!(!error.contains("hunter2"), "{error}");
+}
+
+#[test]
+fn a_fault_in_the_filter_is_pointed_at() {
+    refused(".a = (1", "1:8: error: expected closing parenthesis");
+    refused(".a |\n  selct(.)", "2:3: error: there is no filter `selct`");
+    refused(".a = $x", "1:6: error: there is no variable `$x`");
+    refused(".a = ", "1:6: error: expected term");
+    refused("select", "does not take 0 argument(s)");
+}

@@ -1,0 +1,303 @@
+//! The values that filters work on: JSON's, each knowing which node it was read from.
+
+use std::cell::OnceCell;
+use std::fmt;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use jaq_json::{Num, Val as Json};
+
+use super::{Document, limits};
+use crate::diagnostic::{Code, Report, Result};
+use crate::syntax::{MAX_DEPTH, Node, NodeId};
+use crate::value::{self, Meaning, Value};
+
+#[derive(Clone)]
+pub(super) struct Val(Rc<Inner>);
+
+#[derive(Clone)]
+struct Inner {
+    origin: Option<(Arc<Document>, NodeId)>,
+    /// Whether a filter has updated something inside it.
+    is_edited: bool,
+    /// How many collections that filters made lie inside each other here.
+    depth: usize,
+    /// Read from the origin when it is first needed.
+    data: OnceCell<Data>,
+}
+
+#[derive(Clone)]
+pub(super) enum Data {
+    /// Never an array or an object.
+    Scalar(Json),
+    List(Vec<Val>),
+    Map(Map),
+}
+
+pub(super) type Map = IndexMap<Val, Val, foldhash::fast::RandomState>;
+
+impl Val {
+    pub fn null() -> Val {
+        Json::Null.into()
+    }
+
+    pub fn of_root(document: &Arc<Document>) -> Val {
+        Val::of_node(document, document.root())
+    }
+
+    fn of_node(document: &Arc<Document>, node: Node<'_>) -> Val {
+        let origin = Some((document.clone(), node.id()));
+        Val(Rc::new(Inner { origin, is_edited: false, depth: 0, data: OnceCell::new() }))
+    }
+
+    pub fn origin(&self) -> Option<(&Arc<Document>, Node<'_>)> {
+        self.0.origin.as_ref().map(|(document, id)| (document, document.tree.node(*id)))
+    }
+
+    /// Its node, if it is just as it was read.
+    pub fn untouched(&self) -> Option<Node<'_>> {
+        self.origin().filter(|_| !self.0.is_edited).map(|(_, node)| node)
+    }
+
+    /// Whether the two are one value, and not only equal.
+    pub fn is(&self, other: &Val) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub fn data(&self) -> &Data {
+        limits::spend(1);
+        self.0.data.get_or_init(|| {
+            self.origin().map_or(Data::Scalar(Json::Null), |(document, node)| read(document, node))
+        })
+    }
+
+    /// For a change that puts `child` in it, or takes something out.
+    pub fn data_mut(&mut self, child: Option<&Val>) -> &mut Data {
+        if Rc::strong_count(&self.0) > 1 {
+            limits::spend(self.children().count() / 8);
+        }
+        self.data();
+        let inner = Rc::make_mut(&mut self.0);
+        inner.is_edited = true;
+        inner.depth = inner.depth.max(child.map_or(0, Val::depth_of_parent));
+        inner.data.get_mut().unwrap_or_else(|| limits::refuse(Report::bug("a value was not read")))
+    }
+
+    /// Dropping a value recurses, so none may be deeper than a document.
+    fn depth_of_parent(&self) -> usize {
+        if self.0.depth >= MAX_DEPTH {
+            let message = format!("the filter nests a value more than {MAX_DEPTH} levels deep");
+            limits::refuse(Report::error(message).coded(Code::Limit));
+        }
+        self.0.depth + 1
+    }
+
+    /// This collection with other contents.
+    pub fn edited_to(&self, data: Data) -> Val {
+        let mut edited = Val::from(data);
+        let inner = Rc::make_mut(&mut edited.0);
+        (inner.origin, inner.is_edited) = (self.0.origin.clone(), true);
+        edited
+    }
+
+    /// A list's items, or a map's values.
+    pub fn children(&self) -> impl Iterator<Item = &Val> {
+        self.data().children()
+    }
+
+    pub fn scalar(&self) -> Option<&Json> {
+        if let Data::Scalar(scalar) = self.data() { Some(scalar) } else { None }
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.scalar(), Some(Json::Null))
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        std::str::from_utf8(jaq_std::ValT::as_bytes(self)?).ok()
+    }
+
+    /// A string bare, and anything else as JSON.
+    pub fn text(&self) -> String {
+        self.as_str().map_or_else(|| self.to_string(), str::to_owned)
+    }
+
+    /// With the spelling and the inner comments of all that is untouched.
+    pub fn to_value(&self) -> Result<Value> {
+        let mut value = self.with_own_comments()?;
+        if !value.notes().above.is_empty() || value.notes().line.is_some() {
+            // These are about the place that it had, and not about the value.
+            (value.notes_mut().above, value.notes_mut().line) = (Vec::new(), None);
+        }
+        Ok(value)
+    }
+
+    fn with_own_comments(&self) -> Result<Value> {
+        if let (Some((document, _)), Some(node)) = (self.origin(), self.untouched()) {
+            limits::spend(node.resolve().descendants().len());
+            return Value::with_comments(node, document.reading);
+        }
+        // An entry that is still in its collection has its comments, wherever that collection goes.
+        let parent = self.origin().map(|(_, node)| node.resolve());
+        let stays = |child: &Val| {
+            parent.is_some() && child.origin().and_then(|(_, it)| it.parent()) == parent
+        };
+        let mut value: Value = match self.data() {
+            Data::Scalar(scalar) => return scalar_value(scalar),
+            Data::List(items) => {
+                let item =
+                    |it: &Val| if stays(it) { it.with_own_comments() } else { it.to_value() };
+                Value::seq(items.iter().map(item).collect::<Result<Vec<_>>>()?)
+            }
+            Data::Map(map) => {
+                let mut pairs = Vec::with_capacity(map.len());
+                for (key, child) in map {
+                    let is_own = stays(child)
+                        && child.origin().and_then(|(_, it)| it.key()) == key.untouched();
+                    pairs.push((
+                        key.to_key()?,
+                        if is_own { child.with_own_comments()? } else { child.to_value()? },
+                    ));
+                }
+                value::Data::Map(pairs).into()
+            }
+        };
+        if let Some(tag) = parent.and_then(Node::custom_tag) {
+            value.notes_mut().tag = Some(tag);
+        }
+        Ok(value)
+    }
+
+    pub fn to_key(&self) -> Result<Value> {
+        match self.origin() {
+            Some((document, node)) if node.is_key() => Value::of_key(node, document.reading),
+            _ => self.scalar().map_or_else(|| Err(Report::bug("a key is no string")), scalar_value),
+        }
+    }
+}
+
+impl Data {
+    fn children(&self) -> impl Iterator<Item = &Val> {
+        let (items, map) = match self {
+            Data::Scalar(_) => (&[][..], None),
+            Data::List(items) => (&items[..], None),
+            Data::Map(map) => (&[][..], Some(map)),
+        };
+        items.iter().chain(map.into_iter().flat_map(Map::values))
+    }
+}
+
+fn read(document: &Arc<Document>, node: Node<'_>) -> Data {
+    let node = node.resolve();
+    if node.is_seq() {
+        return Data::List(node.items().map(|item| Val::of_node(document, item)).collect());
+    }
+    if !node.is_map() {
+        let value = Value::of(node, document.reading).unwrap_or_else(|error| limits::refuse(error));
+        return Data::Scalar(value.as_scalar().map_or(Json::Null, |it| scalar_of(it, document)));
+    }
+    if let Some((key, _)) = node.pairs().find(|(key, _)| key.resolve().kind().is_collection()) {
+        limits::refuse(
+            document
+                .locate(key.error("a filter cannot read a map that has a list or map as a key")),
+        );
+    }
+    let entry = |(name, value): (std::borrow::Cow<'_, str>, Node<'_>)| {
+        let key = Val::of_node(document, value.key().unwrap_or(value));
+        // As in JSON, a key is a string even if it is written as a number.
+        _ = key.0.data.set(Data::Scalar(Json::utf8_str(name.into_owned())));
+        (key, Val::of_node(document, value))
+    };
+    Data::Map(node.fields(document.reading).into_iter().map(entry).collect())
+}
+
+fn scalar_of(scalar: &value::Scalar, document: &Document) -> Json {
+    match scalar.meaning(document.reading) {
+        Meaning::Null => Json::Null,
+        Meaning::Bool(flag) => Json::Bool(flag),
+        Meaning::Str(text) => Json::utf8_str(text.to_owned()),
+        Meaning::Int(number) => Json::Num(Num::from_integral(number)),
+        Meaning::VastInt(digits) => {
+            Num::from_str_radix(digits, 10).map_or(f64::INFINITY.into(), Json::Num)
+        }
+        // With its digits, so that `tostring` makes "1.10" of `1.10`.
+        Meaning::Float(number) => match scalar.to_json(document.reading) {
+            Some(digits) if digits.parse::<f64>().is_ok() => Json::Num(Num::Dec(digits.into())),
+            _ => (*number).into(),
+        },
+    }
+}
+
+fn scalar_value(scalar: &Json) -> Result<Value> {
+    Ok(match scalar {
+        Json::TStr(bytes) | Json::BStr(bytes) => {
+            limits::spend_on_text(bytes.len());
+            let text = std::str::from_utf8(bytes);
+            Value::string(
+                text.map_err(|_| Report::error("the filter gives a string that is not UTF-8"))?,
+            )
+        }
+        Json::Num(Num::Float(number)) if number.is_nan() => Value::plain(".nan"),
+        Json::Num(Num::Float(number)) if number.is_infinite() => {
+            Value::plain(if *number > 0.0 { ".inf" } else { "-.inf" })
+        }
+        other => Value::plain(other),
+    })
+}
+
+impl From<Data> for Val {
+    fn from(data: Data) -> Val {
+        let depth = data.children().map(Val::depth_of_parent).max().unwrap_or(0);
+        Val(Rc::new(Inner { origin: None, is_edited: false, depth, data: OnceCell::from(data) }))
+    }
+}
+
+impl From<Json> for Val {
+    fn from(json: Json) -> Val {
+        /// Up to here a float holds every integer.
+        const EXACT: f64 = (1u64 << 53) as f64;
+        limits::spend_on_text(jaq_std::ValT::as_bytes(&json).map_or(0, <[u8]>::len));
+        Val::from(match json {
+            Json::Arr(items) => Data::List(items.iter().cloned().map(Val::from).collect()),
+            Json::Obj(map) => Data::Map(
+                map.iter().map(|(key, value)| (key.clone().into(), value.clone().into())).collect(),
+            ),
+            // jq has one kind of number, so `6 / 2` is `3`.
+            Json::Num(Num::Float(number)) if number.fract() == 0.0 && number.abs() < EXACT => {
+                Data::Scalar(Json::Num(Num::from_integral(number as i64)))
+            }
+            scalar => Data::Scalar(scalar),
+        })
+    }
+}
+
+/// JSON, on one line.
+impl fmt::Display for Val {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let comma = |at: usize| if at == 0 { "" } else { "," };
+        match self.data() {
+            Data::Scalar(Json::Num(Num::Float(number))) if !number.is_finite() => {
+                f.write_str("null")
+            }
+            Data::Scalar(scalar) => {
+                limits::spend_on_text(jaq_std::ValT::as_bytes(scalar).map_or(0, <[u8]>::len));
+                scalar.fmt(f)
+            }
+            Data::List(items) => {
+                f.write_str("[")?;
+                for (at, item) in items.iter().enumerate() {
+                    write!(f, "{}{item}", comma(at))?;
+                }
+                f.write_str("]")
+            }
+            Data::Map(map) => {
+                f.write_str("{")?;
+                for (at, (key, value)) in map.iter().enumerate() {
+                    write!(f, "{}{key}:{value}", comma(at))?;
+                }
+                f.write_str("}")
+            }
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! `query`, `edit` and the step `yamlkeep/edit`.
+
+use crate::support::oracle;
+use crate::support::sandbox::{Sandbox, finish, kptfile, project, resource};
+
+#[test]
+fn each_selected_document_of_each_file_is_edited_as_it_was_saved() {
+    let stream = |data: &str| {
+        format!("# top\n\n{}---\n# only a comment\n---\n{}", resource("a", data), resource("b", ""))
+    };
+    let saved = |text: &str| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
+    let sandbox = Sandbox::new(&[
+        ("a.yaml", &stream("")),
+        ("d/b.yml", &saved(&stream(""))),
+        ("t.yaml", "a: {{ .x }}\n"),
+    ]);
+    let command = "edit --match-name a --arg v 1 '.data.k = $v'";
+    assert_eq!(sandbox.run(&format!("{command} --check")).exits(1).stdout, "a.yaml\nd/b.yml\n");
+    sandbox.run(command).ok().says(&["t.yaml: info: skipped", "2 files changed"]);
+    let wanted = stream("data:\n  k: \"1\"\n");
+    assert_eq!([sandbox.read("a.yaml"), sandbox.read("d/b.yml")], [wanted.clone(), saved(&wanted)]);
+    sandbox.run(command).ok().says(&["The filter changed nothing."]);
+}
+
+#[test]
+fn a_failure_in_any_file_writes_none() {
+    let sandbox = Sandbox::new(&[("a.yaml", "a: {}\n"), ("b.yaml", "a: {}\n---\na: 1\n")]);
+    sandbox.refuses(
+        "edit '.a.b = 1' .",
+        2,
+        &["b.yaml:3:1: error: the filter failed: cannot index", "No file was changed"],
+    );
+    sandbox.write("b.yaml", "a: [\n");
+    sandbox.refuses("edit '.a.b = 1' .", 2, &["b.yaml:"]);
+    sandbox.refuses("edit '.a.b = 1' a.yaml missing.yaml", 2, &["missing.yaml"]);
+    sandbox.refuses("edit '.a.b = (' a.yaml", 2, &["<filter>:1:9"]);
+}
+
+#[test]
+fn stdin_goes_to_stdout_and_leaves_the_folder_alone() {
+    let sandbox = Sandbox::new(&[("a.yaml", "a: 1\n")]);
+    for command in ["edit '.a = 2'", "edit '.a = 2' -"] {
+        assert_eq!(sandbox.pipe(command, "{\"a\":  1}").ok().stdout, "{\"a\":  2}");
+    }
+    assert_eq!(sandbox.read("a.yaml"), "a: 1\n");
+}
+
+#[test]
+fn only_an_empty_file_that_is_named_is_filled() {
+    let sandbox = Sandbox::new(&[("a.yaml", "# values")]);
+    sandbox.run("edit '.a.b = 1' .").ok().says(&["changed nothing"]);
+    sandbox.run("edit '.a.b = 1' a.yaml").ok();
+    assert_eq!(sandbox.read("a.yaml"), "# values\na:\n  b: 1\n");
+}
+
+#[test]
+fn values_from_outside_stay_what_they_are() {
+    let filter = ".a = strenv(V) | .b = env.V | .c = $ENV.V | .d = env(N) | .e = $j | .f = load(\"x.yaml\") | .g = $t";
+    let sandbox =
+        Sandbox::new(&[("a.yaml", "z: 0\n"), ("x.yaml", "k: 0644 # mode\n"), ("f.jq", filter)]);
+    sandbox
+        .shell("V='a: #b' N=3 yamlkeep edit -f f.jq --argjson j '{\"v\": 1.10}' --arg t -- a.yaml")
+        .ok();
+    let wanted = "z: 0\na: \"a: #b\"\nb: \"a: #b\"\nc: \"a: #b\"\nd: 3\ne:\n  v: 1.10\nf:\n  k: 0644 # mode\ng: --\n";
+    assert_eq!(sandbox.read("a.yaml"), wanted);
+    sandbox.refuses("edit '.a = strenv(YAMLKEEP_UNSET)' a.yaml", 2, &["YAMLKEEP_UNSET is not set"]);
+    sandbox.refuses("edit --argjson j yes '.a = $j' a.yaml", 2, &["--argjson j", "not JSON"]);
+}
+
+#[test]
+fn a_query_prints_text_json_or_places() {
+    let sandbox =
+        Sandbox::new(&[("b.yaml", "é: x\n---\nl:\n  - {n: 1.10}\n"), ("a.yaml", "é: 'y'\n")]);
+    let printed = |arguments: &str| sandbox.run(&format!("query {arguments}")).ok().stdout;
+    assert_eq!(printed("'.[\"é\"] // empty' b.yaml a.yaml"), "x\ny\n");
+    assert_eq!(printed(". b.yaml"), "é: x\n---\nl:\n  - {n: 1.10}\n");
+    assert_eq!(printed("--json . b.yaml"), "{\"é\":\"x\"}\n{\"l\":[{\"n\":1.10}]}\n");
+    assert_eq!(
+        printed("--locations '.. | scalars'"),
+        "a.yaml:1:4: y\nb.yaml:1:4: x\nb.yaml:4:9: 1.10\n"
+    );
+    assert_eq!(printed("--locations '.l | length' b.yaml"), "b.yaml:1:1: 0\nb.yaml:3:1: 1\n");
+    assert_eq!(printed("--slurp length"), "3\n");
+    for (filter, code) in [(".l", 0), (".x", 1), ("empty", 1), ("error", 2)] {
+        sandbox.run(&format!("query -e {filter} b.yaml")).exits(code);
+    }
+}
+
+#[test]
+fn a_filter_that_runs_away_is_refused() {
+    let sandbox = Sandbox::new(&[("a.yaml", "a: 1\n")]);
+    for (filter, cause) in [
+        ("def f: 1 + f; try f", "recursion goes too deep"),
+        ("def f: [f]; f", "recursion goes too deep"),
+        ("reduce range(1000) as $i (.; [.])", "levels deep"),
+        ("\"x\" * 1000000000000", "too many steps"),
+        (".l[1000000000000] = 1", "too many steps"),
+    ] {
+        sandbox.refuses(&format!("edit '{filter}' a.yaml"), 2, &["a.yaml:1:1", cause]);
+    }
+    sandbox.write("f.jq", "[".repeat(30_000) + &"]".repeat(30_000));
+    sandbox.refuses("query -f f.jq a.yaml", 2, &["deep"]);
+}
+
+#[test]
+#[ignore = "takes some seconds"]
+fn a_filter_that_never_ends_is_refused() {
+    for filter in
+        ["def f: f; f", "last(range(1e18))", "[repeat(1)]", "reduce range(99) as $i (1; [., .])"]
+    {
+        Sandbox::new(&[]).refuses(&format!("query -n '{filter}'"), 2, &["too many steps"]);
+    }
+}
+
+#[test]
+fn a_step_edits_all_but_the_kptfile_and_sees_only_its_config() {
+    let package = |filter: &str| {
+        let step = format!("image: yamlkeep/edit, configMap: {{filter: '{filter}', team: 7}}");
+        Sandbox::new(&[("Kptfile", &kptfile(&[&step])), ("a.yaml", &resource("a", ""))])
+    };
+    let sandbox = package(".data.team = $team");
+    assert_eq!(sandbox.run("render --check").exits(1).stdout, "a.yaml\n");
+    sandbox.run("render").ok();
+    assert_eq!(sandbox.read("a.yaml"), resource("a", "data:\n  team: \"7\"\n"));
+    package(".a = load(\"a.yaml\")").refuses("render", 1, &["a.yaml:1:1", "neither files"]);
+    package(".a = (").refuses("render", 1, &["Kptfile:9", "column 7 of the filter"]);
+}
+
+const JQ_INPUT: &str = r#"{"a": 1, "s": "héllo, wörld", "n": null, "l": [3, 1, 2, 1], "m": {"z": 1, "b": {"c": [1]}},
+  "env": [{"name": "A", "value": "1"}, {"name": "B", "value": null}]}"#;
+
+const JQ_FILTERS: &str = r#"
+.x.y[2].z = 1
+.l[6] = 1
+.l[-1] = 9, .l[1:3] = [7], (.l[1:] |= map(. + 1))
+.l[1:], .l[:-1], .l[5:9], .s[1:4], .s[-5:], .n[1:], .l[1.7], .l[-9]
+del(.m.z), del(.l[0, 2]), del(.l[-1, 0]), del(.x.y), del(.l[1:3]), del(.l[] | select(. == 1)), del(.. | nulls)
+delpaths([["m", "b", "c"], ["a"]]), setpath(["x", 0]; 1), getpath(["x", "y"]), pick(.m.b, .a)
+.a += 1, .x += [1], .n //= 5, .m.z |= . * 2, .l -= [1], (.l[] |= select(. > 1))
+.m + {b: 1}, .m * {b: {d: 1}}, null + 1, "a" * 3, 7 / 2, 6 / 2, 7 % 2, -.a, "a,b" / ","
+.env | from_entries, map(.name), INDEX(.name), (map(.value) | join("-")), group_by(.value == null)
+.m | to_entries, keys, keys_unsorted, with_entries(.key |= ascii_upcase), [paths], [paths(scalars)], length
+.l | sort, unique, reverse, min, max, add, flatten, index(1), rindex(1), indices(1), indices([1, 2]), first, last, any, all
+.l | @csv, @tsv, @json, @sh, @base64, tostring, (tojson | fromjson), has(1), has(9), contains([1]), inside([1, 2, 3])
+.s | length, utf8bytelength, split(", "), test("w.r"), sub("l+"; "L"), gsub("[lo]"; ""), ltrimstr("hé"), rtrimstr("ld"), explode[1], @uri
+.s | capture("(?<x>l+)"), [scan("l.")], startswith("h"), contains("wö"), (.a? // "none")
+[.[] | type], [.. | numbers], (.a | IN(1, 2)), ("a" | in({a: 1})), ("12" | tonumber)
+[null, true, false, 0, "a", [], {}, {a: 1}, [0]] | sort, map(isempty(values))
+walk(if type == "number" then . + 1 else . end), reduce .l[] as $x (0; . + $x), [limit(2; .l[])], [foreach .l[] as $x (0; . + $x)]
+[[1, 2], [3]] | transpose, flatten, (map(length) | add)
+try error("x") catch ., (try (1 / 0) catch "no"), [.l[] | try (if . > 2 then error else . end)], (infinite > 1e300), (nan | isnan)
+["a\"b", 1, null, true] | @csv, @tsv
+"#;
+
+#[test]
+#[ignore = "needs jq"]
+fn filters_give_what_jq_gives() {
+    let sandbox = Sandbox::new(&[("a.json", JQ_INPUT)]);
+    for filter in JQ_FILTERS.trim().lines() {
+        let theirs = finish(sandbox.command("jq").args(["-c", filter, "a.json"]), b"").ok();
+        let ours =
+            finish(sandbox.command("yamlkeep").args(["query", "--json", filter, "a.json"]), b"")
+                .ok();
+        assert_eq!(ours.stdout, theirs.stdout, "{filter}");
+    }
+}
+
+/// The manual's table: each row's two commands, and the file that they run on.
+fn rows_from_yq() -> (Vec<[String; 2]>, String) {
+    let manual = std::fs::read_to_string(project("docs/editing.md")).unwrap();
+    let row = |line: &str| {
+        let (theirs, ours) =
+            line.strip_prefix("| `yq ")?.strip_suffix("` |")?.split_once("` | `")?;
+        Some([format!("yq {theirs}"), ours.to_owned()].map(|it| it.replace("\\|", "|")))
+    };
+    let file = manual.split_once("file=app.yaml\n").unwrap().1.split_once("```").unwrap().0;
+    (manual.lines().filter_map(row).collect(), file.to_owned())
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs yq"]
+fn each_row_of_the_manuals_table_gives_yqs_data() {
+    let (rows, file) = rows_from_yq();
+    assert!(rows.len() > 10);
+    for commands in rows {
+        let [theirs, ours] = commands.each_ref().map(|command| {
+            let sandbox =
+                Sandbox::new(&[("app.yaml", &file), ("more.yaml", "spec: {paused: true}\n")]);
+            let printed = sandbox.shell(&format!("TAG=7 {command}")).ok().stdout;
+            [oracle::data(&printed), oracle::data(&sandbox.read("app.yaml"))]
+        });
+        assert_eq!(ours, theirs, "{commands:?}");
+        assert_ne!(ours, [serde_json::Value::Null, oracle::data(&file)], "{commands:?}");
+    }
+}
