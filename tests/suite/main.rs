@@ -20,6 +20,7 @@ mod fmt;
 mod generators;
 #[cfg(unix)]
 mod kubectl;
+mod kyaml;
 mod layers;
 mod limits;
 mod merge;

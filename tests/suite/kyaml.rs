@@ -1,0 +1,1 @@
+//! `--style kyaml`, `--collections`, and other commands on KYAML.
