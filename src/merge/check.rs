@@ -1,8 +1,10 @@
 //! Whether a merged text is what the plan says, and has no fault that neither side had.
 
+use std::collections::VecDeque;
+
 use foldhash::{HashMap, HashSet};
 
-use super::identity::{Naming, hash};
+use super::identity::{Id, Naming, hash};
 use super::item::{BlockText, Item};
 use super::plan::{Collection, Plan, Slot, same_data};
 use crate::syntax::{Entry, Kind, Node, same_subtree};
@@ -58,30 +60,36 @@ fn each_with_its_slot<'t>(
     if entries.len() != slots.len() {
         return false;
     }
-    let mut entries: Vec<Option<Entry<'t>>> = entries.into_iter().map(Some).collect();
-    let mut places: HashMap<_, Vec<usize>> = HashMap::default();
-    if !matches!(naming, Naming::Unnamed) && (entries.len() > 1 || matches!(naming, Naming::Keys)) {
-        for (at, entry) in
-            entries.iter().flatten().enumerate().collect::<Vec<_>>().into_iter().rev()
-        {
-            places.entry(naming.id(*entry)).or_default().push(at);
+    let mut places: HashMap<Id, VecDeque<usize>> = HashMap::default();
+    if !matches!(naming, Naming::Unnamed) {
+        for (at, entry) in entries.iter().enumerate() {
+            places.entry(naming.id(*entry)).or_default().push_back(at);
         }
     }
+    let mut left: Vec<Option<Entry<'t>>> = entries.into_iter().map(Some).collect();
     let mut unplaced = Vec::new();
     for slot in slots {
-        let versions =
-            [slot.row.ours, slot.row.theirs].into_iter().flatten().filter(|_| !places.is_empty());
-        let ids: Vec<_> =
-            versions.map(|item| naming.id(item.entry)).filter(|id| id.is_name).collect();
-        // A name that one side changed is the one that the result has.
-        let place = ids.iter().find_map(|id| places.get_mut(id)?.pop());
-        match place.and_then(|at| entries[at].take()) {
+        let place = merged_name(slot, naming).and_then(|id| places.get_mut(&id)?.pop_front());
+        match place.and_then(|at| left[at].take()) {
             Some(entry) if holds(entry.value, slot) => {}
             None if !matches!(naming, Naming::Keys) => unplaced.push(slot),
             _ => return false,
         }
     }
-    entries.into_iter().flatten().zip(unplaced).all(|(entry, slot)| holds(entry.value, slot))
+    left.into_iter().flatten().zip(unplaced).all(|(entry, slot)| holds(entry.value, slot))
+}
+
+/// `None` if the entry has no name, or one that comes from both sides.
+fn merged_name(slot: &Slot<'_>, naming: &Naming) -> Option<Id> {
+    let id = match (naming, &slot.plan) {
+        (Naming::Unnamed, _) => return None,
+        (_, Plan::Entries(_)) => {
+            let ids = slot.row.map(|item| item.map(|item| naming.id(item.entry)));
+            ids[ids.winner()?]?
+        }
+        _ => naming.id(slot.frame().1.entry),
+    };
+    id.is_name.then_some(id)
 }
 
 /// Whether each of the `facts` about `node` is true of one side's version too.

@@ -96,23 +96,34 @@ pub(super) struct Referee<'j> {
     /// Wins, in this pass, what the judge leaves open.
     favoured: Side,
     pub conflicts: Vec<Conflict>,
+    /// The last clash's document, by its place in memory, and which resource that is.
+    /// Finding out takes a look at each of its keys.
+    last_document: Option<(*const str, Option<Identity>)>,
 }
 
 impl<'j> Referee<'j> {
     pub fn new(judge: Judge<'j>, favoured: Side) -> Referee<'j> {
-        Referee { judge, favoured, conflicts: Vec::new() }
+        Referee { judge, favoured, conflicts: Vec::new(), last_document: None }
     }
 
     pub fn settle(&mut self, clash: Clash<'_>) -> Side {
         let settled_for = (self.judge)(&clash);
         let node = clash.ours.or(clash.theirs);
         let root = node.map(|node| node.ancestors().last().unwrap_or(node));
+        let resource = root.and_then(|root| self.resource_of(root));
         self.conflicts.push(Conflict {
             cause: clash.cause,
-            resource: root.filter(|root| root.is_resource()).map(Identity::of),
+            resource,
             field: node.filter(|_| node != root).map(|node| node.path().to_string()),
             settled_for,
         });
         settled_for.unwrap_or(self.favoured)
+    }
+
+    fn resource_of(&mut self, root: Node<'_>) -> Option<Identity> {
+        self.last_document.take_if(|(source, _)| !std::ptr::eq(*source, root.source()));
+        let identify =
+            || (root.source() as *const str, root.is_resource().then(|| Identity::of(root)));
+        self.last_document.get_or_insert_with(identify).1.clone()
     }
 }

@@ -16,7 +16,9 @@ pub(super) fn merge(collection: &Collection<'_>, referee: &mut Referee<'_>) -> R
     let (original, whole) = (frame.value(), frame.value().tree().text());
     // New lines follow the indentation of the line that it starts on.
     let margin = " ".repeat(text::indentation(&whole[text::line_start(whole, original.start())..]));
-    let tree = syntax::parse([&margin, original.source()].concat())?;
+    let mut comments = Vec::new();
+    merge_line_comments(collection, side, referee, &mut comments);
+    let tree = syntax::parse(margin + &without_deleted_comments(original, &comments))?;
     let copies = tree.nodes().collect();
     let mut merger = FlowMerger {
         editor: Editor::new(&tree),
@@ -26,8 +28,53 @@ pub(super) fn merge(collection: &Collection<'_>, referee: &mut Referee<'_>) -> R
         referee,
     };
     merger.collection(collection, original)?;
+    for (node, comment) in comments {
+        let copy = merger.copy_of(node)?;
+        if let Some(comment) = comment.filter(|_| copy.comment_site().is_some()) {
+            merger.editor.set_line_comment(copy, comment);
+        }
+    }
     let edited = merger.editor.apply()?;
     Ok(edited.as_ref().unwrap_or(&tree).text().trim().to_owned())
+}
+
+/// A value of the side whose text is edited, and the comment that its line is to have.
+type LineComment<'t> = (Node<'t>, Option<&'t str>);
+
+fn merge_line_comments<'t>(
+    collection: &Collection<'t>,
+    side: Side,
+    referee: &mut Referee<'_>,
+    found: &mut Vec<LineComment<'t>>,
+) {
+    for slot in &collection.slots {
+        let Some(own) = slot.row[side] else { continue };
+        if let Plan::Entries(inner) = &slot.plan {
+            merge_line_comments(inner, side, referee, found);
+        }
+        let mut texts = slot.row.map(|item| item.and_then(|it| it.value().line_comment_text()));
+        if slot.row[side.other()].is_none() {
+            // An entry that won against its deletion keeps its comment.
+            texts[side.other()] = texts.base;
+        }
+        let winner = texts.winner().unwrap_or_else(|| referee.settle(slot.clash(Cause::Comments)));
+        found.push((own.value(), texts[winner]));
+    }
+}
+
+fn without_deleted_comments(collection: Node<'_>, comments: &[LineComment<'_>]) -> String {
+    let deleted = comments.iter().filter(|(_, comment)| comment.is_none());
+    let mut spans: Vec<_> = deleted.filter_map(|(node, _)| node.line_comment()).collect();
+    spans.sort_by_key(|span| span.start);
+    let whole = collection.tree().text();
+    let (mut text, mut copied) = (String::new(), collection.start());
+    for span in spans {
+        if copied <= span.start && span.end < collection.end() {
+            text.push_str(whole[copied..span.start].trim_end_matches([' ', '\t']));
+            copied = span.end;
+        }
+    }
+    text + &whole[copied..collection.end()]
 }
 
 /// Edits a copy of the collection that stands alone.
@@ -70,12 +117,6 @@ impl<'c> FlowMerger<'c, '_, '_> {
                 self.editor.set(copy, Value::of(item.value(), Reading::Kubernetes)?);
             }
             _ => {}
-        }
-        let on_line = slot.row.map(|item| item.and_then(|it| it.value().line_comment_text()));
-        let side =
-            on_line.winner().unwrap_or_else(|| self.referee.settle(slot.clash(Cause::Comments)));
-        if let Some(comment) = on_line[side].filter(|_| copy.comment_site().is_some()) {
-            self.editor.set_line_comment(copy, comment);
         }
         let above = slot.row.map(|item| {
             let lines = item.map(Item::lead).unwrap_or_default().lines().map(str::trim);

@@ -72,6 +72,15 @@ impl Naming {
         }
     }
 
+    /// The ids of a collection's entries, in which a flag and its value are known by each other too.
+    pub fn ids(&self, items: &[Item<'_>]) -> Vec<Id> {
+        let id_of = |item: &Item<'_>| {
+            let id = self.id(item.entry);
+            item.companion.map_or(id, |it| Id { hash: hash((id, it.scalar())), ..id })
+        };
+        items.iter().map(id_of).collect()
+    }
+
     /// Whether `new` is `old` after some edits, and not another thing in its place. Only then may the
     /// other side's edits to `old` be made to it.
     pub fn continues(&self, old: Node<'_>, new: Node<'_>) -> bool {

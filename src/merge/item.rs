@@ -11,6 +11,7 @@
 
 use std::borrow::Cow;
 
+use super::flags;
 use crate::edit::DocumentText;
 use crate::syntax::{BlockHeader, Entry, Node};
 use crate::text;
@@ -23,6 +24,8 @@ pub(super) struct Item<'t> {
     pub home: Home,
     /// Of its key or dash.
     pub column: usize,
+    /// The value of this flag, or the flag of this value, in a list such as `args`.
+    pub companion: Option<Node<'t>>,
     /// Whether a line with `---` alone opens this document.
     has_marker: bool,
     lead_start: usize,
@@ -63,6 +66,7 @@ impl<'t> Item<'t> {
             entry: Entry { key: None, value },
             home: Home::File,
             column: 0,
+            companion: None,
             has_marker,
             lead_start,
             start,
@@ -72,10 +76,22 @@ impl<'t> Item<'t> {
 
     /// The entries of a collection.
     pub fn all_in(collection: Node<'t>) -> Vec<Item<'t>> {
-        let text = collection.tree().text();
-        if !collection.kind().is_block_collection() {
-            return collection.entries().map(|entry| Item::in_flow(entry, collection)).collect();
+        let mut items = if collection.kind().is_block_collection() {
+            Item::all_in_block(collection)
+        } else {
+            collection.entries().map(|entry| Item::in_flow(entry, collection)).collect()
+        };
+        if collection.kind().is_seq() {
+            let companions = flags::companions(&Item::values(&items));
+            for (item, companion) in items.iter_mut().zip(companions) {
+                item.companion = companion;
+            }
         }
+        items
+    }
+
+    fn all_in_block(collection: Node<'t>) -> Vec<Item<'t>> {
+        let text = collection.tree().text();
         let column = collection.column();
         let mut lead_start = match collection.comment_site() {
             Some(site) => past_line(text, site),
@@ -88,6 +104,7 @@ impl<'t> Item<'t> {
                 entry,
                 home: Home::Block,
                 column,
+                companion: None,
                 has_marker: false,
                 lead_start,
                 start: entry.start(),
@@ -103,11 +120,28 @@ impl<'t> Item<'t> {
         let text = collection.tree().text();
         let column = if entry.starts_line() { text::column(text, start) } else { 0 };
         let lead_start = entry.comments_above(collection).map_or(start, |lines| lines.start);
-        Item { entry, home: Home::Flow, column, has_marker: false, lead_start, start, end }
+        Item {
+            entry,
+            home: Home::Flow,
+            column,
+            companion: None,
+            has_marker: false,
+            lead_start,
+            start,
+            end,
+        }
     }
 
     pub fn value(self) -> Node<'t> {
         self.entry.value
+    }
+
+    pub fn values(items: &[Item<'t>]) -> Vec<Node<'t>> {
+        items.iter().map(|item| item.value()).collect()
+    }
+
+    pub fn without_lead(self) -> Item<'t> {
+        Item { lead_start: self.start.saturating_sub(self.column), ..self }
     }
 
     pub fn marker(self) -> &'static str {

@@ -23,6 +23,22 @@ pub(super) fn merge_as_git(texts: Sides<&[u8]>, settle: impl FnMut() -> Side) ->
     merge(lines.as_ref().map(Vec::as_slice), Neighbours::Clash, settle).concat()
 }
 
+/// `None` if there is a conflict.
+pub(super) fn merge_cleanly<Line>(
+    lines: Sides<&[Line]>,
+    neighbours: Neighbours,
+) -> Option<Vec<Line>>
+where
+    Line: Copy + Eq + std::hash::Hash + Default + Sync,
+{
+    let mut is_clean = true;
+    let merged = merge(lines, neighbours, || {
+        is_clean = false;
+        Side::Ours
+    });
+    is_clean.then_some(merged)
+}
+
 /// `settle` is asked for each stretch that the sides changed in different ways.
 pub(super) fn merge<Line>(
     lines: Sides<&[Line]>,
@@ -77,6 +93,24 @@ fn first_stretch(hunks: &[Hunk], neighbours: Neighbours) -> (Span, usize) {
     (stretch, hunks.len())
 }
 
+/// Joins the differences that have the fewest lines between them, until `most` are left.
+fn join_closest(differences: Vec<(Span, Span)>, most: usize) -> Vec<(Span, Span)> {
+    let mut closest: Vec<usize> = (1..differences.len()).collect();
+    closest.sort_by_key(|&at| differences[at].0.start - differences[at - 1].0.end);
+    closest.truncate(differences.len().saturating_sub(most));
+    closest.sort_unstable();
+    let mut joined: Vec<(Span, Span)> = Vec::new();
+    for (at, (ours, theirs)) in differences.into_iter().enumerate() {
+        match joined.last_mut() {
+            Some(last) if closest.binary_search(&at).is_ok() => {
+                (last.0.end, last.1.end) = (ours.end, theirs.end)
+            }
+            _ => joined.push((ours, theirs)),
+        }
+    }
+    joined
+}
+
 /// How a conflict is marked.
 pub struct Markers {
     pub size: usize,
@@ -87,10 +121,11 @@ pub struct Markers {
 impl Markers {
     pub const USUAL_SIZE: usize = 7;
 
-    pub(super) fn around_differences(&self, ours: &[u8], theirs: &[u8]) -> Vec<u8> {
+    /// With `most` pairs of markers, or fewer.
+    pub(super) fn around_differences(&self, ours: &[u8], theirs: &[u8], most: usize) -> Vec<u8> {
         let (ours, theirs) = (text::byte_lines(ours), text::byte_lines(theirs));
         let (mut marked, mut copied) = (Vec::new(), 0);
-        for (our_lines, their_lines) in text::changed_ranges(&ours, &theirs) {
+        for (our_lines, their_lines) in join_closest(text::changed_ranges(&ours, &theirs), most) {
             marked.extend(ours[copied..our_lines.start].concat());
             copied = our_lines.end;
             self.push(&mut marked, "<", &self.ours);

@@ -6,6 +6,7 @@
 //! replicas: 1     replicas: 1           replicas: 3     replicas: 3
 //! ```
 //!
+//! `table` finds each entry's three versions, and `order` its place.
 //! `plan` decides what the data is to be, `write` puts the text together from the sides' own, and
 //! `check` holds that to the plan. Where a merge by lines passes the same check, that is the result,
 //! so that we differ from git only where git stops or errs.
@@ -15,6 +16,7 @@
 
 mod check;
 mod conflict;
+mod flags;
 mod flow;
 mod identity;
 mod item;
@@ -24,6 +26,7 @@ mod pairing;
 mod plan;
 mod sides;
 mod stream;
+mod table;
 mod write;
 
 pub use conflict::{Cause, Clash, Conflict, Judge};
@@ -97,7 +100,12 @@ fn in_each_favour(
     let mut merged = Merged { bytes, conflicts: referee.conflicts, by_lines_because: None };
     if merged.has_markers() {
         let theirs = merge(&mut Referee::new(judge, Side::Theirs))?;
-        merged.bytes = markers.around_differences(&merged.bytes, &theirs);
+        // One conflict gets one pair of markers, since half of it is nothing that a side wrote.
+        // Between lines of text, any mixture may be right.
+        let open = || merged.conflicts.iter().filter(|it| it.is_open());
+        let is_text = open().all(|it| it.cause == Cause::Lines);
+        let most = if is_text { usize::MAX } else { open().count() };
+        merged.bytes = markers.around_differences(&merged.bytes, &theirs, most);
     }
     Ok(merged)
 }

@@ -5,10 +5,12 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
+use super::flags::{self, Role};
 use super::identity::{Id, Naming, name_of, upstream_name};
+use super::item::Item;
 use crate::reconcile;
 use crate::syntax::{Entry, Node};
-use crate::text;
+use crate::text::{self, Span};
 use crate::value::{Audience, Reading, Value};
 
 /// For each of the `new` resources, the index of the `old` one that it is, wherever it stands and
@@ -26,16 +28,19 @@ pub(super) struct Pairing {
     /// For each new entry, the index of its old one.
     pub partners: Vec<Option<usize>>,
     is_taken: Vec<bool>,
+    /// The stretches of old and of new entries in which a diff of the ids finds a change.
+    hunks: Vec<(Span, Span)>,
 }
 
 impl Pairing {
     pub fn by_id(old: &[Id], new: &[Id]) -> Pairing {
-        let mut pairing =
-            Pairing { partners: vec![None; new.len()], is_taken: vec![false; old.len()] };
         // Of entries with one id, a diff knows best which is which.
+        let hunks = text::changed_ranges(old, new);
+        let mut pairing =
+            Pairing { partners: vec![None; new.len()], is_taken: vec![false; old.len()], hunks };
         let ends = (old.len()..old.len(), new.len()..new.len());
         let (mut old_at, mut new_at) = (0, 0);
-        for (removed, added) in text::changed_ranges(old, new).into_iter().chain([ends]) {
+        for (removed, added) in pairing.hunks.clone().into_iter().chain([ends]) {
             for (old, new) in (old_at..removed.start).zip(new_at..) {
                 pairing.link(old, new);
             }
@@ -45,8 +50,48 @@ impl Pairing {
         pairing
     }
 
-    /// Pairs what is left, where one is plainly an edit of the other.
-    pub fn by_content(&mut self, naming: &Naming, old: &[Node<'_>], new: &[Node<'_>]) {
+    /// Pairs the items that ids have left over. A map's key is never guessed at.
+    pub fn by_likeness(&mut self, naming: &Naming, old: &[Item<'_>], new: &[Item<'_>]) {
+        if matches!(naming, Naming::Keys) {
+            return;
+        }
+        self.by_flag(old, new);
+        let (old, new) = (Item::values(old), Item::values(new));
+        self.by_content(naming, &old, &new);
+        self.by_place(&old, &new);
+    }
+
+    /// Whether both lie in one changed stretch, so that nothing has moved.
+    pub fn is_in_place(&self, old: usize, new: usize) -> bool {
+        self.hunk_of_old(old) == self.hunk_of_new(new)
+    }
+
+    fn hunk_of_old(&self, at: usize) -> usize {
+        self.hunks.partition_point(|(removed, _)| removed.end <= at)
+    }
+
+    fn hunk_of_new(&self, at: usize) -> usize {
+        self.hunks.partition_point(|(_, added)| added.end <= at)
+    }
+
+    /// Pairs a flag that has a new value, and then a word that has a new flag before it.
+    fn by_flag(&mut self, old: &[Item<'_>], new: &[Item<'_>]) {
+        let old_hunks: Vec<_> = (0..old.len()).map(|at| self.hunk_of_old(at)).collect();
+        let new_hunks: Vec<_> = (0..new.len()).map(|at| self.hunk_of_new(at)).collect();
+        // Only a flag that holds its value can move without parting from it.
+        fn role<'t>(item: Item<'t>, hunk: usize) -> Option<(Option<usize>, Role<'t>)> {
+            let role = flags::role(item.value(), item.companion)?;
+            Some((Some(hunk).filter(|_| !matches!(role, Role::Setting(_))), role))
+        }
+        self.by_key(|at| role(old[at], old_hunks[at]), |at| role(new[at], new_hunks[at]));
+        self.by_key(
+            |at| Some((old_hunks[at], old[at].value().scalar()?)),
+            |at| Some((new_hunks[at], new[at].value().scalar()?)),
+        );
+    }
+
+    /// Pairs collections, where one is plainly an edit of the other.
+    fn by_content(&mut self, naming: &Naming, old: &[Node<'_>], new: &[Node<'_>]) {
         let upstream = |node: Node<'_>| {
             Some(node).filter(|it| it.is_resource() && !name_of(*it).is_empty()).map(upstream_name)
         };
@@ -57,7 +102,9 @@ impl Pairing {
         };
         self.by_key(|at| name(old[at]), |at| name(new[at]));
 
-        let (old_left, new_left) = self.leftovers();
+        let (mut old_left, mut new_left) = self.leftovers();
+        old_left.retain(|&at| old[at].scalar().is_none());
+        new_left.retain(|&at| new[at].scalar().is_none());
         if old_left.is_empty() || new_left.is_empty() {
             return;
         }
@@ -82,17 +129,22 @@ impl Pairing {
 
     /// An entry that stands where one has gone has replaced that, so that the other side's change to
     /// the old one is a conflict.
-    pub fn by_place(&mut self) {
+    fn by_place(&mut self, old: &[Node<'_>], new: &[Node<'_>]) {
+        let kind =
+            |node: Node<'_>| node.is_resource().then(|| node.text_at(&["kind"]).into_owned());
         let mut next = 0;
         for at in 0..self.partners.len() {
-            if self.partners[at].is_none() && self.is_taken.get(next) == Some(&false) {
+            if self.partners[at].is_none()
+                && self.is_taken.get(next) == Some(&false)
+                && kind(old[next]) == kind(new[at])
+            {
                 self.link(next, at);
             }
             next = self.partners[at].map_or(next, |old| old + 1);
         }
     }
 
-    fn by_key<K: Hash + Eq>(
+    pub fn by_key<K: Hash + Eq>(
         &mut self,
         old_key: impl Fn(usize) -> Option<K>,
         new_key: impl Fn(usize) -> Option<K>,

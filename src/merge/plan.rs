@@ -6,10 +6,12 @@
 use foldhash::HashSet;
 
 use super::conflict::Referee;
+use super::flags::{self, Role};
 use super::identity::Naming;
 use super::item::{BlockText, Home, Item};
 use super::lines::{self, Neighbours};
-use super::order::{Row, line_up};
+use super::order;
+use super::table::{Row, Table};
 use super::{Cause, Clash, Side, Sides};
 use crate::syntax::{Node, same_subtree};
 use crate::value::{Reading, Value};
@@ -72,6 +74,8 @@ pub(super) struct Planner<'r, 'j> {
     pub referee: &'r mut Referee<'j>,
     /// Whether the same text may mean other data, because an anchor elsewhere has changed.
     pub has_aliases: bool,
+    /// Whether a new comment on an entry is a change that its deletion conflicts with.
+    pub minds_comments: bool,
 }
 
 impl Planner<'_, '_> {
@@ -98,7 +102,7 @@ impl Planner<'_, '_> {
     }
 
     fn slots<'t>(&mut self, items: Sides<&[Item<'t>]>, naming: &Naming) -> Vec<Slot<'t>> {
-        let rows = line_up(items, naming, self.referee);
+        let rows = order::in_order(&Table::new(items, naming, self.referee), self.referee);
         rows.into_iter().filter_map(|row| self.slot(row, naming)).collect()
     }
 
@@ -117,17 +121,22 @@ impl Planner<'_, '_> {
             (Some(ours), None) => (Side::Ours, ours),
             (None, theirs) => (Side::Theirs, theirs?),
         };
-        if let Some(base) = row.base {
-            let has_same_data =
-                same_subtree(base.value(), item.value()) || same_data(base.value(), item.value());
-            let is_untouched = has_same_data && !has_new(base.comments(), item.comments());
-            if is_untouched
+        let is_deleted = row.base.is_some_and(|base| {
+            !self.has_changed(base, item)
                 || self.referee.settle(clash_in(row, Cause::DeletedBy(side.other()))) != side
-            {
-                return None;
-            }
+        });
+        if is_deleted {
+            return None;
         }
         Some(Slot::only(side, item))
+    }
+
+    fn has_changed(&self, base: Item<'_>, item: Item<'_>) -> bool {
+        let has_new_value = matches!(flags::role(item.value(), None), Some(Role::Flag(_)))
+            && base.companion.zip(item.companion).is_some_and(|(old, new)| !same_data(old, new));
+        has_new_value
+            || !(same_subtree(base.value(), item.value()) || same_data(base.value(), item.value()))
+            || (self.minds_comments && has_new(base.comments(), item.comments()))
     }
 
     fn plan<'t>(
@@ -150,6 +159,9 @@ impl Planner<'_, '_> {
             matches!(naming, Naming::Keys)
                 || row.base.is_none_or(|base| naming.continues(base.value(), item.value()))
         };
+        // A side that changed no data has no edit that could land on the wrong thing.
+        let has_old_data =
+            |item: Item<'t>| row.base.is_some_and(|base| same_data(base.value(), item.value()));
         let (our_kind, their_kind) = (ours.value().kind(), theirs.value().kind());
         let are_collections = (our_kind.is_map() && their_kind.is_map())
             || (our_kind.is_seq() && their_kind.is_seq());
@@ -157,7 +169,9 @@ impl Planner<'_, '_> {
             row.map(|item| item.map_or((None, None), |it| (it.value().anchor(), it.value().tag())));
         if are_collections
             && let Some(properties) = properties.winner()
-            && (is_as_base(ours) || (continues(ours) && continues(theirs)))
+            && ((continues(ours) && continues(theirs))
+                || has_old_data(ours)
+                || has_old_data(theirs))
         {
             let properties = if properties == Side::Ours { ours } else { theirs };
             return Plan::Entries(self.collection(row, ours, theirs, properties));
@@ -186,7 +200,12 @@ impl Planner<'_, '_> {
         let items = items.as_ref().map(Vec::as_slice);
         let naming = if is_map { Naming::Keys } else { Naming::of_list(ours.value(), items) };
         let has_no_form = items.ours.is_empty() && ours.home != Home::Flow;
-        let frame = if has_no_form { (Side::Theirs, theirs) } else { (Side::Ours, ours) };
+        let their_comments = items.theirs.iter().flat_map(|item| item.comments());
+        let needs_lines = ours.value().kind().is_flow_collection()
+            && theirs.value().kind().is_block_collection()
+            && has_new(row.base.into_iter().chain([ours]).flat_map(Item::comments), their_comments);
+        let frame =
+            if has_no_form || needs_lines { (Side::Theirs, theirs) } else { (Side::Ours, ours) };
         Collection { frame, properties, slots: self.slots(items, &naming), naming }
     }
 

@@ -7,9 +7,9 @@ use super::item::Item;
 use super::plan::{Plan, Planner, Slot};
 use super::{Cause, Clash, Side, Sides, check, lines, write};
 use crate::diagnostic::Result;
-
 use crate::edit::{Layout, Part, Stream};
 use crate::syntax::{self, Habits, Tree};
+use crate::text;
 
 /// Three versions of a file that can be merged by their structure.
 pub(super) struct Versions<'t> {
@@ -36,15 +36,18 @@ impl<'t> Versions<'t> {
             .as_ref()
             .map(|it| it.documents().iter().map(Item::of_document).collect::<Vec<_>>());
         let has_aliases = self.trees.as_ref().all().into_iter().any(Tree::shares_data);
-        let slots =
-            Planner { referee, has_aliases }.documents(documents.as_ref().map(Vec::as_slice));
-        if let Some(tree) = &self.by_lines
-            && referee.conflicts.is_empty()
-            && check::holds_documents(tree.roots(), &slots)
-        {
-            return Ok(tree.text().into());
+        let documents = documents.as_ref().map(Vec::as_slice);
+        if let Some(tree) = &self.by_lines {
+            // Git has found a place for every comment, so only the data is in question.
+            let referee = &mut Referee::new(&|_| None, Side::Ours);
+            let slots =
+                Planner { referee, has_aliases, minds_comments: false }.documents(documents);
+            if referee.conflicts.is_empty() && check::holds_documents(tree.roots(), &slots) {
+                return Ok(tree.text().into());
+            }
         }
 
+        let slots = Planner { referee, has_aliases, minds_comments: true }.documents(documents);
         let headers = self.texts.map(syntax::header);
         let mut text =
             write::merge_comments(headers, Clash::of_text(Cause::Comments), referee).into_owned();
@@ -141,10 +144,7 @@ fn parse<'t>(text: &'t str, name: &str) -> Result<Tree<'t>, String> {
 }
 
 fn merge_cleanly_by_lines(texts: Sides<&str>) -> Option<Tree<'static>> {
-    let mut is_clean = true;
-    let merged = lines::merge_as_git(texts.map(str::as_bytes), || {
-        is_clean = false;
-        Side::Ours
-    });
-    if is_clean { syntax::parse(String::from_utf8(merged).ok()?).ok() } else { None }
+    let lines = texts.map(|it| text::byte_lines(it.as_bytes()));
+    let merged = lines::merge_cleanly(lines.as_ref().map(Vec::as_slice), lines::Neighbours::Clash)?;
+    syntax::parse(String::from_utf8(merged.concat()).ok()?).ok()
 }

@@ -208,6 +208,126 @@ fn unnamed_items_merge_as_a_sequence() {
     );
 }
 
+fn list(words: &str) -> String {
+    let line = |word: &str| match word {
+        "<<<" | "===" | ">>>" => format!("{word}\n"),
+        _ => format!("- {word}\n"),
+    };
+    words.split(' ').map(line).collect()
+}
+
+#[test]
+fn a_flag_and_its_value_stay_together() {
+    for [base, ours, theirs, expected] in [
+        ["--a 1 --b 2", "--a 2 --b 3", "--a 1 --b 5", "--a 2 --b <<< 3 === 5 >>>"],
+        ["--a 1 --b 2", "--a 2 --b 3", "--a 1", "--a 2 <<< --b 3 === >>>"],
+        ["--a on --b off", "--a off --b on", "--a on --b off x", "--a off --b on x"],
+        ["-e A -e B z", "-e B z", "-e A z", "z"],
+        ["--a=1 z", "--x --a=2 z", "--a=2 z", "--x --a=2 z"],
+        ["--a=1 z", "--x --a=2 z", "--a=3 z", "--x <<< --a=2 === --a=3 >>> z"],
+        ["-v in", "-v -x in", "-v in out", "-v -x in out"],
+        ["--a --b", "--a 1 --b", "--a --b 1", "--a 1 --b 1"],
+    ] {
+        assert_eq!(merged(&list(base), &list(ours), &list(theirs), None).0, list(expected));
+    }
+}
+
+#[test]
+fn moves_merge_with_additions_and_with_moves_elsewhere() {
+    clean_both_ways(&list("a b c"), &list("c a b"), &list("a b c x"), &list("c a b x"));
+    clean(&list("a b c"), &list("x a b c"), &list("a b c x"), &list("x a b c"));
+    let [base, one, other, both] =
+        ["a b c d e f", "b a c d e f", "a b c d f e", "b a c d f e"].map(list);
+    clean_both_ways(&base, &one, &other, &both);
+}
+
+#[test]
+fn one_conflict_has_one_pair_of_markers() {
+    let [base, ours, theirs, marked] =
+        ["a b c d", "b c d a", "b a c d", "b <<< c d a === a c d >>>"].map(list);
+    conflict(
+        &base,
+        &ours,
+        &theirs,
+        &marked,
+        "both sides reordered the list that starts with `[0]`",
+    );
+    let text = |first: &str, last: u8| format!("a:\n{first} x: 1\n  y: 1\n  z: {last}\n");
+    let marked = "a:\n<<<\n- x: 1\n  y: 1\n  z: 1\n===\n  x: 1\n  y: 1\n  z: 2\n>>>\n";
+    conflict(&text(" ", 1), &text("-", 1), &text(" ", 2), marked, "both sides changed `a`");
+}
+
+#[test]
+fn a_port_is_known_by_its_name_first_and_no_name_stands_twice() {
+    let service = |ports: &[&str]| {
+        let ports: String = ports.iter().map(|port| format!("  - {{name: {port}}}\n")).collect();
+        format!("apiVersion: v1\nkind: Service\nmetadata: {{name: s}}\nspec:\n  ports:\n{ports}")
+    };
+    let base = service(&["a, port: 80", "b, port: 81"]);
+    clean_both_ways(
+        &base,
+        &service(&["a, port: 81", "b, port: 82"]),
+        &service(&["a, port: 80", "b, port: 81, x: 1"]),
+        &service(&["a, port: 81", "b, port: 82, x: 1"]),
+    );
+    let renamed = service(&["w, port: 80", "b, port: 81"]);
+    let added = service(&["a, port: 80", "b, port: 81", "w, port: 82"]);
+    let said = "both sides changed `spec.ports[0].port` of the Service `s`".to_owned();
+    assert_eq!(merged(&base, &renamed, &added, Some(Side::Ours)), (renamed, vec![said]));
+}
+
+#[test]
+fn an_edit_never_lands_on_a_like_item_in_another_place() {
+    let rule = |on: &str, verbs: &str| format!("- on: [{on}]\n  verbs: [{verbs}]\n");
+    let (pods, others) = (rule("pods", "get, list"), "- x: 1\n- y: 1\n");
+    let (secrets, edited) = (rule("secrets", "get, list"), rule("pods", "get, list, delete"));
+    conflict(
+        &format!("{pods}{others}"),
+        &format!("{others}{secrets}"),
+        &format!("{edited}{others}"),
+        &format!("<<<\n===\n{edited}>>>\n{others}{secrets}"),
+        "ours deleted `[0]`, which theirs changed",
+    );
+}
+
+#[test]
+fn a_resource_does_not_replace_one_of_another_kind() {
+    let kept = resource("a", "");
+    let replaced = format!("{kept}---\n{}", resource("c", "").replace("ConfigMap", "Secret"));
+    clean_both_ways(&stream(&[("a", ""), ("b", "")]), &replaced, &kept, &replaced);
+}
+
+#[test]
+fn comments_find_their_place() {
+    clean(
+        "m: {a: 1}\n",
+        "m: {a: 2}\n",
+        "m:\n  a: 1\n  # why\n  b: 1\n",
+        "m:\n  a: 2\n  # why\n  b: 1\n",
+    );
+    clean("m:\n- a\n- b\n", "m: [a, b]\n", "m:\n- a\n- b # why\n", "m:\n- a\n- b # why\n");
+    clean_both_ways(
+        "m: [\n  a, # c\n  b,\n]\n",
+        "m: [\n  a, # c\n  B,\n]\n",
+        "m: [\n  a,\n  b,\n]\n",
+        "m: [\n  a,\n  B,\n]\n",
+    );
+    clean_both_ways(
+        "- name: a\n  value: 1\n",
+        "- name: a\n  value: 1 # c\n",
+        "- name: b\n  value: 1\n",
+        "- name: b\n  value: 1 # c\n",
+    );
+    let section = |entries: &str| format!("a: 1\n# More\n{entries}b: 1\n");
+    clean(&section(""), &section("x: 1\n"), &section("y: 1\n"), &section("x: 1\ny: 1\n"));
+    clean_both_ways(
+        "a: 1\n\nb: 1\nc: 1\n",
+        "a: 1\n# c\n\nb: 1\nc: 1\n",
+        "a: 1\n\nc: 1\n",
+        "a: 1\n# c\n\nc: 1\n",
+    );
+}
+
 #[test]
 fn an_edit_against_a_deletion_is_a_conflict_and_a_new_layout_is_not() {
     let base = "a:\n  b: 1\nc: 1\n";

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::conflict::Referee;
 use super::item::{BlockText, Home, Item, Parts};
 use super::lines::{self, Neighbours};
-use super::plan::{Plan, Slot};
+use super::plan::{Collection, Plan, Slot};
 use super::{Cause, Clash, Side, Sides, flow};
 use crate::diagnostic::Result;
 use crate::edit::{BlockScalarEnd, Layout, guard_block_scalars};
@@ -49,7 +49,9 @@ struct Writer<'r, 'j> {
 impl Writer<'_, '_> {
     /// Writes an entry whose key or dash is to stand in `column`.
     fn slot(&mut self, slot: &Slot<'_>, column: usize) -> Result<()> {
-        if let Plan::Kept(ours) = slot.plan {
+        if let Plan::Kept(ours) = slot.plan
+            && ours.home != Home::Flow
+        {
             self.copy(ours, column);
             return Ok(());
         }
@@ -126,45 +128,56 @@ impl Writer<'_, '_> {
         let (side, item) = slot.frame();
         let node = item.value();
         let mut written = item.parts().value;
-        let own_entries: Vec<Slot<'_>>;
-        let entries = match &slot.plan {
+        match &slot.plan {
             Plan::Entries(collection) if node.kind().is_flow_collection() => {
-                written = written
-                    .replacen(node.source(), &flow::merge(collection, self.referee)?, 1)
-                    .into();
-                None
+                let merged = flow::merge(collection, self.referee)?;
+                written = written.replacen(node.source(), &merged, 1).into();
             }
-            Plan::Entries(collection) => {
-                if collection.properties.value().kind().is_block_collection() && !item.is_compact()
-                {
-                    written = collection.properties.parts().value;
-                }
-                Some(&collection.slots)
+            // All that a block collection has on its key's line is its anchor and tag.
+            Plan::Entries(Collection { properties, .. })
+                if properties.value().kind().is_block_collection() && !item.is_compact() =>
+            {
+                written = properties.parts().value;
             }
-            _ if node.kind().is_block_collection() => {
-                own_entries =
-                    Item::all_in(node).into_iter().map(|it| Slot::only(side, it)).collect();
-                Some(&own_entries)
-            }
-            _ => None,
-        };
+            _ => {}
+        }
         self.out.push_str(&shifted(&written, item.column, column, 1));
 
-        if entries.is_some_and(Vec::is_empty) {
-            let gap = if item.home == Home::File { "" } else { " " };
-            self.out.extend([gap, if node.kind().is_map() { "{}" } else { "[]" }, comment, "\n"]);
-        } else if let Some(entries) = entries {
-            if item.home != Home::File && !(item.is_compact() && comment.is_empty()) {
-                self.out.extend([comment, "\n"]);
+        if !node.kind().is_block_collection() {
+            if item.home != Home::File {
+                self.rest_of_scalar(slot, comment, column);
             }
-            let inner_column = self.inner_column(side, item, column);
-            for entry in entries {
-                self.slot(entry, inner_column)?;
-            }
-        } else if item.home != Home::File {
-            self.rest_of_scalar(slot, comment, column);
+            Ok(())
+        } else if let Plan::Entries(collection) = &slot.plan {
+            self.entries(slot, &collection.slots, comment, column)
+        } else {
+            let own: Vec<_> =
+                Item::all_in(node).into_iter().map(|it| Slot::only(side, it)).collect();
+            self.entries(slot, &own, comment, column)
         }
-        Ok(())
+    }
+
+    /// Ends the line of a block collection's key, and adds its `entries`.
+    fn entries(
+        &mut self,
+        slot: &Slot<'_>,
+        entries: &[Slot<'_>],
+        comment: &str,
+        column: usize,
+    ) -> Result<()> {
+        let (side, item) = slot.frame();
+        let is_root = item.home == Home::File;
+        if entries.is_empty() {
+            let brackets = if item.value().kind().is_map() { "{}" } else { "[]" };
+            self.out.extend([if is_root { "" } else { " " }, brackets, comment, "\n"]);
+            return Ok(());
+        }
+        let starts_on_this_line = is_root || (item.is_compact() && comment.is_empty());
+        if !starts_on_this_line {
+            self.out.extend([comment, "\n"]);
+        }
+        let inner_column = self.inner_column(side, item, column);
+        entries.iter().try_for_each(|entry| self.slot(entry, inner_column))
     }
 
     /// Where the entries of a block collection go, if its own key goes in `column`.

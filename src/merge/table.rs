@@ -1,0 +1,236 @@
+//! Lining up the three versions of a collection's entries, so that each row is one entry.
+//!
+//! ```text
+//! base     a  b  c  .  .
+//! ours     a  .  c  x  y      ours deleted b, theirs edited c,
+//! theirs   a  b  C  x  .      and both added x
+//! ```
+
+use std::collections::BTreeMap;
+use std::hash::Hash;
+
+use foldhash::{HashMap, HashSet};
+
+use super::conflict::Referee;
+use super::identity::{Id, Naming, tells_apart};
+use super::item::Item;
+use super::pairing::Pairing;
+use super::{Cause, Clash, Side, Sides};
+
+/// One entry's versions.
+pub(super) type Row<'t> = Sides<Option<Item<'t>>>;
+
+/// Where an entry that only one side has stands among the rows that both have.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Gap {
+    Start,
+    After(usize),
+    End,
+}
+
+pub(super) struct Table<'a, 't> {
+    pub items: Sides<&'a [Item<'t>]>,
+    /// Each entry's index on each side: the base's entries in order, and then the additions.
+    rows: Vec<Sides<Option<usize>>>,
+}
+
+impl<'a, 't> Table<'a, 't> {
+    pub fn new(items: Sides<&'a [Item<'t>]>, naming: &Naming, referee: &mut Referee<'_>) -> Self {
+        let ids_by = |naming: &Naming| items.map(|items| naming.ids(items));
+        let ids = ids_by(naming);
+        // Ports go by their numbers, but no two can have one name either.
+        let has_second_key = matches!(naming, Naming::Fields(fields) if *fields != ["name"]);
+        let names = (has_second_key && tells_apart("name", items))
+            .then(|| ids_by(&Naming::Fields(vec!["name".to_owned()])));
+        let all_ids = || [&ids].into_iter().chain(&names);
+
+        let mut pairings = Side::BOTH.map(|side| {
+            // A port that keeps its name is the same port, even if it takes another's number.
+            let first = names.as_ref().unwrap_or(&ids);
+            let mut pairing = Pairing::by_id(&first.base, &first[side]);
+            pairing.by_key(|old| Some(ids.base[old]), |new| Some(ids[side][new]));
+            pairing.by_likeness(naming, items.base, items[side]);
+            pairing
+        });
+        for ids in all_ids() {
+            unpair_rivals(&mut pairings, ids);
+        }
+        unpair_guesses(&mut pairings, &ids, items);
+
+        let mut table = Table::of_pairs(items, &pairings);
+        for ids in all_ids() {
+            table.join_additions(|side, at| Some(ids[side][at]).filter(|id| id.is_name));
+        }
+        table.settle_insertions(&ids, naming, referee);
+        // Where nothing stands twice, one item that both added in different places is wanted once.
+        if ids.ours.iter().any(|id| !id.is_name)
+            && ids.as_ref().all().into_iter().all(|ids| are_distinct(ids))
+        {
+            table.join_additions(|side, at| Some(ids[side][at]));
+        }
+        table
+    }
+
+    fn of_pairs(items: Sides<&'a [Item<'t>]>, pairings: &[Pairing; 2]) -> Self {
+        let old_row = |at| Sides { base: Some(at), ..Sides::default() };
+        let mut rows: Vec<_> = (0..items.base.len()).map(old_row).collect();
+        for (side, pairing) in Side::BOTH.into_iter().zip(pairings) {
+            for (at, partner) in pairing.partners.iter().enumerate() {
+                let row = partner.unwrap_or(rows.len());
+                if partner.is_none() {
+                    rows.push(Sides::default());
+                }
+                rows[row][side] = Some(at);
+            }
+        }
+        Table { items, rows }
+    }
+
+    /// Makes one row of two additions that have one key, wherever they stand.
+    fn join_additions<K: Hash + Eq>(&mut self, key: impl Fn(Side, usize) -> Option<K>) {
+        let mut ours = HashMap::default();
+        for row in self.items.base.len()..self.rows.len() {
+            match (self.rows[row].ours, self.rows[row].theirs) {
+                (Some(at), None) => ours.extend(key(Side::Ours, at).map(|key| (key, row))),
+                (None, Some(at))
+                    if let Some(twin) = key(Side::Theirs, at).and_then(|it| ours.remove(&it)) =>
+                {
+                    self.rows[twin].theirs = self.rows[row].theirs.take();
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Where both sides put unnamed items in one place, they are the same or else a conflict.
+    fn settle_insertions(
+        &mut self,
+        ids: &Sides<Vec<Id>>,
+        naming: &Naming,
+        referee: &mut Referee<'_>,
+    ) {
+        let [our_gaps, mut their_gaps] = Side::BOTH.map(|side| self.gaps(side));
+        for (gap, our_rows) in our_gaps {
+            let their_rows = their_gaps.remove(&gap).unwrap_or_default();
+            let mut runs = Sides { base: vec![], ours: our_rows, theirs: their_rows };
+            for side in Side::BOTH {
+                let is_unnamed =
+                    |row: usize| self.rows[row][side].is_some_and(|at| !ids[side][at].is_name);
+                runs[side].retain(|&row| !self.is_old(row) && is_unnamed(row));
+            }
+            if runs.ours.is_empty() || runs.theirs.is_empty() {
+                continue;
+            }
+            let [our_data, their_data] = Side::BOTH.map(|side| {
+                let items = runs[side].iter().filter_map(|&row| self.row(row)[side]);
+                items.map(|item| naming.id(item.entry)).collect::<Vec<_>>()
+            });
+            if our_data == their_data {
+                for (&our_row, &their_row) in runs.ours.iter().zip(&runs.theirs) {
+                    self.rows[our_row].theirs = self.rows[their_row].theirs.take();
+                }
+                continue;
+            }
+            let [ours, theirs] =
+                Side::BOTH.map(|side| self.row(runs[side][0])[side].map(Item::value));
+            let loser = referee.settle(Clash { cause: Cause::Insertions, ours, theirs }).other();
+            for &row in &runs[loser] {
+                self.rows[row][loser] = None;
+            }
+        }
+    }
+
+    pub fn row(&self, row: usize) -> Row<'t> {
+        let Sides { base, ours, theirs } = self.rows[row];
+        Sides {
+            base: base.map(|at| self.items.base[at]),
+            ours: ours.map(|at| self.items.ours[at]),
+            theirs: theirs.map(|at| self.items.theirs[at]),
+        }
+    }
+
+    /// The rows that only `side` has, by where they stand there.
+    pub fn gaps(&self, side: Side) -> BTreeMap<Gap, Vec<usize>> {
+        let (mut gaps, mut gap) = (BTreeMap::<_, Vec<usize>>::new(), Gap::Start);
+        for row in self.rows_on(side) {
+            if self.is_shared(row) {
+                gap = Gap::After(row);
+            } else {
+                gaps.entry(gap).or_default().push(row);
+            }
+        }
+        // What was appended stays last, wherever the other side moves the entry before it.
+        if let Some(last) = gaps.remove(&gap) {
+            gaps.insert(Gap::End, last);
+        }
+        gaps
+    }
+
+    /// In that side's order.
+    pub fn rows_on(&self, side: Side) -> Vec<usize> {
+        let mut rows = vec![None; self.items[side].len()];
+        for (row, places) in self.rows.iter().enumerate() {
+            if let Some(at) = places[side] {
+                rows[at] = Some(row);
+            }
+        }
+        rows.into_iter().flatten().collect()
+    }
+
+    pub fn is_shared(&self, row: usize) -> bool {
+        self.rows[row].ours.is_some() && self.rows[row].theirs.is_some()
+    }
+
+    pub fn is_old(&self, row: usize) -> bool {
+        self.rows[row].base.is_some()
+    }
+}
+
+/// If both sides came by one name in different ways, it must not stand twice. A renaming then counts
+/// as a deletion and an addition, which meets the other side's.
+fn unpair_rivals(pairings: &mut [Pairing; 2], ids: &Sides<Vec<Id>>) {
+    let [our_names, their_names] =
+        [(&pairings[0], &ids.ours), (&pairings[1], &ids.theirs)].map(|(pairing, own)| {
+            let entries = own.iter().copied().zip(pairing.partners.iter().copied());
+            let new_names = entries
+                .filter(|(id, old)| id.is_name && old.is_none_or(|old| ids.base[old] != *id));
+            new_names.collect::<HashMap<Id, Option<usize>>>()
+        });
+    for (pairing, own) in pairings.iter_mut().zip([&ids.ours, &ids.theirs]) {
+        for (partner, id) in pairing.partners.iter_mut().zip(own) {
+            if matches!((our_names.get(id), their_names.get(id)), (Some(ours), Some(theirs)) if ours != theirs)
+            {
+                *partner = None;
+            }
+        }
+    }
+}
+
+/// An unnamed item that is only like one that has gone from another place may well be new, as RBAC
+/// rules are all alike. The other side's edit to the old one must not land on it.
+fn unpair_guesses(pairings: &mut [Pairing; 2], ids: &Sides<Vec<Id>>, items: Sides<&[Item<'_>]>) {
+    let [our_edits, their_edits] =
+        [(&pairings[0], &ids.ours), (&pairings[1], &ids.theirs)].map(|(pairing, own)| {
+            let pairs =
+                own.iter().zip(&pairing.partners).filter_map(|(id, old)| old.zip(Some(*id)));
+            pairs
+                .filter(|(old, id)| !id.is_name && ids.base[*old] != *id)
+                .collect::<HashMap<usize, Id>>()
+        });
+    let is_edited_two_ways = |old: usize| matches!((our_edits.get(&old), their_edits.get(&old)), (Some(ours), Some(theirs)) if ours != theirs);
+    for pairing in pairings {
+        for new in 0..pairing.partners.len() {
+            if let Some(old) = pairing.partners[new]
+                && is_edited_two_ways(old)
+                && items.base[old].value().kind().is_collection()
+                && !pairing.is_in_place(old, new)
+            {
+                pairing.partners[new] = None;
+            }
+        }
+    }
+}
+
+fn are_distinct(ids: &[Id]) -> bool {
+    ids.iter().collect::<HashSet<_>>().len() == ids.len()
+}
