@@ -6,10 +6,10 @@
 //! replicas: 1     replicas: 1           replicas: 3     replicas: 3
 //! ```
 //!
-//! `table` finds each entry's three versions, and `order` its place.
-//! `plan` decides what the data is to be, `write` puts the text together from the sides' own, and
-//! `check` holds that to the plan. Where a merge by lines passes the same check, that is the result,
-//! so that we differ from git only where git stops or errs.
+//! `table` finds each entry's three versions and `order` its place. `plan` decides what the data is to
+//! be, `write` puts the text together from the sides' own, and `check` holds that to the plan. Where a
+//! merge by lines passes the same check, that is the result, so that we differ from git only where git
+//! stops or errs.
 //!
 //! None of them knows of markers. A file with conflicts is merged twice, once in each side's favour,
 //! and the markers go around the lines in which the two results differ. So either side is valid.

@@ -133,10 +133,10 @@ impl Pairing {
         let kind =
             |node: Node<'_>| node.is_resource().then(|| node.text_at(&["kind"]).into_owned());
         let mut next = 0;
-        for at in 0..self.partners.len() {
+        for (at, &node) in new.iter().enumerate() {
             if self.partners[at].is_none()
                 && self.is_taken.get(next) == Some(&false)
-                && kind(old[next]) == kind(new[at])
+                && kind(old[next]) == kind(node)
             {
                 self.link(next, at);
             }

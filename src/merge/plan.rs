@@ -231,9 +231,10 @@ impl Planner<'_, '_> {
 /// The side whose value has all the changes.
 fn winner(base: Option<Item<'_>>, ours: Node<'_>, theirs: Node<'_>) -> Option<Side> {
     let is_untouched = |node: Node<'_>| {
-        // A block scalar's comment lies inside it, and is merged by itself.
-        let inside =
-            node.tree().comment_texts_in(node.span()).filter(|_| node.kind().is_collection());
+        // The comment on the value's own line is merged by itself.
+        let in_brackets =
+            node.tree().comment_texts_in(node.span()).filter(|_| node.kind().is_flow_collection());
+        let inside = Item::all_in(node).into_iter().flat_map(Item::comments).chain(in_brackets);
         base.is_some_and(|base| is_same(base.value(), node) && !has_new(base.comments(), inside))
     };
     if same_subtree(ours, theirs) || is_same(ours, theirs) {

@@ -345,6 +345,8 @@ fn an_edit_against_a_deletion_is_a_conflict_and_a_new_layout_is_not() {
         "<<<\n===\na:\n  b: 1 # why\n>>>\nc: 1\n",
         "ours deleted `a`, which theirs changed",
     );
+    let marked = "a:\n<<<\n===\n  b: 1 # why\n>>>\nc: 1\n";
+    conflict(base, "a:\nc: 1\n", "a:\n  b: 1 # why\nc: 1\n", marked, "both sides changed `a`");
     clean_both_ways(base, "a: {b: 1}\nc: 1\n", "c: 1\n", "c: 1\n");
 }
 
