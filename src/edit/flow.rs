@@ -3,10 +3,11 @@
 use super::Slot;
 use super::block::{index_of, survivors};
 use super::splice::Splicer;
-use super::write::{FlowStyle, Lines};
+use super::write::{FlowStyle, Lines, as_comment};
 use crate::diagnostic::Result;
 use crate::syntax::{Entry, Kind, Node, starts_like_marker};
 use crate::text::{self, Span};
+use crate::value::Value;
 
 /// What lies between two entries, or between an entry and a bracket, without its comma.
 struct FlowGap {
@@ -39,11 +40,11 @@ impl FlowGap {
 
     /// The white space that leads up to an entry, without the comments above it.
     fn bare_leading(&self) -> &str {
-        if self.leading.contains('#') {
-            &self.leading[self.leading.rfind('\n').unwrap_or(0)..]
-        } else {
-            &self.leading
-        }
+        if self.leading.contains('#') { self.last_line() } else { &self.leading }
+    }
+
+    fn last_line(&self) -> &str {
+        &self.leading[self.leading.rfind('\n').unwrap_or(0)..]
     }
 }
 
@@ -51,10 +52,13 @@ impl<'t> Splicer<'_, 't> {
     /// The style of new text inside the flow collection `node`, or in its place.
     pub fn flow_style_near(&mut self, node: Node<'t>) -> FlowStyle {
         let root = node.ancestors().last().unwrap_or(node);
-        let Some(reading) = self.json_reading(root) else { return FlowStyle::default() };
+        let style = self.document_style(root);
+        if style.json.is_none() {
+            return style;
+        }
         let first_pair = root.descendants().take(3).find_map(|it| it.pairs().next());
         let is_tight = first_pair.is_some_and(|(key, value)| value.start() == key.end() + 1);
-        FlowStyle { json: Some(reading), is_tight, lines: json_lines(node) }
+        FlowStyle { is_tight, lines: json_lines(node), ..style }
     }
 
     /// A comment on an entry's line moves with it, and the commas are put right:
@@ -75,6 +79,8 @@ impl<'t> Splicer<'_, 't> {
         let mut style = self.flow_style_near(collection);
         style.lines = style.lines.map(Lines::deeper);
         let usual_leading = match &gaps[1..entries.len()] {
+            // One blank line in KYAML parts two groups, and is no habit.
+            [.., between] if style.kyaml.is_some() => between.last_line(),
             [.., between] => between.bare_leading(),
             [] if first.leading.contains('\n') => first.bare_leading(),
             [] if style.is_tight => "",
@@ -86,6 +92,8 @@ impl<'t> Splicer<'_, 't> {
         // The old index of the entry that was written last, unless it is a new one.
         let mut previous: Option<usize> = None;
         let mut after_comment = !first.trailing.is_empty();
+        // The line comment of the entry that was written last, if that is a new one.
+        let mut new_comment = None;
         for (position, slot) in slots.iter().enumerate() {
             let index = if let Slot::Keep(entry) = slot { Some(index_of(entry)) } else { None };
             if let Some(previous) = previous
@@ -95,7 +103,8 @@ impl<'t> Splicer<'_, 't> {
                 self.out.text.push_str(&self.source[gaps[previous + 1].span.clone()]);
             } else {
                 if position > 0 {
-                    after_comment = self.end_flow_entry(previous.map(|it| &gaps[it + 1]), true);
+                    after_comment = self.end_flow_entry(previous.map(|it| &gaps[it + 1]), true)
+                        | self.end_line_with(new_comment.take());
                 }
                 let leading = match index {
                     Some(index) if gaps[index].leading.contains('#') => &gaps[index].leading,
@@ -115,15 +124,44 @@ impl<'t> Splicer<'_, 't> {
                     self.out.avoid_template(char::from(self.source.as_bytes()[entry.start()]));
                     self.copy_entry(*entry, entry.start()..entry.end())?;
                 }
-                Slot::New(key, value) => self.out.flow_entry(key.as_ref(), value, &style),
+                Slot::New(key, value) => {
+                    if style.kyaml.is_some() {
+                        self.comments_above_new_entry(value);
+                        new_comment = value.notes().line.as_deref();
+                    }
+                    self.out.flow_entry(key.as_ref(), value, &style);
+                }
             }
             previous = index;
         }
-        let after_comment =
-            self.end_flow_entry(previous.map(|index| &gaps[index + 1]), last.has_comma);
+        let after_comment = self
+            .end_flow_entry(previous.map(|index| &gaps[index + 1]), last.has_comma)
+            | self.end_line_with(new_comment);
         self.push_leading(&last.leading, after_comment, entries[0]);
         self.out.text.push(if collection.kind().is_map() { '}' } else { ']' });
         Ok(())
+    }
+
+    fn comments_above_new_entry(&mut self, value: &Value) {
+        let comments = &value.notes().above;
+        if comments.is_empty() {
+            return;
+        }
+        let line = &self.out.text[text::line_start(&self.out.text, self.out.text.len())..];
+        let mut column = text::indentation(line);
+        if !text::is_blank(line) {
+            column += 2;
+            self.out.text.truncate(self.out.text.trim_end().len());
+            self.out.new_line(column);
+        }
+        self.out.comment_lines(comments, column);
+    }
+
+    /// Returns whether there was a comment to write.
+    fn end_line_with(&mut self, comment: Option<&str>) -> bool {
+        let Some(comment) = comment else { return false };
+        self.out.comment(&format!(" {}", as_comment(comment)));
+        true
     }
 
     /// Notes the comments that go with the entries that are removed.

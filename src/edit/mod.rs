@@ -6,6 +6,7 @@
 
 mod aliases;
 mod block;
+mod convert;
 mod fields;
 mod flow;
 mod frame;
@@ -22,6 +23,7 @@ mod write;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
+pub use convert::{Converted, Spacing, to_block, to_kyaml};
 pub use guard::{BlockScalarEnd, guard_block_scalars};
 pub use stream::{DocumentText, Part, Stream, without_markers};
 pub use verify::new_document;
@@ -195,12 +197,23 @@ impl<'t> Editor<'t> {
             return Ok(None);
         }
         self.settle_empty_collections();
-        self.forget_comments_between_moved_entries();
+        let postponed = self.take_comments_between_moved_entries();
         let edited = splice::apply(&self)?;
         if edited.text == self.tree.text() {
             return Ok(None);
         }
-        verify::verify(&self, edited).map(Some)
+        let (mut edited, new_ids) = verify::verify(&self, edited, postponed.keys().copied())?;
+        if !postponed.is_empty() {
+            let mut editor = Editor::new(&edited);
+            for (old_id, mut comments) in postponed {
+                let Some(&Some(id)) = new_ids.get(&old_id) else { continue };
+                comments.line_comment.take_if(|_| edited.node(id).comment_site().is_none());
+                editor.changes.insert(id, comments);
+            }
+            edited = editor.splice()?.unwrap_or(edited);
+        }
+        let edited = convert::keep_kyaml(self.tree, edited)?;
+        Ok(Some(edited).filter(|edited| edited.text() != self.tree.text()))
     }
 
     /// An empty collection has no neighbours to follow, and no block form.
@@ -223,8 +236,9 @@ impl<'t> Editor<'t> {
         }
     }
 
-    /// The gaps of a rearranged flow collection are written anew, so a comment has no place there.
-    fn forget_comments_between_moved_entries(&mut self) {
+    /// The gaps of a rearranged flow collection are written anew, so a comment has no place there
+    /// yet. Returns those of KYAML, whose entries have lines of their own afterwards too.
+    fn take_comments_between_moved_entries(&mut self) -> BTreeMap<NodeId, NodeChange<'static>> {
         let is_rearranged = |node: &Node<'t>| {
             let content = self.changes.get(&node.id()).and_then(|change| change.content.as_ref());
             node.kind().is_flow_collection() && matches!(content, Some(Content::Entries(_)))
@@ -242,11 +256,16 @@ impl<'t> Editor<'t> {
                 between.push(id);
             }
         }
+        let mut postponed = BTreeMap::new();
         for id in between {
             let change = self.changes.entry(id).or_default();
-            change.line_comment = None;
-            change.comments_above = None;
+            let (line_comment, comments_above) =
+                (change.line_comment.take(), change.comments_above.take());
+            if self.tree.node(id).ancestors().last().is_some_and(Node::is_kyaml) {
+                postponed.insert(id, NodeChange { content: None, line_comment, comments_above });
+            }
         }
+        postponed
     }
 
     fn root(&self) -> Result<Node<'t>> {

@@ -11,7 +11,7 @@ use super::splice::Splicer;
 use super::write::{BlockPlace, FlowStyle, Site, Surroundings};
 use crate::syntax::{Kind, Node};
 use crate::text::{self, Span};
-use crate::value::{Scalar, Style, Value, json_string};
+use crate::value::{Scalar, Style, Value};
 
 /// The span that [`Splicer::replace`] writes anew. Unless the node stays inline, the line comment
 /// lies in it.
@@ -108,14 +108,13 @@ impl<'t> Splicer<'_, 't> {
                 self.out.text.extend([&property, " "]);
             }
         }
-        let value = &*as_written(node, value);
         let in_flow = is_in_flow(node) || value.as_scalar().is_none();
         let style = if in_flow { self.flow_style_near(node) } else { FlowStyle::default() };
+        let value = if style.kyaml.is_some() { value } else { &*as_written(node, value) };
         if node.is_key()
-            && let Some(reading) = style.json
-            && let Some(key) = value.as_scalar()
+            && let Some(name) = style.key(value)
         {
-            self.out.text.push_str(&json_string(&key.key_name(reading)));
+            self.out.text.push_str(&name);
         } else if in_flow {
             // After a quoted key, JSON needs no space but plain text does.
             if style.json.is_none() && self.out.text.ends_with(':') {
@@ -180,7 +179,7 @@ impl<'t> Splicer<'_, 't> {
     }
 }
 
-fn place_of(node: Node<'_>) -> BlockPlace {
+pub(super) fn place_of(node: Node<'_>) -> BlockPlace {
     let has_implicit_key = node.key().is_some_and(|key| key.indicator().is_none());
     match node.indicator() {
         Some(at) if node.tree().text().as_bytes()[at] == b':' && has_implicit_key => {

@@ -4,12 +4,12 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::guard::{BlockScalarEnd, guard_block_scalars};
-use super::write::{Layout, Writer};
-use super::{Content, Editor, NodeChange, block, replace};
+use super::write::{FlowStyle, Layout, Writer};
+use super::{Content, Editor, NodeChange, Spacing, block, replace};
 use crate::diagnostic::{Report, Result};
 use crate::syntax::{Entry, Habits, Node, NodeId};
 use crate::text::{self, Span};
-use crate::value::{Audience, Reading};
+use crate::value::Audience;
 
 /// The edited text, and what should have become of the comments.
 pub(super) struct Edited {
@@ -29,8 +29,8 @@ pub(super) struct Splicer<'e, 't> {
     /// Block scalars that are copied, if what follows them may change.
     block_scalars: Vec<Node<'t>>,
     layout: OnceCell<Layout>,
-    /// What [`Splicer::json_reading`] last found, and for which root.
-    json: Option<(Node<'t>, Option<Reading>)>,
+    /// What [`Splicer::document_style`] last found, and for which root.
+    style: Option<(Node<'t>, FlowStyle)>,
 }
 
 /// One replacement in the old text.
@@ -60,7 +60,7 @@ pub(super) fn apply(editor: &Editor<'_>) -> Result<Edited> {
         applied: 0,
         block_scalars,
         layout: OnceCell::new(),
-        json: None,
+        style: None,
     };
     if let (Some(first), Some(last)) = (tree.root(), tree.roots().next_back()) {
         splicer.copy(0..tree.text().len(), first.id()..last.subtree().end)?;
@@ -107,16 +107,21 @@ impl<'e, 't> Splicer<'e, 't> {
             *self.layout.get_or_init(|| editor.fallback.following(&Habits::of(editor.tree)));
     }
 
-    /// If the document of `root` is JSON, the reading under which values are written into it.
-    pub fn json_reading(&mut self, root: Node<'t>) -> Option<Reading> {
-        if let Some((known, reading)) = self.json
+    /// Whether the document of `root` is KYAML, JSON or neither.
+    pub fn document_style(&mut self, root: Node<'t>) -> FlowStyle {
+        if let Some((known, style)) = self.style
             && known == root
         {
-            return reading;
+            return style;
         }
-        let reading = if root.is_json() { Some(Audience::of(root).reading()) } else { None };
-        self.json = Some((root, reading));
-        reading
+        let mut style = FlowStyle::default();
+        if root.is_kyaml() {
+            style.kyaml = Some(Spacing::of(root));
+        } else if root.is_json() {
+            style.json = Some(Audience::of(root).reading());
+        }
+        self.style = Some((root, style));
+        style
     }
 
     /// The outermost splices among `ids`, in order. Those inside a rewritten collection are left
@@ -178,6 +183,9 @@ impl<'e, 't> Splicer<'e, 't> {
         };
         let entry = Entry::of_value(node);
         let start = entry.start();
+        if node.is_cuddled() {
+            return self.source[..start].trim_end_matches(' ').len()..start;
+        }
         let comments = entry.comments_above(parent);
         let first_token = |offset: usize| {
             let line_start = text::line_start(self.source, offset);
@@ -188,6 +196,14 @@ impl<'e, 't> Splicer<'e, 't> {
 
     fn write(&mut self, Splice { span, node, what }: Splice<'e, 't>) -> Result<()> {
         match what {
+            SpliceKind::CommentsAbove([]) if node.is_cuddled() => {
+                self.out.text.push_str(&self.source[span]);
+            }
+            SpliceKind::CommentsAbove(comments) if node.is_cuddled() => {
+                let line = &self.source[text::line_start(self.source, span.start)..];
+                self.out.new_line(text::indentation(line));
+                self.out.comment_lines(comments, text::indentation(line));
+            }
             SpliceKind::CommentsAbove(comments) => {
                 self.out.comment_lines(comments, text::column(self.source, span.end));
                 if comments.is_empty() {

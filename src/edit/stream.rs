@@ -13,10 +13,12 @@
 //! ```
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
+use super::convert::{Spacing, to_kyaml};
 use super::frame::{self, Frame};
 use crate::diagnostic::{Report, Result};
-use crate::syntax::{self, Node, Tree};
+use crate::syntax::{self, Kind, Node, Tree};
 use crate::text::{self, Span};
 
 pub struct Stream<'t> {
@@ -80,8 +82,11 @@ impl<'t> Stream<'t> {
 
     /// The file with `parts` as its documents, checked. `None` if no byte changes.
     pub fn rebuild(&self, parts: &[Part<'_>]) -> Result<Option<String>> {
-        let mut documents: Vec<DocumentText<'_>> =
-            parts.iter().map(|part| self.document_of(*part)).collect::<Result<_>>()?;
+        let restyled = self.new_documents_as_kyaml(parts)?;
+        let mut documents = Vec::with_capacity(parts.len());
+        for (index, part) in parts.iter().enumerate() {
+            documents.push(self.document_of(restyled.get(&index).map_or(*part, Part::New))?);
+        }
         let numbers = parts.iter().map(|part| part.number());
         let is_in_place = numbers.eq((0..self.documents.len()).map(Some));
         let (text, header) = if is_in_place && !parts.is_empty() {
@@ -107,6 +112,26 @@ impl<'t> Stream<'t> {
             return Ok(Some(text));
         }
         verify(text, header.into_iter().flatten(), &documents).map(Some)
+    }
+
+    /// If this file is KYAML, the new ones among `parts` that had to be made so, by their index.
+    fn new_documents_as_kyaml(&self, parts: &[Part<'_>]) -> Result<BTreeMap<usize, Tree<'static>>> {
+        let mut restyled = BTreeMap::new();
+        let mut roots = self.tree.roots().filter(|root| root.kind() != Kind::Empty);
+        let Some(first) = roots.next().filter(|it| it.is_kyaml() && roots.all(Node::is_kyaml))
+        else {
+            return Ok(restyled);
+        };
+        let spacing =
+            Spacing { max_blank_lines: Some(0), comment_gap: Some(1), ..Spacing::of(first) };
+        for (index, part) in parts.iter().enumerate() {
+            if let Part::New(tree) = part
+                && !tree.root().is_some_and(Node::is_kyaml)
+            {
+                restyled.extend(to_kyaml(tree, spacing)?.tree.map(|tree| (index, tree)));
+            }
+        }
+        Ok(restyled)
     }
 
     fn document_of<'a>(&'a self, part: Part<'a>) -> Result<DocumentText<'a>> {

@@ -9,6 +9,8 @@ use crate::syntax::{self, Kind, Node, NodeId, Tree};
 use crate::text::within_limit;
 use crate::value::{Audience, Reading, Value};
 
+pub(super) type NewIds = HashMap<NodeId, Option<NodeId>>;
+
 /// A whole document in block style, checked.
 pub fn new_document(value: &Value, layout: Layout) -> Result<Tree<'static>> {
     let tree = syntax::parse_made(to_yaml(value, layout))?;
@@ -32,8 +34,13 @@ pub(super) fn holds_data(tree: &Tree<'_>, wanted: &Value, audience: Audience) ->
     }
 }
 
-/// Checks the edited text against each change, and all else against the old text.
-pub(super) fn verify(editor: &Editor<'_>, edited: Edited) -> Result<Tree<'static>> {
+/// Checks the edited text against each change, and all else against the old text. Also gives the
+/// new id of each node in `followed` that is still there.
+pub(super) fn verify(
+    editor: &Editor<'_>,
+    edited: Edited,
+    followed: impl Iterator<Item = NodeId>,
+) -> Result<(Tree<'static>, NewIds)> {
     let Edited { text, mut dropped, written_comments } = edited;
     let old = editor.tree;
     let new = syntax::parse(within_limit(text)?).map_err(|error| match error.code {
@@ -43,10 +50,16 @@ pub(super) fn verify(editor: &Editor<'_>, edited: Edited) -> Result<Tree<'static
         }
         _ => Report::bug(&error.message),
     })?;
-    let mut verifier =
-        Verifier { editor, json: None, anchors: HashMap::default(), aliases: Vec::new() };
+    let mut verifier = Verifier {
+        editor,
+        json: None,
+        anchors: HashMap::default(),
+        aliases: Vec::new(),
+        new_ids: followed.map(|id| (id, None)).collect(),
+    };
     let mut root_agrees = |(old, new): (Node<'_>, Node<'_>)| {
-        verifier.json = if old.is_json() { Some(Audience::of(old)) } else { None };
+        verifier.json =
+            if old.is_json() || old.is_kyaml() { Some(Audience::of(old)) } else { None };
         verifier.agrees(old, new)
     };
     if old.documents().len() != new.documents().len()
@@ -78,23 +91,27 @@ pub(super) fn verify(editor: &Editor<'_>, edited: Edited) -> Result<Tree<'static
             return Err(Report::bug("a comment would be lost or changed"));
         }
     }
-    Ok(new)
+    Ok((new, verifier.new_ids))
 }
 
 struct Verifier<'e, 't> {
     editor: &'e Editor<'t>,
-    /// If the document is JSON, whose reading its new values were written under.
+    /// If the document is JSON or KYAML, whose reading its new values were written under.
     json: Option<Audience>,
     /// What each anchored node has become, so that an alias cannot be bound to another.
     anchors: HashMap<NodeId, NodeId>,
     /// Each alias that stays, and the node of the new text that it now refers to.
     aliases: Vec<(NodeId, NodeId)>,
+    new_ids: NewIds,
 }
 
 impl Verifier<'_, '_> {
     fn agrees(&mut self, old: Node<'_>, new: Node<'_>) -> bool {
         if old.anchor().is_some() {
             self.anchors.insert(old.id(), new.id());
+        }
+        if let Some(new_id) = self.new_ids.get_mut(&old.id()) {
+            *new_id = Some(new.id());
         }
         let mut changes = self.editor.changes.range(old.subtree());
         match changes.next() {

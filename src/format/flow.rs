@@ -39,11 +39,16 @@ impl<'t> Printer<'t> {
     }
 
     fn brackets(&mut self, node: Node<'t>, context: FlowContext) {
-        let closer = node.end() - 1;
+        let (closer, parent) = (node.end() - 1, context.block.parent);
         self.output.keep(node.start() + 1);
         let mut spacing = Spacing::AsWritten;
         for entry in node.entries() {
             match entry.key {
+                // Later lines that had to move with their block could not be copied.
+                _ if self.exemptions.covers(entry.start()) && parent.old == parent.new => {
+                    self.flow_gap(entry.start(), spacing, context);
+                    self.output.keep(entry.end());
+                }
                 Some(key) => self.flow_pair(key, entry.value, spacing, context),
                 None => self.flow_node(entry.value, spacing, context),
             }

@@ -14,6 +14,7 @@
 
 mod block;
 mod block_scalars;
+mod collections;
 mod comment_columns;
 #[cfg(test)]
 mod doc_examples;
@@ -107,6 +108,7 @@ pub fn open(text: &str, templates: Templates) -> Result<Result<Tree<'_>, Skip>> 
 
 /// Formats a file's text. Changed text has been parsed again and compared before it is returned.
 pub fn format(text: &str, options: &Options) -> Result<Formatted> {
+    let mut warnings = Vec::new();
     let (duplicates, changed) = match stream::format_in_parts(text, options) {
         Some(done) => done,
         None => match open(text, options.templates)? {
@@ -114,12 +116,16 @@ pub fn format(text: &str, options: &Options) -> Result<Formatted> {
                 return Ok(Formatted { outcome: Outcome::Skipped(skip), warnings: Vec::new() });
             }
             Ok(tree) => {
-                let changed = tidy(&tree, options, &Habits::of(&tree), PlaceInFile::WHOLE_FILE)?;
-                (Duplicates::find(&tree, options.duplicate_keys), changed.map(Tree::into_text))
+                let converted = collections::format(&tree, options)?;
+                warnings = converted.warnings;
+                (
+                    Duplicates::find(&tree, options.duplicate_keys),
+                    converted.tree.map(Tree::into_text),
+                )
             }
         },
     };
-    let warnings = duplicates.into_warnings(text, options.duplicate_keys)?;
+    warnings.extend(duplicates.into_warnings(text, options.duplicate_keys)?);
     Ok(Formatted { outcome: changed.map_or(Outcome::Unchanged, Outcome::Changed), warnings })
 }
 

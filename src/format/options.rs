@@ -15,6 +15,7 @@ use crate::value::Spanned;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
     pub style: Style,
+    pub collections: Collections,
     pub indent: Indent,
     pub seq_indent: SeqIndent,
     pub max_blank_lines: BlankLines,
@@ -35,6 +36,7 @@ impl Default for Options {
     fn default() -> Options {
         Options {
             style: Style::Keep,
+            collections: Collections::Keep,
             indent: Indent::Count(2),
             seq_indent: SeqIndent::Auto,
             max_blank_lines: BlankLines::Count(1),
@@ -94,7 +96,8 @@ macro_rules! choice {
     (@numbers $range:expr) => { Some($range) };
 }
 
-choice!(Style { Keep = "keep", Prettier = "prettier", Kustomize = "kustomize" });
+choice!(Style { Keep = "keep", Prettier = "prettier", Kustomize = "kustomize", Kyaml = "kyaml" });
+choice!(Collections { Keep = "keep", Block = "block", Kyaml = "kyaml" });
 choice!(Indent { Auto = "auto" } or Count in 1..=16);
 choice!(SeqIndent { Auto = "auto", Wide = "wide", Compact = "compact", Keep = "keep" });
 choice!(BlankLines { Keep = "keep" } or Count in 0..=1000);
@@ -134,6 +137,7 @@ pub const SETTINGS: &[Setting] = settings! {
     "max-blank-lines", max_blank_lines: BlankLines, "The longest run of blank lines";
     "comment-gap", comment_gap: CommentGap, "Spaces before a comment that ends a line";
     "quotes", quotes: Quotes, "The quote to prefer for scalars that are quoted already";
+    "collections", collections: Collections, "How lists and maps are written: the author's way, by indentation, or as KYAML";
     "flow", flow: Flow, "Line breaks in [lists] and {maps}: the author's, wrapped to the width, or none";
     "brace-spacing", brace_spacing: Switch, "Whether to write { a: 1 } or {a: 1}, unless flow is keep";
     "line-width", line_width: LineWidth, "The width that flow collections are wrapped to";
@@ -151,6 +155,7 @@ impl Style {
     pub fn settings(self) -> impl Iterator<Item = (&'static str, &'static str)> {
         let settings: &[(&str, &str)] = match self {
             Style::Keep => &[
+                ("collections", "keep"),
                 ("seq-indent", "auto"),
                 ("max-blank-lines", "1"),
                 ("comment-gap", "keep"),
@@ -160,6 +165,7 @@ impl Style {
                 ("placement", "keep"),
             ],
             Style::Prettier => &[
+                ("collections", "keep"),
                 ("seq-indent", "wide"),
                 ("max-blank-lines", "1"),
                 ("comment-gap", "1"),
@@ -170,6 +176,7 @@ impl Style {
                 ("line-ending", "lf"),
             ],
             Style::Kustomize => &[
+                ("collections", "keep"),
                 ("indent", "2"),
                 ("seq-indent", "compact"),
                 ("max-blank-lines", "1"),
@@ -179,6 +186,15 @@ impl Style {
                 ("brace-spacing", "false"),
                 ("placement", "kustomize"),
                 ("line-ending", "lf"),
+            ],
+            Style::Kyaml => &[
+                ("collections", "kyaml"),
+                ("indent", "2"),
+                ("max-blank-lines", "0"),
+                ("comment-gap", "1"),
+                ("quotes", "keep"),
+                ("flow", "keep"),
+                ("placement", "keep"),
             ],
         };
         settings.iter().copied()

@@ -9,7 +9,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::{Duplicates, Options, PlaceInFile, open, tidy};
+use super::{Collections, Duplicates, Options, PlaceInFile, open, tidy};
 use crate::syntax::{Habits, Tree};
 use crate::text::{MAX_SIZE, Span, large_buffer};
 
@@ -24,7 +24,7 @@ pub(super) fn format_in_parts(
     text: &str,
     options: &Options,
 ) -> Option<(Duplicates, Option<String>)> {
-    if text.len() <= LEAST_SIZE {
+    if text.len() <= LEAST_SIZE || options.collections != Collections::Keep {
         return None;
     }
     let parts = cut(text);

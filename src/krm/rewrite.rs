@@ -25,11 +25,12 @@ use crate::format::{NewBytes, Options, Rewrite};
 use crate::syntax::{self, Node, Tree};
 use crate::text::{LineEnd, Source};
 
+/// Returns the warnings about the files that changed.
 pub fn rewrite_files(
     resources: &mut [Resource],
     rewrite: &Rewrite,
     options: &Options,
-) -> Result<()> {
+) -> Result<Vec<Report>> {
     let usual_line_end = resources.iter().find_map(line_end_of).unwrap_or_default();
     let rewriter = FileRewriter { rewrite, options, usual_line_end };
     let mut files: BTreeMap<String, Vec<&mut Resource>> = BTreeMap::new();
@@ -42,7 +43,8 @@ pub fn rewrite_files(
         resources.sort_by_key(|it| (it.location.index.is_none(), it.location.index));
         rewriter.rewrite_file(name, &mut resources)
     });
-    outcomes.collect::<Vec<Result<()>>>().into_iter().collect()
+    let warnings: Result<Vec<_>> = outcomes.collect::<Vec<_>>().into_iter().collect();
+    Ok(warnings?.concat())
 }
 
 struct FileRewriter<'a> {
@@ -54,7 +56,7 @@ struct FileRewriter<'a> {
 
 impl FileRewriter<'_> {
     /// `resources` are in their order in the file, and are left so.
-    fn rewrite_file(&self, name: String, resources: &mut [&mut Resource]) -> Result<()> {
+    fn rewrite_file(&self, name: String, resources: &mut [&mut Resource]) -> Result<Vec<Report>> {
         let file = match ResourceFile::newest(&name, resources) {
             Some(file) => file.clone(),
             None => Arc::new(ResourceFile { name, ..ResourceFile::default() }),
@@ -65,7 +67,12 @@ impl FileRewriter<'_> {
         let before = self.as_saved(&file, &occupants, resources)?;
         let rewritten = self.rewrite.apply(&before, self.options, file.is_in_chart_templates);
         let rewritten = rewritten.map_err(|error| self.locate(error, &file, resources))?;
-        let NewBytes::Changed(bytes) = rewritten.bytes else { return Ok(()) };
+        let NewBytes::Changed(bytes) = rewritten.bytes else { return Ok(Vec::new()) };
+        // A line means something only in the text that is on disk.
+        let is_on_disk = file.revision == 0 && before.text() == file.source.text();
+        let in_file =
+            |it: Report| if is_on_disk { it } else { it.without_position() }.in_file(&file.name);
+        let warnings = rewritten.warnings.into_iter().map(in_file).collect();
 
         let after = Source::decode(bytes)?;
         let tree = syntax::parse(after.text())?;
@@ -96,7 +103,7 @@ impl FileRewriter<'_> {
             };
             move_into(resources, Arc::new(revised));
         }
-        Ok(())
+        Ok(warnings)
     }
 
     fn as_saved<'f>(

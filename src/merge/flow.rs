@@ -124,7 +124,7 @@ impl<'c> FlowMerger<'c, '_, '_> {
         });
         let side =
             above.winner().unwrap_or_else(|| self.referee.settle(slot.clash(Cause::Comments)));
-        if above[side] != above[self.side] && own.entry.starts_line() {
+        if above[side] != above[self.side] && (own.entry.starts_line() || copy.is_cuddled()) {
             self.editor.set_comments_above(copy, above[side].clone());
         }
         Ok(Entry::of_value(copy))

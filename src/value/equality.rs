@@ -28,7 +28,7 @@ impl Eq for Value {}
 /// Whose reading of a document counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Audience {
-    /// A resource is for Kubernetes, to which `0644` and `420` are one file mode.
+    /// A resource, like all KYAML, is for Kubernetes, to which `0644` and `420` are one file mode.
     Kubernetes,
     /// Any other YAML may have either kind of reader.
     Both,
@@ -38,7 +38,7 @@ pub enum Audience {
 
 impl Audience {
     pub fn of(root: Node<'_>) -> Audience {
-        if root.is_resource() {
+        if root.is_resource() || root.is_kyaml() {
             Audience::Kubernetes
         } else if root.is_json() {
             Audience::Core

@@ -4,6 +4,7 @@ mod ambiguity;
 mod deserialize;
 mod equality;
 mod json;
+pub mod kyaml;
 mod lookup;
 mod path;
 mod read;

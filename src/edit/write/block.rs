@@ -7,7 +7,7 @@ use crate::syntax::Kind;
 use crate::value::{Data, Scalar, Value, json_string};
 
 /// YAML limits an implicit key to 1024 characters.
-const LONGEST_IMPLICIT_KEY: usize = 1000;
+pub const LONGEST_IMPLICIT_KEY: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum BlockPlace {

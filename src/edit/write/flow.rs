@@ -1,18 +1,32 @@
 //! New text in flow style, JSON included.
 
 use super::{Writer, writable_key};
+use crate::edit::Spacing;
 use crate::edit::quoting::{self, ScalarContext, Spelling};
 use crate::syntax::Kind;
-use crate::value::{Data, Reading, Value, json_string};
+use crate::value::{Data, Reading, Value, json_string, kyaml};
 
 #[derive(Clone, Copy, Default)]
 pub struct FlowStyle {
     /// If the document is JSON, the reading under which values are written into it.
     pub json: Option<Reading>,
+    /// Set if the document is KYAML.
+    pub kyaml: Option<Spacing>,
     /// No spaces after `:` and `,`.
     pub is_tight: bool,
     /// Set if each entry has a line of its own.
     pub lines: Option<Lines>,
+}
+
+impl FlowStyle {
+    /// How JSON or KYAML spells `key`, if the document is one of them.
+    pub fn key(&self, key: &Value) -> Option<String> {
+        let name = key.as_scalar()?;
+        if self.kyaml.is_some() {
+            return Some(kyaml::key(&name.key_name(Reading::Kubernetes)).into_owned());
+        }
+        Some(json_string(&name.key_name(self.json?)))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -50,8 +64,11 @@ impl Writer {
         }
     }
 
-    /// Writes a value in flow style. Its comments have no place there.
+    /// Writes a value in flow style. Only KYAML has a place for the comments inside it.
     pub fn flow_value(&mut self, value: &Value, style: &FlowStyle, old: Option<Kind>) {
+        if style.kyaml.is_some_and(|spacing| self.kyaml_value(value, spacing, old.is_some())) {
+            return;
+        }
         let (opener, closer) = match &value.data {
             Data::Scalar(_) => {
                 return self.inline(
@@ -88,10 +105,8 @@ impl Writer {
 
     pub fn flow_entry(&mut self, key: Option<&Value>, value: &Value, style: &FlowStyle) {
         let Some(key) = key else { return self.flow_value(value, style, None) };
-        if let Some(reading) = style.json
-            && let Some(name) = key.as_scalar()
-        {
-            self.text.push_str(&json_string(&name.key_name(reading)));
+        if let Some(name) = style.key(key) {
+            self.text.push_str(&name);
         } else {
             self.flow_value(&writable_key(key), &FlowStyle::default(), None);
         }

@@ -5,7 +5,7 @@ mod flow;
 
 use std::borrow::Cow;
 
-pub(super) use block::{BlockPlace, Site, Surroundings};
+pub(super) use block::{BlockPlace, LONGEST_IMPLICIT_KEY, Site, Surroundings};
 pub(super) use flow::{FlowStyle, Lines};
 
 use super::guard::{BlockScalarEnd, guard_block_scalars};

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::diagnostic::Result;
-use crate::format::{KeyOrder, Options, Rewrite, WithOptions};
+use crate::format::{Collections, KeyOrder, Options, Rewrite, WithOptions};
 use crate::functions::{Call, Release};
 use crate::krm::{Resource, rewrite_files};
 use crate::sort::{Keys, KindOrder};
@@ -28,7 +28,12 @@ pub fn format(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Re
         None => Options::default(),
         Some(data) => call.configured(|_| read_options(data))?,
     };
-    rewrite_files(resources, &Rewrite::Format, &options)
+    let warnings = rewrite_files(resources, &Rewrite::Format, &options)?;
+    // Only KYAML respells values. Other warnings are about what was there before.
+    if options.collections == Collections::Kyaml {
+        call.log.results.extend(warnings);
+    }
+    Ok(())
 }
 
 pub fn sort(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
@@ -36,7 +41,8 @@ pub fn sort(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resu
         None => (None, KindOrder::new(Vec::new(), Vec::new())),
         Some(data) => call.configured(|_| read_orders(data))?,
     };
-    rewrite_files(resources, &Rewrite::Sort { keys, kinds }, &Options::default())
+    rewrite_files(resources, &Rewrite::Sort { keys, kinds }, &Options::default())?;
+    Ok(())
 }
 
 /// The `data` of the step's ConfigMap. Neither stage needs one.

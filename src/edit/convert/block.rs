@@ -1,0 +1,124 @@
+//! Writing an outline in block style.
+
+use super::outline::{Item, has_comment, is_marker};
+use crate::edit::quoting::ScalarContext;
+use crate::edit::write::{BlockPlace, LONGEST_IMPLICIT_KEY, Site, Surroundings, Writer};
+use crate::syntax::{Kind, Node};
+use crate::text;
+use crate::value::{Style, Value, json_string};
+
+impl Writer {
+    /// Writes an item's value from just after its indicator, in a collection at `column`.
+    pub(super) fn outlined_value(&mut self, item: &Item<'_>, place: BlockPlace, column: usize) {
+        let node = item.entry.value;
+        // One line cannot end in two comments, and a marker must stay with its value.
+        let (comment, displaced) = match (item.opening, item.closing) {
+            (Some(opening), Some(closing)) if is_marker(closing) => (Some(closing), Some(opening)),
+            (Some(opening), closing) => (Some(opening), closing),
+            (None, closing) => (closing, None),
+        };
+        let comment = comment.map(spaced);
+        let mut properties = properties(node);
+        let inner_column = match place {
+            BlockPlace::Root => 0,
+            BlockPlace::Value if node.kind().is_seq() && !self.layout.wide_lists => column,
+            BlockPlace::Value => column + self.layout.indent,
+            BlockPlace::Item => column + 2,
+        };
+        if let Some(first) = item.items.first() {
+            let has_head = !properties.is_empty() || comment.is_some();
+            self.text.extend(properties.iter().flat_map(|property| [" ", property]));
+            self.text.extend(comment);
+            self.outlined_lines(displaced.as_slice(), inner_column);
+            let shares_line = place == BlockPlace::Item && !has_head && !has_comment(&first.above);
+            for (index, inner) in item.items.iter().enumerate() {
+                if index == 0 && shares_line {
+                    self.text.push(' ');
+                } else {
+                    self.outlined_lines(&inner.above, inner_column);
+                    self.new_line(inner_column);
+                }
+                self.outlined_entry(inner, inner_column);
+            }
+        } else {
+            let value = match node.kind() {
+                Kind::Alias => {
+                    properties.push(node.source().to_owned());
+                    Value::plain("")
+                }
+                kind if kind.is_map() => Value::empty_map(),
+                kind if kind.is_seq() => Value::seq([]),
+                _ => unquoted(node),
+            };
+            let around = Surroundings { properties, comment, below: Vec::new() };
+            self.block_value(&value, &Site { place, column, old: None }, around);
+            self.outlined_lines(displaced.as_slice(), inner_column);
+        }
+        self.outlined_lines(&item.below, inner_column);
+    }
+
+    fn outlined_entry(&mut self, item: &Item<'_>, column: usize) {
+        let Some(key) = item.entry.key else {
+            self.text.push('-');
+            if item.exempt.is_some() {
+                self.exempt_value(item, column);
+                return;
+            }
+            return self.outlined_value(item, BlockPlace::Item, column);
+        };
+        let name = key.scalar().unwrap_or_default();
+        let is_explicit = json_string(&name).len() >= LONGEST_IMPLICIT_KEY;
+        self.text.push_str(if is_explicit { "? " } else { "" });
+        self.text.extend(properties(key).iter().flat_map(|property| [property, " "]));
+        match key.kind() {
+            Kind::Alias => self.text.extend([key.source(), " "]),
+            Kind::Empty => {}
+            _ => self.inline(&unquoted(key), None, ScalarContext::Key),
+        }
+        if is_explicit {
+            self.new_line(column);
+        }
+        self.text.push(':');
+        if item.exempt.is_some() {
+            self.exempt_value(item, column);
+            return;
+        }
+        let place = if is_explicit { BlockPlace::Item } else { BlockPlace::Value };
+        self.outlined_value(item, place, column)
+    }
+
+    /// Copies what follows an entry's indicator. Its later lines must be deeper than `column`.
+    fn exempt_value(&mut self, item: &Item<'_>, column: usize) {
+        let (entry, node) = (item.entry, item.entry.value);
+        let after_colon = entry.key.and(node.indicator()).map(|colon| colon + 1);
+        let start = after_colon.unwrap_or(node.outer_start()).min(entry.end());
+        let mut lines = node.tree().text()[start..entry.end()].split('\n');
+        self.text.push_str(&spaced(lines.next().unwrap_or_default()));
+        for line in lines {
+            self.new_line((column + 1).saturating_sub(text::indentation(line)));
+            self.text.push_str(line);
+        }
+        self.text.extend(item.closing.map(spaced));
+    }
+
+    pub(super) fn outlined_lines(&mut self, lines: &[&str], column: usize) {
+        for line in lines {
+            self.new_line(if line.is_empty() { 0 } else { column });
+            self.text.push_str(line.trim_start());
+        }
+    }
+}
+
+fn properties(node: Node<'_>) -> Vec<String> {
+    node.property_spans().map(|span| node.tree().text()[span].to_owned()).collect()
+}
+
+fn spaced(text: &str) -> String {
+    if text.starts_with([' ', '\t']) { text.to_owned() } else { format!(" {text}") }
+}
+
+/// A scalar that is to have quotes only if it needs them.
+fn unquoted(node: Node<'_>) -> Value {
+    let style = if node.kind().is_quoted() { Style::Any } else { Style::Plain };
+    Value::scalar(node.scalar().unwrap_or_default(), style)
+}

@@ -1,0 +1,193 @@
+//! Writing an outline as KYAML.
+
+use super::outline::{Item, has_comment};
+use crate::diagnostic::Result;
+use crate::edit::write::LONGEST_IMPLICIT_KEY;
+use crate::syntax::{Kind, Node};
+use crate::text;
+use crate::value::{Meaning, Reading, Value, kyaml};
+
+/// What KYAML leaves to the user's options.
+#[derive(Clone, Copy)]
+pub struct Spacing {
+    pub indent: usize,
+    /// `None` keeps the author's, here and in `comment_gap`.
+    pub max_blank_lines: Option<usize>,
+    pub comment_gap: Option<usize>,
+}
+
+impl Spacing {
+    /// That of a document which is KYAML already.
+    pub fn of(root: Node<'_>) -> Spacing {
+        let text = root.tree().text();
+        let first = root.descendants().take(3).filter_map(|it| it.entries().next());
+        let first = first.filter(|entry| entry.starts_line()).map(|entry| entry.start()).next();
+        let indent =
+            first.map(|start| text::column(text, start)).filter(|it| (1..=16).contains(it));
+        Spacing { indent: indent.unwrap_or(2), max_blank_lines: None, comment_gap: None }
+    }
+}
+
+/// Why a document cannot be written as KYAML, and the node that is in the way.
+pub(super) fn obstacle<'t>(item: &Item<'t>) -> Option<(Node<'t>, &'static str)> {
+    let entry = item.entry;
+    if item.exempt.is_some() && !entry.nodes().all(fits_in_brackets) {
+        return Some((entry.head(), "this ignored entry cannot stand in brackets as it is"));
+    }
+    if let Some(key) = entry.key.filter(|key| key.resolve().kind().is_collection()) {
+        return Some((key, "this key is a list or a map"));
+    }
+    item.items.iter().find_map(obstacle)
+}
+
+fn fits_in_brackets(node: Node<'_>) -> bool {
+    let is_in_brackets = node.parent().is_some_and(|parent| parent.kind().is_flow_collection());
+    let is_explicit_key = node.is_key() && node.indicator().is_some();
+    let fits = match node.kind() {
+        Kind::Empty => false,
+        Kind::Plain => !node.source().contains([',', '[', ']', '{', '}', '?']),
+        kind => !kind.is_block_collection() && !kind.is_block_scalar(),
+    };
+    is_in_brackets || fits && !is_explicit_key
+}
+
+pub(super) struct Printer<'o> {
+    pub out: &'o mut String,
+    pub spacing: Spacing,
+}
+
+impl Printer<'_> {
+    pub fn root(&mut self, root: &Item<'_>) -> Result<()> {
+        self.out.extend(root.above.iter().flat_map(|line| [line, "\n"]));
+        self.value(root, 0)?;
+        self.line_comment(root.closing);
+        Ok(())
+    }
+
+    /// Writes an item's value, on a line that is indented to `column`.
+    pub fn value(&mut self, item: &Item<'_>, column: usize) -> Result<()> {
+        let node = item.entry.value;
+        self.properties(node);
+        if !node.kind().is_collection() {
+            return self.scalar(node, column);
+        }
+        self.out.push(if node.kind().is_map() { '{' } else { '[' });
+        if is_cuddled(item) {
+            for (index, inner) in item.items.iter().enumerate() {
+                self.out.push_str(if index > 0 { ", " } else { "" });
+                self.value(inner, column)?;
+            }
+        } else {
+            self.line_comment(item.opening);
+            for inner in &item.items {
+                self.entry(inner, column + self.spacing.indent)?;
+            }
+            self.lines(&item.below, column + self.spacing.indent);
+            self.new_line(column);
+        }
+        self.out.push(if node.kind().is_map() { '}' } else { ']' });
+        Ok(())
+    }
+
+    fn entry(&mut self, item: &Item<'_>, column: usize) -> Result<()> {
+        self.lines(&item.above, column);
+        self.new_line(column);
+        if let Some(exempt) = item.exempt {
+            self.out.push_str(exempt);
+            if item.entry.value.kind() == Kind::Empty {
+                self.out.push(' ');
+            }
+        } else {
+            if let Some(key) = item.entry.key {
+                self.key(key);
+            }
+            self.value(item, column)?;
+        }
+        self.out.push(',');
+        self.line_comment(item.closing);
+        Ok(())
+    }
+
+    fn key(&mut self, key: Node<'_>) {
+        let name = key.key_name(Reading::Kubernetes).unwrap_or_default();
+        let spelt = if key.is_merge_key() { "<<".into() } else { kyaml::key(&name) };
+        if spelt.len() >= LONGEST_IMPLICIT_KEY {
+            self.out.push_str("? ");
+        }
+        self.properties(key);
+        // An alias of this key may be a value, to which its type matters.
+        let keeps_type = key.anchor().is_some() && key.tag().is_none() && is_typed(key);
+        if key.kind() == Kind::Alias {
+            self.out.extend([key.source(), " "]);
+        } else {
+            self.out.push_str(if keeps_type { key.source() } else { &spelt });
+        }
+        self.out.push_str(": ");
+    }
+
+    fn scalar(&mut self, node: Node<'_>, column: usize) -> Result<()> {
+        // What a tag makes of `1` or of no text, only its own program knows.
+        if node.kind() == Kind::Alias || node.custom_tag().is_some() && is_typed(node) {
+            self.out.push_str(node.source());
+        } else if let Some(scalar) = Value::of(node, Reading::Kubernetes)?.as_scalar() {
+            let meaning = scalar.meaning(Reading::Kubernetes);
+            self.out.push_str(&kyaml::scalar(meaning, column + self.spacing.indent));
+        }
+        Ok(())
+    }
+
+    /// A tag that only names a type says nothing that the spelling does not.
+    fn properties(&mut self, node: Node<'_>) {
+        for span in node.property_spans() {
+            let property = &node.tree().text()[span];
+            if property.starts_with('&') || !node.has_core_tag() {
+                self.out.extend([property, " "]);
+            }
+        }
+    }
+
+    fn lines(&mut self, lines: &[&str], column: usize) {
+        let mut blank_lines = 0;
+        for line in lines {
+            blank_lines = if line.is_empty() { blank_lines + 1 } else { 0 };
+            if self.spacing.max_blank_lines.is_none_or(|most| blank_lines <= most) {
+                self.new_line(if line.is_empty() { 0 } else { column });
+                self.out.push_str(line);
+            }
+        }
+    }
+
+    fn line_comment(&mut self, comment: Option<&str>) {
+        let Some(comment) = comment else { return };
+        if self.spacing.comment_gap.is_none() && !comment.starts_with('#') {
+            return self.out.push_str(comment);
+        }
+        text::push_spaces(self.out, self.spacing.comment_gap.unwrap_or(1));
+        self.out.push_str(comment.trim_start());
+    }
+
+    fn new_line(&mut self, column: usize) {
+        self.out.push('\n');
+        text::push_spaces(self.out, column);
+    }
+}
+
+/// Whether a scalar has no quotes and is no string to Kubernetes.
+fn is_typed(node: Node<'_>) -> bool {
+    matches!(node.kind(), Kind::Plain | Kind::Empty)
+        && !matches!(Reading::Kubernetes.of_plain(node.source()), Meaning::Str(_))
+}
+
+/// A list of collections shares their lines, as in `[{` and `}, {`, unless a comment is in the way.
+fn is_cuddled(collection: &Item<'_>) -> bool {
+    let can_cuddle = |item: &Item<'_>| {
+        item.entry.key.is_none()
+            && item.entry.value.kind().is_collection()
+            && item.exempt.is_none()
+            && item.closing.is_none()
+            && !has_comment(&item.above)
+    };
+    collection.opening.is_none()
+        && !has_comment(&collection.below)
+        && collection.items.iter().all(can_cuddle)
+}

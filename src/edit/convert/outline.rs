@@ -1,0 +1,166 @@
+//! A node's entries with the comments around each, apart from whether brackets or indentation hold them.
+//!
+//! ```yaml
+//! # above              # above
+//! a: # opening         a: { # opening
+//!   b: 1 # closing       b: 1, # closing
+//!   # below              # below
+//!                      }, # closing
+//! ```
+
+use crate::syntax::{Entry, Kind, Node, Tree};
+use crate::text;
+
+/// Comments that other programs look for at a collection, which in brackets is after its end.
+const MARKER_PREFIXES: [&str; 3] = ["kpt-set:", "kpt-merge:", "{\"$"];
+
+/// An entry, or a root.
+pub(super) struct Item<'t> {
+    pub entry: Entry<'t>,
+    /// Whole lines. A blank one is empty.
+    pub above: Vec<&'t str>,
+    /// This and `closing` end a line, and have the spaces before them.
+    pub opening: Option<&'t str>,
+    pub items: Vec<Item<'t>>,
+    pub below: Vec<&'t str>,
+    pub closing: Option<&'t str>,
+    /// If an ignore comment covers the entry, its text. It has no `items` then.
+    pub exempt: Option<&'t str>,
+}
+
+impl<'t> Item<'t> {
+    /// The outline of `node` with the comments from `start` on, and where the last of it ends.
+    pub fn of(node: Node<'t>, start: usize) -> (Item<'t>, usize) {
+        let mut reader = Reader { tree: node.tree(), position: start };
+        let mut item = Item::new(Entry { key: None, value: node }, Vec::new());
+        reader.value(&mut item, 0);
+        (item, reader.position)
+    }
+
+    fn new(entry: Entry<'t>, above: Vec<&'t str>) -> Item<'t> {
+        let (items, below) = (Vec::new(), Vec::new());
+        Item { entry, above, opening: None, items, below, closing: None, exempt: None }
+    }
+}
+
+pub(super) fn is_marker(comment: &str) -> bool {
+    let words = comment.trim_start_matches(['#', ' ', '\t']);
+    MARKER_PREFIXES.iter().any(|prefix| words.starts_with(prefix))
+}
+
+pub(super) fn has_comment(lines: &[&str]) -> bool {
+    lines.iter().any(|line| !line.is_empty())
+}
+
+/// Hands out each comment once, in the order of the text.
+struct Reader<'t> {
+    tree: &'t Tree<'t>,
+    position: usize,
+}
+
+impl<'t> Reader<'t> {
+    fn entry(&mut self, entry: Entry<'t>, column: usize) -> Item<'t> {
+        let mut item = Item::new(entry, self.lines_before(entry.start()));
+        if self.tree.exemptions().covers(entry.start()) {
+            let start = entry.head().outer_start().min(entry.end());
+            item.above.extend(self.comments_before(start));
+            item.exempt = Some(&self.tree.text()[start..entry.end()]);
+            item.closing = self.comment_after(entry.end());
+        } else {
+            self.value(&mut item, column);
+        }
+        item
+    }
+
+    /// `outer_column` is that of the block collection around the item.
+    fn value(&mut self, item: &mut Item<'t>, outer_column: usize) {
+        let node = item.entry.value;
+        if node.kind().is_block_collection() {
+            if let Some(site) = node.comment_site() {
+                item.above.extend(self.comments_before(site));
+                item.opening = self.comment_after(site);
+            }
+            item.closing = item.opening.take_if(|comment| is_marker(comment));
+            let column = node.column();
+            item.items = self.entries(node, column);
+            item.below = self.lines_at_least_at(column.max(outer_column + 1));
+            return;
+        }
+        item.above.extend(self.comments_before(node.start().min(item.entry.end())));
+        if node.kind() == Kind::FlowPair {
+            item.items = self.entries(node, 0);
+        } else if node.kind().is_collection() {
+            item.opening = self.comment_after(node.start() + 1);
+            item.items = self.entries(node, 0);
+            item.below = self.lines_before(node.end() - 1);
+            while item.below.pop_if(|line| line.is_empty()).is_some() {}
+            item.closing = self.comment_after(node.end());
+        } else if node.kind().is_block_scalar() {
+            item.closing = node.comment_site().and_then(|site| self.comment_after(site));
+            self.position = self.position.max(node.end());
+        } else {
+            item.closing = self.comment_after(item.entry.end());
+        }
+    }
+
+    fn entries(&mut self, collection: Node<'t>, column: usize) -> Vec<Item<'t>> {
+        let mut items: Vec<Item<'t>> =
+            collection.entries().map(|entry| self.entry(entry, column)).collect();
+        if let Some(first) = items.first_mut() {
+            let blank = first.above.iter().take_while(|line| line.is_empty()).count();
+            first.above.drain(..blank);
+        }
+        items
+    }
+
+    /// The comments and blank lines up to `end`.
+    fn lines_before(&mut self, end: usize) -> Vec<&'t str> {
+        let mut lines = Vec::new();
+        for comment in self.tree.comments_in(self.position..end) {
+            self.blank_lines_before(comment.start, &mut lines);
+            self.position = comment.end;
+            lines.push(&self.tree.text()[comment]);
+        }
+        self.blank_lines_before(end, &mut lines);
+        lines
+    }
+
+    fn comments_before(&mut self, end: usize) -> Vec<&'t str> {
+        let mut lines = self.lines_before(end);
+        lines.retain(|line| !line.is_empty());
+        lines
+    }
+
+    fn blank_lines_before(&mut self, end: usize, lines: &mut Vec<&'t str>) {
+        let Some(gap) = self.tree.text().get(self.position..end) else { return };
+        let whole_lines = gap.split_inclusive('\n').skip(1).filter(|line| line.ends_with('\n'));
+        lines.extend(whole_lines.filter(|line| line.trim().is_empty()).map(|_| ""));
+        self.position = end;
+    }
+
+    /// The lines of comment that come next, as long as they are indented to `column`.
+    fn lines_at_least_at(&mut self, column: usize) -> Vec<&'t str> {
+        let text = self.tree.text();
+        let mut end = self.position;
+        for comment in self.tree.comments_in(end..text.len()) {
+            let is_next = text[end..comment.start].trim_start().is_empty();
+            if !is_next || text::column(text, comment.start) < column {
+                break;
+            }
+            end = comment.end;
+        }
+        self.lines_before(end)
+    }
+
+    /// The comment that follows `offset` on its line, with no more than a comma between.
+    fn comment_after(&mut self, offset: usize) -> Option<&'t str> {
+        let text = self.tree.text();
+        self.position = self.position.max(offset);
+        let rest = &text[self.position..];
+        let gap = rest.trim_start_matches([' ', '\t']).strip_prefix(',').unwrap_or(rest);
+        let start = text.len() - gap.trim_start_matches([' ', '\t']).len();
+        let comment = self.tree.comments_in(start..start + 1).next()?;
+        self.position = comment.end;
+        Some(&text[text.len() - gap.len()..comment.end])
+    }
+}
