@@ -13,8 +13,8 @@ use crate::files;
 use crate::format::{NewBytes, Rewritten, Skip};
 use crate::krm::Selection;
 use crate::query::{Document, Filter, Host};
-use crate::syntax::{self, Habits, Kind, Tree};
-use crate::text::Source;
+use crate::syntax::{self, Habits, Kind, Node, Tree};
+use crate::text::{self, Source};
 use crate::value::Value;
 
 /// This machine's environment and files. `show` takes what a filter prints for debugging.
@@ -37,7 +37,7 @@ pub fn local_host(show: fn(&str)) -> Host {
 fn load(path: PathBuf) -> Result<Arc<Document>> {
     let tree = syntax::parse(files::read(&path)?.into_text())?;
     let stream = Stream::of(&tree);
-    match stream.documents().iter().filter(|it| has_data(it)).collect::<Vec<_>>()[..] {
+    match stream.documents().iter().filter(|it| has_data(it.root)).collect::<Vec<_>>()[..] {
         [only] => Document::new(only.detach()?, Some(path.into()), only.lines_above),
         _ => Err(Report::error("it must hold exactly one document")),
     }
@@ -56,47 +56,86 @@ impl FilteredFile<'_> {
         let Some(tree) = self.parse()? else { return Ok(Err(Skip::Template)) };
         let (stream, name) = (Stream::of(&tree), Arc::from(self.name));
         let selected = stream.documents().par_iter().filter(|it| self.selects(it));
-        let documents: Vec<Result<_>> = selected.map(|it| detached(it, &name)).collect();
+        let documents: Vec<Result<_>> = selected.map(|it| detached(it, &name, 0)).collect();
         documents.into_iter().collect::<Result<_>>().map(Ok)
     }
 
     /// With `fills_empty`, a file that has no data gets the filter's result for null.
     pub fn edit(&self, filter: &Filter, fills_empty: bool) -> Result<Rewritten> {
-        let Some(tree) = self.parse()? else { return Ok(NewBytes::Skipped(Skip::Template).into()) };
-        if tree.is_encrypted() {
-            return Ok(NewBytes::Skipped(Skip::Encrypted).into());
-        }
-        let stream = Stream::of(&tree);
-        let edited = if fills_empty
-            && self.selection.is_everything()
-            && !stream.documents().iter().any(has_data)
-        {
-            fill(self.source.text(), filter)
-        } else {
-            self.edit_each(&tree, &stream, filter)
+        let text = self.source.text();
+        let edited = match self.edit_in_parts(filter) {
+            Some(edited) => edited,
+            None => match self.parse()? {
+                None => return Ok(NewBytes::Skipped(Skip::Template).into()),
+                Some(tree) if tree.is_encrypted() => {
+                    return Ok(NewBytes::Skipped(Skip::Encrypted).into());
+                }
+                Some(tree)
+                    if fills_empty
+                        && self.selection.is_everything()
+                        && !tree.roots().any(has_data) =>
+                {
+                    fill(text, filter)
+                }
+                Some(tree) => self.edit_documents(&tree, 0, filter),
+            },
         };
-        let Some(text) = edited.map_err(|error| error.in_file(self.name))? else {
+        let Some(edited) = edited.map_err(|error| error.in_file(self.name))? else {
             return Ok(NewBytes::Unchanged.into());
         };
-        let warnings = open_end::warnings(OpenEnd::of(self.source.text()), [&text]);
+        let warnings = open_end::warnings(OpenEnd::of(text), [&edited]);
         let warnings = warnings.into_iter().map(|it| it.in_file(self.name)).collect();
-        Ok(Rewritten { bytes: NewBytes::Changed(self.source.encode(text)), warnings })
+        Ok(Rewritten { bytes: NewBytes::Changed(self.source.encode(edited)), warnings })
     }
 
-    fn edit_each(
+    /// A long stream is edited a part at a time, in parallel. `None` if it is short or unusual.
+    fn edit_in_parts(&self, filter: &Filter) -> Option<Result<Option<String>>> {
+        let text = self.source.text();
+        let mut parts = Vec::new();
+        let mut lines_above = 0;
+        for span in text::cut_into_parts(text) {
+            parts.push((&text[span.clone()], lines_above));
+            lines_above += text::count_lines(&text[span]);
+        }
+        if parts.len() == 1 {
+            return None;
+        }
+        let edit = |&(part, lines_above): &(&str, usize)| {
+            let tree = syntax::parse_unless_template(part).ok()?.filter(|it| !it.is_encrypted())?;
+            Some(self.edit_documents(&tree, lines_above, filter))
+        };
+        let outcomes: Vec<Result<Option<String>>> =
+            parts.par_iter().map(edit).collect::<Option<_>>()?;
+        let edited = outcomes.into_iter().collect::<Result<Vec<_>>>();
+        Some(edited.and_then(|edited| {
+            if edited.iter().all(Option::is_none) {
+                return Ok(None);
+            }
+            let texts =
+                edited.iter().zip(&parts).map(|(new, (old, _))| new.as_deref().unwrap_or(old));
+            Ok(Some(text::within_limit(texts.collect::<Vec<_>>().concat())?))
+        }))
+    }
+
+    /// `tree` has `lines_above` it in the file.
+    fn edit_documents(
         &self,
         tree: &Tree<'_>,
-        stream: &Stream<'_>,
+        lines_above: usize,
         filter: &Filter,
     ) -> Result<Option<String>> {
-        let (layout, name) = (Layout::default().following(&Habits::of(tree)), Arc::from(self.name));
-        let edit = |document: &DocumentText<'_>| match self.selects(document) {
-            true => filter.edit(&detached(document, &name)?, layout),
-            false => Ok(None),
-        };
-        let outcomes: Vec<Result<Option<Tree<'static>>>> =
-            stream.documents().par_iter().map(edit).collect();
-        let trees: Vec<_> = outcomes.into_iter().collect::<Result<_>>()?;
+        let (stream, name) = (Stream::of(tree), Arc::from(self.name));
+        let layout = Layout::default().following(&Habits::of(tree));
+        let mut trees = Vec::new();
+        for document in stream.documents() {
+            trees.push(match self.selects(document) {
+                true => filter.edit(&detached(document, &name, lines_above)?, layout)?,
+                false => None,
+            });
+        }
+        if trees.iter().all(Option::is_none) {
+            return Ok(None);
+        }
         let part = |(number, tree)| {
             Option::as_ref(tree).map_or(Part::Kept(number), |it| Part::Edited(number, it))
         };
@@ -108,16 +147,20 @@ impl FilteredFile<'_> {
     }
 
     fn selects(&self, document: &DocumentText<'_>) -> bool {
-        has_data(document) && self.selection.includes_document(document.root)
+        has_data(document.root) && self.selection.includes_document(document.root)
     }
 }
 
-fn has_data(document: &DocumentText<'_>) -> bool {
-    document.root.kind() != Kind::Empty
+fn has_data(root: Node<'_>) -> bool {
+    root.kind() != Kind::Empty
 }
 
-fn detached(document: &DocumentText<'_>, file: &Arc<Path>) -> Result<Arc<Document>> {
-    Document::new(document.detach()?, Some(file.clone()), document.lines_above)
+fn detached(
+    document: &DocumentText<'_>,
+    file: &Arc<Path>,
+    lines_above: usize,
+) -> Result<Arc<Document>> {
+    Document::new(document.detach()?, Some(file.clone()), lines_above + document.lines_above)
 }
 
 /// The new data goes below the file's comments.

@@ -68,3 +68,19 @@ pub fn push_spaces(out: &mut String, mut count: usize) {
     }
     out.push_str(&SPACES[..count]);
 }
+
+/// Cuts a stream of documents into parts that fit a processor's cache, each but the first starting
+/// with a line of `---`. Unless the stream has directives, each part parses by itself.
+pub fn cut_into_parts(text: &str) -> Vec<super::Span> {
+    const PART_SIZE: usize = 48 << 10;
+    let mut spans = Vec::new();
+    let mut start = 0;
+    while let Some(rest) = text.as_bytes().get(start + PART_SIZE..)
+        && let Some(at) = memchr::memmem::find(rest, b"\n---\n")
+    {
+        spans.push(start..start + PART_SIZE + at + 1);
+        start += PART_SIZE + at + 1;
+    }
+    spans.push(start..text.len());
+    spans
+}

@@ -37,6 +37,18 @@ fn a_failure_in_any_file_writes_none() {
 }
 
 #[test]
+fn a_long_stream_is_edited_as_a_short_one_is() {
+    let stream = |value: &str| format!("---\na: {value} # {}\n", "c".repeat(1000)).repeat(150);
+    let sandbox =
+        Sandbox::new(&[("a.yaml", &stream("1")), ("b.yaml", &(stream("1") + "---\na: x\n"))]);
+    sandbox.run("edit '.a += 1' a.yaml").ok();
+    assert!(sandbox.read("a.yaml") == stream("2"));
+    sandbox.refuses("edit '.a += 1' b.yaml", 2, &["b.yaml:302:1"]);
+    sandbox.write("b.yaml", stream("1") + "---\nsops: {mac: x}\n");
+    sandbox.refuses("edit '.a += 1' b.yaml", 0, &["SOPS"]);
+}
+
+#[test]
 fn stdin_goes_to_stdout_and_leaves_the_folder_alone() {
     let sandbox = Sandbox::new(&[("a.yaml", "a: 1\n")]);
     for command in ["edit '.a = 2'", "edit '.a = 2' -"] {
