@@ -1,13 +1,14 @@
 //! Seeded properties over generated documents. `YAMLKEEP_SEEDS=100000` runs more of them.
 
 use yamlkeep::edit::{Editor, Slot};
+use yamlkeep::merge::Sides;
 use yamlkeep::syntax::{self, Node};
 use yamlkeep::value::{Audience, Reading, Value, to_json};
 
 use crate::support::generate::Generator;
 use crate::support::oracle::Oracle;
 use crate::support::sandbox::resource;
-use crate::support::{oracle, promises, steps};
+use crate::support::{jobs, oracle, promises, steps};
 
 pub fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("YAMLKEEP_SEEDS").map_or(300, |count| count.parse().unwrap())
@@ -185,4 +186,17 @@ fn each_step_stores_the_data_that_it_made() {
         finished += u64::from(steps::runs_soundly(&text, step, value).is_some());
     }
     assert!(finished > seeds().end * 3 / 4, "most steps refused their input");
+}
+
+#[test]
+fn merge_edit_and_validate_keep_their_promises() {
+    for seed in seeds() {
+        let mut generator = Generator::new(seed, true);
+        let [base, ours, theirs] = [(); 3].map(|()| generator.document());
+        jobs::merges_soundly(Sides { base: &base, ours: &ours, theirs: &theirs });
+        jobs::validates_soundly(&resource("a", &format!("---\n{base}")));
+        jobs::validates_soundly(&resource("a", &base));
+        #[cfg(feature = "jq")]
+        jobs::edits_soundly(&base, seed as usize);
+    }
 }

@@ -1,0 +1,132 @@
+//! The promises of `merge`, `edit` and `validate` that hold for any input. The fuzzers use them too.
+
+use std::sync::Arc;
+
+use yamlkeep::diagnostic::Code;
+use yamlkeep::kube::Types;
+use yamlkeep::merge::{self, Markers, Side, Sides};
+use yamlkeep::syntax::{self, Kind};
+use yamlkeep::validate::{Options, Validator};
+use yamlkeep::value::{Reading, Value};
+
+fn data(text: &str) -> Option<Vec<Value>> {
+    let tree = syntax::parse(text).ok()?;
+    let roots = tree.roots().filter(|root| root.kind() != Kind::Empty);
+    roots.map(|root| Value::of(root, Reading::Kubernetes).ok()).collect()
+}
+
+/// Either side of a merge is valid, and where only one side changed the data, the result has that.
+pub fn merges_soundly(texts: Sides<&str>) {
+    let markers = Markers { size: 7, ours: String::new(), theirs: String::new() };
+    for side in Side::BOTH {
+        let merged = merge::merge(texts.map(str::as_bytes), &|_| Some(side), &markers);
+        let merged = merged.unwrap_or_else(|error| panic!("{error}\n{texts:?}"));
+        let [Some(base), Some(ours), Some(theirs)] = texts.map(data).all() else { return };
+        if merged.by_lines_because.is_some() {
+            return;
+        }
+        let text = String::from_utf8(merged.bytes).unwrap();
+        assert!(syntax::parse(&*text).is_ok(), "{texts:?}\n{text:?}");
+        // An alias is merged as a name, and documents have no order.
+        let is_plain = base.len() == 1 && texts.all().iter().all(|it| !it.contains(['*', '<']));
+        let sides = Sides { base, ours, theirs };
+        if let Some(winner) = sides.winner().filter(|it| sides[*it].len() == 1)
+            && is_plain
+            && merged.conflicts.is_empty()
+        {
+            assert_eq!(data(&text).as_ref(), Some(&sides[winner]), "{texts:?}\n{text:?}");
+        }
+    }
+}
+
+/// Each changes a document wherever the key `a` or the string `$v` gives it a chance.
+#[cfg(feature = "jq")]
+const FILTERS: [&str; 14] = [
+    ".a = $v",
+    ".[$v] = {k: [1, $v]}",
+    ".a.b += [$v]",
+    "del(.a)",
+    "del(.[]?[0]?)",
+    "del(.. | select(. == $v))",
+    ".b = .a | del(.a)",
+    ".a = .",
+    "(.. | strings) |= . + $v",
+    "(.. | arrays) |= reverse",
+    "(.. | arrays) |= [$v] + .[1:]",
+    "(.. | objects) |= with_entries(.key += $v)",
+    "(.. | nulls) |= {}",
+    "map_values([.])",
+];
+
+#[cfg(feature = "jq")]
+const STRINGS: [&str; 9] = ["pear", "a", "", "on", "1.10", "a: #b", "l1\nl2\n", " l1\n\n", "<<"];
+
+/// `choice` picks a filter and its string. An edited document holds the data that the filter gave, and each of its parts can be printed.
+#[cfg(feature = "jq")]
+pub fn edits_soundly(text: &str, choice: usize) {
+    use std::collections::BTreeMap;
+    use std::sync::Mutex;
+    use yamlkeep::query::{Document, Filter, Form, Input};
+
+    // Compiling takes longer than all else here.
+    static COMPILED: Mutex<BTreeMap<(String, &str), Arc<Filter>>> = Mutex::new(BTreeMap::new());
+    let (code, variable) = (FILTERS[choice % FILTERS.len()], STRINGS[choice % STRINGS.len()]);
+
+    let Ok(tree) = syntax::parse(text.to_owned()) else { return };
+    if tree.documents().len() != 1 || data(text).is_none() {
+        return;
+    }
+    let Ok(document) = Document::new(tree, None, 0) else { return };
+    let compile = |code: &str| {
+        let new = || {
+            Filter::compile(code, vec![("v".to_owned(), Value::string(variable))], None)
+                .unwrap()
+                .into()
+        };
+        COMPILED.lock().unwrap().entry((code.to_owned(), variable)).or_insert_with(new).clone()
+    };
+    let story = format!("{code}\n{variable:?}\n{text:?}");
+    let printed = |code: &str, document: &Arc<Document>, is_json: bool| {
+        let answers =
+            compile(code).query(Input::Document(document), Form { is_json, has_places: false });
+        let answers =
+            answers.inspect_err(|error| assert_ne!(error.code, Code::Bug, "{error}\n{story}"));
+        answers.ok().map(|all| all.into_iter().map(|it| it.text).collect::<Vec<_>>())
+    };
+    printed(&format!("{code} | .."), &document, false);
+    let edited = match compile(code).edit(&document, Default::default()) {
+        Ok(Some(edited)) => Document::new(edited, None, 0).unwrap(),
+        Ok(None) => document.clone(),
+        Err(error) => return assert_ne!(error.code, Code::Bug, "{error}\n{story}"),
+    };
+    // An edit can make or unmake a resource, which is then read in the other way.
+    if edited.root().is_resource() == document.root().is_resource() {
+        let in_order =
+            "(.. | objects) |= (to_entries | sort_by(.key) | from_entries) | (.. | numbers) += 0";
+        let wanted =
+            printed(&format!("{code} | {in_order}"), &document, true).filter(|it| !it.is_empty());
+        assert!(
+            wanted.is_none() || printed(in_order, &edited, true) == wanted,
+            "{story}\n{:?}",
+            edited.tree.text()
+        );
+    }
+}
+
+/// Any text is judged, by the built-in kinds and its own CRDs, and each finding has a place in it.
+pub fn validates_soundly(text: &str) {
+    let Ok(tree) = syntax::parse(text.to_owned()).map(Arc::new) else { return };
+    let mut types = Types::default();
+    types.extend(yamlkeep::krm::crds_in_tree(&tree, None).flatten());
+    match (Validator { types: &types, options: &Options::default() }).validate(&tree) {
+        Ok(verdict) => {
+            for report in verdict.reports {
+                assert!(
+                    report.line().is_some_and(|line| line <= text.lines().count() + 1),
+                    "{report}\n{text:?}"
+                );
+            }
+        }
+        Err(error) => assert_ne!(error.code, Code::Bug, "{error}\n{text:?}"),
+    }
+}
