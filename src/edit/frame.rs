@@ -6,7 +6,7 @@ use crate::text;
 /// How a file begins and ends, whichever documents it holds.
 pub(super) struct Frame<'t> {
     pub header: &'t str,
-    starts_with_marker: bool,
+    pub starts_with_marker: bool,
     lacks_final_newline: bool,
     /// Whether a document follows a `...` with no `---`. Kubernetes cannot read that, so only a file
     /// that has it already is written so.

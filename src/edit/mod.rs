@@ -197,6 +197,7 @@ impl<'t> Editor<'t> {
             return Ok(None);
         }
         self.settle_empty_collections();
+        self.keep_loose_kyaml_comments();
         let postponed = self.take_comments_between_moved_entries();
         let edited = splice::apply(&self)?;
         if edited.text == self.tree.text() {
@@ -232,6 +233,23 @@ impl<'t> Editor<'t> {
                     Data::Seq(new.map(|(_, item)| item).collect())
                 };
                 change.content = Some(Content::Value { value: data.into(), as_block: false });
+            }
+        }
+    }
+
+    /// In KYAML, the comment on a collection's key stands inside its brackets. It outlives them.
+    fn keep_loose_kyaml_comments(&mut self) {
+        for (&id, change) in &mut self.changes {
+            let node = self.tree.node(id);
+            if let Some(Content::Value { value, .. }) = &mut change.content
+                && node.kind().is_flow_collection()
+                && self.tree.comments_in(node.span()).len() > 0
+                && node.ancestors().last().unwrap_or(node).is_kyaml()
+                && let Some(opening) = convert::keep_loose_comments(node, value)
+                && node.comment_site().is_some()
+                && node.line_comment().is_none()
+            {
+                change.line_comment.get_or_insert_with(|| opening.to_owned());
             }
         }
     }

@@ -97,7 +97,10 @@ impl<'t> Stream<'t> {
             let first = parts.iter().position(|part| part.number() == Some(0));
             // If the first document has been edited, its header may have been too.
             let opening = first.map_or(self.tree, |at| documents[at].root.tree());
-            let frame = Frame::of(opening.text(), self.tree.text());
+            let mut frame = Frame::of(opening.text(), self.tree.text());
+            // A new file has no habit, and KYAML starts with a marker.
+            frame.starts_with_marker |=
+                self.documents.is_empty() && documents.first().is_some_and(|it| it.root.is_kyaml());
             if let Some(at) = first {
                 documents[at].span.start += frame.header.len();
             }

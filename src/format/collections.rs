@@ -7,6 +7,7 @@ use crate::edit::open_end::{self, OpenEnd};
 use crate::edit::{Converted, Spacing, to_block, to_kyaml};
 use crate::syntax::{Habits, Kind, Node, Tree};
 use crate::text;
+use crate::validate::is_ytt_template;
 use crate::value::{Reading, kyaml};
 
 /// More of these in one file tell the reader nothing new.
@@ -20,6 +21,11 @@ pub(super) fn format(original: &Tree<'_>, options: &Options) -> Result<Converted
         Collections::Block => {
             let block = to_block(original)?;
             (tidy(block.as_ref().unwrap_or(original))?.or(block), Vec::new())
+        }
+        Collections::Kyaml if is_ytt_template(original) => {
+            let message =
+                "this file is not made KYAML, because ytt's `#@` comments need its layout";
+            (tidy(original)?, vec![Report::warning(message)])
         }
         Collections::Kyaml => {
             let spacing = spacing(original, options);

@@ -3,13 +3,18 @@
 use super::list::ListItem;
 use super::{Location, Resource, bookkeeping};
 use crate::diagnostic::Result;
+use crate::edit::{Spacing, to_kyaml};
 use crate::syntax::{self, Kind, Node, Tree};
 use crate::text::{self, Span};
 use crate::value::{Reading, Value};
 
 /// An item as a resource of its own. It may still have bookkeeping in its text.
 pub(super) fn extract(item: &ListItem<'_>, location: Location) -> Result<Resource> {
-    if let Some(tree) = standalone(item, &location) {
+    if let Some(mut tree) = standalone(item, &location) {
+        // In the list it has lost its `---`, and a function may have put it on one line.
+        if let Some(root) = tree.root().filter(|root| root.is_kyaml()) {
+            tree = to_kyaml(&tree, Spacing::of(root))?.tree.unwrap_or(tree);
+        }
         return Resource::new(tree, location);
     }
     let mut value = Value::with_comments(item.node, Reading::Kubernetes)?.restyled();
@@ -19,7 +24,8 @@ pub(super) fn extract(item: &ListItem<'_>, location: Location) -> Result<Resourc
 
 /// An item's own text as a document, unless it is in flow style or leans on another's anchors.
 fn standalone(item: &ListItem<'_>, location: &Location) -> Option<Tree<'static>> {
-    if item.node.kind() != Kind::BlockMap && !location.path.ends_with(".json") {
+    let is_kept_in_brackets = location.path.ends_with(".json") || item.node.is_kyaml();
+    if item.node.kind() != Kind::BlockMap && !is_kept_in_brackets {
         return None;
     }
     let tree = syntax::parse(unnest(item.node, item.lines.clone()?)).ok()?;

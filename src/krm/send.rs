@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{Envelope, Resource, as_result};
 use crate::diagnostic::{Report, Result};
-use crate::edit::{Layout, Stream, to_yaml, without_markers};
+use crate::edit::{Layout, Stream, to_block, to_yaml, without_markers};
 use crate::format::SeqIndent;
 use crate::syntax::Habits;
 use crate::text::{self, Span};
@@ -102,7 +102,11 @@ fn list(items: Vec<String>) -> (String, Vec<Span>) {
     (text, spans)
 }
 
-fn in_kpt_layout(resource: Resource) -> Result<Resource> {
+fn in_kpt_layout(mut resource: Resource) -> Result<Resource> {
+    // Go's YAML library misplaces comments that stand in brackets.
+    if resource.root().is_kyaml() {
+        resource = resource.with_tree(to_block(resource.tree())?);
+    }
     let habits = Habits::of(resource.tree());
     if Layout::default().following(&habits) == Layout::default() {
         return Ok(resource);

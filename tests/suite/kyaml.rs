@@ -137,7 +137,12 @@ fn empty_and_ignored_documents_stay() {
     let expected = "---\n{\n  # yamlkeep: ignore\n  grid:   [1,  0],\n  b: \"x\",\n}\n";
     assert_eq!(kyaml(grid), expected);
     assert_eq!(block(expected), format!("---\n{grid}"));
-    for text in ["a: 1\n# yamlkeep: ignore\nb:\n-   x\n", "[a]: 1\n"] {
+    let deep = "a:\n- x\n  # yamlkeep: ignore\nb:  c\n";
+    assert_eq!(
+        kyaml(deep),
+        "---\n{\n  a: [\n    \"x\",\n  ],\n  # yamlkeep: ignore\n  b:  c,\n}\n"
+    );
+    for text in ["a: 1\n# yamlkeep: ignore\nb:\n-   x\n", "[a]: 1\n", "a: #@ b\n"] {
         let run = Sandbox::new(&[]).pipe("fmt --style kyaml -", text).ok();
         assert_eq!(run.says(&["is not made KYAML"]).stdout, text);
     }
@@ -212,6 +217,22 @@ fn reconcile_brings_new_entries_comments_and_documents() {
 }
 
 #[test]
+fn a_pipe_keeps_kyaml() {
+    let text = kyaml(&resource("a", "zones: # kpt-set: ${zones}\n- east\n"));
+    let sandbox = Sandbox::new(&[("p/a.yaml", &text)]);
+    sandbox.pipe("sink out", sandbox.run("source p").ok().stdout).ok();
+    assert_eq!(sandbox.read("out/a.yaml"), text);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_external_function_is_sent_block_yaml() {
+    let sandbox = Sandbox::new(&[("a.yaml", KYAML)]);
+    sandbox.run("eval . --exec \"sed 's/- name: b/- name: c/'\"").ok();
+    assert_eq!(sandbox.read("a.yaml"), KYAML.replace("name: \"b\"", "name: \"c\""));
+}
+
+#[test]
 fn merge_writes_kyaml() {
     let text =
         |first: &str, second: &str| kyaml(&format!("a: 1{first}\nlist:\n- name: x\n{second}"));
@@ -241,6 +262,8 @@ fn kyaml_by_hand_keeps_its_other_bytes() {
         edited("{\n    a: [\"x\"],\n\n    b: 0x10,\n}\n", "{a: [x, z], b: 16, c: [{d: e}]}"),
         "{\n    a: [\"x\", \"z\"],\n\n    b: 0x10,\n    c: [{\n        d: \"e\",\n    }],\n}\n"
     );
+    let commented = "{\n  a: { # one\n    # two\n  },\n}\n";
+    assert_eq!(edited(commented, "a: {b: 1}"), "{\n  a: {\n    # two\n    b: 1,\n  }, # one\n}\n");
     assert_eq!(edited("---\n{}\n", "a: b"), "---\n{\n  a: \"b\",\n}\n");
     assert_eq!(edited("{\n  \"a\": 1\n}\n", "{a: 1, b: c}"), "{\n  \"a\": 1,\n  \"b\": \"c\"\n}\n");
 }

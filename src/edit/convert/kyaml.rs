@@ -31,7 +31,7 @@ impl Spacing {
 /// Why a document cannot be written as KYAML, and the node that is in the way.
 pub(super) fn obstacle<'t>(item: &Item<'t>) -> Option<(Node<'t>, &'static str)> {
     let entry = item.entry;
-    if item.exempt.is_some() && !entry.nodes().all(fits_in_brackets) {
+    if item.exempt.is_some_and(|text| text.is_empty() || !entry.nodes().all(fits_in_brackets)) {
         return Some((entry.head(), "this ignored entry cannot stand in brackets as it is"));
     }
     if let Some(key) = entry.key.filter(|key| key.resolve().kind().is_collection()) {

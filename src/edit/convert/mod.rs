@@ -11,7 +11,7 @@ use super::guard::guard_block_scalars;
 use super::replace::place_of;
 use super::write::{BlockPlace, Layout, Writer, to_yaml};
 use crate::diagnostic::{Report, Result};
-use crate::syntax::{self, Document, Entry, Habits, Node, Tree};
+use crate::syntax::{self, Document, Entry, Habits, Kind, Node, Tree};
 use crate::text;
 use crate::value::{Audience, Value};
 use kyaml::Printer;
@@ -119,11 +119,36 @@ fn find_bracketed<'t>(node: Node<'t>, found: &mut Vec<Node<'t>>) {
     if node.kind().is_block_collection() {
         let is_open = |entry: &Entry<'t>| !node.tree().exemptions().covers(entry.start());
         node.entries().filter(is_open).for_each(|entry| find_bracketed(entry.value, found));
-    } else if node.children().next().is_some()
-        && !node.descendants().flat_map(Node::pairs).any(|(key, _)| key.kind().is_collection())
-    {
+    } else if node.children().next().is_some() && !node.descendants().any(needs_brackets) {
         found.push(node);
     }
+}
+
+/// Whether a collection has a key that is one too, or ignored text that a block could not hold.
+fn needs_brackets(collection: Node<'_>) -> bool {
+    let tree = collection.tree();
+    collection.entries().any(|entry| {
+        let head = entry.start()..entry.value.start();
+        let is_irregular =
+            || collection.kind() == Kind::FlowPair || tree.comments_in(head).len() > 0;
+        entry.key.is_some_and(|key| key.kind().is_collection())
+            || tree.exemptions().covers(entry.start()) && is_irregular()
+    })
+}
+
+/// Keeps the comments that stand in the brackets of a KYAML collection which is to be `value`, but
+/// belong to none of its entries. Returns the one that ends the opening line.
+pub(super) fn keep_loose_comments<'t>(collection: Node<'t>, value: &mut Value) -> Option<&'t str> {
+    let tree = collection.tree();
+    let opening_line = text::line_end(tree.text(), collection.start());
+    let first_entry = collection.entries().next().map(Entry::start);
+    let loose_end = first_entry.map_or(collection.end(), |start| start.min(opening_line));
+    let mut comments = tree.comments_in(collection.start()..loose_end).peekable();
+    let opening = comments.next_if(|comment| comment.start < opening_line);
+    if let Some(first) = value.children_mut().next() {
+        first.notes_mut().above.splice(..0, comments.map(|it| tree.text()[it].to_owned()));
+    }
+    opening.map(|comment| &tree.text()[comment])
 }
 
 /// `edited` with each document that was exactly KYAML in `original` made so again. An edit can change

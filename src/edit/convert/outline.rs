@@ -149,6 +149,15 @@ impl<'t> Reader<'t> {
             }
             end = comment.end;
         }
+        // An ignore comment stays with the entry that it covers, however deep it stands.
+        let exemptions = self.tree.exemptions();
+        if end > self.position && !exemptions.is_empty() {
+            let next = text::lines_from(text, end).find(|(_, it)| !text::is_blank_or_comment(it));
+            if next.is_some_and(|(start, line)| exemptions.covers(start + text::indentation(line)))
+            {
+                return Vec::new();
+            }
+        }
         self.lines_before(end)
     }
 
