@@ -41,6 +41,8 @@ pub(super) struct ConfigFile {
     pub include: Option<Gitignore>,
     pub exclude: Option<Gitignore>,
     overrides: Vec<Override>,
+    /// Finds the overrides that may be for a file, so that it need not be tried against each.
+    index: patterns::PatternIndex,
     pub validate: ValidateSettings,
     pub stand_ins: StandIns,
 }
@@ -65,6 +67,7 @@ impl ConfigFile {
             include: None,
             exclude: None,
             overrides: Vec::new(),
+            index: patterns::PatternIndex::default(),
             validate: ValidateSettings::default(),
             stand_ins: StandIns::default(),
         };
@@ -91,9 +94,13 @@ impl ConfigFile {
             config.exclude = Some(patterns_at(root, "exclude")?);
         }
         let nodes = root.get("overrides").into_iter().flat_map(Node::items);
+        let (mut line, mut counted) = (1, 0);
         for (item, node) in top.fields.overrides.iter().zip(nodes) {
+            line += text::count_lines(&source[counted..node.start()]);
+            counted = node.start();
+            config.index.add(config.overrides.len(), node.get("files").unwrap_or(node));
             config.overrides.push(Override {
-                line: text::count_lines(&source[..node.start()]) + 1,
+                line,
                 files: patterns_at(node, "files")?,
                 settings: item.settings(root)?,
             });
@@ -104,7 +111,8 @@ impl ConfigFile {
     /// The settings for the absolute `path`, weakest first.
     pub fn layers(&self, path: &Path) -> Vec<Layer> {
         let mut layers = vec![Layer { source: self.name.clone(), settings: self.settings.clone() }];
-        for Override { line, files, settings } in &self.overrides {
+        for number in self.index.candidates(path) {
+            let Override { line, files, settings } = &self.overrides[number];
             if patterns::verdict(files, path, false).is_ignore() {
                 let source = format!("{}:{line} (overrides)", self.name);
                 layers.push(Layer { source, settings: settings.clone() });

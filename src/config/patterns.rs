@@ -1,7 +1,9 @@
 //! The file patterns of a config, which are in gitignore's syntax.
 
+use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
+use foldhash::HashMap;
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder, Glob};
 
@@ -13,9 +15,8 @@ use crate::syntax::Node;
 /// This takes the node, because serde shows no tag, which is what an unquoted `!vendor` is, and
 /// would give a lone `1.10` as a number.
 pub(super) fn compile(patterns: Node<'_>, folder: &Path) -> Result<Gitignore> {
-    let items = if patterns.is_seq() { patterns.items().collect() } else { vec![patterns] };
     let mut builder = GitignoreBuilder::new(folder);
-    for item in items {
+    for item in each_of(patterns) {
         let (Some(pattern), None) = (item.text(), item.tag()) else {
             let error = item.error("expected a file pattern");
             return Err(error.help("quote one that starts with `!`, `*`, `[` or `{`"));
@@ -27,6 +28,46 @@ pub(super) fn compile(patterns: Node<'_>, folder: &Path) -> Result<Gitignore> {
         builder.add_line(None, &pattern).map_err(|error| item.error(error.to_string()))?;
     }
     builder.build().map_err(|error| patterns.error(error.to_string()))
+}
+
+fn each_of(patterns: Node<'_>) -> Vec<Node<'_>> {
+    if patterns.is_seq() { patterns.items().collect() } else { vec![patterns] }
+}
+
+/// Numbered lists of patterns, by the names that their patterns spell out, as `apps/*/shop` does `apps`
+/// and `shop`. A path can match a pattern only if it has each of those.
+#[derive(Default)]
+pub(super) struct PatternIndex {
+    by_name: HashMap<OsString, Vec<usize>>,
+    /// Those with a pattern such as `*.yaml`.
+    unnamed: Vec<usize>,
+}
+
+impl PatternIndex {
+    pub fn add(&mut self, number: usize, patterns: Node<'_>) {
+        for pattern in each_of(patterns).into_iter().filter_map(Node::text) {
+            let is_spelt_out =
+                |part: &&str| !matches!(*part, "" | ".") && !part.contains(['*', '?', '!', ' ']);
+            // Brackets, braces and escapes can hold a slash.
+            let parts = pattern.split('/').filter(|_| !pattern.contains(['[', '{', '\\']));
+            let rarest = parts
+                .filter(is_spelt_out)
+                .min_by_key(|it| self.by_name.get(OsStr::new(it)).map_or(0, Vec::len));
+            match rarest {
+                Some(name) => self.by_name.entry(name.into()).or_default().push(number),
+                None => self.unnamed.push(number),
+            }
+        }
+    }
+
+    /// The numbers of the lists that may match `path`, in order.
+    pub fn candidates(&self, path: &Path) -> Vec<usize> {
+        let named = path.iter().filter_map(|name| self.by_name.get(name)).flatten();
+        let mut numbers: Vec<usize> = named.chain(&self.unnamed).copied().collect();
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers
+    }
 }
 
 /// What `rules` say of the absolute `path`, or of the nearest folder above it that they name.

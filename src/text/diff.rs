@@ -1,10 +1,6 @@
 //! Line diffs.
 
-use std::hash::Hash;
-
-use imara_diff::{Algorithm, Diff, InternedInput};
-
-use super::Span;
+use super::{Span, changed_ranges};
 
 const CONTEXT_LINES: usize = 3;
 
@@ -61,20 +57,6 @@ pub fn first_changed_line(before: &[u8], after: &[u8]) -> usize {
     let skipped = BLOCK * blocks.take_while(|(old, new)| old == new).count();
     let rest = before[skipped..].iter().zip(&after[skipped..]).take_while(|(old, new)| old == new);
     memchr::memchr_iter(b'\n', &before[..skipped + rest.count()]).count() + 1
-}
-
-/// Pairs of a removed range of `before` and the range of `after` that takes its place, in order.
-pub fn changed_ranges<T: Copy + Eq + Hash + Default>(
-    before: &[T],
-    after: &[T],
-) -> Vec<(Span, Span)> {
-    let mut input = InternedInput::default();
-    input.update_before(before.iter().copied());
-    input.update_after(after.iter().copied());
-    let mut diff = Diff::compute(Algorithm::Myers, &input);
-    diff.postprocess_no_heuristic(&input);
-    let widen = |range: std::ops::Range<u32>| range.start as usize..range.end as usize;
-    diff.hunks().map(|hunk| (widen(hunk.before), widen(hunk.after))).collect()
 }
 
 /// Each with its newline.

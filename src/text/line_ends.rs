@@ -1,6 +1,6 @@
 //! Line ends: taken out on reading, put back on writing.
 
-use super::diff::changed_ranges;
+use super::changed_ranges;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LineEnd {

@@ -4,6 +4,7 @@
 //! was saved is noted here when it is decoded, and restored here when it is encoded.
 
 mod buffer;
+mod changes;
 mod diff;
 mod encoding;
 mod line_ends;
@@ -12,7 +13,8 @@ mod printable;
 mod size;
 
 pub use buffer::large_buffer;
-pub use diff::{byte_lines, changed_ranges, first_changed_line, git_diff_header, unified_diff};
+pub use changes::changed_ranges;
+pub use diff::{byte_lines, first_changed_line, git_diff_header, unified_diff};
 pub use encoding::{DecodeError, Encoding};
 pub use line_ends::LineEnd;
 pub use lines::{

@@ -166,3 +166,33 @@ fn several_packages_go_to_a_cluster_together_or_not_at_all() {
     sandbox.write("b/Kptfile", "kind: Other\n");
     assert_eq!(sandbox.run("render --all -o apply").exits(2).stdout, "");
 }
+
+#[test]
+fn every_override_that_matches_applies_in_its_order() {
+    let overrides = [
+        ("'apps/**'", 3),
+        ("[other, 'apps/*/shop']", 4),
+        ("'*.yml'", 5),
+        ("'./{a/b,c}.yaml'", 6),
+        ("['apps/x/', '!keep.yaml']", 7),
+    ];
+    let config: String = overrides
+        .iter()
+        .map(|(files, indent)| format!("- {{files: {files}, indent: {indent}}}\n"))
+        .collect();
+    let sandbox = Sandbox::new(&[(".yamlkeep.yaml", &format!("overrides:\n{config}"))]);
+    let files = [
+        ("apps/a.yaml", 3),
+        ("apps/y/shop/a.yaml", 4),
+        ("apps/a.yml", 5),
+        ("c.yaml", 6),
+        ("apps/x/a.yaml", 7),
+        ("apps/x/keep.yaml", 3),
+        ("shop/a.yaml", 2),
+    ];
+    files.iter().for_each(|(name, _)| sandbox.write(name, "a:\n b: 1\n"));
+    sandbox.run("fmt").ok();
+    for (name, indent) in files {
+        assert_eq!(sandbox.read(name), format!("a:\n{:indent$}b: 1\n", ""), "{name}");
+    }
+}
