@@ -1,8 +1,11 @@
-//! The three properties of `.editorconfig` that mean something for YAML.
+//! The properties of `.editorconfig` that mean something for YAML.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use ec4rs::property::IndentStyle;
 use ec4rs::{ConfigParser, Properties, PropertiesSource, Section};
+use foldhash::HashMap;
 
 use super::Layer;
 use crate::diagnostic::{Result, display_path};
@@ -30,9 +33,9 @@ impl EditorConfig {
             std::fs::read(path).map_err(|error| files::io_error("read it", path, &error))?;
         // This heeds a byte order mark, and replaces what it cannot decode.
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        let is_readable =
-            |line: &&str| line.len() <= LONGEST_SECTION_NAME || !line.trim_start().starts_with('[');
-        let text: String = text.split_inclusive('\n').take_while(is_readable).collect();
+        // What follows a heading that we cannot read would fall into the section above it.
+        let lines = text.split_inclusive('\n').take_while(|line| !is_unreadable_heading(line));
+        let text: String = lines.filter(|line| is_well_formed(line)).collect();
         let (is_root, sections) = match ConfigParser::new(text.as_bytes()) {
             Ok(parser) => (parser.is_root, parser.map_while(Result::ok).collect()),
             Err(_) => (false, Vec::new()),
@@ -40,26 +43,53 @@ impl EditorConfig {
         Ok(EditorConfig { name: display_path(path), folder: folder.to_owned(), is_root, sections })
     }
 
-    pub fn layer(&self, path: &Path) -> Layer {
+    /// What this file alone says of `path`.
+    fn properties(&self, path: &Path) -> Properties {
         let mut properties = Properties::new();
         let relative = path.strip_prefix(&self.folder).unwrap_or(path);
         for section in &self.sections {
             _ = section.apply_to(&mut properties, relative);
         }
-        let get = |key: &str| properties.get_raw_for_key(key).into_option().map(str::to_lowercase);
-        let uses_tabs = get("indent_style").as_deref() == Some("tab");
-        let mut settings = Vec::new();
-        for (property, option) in OPTIONS {
-            // YAML cannot be indented with tabs, so a size that goes with them was not meant for it.
-            if option == "indent" && uses_tabs {
-                continue;
-            }
-            if let Some(value) = get(property)
-                && Options::default().set(option, &value).is_ok()
-            {
-                settings.push((option.to_owned(), value));
-            }
-        }
-        Layer { source: self.name.clone(), settings }
+        properties
     }
+}
+
+fn is_unreadable_heading(line: &str) -> bool {
+    line.trim_start().starts_with('[')
+        && (line.len() > LONGEST_SECTION_NAME || !is_well_formed(line))
+}
+
+fn is_well_formed(line: &str) -> bool {
+    ConfigParser::new(line.as_bytes()).is_ok()
+}
+
+/// The options that `files`, outermost first, set for `path`. They are read as one, since a nearer
+/// file can unset a property, or give the `tab_width` that an outer one refers to.
+pub(super) fn layers(files: &[Arc<EditorConfig>], path: &Path) -> Vec<Layer> {
+    let mut properties = Properties::new();
+    let mut sources = HashMap::default();
+    for file in files {
+        for (property, value) in &file.properties(path) {
+            properties.insert_raw_for_key(property, value.to_lowercase());
+            sources.insert(property.to_owned(), &file.name);
+        }
+    }
+    properties.use_fallbacks();
+    let uses_tabs = properties.get() == Ok(IndentStyle::Tabs);
+
+    let mut layers = Vec::new();
+    for (property, option) in OPTIONS {
+        // YAML cannot be indented with tabs, so a size that goes with them was not meant for it.
+        if option == "indent" && uses_tabs {
+            continue;
+        }
+        if let Ok(value) = properties.get_raw_for_key(property).into_result()
+            && Options::default().set(option, value).is_ok()
+            && let Some(&source) = sources.get(property).or(sources.get("tab_width"))
+        {
+            let settings = vec![(option.to_owned(), value.to_owned())];
+            layers.push(Layer { source: source.clone(), settings });
+        }
+    }
+    layers
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::HashMap;
 use ignore::gitignore::Gitignore;
 
-use super::editorconfig::EditorConfig;
+use super::editorconfig::{self, EditorConfig};
 use super::file::ConfigFile;
 use super::{FILE_NAME, Layer, Settings, ValidateSettings, patterns};
 use crate::diagnostic::{Code, Result};
@@ -76,10 +76,7 @@ impl Resolver {
     /// The settings for `file`, weakest first.
     pub(super) fn layers(&self, file: &ConfiguredFile) -> Vec<Layer> {
         let path = file.folder.path.join(files::name_of(&file.path));
-        let mut layers = Vec::new();
-        for editor_config in &file.folder.editor_configs {
-            layers.push(editor_config.layer(&path));
-        }
+        let mut layers = editorconfig::layers(&file.folder.editor_configs, &path);
         if let Some(config) = &file.folder.config {
             layers.extend(config.layers(&path));
         }

@@ -161,3 +161,45 @@ fn an_editorconfig_is_read_whatever_its_comments_and_byte_order_mark() {
         assert_eq!(sandbox.pipe("fmt -", NESTED).ok().stdout, "a:\n     b: 1\n");
     }
 }
+
+#[test]
+fn editorconfigs_are_read_as_one_and_as_their_specification_says() {
+    // The outer file's `[*]`, the nearer file's, and the indent that they give.
+    let cases = [
+        ("indent_size = tab\ntab_width = 4", "", 4),
+        ("indent_size = tab", "tab_width = 5", 5),
+        ("tab_width = 5", "Indent_Size = TAB", 5),
+        ("indent_size = tab", "", 2),
+        ("indent_size = 4\ntab_width = 8", "", 4),
+        ("tab_width = 4", "", 4),
+        ("indent_size = 4", "indent_size = unset", 2),
+        ("indent_size = 4", "indent_size = UNSET", 2),
+        ("indent_size = tab\ntab_width = 4", "tab_width = unset", 2),
+        ("indent_style = Tab\nindent_size = 4", "", 2),
+        ("indent_style = tab\nindent_size = 4", "indent_style = space", 4),
+        ("indent_style = tab\nindent_size = 4", "indent_style = unset", 4),
+        ("charset =\nnot a pair\nindent_size = 4", "", 4),
+        ("indent_size = 4\n[*.go\nindent_size = 8", "", 4),
+    ];
+    for (outer, nearer, expected) in cases {
+        let sandbox = Sandbox::new(&[
+            (".editorconfig", &format!("root = true\n[*]\n{outer}\n")),
+            ("sub/.editorconfig", &format!("[*]\n{nearer}\n")),
+        ]);
+        assert_eq!(indent(&sandbox, "sub/a.yaml"), expected, "{outer:?} and then {nearer:?}");
+    }
+}
+
+#[test]
+fn an_editorconfig_can_unset_the_line_ending_and_the_width() {
+    let sandbox = Sandbox::new(&[
+        (".editorconfig", "root = true\n[*]\nend_of_line = CRLF\nmax_line_length = 8\n"),
+        ("sub/.editorconfig", "[*]\nend_of_line = unset\nmax_line_length = unset\n"),
+    ]);
+    let formatted = |file: &str| {
+        let command = format!("fmt - --flow wrap --stdin-filename {file}");
+        sandbox.pipe(&command, "a: [b, c]\n").ok().stdout
+    };
+    assert_eq!(formatted("a.yaml"), "a:\r\n  [b, c]\r\n");
+    assert_eq!(formatted("sub/a.yaml"), "a: [b, c]\n");
+}
