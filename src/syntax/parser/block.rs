@@ -139,7 +139,11 @@ impl Parser<'_> {
         if may_continue && self.indent > parent && self.tables.comments.len() == comments {
             self.continue_block_plain(index, parent)?;
         }
-        self.maybe_unclosed = None;
+        if let Some(opener) = self.maybe_unclosed.take()
+            && let Some(line) = self.unindented_line
+        {
+            return Err(self.unindented(line, opener));
+        }
         Ok(self.tables.nodes[index].end)
     }
 

@@ -89,6 +89,16 @@ impl Parser<'_> {
     }
 
     #[cold]
+    pub(super) fn unindented(&self, line: usize, opener: usize) -> Report {
+        let (opened_on, opener) = (self.line_of(opener), char::from(self.bytes[opener]));
+        self.error(
+            line,
+            format!("this line continues the `{opener}` of line {opened_on}, but is not indented"),
+        )
+        .help("indent it deeper than the key or dash that the value belongs to")
+    }
+
+    #[cold]
     pub(super) fn missing_comma(&self, opener: usize, closer: u8) -> Report {
         let (line, closer) = (self.line_of(opener), char::from(closer));
         self.error_here(format!(

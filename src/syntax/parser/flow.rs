@@ -168,7 +168,8 @@ impl Parser<'_> {
         if matches!(self.peek(), b']' | b'}') {
             return Ok(());
         }
-        self.check_continuation(self.indent, parent, self.flow_start)
+        self.check_continuation(self.indent, parent, self.flow_start);
+        Ok(())
     }
 
     /// Judges the indentation of a line that continues the quote or bracket at `opener`.
@@ -178,20 +179,19 @@ impl Parser<'_> {
     ///   args: [a,
     ///     b,  # as YAML wants it: deeper than the key
     ///   c,    # accepted, because Kubernetes accepts it
-    /// d]      # refused: the bracket is taken to be unclosed
+    /// d]      # refused when the value ends
     /// ```
     pub(super) fn check_continuation(
         &mut self,
         indent: Indentation,
         parent: Indentation,
         opener: usize,
-    ) -> Result<()> {
+    ) {
         if indent <= parent {
             self.maybe_unclosed.get_or_insert(opener);
             if indent == Indentation::of(0) {
-                return Err(self.unclosed(opener));
+                self.unindented_line.get_or_insert(self.position);
             }
         }
-        Ok(())
     }
 }

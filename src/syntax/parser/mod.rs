@@ -68,6 +68,9 @@ struct Parser<'t> {
     /// A quote or bracket whose content has gone on at too low an indentation. Kubernetes accepts
     /// that, so we do; but if an error follows, a missing closer is its likely cause.
     maybe_unclosed: Option<usize>,
+    /// Where such content has gone on in column 0. That is refused, once it is known whether the
+    /// closer or the indentation is missing.
+    unindented_line: Option<usize>,
     /// Where the outermost open flow collection starts.
     flow_start: usize,
     has_aliases: bool,
@@ -87,6 +90,7 @@ impl<'t> Parser<'t> {
             indent: Indentation::of(0),
             depth: 0,
             maybe_unclosed: None,
+            unindented_line: None,
             flow_start: 0,
             has_aliases: false,
             tag_handles: BTreeMap::new(),

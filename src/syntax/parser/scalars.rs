@@ -135,7 +135,10 @@ impl Parser<'_> {
         self.position = skip_spaces(self.bytes, line_start);
         let indent = self.column_at(self.position);
         self.skip_blanks();
-        if self.peek() == b'\n' { Ok(()) } else { self.check_continuation(indent, parent, opener) }
+        if self.peek() != b'\n' {
+            self.check_continuation(indent, parent, opener);
+        }
+        Ok(())
     }
 
     /// Takes a `|` or `>` scalar. It ends with its last line of content, but a `+` makes the blank
