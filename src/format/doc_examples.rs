@@ -10,8 +10,9 @@ use super::{Options, Outcome, format};
 #[test]
 fn the_examples_in_doc_comments_are_true() {
     let mut count = 0;
-    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/format")).unwrap() {
-        let docs = doc_comments(&fs::read_to_string(entry.unwrap().path()).unwrap());
+    let entries = ignore::Walk::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src/format"));
+    for path in entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file()) {
+        let docs = doc_comments(&fs::read_to_string(path).unwrap());
         let pieces: Vec<&str> = docs.split("```").collect();
         for &[before, between, after] in pieces.array_windows() {
             if between.ends_with("becomes:\n") {

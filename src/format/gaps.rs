@@ -1,5 +1,7 @@
 //! What lies between the last token of one line and the first of the next: blank lines and comments.
 
+mod document_ends;
+
 use unicode_width::UnicodeWidthStr;
 
 use super::options::{BlankLines, CommentGap};
@@ -16,7 +18,7 @@ pub(super) enum BreakBefore {
     Value,
     /// The same, and the first comment in between moves up to end the previous line.
     ValuePullingComment,
-    /// The same, unless there are several comments.
+    /// The same for a lone comment. Several all get lines of their own.
     ValuePullingLoneComment,
     /// A document's content.
     Root,
@@ -31,6 +33,14 @@ impl BreakBefore {
     pub fn opens_value(self) -> bool {
         !matches!(self, BreakBefore::NextEntry | BreakBefore::Marker | BreakBefore::End)
     }
+}
+
+/// The line that has just been written, at some point in a gap.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LineAbove {
+    Token,
+    TokenAndComment,
+    Comment { column: usize },
 }
 
 /// A run of white space in a gap, and the comment after it if one comes before the gap's end.
@@ -102,11 +112,13 @@ impl Printer<'_> {
         let mut part = self.gap_part(to);
         // The column of the comment that ends the token's line, while those below continue it.
         let mut continued = None;
+        let mut above = LineAbove::Token;
         if let Some(comment) = part.comment.clone()
             && self.comment_ends_line(&part, to, before)
         {
             self.space_before_comment(&part);
             self.output.keep(comment.end);
+            above = LineAbove::TokenAndComment;
             part = self.gap_part(to);
             if part.comment.is_some() && part.line_breaks == 1 {
                 continued = Some(self.column_of_last_comment(comment));
@@ -114,19 +126,18 @@ impl Printer<'_> {
         }
 
         let mut deepest = self.open_blocks.len();
-        let mut last_comment_column = None;
         while let Some(comment) = part.comment.clone() {
             let old = text::column(self.text, comment.start);
-            continued = continued.filter(|above| above.old == old && part.line_breaks == 1);
+            continued = continued.filter(|first| first.old == old && part.line_breaks == 1);
             let is_exempt = self.exempt_end == Some(start) || self.exemptions.covers(comment.start);
             let mut column = if is_exempt {
                 self.column_keeping_distance(old, next, before)
             } else if self.rules.aligns_comments_with_blocks {
                 self.column_of_block(old, next, depth, &mut deepest, before)
-            } else if let Some(above) = continued
+            } else if let Some(first) = continued
                 && old != next.old
             {
-                above.new
+                first.new
             } else {
                 self.column_keeping_distance(old, next, before)
             };
@@ -134,20 +145,21 @@ impl Printer<'_> {
             if let Some(scalar) = scalar_above.take() {
                 column = column.min(scalar.content_column.saturating_sub(1));
             }
-            let allows_blank =
-                last_comment_column.is_some() || self.allows_blank_after_token(start, before);
-            self.output.whitespace(comment.start, self.line_breaks(&part, allows_blank), column);
+            let line_breaks = if self.is_prettier_document_end(before) {
+                self.breaks_above_last_comments(&part, above, column, to, before)
+            } else {
+                self.line_breaks(&part, self.allows_blank(above, start, before))
+            };
+            self.output.whitespace(comment.start, line_breaks, column);
             self.output.keep(comment.end);
-            last_comment_column = Some(column);
+            above = LineAbove::Comment { column };
             part = self.gap_part(to);
         }
 
-        let allows_blank = match before {
-            BreakBefore::End => false,
-            BreakBefore::Marker if self.rules.drops_blank_lines_before_markers => {
-                last_comment_column == Some(0) && !self.open_blocks.is_empty()
-            }
-            _ => last_comment_column.is_some() || self.allows_blank_after_token(start, before),
+        let allows_blank = if self.is_prettier_document_end(before) {
+            self.ends_with_blank_line(above, to, before)
+        } else {
+            before != BreakBefore::End && self.allows_blank(above, start, before)
         };
         self.output.whitespace(to, self.line_breaks(&part, allows_blank), next.new);
     }
@@ -174,16 +186,14 @@ impl Printer<'_> {
         if self.output.position() == 0 {
             return false;
         }
-        if part.line_breaks == 0 {
-            return true;
-        }
-        let pulls_up = match before {
+        let ends_line_now = part.line_breaks == 0;
+        let should_end_line = match before {
             BreakBefore::ValuePullingComment => true,
             BreakBefore::ValuePullingLoneComment => self.tree.comments_in(part.end..to).len() == 1,
-            _ => false,
+            _ => return ends_line_now,
         };
         // On another line, a tool would apply its comment to another node.
-        pulls_up && !has_tool_comment(&self.text[part.end..to])
+        if has_tool_comment(&self.text[part.end..to]) { ends_line_now } else { should_end_line }
     }
 
     /// Writes the spaces before a comment that ends a line.
@@ -217,8 +227,16 @@ impl Printer<'_> {
         }
     }
 
-    fn allows_blank_after_token(&self, token_end: usize, before: BreakBefore) -> bool {
-        if !self.rules.drops_blank_lines_before_values {
+    /// Whether a blank line may follow `above`, in a gap that starts at `token_end`.
+    fn allows_blank(&self, above: LineAbove, token_end: usize, before: BreakBefore) -> bool {
+        let follows_comment = match above {
+            LineAbove::Token => false,
+            LineAbove::TokenAndComment => {
+                self.rules.keeps_blank_line_below_comment && before != BreakBefore::Value
+            }
+            LineAbove::Comment { .. } => true,
+        };
+        if follows_comment || !self.rules.drops_blank_lines_before_values {
             return true;
         }
         match before {

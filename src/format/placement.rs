@@ -42,19 +42,24 @@ pub(super) struct PlacementRules {
     /// What becomes of a plain or quoted scalar that runs over several lines.
     pub scalar_lines: ScalarLines,
 
-    /// A scalar of several lines starts below its key if its first line is too long beside it.
+    /// A value of several lines starts below its key if its first line is too long beside it.
     ///
     /// ```yaml
     /// note: shut until
     ///   dawn
+    /// opening-hours: |
+    ///   none
     /// ```
     /// With `--placement prettier --line-width 14`, this becomes:
     /// ```yaml
     /// note:
     ///   shut until
     ///   dawn
+    /// opening-hours:
+    ///   |
+    ///   none
     /// ```
-    pub moves_long_scalars_down: bool,
+    pub moves_long_values_down: bool,
 
     /// A document's content never shares the line of its `---`.
     ///
@@ -133,7 +138,7 @@ pub(super) struct PlacementRules {
     pub groups_value_with_comment_below: bool,
 
     /// A comment below a bare `-` moves up beside it. So does a lone comment below the anchor or
-    /// tag of a key's block collection.
+    /// tag of a key's block collection, while several comments there all go below it.
     ///
     /// ```yaml
     /// -
@@ -185,7 +190,8 @@ pub(super) struct PlacementRules {
     /// ```
     pub drops_blank_lines_before_values: bool,
 
-    /// No blank line stands above a `---`, unless a comment in column 0 ends the document before.
+    /// The blank lines at a document's end are those that Prettier leaves: see
+    /// [`super::gaps::document_ends`].
     ///
     /// ```yaml
     /// name: web
@@ -199,7 +205,18 @@ pub(super) struct PlacementRules {
     /// ---
     /// name: db
     /// ```
-    pub drops_blank_lines_before_markers: bool,
+    pub ends_documents_as_prettier: bool,
+
+    /// A blank line stays below a comment that ends the line of a dash, an anchor or a `---`, even
+    /// where `drops_blank_lines_before_values` is on.
+    ///
+    /// ```yaml
+    /// --- # the shop
+    ///
+    /// name: web
+    /// ```
+    /// stays as it is.
+    pub keeps_blank_line_below_comment: bool,
 
     /// `# prettier-ignore` above a collection's first entry exempts all of its entries.
     ///
@@ -270,7 +287,7 @@ impl PlacementRules {
         pulls_values_up: false,
         longest_key_made_implicit: None,
         scalar_lines: ScalarLines::Shift,
-        moves_long_scalars_down: false,
+        moves_long_values_down: false,
         moves_root_below_marker: false,
         indents_root_block_scalar: false,
         puts_header_digit_first: false,
@@ -281,7 +298,8 @@ impl PlacementRules {
         moves_comment_out_of_bracket: false,
         pads_empty_items: false,
         drops_blank_lines_before_values: false,
-        drops_blank_lines_before_markers: false,
+        ends_documents_as_prettier: false,
+        keeps_blank_line_below_comment: false,
         ignore_comment_covers_collection: false,
     };
 
@@ -303,7 +321,7 @@ impl PlacementRules {
         // YAML itself needs the `?` past 1024 characters.
         longest_key_made_implicit: Some(1000),
         scalar_lines: ScalarLines::Align,
-        moves_long_scalars_down: true,
+        moves_long_values_down: true,
         moves_root_below_marker: true,
         indents_root_block_scalar: true,
         puts_header_digit_first: true,
@@ -314,7 +332,8 @@ impl PlacementRules {
         moves_comment_out_of_bracket: true,
         pads_empty_items: true,
         drops_blank_lines_before_values: true,
-        drops_blank_lines_before_markers: true,
+        ends_documents_as_prettier: true,
+        keeps_blank_line_below_comment: true,
         ignore_comment_covers_collection: true,
     };
 }

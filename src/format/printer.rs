@@ -15,7 +15,7 @@ use super::gaps::{BreakBefore, has_tool_comment};
 use super::options::{Flow, Indent, LineWidth, Options};
 use super::output::Output;
 use super::placement::PlacementRules;
-use crate::syntax::{Exemptions, Habits, Kind, Node, Tree, starts_like_marker};
+use crate::syntax::{BlockHeader, Exemptions, Habits, Kind, Node, Tree, starts_like_marker};
 use crate::text::{self, Span};
 
 /// Formats `tree` with options that have no `auto` left. `ends_file` is false for a part of a stream
@@ -43,6 +43,8 @@ pub(super) fn print<'t>(
         value_column: None,
         moved_comment: None,
         exempt_end: None,
+        last_root: None,
+        body_start: 0,
     };
     printer.stream(ends_file);
     printer.output.finish()
@@ -69,6 +71,10 @@ pub(super) struct Printer<'t> {
     pub moved_comment: Option<usize>,
     /// Where the last exempt entry ended.
     pub exempt_end: Option<usize>,
+    /// The content of the document that has been written since the last marker.
+    pub last_root: Option<Node<'t>>,
+    /// Where the last marker ended.
+    pub body_start: usize,
 }
 
 /// The column of something, in the source and in the output.
@@ -113,6 +119,8 @@ impl<'t> Printer<'t> {
                 self.marker(marker);
             }
             self.root(root);
+            self.last_root =
+                Some(root).filter(|root| !root.span().is_empty() || root.has_properties());
         }
         for marker in markers {
             self.marker(marker);
@@ -124,6 +132,8 @@ impl<'t> Printer<'t> {
     fn marker(&mut self, marker: Span) {
         self.break_line(marker.start, Column::default(), 0, BreakBefore::Marker);
         self.output.keep(marker.end);
+        self.last_root = None;
+        self.body_start = marker.end;
     }
 
     fn root(&mut self, root: Node<'t>) {
@@ -272,24 +282,46 @@ impl<'t> Printer<'t> {
             Role::Value => {
                 let is_flow_scalar =
                     matches!(node.kind(), Kind::Plain | Kind::Alias) || node.kind().is_quoted();
-                is_flow_scalar
-                    && (self.moves_down_for_length(node)
-                        || self.moves_down_to_comment(node, context))
+                self.moves_down_for_length(node)
+                    || is_flow_scalar && self.moves_down_to_comment(node, context)
             }
             Role::Item => false,
         }
     }
 
     #[inline]
-    fn moves_down_for_length(&self, scalar: Node<'t>) -> bool {
-        self.rules.moves_long_scalars_down
-            && scalar.is_multiline()
-            && !self.fits(self.output.column() + 1 + self.first_line_width(scalar))
+    fn moves_down_for_length(&self, node: Node<'t>) -> bool {
+        self.rules.moves_long_values_down
+            && self.opening_width(node).is_some_and(|width| !self.fits_beside_key(width))
     }
 
-    fn first_line_width(&self, scalar: Node<'t>) -> usize {
-        let source = self.requoted(scalar);
-        properties_length(scalar) + source.lines().next().unwrap_or_default().trim_end().width()
+    pub fn fits_beside_key(&self, width: usize) -> bool {
+        self.fits(self.output.column() + 1 + width)
+    }
+
+    /// The width of what a value of several lines puts on its key's line. `None` for a value that
+    /// stays there however long it is, or that puts nothing there.
+    fn opening_width(&self, node: Node<'t>) -> Option<usize> {
+        let lone_comment_width = |span: Span| {
+            let mut comments = self.tree.comments_in(span);
+            let lone = comments.next().filter(|_| comments.next().is_none());
+            lone.map_or(0, |comment| 1 + self.text[comment].width())
+        };
+        let properties = properties_length(node);
+        let kind = node.kind();
+        if kind.is_block_scalar() {
+            let header = node.start()..text::line_end(self.text, node.start());
+            let length = BlockHeader::read(node.source()).length;
+            Some(properties + length + lone_comment_width(header))
+        } else if kind.is_block_collection() {
+            let last_property = node.property_spans().next_back()?;
+            Some(properties - 1 + lone_comment_width(last_property.end..node.start()))
+        } else if kind.is_scalar() && node.is_multiline() {
+            let source = self.requoted(node);
+            Some(properties + source.lines().next().unwrap_or_default().trim_end().width())
+        } else {
+            None
+        }
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::gaps::has_tool_comment;
 use super::options::{CommentGap, Flow};
-use super::printer::{BlockContext, Printer, Role};
+use super::printer::{BlockContext, Printer, Role, properties_length};
 use super::wrap::push_break;
 use crate::syntax::{Kind, Node};
 use crate::text::Span;
@@ -78,9 +78,15 @@ impl<'t> Printer<'t> {
     }
 
     fn opens_beside_key(&self, node: Node<'t>) -> bool {
-        self.one_line(node).is_some_and(|line| self.fits(self.output.column() + 1 + line.width()))
-            || self.must_break(node)
-            || self.text[node.end()..].trim_start_matches([' ', '\t']).starts_with('#')
+        if self.one_line(node).is_some_and(|line| self.fits_beside_key(line.width())) {
+            return true;
+        }
+        let opening = if node.children().next().is_some() { "[" } else { "[]" };
+        let has_room = !self.rules.moves_long_values_down
+            || self.fits_beside_key(properties_length(node) + opening.len());
+        has_room
+            && (self.must_break(node)
+                || self.text[node.end()..].trim_start_matches([' ', '\t']).starts_with('#'))
     }
 
     /// The comment in `key: [ # why`, if the rules move it out of the bracket.

@@ -59,9 +59,11 @@ impl Shift {
 
 impl<'t> Printer<'t> {
     pub fn shift_of(&self, node: Node<'t>, context: BlockContext) -> Shift {
-        let parent = context.parent;
+        if !node.is_multiline() {
+            return Shift { parent: context.parent, rescale: None };
+        }
+        let parent = self.own_first_column(node, context).unwrap_or(context.parent);
         if let Some(old_step) = self.old_indent
-            && node.is_multiline()
             && context.role == Role::Value
             && is_in_whole_steps(node, parent.old, old_step)
         {
@@ -70,11 +72,37 @@ impl<'t> Printer<'t> {
             Shift { parent, rescale: None }
         }
     }
+
+    /// The column of a value that starts below its key or dash, if no later line lies left of it.
+    /// Those lines then follow the first, in place of the parent.
+    ///
+    /// ```yaml
+    /// note:
+    ///      shut until
+    ///      dawn
+    /// ```
+    /// This becomes:
+    /// ```yaml
+    /// note:
+    ///   shut until
+    ///   dawn
+    /// ```
+    fn own_first_column(&self, node: Node<'t>, context: BlockContext) -> Option<Column> {
+        let line_start = text::line_start(self.text, node.start());
+        if self.rules.pulls_values_up || line_start <= node.indicator()? {
+            return None;
+        }
+        let old = text::indentation(&self.text[line_start..]);
+        let is_leftmost = later_columns(node).all(|column| column >= old);
+        is_leftmost.then(|| Column { old, new: self.child_column(context) })
+    }
+}
+
+fn later_columns(node: Node<'_>) -> impl Iterator<Item = usize> {
+    node.source().lines().skip(1).filter(|line| !text::is_blank(line)).map(text::indentation)
 }
 
 fn is_in_whole_steps(node: Node<'_>, parent_column: usize, step: usize) -> bool {
-    let lines = node.source().lines().skip(1).filter(|line| !text::is_blank(line));
-    lines
-        .map(text::indentation)
+    later_columns(node)
         .all(|column| column >= parent_column && (column - parent_column).is_multiple_of(step))
 }

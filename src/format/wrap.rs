@@ -70,7 +70,8 @@ impl<'t> Printer<'t> {
         let mut follows_entry = false;
         for entry in node.entries() {
             let end = self.push_comments(out, previous_end..entry.start(), inner, follows_entry);
-            if follows_entry && self.keeps_blank_line(end..entry.start()) {
+            let follows_comment = end > previous_end;
+            if (follows_entry || follows_comment) && self.keeps_blank_line(end..entry.start()) {
                 out.push('\n');
             }
             push_break(out, inner);
@@ -79,7 +80,10 @@ impl<'t> Printer<'t> {
             previous_end = entry.end();
             follows_entry = true;
         }
-        self.push_comments(out, previous_end..node.end(), inner, follows_entry);
+        let end = self.push_comments(out, previous_end..node.end(), inner, false);
+        if end > previous_end && self.keeps_blank_line(end..node.end()) {
+            out.push('\n');
+        }
         push_break(out, indent);
         out.push_str(&self.text[node.end() - 1..node.end()]);
     }

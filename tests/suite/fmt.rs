@@ -51,6 +51,9 @@ fn bad_input_gets_its_place_and_cause_and_stops_no_other_file() {
         ("a:\n\tb: 1\n", "bad.yaml:2:1: error:", "tab"),
         ("a: 1\nb: \"open\nc: 2\n", "bad.yaml:2:4: error:", "quote"),
         ("a: [1, 2\nb: 3\n", "bad.yaml:1:4: error:", "["),
+        ("a: [1,\n2]\n", "bad.yaml:2:1: error:", "the `[` of line 1, but is not indented"),
+        ("- 'b\n c\nd'\n", "bad.yaml:3:1: error:", "the `'` of line 1, but is not indented"),
+        ("a: \"open\nb: \"c\"\n", "bad.yaml:1:4: error:", "never closed"),
         ("a: &name 1\nb: *nmae\n", "bad.yaml:2:4: error:", "unknown alias"),
         (
             "a: 1\n<<<<<<< HEAD\nb: 2\n=======\nb: 3\n>>>>>>> other\n",
@@ -192,4 +195,84 @@ fn reconcile_prints_the_original_with_the_edited_data() {
         sandbox.pipe("reconcile a.yaml -", r#"{"a": 1, "b": "z"}"#).ok().stdout,
         "b:   'z' # c\r\n\r\na: 1\r\n"
     );
+}
+
+/// Formats `input` in Prettier's style, and checks that a second run changes nothing.
+fn prettier(input: &str, flags: &str) -> String {
+    let sandbox = Sandbox::new(&[]);
+    let format = |text: &str| sandbox.pipe(&format!("fmt - --style prettier {flags}"), text).ok();
+    let once = format(input).stdout;
+    assert_eq!(format(&once).stdout, once, "a second run over {input:?}");
+    once
+}
+
+#[test]
+fn the_prettier_style_keeps_the_blank_lines_that_prettier_keeps() {
+    let texts = [
+        "a: 1\nb: 2\n\n---\nc: 3\n",
+        "- a\n- b\n\n...\n---\nc: 3\n",
+        "# one\na: 1\n\n---\nc: 3\n",
+        "a: 1 # one\n\n---\nc: 3\n",
+        "# one\n# two\n\n---\nc: 3\n",
+        "%YAML 1.2\n# one\n\n---\nc: 3\n",
+        "--- # one\n\nc: 3\n",
+        "a: 1\n\n# end\n\n",
+        "a: 1 # end\n\n",
+        "a: |\n  x\n\n\n# end\n---\nc: 3\n",
+        "a: [\n    # one\n\n    b,\n    # two\n\n  ]\n",
+    ];
+    for text in texts {
+        assert_eq!(prettier(text, ""), text);
+    }
+}
+
+#[test]
+fn the_prettier_style_drops_and_adds_blank_lines_as_prettier_does() {
+    let cases = [
+        ("# one\n\n---\nc: 3\n", "# one\n---\nc: 3\n"),
+        ("a:\n  b: 1\n\n---\nc: 3\n", "a:\n  b: 1\n---\nc: 3\n"),
+        ("a: 1\nb: 2\n\n...\n", "a: 1\nb: 2\n...\n"),
+        ("a: 1\nb: 2\n\n", "a: 1\nb: 2\n"),
+        ("a:\n  b: 1\n  # end\n\n", "a:\n  b: 1\n  # end\n"),
+        ("a: 1\n# end\n\n\n\n", "a: 1\n# end\n\n"),
+        ("- a\n\n# end\n", "- a\n# end\n"),
+        ("a: # one\n\n  b: 1\n", "a: # one\n  b: 1\n"),
+        ("a: &x # one\n\n  # two\n  b: 1\n", "a: &x\n  # one\n\n  # two\n  b: 1\n"),
+        ("a: |\n  x\n# end\n", "a: |\n  x\n\n# end\n"),
+        ("a: [b\n\n  # end\n  ]\n", "a: [\n    b,\n    # end\n  ]\n"),
+    ];
+    for (input, expected) in cases {
+        assert_eq!(prettier(input, ""), expected);
+    }
+}
+
+#[test]
+fn the_prettier_style_adds_no_blank_line_to_a_scalar_that_keeps_them() {
+    let text = "a: |+\n  x\n# end\n---\nb: 1\n";
+    assert_eq!(prettier(text, ""), text);
+}
+
+#[test]
+fn in_the_prettier_style_a_value_whose_opening_does_not_fit_starts_below_its_key() {
+    let cases = [
+        ("seven77: |\n  x\n", "seven77: |\n  x\n"),
+        ("seven77: |-\n  x\n", "seven77:\n  |-\n  x\n"),
+        ("seven77: |1\n  x\n", "seven77:\n  |1\n  x\n"),
+        ("key: > # why\n  x\n", "key:\n  > # why\n  x\n"),
+        ("key: !!str |\n  x\n", "key:\n  !!str |\n  x\n"),
+        ("seven77: &a\n  b: 1\n", "seven77:\n  &a\n  b: 1\n"),
+        ("eight888: [a] # why\n", "eight888:\n  [a] # why\n"),
+        ("eight888: 'one line'\n", "eight888: \"one line\"\n"),
+    ];
+    for (input, expected) in cases {
+        assert_eq!(prettier(input, "--line-width 10"), expected);
+    }
+}
+
+#[test]
+fn the_lines_of_a_value_below_its_key_move_together() {
+    let input =
+        "a:\n    b:\n            'one\n            two'\n    c:\n         [1,\n          2]\n";
+    let expected = "a:\n  b:\n    'one\n    two'\n  c:\n    [1,\n     2]\n";
+    assert_eq!(Sandbox::new(&[]).pipe("fmt -", input).ok().stdout, expected);
 }
