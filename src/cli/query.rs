@@ -23,7 +23,7 @@ const BATCH: usize = 512;
 )]
 pub struct Args {
     /// Print each result as JSON, on one line
-    #[arg(long)]
+    #[arg(long, short = 'c')]
     json: bool,
     /// Put path:line:column before each result
     #[arg(long)]

@@ -9,8 +9,8 @@ use super::val::Val;
 use crate::diagnostic::Result;
 use crate::edit::{Layout, new_document, to_flow_yaml, without_markers};
 use crate::reconcile::reconcile;
-use crate::syntax::{self, Kind, Node, Tree};
-use crate::text;
+use crate::syntax::{self, Entry, Kind, Node, Tree};
+use crate::text::{self, Span};
 use crate::value::{Reading, Value};
 
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ pub struct Answer {
     pub is_document: bool,
     /// Whether it is neither `false` nor `null`.
     pub is_true: bool,
-    /// `path:line:column`, if that was asked for .
+    /// `path:line:column`, if that was asked for.
     pub place: Option<String>,
 }
 
@@ -89,10 +89,8 @@ fn own_text(node: Node<'_>, reading: Reading) -> Option<Tree<'static>> {
 
 fn unindented(node: Node<'_>) -> String {
     let whole = node.tree().text();
-    let (lines, column) = match node.entries().next().zip(node.entries().last()) {
-        Some((first, last)) if node.kind().is_block_collection() => {
-            (first.extent(node).start..last.extent(node).end, node.column())
-        }
+    let (lines, column) = match node.kind() {
+        kind if kind.is_block_collection() => (block_lines(node), node.column()),
         _ if node.source().contains('\n') => {
             (node.span(), text::indentation(&whole[text::line_start(whole, node.start())..]))
         }
@@ -102,4 +100,24 @@ fn unindented(node: Node<'_>) -> String {
         .split('\n')
         .flat_map(|line| [&line[text::indentation(line).min(column)..], "\n"])
         .collect()
+}
+
+/// A block collection with the comments before its first entry and after its last.
+fn block_lines(node: Node<'_>) -> Span {
+    let whole = node.tree().text();
+    let Some((first, last)) = node.entries().next().zip(node.entries().last()) else {
+        return node.span();
+    };
+    let mut lines = first.extent(node).start..last.extent(node).end;
+    if let Some(parent) = node.parent() {
+        let owner = Entry::of_value(node);
+        lines.end = lines.end.max(owner.extent(parent).end);
+        let below_owner = text::line_end(whole, owner.start()).min(lines.start);
+        let mut above =
+            text::lines_from(whole, below_owner).take_while(|(at, _)| *at < lines.start);
+        if let Some((at, _)) = above.find(|(_, line)| line.trim_start().starts_with('#')) {
+            lines.start = at;
+        }
+    }
+    lines
 }

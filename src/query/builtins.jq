@@ -7,20 +7,28 @@ def isinfinite: . == infinite or . == -infinite;
 def isfinite: isnumber and (isinfinite | not);
 def isnormal: isfinite and . != 0 and (isnan | not);
 
-# From the last path to the first, so that no deletion shifts the index of another.
-def delpaths($paths):
-  def absolute($root): reduce .[] as $step ([];
-    . as $above | . + [$step | if isnumber and . < 0 then . + ($root | getpath($above) | length) | if . < 0 then infinite end end]);
-  . as $root
-  | reduce ($paths | map(absolute($root)) | unique | reverse[]) as $path (.;
-      if $path == [] then null else getpath($path) |= empty end);
+# So that each new item gets the comments of the one that it was made from.
+def map(f): . as $old | [.[] | f] | mapped_from($old);
+
 def del(f): delpaths([path(f)]);
-def pick(f): . as $root | reduce path(f) as $path (null; setpath($path; $root | getpath($path)));
+def pick(f):
+  . as $root | reduce path(f) as $path (null; setpath($path; $root | getpath($path)));
 def leaf_paths: paths(scalars);
 
-def from_entries: reduce .[] as $entry ({};
-  .[$entry | .key // .k // .name // .Name // .Key // .K | tostring]
-    = ($entry | if has("value") then .value elif has("v") then .v else .Value end));
+# By way of their paths, these can stand on the left of an assignment too.
+def assignable(f):
+  [f] as $values
+  | (try [path(f)] catch []) as $paths
+  | if [getpath($paths[])] == $values then getpath($paths[]) else $values[] end;
+def first_value(f): first(f);
+def last_value(f): last(f);
+def first(f): assignable(first_value(f));
+def last(f): assignable(last_value(f));
+
+def from_entries:
+  def key: .key // .k // .name // .Name // .Key // .K // error("\(tojson) has no key");
+  def value: if has("value") then .value elif has("v") then .v else .Value end;
+  reduce .[] as $entry ({}; .[$entry | key | tostring] = ($entry | value));
 def with_entries(f): to_entries | map(f) | from_entries;
 
 def IN(candidates): any(candidates == .; .);
@@ -33,14 +41,21 @@ def index($part): indices($part)[0];
 def rindex($part): indices($part)[-1];
 def transpose: [range(map(length) | max // 0) as $column | map(.[$column])];
 
-def join($glue): reduce (.[] | if . == null then "" elif isarray or isobject then error("cannot join \(type)s") else tostring end) as $text
-  (null; if . == null then $text else . + $glue + $text end) // "";
-def tonumber: if isnumber then . else (try fromjson catch null | numbers) // error("cannot read \(tojson) as a number") end;
-def toboolean: if isboolean then . elif . == "true" then true elif . == "false" then false else error("cannot read \(tojson) as a boolean") end;
+def join($glue):
+  def text: if . == null then "" elif . >= [] then error("cannot join \(type)s") else tostring end;
+  reduce (.[] | text) as $text (null; if . == null then $text else . + $glue + $text end) // "";
+def trimstr($part): ltrimstr($part) | rtrimstr($part);
+def toboolean:
+  if . == true or . == "true" then true
+  elif . == false or . == "false" then false
+  else error("cannot read \(tojson) as a boolean") end;
 
 def @json: tojson;
+def @base64d: tostring | . + ["", "", "==", "="][length % 4] | decode_base64;
 def @csv: map(if isstring then "\"" + (split("\"") | join("\"\"")) + "\"" end) | join(",");
-def @tsv: map(if isstring then gsub("\\\\"; "\\\\") | gsub("\t"; "\\t") | gsub("\r"; "\\r") | gsub("\n"; "\\n") end) | join("\t");
+def @tsv:
+  def escaped: gsub("\\\\"; "\\\\") | gsub("\t"; "\\t") | gsub("\r"; "\\r") | gsub("\n"; "\\n");
+  map(if isstring then escaped end) | join("\t");
 
 # These are yq's.
 def env($name): strenv($name) | fromyaml;

@@ -1,16 +1,17 @@
 //! The functions that filters can call, besides those of jaq's standard library.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use jaq_core::data::HasLut;
 use jaq_core::load::parse::Def;
 use jaq_core::native::{Fun, bome, unary, v};
 use jaq_core::{Cv, DataT, Error, Lut, RunPtr, ValR, ValXs, load};
-use jaq_json::Val as Json;
+use jaq_json::{Num, Val as Json};
 
 use super::val::{Data, Val};
-use super::{Document, answer, limits};
-use crate::diagnostic::Result;
+use super::{Document, answer, deleting, limits};
+use crate::diagnostic::{Result, display_path};
 use crate::syntax;
 use crate::value::Value;
 
@@ -43,6 +44,8 @@ impl DataT for Yaml {
 pub(super) struct Context<'a> {
     pub lut: &'a Lut<Yaml>,
     pub host: Option<&'a Host>,
+    /// Where the input is from, if it is one document.
+    pub file: Option<&'a Path>,
 }
 
 impl<'a> HasLut<'a, Yaml> for Context<'a> {
@@ -65,7 +68,9 @@ pub(super) fn bare_names(code: &str) -> String {
 
 /// Later ones take the place of earlier ones.
 pub(super) fn definitions(bare_names: &str) -> Vec<Def<&str>> {
-    let mut all: Vec<Def<&str>> = jaq_core::defs().chain(jaq_std::defs()).collect();
+    // A definition would hide our own function of that name.
+    let library = jaq_core::defs().chain(jaq_std::defs()).filter(|it| it.name != "delpaths");
+    let mut all: Vec<Def<&str>> = library.collect();
     for code in [include_str!("builtins.jq"), bare_names] {
         all.extend(load::parse(code, |parser| parser.defs()).unwrap_or_default());
     }
@@ -81,10 +86,14 @@ pub(super) fn names() -> Vec<&'static str> {
 }
 
 pub(super) fn functions() -> impl Iterator<Item = Fun<Yaml>> {
-    let own: [(&str, usize, RunPtr<Yaml>); 13] = [
+    let own: [(&str, usize, RunPtr<Yaml>); 17] = [
         ("length", 0, |cv| bome(length(&cv.1))),
         ("has", 1, |cv| unary(cv, |whole, key| Ok(whole.child(&key)?.is_some().into()))),
         ("contains", 1, |cv| unary(cv, |whole, part| Ok(contains(&whole, &part).into()))),
+        ("delpaths", 1, |cv| unary(cv, deleting::delete_paths)),
+        ("mapped_from", 1, |cv| unary(cv, |new, old| Ok(new.mapped_from(&old)))),
+        ("tonumber", 0, |cv| bome(to_number(cv.1))),
+        ("input_filename", 0, |cv| bome(Ok(file_name(&cv)))),
         ("indices", 1, |cv| unary(cv, indices)),
         ("tojson", 0, |cv| bome(Ok(cv.1.to_string().into()))),
         ("fromjson", 0, |cv| bome(from_json(&cv.1))),
@@ -148,6 +157,24 @@ fn indices(whole: Val, part: Val) -> ValR<Val> {
 
 fn text_of(value: &Val) -> ValR<&str, Val> {
     value.as_str().ok_or_else(|| Error::typ(value.clone(), "string"))
+}
+
+fn to_number(value: Val) -> ValR<Val> {
+    if matches!(value.scalar(), Some(Json::Num(_))) {
+        return Ok(value);
+    }
+    let text = value.as_str().unwrap_or_default();
+    let Some(float) = text.parse::<f64>().ok().filter(|_| text.contains(char::is_numeric)) else {
+        return Err(Error::str(format_args!("cannot read {value} as a number")));
+    };
+    // A number in JSON's form keeps its digits.
+    Ok(from_json(&value).unwrap_or_else(|_| {
+        Num::from_str_radix(text, 10).map_or_else(|| float.into(), |it| Json::Num(it).into())
+    }))
+}
+
+fn file_name(cv: &Cv<'_, Yaml>) -> Val {
+    cv.0.data().file.map_or_else(Val::null, |file| display_path(file).to_string().into())
 }
 
 fn from_json(text: &Val) -> ValR<Val> {

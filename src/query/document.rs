@@ -11,7 +11,7 @@ use crate::value::{Audience, Reading, Value, too_much_expansion};
 pub struct Document {
     pub tree: Tree<'static>,
     pub(super) reading: Reading,
-    file: Option<Arc<Path>>,
+    pub(super) file: Option<Arc<Path>>,
     lines_above: usize,
     newlines: OnceLock<Vec<usize>>,
 }

@@ -3,10 +3,11 @@
 //! The result knows which of its parts are untouched, so only the others are reconciled.
 
 use super::Document;
-use super::val::{Data, Val};
+use super::lineage::sources;
+use super::val::{Data, Map, Val};
 use crate::diagnostic::{Report, Result};
 use crate::edit::{Editor, Layout};
-use crate::reconcile::{reconcile, reconcile_parts};
+use crate::reconcile::{Lineage, reconcile_parts, reconcile_with};
 use crate::syntax::{Node, NodeId, Tree};
 use crate::value::Value;
 
@@ -25,19 +26,24 @@ pub(super) fn apply(
         )
         .help("to set a field, write `.a = 1`; to print one, use `query`"));
     }
-    let mut changes = Changes { document, renames: Editor::new(&document.tree), parts: Vec::new() };
+    let mut changes = Changes {
+        document,
+        renames: Editor::new(&document.tree),
+        parts: Vec::new(),
+        lineage: Lineage::default(),
+    };
     changes.find(root, result, true)?;
-    let Changes { renames, mut parts, .. } = changes;
+    let Changes { renames, mut parts, lineage, .. } = changes;
     parts.sort_by_key(|(id, _)| *id);
     // New names leave every node its id.
     let renamed = renames.apply()?;
     let tree = renamed.as_ref().unwrap_or(&document.tree);
     let edited = if tree.shares_data() || tree.has_tag_directive() {
-        reconcile(tree, &result.to_value()?, fallback)?
+        reconcile_with(tree, &result.to_value()?, lineage, fallback)?
     } else {
         let wanted = |(id, part): (NodeId, &Val)| Ok((tree.node(id), part.to_value()?));
         let parts: Vec<(Node<'_>, Value)> = parts.into_iter().map(wanted).collect::<Result<_>>()?;
-        reconcile_parts(tree, &parts, fallback)?
+        reconcile_parts(tree, &parts, lineage, fallback)?
     };
     Ok(edited.or(renamed))
 }
@@ -47,16 +53,17 @@ struct Changes<'t, 'v> {
     renames: Editor<'t>,
     /// The smallest nodes whose values differ, or whose entries have come, gone or moved.
     parts: Vec<(NodeId, &'v Val)>,
+    lineage: Lineage,
 }
 
 impl<'t, 'v> Changes<'t, 'v> {
-    /// Inside a part, only renamed keys are still looked for.
+    /// Inside a part, only renamed keys and moved items are still looked for.
     fn find(&mut self, node: Node<'t>, value: &'v Val, is_outside_parts: bool) -> Result<()> {
         if value.untouched() == Some(node) {
             return Ok(());
         }
         let (pairs, has_same_entries) = match value.data() {
-            Data::List(items) if node.kind().is_seq() => items_in_place(node, items),
+            Data::List(items) if node.kind().is_seq() => self.pair_items(node, value, items),
             Data::Map(map) if node.kind().is_map() => self.pair_entries(node, map)?,
             _ => (Vec::new(), false),
         };
@@ -69,11 +76,35 @@ impl<'t, 'v> Changes<'t, 'v> {
         Ok(())
     }
 
+    /// The items with their new values, and whether none has come, gone or moved.
+    fn pair_items(
+        &mut self,
+        node: Node<'t>,
+        list: &Val,
+        items: &'v [Val],
+    ) -> (Vec<(Node<'t>, &'v Val)>, bool) {
+        let old: Vec<Node<'t>> = node.items().collect();
+        let mut sources = sources(&old, items);
+        // In a list that was updated, and not made anew, a new value is that of the item in its place.
+        let is_updated =
+            list.is_mapped() || list.origin().is_some_and(|(_, origin)| origin == node);
+        let stays =
+            |(at, source): (usize, &Option<usize>)| source.map_or(is_updated, |it| it == at);
+        let has_same_items = old.len() == items.len() && sources.iter().enumerate().all(stays);
+        if has_same_items {
+            sources = (0..old.len()).map(Some).collect();
+        }
+        let pairs = sources.iter().zip(items).filter_map(|(at, item)| Some((old[(*at)?], item)));
+        let pairs = pairs.collect();
+        self.lineage.insert(node.id(), sources);
+        (pairs, has_same_items)
+    }
+
     /// An entry has been renamed if its key is gone, and its value stands under a new one.
     fn pair_entries(
         &mut self,
         node: Node<'t>,
-        map: &'v super::val::Map,
+        map: &'v Map,
     ) -> Result<(Vec<(Node<'t>, &'v Val)>, bool)> {
         let mut old = node.fields(self.document.reading);
         let count = old.len();
@@ -104,16 +135,4 @@ impl<'t, 'v> Changes<'t, 'v> {
         pairs.retain(|(child, _)| child.parent() == Some(node));
         Ok((pairs, has_same_entries))
     }
-}
-
-/// A list's items with their new values, and `true`, unless items have come, gone or moved.
-fn items_in_place<'t, 'v>(list: Node<'t>, items: &'v [Val]) -> (Vec<(Node<'t>, &'v Val)>, bool) {
-    let has_moved = |(node, item): &(Node<'t>, &Val)| {
-        item.origin().is_some_and(|(_, origin)| origin != *node && origin.parent() == Some(list))
-    };
-    let pairs: Vec<_> = list.items().zip(items).collect();
-    if list.items().count() != items.len() || pairs.iter().any(has_moved) {
-        return (Vec::new(), false);
-    }
-    (pairs, true)
 }

@@ -3,6 +3,8 @@
 //! Unlike jaq's own values, and as in jq, `.a.b = 1` makes the maps that are missing, and a deletion
 //! keeps the order of the other keys.
 
+use std::borrow::Cow;
+
 use jaq_core::box_iter::{BoxIter, box_once};
 use jaq_core::path::Opt;
 use jaq_core::val::Range;
@@ -12,6 +14,7 @@ use jaq_std::ValT as _;
 
 use super::limits;
 use super::val::{Data, Map, Val};
+use crate::value::Reading;
 
 const ITERABLE: &str = "iterable (array or object)";
 
@@ -26,9 +29,9 @@ impl Val {
     pub fn child(&self, index: &Val) -> ValR<Option<Val>, Val> {
         match self.data() {
             Data::Scalar(Json::Null) => Ok(None),
-            Data::Map(map) if index.is_utf8_str() => Ok(map.get(index).cloned()),
-            // YAML's keys can be written as numbers, though they are read as strings.
-            Data::Map(map) if index.is_int() => Ok(map.get(&Val::from(index.to_string())).cloned()),
+            Data::Map(map) if index.is_utf8_str() || index.is_int() => {
+                Ok(place_in(map, index).map(|at| map[at].clone()))
+            }
             Data::List(items) if let Some(number) = index.as_f64() => {
                 Ok(position(number as isize, items.len()).and_then(|at| items.get(at)).cloned())
             }
@@ -38,9 +41,37 @@ impl Val {
     }
 
     /// A path has a slice as `{start: 1, end: 2}`.
-    fn as_ends(&self) -> Option<Range<&Val>> {
+    pub fn as_ends(&self) -> Option<Range<&Val>> {
         let Data::Map(map) = self.data() else { return None };
         Some(map.get(&Val::from("start".to_owned()))..map.get(&Val::from("end".to_owned())))
+    }
+
+    /// Takes out a collection that is changed already, so that one more change need not copy it.
+    fn take_changed_child(&mut self, index: &Val) -> Option<Val> {
+        let (at, child) = match self.data() {
+            Data::Map(map) => place_in(map, index).map(|at| (at, &map[at]))?,
+            Data::List(items) => {
+                let at = position(index.as_isize()?, items.len())?;
+                (at, items.get(at)?)
+            }
+            Data::Scalar(_) => return None,
+        };
+        if child.untouched().is_some() || child.scalar().is_some() {
+            return None;
+        }
+        match self.data_mut(None) {
+            Data::Map(map) => Some(std::mem::replace(&mut map[at], Val::null())),
+            Data::List(items) => Some(std::mem::replace(&mut items[at], Val::null())),
+            Data::Scalar(_) => None,
+        }
+    }
+
+    fn update_child<'a>(self, index: &Val, new: Option<Val>) -> ValX<'a, Val> {
+        match (self.data(), index.as_f64()) {
+            (_, None) => self.update_key(index.clone(), new),
+            (Data::Map(_), Some(_)) => self.update_key(index.to_string().into(), new),
+            (_, Some(number)) => self.update_item(number as isize, new),
+        }
     }
 
     fn update_key<'a>(mut self, key: Val, new: Option<Val>) -> ValX<'a, Val> {
@@ -48,8 +79,8 @@ impl Val {
             self = Data::Map(Map::default()).into();
         }
         match (self.data_mut(new.as_ref()), new) {
-            (Data::Map(map), Some(new)) => _ = map.insert(key, new),
-            (Data::Map(map), None) => _ = map.shift_remove(&key),
+            (Data::Map(map), Some(new)) => set(map, key, new),
+            (Data::Map(map), None) => _ = place_in(map, &key).map(|at| map.shift_remove_index(at)),
             _ => {}
         }
         Ok(self)
@@ -75,21 +106,42 @@ impl Val {
     }
 }
 
+/// The place of the entry that `key` names: by its name, or else by how it is written. So
+/// `.ports[80]` finds `80`, and `.on` finds the `on` that Kubernetes calls `true`.
+pub(super) fn place_in(map: &Map, key: &Val) -> Option<usize> {
+    if key.is_int() {
+        return map.get_index_of(&Val::from(key.to_string()));
+    }
+    map.get_index_of(key).or_else(|| {
+        let text = key.as_str()?;
+        let Cow::Owned(name) = Reading::Kubernetes.name_of_plain_key(text) else { return None };
+        let (at, found, _) = map.get_full(&Val::from(name))?;
+        (found.untouched()?.source() == text).then_some(at)
+    })
+}
+
+pub(super) fn set(map: &mut Map, key: Val, value: Val) {
+    match place_in(map, &key) {
+        Some(at) => map[at] = value,
+        None => _ = map.insert(key, value),
+    }
+}
+
 /// A negative index counts from the end.
-fn position(index: isize, length: usize) -> Option<usize> {
+pub(super) fn position(index: isize, length: usize) -> Option<usize> {
     if index < 0 { length.checked_add_signed(index) } else { Some(index.unsigned_abs()) }
 }
 
-fn bounds(range: Range<&Val>, length: usize) -> ValR<std::ops::Range<usize>, Val> {
-    let bound = |end: Option<&Val>, otherwise: usize| match end.filter(|it| !it.is_null()) {
-        None => Ok(otherwise),
-        Some(end) => match end.as_f64() {
-            Some(number) => Ok(position(number as isize, length).unwrap_or(0).min(length)),
+pub(super) fn bounds(range: Range<&Val>, length: usize) -> ValR<std::ops::Range<usize>, Val> {
+    let bound = |end: Option<&Val>, round: fn(f64) -> f64| {
+        let Some(end) = end.filter(|it| !it.is_null()) else { return Ok(None) };
+        match end.as_f64() {
+            Some(number) => Ok(position(round(number) as isize, length).or(Some(0))),
             None => Err(Error::typ(end.clone(), "integer")),
-        },
+        }
     };
-    let start = bound(range.start, 0)?;
-    Ok(start..bound(range.end, length)?.max(start))
+    let start = bound(range.start, f64::floor)?.unwrap_or(0).min(length);
+    Ok(start..bound(range.end, f64::ceil)?.unwrap_or(length).clamp(start, length))
 }
 
 impl ValT for Val {
@@ -162,13 +214,17 @@ impl ValT for Val {
     }
 
     fn map_index<'a, I: Iterator<Item = ValX<'a, Val>>>(
-        self,
+        mut self,
         index: &Val,
         opt: Opt,
         update: impl Fn(Val) -> I,
     ) -> ValX<'a, Val> {
         if let Some(ends) = index.as_ends() {
             return self.map_range(ends, opt, update);
+        }
+        if let Some(child) = self.take_changed_child(index) {
+            let new = update(child).next().transpose()?;
+            return self.update_child(index, new);
         }
         let old = match self.child(index) {
             Ok(old) if index.is_utf8_str() || index.as_f64().is_some() => old,
@@ -179,11 +235,7 @@ impl ValT for Val {
         if new.as_ref().map_or(old.is_none(), |new| new.is(&given)) {
             return Ok(self);
         }
-        match (self.data(), index.as_f64()) {
-            (_, None) => self.update_key(index.clone(), new),
-            (Data::Map(_), Some(_)) => self.update_key(index.to_string().into(), new),
-            (_, Some(number)) => self.update_item(number as isize, new),
-        }
+        self.update_child(index, new)
     }
 
     fn map_range<'a, I: Iterator<Item = ValX<'a, Val>>>(

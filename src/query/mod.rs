@@ -6,12 +6,15 @@
 
 mod answer;
 mod builtins;
+mod deleting;
 mod document;
 mod edit;
 mod indexing;
 mod limits;
+mod lineage;
 mod operators;
 mod val;
+mod writing;
 
 use std::sync::Arc;
 
@@ -111,7 +114,8 @@ impl Filter {
                 Input::Document(document) => Val::of_root(document),
                 Input::All(documents) => documents.iter().map(Val::of_root).collect(),
             };
-            let context = Context { lut: &self.compiled.lut, host: self.host.as_ref() };
+            let file = if let Input::Document(it) = input { it.file.as_deref() } else { None };
+            let context = Context { lut: &self.compiled.lut, host: self.host.as_ref(), file };
             let variables = Vars::new(self.variables.iter().map(Val::of_root));
             let results = self.compiled.id.run((Ctx::<Yaml>::new(context, variables), value));
             finish(&mut results.map(|result| result.map_err(|error| failure(error, documents))))

@@ -10,6 +10,7 @@ use jaq_core::{Error, ValR};
 use jaq_json::Val as Json;
 use jaq_std::ValT;
 
+use super::indexing::{place_in, set};
 use super::limits;
 use super::val::{Data, Val};
 
@@ -44,16 +45,18 @@ impl Val {
         let Data::Map(additions) = other.data() else { return self };
         for (key, value) in additions {
             let value = match (self.data(), value.data()) {
-                (Data::Map(map), Data::Map(_)) if is_deep => match map.get(key) {
-                    Some(old) if matches!(old.data(), Data::Map(_)) => {
-                        old.clone().merged(value, true)
+                (Data::Map(map), Data::Map(_)) if is_deep => {
+                    match place_in(map, key).map(|at| &map[at]) {
+                        Some(old) if matches!(old.data(), Data::Map(_)) => {
+                            old.clone().merged(value, true)
+                        }
+                        _ => value.clone(),
                     }
-                    _ => value.clone(),
-                },
+                }
                 _ => value.clone(),
             };
             if let Data::Map(map) = self.data_mut(Some(&value)) {
-                map.insert(key.clone(), value);
+                set(map, key.clone(), value);
             }
         }
         self
@@ -119,7 +122,12 @@ impl ops::Rem for Val {
     type Output = ValR<Val>;
 
     fn rem(self, other: Val) -> ValR<Val> {
-        self.calculate(Math::Rem, other)
+        // jq drops the fractions first.
+        let whole = |number: Val| match number.as_f64() {
+            Some(float) if !number.is_int() => float.trunc().into(),
+            _ => number,
+        };
+        whole(self).calculate(Math::Rem, whole(other))
     }
 }
 
@@ -163,6 +171,7 @@ impl PartialEq for Val {
     fn eq(&self, other: &Val) -> bool {
         match (self.data(), other.data()) {
             (Data::Scalar(one), Data::Scalar(other)) => one == other,
+            _ if self.is(other) => true,
             (Data::List(one), Data::List(other)) => one == other,
             (Data::Map(one), Data::Map(other)) => one == other,
             _ => false,

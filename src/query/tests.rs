@@ -33,6 +33,7 @@ fn refused(code: &str, words: &str) {
 #[test]
 fn an_edit_changes_one_token() {
     edit(".a.b = 3", "a:\n    b:   1  # c\n\nz: [ x ]\n", "a:\n    b:   3  # c\n\nz: [ x ]\n");
+    edit(".a = nan", "{\"a\": 1}\n", "{\"a\": null}\n");
     edit(".l[1] += \"!\"", "l: [a, 'b'] # c\n", "l: [a, 'b!'] # c\n");
     edit(
         ".a = \"on\" | .b = \"1.10\" | .c = 1.10 | .d = 6 / 2",
@@ -98,6 +99,7 @@ fn an_edit_through_an_alias_changes_that_one_use() {
     let text = "a: &x\n  k: 1\nb: *x\nc:\n  <<: *x\n";
     edit(".b.k = 2", text, "a: &x\n  k: 1\nb:\n  k: 2\nc:\n  <<: *x\n");
     edit(".c.k = 2", text, "a: &x\n  k: 1\nb: *x\nc:\n  <<: *x\n  k: 2\n");
+    edit(".b += [2]", "a: &x\n- 1 # one\nb: *x\n", "a: &x\n- 1 # one\nb:\n- 1\n- 2\n");
     edit("(.a, .b, .c).k = 2", text, &text.replace('1', "2"));
 }
 
@@ -161,4 +163,66 @@ fn a_fault_in_the_filter_is_pointed_at() {
     refused(".a = $x", "1:6: error: there is no variable `$x`");
     refused(".a = ", "1:6: error: expected term");
     refused("select", "does not take 0 argument(s)");
+}
+
+#[test]
+fn an_item_keeps_its_own_comments_among_items_like_it() {
+    for shared in ["", "x: &x 1\nz: *x\n"] {
+        let check = |code: &str, before: &str, after: &str| {
+            edit(code, &format!("{shared}l:\n{before}"), &format!("{shared}l:\n{after}"));
+        };
+        check("del(.l[0])", "- a # 1\n- a # 2\n- b\n", "- a # 2\n- b\n");
+        check(".l |= unique", "- b # 1\n- a # 2\n- b # 3\n", "- a # 2\n- b # 1\n");
+        check(".l[] += 1", "- 1 # a\n- 2 # b\n", "- 2 # a\n- 3 # b\n");
+        check(".l = [\"b\", \"c\"]", "- a # A\n- b # B\n", "- b # B\n- c\n");
+        check(".l[0] = .l[1]", "- a # A\n- b # B\n", "- b # A\n- b # B\n");
+        check(".l |= map(. + 1)", "- 1 # a\n- 2 # b\n", "- 2 # a\n- 3 # b\n");
+        check(
+            ".l |= map(with_entries(.key += \"x\"))",
+            "- a: 1 # A\n  b: 2\n",
+            "- ax: 1 # A\n  bx: 2\n",
+        );
+        check(".l |= [{k: .[0].k}] + .", "# A\n- k: 1\n", "- k: 1\n# A\n- k: 1\n");
+        let items = "# one\n- v: 1 # 1\n  k: x\n# two\n- v: 2 # 2\n  k: x\n";
+        check("del(.l[0]) | .l[0].v = 5", items, "# two\n- v: 5 # 2\n  k: x\n");
+        check(
+            ".l |= map(select(.v > 1) | .w = .v | del(.v))",
+            items,
+            "# two\n- w: 2 # 2\n  k: x\n",
+        );
+    }
+}
+
+#[test]
+fn a_key_is_found_as_it_is_written_and_is_a_string() {
+    let resource = |data: &str| format!("apiVersion: v1\nkind: K\ndata:\n  k: 1\n{data}");
+    for filter in [".data.on = \"b\"", ".data += {on: \"b\"}"] {
+        edit(filter, &resource("  on: a\n"), &resource("  on: b\n"));
+    }
+    edit("del(.data.on)", &resource("  on: a\n"), &resource(""));
+    query(".data | .on, .true, .yes", &resource("  on: a\n"), &["a", "a", "null"]);
+    edit(".l = (.p | keys)", "p: {80: a}\n", "p: {80: a}\nl:\n- \"80\"\n");
+}
+
+#[test]
+fn a_printed_piece_has_the_comments_at_both_its_ends() {
+    let text = "a: # key\n\n  # head\n\n  b: 1\n  # foot\n# next\nl:\n- k: 1\n  # end\n- 2\n";
+    query(".a, .l[0]", text, &["# head\n\nb: 1\n# foot", "k: 1\n# end"]);
+}
+
+/// Copying the map for each key would pass the limit on steps.
+#[test]
+fn many_keys_come_and_go_without_a_copy_for_each() {
+    let filter =
+        "reduce range(30000) as $i (.; .l[0].m[\"k\\($i)\"] = $i) | del(.l[0].m[] | select(. > 0))";
+    edit(filter, "l:\n- m:\n    a: 0\n", "l:\n- m:\n    a: 0\n    k0: 0\n");
+}
+
+#[test]
+fn paths_name_places_in_the_value_as_it_was() {
+    edit("del(.[0:2], .[1])", "[a, b, c, d]\n", "[c, d]\n");
+    edit("first(.[] | select(. > 1)) = 0", "[1, 2, 3]\n", "[1, 0, 3]\n");
+    query("first(.[] | tonumber?)", "[x, '2']", &["2"]);
+    refused("delpaths([[\"a\", \"b\"]])", "cannot index 1 with \"b\"");
+    refused(".a = ([{nme: 1}] | from_entries)", "has no key");
 }

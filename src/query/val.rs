@@ -1,7 +1,6 @@
 //! The values that filters work on: JSON's, each knowing which node it was read from.
 
 use std::cell::OnceCell;
-use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -9,18 +8,20 @@ use indexmap::IndexMap;
 use jaq_json::{Num, Val as Json};
 
 use super::{Document, limits};
-use crate::diagnostic::{Code, Report, Result};
+use crate::diagnostic::{Code, Report};
 use crate::syntax::{MAX_DEPTH, Node, NodeId};
 use crate::value::{self, Meaning, Value};
 
 #[derive(Clone)]
 pub(super) struct Val(Rc<Inner>);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Inner {
     origin: Option<(Arc<Document>, NodeId)>,
     /// Whether a filter has updated something inside it.
     is_edited: bool,
+    /// Whether it is a list that `map` made, with one item for each that it was given.
+    is_mapped: bool,
     /// How many collections that filters made lie inside each other here.
     depth: usize,
     /// Read from the origin when it is first needed.
@@ -48,7 +49,7 @@ impl Val {
 
     fn of_node(document: &Arc<Document>, node: Node<'_>) -> Val {
         let origin = Some((document.clone(), node.id()));
-        Val(Rc::new(Inner { origin, is_edited: false, depth: 0, data: OnceCell::new() }))
+        Val(Rc::new(Inner { origin, ..Inner::default() }))
     }
 
     pub fn origin(&self) -> Option<(&Arc<Document>, Node<'_>)> {
@@ -58,6 +59,16 @@ impl Val {
     /// Its node, if it is just as it was read.
     pub fn untouched(&self) -> Option<Node<'_>> {
         self.origin().filter(|_| !self.0.is_edited).map(|(_, node)| node)
+    }
+
+    pub fn is_mapped(&self) -> bool {
+        self.0.is_mapped
+    }
+
+    pub fn mapped_from(mut self, old: &Val) -> Val {
+        let has_one_for_each = self.children().count() == old.children().count();
+        Rc::make_mut(&mut self.0).is_mapped = has_one_for_each;
+        self
     }
 
     /// Whether the two are one value, and not only equal.
@@ -117,64 +128,6 @@ impl Val {
     pub fn as_str(&self) -> Option<&str> {
         std::str::from_utf8(jaq_std::ValT::as_bytes(self)?).ok()
     }
-
-    /// A string bare, and anything else as JSON.
-    pub fn text(&self) -> String {
-        self.as_str().map_or_else(|| self.to_string(), str::to_owned)
-    }
-
-    /// With the spelling and the inner comments of all that is untouched.
-    pub fn to_value(&self) -> Result<Value> {
-        let mut value = self.with_own_comments()?;
-        if !value.notes().above.is_empty() || value.notes().line.is_some() {
-            // These are about the place that it had, and not about the value.
-            (value.notes_mut().above, value.notes_mut().line) = (Vec::new(), None);
-        }
-        Ok(value)
-    }
-
-    fn with_own_comments(&self) -> Result<Value> {
-        if let (Some((document, _)), Some(node)) = (self.origin(), self.untouched()) {
-            limits::spend(node.resolve().descendants().len());
-            return Value::with_comments(node, document.reading);
-        }
-        // An entry that is still in its collection has its comments, wherever that collection goes.
-        let parent = self.origin().map(|(_, node)| node.resolve());
-        let stays = |child: &Val| {
-            parent.is_some() && child.origin().and_then(|(_, it)| it.parent()) == parent
-        };
-        let mut value: Value = match self.data() {
-            Data::Scalar(scalar) => return scalar_value(scalar),
-            Data::List(items) => {
-                let item =
-                    |it: &Val| if stays(it) { it.with_own_comments() } else { it.to_value() };
-                Value::seq(items.iter().map(item).collect::<Result<Vec<_>>>()?)
-            }
-            Data::Map(map) => {
-                let mut pairs = Vec::with_capacity(map.len());
-                for (key, child) in map {
-                    let is_own = stays(child)
-                        && child.origin().and_then(|(_, it)| it.key()) == key.untouched();
-                    pairs.push((
-                        key.to_key()?,
-                        if is_own { child.with_own_comments()? } else { child.to_value()? },
-                    ));
-                }
-                value::Data::Map(pairs).into()
-            }
-        };
-        if let Some(tag) = parent.and_then(Node::custom_tag) {
-            value.notes_mut().tag = Some(tag);
-        }
-        Ok(value)
-    }
-
-    pub fn to_key(&self) -> Result<Value> {
-        match self.origin() {
-            Some((document, node)) if node.is_key() => Value::of_key(node, document.reading),
-            _ => self.scalar().map_or_else(|| Err(Report::bug("a key is no string")), scalar_value),
-        }
-    }
 }
 
 impl Data {
@@ -229,27 +182,10 @@ fn scalar_of(scalar: &value::Scalar, document: &Document) -> Json {
     }
 }
 
-fn scalar_value(scalar: &Json) -> Result<Value> {
-    Ok(match scalar {
-        Json::TStr(bytes) | Json::BStr(bytes) => {
-            limits::spend_on_text(bytes.len());
-            let text = std::str::from_utf8(bytes);
-            Value::string(
-                text.map_err(|_| Report::error("the filter gives a string that is not UTF-8"))?,
-            )
-        }
-        Json::Num(Num::Float(number)) if number.is_nan() => Value::plain(".nan"),
-        Json::Num(Num::Float(number)) if number.is_infinite() => {
-            Value::plain(if *number > 0.0 { ".inf" } else { "-.inf" })
-        }
-        other => Value::plain(other),
-    })
-}
-
 impl From<Data> for Val {
     fn from(data: Data) -> Val {
         let depth = data.children().map(Val::depth_of_parent).max().unwrap_or(0);
-        Val(Rc::new(Inner { origin: None, is_edited: false, depth, data: OnceCell::from(data) }))
+        Val(Rc::new(Inner { depth, data: OnceCell::from(data), ..Inner::default() }))
     }
 }
 
@@ -269,35 +205,5 @@ impl From<Json> for Val {
             }
             scalar => Data::Scalar(scalar),
         })
-    }
-}
-
-/// JSON, on one line.
-impl fmt::Display for Val {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let comma = |at: usize| if at == 0 { "" } else { "," };
-        match self.data() {
-            Data::Scalar(Json::Num(Num::Float(number))) if !number.is_finite() => {
-                f.write_str("null")
-            }
-            Data::Scalar(scalar) => {
-                limits::spend_on_text(jaq_std::ValT::as_bytes(scalar).map_or(0, <[u8]>::len));
-                scalar.fmt(f)
-            }
-            Data::List(items) => {
-                f.write_str("[")?;
-                for (at, item) in items.iter().enumerate() {
-                    write!(f, "{}{item}", comma(at))?;
-                }
-                f.write_str("]")
-            }
-            Data::Map(map) => {
-                f.write_str("{")?;
-                for (at, (key, value)) in map.iter().enumerate() {
-                    write!(f, "{}{key}:{value}", comma(at))?;
-                }
-                f.write_str("}")
-            }
-        }
     }
 }

@@ -19,20 +19,35 @@ mod stream;
 
 use std::borrow::Cow;
 
+use foldhash::HashMap;
+
 pub use pairing::{IDENTITY_FIELDS, pair};
 pub use stream::reconcile_stream;
 
 use crate::diagnostic::{Report, Result};
 use crate::edit::{Editor, Layout, Slot};
 use crate::kube::{DocumentTypes, Schema, Types};
-use crate::syntax::{Entry, Kind, Node, Tree};
+use crate::syntax::{Entry, Kind, Node, NodeId, Tree};
 use crate::value::{Audience, Meaning, Reading, Value, same_tag};
 use comments::NewComments;
+
+/// For some lists, which old item each wanted item is known to continue. The others are guessed.
+pub type Lineage = HashMap<NodeId, Vec<Option<usize>>>;
 
 /// Edits the first document of `tree` to hold `wanted`. `None` if it does already.
 pub fn reconcile(
     tree: &Tree<'_>,
     wanted: &Value,
+    fallback: Layout,
+) -> Result<Option<Tree<'static>>> {
+    reconcile_with(tree, wanted, Lineage::default(), fallback)
+}
+
+/// As [`reconcile`], for a caller that knows where items have gone.
+pub fn reconcile_with(
+    tree: &Tree<'_>,
+    wanted: &Value,
+    lineage: Lineage,
     fallback: Layout,
 ) -> Result<Option<Tree<'static>>> {
     let Some(root) = tree.root() else { return Ok(None) };
@@ -43,23 +58,24 @@ pub fn reconcile(
     spelling::restore(&mut wanted, root)?;
     let built_in = Types::default();
     let mut reconciler =
-        Reconciler::new(root, &built_in, NewComments::of([&*wanted], tree), fallback);
+        Reconciler::new(root, &built_in, NewComments::of([&*wanted], tree), lineage, fallback);
     reconciler.adopt_comments_above(root, root.comments_above_root(), &wanted);
     reconciler.node(root, None, &wanted)?;
     reconciler.editor.apply_as(&wanted)
 }
 
-/// As [`reconcile`], for some nodes of a document that shares no data. They are in the text's
+/// As [`reconcile_with`], for some nodes of a document that shares no data. They are in the text's
 /// order, and none lies in another.
 pub fn reconcile_parts<'t>(
     tree: &'t Tree<'t>,
     parts: &[(Node<'t>, Value)],
+    lineage: Lineage,
     fallback: Layout,
 ) -> Result<Option<Tree<'static>>> {
     let Some(root) = tree.root() else { return Ok(None) };
     let (built_in, audience) = (Types::default(), Audience::of(root));
     let comments = NewComments::of(parts.iter().map(|(_, wanted)| wanted), tree);
-    let mut reconciler = Reconciler::new(root, &built_in, comments, fallback);
+    let mut reconciler = Reconciler::new(root, &built_in, comments, lineage, fallback);
     for (node, wanted) in parts {
         reconciler.node(*node, None, wanted)?;
     }
@@ -86,15 +102,23 @@ struct Reconciler<'t, 'v> {
     audience: Audience,
     types: DocumentTypes<'v>,
     comments: NewComments<'v>,
+    lineage: Lineage,
 }
 
 impl<'t, 'v> Reconciler<'t, 'v> {
-    fn new(root: Node<'t>, types: &'v Types, comments: NewComments<'v>, fallback: Layout) -> Self {
+    fn new(
+        root: Node<'t>,
+        types: &'v Types,
+        comments: NewComments<'v>,
+        lineage: Lineage,
+        fallback: Layout,
+    ) -> Self {
         Reconciler {
             editor: Editor::new(root.tree()).with_fallback(fallback),
             audience: Audience::of(root),
             types: types.of_document(root),
             comments,
+            lineage,
         }
     }
 
@@ -133,7 +157,8 @@ impl<'t, 'v> Reconciler<'t, 'v> {
         current: Option<&Value>,
         wanted: &Value,
     ) -> Result<Slot<'t>> {
-        if !wanted.notes().above.is_empty() && entry.can_have_comments_above(collection) {
+        let has_room = || entry.can_have_comments_above(collection) || entry.value.is_cuddled();
+        if !wanted.notes().above.is_empty() && has_room() {
             self.adopt_comments_above(entry.value, entry.comments_above(collection), wanted);
         }
         self.node(entry.value, current, wanted)?;
@@ -151,7 +176,9 @@ impl<'t, 'v> Reconciler<'t, 'v> {
             None => Cow::Owned(self.read(old)?),
         };
         let list_keys = self.types.schema_at(old).map_or(&[][..], Schema::list_keys);
-        let partners = pairing::pair(current.items(), wanted, list_keys, self.audience);
+        let known = self.lineage.remove(&old.id()).unwrap_or_default();
+        let partners =
+            pairing::pair_rest(current.items(), wanted, &known, list_keys, self.audience);
         let mut slots = Vec::with_capacity(wanted.len());
         for (partner, item) in partners.into_iter().zip(wanted) {
             slots.push(match partner {

@@ -44,6 +44,17 @@ pub fn pair(
     list_keys: &[String],
     audience: Audience,
 ) -> Vec<Option<usize>> {
+    pair_rest(old, wanted, &[], list_keys, audience)
+}
+
+/// As [`pair`], where some partners are `known`.
+pub(super) fn pair_rest(
+    old: &[Value],
+    wanted: &[Value],
+    known: &[Option<usize>],
+    list_keys: &[String],
+    audience: Audience,
+) -> Vec<Option<usize>> {
     let mut pairing = ItemPairing {
         old,
         wanted,
@@ -51,6 +62,11 @@ pub fn pair(
         partners: vec![None; wanted.len()],
         is_taken: vec![false; old.len()],
     };
+    for (at, partner) in known.iter().enumerate().take(wanted.len()) {
+        if let Some(partner) = partner.filter(|&it| it < old.len()) {
+            pairing.link(partner, at);
+        }
+    }
     pairing.by_equal_in_place();
     pairing.by_key(|item| Some(item.fingerprint(audience.reading())));
     pairing.by_key(|item| list_identity(item, list_keys));
@@ -92,9 +108,12 @@ struct ItemPairing<'v> {
 }
 
 impl ItemPairing<'_> {
+    /// An earlier link of either stands.
     fn link(&mut self, old: usize, wanted: usize) {
-        self.partners[wanted] = Some(old);
-        self.is_taken[old] = true;
+        if self.partners[wanted].is_none() && !self.is_taken[old] {
+            self.partners[wanted] = Some(old);
+            self.is_taken[old] = true;
+        }
     }
 
     fn leftovers(&self) -> (Vec<usize>, Vec<usize>) {
@@ -163,9 +182,7 @@ impl ItemPairing<'_> {
         }
         candidates.sort_unstable();
         for (_, _, at, old_at) in candidates {
-            if self.partners[at].is_none() && !self.is_taken[old_at] {
-                self.link(old_at, at);
-            }
+            self.link(old_at, at);
         }
     }
 

@@ -205,10 +205,11 @@ fn commands_edit_kyaml_as_they_edit_block_yaml() {
 
 #[test]
 fn reconcile_brings_new_entries_comments_and_documents() {
-    let edited = BLOCK.replace("  - name: b\n", "  - name: b\n  - name: c # third\n").replace(
-        "  annotations: {}\n",
-        "  annotations: # new\n    a: |\n      b\n      c\n  # id\n  uid: x\n",
-    ) + "---\n# another\napiVersion: v1\nkind: Secret\n";
+    let edited =
+        BLOCK.replace("  - name: b\n", "  # second\n  - name: b\n  - name: c # third\n").replace(
+            "  annotations: {}\n",
+            "  annotations: # new\n    a: |\n      b\n      c\n  # id\n  uid: x\n",
+        ) + "---\n# another\napiVersion: v1\nkind: Secret\n";
     let sandbox = Sandbox::new(&[("a.yaml", KYAML), ("b.yaml", &edited)]);
     let expected = kyaml(&edited)
         .replace("{ # new", "{")

@@ -161,6 +161,11 @@ delpaths([["m", "b", "c"], ["a"]]), setpath(["x", 0]; 1), getpath(["x", "y"]), p
 walk(if type == "number" then . + 1 else . end), reduce .l[] as $x (0; . + $x), [limit(2; .l[])], [foreach .l[] as $x (0; . + $x)]
 [[1, 2], [3]] | transpose, flatten, (map(length) | add)
 try error("x") catch ., (try (1 / 0) catch "no"), [.l[] | try (if . > 2 then error else . end)], (infinite > 1e300), (nan | isnan)
+del(.l[0:2], .l[1]), del(.l[1:3], .l[0:2]), del(.l[1:][-1]), del(.m, .m.z), del(.n.a), del(.l[-9]), del(.)
+(first(.l[] | select(. == 1)) = 9), (first(.env[]).name |= "C"), last(.l[]), infinite, nan, first(range(3; 9)), [first(empty)], del(first(.l[]))
+("007", "+1", ".5", "1.10", "1e2" | tonumber + 0), ("nope", "", " 1", null | try tonumber catch "no")
+5.5 % 2, .l[1.2:2.5], ("YQ" | @base64d), ("xax" | trimstr("x")), input_filename, (try ([{}] | from_entries) catch "no")
+reduce .l[] as $x (.; .m.b.c += [$x] | .m["k\($x)"] = .m.b), (.m.z = 2 | [., (.m.z = 3), (try (.m |= error) catch .)])
 ["a\"b", 1, null, true] | @csv, @tsv
 "#;
 
