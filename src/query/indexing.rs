@@ -48,6 +48,9 @@ impl Val {
 
     /// Takes out a collection that is changed already, so that one more change need not copy it.
     fn take_changed_child(&mut self, index: &Val) -> Option<Val> {
+        if self.untouched().is_some() {
+            return None;
+        }
         let (at, child) = match self.data() {
             Data::Map(map) => place_in(map, index).map(|at| (at, &map[at]))?,
             Data::List(items) => {
