@@ -40,4 +40,6 @@ pub mod pipeline;
 
 pub mod pkg;
 
+pub mod server;
+
 pub mod cli;

@@ -26,6 +26,7 @@ mod render;
 mod rewrite;
 mod run_flags;
 mod selection;
+mod server;
 mod set;
 mod setter_target;
 mod setters;
@@ -114,6 +115,8 @@ enum CliCommand {
     Pkg(pkg::PkgCommand),
     /// Say what a Kubernetes API server would refuse, offline
     Validate(validate::Args),
+    /// Be a language server for an editor, on stdin and stdout
+    Server(server::Args),
     /// Show how a file is read
     Inspect(inspect::Args),
     /// Print the formatting options in force, and where each comes from
@@ -188,6 +191,7 @@ fn dispatch(command: CliCommand) -> Result<Exit> {
         CliCommand::Merge(args) => merge::run(args),
         CliCommand::Pkg(command) => pkg::run(command),
         CliCommand::Validate(args) => validate::run(args),
+        CliCommand::Server(_) => server::run(),
         CliCommand::Inspect(args) => inspect::run(args),
         CliCommand::Config(args) => config::show(args),
         CliCommand::Init(args) => config::init(args),

@@ -35,10 +35,20 @@ pub struct Details {
     pub field: Option<String>,
     pub message: String,
     pub help: Option<String>,
+    /// The change that `help` asks for, where there is no doubt of it.
+    pub mend: Option<Mend>,
     pub subject: Subject,
     /// A function's result about a field that was right already. Programs get it, as they do from
     /// kpt, and people are spared it.
     pub is_no_change: bool,
+}
+
+/// A change to the word that a report points at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Mend {
+    Respell { from: String, to: String },
+    Quote,
+    Unquote,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,6 +70,7 @@ impl Report {
             field: None,
             message: message.into(),
             help: None,
+            mend: None,
             subject: Subject::default(),
             is_no_change: false,
         }))
@@ -169,15 +180,23 @@ impl Report {
         let likeness = |name: &str| {
             strsim::normalized_damerau_levenshtein(&word.to_lowercase(), &name.to_lowercase())
         };
-        let nearest = candidates
+        let mut near: Vec<(f64, &str)> = candidates
             .into_iter()
             .map(|name| (likeness(name), name))
             .filter(|(likeness, _)| *likeness >= 0.5)
-            .max_by(|one, other| one.0.total_cmp(&other.0));
-        match nearest {
-            Some((_, name)) => self.help(format!("did you mean `{name}`?")),
-            None => self,
+            .collect();
+        near.sort_by(|one, other| one.0.total_cmp(&other.0));
+        let Some((best, name)) = near.pop() else { return self };
+        let report = self.help(format!("did you mean `{name}`?"));
+        if near.iter().any(|(likeness, rival)| *likeness == best && *rival != name) {
+            return report;
         }
+        report.mended_by(Mend::Respell { from: word.to_owned(), to: name.to_owned() })
+    }
+
+    pub fn mended_by(mut self, mend: Mend) -> Report {
+        self.mend = Some(mend);
+        self
     }
 
     pub fn prefixed(mut self, prefix: &str) -> Report {

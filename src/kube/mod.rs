@@ -2,6 +2,7 @@
 //! Built-in kinds and those of CRDs are described alike.
 
 mod crd;
+mod offers;
 mod quantity;
 mod schema;
 pub mod secrets;
@@ -10,6 +11,7 @@ mod table;
 use foldhash::HashMap;
 
 pub use crd::{Crd, CrdVersion};
+pub use offers::{Offer, Offers};
 pub use quantity::parse_quantity;
 pub use schema::{Property, Schema, Shape};
 pub use table::{BuiltInKind, Version};

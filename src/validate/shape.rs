@@ -15,7 +15,7 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use foldhash::HashSet;
 
 use super::{Findings, Rule};
-use crate::diagnostic::Report;
+use crate::diagnostic::{Mend, Report};
 use crate::kube::{Schema, Shape, parse_quantity};
 use crate::syntax::Node;
 use crate::value::{Meaning, Reading, Type};
@@ -79,6 +79,7 @@ pub(super) fn unknown_field(name: &str, schema: &Schema) -> Report {
         let hint = format!("`{}` has a field of that name, so check the indentation", holder.name);
         report.help =
             Some(report.help.take().map_or(hint.clone(), |near| format!("{near} Also, {hint}")));
+        report.mend = None;
     }
     report
 }
@@ -183,15 +184,15 @@ fn wrong_type(node: Node<'_>, found: Option<Meaning<'_>>, shape: &Shape) -> Repo
     let report = Report::error(format!("this must be {expected}, but Kubernetes reads {actual}"));
     let bare_type = |text: &str| Reading::Kubernetes.of_plain(text).value_type();
     match (shape, found) {
-        (_, Some(_)) if is_string => report.help("put it in quotes"),
+        (_, Some(_)) if is_string => report.help("put it in quotes").mended_by(Mend::Quote),
         (Shape::List { .. }, _) => report.help("start each of its items with `- `"),
         (Shape::Boolean, Some(Meaning::Str(text))) if bare_type(text) == Type::Bool => {
-            report.help("remove the quotes")
+            report.help("remove the quotes").mended_by(Mend::Unquote)
         }
         (Shape::Int32 | Shape::Int64 | Shape::Number, Some(Meaning::Str(text)))
             if bare_type(text) == Type::Int =>
         {
-            report.help("remove the quotes")
+            report.help("remove the quotes").mended_by(Mend::Unquote)
         }
         _ => report,
     }

@@ -50,6 +50,11 @@ pub fn is_marked(node: Node<'_>) -> bool {
     marker(node).is_some()
 }
 
+/// The setters that the marker on a field names.
+pub fn names_on(node: Node<'_>) -> Vec<&str> {
+    marker(node).map(|pattern| pattern.names).unwrap_or_default()
+}
+
 /// The pattern of the marker on `new`, filled with the values that the field `old` shows. `None` if
 /// the two have one pattern or no name in common, or if a value is in doubt.
 pub fn refill(old: Node<'_>, new: Node<'_>, configured: &apply::Values) -> Option<String> {

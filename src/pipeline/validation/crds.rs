@@ -13,16 +13,22 @@ use crate::syntax;
 
 /// The CRDs in a file, or in the YAML and JSON files below a folder. There must be some.
 pub(super) fn read_all(path: &Path) -> Result<Vec<Crd>> {
-    let mut paths = vec![path.to_owned()];
-    if path.is_dir() {
-        let is_read = |file: &PathBuf| {
-            files::has_yaml_name(file) || file.extension().is_some_and(|it| it == "json")
-        };
-        paths = files::walk(path, |_| true).collect::<Result<_>>()?;
-        paths.retain(is_read);
-        paths.sort();
+    let by_file: Vec<_> = files_at(path)?.par_iter().map(|file| read(file)).collect();
+    at_least_one(path, by_file)
+}
+
+pub(super) fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
     }
-    let by_file: Vec<Result<Vec<Crd>>> = paths.par_iter().map(|file| read(file)).collect();
+    let mut paths: Vec<PathBuf> = files::walk(path, |_| true).collect::<Result<_>>()?;
+    paths.retain(|it| files::has_yaml_name(it) || it.extension().is_some_and(|it| it == "json"));
+    paths.sort();
+    Ok(paths)
+}
+
+/// Joins what the files at `path` gave.
+pub(super) fn at_least_one(path: &Path, by_file: Vec<Result<Vec<Crd>>>) -> Result<Vec<Crd>> {
     let crds = by_file.into_iter().collect::<Result<Vec<_>>>()?.concat();
     if crds.is_empty() {
         return Err(Report::error(
@@ -33,12 +39,15 @@ pub(super) fn read_all(path: &Path) -> Result<Vec<Crd>> {
     Ok(crds)
 }
 
-fn read(file: &Path) -> Result<Vec<Crd>> {
-    let text = files::read(file)?.into_text();
+pub(super) fn read(file: &Path) -> Result<Vec<Crd>> {
+    in_text(files::read(file)?.text(), file)
+}
+
+pub(super) fn in_text(text: &str, file: &Path) -> Result<Vec<Crd>> {
     if !text.contains("CustomResourceDefinition") {
         return Ok(Vec::new());
     }
-    match syntax::parse_unless_template(text).map_err(|error| error.in_file(file))? {
+    match syntax::parse_unless_template(text.to_owned()).map_err(|error| error.in_file(file))? {
         Some(tree) => crds_in_tree(&Arc::new(tree), Some((file, 0))).collect(),
         None => Ok(Vec::new()),
     }

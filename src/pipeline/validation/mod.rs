@@ -5,7 +5,9 @@
 
 mod crds;
 mod json_schemas;
+mod live;
 mod patches;
+mod workspace_crds;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -18,10 +20,11 @@ use crate::diagnostic::{Code, Identity, Report, Result, Severity};
 use crate::files;
 use crate::krm::crds_in_tree;
 use crate::kube::{Crd, Types};
-use crate::syntax;
+use crate::syntax::{self, Tree};
 use crate::text::Source;
-use crate::validate::{Validator, is_ytt_template};
+use crate::validate::{FindSchema, Validator, is_ytt_template};
 use json_schemas::JsonSchemas;
+pub use live::LiveValidator;
 use patches::Patches;
 
 /// The notice of kinds with no schema names at most so many.
@@ -30,7 +33,7 @@ const MOST_KINDS_NAMED: usize = 5;
 /// A file to validate.
 pub struct Input {
     pub file: ConfiguredFile,
-    /// What messages call it and its text, if it came from stdin.
+    /// What messages call it and its text, if it came from stdin or an editor.
     pub piped: Option<Box<(PathBuf, Source)>>,
 }
 
@@ -102,28 +105,41 @@ fn judge(
     flags: &ValidateSettings,
     patches: &Patches,
 ) -> Result<Judged> {
-    let skipped = Judged { is_skipped: true, ..Judged::default() };
+    let Some(tree) = parse(input, patches)? else {
+        return Ok(Judged { is_skipped: true, ..Judged::default() });
+    };
+    let options = flags.over(input.file.validate_settings());
+    let find_schema = |identity: &Identity| schemas.find(input, identity);
+    judge_tree(input, &tree, Validator { types, options: &options }, &find_schema)
+}
+
+/// `None` for a file that never reaches a cluster as it stands.
+fn parse(input: &Input, patches: &Patches) -> Result<Option<Arc<Tree<'static>>>> {
     if patches.includes(&input.file.path) {
-        return Ok(skipped);
+        return Ok(None);
     }
     let text = match input.piped.as_deref() {
         Some((_, source)) => source.text().to_owned(),
         None => files::read(&input.file.path)?.into_text(),
     };
     if input.file.is_in_chart_templates() && text.contains("{{") {
-        return Ok(skipped);
+        return Ok(None);
     }
-    let tree = match syntax::parse_unless_template(text)? {
-        Some(tree) if !tree.is_encrypted() && !is_ytt_template(&tree) => Arc::new(tree),
-        _ => return Ok(skipped),
-    };
-    let options = flags.over(input.file.validate_settings());
-    let find_schema = |identity: &Identity| schemas.find(input, identity);
-    let verdict = Validator { types, options: &options }.validate_with(&tree, &find_schema)?;
+    let tree = syntax::parse_unless_template(text)?;
+    Ok(tree.filter(|tree| !tree.is_encrypted() && !is_ytt_template(tree)).map(Arc::new))
+}
+
+fn judge_tree(
+    input: &Input,
+    tree: &Arc<Tree<'static>>,
+    validator: Validator<'_>,
+    find_schema: FindSchema<'_>,
+) -> Result<Judged> {
+    let verdict = validator.validate_with(tree, find_schema)?;
     let mut reports: Vec<Report> =
         verdict.reports.into_iter().map(|it| it.in_file(input.name())).collect();
     let mut crds = Vec::new();
-    for crd in crds_in_tree(&tree, Some((input.name(), 0))) {
+    for crd in crds_in_tree(tree, Some((input.name(), 0))) {
         match crd {
             Ok(crd) => crds.push(crd),
             // If there are findings, they tell what is wrong with it.

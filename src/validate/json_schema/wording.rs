@@ -4,7 +4,7 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::{JsonType, ValidationError};
 use serde_json::Value as Json;
 
-use crate::diagnostic::Report;
+use crate::diagnostic::{Mend, Report};
 use crate::validate::json::Place;
 use crate::validate::{Rule, Violation};
 
@@ -32,6 +32,12 @@ pub(super) fn violations<'t>(error: &ValidationError<'_>, place: Place<'t>) -> V
                 place,
                 report: not_among(options, error.instance()),
             }]
+        }
+        Kind::Type { kind: kind @ TypeKind::Single(JsonType::String) }
+            if error.instance().is_number() || error.instance().is_boolean() =>
+        {
+            let report = Report::error(wrong_type(kind, error.instance())).mended_by(Mend::Quote);
+            vec![Violation { rule: Rule::Type, place, report }]
         }
         // We gave up on the pattern, which says nothing against the value.
         Kind::BacktrackLimitExceeded { .. } => Vec::new(),

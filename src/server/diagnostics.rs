@@ -1,0 +1,103 @@
+//! What `fmt` and `validate` say of a buffer, each at its place.
+
+use std::path::Path;
+
+use foldhash::HashSet;
+use lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString};
+
+use super::buffer::Buffer;
+use super::lines::Lines;
+use crate::diagnostic::{Code, Report, Result, Severity};
+use crate::pipeline::LiveValidator;
+use crate::text::Span;
+use crate::{files, syntax};
+
+/// More than this in one file tell the reader nothing new, and slow the editor.
+const MOST_FINDINGS: usize = 1000;
+
+pub struct Finding {
+    pub report: Report,
+    /// In [`Buffer::lines`]. `None` for a report about the whole file, or about another one.
+    pub span: Option<Span>,
+    pub diagnostic: Diagnostic,
+}
+
+pub fn findings(buffer: &Buffer, validator: &mut LiveValidator) -> Vec<Finding> {
+    let mut reports = reports(buffer, validator).unwrap_or_else(|failure| vec![failure]);
+    if reports.is_empty() {
+        return Vec::new();
+    }
+    reports.truncate(MOST_FINDINGS);
+    let lines = buffer.lines();
+    let leaves = leaves(lines.text);
+    let current = files::current_folder().unwrap_or_default();
+    let place = |report: Report| {
+        let is_other = |file: &&str| files::absolute(Path::new(file), &current) != buffer.path;
+        let other_file = report.file.as_deref().filter(is_other);
+        let position = report.position.as_ref().filter(|_| other_file.is_none());
+        let span = position.map(|it| word_at(lines.text, lines.offset_of(it), &leaves));
+        let diagnostic = diagnostic(&report, other_file, span.clone(), &lines);
+        Finding { report, span, diagnostic }
+    };
+    reports.into_iter().map(place).collect()
+}
+
+fn reports(buffer: &Buffer, validator: &mut LiveValidator) -> Result<Vec<Report>> {
+    let Some(configured) = buffer.configured()? else { return Ok(Vec::new()) };
+    let source = buffer.source()?.clone();
+    let of_fmt = buffer.format(&configured).map_or_else(|error| vec![error], |it| it.warnings);
+    let mut reports = validator.reports(configured.file, source);
+    // Both commands tell of bad syntax and of duplicate keys.
+    let key = |it: &Report| (it.code.name(), it.position.as_ref().map(|it| (it.line, it.column)));
+    let said: HashSet<_> = reports.iter().map(key).collect();
+    reports.extend(of_fmt.into_iter().filter(|it| !said.contains(&key(it))));
+    Ok(reports)
+}
+
+/// The span of each scalar and alias, in order.
+fn leaves(text: &str) -> Vec<Span> {
+    let Ok(tree) = syntax::parse(text) else { return Vec::new() };
+    let spans = tree.nodes().filter(|it| !it.kind().is_collection()).map(|it| it.span());
+    spans.filter(|span| !span.is_empty()).collect()
+}
+
+/// What to underline: the first line of the scalar that starts at `offset`, or else the word there.
+fn word_at(text: &str, offset: usize, leaves: &[Span]) -> Span {
+    let (rest, ends): (&str, &[char]) = match leaves.binary_search_by_key(&offset, |it| it.start) {
+        Ok(index) => (&text[leaves[index].clone()], &['\n']),
+        Err(_) => (&text[offset..], &[' ', '\r', '\n']),
+    };
+    offset..offset + rest.find(ends).unwrap_or(rest.len())
+}
+
+fn diagnostic(
+    report: &Report,
+    other_file: Option<&str>,
+    span: Option<Span>,
+    lines: &Lines<'_>,
+) -> Diagnostic {
+    let mut message = match (other_file, report.line()) {
+        (Some(file), Some(line)) => format!("{file}:{line}: "),
+        (Some(file), None) => format!("{file}: "),
+        (None, _) => String::new(),
+    };
+    if let (Code::Rule(_), Some(field)) = (report.code, &report.field) {
+        message.extend([field, ": "]);
+    }
+    message += &report.message;
+    if let Some(help) = &report.help {
+        message.extend(["\nhelp: ", help]);
+    }
+    Diagnostic {
+        range: lines.range(span.unwrap_or_default()),
+        severity: Some(match report.severity {
+            Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning => DiagnosticSeverity::WARNING,
+            Severity::Info | Severity::Unstated => DiagnosticSeverity::INFORMATION,
+        }),
+        code: Some(NumberOrString::String(report.code.name().to_owned())),
+        source: Some("yamlkeep".to_owned()),
+        message,
+        ..Diagnostic::default()
+    }
+}
