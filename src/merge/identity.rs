@@ -8,6 +8,8 @@ use foldhash::fast::FixedState;
 
 use super::Sides;
 use super::item::Item;
+use super::steps::{Steps, function_of};
+use crate::diagnostic::group_of;
 use crate::kube::{Schema, Types};
 use crate::reconcile::IDENTITY_FIELDS;
 use crate::syntax::{Entry, Node};
@@ -21,6 +23,7 @@ pub(super) enum Naming {
     /// Documents, or a list of resources. One that is no resource has no name.
     Resources,
     Fields(Vec<String>),
+    Steps(Steps),
     /// Items have no names, and only their order says which is which.
     Unnamed,
 }
@@ -41,6 +44,9 @@ impl Naming {
         }
         if all().all(Node::is_resource) {
             return Naming::Resources;
+        }
+        if let Some(steps) = Steps::of(list, items) {
+            return Naming::Steps(steps);
         }
         let types = Types::default();
         let schema = types.of_document(list.ancestors().last().unwrap_or(list)).schema_at(list);
@@ -68,6 +74,7 @@ impl Naming {
                 // The server fills this one in before it compares ports.
                 hash((sum, if field == "protocol" && text.is_empty() { "TCP" } else { &text }))
             })),
+            (Naming::Steps(steps), _) if let Some(key) = steps.key(value) => named(key),
             _ => Id { hash: fingerprint(value), is_name: false },
         }
     }
@@ -95,6 +102,10 @@ impl Naming {
         if old.is_resource() && upstream_name(old) == upstream_name(new) {
             return true;
         }
+        let lacks_name = old_name.is_empty() || new_name.is_empty();
+        if matches!(self, Naming::Steps(_)) && lacks_name && function_of(old) == function_of(new) {
+            return true;
+        }
         let [old_leaves, new_leaves] = [old, new].map(|node| self.leaves(node));
         let shared = old_leaves.intersection(&new_leaves).count();
         let (fewest, most) =
@@ -110,10 +121,11 @@ impl Naming {
     }
 
     /// The scalars below `top` with their keys, but for those that name things.
-    fn leaves(&self, top: Node<'_>) -> HashSet<u64> {
+    pub fn leaves(&self, top: Node<'_>) -> HashSet<u64> {
         let names_something = |key: &str| match self {
             Naming::Resources => ["apiVersion", "kind", "name", "namespace"].contains(&key),
             Naming::Fields(fields) => fields.iter().any(|field| field == key),
+            Naming::Steps(_) => key == "name",
             Naming::Keys | Naming::Unnamed => false,
         };
         let (mut leaves, mut waiting) = (HashSet::default(), vec![(0, top.resolve())]);
@@ -148,8 +160,7 @@ pub(super) fn name_of(item: Node<'_>) -> Cow<'_, str> {
 
 /// Its group, kind, namespace and name.
 fn resource_name(root: Node<'_>) -> [Cow<'_, str>; 4] {
-    let api_version = root.text_at(&["apiVersion"]);
-    let group = api_version.split_once('/').map_or("", |(group, _)| group).to_owned();
+    let group = group_of(&root.text_at(&["apiVersion"])).to_owned();
     [group.into(), root.text_at(&["kind"]), root.text_at(&["metadata", "namespace"]), name_of(root)]
 }
 

@@ -25,6 +25,7 @@ mod order;
 mod pairing;
 mod plan;
 mod sides;
+mod steps;
 mod stream;
 mod table;
 mod write;

@@ -1,5 +1,6 @@
 //! Which of the base's entries each entry of one side is.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::hash::Hash;
 
@@ -8,10 +9,14 @@ use foldhash::HashMap;
 use super::flags::{self, Role};
 use super::identity::{Id, Naming, name_of, upstream_name};
 use super::item::Item;
+use super::steps::function_of;
 use crate::reconcile;
 use crate::syntax::{Entry, Node};
 use crate::text::{self, Span};
 use crate::value::{Audience, Reading, Value};
+
+/// Beyond so many entries of one name, they pair in their order.
+const MOST_NAMESAKES: usize = 100;
 
 /// For each of the `new` resources, the index of the `old` one that it is, wherever it stands and
 /// perhaps under another name.
@@ -58,6 +63,9 @@ impl Pairing {
         self.by_flag(old, new);
         let (old, new) = (Item::values(old), Item::values(new));
         self.by_content(naming, &old, &new);
+        if matches!(naming, Naming::Steps(_)) {
+            self.by_group(naming, &old, &new, |step| Some(function_of(step)));
+        }
         self.by_place(&old, &new);
     }
 
@@ -100,7 +108,7 @@ impl Pairing {
             let name = Some(name_of(node)).filter(|it| !it.is_empty())?;
             Some([node.text_at(&["kind"]).into_owned(), name.into_owned()])
         };
-        self.by_key(|at| name(old[at]), |at| name(new[at]));
+        self.by_group(naming, old, new, name);
 
         let (mut old_left, mut new_left) = self.leftovers();
         old_left.retain(|&at| old[at].scalar().is_none());
@@ -125,6 +133,47 @@ impl Pairing {
                 self.link(old_at, new_at);
             }
         }
+    }
+
+    /// Pairs those with one key. Of several, such as a resource in each of some namespaces that were
+    /// all renamed, the most alike go together.
+    fn by_group<K: Hash + Eq>(
+        &mut self,
+        naming: &Naming,
+        old: &[Node<'_>],
+        new: &[Node<'_>],
+        key: impl Fn(Node<'_>) -> Option<K>,
+    ) {
+        let (old_left, new_left) = self.leftovers();
+        let mut groups: HashMap<K, [Vec<usize>; 2]> = HashMap::default();
+        for (half, (nodes, left)) in [(old, old_left), (new, new_left)].into_iter().enumerate() {
+            for (key, at) in left.into_iter().filter_map(|at| Some((key(nodes[at])?, at))) {
+                groups.entry(key).or_default()[half].push(at);
+            }
+        }
+        for [olds, news] in groups.into_values() {
+            if news.is_empty() || !(2..=MOST_NAMESAKES).contains(&olds.len().max(news.len())) {
+                continue;
+            }
+            let new_leaves: Vec<_> = news.iter().map(|&at| naming.leaves(new[at])).collect();
+            let mut pairs = Vec::new();
+            for old_at in olds {
+                let old_leaves = naming.leaves(old[old_at]);
+                for (&new_at, leaves) in news.iter().zip(&new_leaves) {
+                    let shared = old_leaves.intersection(leaves).count();
+                    let [was, is] =
+                        [old[old_at], new[new_at]].map(|it| it.text_at(&["metadata", "namespace"]));
+                    pairs.push((Reverse((shared, is.contains(&*was))), old_at, new_at));
+                }
+            }
+            pairs.sort_unstable();
+            for (_, old_at, new_at) in pairs {
+                if !self.is_taken[old_at] && self.partners[new_at].is_none() {
+                    self.link(old_at, new_at);
+                }
+            }
+        }
+        self.by_key(|at| key(old[at]), |at| key(new[at]));
     }
 
     /// An entry that stands where one has gone has replaced that, so that the other side's change to

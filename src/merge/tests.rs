@@ -554,3 +554,49 @@ fn no_line_falls_into_a_block_scalar_that_comes_to_stand_above_it() {
     );
     clean("b: 1\n", "a: |+\n  x\nb: 1\n", "c: 1\n\nb: 1\n", "a: |+\n  x\nc: 1\n\nb: 1\n");
 }
+
+fn kptfile(steps: &[&str]) -> String {
+    let steps: String = steps.iter().map(|step| format!("  - {step}\n")).collect();
+    format!(
+        "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: p\npipeline:\n  mutators:\n{steps}"
+    )
+}
+
+#[test]
+fn steps_that_run_one_function_with_two_configs_are_both_kept() {
+    let [ours, theirs] =
+        ["o", "t"].map(|it| format!("image: starlark:v1\n    configPath: {it}.yaml"));
+    let old = "image: a:v1";
+    clean(
+        &kptfile(&[old]),
+        &kptfile(&[old, &ours]),
+        &kptfile(&[old, &theirs]),
+        &kptfile(&[old, &ours, &theirs]),
+    );
+}
+
+#[test]
+fn a_step_is_followed_through_a_new_version_a_name_and_a_twin() {
+    let step = |version: &str, rest: &str| {
+        format!("image: set-labels:{version}\n    configMap: {{{rest}}}")
+    };
+    let (old, new, twin) = (step("v1", "app: a"), step("v2", "app: a"), step("v1", "team: t"));
+    let (base, bumped) = (kptfile(&[&old]), kptfile(&[&new]));
+    clean_both_ways(&base, &kptfile(&[&twin, &old]), &bumped, &kptfile(&[&twin, &new]));
+    let named = |step: &str| kptfile(&[&format!("{step}\n    name: labels")]);
+    clean_both_ways(&base, &named(&old), &bumped, &named(&new));
+}
+
+#[test]
+fn of_two_namesakes_the_one_that_is_most_alike_has_moved() {
+    let rest = |namespace: &str, own: &str, value: &str| {
+        format!("  namespace: {namespace}\ndata:\n  own: {own}\n  x: {value}\n")
+    };
+    let file = |first: String, second: String| stream(&[("a", &first), ("a", &second)]);
+    clean_both_ways(
+        &file(rest("one", "k", "b"), rest("two", "l", "b")),
+        &file(rest("p", "l", "b"), rest("q", "k", "b")),
+        &file(rest("one", "k", "t1"), rest("two", "l", "t2")),
+        &file(rest("p", "l", "t2"), rest("q", "k", "t1")),
+    );
+}

@@ -108,8 +108,10 @@ impl<'f> Aligner<'_, 'f> {
         documents.base = stamps::stamped_like(documents.base, local)?;
         documents.theirs = stamps::stamped_like(documents.theirs, local)?;
         let mut conflicts = Vec::new();
-        let documents = self.policy.setters.protect(documents, &mut conflicts)?;
-        let documents = agree_on_name(documents, self.policy, &mut conflicts)?;
+        documents = self.policy.setters.protect(documents, &mut conflicts)?;
+        for field in ["name", "namespace"] {
+            documents = agree_on(field, documents, self.policy, &mut conflicts)?;
+        }
         self.conflicts.extend(conflicts.into_iter().map(|it| (home.to_owned(), it)));
         Ok(documents)
     }
@@ -140,16 +142,17 @@ impl<'f> Aligner<'_, 'f> {
     }
 }
 
-/// Gives a renamed resource its final name on every side, so that the merge of its file cannot take
-/// it for another.
-fn agree_on_name(
+/// Gives a resource its final name or namespace on every side, so that the merge of its file cannot
+/// take it for another.
+fn agree_on(
+    field: &str,
     documents: Sides<Tree<'static>>,
     policy: &Policy,
     conflicts: &mut Vec<Conflict>,
 ) -> Result<Sides<Tree<'static>>> {
     let names = documents
         .as_ref()
-        .map(|it| it.root().and_then(|it| it.own("metadata")?.own("name")).ok_or(()));
+        .map(|it| it.root().and_then(|it| it.own("metadata")?.own(field)).ok_or(()));
     let Ok(names) = names.all_ok() else { return Ok(documents) };
     let side = match names.map(|name| name.text()).winner() {
         Some(side) => side,
@@ -204,13 +207,18 @@ impl<'f> Edits<'f> {
         Ok(())
     }
 
-    /// A file that is left with no data goes, unless it has comments that its `originals` lack.
+    /// A file that is left with no data goes, unless it has comments that its `originals` lack and
+    /// that no new file took over.
     fn apply(
         self,
         files: &YamlFiles,
         snapshot: &mut Snapshot,
         originals: Option<&YamlFiles>,
     ) -> Result<()> {
+        let new_files = self.0.iter().filter(|(path, _)| !files.contains_key(**path));
+        let models = new_files.filter_map(|(_, edits)| edits.arrivals.first());
+        let moved_headers: HashSet<&str> =
+            models.map(|&(_, model)| syntax::header(model.tree.text()).trim()).collect();
         for (path, edits) in self.0 {
             let bytes = edits.carry_out(files.get(path)).map_err(|error| error.in_file(path))?;
             let tree = YamlFile::parse(&bytes)?.tree;
@@ -219,6 +227,7 @@ impl<'f> Edits<'f> {
                 let known: HashSet<&str> =
                     originals.get(path).iter().flat_map(|it| it.tree.comment_texts()).collect();
                 tree.comment_texts().any(|it| !known.contains(it))
+                    && !moved_headers.contains(tree.text().trim())
             };
             if tree.roots().any(|root| root.kind() != Kind::Empty) || has_own_comment() {
                 snapshot.entry(path.to_owned()).or_default().bytes = bytes;

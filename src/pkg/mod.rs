@@ -15,7 +15,6 @@ mod repository;
 mod setters;
 mod snapshot;
 mod stamps;
-mod steps;
 mod three_way;
 mod tree;
 mod update;

@@ -240,6 +240,10 @@ fn meanings(name: &str, folder: &str) -> Vec<(String, String)> {
     }
     let spaces = ["refs/heads/", "refs/tags/", "refs/", ""];
     meanings.extend(spaces.map(|space| (name.to_owned(), format!("{space}{name}"))));
+    // kpt works in a clone, where branches have this name too.
+    if let Some(branch) = name.strip_prefix("origin/") {
+        meanings.push((name.to_owned(), format!("refs/heads/{branch}")));
+    }
     meanings
 }
 

@@ -336,6 +336,47 @@ fn steps_pair_by_their_function() {
     );
 }
 
+#[test]
+fn namesakes_in_renamed_namespaces_get_their_own_changes() {
+    let one = |namespace: &str, own: &str, value: &str| {
+        map(&format!("a\n  namespace: {namespace}"), &format!("  own: {own}\n  x: {value}\n"))
+    };
+    let both = |first: String, second: String| format!("{first}---\n{second}");
+    let base = both(one("one", "k", "b"), one("two", "l", "b"));
+    let theirs = both(one("one", "k", "t1"), one("two", "l", "t2"));
+    let told = "a.yaml: ours deleted the ConfigMap `a`, which theirs changed; took ours";
+    check_file(
+        "a.yaml",
+        None,
+        [base.clone(), one("mine", "l", "b"), theirs, one("mine", "l", "t2")],
+        &[told],
+    );
+
+    let ours = |value| both(one("p", "k", "b"), one("q", "l", value));
+    let told = "a.yaml: theirs deleted the ConfigMap `a`, which ours changed; took ours";
+    check_file("a.yaml", None, [base, ours("b"), one("two", "l", "t"), ours("t")], &[told]);
+}
+
+#[test]
+fn a_local_header_moves_with_a_file_that_upstream_renamed() {
+    let file = |header: &str| format!("# {header}\n\n{}", map("a", "  x: b\n"));
+    let (old, ours) = (file("Theirs"), file("Mine"));
+    check(
+        [&[("a.yaml", &old)], &[("a.yaml", &ours)], &[("b.yaml", &old)], &[("b.yaml", &ours)]],
+        &[],
+    );
+}
+
+#[test]
+fn a_subpackage_stays_at_the_version_that_the_user_gave_it() {
+    let versions = ["d1", "d3", "d2", "d3"];
+    let kptfiles = versions.map(|it| kptfile(&locked("/db", it, "")));
+    let data = versions.map(|it| map("a", &format!("  {it}: new\n")));
+    let files = [0, 1, 2, 3].map(|at| [("db/Kptfile", &*kptfiles[at]), ("db/a.yaml", &*data[at])]);
+    let told = "db: both sides changed the subpackage's version; took ours";
+    check(files.each_ref().map(|it| &it[..]), &[told]);
+}
+
 fn two_versions() -> Upstreams {
     let version = |value: &str, inner: &str| {
         let own = kptfile(&format!("info: {{description: {value}}} # note\n"))

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::align::align;
+use super::kptfile::Upstream;
 use super::policy::{OnConflict, Policy};
 use super::snapshot::{KPTFILE, copy_folder, files_in, replace_folder, subpackage_folders};
 use super::yaml_file::YamlFile;
-use super::{File, Snapshot, compare, stamps, steps};
+use super::{File, Snapshot, compare, stamps};
 use crate::diagnostic::{Code, Report, Result};
 use crate::files;
 use crate::merge::{self, Markers, Merged, Side, Sides};
@@ -22,6 +23,7 @@ pub fn merge(
 ) -> Result<Snapshot> {
     let mut merger = Merger { policy: Policy::new(choice, &snapshots.ours), root, reports };
     merger.settle_deleted_subpackages(&mut snapshots);
+    merger.settle_moved_subpackages(&mut snapshots);
     for (path, conflict) in align(&mut snapshots, &merger.policy)? {
         merger.tell(&path, conflict.report());
     }
@@ -75,6 +77,36 @@ impl Merger<'_> {
             replace_folder(&mut snapshots.base, &folder, Snapshot::new());
             if winner == deleter {
                 replace_folder(&mut snapshots[survivor], &folder, Snapshot::new());
+            }
+        }
+    }
+
+    /// Where the user gave a fetched subpackage one new version and upstream gave it another, a merge
+    /// would be a mixture that neither lock describes. kpt too keeps the user's.
+    fn settle_moved_subpackages(&mut self, snapshots: &mut Sides<Snapshot>) {
+        if self.policy.outside_fields() != Some(Side::Ours) {
+            return;
+        }
+        for folder in subpackage_folders(&snapshots.base) {
+            let path = folder.join(KPTFILE);
+            let lock_in =
+                |files: &Snapshot| Upstream::read(&files.get(&path)?.bytes, &path).ok()??.lock;
+            let Ok(locks) = snapshots.as_ref().map(|it| lock_in(it).ok_or(())).all_ok() else {
+                continue;
+            };
+            if locks.ours.address != locks.base.address
+                && locks.as_ref().map(|it| &it.commit).winner().is_none()
+            {
+                self.tell_settled(
+                    &folder,
+                    "both sides changed the subpackage's version",
+                    Side::Ours,
+                );
+                replace_folder(
+                    &mut snapshots.theirs,
+                    &folder,
+                    copy_folder(&snapshots.base, &folder),
+                );
             }
         }
     }
@@ -147,14 +179,9 @@ impl Merger<'_> {
         for conflict in conflicts {
             self.tell(path, conflict.report());
         }
-        let files = Sides {
-            base: files.base,
-            ours: YamlFile { tree: trees.ours, ..files.ours },
-            theirs: YamlFile { tree: trees.theirs, ..files.theirs },
-        };
-        let named = steps::add_names(files.as_ref())?;
-        let merged = self.yaml(named.as_ref().map(Vec::as_slice))?;
-        Ok(Merged { bytes: steps::remove_names(merged.bytes)?, ..merged })
+        let ours = files.ours.source.encode(trees.ours.text().to_owned());
+        let theirs = files.theirs.source.encode(trees.theirs.text().to_owned());
+        self.yaml(Sides { base: versions.base, ours: &ours, theirs: &theirs })
     }
 
     fn lines(&self, versions: Sides<&[u8]>) -> Result<Merged> {
