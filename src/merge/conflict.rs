@@ -65,7 +65,10 @@ impl Conflict {
 
 impl fmt::Display for Conflict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let resource = self.resource.as_ref().map(|it| format!("the {} `{}`", it.kind, it.name));
+        let resource = self.resource.as_ref().map(|it| match it.name.as_str() {
+            "" => format!("the {}", it.kind),
+            name => format!("the {} `{name}`", it.kind),
+        });
         let place = match (&self.field, resource) {
             (Some(field), Some(resource)) => format!("`{field}` of {resource}"),
             (Some(field), None) => format!("`{field}`"),

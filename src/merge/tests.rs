@@ -600,3 +600,11 @@ fn of_two_namesakes_the_one_that_is_most_alike_has_moved() {
         &file(rest("p", "l", "t2"), rest("q", "k", "t1")),
     );
 }
+
+#[test]
+fn a_resource_with_no_name_is_called_by_its_kind() {
+    let [base, ours, theirs] =
+        ["b", "o", "t"].map(|it| format!("apiVersion: v1\nkind: Kustomization\nnamespace: {it}\n"));
+    let said = "both sides changed `namespace` of the Kustomization".to_owned();
+    assert_eq!(merged(&base, &ours, &theirs, Some(Side::Ours)), (ours, vec![said]));
+}

@@ -88,7 +88,7 @@ fn every_kind_of_ref_is_found_and_a_moved_one_is_seen() {
     let (one, two) = (commit("v1"), commit("v2"));
     let refs = [
         ("", "main", &two),
-        ("@origin/main", "origin/main", &two),
+        ("origin/main", "origin/main", &two),
         ("old", "old", &one),
         ("v3", "a/v3", &one),
         (&one, &one, &one),
