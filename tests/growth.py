@@ -66,11 +66,32 @@ def json_line(count: int) -> Files:
     return {name: json.dumps([{"v": [value]}] * count) for value, name in enumerate("ab")}
 
 
+def stream(count: int) -> Files:
+    return {"a.yaml": "---\n".join(map(manifest, range(count)))}
+
+
+def versions(count: int) -> Files:
+    """Ours is indented anew, and theirs changes a line of each document."""
+    base = stream(count)["a.yaml"]
+    return {"base": base, "ours": base.replace("    ", "  "), "theirs": base.replace("value 7\n", "new\n")}
+
+
+def overrides(count: int) -> Files:
+    config = "overrides:\n" + "".join(f"- {{files: d{index}/**, indent: 4}}\n" for index in range(count))
+    return {".yamlkeep.yaml": config} | {f"d{index}/a.yaml": manifest(index) for index in range(count)}
+
+
 # Each shape's full size, its files at any size, and the command.
 SHAPES: dict[str, tuple[int, Callable[[int], Files], str]] = {
     "files": (50_000, tree, "fmt --check"),
     "validate": (50_000, tree, "validate"),
-    "stream": (100_000, lambda n: {"a.yaml": "---\n".join(map(manifest, range(n)))}, "fmt --check"),
+    "stream": (100_000, stream, "fmt --check"),
+    "stream-diff": (20_000, stream, "fmt --diff"),
+    "kyaml": (20_000, stream, "fmt --check --style kyaml"),
+    "query": (20_000, stream, "query .metadata.name a.yaml"),
+    "edit": (20_000, stream, "edit --check .data.key7=7 a.yaml"),
+    "merge": (20_000, versions, "merge base ours theirs"),
+    "overrides": (5_000, overrides, "fmt --check"),
     "render": (20_000, lambda n: package(n, LABEL_STEP), "render -o unwrap"),
     "exec": (20_000, lambda n: package(n, "    - exec: cat\n"), "render --allow-exec -o unwrap"),
     "keys": (1_000_000, keys, "fmt --check"),

@@ -11,9 +11,7 @@ use rayon::prelude::*;
 
 use super::{Collections, Duplicates, Options, PlaceInFile, open, tidy};
 use crate::syntax::{Habits, Tree};
-use crate::text::{MAX_SIZE, Span, large_buffer};
-
-const PART_SIZE: usize = 48 << 10;
+use crate::text::{MAX_SIZE, Span, cut_into_parts, large_buffer};
 
 /// Below this, threads and a second parse of the first part cost more than they save.
 const LEAST_SIZE: usize = 256 << 10;
@@ -27,7 +25,7 @@ pub(super) fn format_in_parts(
     if text.len() <= LEAST_SIZE || options.collections != Collections::Keep {
         return None;
     }
-    let parts = cut(text);
+    let parts = cut_into_parts(text);
     if parts.len() == 1 {
         return None;
     }
@@ -114,20 +112,6 @@ impl Joiner<'_> {
     fn is_too_large(&self) -> bool {
         self.output.as_ref().is_some_and(|output| output.len() > MAX_SIZE)
     }
-}
-
-/// Cuts before the first `---` line after each [`PART_SIZE`] bytes.
-fn cut(text: &str) -> Vec<Span> {
-    let mut spans = Vec::new();
-    let mut start = 0;
-    while let Some(rest) = text.as_bytes().get(start + PART_SIZE..)
-        && let Some(at) = memchr::memmem::find(rest, b"\n---\n")
-    {
-        spans.push(start..start + PART_SIZE + at + 1);
-        start += PART_SIZE + at + 1;
-    }
-    spans.push(start..text.len());
-    spans
 }
 
 #[cfg(test)]

@@ -276,3 +276,9 @@ fn the_lines_of_a_value_below_its_key_move_together() {
     let expected = "a:\n  b:\n    'one\n    two'\n  c:\n    [1,\n     2]\n";
     assert_eq!(Sandbox::new(&[]).pipe("fmt -", input).ok().stdout, expected);
 }
+
+#[test]
+fn a_comma_may_stand_in_the_margin_as_kpt_writes_it() {
+    let run = Sandbox::new(&[]).pipe("inspect --json -", "a:\n  b: {c: [x] # note\n, d: 1}\n").ok();
+    assert_eq!(run.stdout.replace(char::is_whitespace, ""), r#"{"a":{"b":{"c":["x"],"d":1}}}"#);
+}

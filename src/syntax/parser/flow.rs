@@ -164,8 +164,9 @@ impl Parser<'_> {
         if self.indent == Indentation::OUTSIDE {
             return Err(self.unclosed(self.flow_start));
         }
-        // Every common parser lets a closing bracket line up with its key.
-        if matches!(self.peek(), b']' | b'}') {
+        // Every common parser lets a closing bracket line up with its key, and Go's puts a comma in
+        // the margin after a comment.
+        if matches!(self.peek(), b']' | b'}' | b',') {
             return Ok(());
         }
         self.check_continuation(self.indent, parent, self.flow_start);

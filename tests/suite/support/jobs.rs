@@ -15,6 +15,12 @@ fn data(text: &str) -> Option<Vec<Value>> {
     roots.map(|root| Value::of(root, Reading::Kubernetes).ok()).collect()
 }
 
+fn has_duplicate_key(text: &str) -> bool {
+    let tree = syntax::parse(text).unwrap();
+    let mut maps = tree.nodes().filter(|node| node.kind().is_map());
+    maps.any(|map| Value::of(map, Reading::Kubernetes).unwrap().pairs().len() < map.pairs().count())
+}
+
 /// Either side of a merge is valid, and where only one side changed the data, the result has that.
 pub fn merges_soundly(texts: Sides<&str>) {
     let markers = Markers { size: 7, ours: String::new(), theirs: String::new() };
@@ -27,8 +33,8 @@ pub fn merges_soundly(texts: Sides<&str>) {
         }
         let text = String::from_utf8(merged.bytes).unwrap();
         assert!(syntax::parse(&*text).is_ok(), "{texts:?}\n{text:?}");
-        // An alias is merged as a name, and documents have no order.
-        let is_plain = base.len() == 1 && texts.all().iter().all(|it| !it.contains(['*', '<']));
+        // An alias is merged as a name, a second entry for a key is an addition, and documents have no order.
+        let is_plain = base.len() == 1 && texts.all().iter().all(|it| !it.contains(['*', '<']) && !has_duplicate_key(it));
         let sides = Sides { base, ours, theirs };
         if let Some(winner) = sides.winner().filter(|it| sides[*it].len() == 1)
             && is_plain
