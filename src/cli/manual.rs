@@ -7,7 +7,7 @@ use clap_mangen::Man;
 
 const FILES: &str = "\
 .SH FILES
-.TP\n.B .yamlkeep.yaml\nThe options of fmt, with include, exclude and overrides. The nearest one applies.
+.TP\n.B .yamlkeep.yaml\nThe options of fmt and validate, and what runs in place of images. The nearest one applies.
 .TP\n.B .yamlkeepignore\nFiles for fmt and sort to leave alone, as gitignore patterns.
 .TP\n.B .editorconfig\nRead for indent_size, end_of_line and max_line_length.
 .TP\n.B .krmignore\nFiles that are no part of a package, as gitignore patterns.

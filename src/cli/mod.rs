@@ -11,6 +11,7 @@ mod eval;
 mod filter_flags;
 mod fmt;
 mod function;
+mod help;
 mod input;
 mod inspect;
 mod manual;
@@ -39,7 +40,7 @@ mod views;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::diagnostic::{Report, Result};
 
@@ -52,7 +53,7 @@ enum Exit {
     Failed = 2,
 }
 
-/// Formats YAML and runs kpt pipelines, changing only the bytes that it was asked to change
+/// Keeps Kubernetes YAML in git, changing only the bytes that it was asked to change
 #[derive(Parser)]
 #[command(name = "yamlkeep", version, max_term_width = 100)]
 #[command(
@@ -103,7 +104,7 @@ enum CliCommand {
     Fn(PipelineCommand),
     /// Be one built-in KRM function: a ResourceList in on stdin, and out on stdout
     Function(function::Args),
-    /// Give a file that another tool rewrote its layout and comments back, and keep the new data
+    /// Restore the layout and comments of a file that another tool rewrote
     Reconcile(reconcile::Args),
     /// Merge three versions of a file by its structure, as git's merge driver or by hand
     Merge(merge::Args),
@@ -121,7 +122,7 @@ enum CliCommand {
     Inspect(inspect::Args),
     /// Print the formatting options in force, and where each comes from
     Config(config::ShowArgs),
-    /// Write a .yamlkeep.yaml, from a yamlfmt or Prettier config or from the files' own habits
+    /// Write a first .yamlkeep.yaml, or set up git's merge driver
     Init(config::InitArgs),
     /// Print shell completions
     #[command(
@@ -158,7 +159,9 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> Exit {
-    let cli = Cli::try_parse_from(arguments::command_line())
+    let matches = help::grouped(Cli::command()).try_get_matches_from(arguments::command_line());
+    let cli = matches
+        .and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches))
         .unwrap_or_else(|error| arguments::with_better_tip(error).exit());
     console::configure(cli.color, cli.quiet);
     dispatch(cli.command).unwrap_or_else(|error| {

@@ -174,6 +174,7 @@ fn editorconfigs_are_read_as_one_and_as_their_specification_says() {
         ("tab_width = 4", "", 4),
         ("indent_size = 4", "indent_size = unset", 2),
         ("indent_size = 4", "indent_size = UNSET", 2),
+        ("indent_size = 4", "indent_size =", 2),
         ("indent_size = tab\ntab_width = 4", "tab_width = unset", 2),
         ("indent_style = Tab\nindent_size = 4", "", 2),
         ("indent_style = tab\nindent_size = 4", "indent_style = space", 4),

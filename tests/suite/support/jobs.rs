@@ -34,7 +34,8 @@ pub fn merges_soundly(texts: Sides<&str>) {
         let text = String::from_utf8(merged.bytes).unwrap();
         assert!(syntax::parse(&*text).is_ok(), "{texts:?}\n{text:?}");
         // An alias is merged as a name, a second entry for a key is an addition, and documents have no order.
-        let is_plain = base.len() == 1 && texts.all().iter().all(|it| !it.contains(['*', '<']) && !has_duplicate_key(it));
+        let is_plain = base.len() == 1
+            && texts.all().iter().all(|it| !it.contains(['*', '<']) && !has_duplicate_key(it));
         let sides = Sides { base, ours, theirs };
         if let Some(winner) = sides.winner().filter(|it| sides[*it].len() == 1)
             && is_plain
