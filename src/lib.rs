@@ -3,6 +3,7 @@
 #![doc(hidden)]
 
 pub mod go_regex;
+pub mod panics;
 pub mod text;
 
 pub mod diagnostic;

@@ -8,7 +8,7 @@ use super::val::{Data, Map, Val};
 use crate::diagnostic::{Report, Result};
 use crate::edit::{Editor, Layout};
 use crate::reconcile::{Lineage, reconcile_parts, reconcile_with};
-use crate::syntax::{Node, NodeId, Tree};
+use crate::syntax::{Kind, Node, NodeId, Tree};
 use crate::value::Value;
 
 pub(super) fn apply(
@@ -122,7 +122,8 @@ impl<'t, 'v> Changes<'t, 'v> {
                 continue;
             };
             let child = self.document.tree.node(origin.id());
-            if let Some(old_key) = child.key().filter(|it| !it.has_properties())
+            if let Some(old_key) =
+                child.key().filter(|it| it.kind() != Kind::Empty && !it.has_properties())
                 && old
                     .swap_remove(&old_key.key_name(self.document.reading).unwrap_or_default())
                     .is_some()

@@ -4,9 +4,10 @@
 //! unwinds the stack, as far as [`running`]. No `try` in the filter can catch that.
 
 use std::cell::Cell;
-use std::panic::{self, AssertUnwindSafe};
+use std::panic;
 
 use crate::diagnostic::{Code, Report, Result};
+use crate::panics;
 
 const LONGEST_FILTER: usize = 64 << 10;
 /// The parser recurses for each bracket, and the compiler for each `|`.
@@ -48,11 +49,9 @@ pub(super) fn compiling<T: Send>(
 pub(super) fn running<T>(size: usize, run: impl FnOnce() -> Result<T>) -> Result<T> {
     STEPS_LEFT.set(FREE_STEPS + STEPS_PER_VALUE * size);
     STACK_START.set(stack_position());
-    panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|cause| {
-        match cause.downcast::<Report>() {
-            Ok(refusal) => Err(*refusal),
-            Err(_) => Err(Report::error("the jq library failed on this filter")),
-        }
+    panics::catch_quietly(run).unwrap_or_else(|cause| match cause.downcast::<Report>() {
+        Ok(refusal) => Err(*refusal),
+        Err(_) => Err(Report::error("the jq library failed on this filter")),
     })
 }
 

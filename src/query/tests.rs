@@ -226,3 +226,8 @@ fn paths_name_places_in_the_value_as_it_was() {
     refused("delpaths([[\"a\", \"b\"]])", "cannot index 1 with \"b\"");
     refused(".a = ([{nme: 1}] | from_entries)", "has no key");
 }
+
+#[test]
+fn a_key_with_no_text_can_be_renamed() {
+    edit(".[0] |= with_entries(.key += \"k\")", "[?]\n", "[{k: null}]\n");
+}

@@ -115,6 +115,12 @@ fn a_filter_that_runs_away_is_refused() {
 }
 
 #[test]
+fn a_panic_of_the_library_is_an_error_like_any_other() {
+    let run = Sandbox::new(&[]).run(r#"query -n -c '"ab" | [match("(?:(b)|(a))+")]'"#).exits(2);
+    assert_eq!(run.stderr, "error: the jq library failed on this filter\n");
+}
+
+#[test]
 #[ignore = "takes some seconds"]
 fn a_filter_that_never_ends_is_refused() {
     for filter in

@@ -4,13 +4,12 @@
 //! any failure that is the library's, because `||` and `&&` may hide it and leave a wrong answer.
 
 use std::cell::Cell;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 
 use kube_cel::cel::objects::OptionalValue;
 use kube_cel::cel::{ExecutionError, FunctionContext, ResolveResult, Value as CelValue};
 
 use super::program::Failure;
+use crate::panics;
 
 /// So many bytes of a string cost as much as one value.
 const BYTES_PER_VALUE: usize = 16;
@@ -19,7 +18,7 @@ const BYTES_PER_VALUE: usize = 16;
 thread_local! {
     static LEFT: Cell<usize> = const { Cell::new(0) };
     static DOUBT: Cell<Option<Failure>> = const { Cell::new(None) };
-    static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
+
 }
 
 /// Starts on other work, which may make `budget` values.
@@ -65,19 +64,7 @@ fn cost(value: &CelValue) -> usize {
 
 /// Calls into the library. Its answer is void if it panicked or was in doubt on the way.
 pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
-    // A panic's message may quote a value, and is not the user's business.
-    static SILENCE: Once = Once::new();
-    SILENCE.call_once(|| {
-        let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !IS_GUARDED.get() {
-                usual(panic);
-            }
-        }));
-    });
-    IS_GUARDED.set(true);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
-    IS_GUARDED.set(false);
+    let outcome = panics::catch_quietly(work);
     match (DOUBT.take(), outcome) {
         (Some(doubt), _) => Err(doubt),
         (None, Ok(result)) => result,
