@@ -1,13 +1,15 @@
 //! The local values of setters, which an update keeps.
 
+use std::path::Path;
+
 use foldhash::{HashMap, HashSet};
 
 use super::Snapshot;
 use super::yaml_file::YamlFile;
 use crate::diagnostic::{Identity, Result};
-use crate::edit::{Editor, Stream};
+use crate::edit::{Editor, Part, Stream};
 use crate::functions::setters::apply::Values;
-use crate::functions::setters::config::SetterConfig;
+use crate::functions::setters::config::{SetterConfig, Setting};
 use crate::functions::setters::{is_marked, refill};
 use crate::krm::{Location, Resource};
 use crate::merge::{Cause, Conflict, Side, Sides};
@@ -101,6 +103,74 @@ impl LocalSetters {
     }
 }
 
+/// The values that the user has given setters, by the path of their package's Kptfile and their name.
+pub struct ChosenValues(HashMap<(String, String), String>);
+
+impl ChosenValues {
+    pub fn of(base: &Snapshot, local: &Snapshot) -> ChosenValues {
+        let [base, mut local] = [base, local].map(|it| values_by_package(&resources_of(it)));
+        local.retain(|setter, value| base.get(setter).is_some_and(|old| old != value));
+        ChosenValues(local)
+    }
+
+    /// Puts back those that a merge has lost because upstream moved them to another config.
+    pub fn restore(&self, merged: &mut Snapshot) -> Result<()> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        let mut resources = resources_of(merged);
+        let present = values_by_package(&resources);
+        for config in SetterConfig::find_all(&resources) {
+            let kptfile = resources[config.kptfile].location.path.clone();
+            let values = config.values(&resources).unwrap_or_default();
+            let mut lost = Vec::new();
+            for (name, _) in &values {
+                let setter = (kptfile.clone(), name.clone());
+                if let Some(text) =
+                    self.0.get(&setter).filter(|it| present.get(&setter) != Some(it))
+                {
+                    lost.push(Setting { name, text, is_text: false });
+                }
+            }
+            if let Some(holder) = config.holder.filter(|_| !lost.is_empty()) {
+                config.set_all(&mut resources, &lost)?;
+                write_back(&resources[holder], merged)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A setter that two steps of one package have is left out, since it has no one value.
+fn values_by_package(resources: &[Resource]) -> HashMap<(String, String), String> {
+    let mut values = HashMap::default();
+    for config in SetterConfig::find_all(resources) {
+        let kptfile = &resources[config.kptfile].location.path;
+        for (name, value) in config.values(resources).unwrap_or_default() {
+            values
+                .entry((kptfile.clone(), name))
+                .and_modify(|it| *it = None)
+                .or_insert(Some(value));
+        }
+    }
+    values.into_iter().filter_map(|(setter, value)| Some((setter, value?))).collect()
+}
+
+/// `resource` is an edit of one that [`resources_of`] gave.
+fn write_back(resource: &Resource, snapshot: &mut Snapshot) -> Result<()> {
+    let Some(file) = snapshot.get_mut(Path::new(&resource.location.path)) else { return Ok(()) };
+    let yaml = YamlFile::parse(&file.bytes)?;
+    let part = |number: usize| match resource.location.index == Some(number) {
+        true => Part::Edited(number, resource.tree()),
+        false => Part::Kept(number),
+    };
+    let parts: Vec<Part<'_>> = (0..yaml.tree.documents().len()).map(part).collect();
+    if let Some(text) = Stream::of(&yaml.tree).rebuild(&parts)? {
+        file.bytes = yaml.source.encode(text);
+    }
+    Ok(())
+}
+
 /// A path with the names of list items in place of their indexes, which differ from side to side.
 fn place_of(node: Node<'_>) -> Vec<String> {
     let step = |node: Node<'_>| match node.key() {
@@ -116,8 +186,11 @@ fn resources_of(snapshot: &Snapshot) -> Vec<Resource> {
         let Some(file) = YamlFile::of(path, file) else { continue };
         let path = path.to_string_lossy().replace('\\', "/");
         let stream = Stream::of(&file.tree);
-        for document in stream.documents().iter().filter(|it| it.root.is_resource()) {
-            let location = Location { path: path.clone(), ..Location::default() };
+        for (number, document) in
+            stream.documents().iter().enumerate().filter(|(_, it)| it.root.is_resource())
+        {
+            let location =
+                Location { path: path.clone(), index: Some(number), ..Location::default() };
             resources.extend(document.detach().and_then(|tree| Resource::new(tree, location)));
         }
     }

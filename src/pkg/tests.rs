@@ -459,3 +459,25 @@ fn a_package_that_holds_itself_is_refused() {
         .unwrap_err();
     assert_eq!(error.message, "the package r/p@v1 has itself as a subpackage");
 }
+
+#[test]
+fn a_local_setter_value_follows_into_another_config() {
+    let step = |config: &str| {
+        kptfile(&format!("pipeline:\n  mutators:\n  - image: apply-setters\n    {config}\n"))
+    };
+    let (base, ours) = (step("configMap: {a: old, b: old}"), step("configMap: {a: mine, b: old}"));
+    let moved = step("configPath: s.yaml");
+    let (theirs, merged) =
+        (map("s", "  a: old # first\n  b: new\n"), map("s", "  a: mine # first\n  b: new\n"));
+    check(
+        [
+            &[("Kptfile", &base)],
+            &[("Kptfile", &ours)],
+            &[("Kptfile", &moved), ("s.yaml", &theirs)],
+            &[("Kptfile", &moved), ("s.yaml", &merged)],
+        ],
+        &[
+            "Kptfile: theirs deleted `pipeline.mutators[0].configMap` of the Kptfile `p`, which ours changed; took theirs",
+        ],
+    );
+}

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::align::align;
 use super::kptfile::Upstream;
 use super::policy::{OnConflict, Policy};
+use super::setters::ChosenValues;
 use super::snapshot::{KPTFILE, copy_folder, files_in, replace_folder, subpackage_folders};
 use super::yaml_file::YamlFile;
 use super::{File, Snapshot, compare, stamps};
@@ -22,6 +23,7 @@ pub fn merge(
     reports: &mut Vec<Report>,
 ) -> Result<Snapshot> {
     let mut merger = Merger { policy: Policy::new(choice, &snapshots.ours), root, reports };
+    let chosen_values = ChosenValues::of(&snapshots.base, &snapshots.ours);
     merger.settle_deleted_subpackages(&mut snapshots);
     merger.settle_moved_subpackages(&mut snapshots);
     for (path, conflict) in align(&mut snapshots, &merger.policy)? {
@@ -35,6 +37,7 @@ pub fn merge(
             merged.insert(path.clone(), file);
         }
     }
+    chosen_values.restore(&mut merged)?;
     Ok(merged)
 }
 
