@@ -14,7 +14,7 @@ use std::path::Path;
 pub use code::Code;
 pub use display::display_path;
 pub use position::Position;
-pub use subject::{Identity, Subject, group_of};
+pub use subject::{Identity, Subject, group_and_version, group_of};
 
 use crate::text::{self, DecodeError, Overspent, ResultTooLarge, Span};
 

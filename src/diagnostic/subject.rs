@@ -36,7 +36,11 @@ impl Identity {
 
 /// Empty for the core group.
 pub fn group_of(api_version: &str) -> &str {
-    api_version.split_once('/').map_or("", |(group, _)| group)
+    group_and_version(api_version).0
+}
+
+pub fn group_and_version(api_version: &str) -> (&str, &str) {
+    api_version.split_once('/').unwrap_or(("", api_version))
 }
 
 impl fmt::Display for Identity {

@@ -110,8 +110,11 @@ impl<'t> Stream<'t> {
         if text == self.tree.text() {
             return Ok(None);
         }
-        // One whole document has been checked by whoever edited it.
-        if is_in_place && parts.len() == 1 {
+        // Each document has been checked by whoever edited it, and nothing reaches past a line of `---`.
+        let are_apart = |[one, next]: &[DocumentText<'_>; 2]| {
+            one.text().ends_with('\n') && next.text().starts_with("---\n")
+        };
+        if is_in_place && documents.array_windows().all(are_apart) {
             return Ok(Some(text));
         }
         verify(text, header.into_iter().flatten(), &documents).map(Some)

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, group_and_version};
 use crate::edit::{Part, Stream};
 use crate::syntax::{Node, Tree};
 use crate::text;
@@ -40,7 +40,7 @@ impl KindOrder {
             (None, None) => KindRank::Unlisted,
         };
         let api_version = root.text_at(&["apiVersion"]);
-        let (group, version) = api_version.split_once('/').unwrap_or(("", &api_version));
+        let (group, version) = group_and_version(&api_version);
         let or = |text: &str, blank: &str| if text.is_empty() { blank } else { text }.to_owned();
         let metadata = |field: &str| root.text_at(&["metadata", field]);
         Some(SortKey {
