@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 use super::convert::{Spacing, to_kyaml};
 use super::frame::{self, Frame};
 use crate::diagnostic::{Report, Result};
-use crate::syntax::{self, Kind, Node, Tree};
+use crate::syntax::{self, Document, Kind, Node, Tree};
 use crate::text::{self, Span};
 
 pub struct Stream<'t> {
@@ -88,7 +88,8 @@ impl<'t> Stream<'t> {
             documents.push(self.document_of(restyled.get(&index).map_or(*part, Part::New))?);
         }
         let numbers = parts.iter().map(|part| part.number());
-        let is_in_place = numbers.eq((0..self.documents.len()).map(Some));
+        let is_in_place =
+            numbers.eq((0..self.documents.len()).map(Some)) && self.keeps_boundaries(parts);
         let (text, header) = if is_in_place && !parts.is_empty() {
             (frame::concatenate(documents.iter().map(DocumentText::text)), None)
         } else if is_in_place {
@@ -138,6 +139,21 @@ impl<'t> Stream<'t> {
             }
         }
         Ok(restyled)
+    }
+
+    /// Whether the edited ones among the file's own documents still have the markers between them.
+    fn keeps_boundaries(&self, parts: &[Part<'_>]) -> bool {
+        // Whether it has a `---`, and whether a directive stands above that.
+        let opening =
+            |document: &Document| document.start_marker.map(|marker| marker > document.start);
+        let keeps_markers = |(part, old): (&Part<'_>, &Document)| {
+            let Part::Edited(number, tree) = *part else { return true };
+            let Some(new) = tree.documents().first() else { return false };
+            (number == 0 || opening(new) == opening(old))
+                && (number + 1 == parts.len()
+                    || new.end_marker.is_some() == old.end_marker.is_some())
+        };
+        parts.iter().zip(self.tree.documents()).all(keeps_markers)
     }
 
     fn document_of<'a>(&'a self, part: Part<'a>) -> Result<DocumentText<'a>> {

@@ -608,3 +608,15 @@ fn a_resource_with_no_name_is_called_by_its_kind() {
     let said = "both sides changed `namespace` of the Kustomization".to_owned();
     assert_eq!(merged(&base, &ours, &theirs, Some(Side::Ours)), (ours, vec![said]));
 }
+
+#[test]
+fn a_document_that_loses_its_marker_on_one_side_stays_apart_from_the_one_above() {
+    let (base, ours) = ("--- # c\na: 1\n", "b: [1]\n--- # c\na: 1\n");
+    clean(base, ours, "a: 1\nd: 1\n", "b: [1]\n---\na: 1\nd: 1\n");
+    let (base, ours, theirs) =
+        ("%YAML 1.1\n---\na: 1\n", "- b\n---\na: 1\n", "%YAML 1.2\n---\na: 1\n");
+    assert_eq!(
+        merged(base, ours, theirs, Some(Side::Theirs)).0,
+        "- b\n...\n%YAML 1.2\n---\na: 1\n"
+    );
+}
