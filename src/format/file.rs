@@ -1,5 +1,6 @@
 //! From a file as it was saved to the bytes that `fmt` or `sort` puts in its place.
 
+use super::duplicates::Duplicates;
 use super::{Formatted, LineEnding, Options, Outcome, Skip, Templates, format, open};
 use crate::diagnostic::{Report, Result};
 use crate::edit::open_end::{self, OpenEnd};
@@ -33,11 +34,7 @@ impl Rewrite {
         options: &Options,
         is_in_chart_templates: bool,
     ) -> Result<Rewritten> {
-        // In a chart even an action inside a scalar is run, and `nindent 8` counts on its column.
-        if is_in_chart_templates
-            && options.templates == Templates::Skip
-            && source.text().contains("{{")
-        {
+        if is_in_chart_templates && has_actions(source, options) {
             return Ok(NewBytes::Skipped(Skip::Template).into());
         }
         match self {
@@ -45,6 +42,25 @@ impl Rewrite {
             Rewrite::Sort { keys, kinds } => sort_file(source, options, *keys, kinds),
         }
     }
+}
+
+/// What `fmt` says of a file's syntax and duplicate keys, without the work of formatting it.
+pub(crate) fn faults(
+    source: &Source,
+    options: &Options,
+    is_in_chart_templates: bool,
+) -> Result<Vec<Report>> {
+    if is_in_chart_templates && has_actions(source, options) {
+        return Ok(Vec::new());
+    }
+    let Ok(tree) = open(source.text(), options.templates)? else { return Ok(Vec::new()) };
+    Duplicates::find(&tree, options.duplicate_keys)
+        .into_warnings(source.text(), options.duplicate_keys)
+}
+
+/// In a chart even an action inside a scalar is run, and `nindent 8` counts on its column.
+fn has_actions(source: &Source, options: &Options) -> bool {
+    options.templates == Templates::Skip && source.text().contains("{{")
 }
 
 impl From<NewBytes> for Rewritten {

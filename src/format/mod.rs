@@ -37,6 +37,7 @@ mod wrap;
 
 use std::fmt;
 
+pub(crate) use file::faults;
 pub use file::{NewBytes, Rewrite, Rewritten};
 pub use options::*;
 

@@ -60,6 +60,10 @@ fn each_with_its_slot<'t>(
     if entries.len() != slots.len() {
         return false;
     }
+    // To name a document that is no resource takes a pass over all of it, and one alone needs no name.
+    if let (Naming::Resources, [entry], [slot]) = (naming, &entries[..], slots) {
+        return holds(entry.value, slot);
+    }
     let mut places: HashMap<Id, VecDeque<usize>> = HashMap::default();
     if !matches!(naming, Naming::Unnamed) {
         for (at, entry) in entries.iter().enumerate() {

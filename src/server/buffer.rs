@@ -23,7 +23,7 @@ pub struct Buffer {
 /// What the configs on disk say of a buffer.
 pub struct Configured {
     pub file: ConfiguredFile,
-    options: Options,
+    pub options: Options,
 }
 
 impl Buffer {

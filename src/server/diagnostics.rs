@@ -10,7 +10,7 @@ use super::lines::Lines;
 use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::pipeline::LiveValidator;
 use crate::text::Span;
-use crate::{files, syntax};
+use crate::{files, format, syntax};
 
 /// More than this in one file tell the reader nothing new, and slow the editor.
 const MOST_FINDINGS: usize = 1000;
@@ -45,7 +45,9 @@ pub fn findings(buffer: &Buffer, validator: &mut LiveValidator) -> Vec<Finding> 
 fn reports(buffer: &Buffer, validator: &mut LiveValidator) -> Result<Vec<Report>> {
     let Some(configured) = buffer.configured()? else { return Ok(Vec::new()) };
     let source = buffer.source()?.clone();
-    let of_fmt = buffer.format(&configured).map_or_else(|error| vec![error], |it| it.warnings);
+    let of_fmt =
+        format::faults(&source, &configured.options, configured.file.is_in_chart_templates())
+            .unwrap_or_else(|error| vec![error]);
     let mut reports = validator.reports(configured.file, source);
     // Both commands tell of bad syntax and of duplicate keys.
     let key = |it: &Report| (it.code.name(), it.position.as_ref().map(|it| (it.line, it.column)));
