@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Time `merge` beside `git merge-file` on files of 5 MB, and on a tenth of that.
+"""Time `merge` beside `git merge-file` on files of 5 MB, and `edit` beside `yq -i` on one of 10 MB.
 
-usage: tests/merge_race.py [PROGRAM]    (default: target/release/yamlkeep)
+usage: tests/race.py [PROGRAM]    (default: target/release/yamlkeep)
+Needs git and yq.
 """
 
 import statistics
@@ -33,13 +34,13 @@ def field(index: int, first: str, second: str) -> str:
 
 def seconds(command: list[str], folder: str) -> float:
     start = time.perf_counter()
-    done = subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=False)
+    done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
     if done.returncode and command[0] != "git":
         sys.exit(f"{command} failed")
     return time.perf_counter() - start
 
 
-def race(program: str, entry: Entry, size: int, distance: int) -> tuple[float, float]:
+def race_merge(program: str, entry: Entry, size: int, distance: int) -> tuple[float, float]:
     """Their edits are `distance` entries below ours. At 0 they are neighbours, and git gives up."""
     indexes = range(size // len(entry(10_000, "old", "old")))
     sides = {
@@ -55,16 +56,32 @@ def race(program: str, entry: Entry, size: int, distance: int) -> tuple[float, f
     return statistics.median(run[0] for run in runs), statistics.median(run[1] for run in runs)
 
 
+def race_edit(program: str, change: str) -> tuple[float, float]:
+    count = 2 * SIZE // len(resource(10_000, "old", "old"))
+    stream = "".join(resource(index, "old", "old") for index in range(count))
+    with tempfile.TemporaryDirectory() as folder:
+
+        def timed(*command: str) -> float:
+            Path(folder, "a.yaml").write_text(stream)
+            return seconds([*command, change, "a.yaml"], folder)
+
+        runs = [(timed(program, "edit"), timed("yq", "-i")) for _ in range(RUNS)]
+    return statistics.median(run[0] for run in runs), statistics.median(run[1] for run in runs)
+
+
 def main() -> None:
     program = str(Path(sys.argv[1] if len(sys.argv) > 1 else "target/release/yamlkeep").resolve())
     for shape, entry in [("documents", resource), ("one map", field)]:
         for edits, distance in [("apart", 7), ("neighbours", 0)]:
-            tenth, _ = race(program, entry, SIZE // 10, distance)
-            ours, git = race(program, entry, SIZE, distance)
+            tenth, _ = race_merge(program, entry, SIZE // 10, distance)
+            ours, git = race_merge(program, entry, SIZE, distance)
             print(
                 f"{shape:10} {edits:11} {ours * 1e3:6.0f} ms, git {git * 1e3:6.0f} ms:"
                 f" {ours / git:.1f}x git's time, {ours / tenth:.0f}x a tenth's"
             )
+    for change in ['.data.first = "new"', '.metadata.labels.team = "web"', "del(.data.second)"]:
+        ours, yq = race_edit(program, change)
+        print(f"{change:30} {ours * 1e3:6.0f} ms, yq {yq * 1e3:6.0f} ms: {yq / ours:.1f}x as fast")
 
 
 main()
