@@ -1,7 +1,8 @@
 use std::process::ExitCode;
 
-// musl's allocator is slow on several threads. glibc's starts faster than this one, and holds less.
-#[cfg(target_env = "musl")]
+// A render spent a quarter of its time in glibc's allocator and its page faults, and musl's is
+// slower still. This one takes memory in huge pages. No other system has been measured.
+#[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -110,6 +110,8 @@ pub fn run(args: Args) -> Result<Exit> {
     {
         summary.fail(error.into());
     }
+    // The program is about to end, and freeing each resource would take a tenth of the render's time.
+    std::mem::forget(outputs);
     args.flags.keep_results(&records, &mut summary)?;
     summary.finish(destination.is_none() && !is_one_idle_package)
 }

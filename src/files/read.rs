@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::io_error;
 use crate::diagnostic::{Report, Result};
-use crate::text::{self, MAX_SIZE, Source};
+use crate::text::{MAX_SIZE, Source};
 
 /// Most files fit in this, and are read without asking for their size.
 const SMALL_FILE: usize = 8 << 10;
@@ -52,8 +52,9 @@ fn read_all(
         head.shrink_to_fit();
         return Ok(head);
     }
-    let mut bytes = text::large_buffer(room());
-    bytes.extend(head);
+    let mut bytes = head;
+    // Without the room, the buffer grows as it is filled.
+    _ = bytes.try_reserve_exact(room().saturating_sub(bytes.len()));
     // Stopping just past the limit refuses an endless input too.
     reader.take((MAX_SIZE + 1 - small) as u64).read_to_end(&mut bytes)?;
     Ok(bytes)

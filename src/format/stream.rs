@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::{Collections, Duplicates, Options, PlaceInFile, open, tidy};
 use crate::syntax::{Habits, Tree};
-use crate::text::{MAX_SIZE, Span, cut_into_parts, large_buffer};
+use crate::text::{MAX_SIZE, Span, cut_into_parts};
 
 /// Below this, threads and a second parse of the first part cost more than they save.
 const LEAST_SIZE: usize = 256 << 10;
@@ -100,8 +100,7 @@ impl Joiner<'_> {
             self.position = part.span.end;
             if part.changed.is_some() && self.output.is_none() {
                 let room = self.source.len() + self.source.len() / 8;
-                let empty = String::from_utf8(large_buffer(room)).unwrap_or_default();
-                self.output = Some(empty + &self.source[..part.span.start]);
+                self.output = Some(String::with_capacity(room) + &self.source[..part.span.start]);
             }
             if let Some(output) = &mut self.output {
                 output.push_str(part.changed.as_deref().unwrap_or(&self.source[part.span]));

@@ -148,7 +148,7 @@ impl Finder {
             let (location, identity) = (&resource.location, resource.identity());
             let paths = [location.path.clone(), location.full_path()];
             for path in paths.iter().cloned().chain([String::new()]) {
-                for name in [identity.clone(), kind_and_name(&identity)] {
+                for name in [identity.clone(), kind_and_name(identity)] {
                     finder.by_name.entry((path.clone(), name)).or_insert(position);
                 }
             }

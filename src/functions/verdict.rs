@@ -8,7 +8,7 @@ use crate::krm::Resource;
 
 /// Makes `report` a result about `resource`.
 pub(super) fn about(resource: &Resource, mut report: Report) -> Report {
-    report.subject.resource = Some(resource.identity());
+    report.subject.resource = Some(resource.identity().clone());
     report.subject.path.clone_from(&resource.location.path);
     report.subject.index = resource.location.index.unwrap_or(0);
     report

@@ -80,7 +80,7 @@ impl<'r> ReferencedConfigs<'r> {
             while !package.is_empty() && !packages.contains(package) {
                 package = parent_path(package);
             }
-            let key = (package.to_owned(), resource.name().into_owned());
+            let key = (package.to_owned(), resource.name().to_owned());
             positions.entry(key).or_default().push(position);
         }
         ReferencedConfigs { resources, positions }

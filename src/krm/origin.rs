@@ -29,7 +29,7 @@ use crate::reconcile::IDENTITY_FIELDS;
 use crate::syntax::{Node, NodeId, Tree};
 use crate::text::{self, Span};
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Origin {
     /// The file, as messages name it.
     pub path: Arc<Path>,
@@ -39,7 +39,7 @@ pub struct Origin {
     /// The file's habits, for a resource that shows none.
     pub(super) layout: Layout,
     /// Kept between reports, so that many about one long list do not each pair all its items.
-    tracer: Arc<Mutex<Tracer>>,
+    tracer: Mutex<Tracer>,
 }
 
 impl Origin {
@@ -49,7 +49,7 @@ impl Origin {
         tree: Arc<Tree<'static>>,
         layout: Layout,
     ) -> Origin {
-        Origin { path, lines_above, tree, layout, tracer: Arc::default() }
+        Origin { path, lines_above, tree, layout, tracer: Mutex::default() }
     }
 
     /// What `node`, which is of the text `present`, was when the resource was read.

@@ -150,13 +150,13 @@ fn lineages(items: &[ListItem<'_>], sent: &[Resource]) -> Vec<Lineage> {
         let Some(position) = position else { continue };
         lineages[at] = Lineage::Copies(position);
         // Of several with one id, the heir is the first that kept the identity, or else the first.
-        let kept_identity = |at: usize| Identity::of(items[at].node) == sent[position].identity();
+        let kept_identity = |at: usize| Identity::of(items[at].node) == *sent[position].identity();
         if heirs[position].is_none_or(|heir| !kept_identity(heir) && kept_identity(at)) {
             heirs[position] = Some(at);
         }
     }
 
-    let mut unclaimed: HashMap<Identity, usize> = HashMap::default();
+    let mut unclaimed: HashMap<&Identity, usize> = HashMap::default();
     for (position, heir) in heirs.into_iter().enumerate() {
         match heir {
             Some(at) => lineages[at] = Lineage::Continues(position),

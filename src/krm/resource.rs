@@ -24,10 +24,12 @@ const PARALLEL_FROM: usize = 64;
 pub struct Resource {
     /// Exactly one document, with its `---` and comments as the file has them.
     pub(super) tree: Arc<Tree<'static>>,
+    /// As `tree` gives it. Every step asks for it several times, long after the tree has left the cache.
+    identity: Arc<Identity>,
     /// Where it is to be written. Steps may change that.
     pub location: Location,
     /// Where it was read, for reports. It never changes, and a resource that a function made has none.
-    pub origin: Option<Origin>,
+    pub origin: Option<Arc<Origin>>,
     /// Which document of which file its text continues, for putting that file together again.
     /// Loading sets it, and a step that rewrites the whole file points it at the new revision.
     pub cut_from: Option<CutFrom>,
@@ -43,10 +45,11 @@ pub struct Resource {
 impl Resource {
     /// `tree` must be one document.
     pub fn new(tree: Tree<'static>, location: Location) -> Result<Resource> {
-        if tree.documents().len() != 1 {
+        let (Some(root), 1) = (tree.root(), tree.documents().len()) else {
             return Err(Report::bug("a document does not stand alone"));
-        }
+        };
         Ok(Resource {
+            identity: Arc::new(Identity::of(root)),
             tree: Arc::new(tree),
             location,
             origin: None,
@@ -63,7 +66,7 @@ impl Resource {
 
     /// Records that its present text stands in the file at `path`, which has `layout`.
     pub fn set_origin(&mut self, path: Arc<Path>, lines_above: usize, layout: Layout) {
-        self.origin = Some(Origin::new(path, lines_above, self.tree.clone(), layout));
+        self.origin = Some(Arc::new(Origin::new(path, lines_above, self.tree.clone(), layout)));
     }
 
     pub fn tree(&self) -> &Tree<'static> {
@@ -84,24 +87,24 @@ impl Resource {
             .map_err(|error| self.locate(error))
     }
 
-    pub fn api_version(&self) -> Cow<'_, str> {
-        self.root().text_at(&["apiVersion"])
+    pub fn api_version(&self) -> &str {
+        &self.identity.api_version
     }
 
-    pub fn kind(&self) -> Cow<'_, str> {
-        self.root().text_at(&["kind"])
+    pub fn kind(&self) -> &str {
+        &self.identity.kind
     }
 
-    pub fn name(&self) -> Cow<'_, str> {
-        self.root().text_at(&["metadata", "name"])
+    pub fn name(&self) -> &str {
+        &self.identity.name
     }
 
     pub fn annotation(&self, key: &str) -> Cow<'_, str> {
         self.root().text_at(&["metadata", "annotations", key])
     }
 
-    pub fn identity(&self) -> Identity {
-        Identity::of(self.root())
+    pub fn identity(&self) -> &Identity {
+        &self.identity
     }
 
     pub fn is_kptfile(&self) -> bool {
@@ -124,16 +127,18 @@ impl Resource {
     /// Its name, or the start of the one that the server will make up for it.
     pub fn name_or_prefix(&self) -> Cow<'_, str> {
         let name = self.name();
-        if name.is_empty() { self.root().text_at(&["metadata", "generateName"]) } else { name }
+        if name.is_empty() {
+            self.root().text_at(&["metadata", "generateName"])
+        } else {
+            name.into()
+        }
     }
 
     /// Checks that this is a whole resource.
     pub fn check(&self) -> Result<()> {
-        let fields = [
-            ("apiVersion", self.api_version()),
-            ("kind", self.kind()),
-            ("metadata.name", self.name_or_prefix()),
-        ];
+        let name = self.name_or_prefix();
+        let fields =
+            [("apiVersion", self.api_version()), ("kind", self.kind()), ("metadata.name", &name)];
         match fields.iter().find(|(_, text)| text.is_empty()) {
             Some((field, _)) if !self.is_kustomization() => {
                 let error = self.root().error(format!("resource must have `{field}`"));
@@ -162,12 +167,14 @@ impl Resource {
 
     /// The same resource with other text, if there is any.
     pub fn with_tree(&self, tree: Option<Tree<'static>>) -> Resource {
-        match tree {
-            Some(tree) if tree.documents().len() == 1 => {
-                Resource { tree: Arc::new(tree), ..self.clone() }
-            }
-            _ => self.clone(),
+        let mut resource = self.clone();
+        if let Some(tree) = tree
+            && let (Some(root), 1) = (tree.root(), tree.documents().len())
+        {
+            resource.identity = Arc::new(Identity::of(root));
+            resource.tree = Arc::new(tree);
         }
+        resource
     }
 
     /// The resource indented by two spaces, with lists as `seq_indent` says, unless it is one that

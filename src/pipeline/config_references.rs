@@ -17,9 +17,9 @@ impl Renames {
         if input.iter().any(has_references) {
             // Of a resource and its copies, the first counts.
             for resource in output.iter().rev() {
-                renames.extend(resource.input_position.map(|at| (at, resource.identity())));
+                renames.extend(resource.input_position.map(|at| (at, resource.identity().clone())));
             }
-            renames.retain(|&at, new| input.get(at).is_some_and(|old| old.identity() != *new));
+            renames.retain(|&at, new| input.get(at).is_some_and(|old| old.identity() != new));
         }
         Renames(renames)
     }

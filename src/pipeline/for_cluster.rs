@@ -125,7 +125,7 @@ pub fn in_order_to_apply(mut resources: Vec<Resource>) -> Result<Vec<Resource>> 
 /// For each resource, the positions of those that must come first. What is not here is taken to be
 /// in the cluster already.
 fn dependencies(resources: &[Resource]) -> Vec<Vec<usize>> {
-    let identities: Vec<Identity> = resources.iter().map(Resource::identity).collect();
+    let identities: Vec<Identity> = resources.iter().map(Resource::identity).cloned().collect();
     let keys = identities.iter().map(|it| [it.group(), &it.kind, &it.namespace, &it.name]);
     let positions: HashMap<[&str; 4], usize> = keys.zip(0..).collect();
     let mut all = Vec::with_capacity(resources.len());

@@ -15,8 +15,10 @@ pub fn settle_locations(
     let folder = folder_for_new_files(config);
     for resource in resources {
         if resource.location.path.is_empty() {
-            let identity =
-                Identity { name: resource.name_or_prefix().into_owned(), ..resource.identity() };
+            let identity = Identity {
+                name: resource.name_or_prefix().into_owned(),
+                ..resource.identity().clone()
+            };
             resource.location.path = Location::of_new(&identity, "", folder).path;
         }
         resource.location.path = checked_path(&resource.location, rebases)?;

@@ -28,7 +28,7 @@ impl LocalSetters {
         let configs = SetterConfig::find_all(&resources);
         let holders = configs.iter().filter_map(|it| it.holder);
         LocalSetters {
-            configs: holders.map(|at| resources[at].identity()).collect(),
+            configs: holders.map(|at| resources[at].identity().clone()).collect(),
             // A render tells of a config that cannot be read.
             values: configs.iter().flat_map(|it| it.values(&resources)).flatten().collect(),
         }

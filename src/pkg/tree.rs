@@ -25,7 +25,7 @@ pub fn tree(root: &Path) -> Result<String> {
             let folder = folders.entry(path.parent().unwrap_or(&path).to_owned()).or_default();
             folder
                 .resources
-                .push((files::name_of(&path).display().to_string(), resource.identity()));
+                .push((files::name_of(&path).display().to_string(), resource.identity().clone()));
         }
     }
     for path in folders.keys().cloned().collect::<Vec<_>>() {

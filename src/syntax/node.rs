@@ -140,10 +140,14 @@ impl<'t> Node<'t> {
     }
 
     /// The tag with its handle expanded, such as `tag:yaml.org,2002:str` for `!!str`.
+    #[inline]
     pub fn full_tag(self) -> Option<Cow<'t, str>> {
-        let tag = self.tag()?;
+        if self.has_properties() { self.tag().map(|tag| self.expand(tag)) } else { None }
+    }
+
+    fn expand(self, tag: &'t str) -> Cow<'t, str> {
         if let Some(verbatim) = tag.strip_prefix("!<") {
-            return Some(verbatim.trim_end_matches('>').into());
+            return verbatim.trim_end_matches('>').into();
         }
         let (handle, suffix) = split_tag(tag);
         let (text, documents) = (self.tree.text(), self.tree.documents());
@@ -153,7 +157,7 @@ impl<'t> Node<'t> {
             _ if handle == "!!" => "tag:yaml.org,2002:",
             _ => handle,
         };
-        Some(format!("{prefix}{}", super::scalar::percent_decode(suffix)).into())
+        format!("{prefix}{}", super::scalar::percent_decode(suffix)).into()
     }
 
     /// The node that an alias refers to; any other node itself.

@@ -3,7 +3,6 @@
 //! The rest of the program sees only UTF-8 with `\n` line ends and no byte order mark. How a file
 //! was saved is noted here when it is decoded, and restored here when it is encoded.
 
-mod buffer;
 mod changes;
 mod diff;
 mod encoding;
@@ -12,7 +11,6 @@ mod lines;
 mod printable;
 mod size;
 
-pub use buffer::large_buffer;
 pub use changes::changed_ranges;
 pub use diff::{byte_lines, first_changed_line, git_diff_header, unified_diff};
 pub use encoding::{DecodeError, Encoding};

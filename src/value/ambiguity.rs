@@ -33,6 +33,9 @@ fn is_base_sixty(text: &str) -> bool {
 }
 
 fn is_timestamp(text: &str) -> bool {
+    if !text.starts_with(|first: char| first.is_ascii_digit()) {
+        return false;
+    }
     let (date, time) = match text.split_once(['T', 't', ' ']) {
         Some((date, time)) => (date, Some(time.trim_start())),
         None => (text, None),

@@ -172,5 +172,9 @@ impl Writer {
 
 /// Whether a key can be written with no `?`.
 fn can_be_implicit(key: &Value) -> bool {
-    key.as_scalar().is_some_and(|key| json_string(&key.text).len() < LONGEST_IMPLICIT_KEY)
+    // An escape takes at most six bytes, so most keys need not be spelt to be measured.
+    let is_short = |name: &str| {
+        6 * name.len() + 2 < LONGEST_IMPLICIT_KEY || json_string(name).len() < LONGEST_IMPLICIT_KEY
+    };
+    key.as_scalar().is_some_and(|key| is_short(&key.text))
 }

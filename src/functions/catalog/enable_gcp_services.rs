@@ -48,7 +48,7 @@ pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Re
 
     let mut existing = HashMap::default();
     for resource in std::mem::take(resources) {
-        let key = (resource.location.package.clone(), resource.identity());
+        let key = (resource.location.package.clone(), resource.identity().clone());
         let is_owned = owners.contains(&*resource.annotation(OWNER));
         let is_wanted = services.contains_key(&key);
         if is_wanted && !is_owned {

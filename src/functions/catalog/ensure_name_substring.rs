@@ -95,17 +95,17 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
     let scopes = Scopes::new(resources);
     let mut renamed = Targets::default();
     for identity in resources.iter().map(Resource::identity) {
-        if config.renames(&identity, release) {
-            renamed.insert(&identity, scopes.of(&identity));
+        if config.renames(identity, release) {
+            renamed.insert(identity, scopes.of(identity));
         }
     }
     let reach = if release == Release::NEWEST { Reach::All } else { Reach::Upstream };
     let finder = Finder::new(resources, reach);
     edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
-        if config.renames(&identity, release) {
+        if config.renames(identity, release) {
             let specs = [&NAME].into_iter().chain(&config.more_fields);
-            for (_, field) in find_all(specs, &identity, root) {
+            for (_, field) in find_all(specs, identity, root) {
                 if let Some(name) = field.text() {
                     field.set(editor, &[], &config.ensured(&name))?;
                 }
@@ -114,12 +114,12 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         if release < Release(0, 2, 0) {
             return Ok(());
         }
-        let home = match scopes.of(&identity) {
+        let home = match scopes.of(identity) {
             Some(Scope::Cluster) => Place::Anywhere,
             _ => Place::namespace(&identity.namespace),
         };
         let mut changes = Vec::new();
-        for reference in finder.references(&identity, root) {
+        for reference in finder.references(identity, root) {
             if renamed.has(&reference, &home)
                 && let Some(name) = reference.name
             {

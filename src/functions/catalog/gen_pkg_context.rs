@@ -14,7 +14,7 @@ pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Re
         resources.extract_if(.., |it| it.kind() == "ConfigMap" && it.name() == NAME).collect();
     let mut contexts = Vec::new();
     for kptfile in resources.iter().filter(|it| it.is_kptfile() && it.location.path == "Kptfile") {
-        let value = package_context(&kptfile.name());
+        let value = package_context(kptfile.name());
         let location = Location {
             package: kptfile.location.package.clone(),
             path: FILE.to_owned(),

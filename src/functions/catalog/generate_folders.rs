@@ -31,7 +31,7 @@ enum Version {
 impl Version {
     /// `None` for what is no hierarchy.
     fn of(resource: &Resource) -> Option<Version> {
-        match (&*resource.kind(), &*resource.api_version()) {
+        match (resource.kind(), resource.api_version()) {
             ("ResourceHierarchy", "cft.dev/v1alpha1") => Some(Version::Alpha1),
             ("ResourceHierarchy", "cft.dev/v1alpha2") => Some(Version::Alpha2),
             ("ResourceHierarchy", NEWEST_API) => Some(Version::Alpha3),
@@ -72,7 +72,7 @@ pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Re
     }
 
     let existing: HashMap<Identity, usize> =
-        resources.iter().map(Resource::identity).zip(0..).collect();
+        resources.iter().map(Resource::identity).cloned().zip(0..).collect();
     for (identity, value) in folders.wanted {
         if let Some(&at) = existing.get(&identity) {
             resources[at] = regenerated(&resources[at], value)?;
@@ -96,7 +96,7 @@ struct Hierarchy<'t> {
 
 impl<'t> Hierarchy<'t> {
     fn read(resource: &'t Resource, version: Version) -> Result<Hierarchy<'t>> {
-        let Identity { name, namespace, .. } = resource.identity();
+        let Identity { name, namespace, .. } = resource.identity().clone();
         let spec = place_of(resource.root(), "spec");
         let (top_key, top, annotations) = if version == Version::Alpha1 {
             let external = read_section(spec, "organization")?;

@@ -54,6 +54,6 @@ pub(super) fn regenerated(existing: &Resource, mut wanted: Value) -> Result<Reso
 /// A result that names `resource` and its file.
 pub(super) fn result_about(resource: &Resource, message: impl Into<String>) -> Report {
     let mut result = Locator::new(resource).info(resource.root(), message);
-    result.subject.resource = Some(resource.identity());
+    result.subject.resource = Some(resource.identity().clone());
     result
 }

@@ -103,7 +103,7 @@ impl Matcher<'_> {
 
     /// As an entry of `reject`, either half is enough, and an empty half rejects nothing.
     pub fn rejects(&self, resource: &Resource) -> bool {
-        self.selector.has_identity() && self.fits(&resource.identity())
+        self.selector.has_identity() && self.fits(resource.identity())
             || self.selector.has_selectors() && self.selector.fits_selectors(resource)
     }
 
@@ -135,7 +135,7 @@ impl ResourceIndex {
 
     /// To be called after each edit, which may have been a rename.
     pub fn update(&mut self, at: usize, resource: &Resource) {
-        let old = std::mem::replace(&mut self.identities[at], resource.identity());
+        let old = std::mem::replace(&mut self.identities[at], resource.identity().clone());
         let changes = parts_of(&old).into_iter().zip(parts_of(&self.identities[at]));
         for (positions, (old, new)) in self.positions.iter_mut().zip(changes) {
             if let Some(positions) = positions.get_mut(old) {

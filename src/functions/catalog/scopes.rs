@@ -34,10 +34,8 @@ impl Scopes {
         let types = types_of(resources);
         let mut scopes = HashMap::default();
         for identity in resources.iter().filter(|it| !it.is_kptfile()).map(Resource::identity) {
-            scopes.entry(Scopes::key(&identity)).or_insert_with(|| {
-                pinned(&identity)
-                    .or_else(|| types.scope(&identity))
-                    .or_else(|| well_known(&identity))
+            scopes.entry(Scopes::key(identity)).or_insert_with(|| {
+                pinned(identity).or_else(|| types.scope(identity)).or_else(|| well_known(identity))
             });
         }
         Scopes(scopes)

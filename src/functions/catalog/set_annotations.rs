@@ -48,7 +48,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         let identity = resource.identity();
         let namesakes = (identity.group() != "apps").then_some(&NAMESAKES);
         let specs = [&OWN].into_iter().chain(&TEMPLATES).chain(namesakes).chain(&more_fields);
-        for (_, field) in find_all(specs, &identity, root) {
+        for (_, field) in find_all(specs, identity, root) {
             for (key, text) in &pairs {
                 field.set(editor, &[key], text)?;
             }

@@ -46,13 +46,13 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         }
         let mut fields = Vec::new();
         if release == Release::NEWEST {
-            for (_, pod_spec) in find_all(&POD_SPECS, &identity, root) {
-                fields.extend(find_all_below(&IN_PODS, &identity, &pod_spec));
+            for (_, pod_spec) in find_all(&POD_SPECS, identity, root) {
+                fields.extend(find_all_below(&IN_PODS, identity, &pod_spec));
             }
         } else {
-            fields = find_all(&UPSTREAM_FIELDS, &identity, root);
+            fields = find_all(&UPSTREAM_FIELDS, identity, root);
         }
-        fields.extend(find_all(&more_fields, &identity, root));
+        fields.extend(find_all(&more_fields, identity, root));
         let mut done = HashSet::default();
         for (_, field) in fields {
             let Some(old) = field.text() else { continue };

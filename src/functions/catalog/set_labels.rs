@@ -116,13 +116,13 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
             return Ok(0);
         }
         let identity = resource.identity();
-        let mut complete = find_all(specs.iter().copied(), &identity, root);
-        let selectors = find_all([&SELECTORS], &identity, root).into_iter();
+        let mut complete = find_all(specs.iter().copied(), identity, root);
+        let selectors = find_all([&SELECTORS], identity, root).into_iter();
         complete.extend(selectors.filter(|(_, it)| !is_empty_map(it.value)));
-        let mut optional = find_all(&OPTIONAL_SELECTORS, &identity, root);
-        let mut peers = find_all([&PEERS], &identity, root);
-        for (_, pod_spec) in find_all(pod_specs, &identity, root) {
-            peers.extend(find_all_below(&POD_PEERS, &identity, &pod_spec));
+        let mut optional = find_all(&OPTIONAL_SELECTORS, identity, root);
+        let mut peers = find_all([&PEERS], identity, root);
+        for (_, pod_spec) in find_all(pod_specs, identity, root) {
+            peers.extend(find_all_below(&POD_PEERS, identity, &pod_spec));
         }
         let visits = complete.len() + optional.len() + peers.len();
         peers.retain(|(_, peer)| labels_in(peer.value).all(|label| own_labels.contains(&label)));
@@ -154,7 +154,7 @@ fn labels_of_pods(resources: &[Resource]) -> HashSet<(String, String)> {
     let mut labels = HashSet::default();
     for resource in resources {
         let specs = TEMPLATES.iter().chain(&OPTIONAL_SELECTORS).chain([&POD_LABELS, &SELECTORS]);
-        for (_, field) in find_all(specs, &resource.identity(), resource.root()) {
+        for (_, field) in find_all(specs, resource.identity(), resource.root()) {
             if field.exists() {
                 labels.extend(labels_in(field.value));
             }

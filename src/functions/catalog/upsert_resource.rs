@@ -67,7 +67,7 @@ impl Index {
         let has_annotation =
             |key: &&str| resource.root().at(&["metadata", "annotations", key]).is_some();
         if !FUNCTION_ANNOTATIONS.iter().any(has_annotation) {
-            self.replaceable.entry(key_of(&resource.identity())).or_default().push(at);
+            self.replaceable.entry(key_of(resource.identity())).or_default().push(at);
         }
         if resource.location.package == package
             && let Some(index) = resource.location.index

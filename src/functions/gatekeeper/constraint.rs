@@ -48,7 +48,7 @@ impl<'r> Constraint<'r> {
         let Some(template) = templates.iter().rposition(|template| template.kind == kind) else {
             let message = format!("no ConstraintTemplate among the resources defines `{kind}`");
             let error = root.get("kind").unwrap_or(root).error(message);
-            return Err(error.suggest(&kind, templates.iter().map(|it| it.kind.as_str())));
+            return Err(error.suggest(kind, templates.iter().map(|it| it.kind.as_str())));
         };
         let Spec { enforcement_action, criteria } = match root.get("spec") {
             Some(spec) => deserialize(spec)?,

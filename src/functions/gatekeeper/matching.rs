@@ -87,7 +87,7 @@ pub(super) struct Selection<'c> {
 
 impl<'r> Candidates<'r> {
     pub fn of(resources: &'r [Resource]) -> Candidates<'r> {
-        let all: Vec<_> = resources.iter().map(|it| (it.identity(), it.root())).collect();
+        let all: Vec<_> = resources.iter().map(|it| (it.identity().clone(), it.root())).collect();
         let namespaces = all.iter().filter(|(identity, _)| is_namespace(identity));
         let namespaces =
             namespaces.map(|(identity, root)| (identity.name.clone(), *root)).collect();

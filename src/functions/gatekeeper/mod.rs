@@ -78,7 +78,7 @@ fn request(
     for resource in resources {
         let value = Value::of(resource.root(), Reading::Kubernetes);
         let value = value.map_err(|error| resource.locate(error))?;
-        objects.push(Object::new(resource.identity(), json(&value)));
+        objects.push(Object::new(resource.identity().clone(), json(&value)));
     }
     let candidates = Candidates::of(resources);
     let mut jobs = Vec::new();

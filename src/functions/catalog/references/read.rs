@@ -36,7 +36,7 @@ impl Finder {
         let mut parameter_types = HashMap::default();
         for resource in resources.iter().filter(|it| it.api_version().starts_with(ADMISSION)) {
             if let Some(kind) = resource.root().at(&["spec", "paramKind"]) {
-                let key = (format!("{}Binding", resource.kind()), resource.name().into_owned());
+                let key = (format!("{}Binding", resource.kind()), resource.name().to_owned());
                 parameter_types.insert(key, Identity::of(kind));
             }
         }

@@ -44,14 +44,14 @@ fn run(tool: Tool, resources: &[Resource], call: &mut Call<'_>) -> Result<()> {
             continue;
         }
         if config.uses_built_in
-            && let Some(schema) = built_in_schema(&identity)
+            && let Some(schema) = built_in_schema(identity)
         {
             results.extend(check_built_in(tool, resource, schema, config.is_strict)?);
-        } else if let Some(schema) = config.folders.find(&identity)? {
+        } else if let Some(schema) = config.folders.find(identity)? {
             results.extend(check_against_file(resource, &schema)?);
-        } else if config.ignores_missing_schemas && !is_retired(&identity) {
+        } else if config.ignores_missing_schemas && !is_retired(identity) {
             continue;
-        } else if tool == Tool::Kubeval && !is_retired(&identity) && !is_bundled(&identity) {
+        } else if tool == Tool::Kubeval && !is_retired(identity) && !is_bundled(identity) {
             results.push(no_schema(resource));
         } else {
             // The image of kubeconform does not fail on a missing schema either.

@@ -67,9 +67,9 @@ impl<'a> Moves<'a> {
                 return Ok(olds);
             }
             let referrer = resource.identity();
-            for reference in finder.references(&referrer, root) {
+            for reference in finder.references(referrer, root) {
                 let Some(old) = reference.namespace.as_ref().map(|it| &it.text) else { continue };
-                if old != new && self.is_followed(&reference, old, &referrer) {
+                if old != new && self.is_followed(&reference, old, referrer) {
                     olds.push((reference.role, old.clone()));
                     changes.extend(reference.namespace.map(|part| (part, new.clone())));
                 }

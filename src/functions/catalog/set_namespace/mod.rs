@@ -109,23 +109,23 @@ fn run_v0_2(resources: &mut [Resource], config: &Config, release: Release) -> Re
     let mut accounts = HashSet::default();
     for resource in resources.iter() {
         if release >= Release(0, 2, 0) && resource.kind() == "ServiceAccount" {
-            accounts.insert(resource.name().into_owned());
+            accounts.insert(resource.name().to_owned());
         }
     }
     let scopes = Scopes::new(resources);
     edit_each(resources, |resource, editor, root| {
         let identity = resource.identity();
-        let own = match (scopes::pinned(&identity), scopes.of(&identity)) {
+        let own = match (scopes::pinned(identity), scopes.of(identity)) {
             (Some(Scope::Cluster), _) => None,
             // The release does not know the kind, and would invent a namespace for it.
             (_, Some(Scope::Cluster)) => Some(&OWN_IF_PRESENT),
             _ => Some(&OWN),
         };
         let specs = own.into_iter().chain(&OTHERS_V0_2).chain(&config.more_fields);
-        for (_, field) in find_all(specs, &identity, root) {
+        for (_, field) in find_all(specs, identity, root) {
             field.set(editor, &[], &config.namespace)?;
         }
-        for (_, subject) in find_all([&SUBJECTS], &identity, root) {
+        for (_, subject) in find_all([&SUBJECTS], identity, root) {
             let name = subject.value.text_at(&["name"]);
             let is_account = matches!(&*subject.value.text_at(&["kind"]), "ServiceAccount" | "");
             if is_account && (name == "default" || accounts.contains(&*name)) {
@@ -142,9 +142,9 @@ fn sole_namespace(resources: &[Resource]) -> Result<String> {
     let (mut objects, mut stated) = (BTreeSet::new(), BTreeSet::new());
     for identity in resources.iter().filter(|it| !it.is_local_config()).map(Resource::identity) {
         if identity.kind == "Namespace" && identity.group().is_empty() {
-            objects.insert(identity.name);
+            objects.insert(identity.name.clone());
         } else if !identity.namespace.is_empty() {
-            stated.insert(identity.namespace);
+            stated.insert(identity.namespace.clone());
         }
     }
     let candidates = Vec::from_iter(if objects.is_empty() { stated } else { objects });
@@ -168,7 +168,7 @@ fn run_from_v0_3(
     let had_duplicates = first_duplicate(resources).is_some();
     let scopes = Scopes::new(resources);
     let changes = edit_each(resources, |resource, editor, root| {
-        let identity = resource.identity();
+        let identity = resource.identity().clone();
         let scope = match release {
             Release::NEWEST => scopes.of(&identity),
             _ if release < V0_4 => None,
