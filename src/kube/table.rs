@@ -55,7 +55,7 @@ impl FromStr for Version {
 
     fn from_str(text: &str) -> Result<Version, String> {
         let numbers = text.strip_prefix('v').unwrap_or(text).split('.');
-        match numbers.map(str::parse).collect::<Result<Vec<u8>, _>>().as_deref() {
+        match numbers.map(str::parse::<u8>).collect::<Result<Vec<u8>, _>>().as_deref() {
             Ok(&[1, minor @ OLDEST..=NEWEST] | &[1, minor @ OLDEST..=NEWEST, _]) => {
                 Ok(Version { minor })
             }
