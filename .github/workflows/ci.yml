@@ -21,11 +21,13 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - uses: Swatinem/rust-cache@v2
       - run: rustup update stable
+      - run: rustup target add aarch64-apple-darwin x86_64-pc-windows-msvc
       - run: .ci/run
         env:
           YAML_TEST_SUITE: ${{ github.workspace }}/yaml-test-suite
 
-  test:
+  # The release is built for these too.
+  macos-and-windows:
     strategy:
       fail-fast: false
       matrix:
@@ -36,6 +38,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: Swatinem/rust-cache@v2
       - run: rustup update stable
+      - run: cargo check --locked --all-targets
       - run: cargo test --locked
 
   action:
