@@ -1,9 +1,9 @@
 name: yamlkeep
-description: Check that YAML is formatted, or that kpt packages are rendered, with annotations
+description: Check that YAML is formatted or valid, or that kpt packages are rendered, with annotations
 
 inputs:
   command:
-    description: fmt, sort or render
+    description: fmt, sort, render or validate
     default: fmt
   paths:
     description: Files or folders, one to a line
@@ -48,6 +48,7 @@ runs:
         paths=()
         while IFS= read -r path; do [ -z "$path" ] || paths+=("$path"); done <<< "$PATHS"
         [ "$COMMAND" != render ] || [[ " $ARGS " == *" --outermost "* || " $ARGS " == *" --all "* ]] || ARGS="--all $ARGS"
+        [ "$COMMAND" = validate ] || ARGS="--check $ARGS"
         set -f
         # shellcheck disable=SC2086
-        "$RUNNER_TEMP/yamlkeep/bin/yamlkeep" "$COMMAND" --check --output-format github $ARGS -- "${paths[@]}"
+        "$RUNNER_TEMP/yamlkeep/bin/yamlkeep" "$COMMAND" --output-format github $ARGS -- "${paths[@]}"
