@@ -25,8 +25,9 @@ impl<'t> Frame<'t> {
     }
 
     /// A file of `documents`, with a marker wherever one is needed.
-    pub fn join<'d>(&self, documents: impl IntoIterator<Item = &'d str>) -> String {
-        let mut file = self.header.to_owned();
+    pub fn join<'d>(&self, documents: impl Iterator<Item = &'d str> + Clone) -> String {
+        let mut file =
+            String::with_capacity(self.header.len() + room_for(documents.clone())) + self.header;
         let mut previous_start = None;
         for document in documents {
             end_line(&mut file);
@@ -72,8 +73,8 @@ impl<'t> Frame<'t> {
 }
 
 /// A file's own documents, edited but in their places, as one text.
-pub(super) fn concatenate<'d>(documents: impl IntoIterator<Item = &'d str>) -> String {
-    let mut file = String::new();
+pub(super) fn concatenate<'d>(documents: impl Iterator<Item = &'d str> + Clone) -> String {
+    let mut file = String::with_capacity(room_for(documents.clone()));
     let mut previous = "";
     for document in documents {
         if would_swallow(previous, document) {
@@ -83,6 +84,10 @@ pub(super) fn concatenate<'d>(documents: impl IntoIterator<Item = &'d str>) -> S
         previous = document;
     }
     file
+}
+
+fn room_for<'d>(documents: impl Iterator<Item = &'d str>) -> usize {
+    documents.map(|document| document.len() + "---\n".len()).sum()
 }
 
 /// Whether a block scalar that ends `document` would take the blank lines and comments above the

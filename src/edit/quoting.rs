@@ -76,6 +76,10 @@ fn can_be_plain(text: &str, context: ScalarContext) -> bool {
         [b':', ..] => context != ScalarContext::Flow,
         [first, ..] => !b" ,[]{}#&*!|>'\"%@`".contains(first),
     };
+    // Most texts are names, and need no closer look.
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'/' | b'-')) {
+        return starts_well;
+    }
     let is_special = |character: char| {
         needs_escape(character)
             || matches!(character, '\n' | '\t')

@@ -14,9 +14,12 @@ use crate::value::{Reading, Value};
 
 const HEAD: &str = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\n";
 
+/// Enough for most, so that adding it does not copy the whole list.
+const ROOM_FOR_CONFIG: usize = 16 << 10;
+
 /// What a function is sent.
 pub struct Request {
-    pub text: Arc<str>,
+    pub text: Arc<String>,
     /// Where each item stands in `text`, so that one which comes back the same is known at once.
     items: Vec<Span>,
 }
@@ -92,7 +95,8 @@ pub fn write_stream(resources: &[Resource]) -> Result<String> {
 
 /// The text of a list so far, and where each item stands in it.
 fn list(items: Vec<String>) -> (String, Vec<Span>) {
-    let mut text = String::with_capacity(items.iter().map(String::len).sum::<usize>() + 256);
+    let mut text =
+        String::with_capacity(items.iter().map(String::len).sum::<usize>() + ROOM_FOR_CONFIG);
     text.extend([HEAD, if items.is_empty() { "items: []\n" } else { "items:\n" }]);
     let mut spans = Vec::with_capacity(items.len());
     for item in items {
@@ -141,7 +145,7 @@ fn nest(resource: &Resource, lead: &str, comments: TopComments) -> Result<String
     };
     let mut nested = String::with_capacity(bare.len() + bare.len() / 8);
     let mut lead = Some(lead);
-    for line in bare.lines().skip_while(|line| text::is_blank(line)) {
+    for (_, line) in text::lines_from(&bare, 0).skip_while(|(_, line)| text::is_blank(line)) {
         if lead.is_some() && comments == TopComments::AboveDash && text::is_blank_or_comment(line) {
             // In the margin, it cannot fall into the item above.
             nested.push_str(line.trim_start());

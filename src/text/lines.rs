@@ -47,10 +47,14 @@ pub fn has_blank_line(gap: &str) -> bool {
 
 /// Each line from `offset` on, without its newline, and where it starts.
 pub fn lines_from(text: &str, offset: usize) -> impl Iterator<Item = (usize, &str)> {
-    text[offset..].split_terminator('\n').scan(offset, |next, line| {
-        let start = *next;
-        *next += line.len() + 1;
-        Some((start, line))
+    let mut next = offset;
+    std::iter::from_fn(move || {
+        let start = next;
+        if start >= text.len() {
+            return None;
+        }
+        next = line_end(text, start) + 1;
+        Some((start, &text[start..next - 1]))
     })
 }
 

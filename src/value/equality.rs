@@ -149,6 +149,7 @@ impl Comparison {
 
 impl Value {
     /// Whether one map cannot hold both as keys. Scalars count by their names, as in JSON.
+    #[inline]
     pub fn same_key(&self, other: &Value, reading: Reading) -> bool {
         match (self.as_scalar(), other.as_scalar()) {
             (Some(one), Some(other)) => {

@@ -62,6 +62,7 @@ impl<'t> Node<'t> {
     }
 
     /// The name that this scalar has as a key.
+    #[inline]
     pub fn key_name(self, reading: Reading) -> Option<Cow<'t, str>> {
         let node = self.resolve();
         if node.kind() == Kind::Plain && !node.is_multiline() && !node.has_string_tag() {
@@ -123,16 +124,8 @@ impl<'t> Node<'t> {
     /// Whether this map may give one field twice under different keys, so that their order decides:
     /// through a `<<`, or as `on` and `true`.
     pub fn may_have_rival_keys(self) -> bool {
-        self.pairs().any(|(key, _)| key.is_merge_key() || key.has_two_names())
-    }
-
-    /// Whether Kubernetes knows this key by another name than its text.
-    fn has_two_names(self) -> bool {
-        // The longest word that is no string is `false`, and no number starts with a letter.
-        let is_long_word = self.kind() == Kind::Plain
-            && self.bytes().len() > "false".len()
-            && self.bytes()[0].is_ascii_alphabetic();
-        !is_long_word && self.key_name(Reading::Kubernetes) != self.scalar()
+        self.pairs()
+            .any(|(key, _)| key.is_merge_key() || key.key_name(Reading::Kubernetes) != key.scalar())
     }
 
     pub fn at(self, keys: &[&str]) -> Option<Node<'t>> {

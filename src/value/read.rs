@@ -79,7 +79,7 @@ impl Reader {
     }
 
     fn map(self, node: Node<'_>, depth: usize) -> Result<Value> {
-        let mut pairs: Vec<(Value, Value)> = Vec::new();
+        let mut pairs: Vec<(Value, Value)> = Vec::with_capacity(node.entries().count());
         let mut index = KeyIndex::new(self.reading);
         for entry in node.entries() {
             if entry.is_merge() {

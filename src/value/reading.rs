@@ -66,10 +66,17 @@ impl Reading {
     }
 
     /// The name that a plain key has once its map is JSON, where every key is a string.
+    #[inline]
     pub fn name_of_plain_key(self, text: &str) -> Cow<'_, str> {
-        if self == Reading::Core {
+        // Nearly every key is such a word. It is no number, and `true` and `false` are their own names.
+        let is_word = matches!(text.as_bytes(), [first, _, _, _, ..] if first.is_ascii_lowercase());
+        if self == Reading::Core || is_word {
             return Cow::Borrowed(text);
         }
+        self.name_of_other_key(text)
+    }
+
+    fn name_of_other_key(self, text: &str) -> Cow<'_, str> {
         match self.of_plain(text) {
             Meaning::Bool(value) => Cow::Owned(value.to_string()),
             Meaning::Int(value) => Cow::Owned(value.to_string()),
@@ -89,6 +96,7 @@ impl Scalar {
     }
 
     /// The name that this scalar has as a key.
+    #[inline]
     pub fn key_name(&self, reading: Reading) -> Cow<'_, str> {
         if self.style == Style::Plain {
             reading.name_of_plain_key(&self.text)

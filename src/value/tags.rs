@@ -7,6 +7,7 @@ const STANDARD_PREFIX: &str = "tag:yaml.org,2002:";
 
 impl Node<'_> {
     /// A tag that is not one of the core schema's, spelt so that it needs no directive.
+    #[inline]
     pub fn custom_tag(self) -> Option<String> {
         let (tag, written) = (self.full_tag()?, self.tag()?);
         if is_core_tag(&tag) {

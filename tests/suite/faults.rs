@@ -93,8 +93,8 @@ fn any_signal_that_can_be_handled_leaves_no_temporary_file() {
 fn work_goes_on_when_no_thread_can_start() {
     let sandbox =
         Sandbox::new(&[("Kptfile", &kptfile(&[LABEL])), ("a.yaml", &resource("a", "k:   v\n"))]);
-    // A thread's stack counts as data, and is larger than this limit.
-    sandbox.shell("ulimit -d 15000; yamlkeep render && yamlkeep fmt").ok();
+    // The allocator takes 32 MiB at once, which leaves too little for a thread's stack of 16.
+    sandbox.shell("ulimit -d 45000; yamlkeep render && yamlkeep fmt").ok();
     assert_eq!(sandbox.read("a.yaml"), resource("a", "  labels:\n    app: shop\nk: v\n"));
 }
 

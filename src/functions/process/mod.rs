@@ -35,7 +35,7 @@ pub(super) enum End {
 /// `on_stop` is called if the program has to be stopped, to end what killing it would not.
 pub(super) fn run(
     command: Command,
-    input: Arc<str>,
+    input: Arc<String>,
     timeout: Duration,
     on_stop: impl FnOnce(),
 ) -> Result<Captured> {

@@ -29,7 +29,7 @@ pub(super) enum PipeState {
 }
 
 impl Pipes {
-    pub fn pump(child: &mut dyn ChildWrapper, input: Arc<str>) -> io::Result<Pipes> {
+    pub fn pump(child: &mut dyn ChildWrapper, input: Arc<String>) -> io::Result<Pipes> {
         let (Some(mut stdin), Some(mut stdout), Some(mut stderr)) =
             (child.stdin().take(), child.stdout().take(), child.stderr().take())
         else {
@@ -38,6 +38,9 @@ impl Pipes {
         let (sender, events) = mpsc::channel();
         let pipes =
             Pipes { stdout: SharedBytes::default(), stderr: SharedBytes::default(), events };
+
+        // Most programs answer with about as much as they are sent.
+        pipes.stdout.lock().reserve(input.len() + input.len() / 4);
 
         // A program is free to stop reading.
         spawn(move || _ = stdin.write_all(input.as_bytes()))?;
