@@ -32,7 +32,7 @@ pub use eval::{EvalConfig, Evaluation, SavedStep, add_to_pipeline};
 pub use filtering::{FilteredFile, local_host};
 pub use for_cluster::{for_cluster, in_order_to_apply};
 pub use function_config::read_config_file;
-pub use kptfile::{check_kptfile, check_kptfile_type, save_step};
+pub use kptfile::{check_kptfile, check_kptfile_type, check_upstream_keys, save_step};
 pub use locations::settle_locations;
 pub use package::Package;
 pub use records::{Record, results_file, with_status};

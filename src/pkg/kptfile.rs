@@ -6,7 +6,7 @@ use super::Address;
 use super::yaml_file::YamlFile;
 use crate::diagnostic::{Code, Report, Result};
 use crate::edit::{Layout, to_yaml};
-use crate::pipeline::check_kptfile_type;
+use crate::pipeline::{check_kptfile_type, check_upstream_keys};
 use crate::syntax::Node;
 use crate::value::Value;
 
@@ -61,6 +61,8 @@ impl Upstream {
         let root = kptfile.root()?;
         let section = |key| root.get(key).filter(|it| !it.is_null());
         let Some(upstream) = section("upstream") else { return Ok(None) };
+        // A misspelt key would pass for a missing one, and get the default.
+        check_upstream_keys(root)?;
         let lock = match section("upstreamLock") {
             Some(lock) => {
                 Some(Lock { address: address_in(lock)?, commit: required(lock, "commit")? })

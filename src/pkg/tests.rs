@@ -481,3 +481,18 @@ fn a_local_setter_value_follows_into_another_config() {
         ],
     );
 }
+
+#[test]
+fn a_misspelt_key_of_the_upstream_is_refused() {
+    let update = |sections: &str| {
+        let local = snapshot(&[("Kptfile", &kptfile(sections))]);
+        Job::new(&mut two_versions(), None).update(local, Request::default(), Path::new("p"))
+    };
+    let sections = locked("/p", "v1", "resource-merge");
+    for (key, typo) in [("updateStrategy", "updateStratgy"), ("ref", "reff"), ("commit", "comit")] {
+        let error = update(&sections.replacen(key, typo, 1)).unwrap_err();
+        assert_eq!(error.help.as_deref(), Some(&*format!("did you mean `{key}`?")));
+    }
+    // The other sections are a render's concern.
+    assert!(update(&format!("{sections}  generic: {{storeID: a}}\nunknown: 1\n")).is_ok());
+}

@@ -12,7 +12,7 @@ use crate::syntax::Node;
 use crate::validate::Condition;
 use crate::value::{Spanned, Value, deserialize};
 
-use schema::{KptfileFields, StepFields};
+use schema::{KptfileFields, LockFields, StepFields, UpstreamFields};
 
 pub(super) struct Kptfile {
     /// Mutators first.
@@ -109,6 +109,13 @@ pub fn check_kptfile_type(root: Node<'_>) -> Result<()> {
     Err(at(wrong_field)
         .error("it has an unknown resource type")
         .help("it must have `apiVersion: kpt.dev/v1` and `kind: Kptfile`"))
+}
+
+/// Refuses a key that `upstream` or `upstreamLock` cannot have.
+pub fn check_upstream_keys(root: Node<'_>) -> Result<()> {
+    root.get("upstream").map(deserialize::<UpstreamFields>).transpose()?;
+    root.get("upstreamLock").map(deserialize::<LockFields>).transpose()?;
+    Ok(())
 }
 
 fn program_of(step: &Spanned<StepFields>, root: Node<'_>) -> Result<Program> {

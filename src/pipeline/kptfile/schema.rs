@@ -1,6 +1,7 @@
 //! Every key that a Kptfile may have. Like kpt, we refuse any other.
 //!
-//! Only `pipeline` bears on a render, so the other sections' values are not looked into.
+//! Only `pipeline` bears on a render, so the other sections' values are not looked into here. `pkg`
+//! reads those of `upstream` and `upstreamLock`.
 
 use indexmap::IndexMap;
 use serde::de::IgnoredAny;
@@ -16,8 +17,8 @@ pub struct KptfileFields {
     api_version: IgnoredAny,
     kind: IgnoredAny,
     metadata: Metadata,
-    upstream: Upstream,
-    upstream_lock: UpstreamLock,
+    upstream: UpstreamFields,
+    upstream_lock: LockFields,
     info: Info,
     pub pipeline: Pipeline,
     inventory: Inventory,
@@ -66,7 +67,7 @@ struct Metadata {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-struct Upstream {
+pub struct UpstreamFields {
     r#type: IgnoredAny,
     git: GitUpstream,
     update_strategy: IgnoredAny,
@@ -82,7 +83,7 @@ struct GitUpstream {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct UpstreamLock {
+pub struct LockFields {
     r#type: IgnoredAny,
     git: GitLock,
     generic: GenericLock,
