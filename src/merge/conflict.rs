@@ -20,6 +20,8 @@ pub enum Cause {
     Comments,
     /// Each change could be made, but together they would break a document.
     Together,
+    /// The changes agree, and we failed to make one text of them.
+    Unwritable,
 }
 
 /// A conflict as it is met. A side has no node if it deleted it, or if the text belongs to none.
@@ -57,6 +59,9 @@ impl Conflict {
             None => Report::error(format!("conflict: {self}")),
             Some(side) => Report::warning(format!("conflict: {self}; took {side}")),
         };
+        if self.cause == Cause::Unwritable {
+            report = report.help("the fault is yamlkeep's, and not the file's; please report it");
+        }
         report.field = self.field.clone();
         report.subject.resource = self.resource.clone();
         report.coded(Code::Conflict)
@@ -89,6 +94,9 @@ impl fmt::Display for Conflict {
                 f,
                 "both sides' changes to {place} would together break an alias, hide a key or lose a comment"
             ),
+            Cause::Unwritable => {
+                write!(f, "yamlkeep cannot write both sides' changes to {place} as one text")
+            }
         }
     }
 }

@@ -103,8 +103,9 @@ fn document(
 ) -> Result<Tree<'static>> {
     let earlier = referee.conflicts.len();
     let marker = slot.row.ours.or(slot.row.theirs).map_or("", Item::marker);
-    if let Ok(tree) = write::document(slot, our_layout, referee)
-        .and_then(|text| syntax::parse([marker, &text].concat()))
+    let written = write::document(slot, our_layout, referee);
+    let cause = if written.is_ok() { Cause::Together } else { Cause::Unwritable };
+    if let Ok(tree) = written.and_then(|text| syntax::parse([marker, &text].concat()))
         && let [root] = tree.roots().collect::<Vec<_>>()[..]
         && check::holds_document(root, slot)
         && (slot.has_conflict
@@ -115,7 +116,7 @@ fn document(
     }
     referee.conflicts.truncate(earlier);
     let is_shared = slot.row.ours.is_some() && slot.row.theirs.is_some();
-    let side = if is_shared { referee.settle(slot.clash(Cause::Together)) } else { Side::Theirs };
+    let side = if is_shared { referee.settle(slot.clash(cause)) } else { Side::Theirs };
     syntax::parse(
         slot.row[side]
             .map(|item| [item.marker(), item.lead(), item.text()].concat())

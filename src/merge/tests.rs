@@ -513,6 +513,18 @@ fn no_clean_merge_breaks_an_alias_or_hides_a_key() {
 }
 
 #[test]
+fn text_that_cannot_be_written_is_not_blamed_on_the_changes() {
+    // A collection in brackets is edited by itself, and so without the anchors around it.
+    conflict(
+        "a: &x 1\nb: {c: *x, d: 1, e: 1}\n",
+        "a: &x 1\nb: {c: *x, d: 2, e: 1}\n",
+        "a: &x 1\nb: {c: *x, d: 1, e: 2}\n",
+        "a: &x 1\n<<<\nb: {c: *x, d: 2, e: 1}\n===\nb: {c: *x, d: 1, e: 2}\n>>>\n",
+        "yamlkeep cannot write both sides' changes to a document as one text",
+    );
+}
+
+#[test]
 fn what_is_no_plain_yaml_is_merged_by_lines() {
     for (first, reason) in [
         ("a: {{ .x }}\n", "it is a template"),
