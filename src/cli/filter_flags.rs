@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::console;
-use super::input::{is_stdin, stdin_has_input, stdin_name};
+use super::input::{asks_for_stdin, stdin_has_input, stdin_name};
 use super::selection::SelectionFlags;
 use crate::config::{self, Resolver};
 use crate::diagnostic::{Code, Report, Result};
@@ -65,10 +65,7 @@ impl FilterFlags {
         let first = self.filter.iter().filter(|_| self.from_file.is_some()).map(PathBuf::from);
         let paths: Vec<PathBuf> = first.chain(self.paths.iter().cloned()).collect();
         let name = stdin_name(self.stdin_filename.as_deref());
-        if self.stdin_filename.is_some() || paths.iter().any(|path| is_stdin(path)) {
-            if !paths.iter().all(|path| is_stdin(path)) {
-                return Err(Report::error("stdin cannot be read together with other paths"));
-            }
+        if asks_for_stdin(&paths, self.stdin_filename.as_deref())? {
             return Ok(Inputs::Stdin(name, files::read_stdin(name)?));
         }
         if !paths.is_empty() {

@@ -1,15 +1,44 @@
 //! The path `-`, which is stdin.
 
 use std::io::IsTerminal;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::diagnostic::Result;
+use super::console;
+use crate::diagnostic::{Report, Result};
 use crate::krm::{self, Envelope, Incoming};
 use crate::text::Source;
 use crate::{files, syntax};
 
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
+}
+
+/// Whether a command's `paths` and its `--stdin-filename` say that it is to read stdin.
+pub fn asks_for_stdin(paths: &[PathBuf], filename: Option<&Path>) -> Result<bool> {
+    let is_asked = filename.is_some() || paths.iter().any(|path| is_stdin(path));
+    if is_asked && !paths.iter().all(|path| is_stdin(path)) {
+        return Err(Report::error("stdin cannot be read together with other paths"));
+    }
+    Ok(is_asked)
+}
+
+/// With no path, `command` is for the current folder. Whoever pipes to it must hear of that.
+pub fn paths_or_current_folder(paths: &[PathBuf], command: &str) -> Vec<PathBuf> {
+    if !paths.is_empty() {
+        return paths.to_vec();
+    }
+    if stdin_has_input() {
+        console::note(&format!(
+            "note: no path was given, so this is for `.` and stdin is not read; \
+             to read it, run `yamlkeep {command} -`"
+        ));
+    }
+    vec![".".into()]
+}
+
+/// The file whose config applies to stdin.
+pub fn stdin_path(filename: Option<&Path>) -> &Path {
+    filename.unwrap_or(Path::new("stdin.yaml"))
 }
 
 /// What messages call stdin.

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::input::{is_stdin, stdin_has_input, stdin_name};
+use super::input::{asks_for_stdin, paths_or_current_folder, stdin_name, stdin_path};
 use super::mode::Mode;
 use super::outcome::FileOutcome;
 use super::progress::Bar;
 use super::summary::Summary;
 use super::{Exit, console, threads};
 use crate::config::{self, ConfiguredFile, FoundFiles, Resolver, Settings};
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::Result;
 use crate::files;
 use crate::format::{Rewrite, Rewritten};
 use crate::text::Source;
@@ -41,30 +41,17 @@ pub fn run(
     flags: Settings,
     inputs: Inputs,
 ) -> Result<Exit> {
-    let Inputs { mut paths, mode, stdin_filename, config } = inputs;
+    let Inputs { paths, mode, stdin_filename, config } = inputs;
     let resolver = Arc::new(Resolver::new(config.as_deref(), flags)?);
-    let has_files = paths.iter().any(|path| !is_stdin(path));
-    let reads_stdin = paths.iter().any(|path| is_stdin(path)) || stdin_filename.is_some();
+    let reads_stdin = asks_for_stdin(&paths, stdin_filename.as_deref())?;
     mode.validate(reads_stdin && mode.writes())?;
-    if reads_stdin && has_files {
-        return Err(Report::error("stdin cannot be read together with other paths"));
-    }
     let rewriter = Rewriter { rewrite, resolver, mode };
     let mut summary = Summary::new(mode, command);
     if reads_stdin {
         rewriter.rewrite_stdin(stdin_filename.as_deref(), &mut summary)?;
         return summary.finish(false);
     }
-    if paths.is_empty() {
-        if stdin_has_input() {
-            console::note(&format!(
-                "note: no path was given, so this is for `.` and stdin is not read; \
-                 to read it, run `yamlkeep {command} -`"
-            ));
-        }
-        paths.push(".".into());
-    }
-    rewriter.rewrite_paths(&paths, &mut summary)?;
+    rewriter.rewrite_paths(&paths_or_current_folder(&paths, command), &mut summary)?;
     summary.finish(true)
 }
 
@@ -106,7 +93,7 @@ impl Rewriter {
 
     fn rewrite_stdin(&self, filename: Option<&Path>, summary: &mut Summary) -> Result<()> {
         let name = stdin_name(filename);
-        let file = self.resolver.file(filename.unwrap_or(Path::new("stdin.yaml")))?;
+        let file = self.resolver.file(stdin_path(filename))?;
         let bytes = files::read_stdin_bytes(name)?;
         if filename.is_some() && file.is_excluded() {
             summary.add_all([FileOutcome::excluded(name)])?;

@@ -1,11 +1,11 @@
 //! `validate`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::input::{is_stdin, stdin_name};
+use super::input::{asks_for_stdin, paths_or_current_folder, stdin_name, stdin_path};
 use super::mode::OutputFormat;
 use super::{Exit, console, views};
 use crate::config::{self, Resolver, ValidateSettings};
@@ -86,17 +86,13 @@ pub fn run(args: Args) -> Result<Exit> {
 /// The files to validate, and the errors of paths that lead to none.
 fn find_inputs(args: &Args, resolver: &Arc<Resolver>) -> Result<(Vec<Input>, Vec<Report>)> {
     let filename = args.stdin_filename.as_deref();
-    if filename.is_none() && !args.paths.iter().any(|path| is_stdin(path)) {
-        let paths = if args.paths.is_empty() { &[".".into()][..] } else { &args.paths };
-        let found = config::find_files(paths, resolver);
+    if !asks_for_stdin(&args.paths, filename)? {
+        let found = config::find_files(&paths_or_current_folder(&args.paths, "validate"), resolver);
         let inputs = found.files.into_iter().map(|file| Input { file, piped: None });
         return Ok((inputs.collect(), found.errors));
     }
-    if !args.paths.iter().all(|path| is_stdin(path)) {
-        return Err(Report::error("stdin cannot be read together with other paths"));
-    }
     let name = stdin_name(filename);
-    let file = resolver.file(filename.unwrap_or(Path::new("stdin.yaml")))?;
+    let file = resolver.file(stdin_path(filename))?;
     let piped = Some(Box::new((name.to_owned(), files::read_stdin(name)?)));
     let is_excluded = filename.is_some() && file.is_excluded();
     Ok((if is_excluded { Vec::new() } else { vec![Input { file, piped }] }, Vec::new()))

@@ -114,3 +114,11 @@ fn a_finding_shows_no_value_of_a_secret() {
     let run = run.says(&["a.yaml:4:11: error: data.a:", "stringData.b:", "stringData.c:", "k: 1"]);
     assert!(!run.stderr.contains("hunter2") && !run.stderr.contains("97531"), "{}", run.stderr);
 }
+
+#[test]
+fn a_pipe_that_is_not_read_is_told_of() {
+    let (sandbox, note) = (Sandbox::new(&[]), "stdin is not read");
+    sandbox.pipe("validate", resource("a", BAD)).ok().says(&[note, "`yamlkeep validate -`"]);
+    assert!(!sandbox.pipe("validate .", resource("a", BAD)).ok().stderr.contains(note));
+    assert!(!sandbox.run("validate").ok().stderr.contains(note));
+}
