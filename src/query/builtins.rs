@@ -56,16 +56,6 @@ impl<'a> HasLut<'a, Yaml> for Context<'a> {
     }
 }
 
-/// yq has no quotes in `strenv(NAME)`, so to jq `NAME` is a function. This defines each as its name.
-pub(super) fn bare_names(code: &str) -> String {
-    let names = code.split("env(").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0.trim()));
-    let is_name = |name: &&str| {
-        name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-            && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
-    };
-    names.filter(is_name).map(|name| format!("def {name}: \"{name}\";")).collect()
-}
-
 /// Later ones take the place of earlier ones.
 pub(super) fn definitions(bare_names: &str) -> Vec<Def<&str>> {
     // A definition would hide our own function of that name.

@@ -5,6 +5,7 @@
 //! its spelling, and can be printed as its own text.
 
 mod answer;
+mod bare_names;
 mod builtins;
 mod deleting;
 mod document;
@@ -151,7 +152,7 @@ fn compile(code: &str, variables: &[String]) -> Result<jaq_core::Filter<Yaml>> {
         let start = if is_inside { load::span(code, part).start } else { code.len() };
         Report::error(message).at(code, start).coded(Code::Filter)
     };
-    let (arena, bare_names) = (Arena::default(), builtins::bare_names(code));
+    let (arena, bare_names) = (Arena::default(), bare_names::definitions(code)?);
     let loader = Loader::new(builtins::definitions(&bare_names));
     let modules = loader.load(&arena, File { code, path: () }).map_err(|errors| {
         let first = errors.into_iter().find_map(|(_, error)| match error {

@@ -217,3 +217,22 @@ fn each_row_of_the_manuals_table_gives_yqs_data() {
         assert_ne!(ours, [serde_json::Value::Null, oracle::data(&file)], "{commands:?}");
     }
 }
+
+#[test]
+fn a_variables_bare_name_never_hides_a_function() {
+    let sandbox = Sandbox::new(&[("a.yaml", "type: [1]\n")]);
+    let query = |filter: &str| {
+        sandbox.shell(&format!("type=x path=y V=z yamlkeep query -c '{filter}' a.yaml"))
+    };
+    for (filter, wanted) in [
+        (r#"["env(length)", length]"#, r#"["env(length)",1]"#),
+        ("length # strenv(length)", "1"),
+        ("[strenv(type), .type, {type: 1}]", r#"["x",[1],{"type":1}]"#),
+        ("[strenv(path), path(.a)]", r#"["y",["a"]]"#),
+        (r#""<\(strenv( V ))>""#, r#""<z>""#),
+        (r#"def get(name): strenv(name); get("V")"#, r#""z""#),
+    ] {
+        assert_eq!(query(filter).ok().stdout, format!("{wanted}\n"), "{filter}");
+    }
+    query("[strenv(type), type]").exits(2).says(&["<filter>:1:9", "in quotes: `\"type\"`"]);
+}
