@@ -118,13 +118,18 @@ fn hint_at(package: &Path) -> String {
     )
 }
 
-/// The outermost package that holds `path`, looking no higher than its repository's root.
-pub(super) fn outermost_package(path: &Path, current: &Path) -> Option<PathBuf> {
-    let absolute = files::absolute(path, current);
-    let top = files::repository_root(&absolute);
+/// The outermost package that holds the `absolute` path, looking no higher than its repository's root.
+pub(super) fn outermost_folder(absolute: &Path) -> Option<&Path> {
+    let top = files::repository_root(absolute);
     let folders =
         absolute.ancestors().take_while(|folder| top.is_none_or(|top| folder.starts_with(top)));
-    let package = folders.filter(|folder| folder.join(KPTFILE).is_file()).last()?;
+    folders.filter(|folder| folder.join(KPTFILE).is_file()).last()
+}
+
+/// As [`outermost_folder`], spelt from the `current` folder where it can be.
+pub(super) fn outermost_package(path: &Path, current: &Path) -> Option<PathBuf> {
+    let absolute = files::absolute(path, current);
+    let package = outermost_folder(&absolute)?;
     Some(match package.strip_prefix(current) {
         Ok(below) => Path::new(".").join(below),
         Err(_) => package.to_owned(),

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::discover::{self, KPTFILE, Scope, slashed};
+use super::discover::{self, Scope, slashed};
 use super::load::FileLoader;
+use super::roots::outermost_folder;
 use crate::diagnostic::Position;
 use crate::files;
 use crate::functions::setters::config::SetterConfig;
@@ -17,8 +18,7 @@ pub fn setter_sources(
     names: &[&str],
     unsaved: &dyn Fn(&Path) -> Option<Source>,
 ) -> Vec<(PathBuf, Position)> {
-    let packages = file.ancestors().filter(|folder| folder.join(KPTFILE).is_file());
-    let Some(root) = packages.last() else { return Vec::new() };
+    let Some(root) = outermost_folder(file) else { return Vec::new() };
     let resources = readable_resources(root, unsaved);
     let folder_of = |config: &SetterConfig| {
         root.join(resources[config.kptfile].location.full_path()).with_file_name("")

@@ -353,6 +353,16 @@ fn a_definition_is_an_anchor_or_a_setters_value() {
 }
 
 #[test]
+fn a_package_above_the_repository_defines_no_setter() {
+    let package = kptfile(&["image: apply-setters, configMap: {own: x}"]);
+    let mut editor =
+        Editor::start(&[("Kptfile", &package), ("repo/.git/HEAD", ""), ("repo/Kptfile", &package)]);
+    let cursor = editor.open_at_cursor("repo/a.yaml", "a: |b # kpt-set: ${own}\n");
+    let found = editor.about("definition", cursor);
+    assert_eq!(each(&found, "uri"), [editor.uri_of("repo/Kptfile")]);
+}
+
+#[test]
 fn no_text_or_position_brings_an_error() {
     let mut editor = Editor::start(&[]);
     let whole = format!("{SERVICE}  é: &a [\"🚀\", {{b: *a}}] # kpt-set: ${{x}}\r\n--- |\n  ? c\n");
