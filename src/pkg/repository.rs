@@ -167,7 +167,8 @@ impl<'a> Repository<'a> {
             options,
             &["+refs/heads/*:refs/all/heads/*", "+refs/tags/*:refs/all/tags/*"],
         )?;
-        self.commit_of(id).map_err(|_| Report::error(format!("it has no single commit `{id}`")))
+        self.commit_of(id)
+            .map_err(|error| likely(format!("it has no single commit `{id}`"), &error))
     }
 
     fn download(&self, options: &[&str], refspecs: &[&str]) -> Result<()> {
@@ -188,7 +189,7 @@ impl<'a> Repository<'a> {
             "--full-tree",
             &format!("{commit}:{folder}"),
         ]))
-        .map_err(|_| Report::error(format!("it has no directory `{folder}`")))?;
+        .map_err(|error| likely(format!("it has no directory `{folder}`"), &error))?;
         let (mut wanted, mut ids, mut left_out) = (Vec::new(), String::new(), Vec::new());
         for entry in listing.split(|&byte| byte == 0).filter(|it| !it.is_empty()) {
             let (head, name) = split_at_byte(entry, b'\t')?;
@@ -274,6 +275,11 @@ fn is_ignored_by_macos(character: char) -> bool {
 fn split_at_byte(bytes: &[u8], separator: u8) -> Result<(&[u8], &[u8])> {
     let at = memchr::memchr(separator, bytes).ok_or_else(garbled)?;
     Ok((&bytes[..at], &bytes[at + 1..]))
+}
+
+/// The usual `cause` of a failure, with git's own words in case it is another, such as a damaged cache.
+fn likely(cause: String, failure: &Report) -> Report {
+    Report::error(cause).help(&failure.message)
 }
 
 fn garbled() -> Report {

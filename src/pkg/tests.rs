@@ -496,3 +496,17 @@ fn a_misspelt_key_of_the_upstream_is_refused() {
     // The other sections are a render's concern.
     assert!(update(&format!("{sections}  generic: {{storeID: a}}\nunknown: 1\n")).is_ok());
 }
+
+#[test]
+fn a_replacement_says_why_it_could_not_fetch_the_old_version() {
+    let local = snapshot(&[("Kptfile", &kptfile(&locked("/db", "lost", "force-delete-replace")))]);
+    let mut upstreams = two_versions();
+    let mut job = Job::new(&mut upstreams, None);
+    let request = Request { reference: Some("d2"), strategy: None };
+    let files = job.update(local, request, Path::new("p")).unwrap();
+    assert_eq!(text(&files, "db"), "2\n\n1\n");
+    assert_eq!(
+        messages(&job.reports)[0],
+        "p: upstream's own changes may be named as local ones: no such version"
+    );
+}

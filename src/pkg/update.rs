@@ -125,7 +125,14 @@ impl<'f> Job<'f> {
             (None, _) => (adopted(Snapshot::new(), &own)?, Strategy::ResourceMerge),
             (Some(lock), Strategy::ForceDeleteReplace) => {
                 // This is the way out when upstream has lost the old commit.
-                let base = self.original(lock, &own).unwrap_or_else(|_| theirs.clone());
+                let base = self.original(lock, &own).unwrap_or_else(|error| {
+                    let message = format!(
+                        "upstream's own changes may be named as local ones: {}",
+                        error.message
+                    );
+                    self.reports.push(Report::warning(message).coded(error.code).in_file(root));
+                    theirs.clone()
+                });
                 (base, Strategy::ForceDeleteReplace)
             }
             (Some(lock), strategy) => (self.original(lock, &own)?, strategy),

@@ -168,6 +168,16 @@ fn a_failed_update_changes_nothing() {
 
 #[test]
 #[ignore = "needs git"]
+fn what_git_says_of_a_missing_directory_or_commit_is_shown() {
+    let sandbox = two_releases();
+    for (source, words) in [("none@v1", "no directory `none`"), ("a@abcdef", "no single commit")] {
+        let run = sh(&sandbox, &format!("yamlkeep pkg get $UP/{source} new"));
+        run.exits(2).says(&[words, "help: git says: "]);
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
 fn links_are_left_out_and_paths_that_leave_the_package_are_refused() {
     let sandbox = two_releases();
     sh(
