@@ -25,6 +25,11 @@ pub struct Identity {
 }
 
 impl Identity {
+    /// What makes two the same resource. A server holds one object for all the versions of its API.
+    pub fn key(&self) -> [&str; 4] {
+        [self.group(), &self.kind, &self.namespace, &self.name]
+    }
+
     pub fn group(&self) -> &str {
         group_of(&self.api_version)
     }

@@ -158,7 +158,7 @@ pub(super) fn name_of(item: Node<'_>) -> Cow<'_, str> {
     if item.is_resource() { item.text_at(&["metadata", "name"]) } else { item.text_at(&["name"]) }
 }
 
-/// Its group, kind, namespace and name.
+/// As [`crate::diagnostic::Identity::key`], without a copy of each part.
 fn resource_name(root: Node<'_>) -> [Cow<'_, str>; 4] {
     let group = group_of(&root.text_at(&["apiVersion"])).to_owned();
     [group.into(), root.text_at(&["kind"]), root.text_at(&["metadata", "namespace"]), name_of(root)]

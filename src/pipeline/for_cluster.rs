@@ -126,8 +126,8 @@ pub fn in_order_to_apply(mut resources: Vec<Resource>) -> Result<Vec<Resource>> 
 /// in the cluster already.
 fn dependencies(resources: &[Resource]) -> Vec<Vec<usize>> {
     let identities: Vec<Identity> = resources.iter().map(Resource::identity).cloned().collect();
-    let keys = identities.iter().map(|it| [it.group(), &it.kind, &it.namespace, &it.name]);
-    let positions: HashMap<[&str; 4], usize> = keys.zip(0..).collect();
+    let positions: HashMap<[&str; 4], usize> =
+        identities.iter().map(Identity::key).zip(0..).collect();
     let mut all = Vec::with_capacity(resources.len());
     for (resource, identity) in resources.iter().zip(&identities) {
         let mut needs = Vec::new();

@@ -79,12 +79,13 @@ pub fn rows<'v, 'f>(
         }
     }
     // A folder cannot hold one resource twice, though each side added it in a file of its own.
-    let in_place: HashSet<_> = additions.ours.iter().map(|it| (it.path, &it.identity)).collect();
+    let in_place: HashSet<_> =
+        additions.ours.iter().map(|it| (it.path, it.identity.key())).collect();
     let mut ours: HashMap<_, _> =
-        additions.ours.iter().map(|&it| ((it.path.parent(), &it.identity), it)).collect();
+        additions.ours.iter().map(|&it| ((it.path.parent(), it.identity.key()), it)).collect();
     for theirs in additions.theirs {
-        if !in_place.contains(&(theirs.path, &theirs.identity))
-            && let Some(ours) = ours.remove(&(theirs.path.parent(), &theirs.identity))
+        if !in_place.contains(&(theirs.path, theirs.identity.key()))
+            && let Some(ours) = ours.remove(&(theirs.path.parent(), theirs.identity.key()))
         {
             rows.push(Sides { base: None, ours: Some(ours), theirs: Some(theirs) });
         }

@@ -510,3 +510,14 @@ fn a_replacement_says_why_it_could_not_fetch_the_old_version() {
         "p: upstream's own changes may be named as local ones: no such version"
     );
 }
+
+#[test]
+fn a_resource_that_both_added_stands_once_whatever_its_version() {
+    let [ours, theirs] = ["v1beta1", "v1"].map(|version| {
+        format!("apiVersion: batch/{version}\nkind: CronJob\nmetadata:\n  name: a\n")
+    });
+    check(
+        [&[], &[("mine.yaml", &ours)], &[("new.yaml", &theirs)], &[("mine.yaml", &theirs)]],
+        &["mine.yaml: both sides changed `apiVersion` of the CronJob `a`; took theirs"],
+    );
+}

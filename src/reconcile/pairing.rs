@@ -91,6 +91,7 @@ fn list_identity(item: &Value, list_keys: &[String]) -> Option<u64> {
     Some(Value::seq(fields.cloned()).fingerprint(Reading::Core))
 }
 
+/// Without the group, since a tool that migrates a kind to another has edited the same item.
 fn resource_identity(item: &Value) -> Option<u64> {
     let fields = [item.get("kind")?, item.at(&["metadata", "name"])?];
     Some(
