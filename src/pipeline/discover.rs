@@ -118,7 +118,7 @@ fn is_read(path: &Path, scope: Scope) -> bool {
 }
 
 /// A relative path with `/`, and each byte that is not UTF-8 as `%XX`, so that no two are alike.
-pub(super) fn slashed(path: &Path) -> String {
+pub fn slashed(path: &Path) -> String {
     let mut text = String::new();
     for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
         text.push_str(chunk.valid());

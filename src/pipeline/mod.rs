@@ -26,7 +26,7 @@ mod step;
 mod store;
 mod validation;
 
-pub use discover::Scope;
+pub use discover::{Scope, slashed};
 pub use eval::{EvalConfig, Evaluation, SavedStep, add_to_pipeline};
 #[cfg(feature = "jq")]
 pub use filtering::{FilteredFile, local_host};

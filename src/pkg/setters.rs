@@ -1,18 +1,19 @@
 //! The local values of setters, which an update keeps.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
 
 use super::Snapshot;
 use super::yaml_file::YamlFile;
-use crate::diagnostic::{Identity, Result};
+use crate::diagnostic::{Identity, Report, Result};
 use crate::edit::{Editor, Part, Stream};
 use crate::functions::setters::apply::Values;
 use crate::functions::setters::config::{SetterConfig, Setting};
 use crate::functions::setters::{is_marked, refill};
 use crate::krm::{Location, Resource};
 use crate::merge::{Cause, Conflict, Side, Sides};
+use crate::pipeline::slashed;
 use crate::syntax::{Node, Tree};
 use crate::value::{Reading, Value};
 
@@ -24,7 +25,7 @@ pub struct LocalSetters {
 
 impl LocalSetters {
     pub fn of(local: &Snapshot) -> LocalSetters {
-        let resources = resources_of(local);
+        let resources = Loaded::of(local).resources;
         let configs = SetterConfig::find_all(&resources);
         let holders = configs.iter().filter_map(|it| it.holder);
         LocalSetters {
@@ -108,7 +109,8 @@ pub struct ChosenValues(HashMap<(String, String), String>);
 
 impl ChosenValues {
     pub fn of(base: &Snapshot, local: &Snapshot) -> ChosenValues {
-        let [base, mut local] = [base, local].map(|it| values_by_package(&resources_of(it)));
+        let [base, mut local] =
+            [base, local].map(|it| values_by_package(&Loaded::of(it).resources));
         local.retain(|setter, value| base.get(setter).is_some_and(|old| old != value));
         ChosenValues(local)
     }
@@ -118,7 +120,7 @@ impl ChosenValues {
         if self.0.is_empty() {
             return Ok(());
         }
-        let mut resources = resources_of(merged);
+        let Loaded { mut resources, homes } = Loaded::of(merged);
         let present = values_by_package(&resources);
         for config in SetterConfig::find_all(&resources) {
             let kptfile = resources[config.kptfile].location.path.clone();
@@ -134,7 +136,7 @@ impl ChosenValues {
             }
             if let Some(holder) = config.holder.filter(|_| !lost.is_empty()) {
                 config.set_all(&mut resources, &lost)?;
-                write_back(&resources[holder], merged)?;
+                write_back(&resources[holder], &homes[holder], merged)?;
             }
         }
         Ok(())
@@ -156,11 +158,45 @@ fn values_by_package(resources: &[Resource]) -> HashMap<(String, String), String
     values.into_iter().filter_map(|(setter, value)| Some((setter, value?))).collect()
 }
 
-/// `resource` is an edit of one that [`resources_of`] gave.
-fn write_back(resource: &Resource, snapshot: &mut Snapshot) -> Result<()> {
-    let Some(file) = snapshot.get_mut(Path::new(&resource.location.path)) else { return Ok(()) };
+/// A snapshot's resources.
+#[derive(Default)]
+struct Loaded {
+    resources: Vec<Resource>,
+    /// One for each resource. A `Location` cannot lead back, since not every name is text.
+    homes: Vec<Home>,
+}
+
+struct Home {
+    file: PathBuf,
+    /// Empty documents count.
+    document: usize,
+}
+
+impl Loaded {
+    fn of(snapshot: &Snapshot) -> Loaded {
+        let mut loaded = Loaded::default();
+        for (path, file) in snapshot {
+            let Some(file) = YamlFile::of(path, file) else { continue };
+            for (number, document) in Stream::of(&file.tree).documents().iter().enumerate() {
+                let location = Location { path: slashed(path), ..Location::default() };
+                // What cannot be read is no config. A render tells of it.
+                if document.root.is_resource()
+                    && let Ok(resource) =
+                        document.detach().and_then(|it| Resource::new(it, location))
+                {
+                    loaded.resources.push(resource);
+                    loaded.homes.push(Home { file: path.clone(), document: number });
+                }
+            }
+        }
+        loaded
+    }
+}
+
+fn write_back(resource: &Resource, home: &Home, snapshot: &mut Snapshot) -> Result<()> {
+    let file = snapshot.get_mut(&home.file).ok_or_else(|| Report::bug("a config has no file"))?;
     let yaml = YamlFile::parse(&file.bytes)?;
-    let part = |number: usize| match resource.location.index == Some(number) {
+    let part = |number: usize| match number == home.document {
         true => Part::Edited(number, resource.tree()),
         false => Part::Kept(number),
     };
@@ -178,21 +214,4 @@ fn place_of(node: Node<'_>) -> Vec<String> {
         None => node.text_at(&["name"]).into_owned(),
     };
     std::iter::once(node).chain(node.ancestors()).map(step).collect()
-}
-
-fn resources_of(snapshot: &Snapshot) -> Vec<Resource> {
-    let mut resources = Vec::new();
-    for (path, file) in snapshot {
-        let Some(file) = YamlFile::of(path, file) else { continue };
-        let path = path.to_string_lossy().replace('\\', "/");
-        let stream = Stream::of(&file.tree);
-        for (number, document) in
-            stream.documents().iter().enumerate().filter(|(_, it)| it.root.is_resource())
-        {
-            let location =
-                Location { path: path.clone(), index: Some(number), ..Location::default() };
-            resources.extend(document.detach().and_then(|tree| Resource::new(tree, location)));
-        }
-    }
-    resources
 }

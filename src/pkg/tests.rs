@@ -469,17 +469,22 @@ fn a_local_setter_value_follows_into_another_config() {
     let moved = step("configPath: s.yaml");
     let (theirs, merged) =
         (map("s", "  a: old # first\n  b: new\n"), map("s", "  a: mine # first\n  b: new\n"));
-    check(
-        [
-            &[("Kptfile", &base)],
-            &[("Kptfile", &ours)],
-            &[("Kptfile", &moved), ("s.yaml", &theirs)],
-            &[("Kptfile", &moved), ("s.yaml", &merged)],
-        ],
-        &[
-            "Kptfile: theirs deleted `pipeline.mutators[0].configMap` of the Kptfile `p`, which ours changed; took theirs",
-        ],
-    );
+    // On Unix, a backslash is a letter of a name like any other.
+    for folder in ["", if cfg!(unix) { "a\\b/" } else { "a/b/" }] {
+        let (kptfile, config) = (&*format!("{folder}Kptfile"), &*format!("{folder}s.yaml"));
+        let told = format!(
+            "{kptfile}: theirs deleted `pipeline.mutators[0].configMap` of the Kptfile `p`, which ours changed; took theirs"
+        );
+        check(
+            [
+                &[(kptfile, &base)],
+                &[(kptfile, &ours)],
+                &[(kptfile, &moved), (config, &theirs)],
+                &[(kptfile, &moved), (config, &merged)],
+            ],
+            &[&told],
+        );
+    }
 }
 
 #[test]
