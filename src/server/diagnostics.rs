@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use foldhash::HashSet;
-use lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString};
+use lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString, Range};
 
 use super::buffer::Buffer;
-use super::lines::Lines;
+use super::surviving;
 use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::pipeline::LiveValidator;
 use crate::text::Span;
@@ -23,6 +23,21 @@ pub struct Finding {
 }
 
 pub fn findings(buffer: &Buffer, validator: &mut LiveValidator) -> Vec<Finding> {
+    or_own_bug(|| placed_reports(buffer, validator))
+}
+
+/// With no finding after a panic, the file would look clean.
+fn or_own_bug(find: impl FnOnce() -> Vec<Finding>) -> Vec<Finding> {
+    surviving(find).unwrap_or_else(|| {
+        let report = Report::error("this file could not be checked")
+            .help("this is a bug in yamlkeep; please report it")
+            .coded(Code::Bug);
+        let diagnostic = diagnostic(&report, None, Range::default());
+        vec![Finding { report, span: None, diagnostic }]
+    })
+}
+
+fn placed_reports(buffer: &Buffer, validator: &mut LiveValidator) -> Vec<Finding> {
     let mut reports = reports(buffer, validator).unwrap_or_else(|failure| vec![failure]);
     if reports.is_empty() {
         return Vec::new();
@@ -36,7 +51,8 @@ pub fn findings(buffer: &Buffer, validator: &mut LiveValidator) -> Vec<Finding> 
         let other_file = report.file.as_deref().filter(is_other);
         let position = report.position.as_ref().filter(|_| other_file.is_none());
         let span = position.map(|it| word_at(lines.text, lines.offset_of(it), &leaves));
-        let diagnostic = diagnostic(&report, other_file, span.clone(), &lines);
+        let diagnostic =
+            diagnostic(&report, other_file, lines.range(span.clone().unwrap_or_default()));
         Finding { report, span, diagnostic }
     };
     reports.into_iter().map(place).collect()
@@ -72,12 +88,7 @@ fn word_at(text: &str, offset: usize, leaves: &[Span]) -> Span {
     offset..offset + rest.find(ends).unwrap_or(rest.len())
 }
 
-fn diagnostic(
-    report: &Report,
-    other_file: Option<&str>,
-    span: Option<Span>,
-    lines: &Lines<'_>,
-) -> Diagnostic {
+fn diagnostic(report: &Report, other_file: Option<&str>, range: Range) -> Diagnostic {
     let mut message = match (other_file, report.line()) {
         (Some(file), Some(line)) => format!("{file}:{line}: "),
         (Some(file), None) => format!("{file}: "),
@@ -91,7 +102,7 @@ fn diagnostic(
         message.extend(["\nhelp: ", help]);
     }
     Diagnostic {
-        range: lines.range(span.unwrap_or_default()),
+        range,
         severity: Some(match report.severity {
             Severity::Error => DiagnosticSeverity::ERROR,
             Severity::Warning => DiagnosticSeverity::WARNING,
@@ -101,5 +112,19 @@ fn diagnostic(
         source: Some("yamlkeep".to_owned()),
         message,
         ..Diagnostic::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_a_finding() {
+        let findings = or_own_bug(|| panic!("a bug"));
+        assert_eq!(
+            Vec::from_iter(findings.iter().map(|it| &it.diagnostic.message)),
+            ["this file could not be checked\nhelp: this is a bug in yamlkeep; please report it"]
+        );
     }
 }

@@ -12,7 +12,7 @@ use super::diagnostics::{self, Finding};
 use super::lines::Unit;
 use super::params::{self, DocumentParams};
 use super::{Answer, completion, definition, fixes, formatting, refusal};
-use super::{salvage, surviving, symbols};
+use super::{salvage, symbols};
 use crate::files;
 use crate::pipeline::{self, LiveValidator};
 
@@ -111,8 +111,7 @@ impl Session {
     /// Judges the buffers that need it, and gives what the editor does not know yet.
     pub fn news(&mut self) -> Vec<Notification> {
         for (uri, open) in self.open.iter_mut().filter(|it| it.1.freshness != Freshness::Fresh) {
-            let judge = || diagnostics::findings(&open.buffer, &mut self.validator);
-            let findings = surviving(judge).unwrap_or_default();
+            let findings = diagnostics::findings(&open.buffer, &mut self.validator);
             let old = open.findings.iter().map(|it| &it.diagnostic);
             let is_same = old.eq(findings.iter().map(|it| &it.diagnostic));
             if open.freshness == Freshness::Edited || !is_same {
