@@ -18,6 +18,17 @@ use crate::value::{Reading, Value};
 /// Where kpt notes which resource of its upstream package a resource was, as `group|kind|namespace|name`.
 pub const UPSTREAM_IDENTIFIER: &str = "internal.kpt.dev/upstream-identifier";
 
+// An item that its name does not vouch for is an edit of an old one if the two share so many scalars
+// in a hundred.
+
+/// For an item with no name: `{host: a, port: 1}` may become `{host: a, port: 2, tls: true}`.
+const UNNAMED_PERCENT: usize = 50;
+/// For a resource whose name has grown, as functions make it: `db` may become `dev-db`.
+const AFFIXED_PERCENT: usize = 50;
+/// For any other new name. Things of one kind have much in common, so this takes the most evidence:
+/// `{name: a, image: x, tty: true}` may become `{name: b, image: x, tty: true}`, but not with `image: y`.
+const RENAMED_PERCENT: usize = 75;
+
 pub(super) enum Naming {
     Keys,
     /// Documents, or a list of resources. One that is no resource has no name.
@@ -91,33 +102,37 @@ impl Naming {
     /// Whether `new` is `old` after some edits, and not another thing in its place. Only then may the
     /// other side's edits to `old` be made to it.
     pub fn continues(&self, old: Node<'_>, new: Node<'_>) -> bool {
-        let [old_id, new_id] = [old, new].map(|value| self.id(Entry { key: None, value }));
-        let [old_name, new_name] = [old, new].map(name_of);
         if old.is_resource() && old.text_at(&["kind"]) != new.text_at(&["kind"]) {
             return false;
         }
-        if old_id == new_id || (old_name == new_name && !old_name.is_empty()) {
+        let [old_id, new_id] = [old, new].map(|value| self.id(Entry { key: None, value }));
+        if old_id == new_id || self.has_same_name(old, new) {
+            return true;
+        }
+        let overlap = Overlap::of(&self.leaves(old), &self.leaves(new));
+        if !old_id.is_name {
+            overlap.shared >= 1 && overlap.covers_smaller(UNNAMED_PERCENT)
+        } else if !old.is_resource() {
+            overlap.shared >= 2 && overlap.covers_larger(RENAMED_PERCENT)
+        } else if name_of(new).contains(&*name_of(old)) {
+            overlap.covers_larger(AFFIXED_PERCENT)
+        } else {
+            overlap.shared >= 1 && overlap.covers_larger(RENAMED_PERCENT)
+        }
+    }
+
+    /// For two whose ids differ, as after a move to another namespace.
+    fn has_same_name(&self, old: Node<'_>, new: Node<'_>) -> bool {
+        let [old_name, new_name] = [old, new].map(name_of);
+        if old_name == new_name && !old_name.is_empty() {
             return true;
         }
         if old.is_resource() && upstream_name(old) == upstream_name(new) {
             return true;
         }
+        // A step with no name goes by its function's.
         let lacks_name = old_name.is_empty() || new_name.is_empty();
-        if matches!(self, Naming::Steps(_)) && lacks_name && function_of(old) == function_of(new) {
-            return true;
-        }
-        let [old_leaves, new_leaves] = [old, new].map(|node| self.leaves(node));
-        let shared = old_leaves.intersection(&new_leaves).count();
-        let (fewest, most) =
-            (old_leaves.len().min(new_leaves.len()), old_leaves.len().max(new_leaves.len()));
-        if !old_id.is_name {
-            return shared >= 1 && 2 * shared >= fewest;
-        }
-        // Things of one kind have much in common, so a new name needs more evidence.
-        if old.is_resource() && new_name.contains(&*old_name) {
-            return 2 * shared >= most;
-        }
-        shared >= if old.is_resource() { 1 } else { 2 } && 4 * shared >= 3 * most
+        matches!(self, Naming::Steps(_)) && lacks_name && function_of(old) == function_of(new)
     }
 
     /// The scalars below `top` with their keys, but for those that name things.
@@ -141,6 +156,31 @@ impl Naming {
             }
         }
         leaves
+    }
+}
+
+/// How many scalars two items share, and how many each has.
+struct Overlap {
+    shared: usize,
+    smaller: usize,
+    larger: usize,
+}
+
+impl Overlap {
+    fn of(one: &HashSet<u64>, other: &HashSet<u64>) -> Overlap {
+        Overlap {
+            shared: one.intersection(other).count(),
+            smaller: one.len().min(other.len()),
+            larger: one.len().max(other.len()),
+        }
+    }
+
+    fn covers_smaller(&self, percent: usize) -> bool {
+        100 * self.shared >= percent * self.smaller
+    }
+
+    fn covers_larger(&self, percent: usize) -> bool {
+        100 * self.shared >= percent * self.larger
     }
 }
 
