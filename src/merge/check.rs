@@ -39,11 +39,10 @@ fn holds(node: Node<'_>, slot: &Slot<'_>) -> bool {
             same_subtree(node, item.value()) || same_data(node, item.value())
         }
         Plan::Lines(_, text) => BlockText::of(node).as_ref() == Some(text),
-        Plan::Entries(Collection { properties, naming, slots, .. }) => {
-            let model = properties.value();
+        Plan::Entries(Collection { properties: model, naming, slots, .. }) => {
             node.kind().is_collection()
-                && node.kind().is_map() == model.kind().is_map()
-                && (node.anchor(), node.tag()) == (model.anchor(), model.tag())
+                && node.kind().is_map() == model.value().kind().is_map()
+                && (node.anchor(), node.tag()) == model.properties()
                 && each_with_its_slot(node.entries().collect(), slots, naming, holds)
                 && brings_nothing_new(node, slot, hidden_keys)
         }

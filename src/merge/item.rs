@@ -136,6 +136,11 @@ impl<'t> Item<'t> {
         self.entry.value
     }
 
+    /// Its value's anchor and tag.
+    pub fn properties(self) -> (Option<&'t str>, Option<&'t str>) {
+        (self.value().anchor(), self.value().tag())
+    }
+
     pub fn values(items: &[Item<'t>]) -> Vec<Node<'t>> {
         items.iter().map(|item| item.value()).collect()
     }

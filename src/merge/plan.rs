@@ -139,6 +139,7 @@ impl Planner<'_, '_> {
             || (self.minds_comments && has_new(base.comments(), item.comments()))
     }
 
+    /// For an entry that both sides have. The first way that can keep both sides' changes is taken.
     fn plan<'t>(
         &mut self,
         row: Row<'t>,
@@ -146,42 +147,30 @@ impl Planner<'_, '_> {
         theirs: Item<'t>,
         naming: &Naming,
     ) -> Plan<'t> {
-        let is_as_base =
-            |item: Item<'t>| !self.has_aliases && row.base.is_some_and(|it| it.has_text_of(item));
-        if ours.has_text_of(theirs) || is_as_base(theirs) {
+        let version = |side: Side| if side == Side::Ours { ours } else { theirs };
+        if ours.has_text_of(theirs) || self.is_as_base(row, theirs) {
             return Plan::Kept(ours);
         }
         // Brackets have no layout of ours to shift theirs to.
-        if is_as_base(ours) && ours.home != Home::Flow && ours.value().kind().is_flow_collection() {
+        let opens_brackets = ours.home != Home::Flow && ours.value().kind().is_flow_collection();
+        if opens_brackets && self.is_as_base(row, ours) {
             return Plan::Taken(Side::Theirs, theirs);
         }
-        let continues = |item: Item<'t>| {
-            matches!(naming, Naming::Keys)
-                || row.base.is_none_or(|base| naming.continues(base.value(), item.value()))
-        };
-        // A side that changed no data has no edit that could land on the wrong thing.
-        let has_old_data =
-            |item: Item<'t>| row.base.is_some_and(|base| same_data(base.value(), item.value()));
-        let (our_kind, their_kind) = (ours.value().kind(), theirs.value().kind());
-        let are_collections = (our_kind.is_map() && their_kind.is_map())
-            || (our_kind.is_seq() && their_kind.is_seq());
-        let properties =
-            row.map(|item| item.map_or((None, None), |it| (it.value().anchor(), it.value().tag())));
-        if are_collections
-            && let Some(properties) = properties.winner()
-            && ((continues(ours) && continues(theirs))
-                || has_old_data(ours)
-                || has_old_data(theirs))
+        if can_merge_entries(row.base, ours.value(), theirs.value(), naming)
+            && let Some(side) = winner_of_properties(row)
         {
-            let properties = if properties == Side::Ours { ours } else { theirs };
-            return Plan::Entries(self.collection(row, ours, theirs, properties));
+            return Plan::Entries(self.collection(row, ours, theirs, version(side)));
         }
         let side = match winner(row.base, ours.value(), theirs.value()) {
             Some(side) => side,
             None if let Some(text) = self.block_text(row) => return Plan::Lines(ours, text),
             None => self.referee.settle(clash_in(row, Cause::Values)),
         };
-        Plan::Taken(side, if side == Side::Ours { ours } else { theirs })
+        Plan::Taken(side, version(side))
+    }
+
+    fn is_as_base(&self, row: Row<'_>, item: Item<'_>) -> bool {
+        !self.has_aliases && row.base.is_some_and(|base| base.has_text_of(item))
     }
 
     fn collection<'t>(
@@ -217,15 +206,39 @@ impl Planner<'_, '_> {
                 .ok_or(())
         };
         let texts = row.map(text_of).all_ok().ok()?;
-        let properties = row.map(|item| item.map(|it| (it.value().anchor(), it.value().tag())));
         let header = texts[texts.as_ref().map(|it| it.header).winner()?].header;
-        if properties.winner() != Some(Side::Ours) {
+        if winner_of_properties(row) != Some(Side::Ours) {
             return None;
         }
         let settle = || self.referee.settle(clash_in(row, Cause::Lines));
         let lines = lines::merge(texts.as_ref().map(|it| &it.lines[..]), Neighbours::Merge, settle);
         Some(BlockText { header, lines })
     }
+}
+
+/// Whether both are maps or both lists, and the edits of each side belong in the other's too.
+fn can_merge_entries(
+    base: Option<Item<'_>>,
+    ours: Node<'_>,
+    theirs: Node<'_>,
+    naming: &Naming,
+) -> bool {
+    let are_maps = ours.kind().is_map() && theirs.kind().is_map();
+    let are_lists = ours.kind().is_seq() && theirs.kind().is_seq();
+    if !are_maps && !are_lists {
+        return false;
+    }
+    let Some(base) = base.map(Item::value) else { return true };
+    matches!(naming, Naming::Keys)
+        || (naming.continues(base, ours) && naming.continues(base, theirs))
+        // A side that changed no data has no edit that could land on the wrong thing.
+        || same_data(base, ours)
+        || same_data(base, theirs)
+}
+
+/// The side whose anchor and tag have all the changes.
+fn winner_of_properties(row: Row<'_>) -> Option<Side> {
+    row.map(|item| item.map(Item::properties).unwrap_or_default()).winner()
 }
 
 /// The side whose value has all the changes.

@@ -5,6 +5,26 @@
 //! ours     a  .  c  x  y      ours deleted b, theirs edited c,
 //! theirs   a  b  C  x  .      and both added x
 //! ```
+//!
+//! First each side is paired with the base. `pairing` tries ever weaker signs on what is left:
+//!
+//! | Pass | Takes for one entry |
+//! |---|---|
+//! | `by_id` | Two with one key or name, or with no name and the same data. [`Naming`] says which |
+//! | `by_flag` | `--max=1` and `--max=2` |
+//! | `by_content` | `prod/db` and `test/db`, or two that `reconcile` finds alike and [`Naming::continues`] allows |
+//! | `by_group` | Two steps of a Kptfile that run one function |
+//! | `by_place` | Whatever stands where another has gone |
+//!
+//! Then the two sides are looked at together:
+//!
+//! | Pass | For example |
+//! |---|---|
+//! | `unpair_rivals` | Ours renamed `a` to `x`, and theirs added an `x`: ours has deleted `a` and added `x` |
+//! | `unpair_guesses` | Ours has a rule elsewhere that is like the one theirs edited: ours is a new rule |
+//! | `join_additions`, by name | Both added an `x`: one row |
+//! | `settle_insertions` | Both put unnamed items in one gap: the same rows if they are equal, and else a conflict |
+//! | `join_additions`, by data | Both added `- --debug`, in different places: one row |
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -189,18 +209,22 @@ impl<'a, 't> Table<'a, 't> {
 /// If both sides came by one name in different ways, it must not stand twice. A renaming then counts
 /// as a deletion and an addition, which meets the other side's.
 fn unpair_rivals(pairings: &mut [Pairing; 2], ids: &Sides<Vec<Id>>) {
-    let [our_names, their_names] =
-        [(&pairings[0], &ids.ours), (&pairings[1], &ids.theirs)].map(|(pairing, own)| {
-            let entries = own.iter().copied().zip(pairing.partners.iter().copied());
-            let new_names = entries
-                .filter(|(id, old)| id.is_name && old.is_none_or(|old| ids.base[old] != *id));
-            new_names.collect::<HashMap<Id, Option<usize>>>()
-        });
-    for (pairing, own) in pairings.iter_mut().zip([&ids.ours, &ids.theirs]) {
-        for (partner, id) in pairing.partners.iter_mut().zip(own) {
-            if matches!((our_names.get(id), their_names.get(id)), (Some(ours), Some(theirs)) if ours != theirs)
-            {
-                *partner = None;
+    // Each name that a side has brought in, with the old entry that it gave it to.
+    let new_names = |side: Side, pairing: &Pairing| {
+        let mut names = HashMap::default();
+        for (&id, &old) in ids[side].iter().zip(&pairing.partners) {
+            if id.is_name && old.is_none_or(|old| ids.base[old] != id) {
+                names.insert(id, old);
+            }
+        }
+        names
+    };
+    let [ours, theirs] = &*pairings;
+    let rivals = disputed(new_names(Side::Ours, ours), new_names(Side::Theirs, theirs));
+    for (side, pairing) in Side::BOTH.into_iter().zip(pairings) {
+        for (new, id) in ids[side].iter().enumerate() {
+            if rivals.contains(id) {
+                pairing.partners[new] = None;
             }
         }
     }
@@ -209,19 +233,25 @@ fn unpair_rivals(pairings: &mut [Pairing; 2], ids: &Sides<Vec<Id>>) {
 /// An unnamed item that is only like one that has gone from another place may well be new, as RBAC
 /// rules are all alike. The other side's edit to the old one must not land on it.
 fn unpair_guesses(pairings: &mut [Pairing; 2], ids: &Sides<Vec<Id>>, items: Sides<&[Item<'_>]>) {
-    let [our_edits, their_edits] =
-        [(&pairings[0], &ids.ours), (&pairings[1], &ids.theirs)].map(|(pairing, own)| {
-            let pairs =
-                own.iter().zip(&pairing.partners).filter_map(|(id, old)| old.zip(Some(*id)));
-            pairs
-                .filter(|(old, id)| !id.is_name && ids.base[*old] != *id)
-                .collect::<HashMap<usize, Id>>()
-        });
-    let is_edited_two_ways = |old: usize| matches!((our_edits.get(&old), their_edits.get(&old)), (Some(ours), Some(theirs)) if ours != theirs);
+    // Each old item that a side has edited, with what it has become.
+    let edits = |side: Side, pairing: &Pairing| {
+        let mut edits = HashMap::default();
+        for (&id, &old) in ids[side].iter().zip(&pairing.partners) {
+            if let Some(old) = old
+                && !id.is_name
+                && ids.base[old] != id
+            {
+                edits.insert(old, id);
+            }
+        }
+        edits
+    };
+    let [ours, theirs] = &*pairings;
+    let edited_two_ways = disputed(edits(Side::Ours, ours), edits(Side::Theirs, theirs));
     for pairing in pairings {
         for new in 0..pairing.partners.len() {
             if let Some(old) = pairing.partners[new]
-                && is_edited_two_ways(old)
+                && edited_two_ways.contains(&old)
                 && items.base[old].value().kind().is_collection()
                 && !pairing.is_in_place(old, new)
             {
@@ -229,6 +259,15 @@ fn unpair_guesses(pairings: &mut [Pairing; 2], ids: &Sides<Vec<Id>>, items: Side
             }
         }
     }
+}
+
+/// The keys that both have, with different values.
+fn disputed<K: Hash + Eq, V: PartialEq>(
+    mut ours: HashMap<K, V>,
+    theirs: HashMap<K, V>,
+) -> HashSet<K> {
+    ours.retain(|key, value| theirs.get(key).is_some_and(|other| other != value));
+    ours.into_keys().collect()
 }
 
 fn are_distinct(ids: &[Id]) -> bool {
