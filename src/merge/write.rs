@@ -1,4 +1,14 @@
 //! A merged document's text, put together from the sides' own and shifted to our indentation.
+//!
+//! An entry that only we changed is copied whole. Any other is cut into [`Parts`], and each part comes
+//! from the side that changed it:
+//!
+//! | Part | Whose text |
+//! |---|---|
+//! | The comments above, on its line and below | Each is merged by itself, in `merge_comments` |
+//! | The key | The side's that respelt it, but the frame's if a collection starts on its line |
+//! | A block collection's anchor and tag | That of [`Collection::properties`] |
+//! | The value | The frame's, which `plan` chose. In a block collection each entry is written in the same way, and one in brackets is left to `flow` |
 
 use std::borrow::Cow;
 
@@ -57,17 +67,17 @@ impl Writer<'_, '_> {
         }
         let parts = slot.row.map(|item| item.map(|item| (item, item.parts())));
         let lead =
-            self.comments(slot, &parts, |item, parts| shifted(parts.lead, item.column, column, 0));
+            self.comments(slot, &parts, |item, parts| shifted(parts.lead, item.column, column));
         let comment = self.comments(slot, &parts, |_, parts| parts.comment.clone());
         let tail =
-            self.comments(slot, &parts, |item, parts| shifted(parts.tail, item.column, column, 0));
+            self.comments(slot, &parts, |item, parts| shifted(parts.tail, item.column, column));
         self.start_entry(&lead, column);
         let keys = parts.as_ref().map(|it| it.as_ref().map(|(_, parts)| &parts.key));
         // Only the `:` that answers a `?` can have a collection start on its line.
         let (side, frame) = slot.frame();
         let key_side = if frame.is_compact() { side } else { keys.winner().unwrap_or(Side::Ours) };
         if let Some((item, parts)) = &parts[key_side] {
-            self.out.push_str(&shifted(&parts.key, item.column, column, 1));
+            self.out.push_str(&shifted_below_first(&parts.key, item.column, column));
         }
         self.value(slot, &comment, column)?;
         self.out.push_str(&tail);
@@ -75,17 +85,17 @@ impl Writer<'_, '_> {
     }
 
     fn copy(&mut self, item: Item<'_>, column: usize) {
-        self.start_entry(&shifted(item.lead(), item.column, column, 0), column);
+        self.start_entry(&shifted(item.lead(), item.column, column), column);
         let last = item.value().last_leaf();
         let (text, below) = item.split_below(last);
-        self.out.push_str(&shifted(text, item.column, column, 1));
+        self.out.push_str(&shifted_below_first(text, item.column, column));
         if last.kind().is_block_scalar() {
             self.end_block_scalar(
                 last.source(),
                 (last.content_indent() + column).saturating_sub(item.column),
             );
         }
-        self.out.push_str(&shifted(below, item.column, column, 0));
+        self.out.push_str(&shifted(below, item.column, column));
     }
 
     /// Notes that a block scalar's last line has just been written.
@@ -141,7 +151,7 @@ impl Writer<'_, '_> {
             }
             _ => {}
         }
-        self.out.push_str(&shifted(&written, item.column, column, 1));
+        self.out.push_str(&shifted_below_first(&written, item.column, column));
 
         if !node.kind().is_block_collection() {
             if item.home != Home::File {
@@ -222,18 +232,28 @@ impl Writer<'_, '_> {
     }
 }
 
-/// `text` with all but its first `fixed` lines moved sideways, as far as from column `from` to `to`.
-fn shifted(text: &str, from: usize, to: usize, fixed: usize) -> Cow<'_, str> {
+/// Whole `lines`, moved sideways as far as from column `from` to `to`.
+fn shifted(lines: &str, from: usize, to: usize) -> Cow<'_, str> {
     if from == to {
-        return text.into();
+        return lines.into();
     }
-    let mut moved = String::with_capacity(text.len());
-    for (number, line) in text.split_inclusive('\n').enumerate() {
-        let spaces = if number < fixed { 0 } else { text::indentation(line) };
-        if number >= fixed && line != "\n" {
+    let mut moved = String::with_capacity(lines.len());
+    for line in lines.split_inclusive('\n') {
+        let spaces = text::indentation(line);
+        if line != "\n" {
             text::push_spaces(&mut moved, (spaces + to).saturating_sub(from));
         }
         moved.push_str(&line[spaces..]);
     }
     moved.into()
+}
+
+/// As [`shifted`], for text whose first line goes on from what has been written.
+fn shifted_below_first(text: &str, from: usize, to: usize) -> Cow<'_, str> {
+    match text.split_once('\n') {
+        Some((first, rest)) if from != to => {
+            [first, "\n", &shifted(rest, from, to)].concat().into()
+        }
+        _ => text.into(),
+    }
 }
