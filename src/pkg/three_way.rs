@@ -1,4 +1,21 @@
 //! Merging three snapshots of a package into one.
+//!
+//! `merge` knows only files, so the snapshots are first rewritten until each file can be merged by
+//! itself:
+//!
+//! 1. `update` has given all three Kptfiles the copy's name and its new upstream.
+//! 2. A subpackage that one side deleted, or that each moved to another version, is settled whole.
+//! 3. `align` puts each resource in the same file on all sides, and settles the deleted ones. One that
+//!    both sides changed gets the local stamps, and its final name and namespace.
+//! 4. Each file is merged: YAML by its structure, other text by its lines, and a binary file whole.
+//!
+//! A setter's local value is protected at three points:
+//!
+//! | When | By | Against |
+//! |---|---|---|
+//! | Before a document's merge | `LocalSetters::protect` | A list that is a mixture, and a marker's new pattern |
+//! | During it | `Policy::judge` | Upstream's new value |
+//! | After all merges | `ChosenValues::restore` | Upstream's moving the setter to another config |
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
