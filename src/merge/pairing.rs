@@ -1,16 +1,13 @@
 //! Which of the base's entries each entry of one side is.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
 use std::hash::Hash;
-
-use foldhash::HashMap;
 
 use super::flags::{self, Role};
 use super::identity::{Id, Naming, name_of, upstream_name};
 use super::item::Item;
 use super::steps::function_of;
-use crate::reconcile;
+use crate::reconcile::{self, Group, Partners};
 use crate::syntax::{Entry, Node};
 use crate::text::{self, Span};
 use crate::value::{Audience, Reading, Value};
@@ -26,13 +23,11 @@ pub fn pair_resources(old: &[Node<'_>], new: &[Node<'_>]) -> Vec<Option<usize>> 
     };
     let mut pairing = Pairing::by_id(&ids(old), &ids(new));
     pairing.by_content(&Naming::Resources, old, new);
-    pairing.partners
+    pairing.partners.into_vec()
 }
 
 pub(super) struct Pairing {
-    /// For each new entry, the index of its old one.
-    pub partners: Vec<Option<usize>>,
-    is_taken: Vec<bool>,
+    pub partners: Partners,
     /// The stretches of old and of new entries in which a diff of the ids finds a change.
     hunks: Vec<(Span, Span)>,
 }
@@ -41,18 +36,17 @@ impl Pairing {
     pub fn by_id(old: &[Id], new: &[Id]) -> Pairing {
         // Of entries with one id, a diff knows best which is which.
         let hunks = text::changed_ranges(old, new);
-        let mut pairing =
-            Pairing { partners: vec![None; new.len()], is_taken: vec![false; old.len()], hunks };
+        let mut partners = Partners::none(old.len(), new.len());
         let ends = (old.len()..old.len(), new.len()..new.len());
         let (mut old_at, mut new_at) = (0, 0);
-        for (removed, added) in pairing.hunks.clone().into_iter().chain([ends]) {
+        for (removed, added) in hunks.iter().chain([&ends]) {
             for (old, new) in (old_at..removed.start).zip(new_at..) {
-                pairing.link(old, new);
+                partners.link(old, new);
             }
             (old_at, new_at) = (removed.end, added.end);
         }
-        pairing.by_key(|at| Some(old[at]), |at| Some(new[at]));
-        pairing
+        partners.by_key(|at| Some(old[at]), |at| Some(new[at]));
+        Pairing { partners, hunks }
     }
 
     /// Pairs the items that ids have left over. A map's key is never guessed at.
@@ -91,8 +85,8 @@ impl Pairing {
             let role = flags::role(item.value(), item.companion)?;
             Some((Some(hunk).filter(|_| !matches!(role, Role::Setting(_))), role))
         }
-        self.by_key(|at| role(old[at], old_hunks[at]), |at| role(new[at], new_hunks[at]));
-        self.by_key(
+        self.partners.by_key(|at| role(old[at], old_hunks[at]), |at| role(new[at], new_hunks[at]));
+        self.partners.by_key(
             |at| Some((old_hunks[at], old[at].value().scalar()?)),
             |at| Some((new_hunks[at], new[at].value().scalar()?)),
         );
@@ -103,14 +97,14 @@ impl Pairing {
         let upstream = |node: Node<'_>| {
             Some(node).filter(|it| it.is_resource() && !name_of(*it).is_empty()).map(upstream_name)
         };
-        self.by_key(|at| upstream(old[at]), |at| upstream(new[at]));
+        self.partners.by_key(|at| upstream(old[at]), |at| upstream(new[at]));
         let name = |node: Node<'_>| {
             let name = Some(name_of(node)).filter(|it| !it.is_empty())?;
             Some([node.text_at(&["kind"]).into_owned(), name.into_owned()])
         };
         self.by_group(naming, old, new, name);
 
-        let (mut old_left, mut new_left) = self.leftovers();
+        let Group { old: mut old_left, new: mut new_left } = self.partners.leftovers();
         old_left.retain(|&at| old[at].scalar().is_none());
         new_left.retain(|&at| new[at].scalar().is_none());
         if old_left.is_empty() || new_left.is_empty() {
@@ -130,7 +124,7 @@ impl Pairing {
             if let Some(old_at) = guess.map(|at| old_left[at])
                 && naming.continues(old[old_at], new[new_at])
             {
-                self.link(old_at, new_at);
+                self.partners.link(old_at, new_at);
             }
         }
     }
@@ -144,15 +138,10 @@ impl Pairing {
         new: &[Node<'_>],
         key: impl Fn(Node<'_>) -> Option<K>,
     ) {
-        let (old_left, new_left) = self.leftovers();
-        let mut groups: HashMap<K, [Vec<usize>; 2]> = HashMap::default();
-        for (half, (nodes, left)) in [(old, old_left), (new, new_left)].into_iter().enumerate() {
-            for (key, at) in left.into_iter().filter_map(|at| Some((key(nodes[at])?, at))) {
-                groups.entry(key).or_default()[half].push(at);
-            }
-        }
-        for [olds, news] in groups.into_values() {
-            if news.is_empty() || !(2..=MOST_NAMESAKES).contains(&olds.len().max(news.len())) {
+        for Group { old: olds, new: news } in
+            self.partners.groups(|at| key(old[at]), |at| key(new[at]))
+        {
+            if !(2..=MOST_NAMESAKES).contains(&olds.len().max(news.len())) {
                 continue;
             }
             let new_leaves: Vec<_> = news.iter().map(|&at| naming.leaves(new[at])).collect();
@@ -168,12 +157,10 @@ impl Pairing {
             }
             pairs.sort_unstable();
             for (_, old_at, new_at) in pairs {
-                if !self.is_taken[old_at] && self.partners[new_at].is_none() {
-                    self.link(old_at, new_at);
-                }
+                self.partners.link(old_at, new_at);
             }
         }
-        self.by_key(|at| key(old[at]), |at| key(new[at]));
+        self.partners.by_key(|at| key(old[at]), |at| key(new[at]));
     }
 
     /// An entry that stands where one has gone has replaced that, so that the other side's change to
@@ -181,45 +168,6 @@ impl Pairing {
     fn by_place(&mut self, old: &[Node<'_>], new: &[Node<'_>]) {
         let kind =
             |node: Node<'_>| node.is_resource().then(|| node.text_at(&["kind"]).into_owned());
-        let mut next = 0;
-        for (at, &node) in new.iter().enumerate() {
-            if self.partners[at].is_none()
-                && self.is_taken.get(next) == Some(&false)
-                && kind(old[next]) == kind(node)
-            {
-                self.link(next, at);
-            }
-            next = self.partners[at].map_or(next, |old| old + 1);
-        }
-    }
-
-    pub fn by_key<K: Hash + Eq>(
-        &mut self,
-        old_key: impl Fn(usize) -> Option<K>,
-        new_key: impl Fn(usize) -> Option<K>,
-    ) {
-        let (old, new) = self.leftovers();
-        if old.is_empty() || new.is_empty() {
-            return;
-        }
-        let mut waiting: HashMap<K, VecDeque<usize>> = HashMap::default();
-        for (key, at) in old.into_iter().filter_map(|at| Some((old_key(at)?, at))) {
-            waiting.entry(key).or_default().push_back(at);
-        }
-        for at in new {
-            if let Some(old) = new_key(at).and_then(|key| waiting.get_mut(&key)?.pop_front()) {
-                self.link(old, at);
-            }
-        }
-    }
-
-    fn link(&mut self, old: usize, new: usize) {
-        self.partners[new] = Some(old);
-        self.is_taken[old] = true;
-    }
-
-    fn leftovers(&self) -> (Vec<usize>, Vec<usize>) {
-        let old = (0..self.is_taken.len()).filter(|&at| !self.is_taken[at]).collect();
-        (old, (0..self.partners.len()).filter(|&at| self.partners[at].is_none()).collect())
+        self.partners.by_place(|old_at, new_at| kind(old[old_at]) == kind(new[new_at]));
     }
 }

@@ -68,7 +68,7 @@ impl<'a, 't> Table<'a, 't> {
             // A port that keeps its name is the same port, even if it takes another's number.
             let first = names.as_ref().unwrap_or(&ids);
             let mut pairing = Pairing::by_id(&first.base, &first[side]);
-            pairing.by_key(|old| Some(ids.base[old]), |new| Some(ids[side][new]));
+            pairing.partners.by_key(|old| Some(ids.base[old]), |new| Some(ids[side][new]));
             pairing.by_likeness(naming, items.base, items[side]);
             pairing
         });
@@ -95,7 +95,7 @@ impl<'a, 't> Table<'a, 't> {
         let old_row = |at| Sides { base: Some(at), ..Sides::default() };
         let mut rows: Vec<_> = (0..items.base.len()).map(old_row).collect();
         for (side, pairing) in Side::BOTH.into_iter().zip(pairings) {
-            for (at, partner) in pairing.partners.iter().enumerate() {
+            for (at, partner) in pairing.partners.of_new().iter().enumerate() {
                 let row = partner.unwrap_or(rows.len());
                 if partner.is_none() {
                     rows.push(Sides::default());
@@ -212,7 +212,7 @@ fn unpair_rivals(pairings: &mut [Pairing; 2], ids: &Sides<Vec<Id>>) {
     // Each name that a side has brought in, with the old entry that it gave it to.
     let new_names = |side: Side, pairing: &Pairing| {
         let mut names = HashMap::default();
-        for (&id, &old) in ids[side].iter().zip(&pairing.partners) {
+        for (&id, &old) in ids[side].iter().zip(pairing.partners.of_new()) {
             if id.is_name && old.is_none_or(|old| ids.base[old] != id) {
                 names.insert(id, old);
             }
@@ -224,7 +224,7 @@ fn unpair_rivals(pairings: &mut [Pairing; 2], ids: &Sides<Vec<Id>>) {
     for (side, pairing) in Side::BOTH.into_iter().zip(pairings) {
         for (new, id) in ids[side].iter().enumerate() {
             if rivals.contains(id) {
-                pairing.partners[new] = None;
+                pairing.partners.unlink(new);
             }
         }
     }
@@ -236,7 +236,7 @@ fn unpair_guesses(pairings: &mut [Pairing; 2], ids: &Sides<Vec<Id>>, items: Side
     // Each old item that a side has edited, with what it has become.
     let edits = |side: Side, pairing: &Pairing| {
         let mut edits = HashMap::default();
-        for (&id, &old) in ids[side].iter().zip(&pairing.partners) {
+        for (&id, &old) in ids[side].iter().zip(pairing.partners.of_new()) {
             if let Some(old) = old
                 && !id.is_name
                 && ids.base[old] != id
@@ -249,13 +249,13 @@ fn unpair_guesses(pairings: &mut [Pairing; 2], ids: &Sides<Vec<Id>>, items: Side
     let [ours, theirs] = &*pairings;
     let edited_two_ways = disputed(edits(Side::Ours, ours), edits(Side::Theirs, theirs));
     for pairing in pairings {
-        for new in 0..pairing.partners.len() {
-            if let Some(old) = pairing.partners[new]
+        for new in 0..pairing.partners.of_new().len() {
+            if let Some(old) = pairing.partners.of_new()[new]
                 && edited_two_ways.contains(&old)
                 && items.base[old].value().kind().is_collection()
                 && !pairing.is_in_place(old, new)
             {
-                pairing.partners[new] = None;
+                pairing.partners.unlink(new);
             }
         }
     }

@@ -11,6 +11,7 @@ use crate::diagnostic::Identity;
 use crate::edit::{DocumentText, Stream};
 use crate::functions::setters::is_marked;
 use crate::merge::{Side, Sides, pair_resources};
+use crate::reconcile::{Group, Partners};
 use crate::syntax::{self, Node};
 
 pub type YamlFiles = BTreeMap<PathBuf, YamlFile>;
@@ -100,17 +101,17 @@ fn pair<'f>(
     new: &[Version<'f>],
     packages: &HashSet<PathBuf>,
 ) -> Vec<Option<usize>> {
-    let mut pairing = Pairing { old, new, partners: vec![None; new.len()] };
+    let mut pairing = Pairing { old, new, partners: Partners::none(old.len(), new.len()) };
     let package_of =
         |it: &Version<'f>| it.path.ancestors().skip(1).find(|it| packages.contains(*it));
     let kind = |it: &Version<'f>| it.identity.kind.clone();
-    pairing.by_key(|it| Some((it.path, it.identity.clone())), |_, _| true);
-    pairing.by_key(|it| Some((it.path, kind(it), it.name_marker()?)), |_, _| true);
+    pairing.by_order(|it| Some((it.path, it.identity.clone())), |_, _| true);
+    pairing.by_order(|it| Some((it.path, kind(it), it.name_marker()?)), |_, _| true);
     pairing.by_content(|it| Some((it.path, kind(it), it.identity.name.clone())));
-    pairing.by_key(|it| Some((package_of(it), kind(it), it.name_marker()?)), |_, _| true);
+    pairing.by_order(|it| Some((package_of(it), kind(it), it.name_marker()?)), |_, _| true);
     pairing.by_content(|it| Some(package_of(it)));
-    pairing.by_key(|it| Some((it.path, kind(it), it.number)), is_renamed_in_place);
-    pairing.partners
+    pairing.by_order(|it| Some((it.path, kind(it), it.number)), is_renamed_in_place);
+    pairing.partners.into_vec()
 }
 
 /// For two resources of one kind in one place. Functions add prefixes to names, and rename Namespaces.
@@ -122,21 +123,21 @@ fn is_renamed_in_place(old: &Version<'_>, new: &Version<'_>) -> bool {
 struct Pairing<'v, 'f> {
     old: &'v [Version<'f>],
     new: &'v [Version<'f>],
-    partners: Vec<Option<usize>>,
+    partners: Partners,
 }
 
 impl<'f> Pairing<'_, 'f> {
     /// Those with one key pair in their order, unless some have come or gone.
-    fn by_key<K: Hash + Eq>(
+    fn by_order<K: Hash + Eq>(
         &mut self,
         key: impl Fn(&Version<'f>) -> Option<K>,
         is_same: impl Fn(&Version<'f>, &Version<'f>) -> bool,
     ) {
-        for (old, new) in
-            self.leftovers(key).into_iter().filter(|(old, new)| old.len() == new.len())
-        {
-            for (old, new) in old.into_iter().zip(new) {
-                self.partners[new] = is_same(&self.old[old], &self.new[new]).then_some(old);
+        for group in self.groups(key).into_iter().filter(|it| it.old.len() == it.new.len()) {
+            for (old, new) in group.old.into_iter().zip(group.new) {
+                if is_same(&self.old[old], &self.new[new]) {
+                    self.partners.link(old, new);
+                }
             }
         }
     }
@@ -145,31 +146,17 @@ impl<'f> Pairing<'_, 'f> {
         let roots = |versions: &[Version<'f>], chosen: &[usize]| -> Vec<Node<'f>> {
             chosen.iter().map(|&at| versions[at].document.root).collect()
         };
-        for (old, new) in self.leftovers(group) {
+        for Group { old, new } in self.groups(group) {
             let partners = pair_resources(&roots(self.old, &old), &roots(self.new, &new));
             for (new, partner) in new.into_iter().zip(partners) {
-                self.partners[new] = partner.map(|at| old[at]);
+                if let Some(at) = partner {
+                    self.partners.link(old[at], new);
+                }
             }
         }
     }
 
-    /// The indexes of the old and the new versions that have no partner yet, grouped by `key`.
-    fn leftovers<K: Hash + Eq>(
-        &self,
-        key: impl Fn(&Version<'f>) -> Option<K>,
-    ) -> Vec<(Vec<usize>, Vec<usize>)> {
-        let taken: HashSet<usize> = self.partners.iter().flatten().copied().collect();
-        let mut groups: HashMap<K, (Vec<usize>, Vec<usize>)> = HashMap::default();
-        for at in (0..self.old.len()).filter(|at| !taken.contains(at)) {
-            if let Some(key) = key(&self.old[at]) {
-                groups.entry(key).or_default().0.push(at);
-            }
-        }
-        for at in (0..self.new.len()).filter(|&at| self.partners[at].is_none()) {
-            if let Some(group) = key(&self.new[at]).and_then(|key| groups.get_mut(&key)) {
-                group.1.push(at);
-            }
-        }
-        groups.into_values().collect()
+    fn groups<K: Hash + Eq>(&self, key: impl Fn(&Version<'f>) -> Option<K>) -> Vec<Group> {
+        self.partners.groups(|at| key(&self.old[at]), |at| key(&self.new[at]))
     }
 }

@@ -14,6 +14,7 @@
 mod comments;
 mod maps;
 mod pairing;
+mod partners;
 mod spelling;
 mod stream;
 
@@ -22,6 +23,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 pub use pairing::{IDENTITY_FIELDS, pair};
+pub use partners::{Group, Partners};
 pub use stream::reconcile_stream;
 
 use crate::diagnostic::{Report, Result};

@@ -9,10 +9,7 @@
 //! - x                         - {tls: true, url: u}     # much like the second
 //! ```
 
-use std::collections::VecDeque;
-
-use foldhash::HashMap;
-
+use super::{Group, Partners};
 use crate::value::{Audience, Reading, Value};
 
 /// Fields that tend to name a list's items, the most telling first.
@@ -55,16 +52,11 @@ pub(super) fn pair_rest(
     list_keys: &[String],
     audience: Audience,
 ) -> Vec<Option<usize>> {
-    let mut pairing = ItemPairing {
-        old,
-        wanted,
-        audience,
-        partners: vec![None; wanted.len()],
-        is_taken: vec![false; old.len()],
-    };
+    let mut pairing =
+        ItemPairing { old, wanted, audience, partners: Partners::none(old.len(), wanted.len()) };
     for (at, partner) in known.iter().enumerate().take(wanted.len()) {
         if let Some(partner) = partner.filter(|&it| it < old.len()) {
-            pairing.link(partner, at);
+            pairing.partners.link(partner, at);
         }
     }
     pairing.by_equal_in_place();
@@ -80,8 +72,8 @@ pub(super) fn pair_rest(
         });
     }
     pairing.by_similarity();
-    pairing.by_position();
-    pairing.partners
+    pairing.partners.by_place(|old_at, at| has_same_shape(&old[old_at], &wanted[at]));
+    pairing.partners.into_vec()
 }
 
 /// Later keys may be left out, as a port's `protocol` is.
@@ -104,24 +96,10 @@ struct ItemPairing<'v> {
     old: &'v [Value],
     wanted: &'v [Value],
     audience: Audience,
-    partners: Vec<Option<usize>>,
-    is_taken: Vec<bool>,
+    partners: Partners,
 }
 
 impl ItemPairing<'_> {
-    /// An earlier link of either stands.
-    fn link(&mut self, old: usize, wanted: usize) {
-        if self.partners[wanted].is_none() && !self.is_taken[old] {
-            self.partners[wanted] = Some(old);
-            self.is_taken[old] = true;
-        }
-    }
-
-    fn leftovers(&self) -> (Vec<usize>, Vec<usize>) {
-        let old = (0..self.old.len()).filter(|&at| !self.is_taken[at]).collect();
-        (old, (0..self.wanted.len()).filter(|&at| self.partners[at].is_none()).collect())
-    }
-
     /// Equal items in equal places come first, so that repeated items do not trade comments.
     fn by_equal_in_place(&mut self) {
         let ItemPairing { old, wanted, audience, .. } = *self;
@@ -129,7 +107,7 @@ impl ItemPairing<'_> {
         if old.len() == wanted.len() {
             for (at, items) in old.iter().zip(wanted).enumerate() {
                 if is_same(&items) {
-                    self.link(at, at);
+                    self.partners.link(at, at);
                 }
             }
             return;
@@ -138,34 +116,20 @@ impl ItemPairing<'_> {
         let from_end = old[prefix..].iter().rev().zip(wanted[prefix..].iter().rev());
         let suffix = from_end.take_while(is_same).count();
         for at in 0..prefix {
-            self.link(at, at);
+            self.partners.link(at, at);
         }
         for back in 1..=suffix {
-            self.link(old.len() - back, wanted.len() - back);
+            self.partners.link(old.len() - back, wanted.len() - back);
         }
     }
 
     fn by_key(&mut self, key: impl Fn(&Value) -> Option<u64>) {
-        let (old, wanted) = self.leftovers();
-        if old.is_empty() || wanted.is_empty() {
-            return;
-        }
-        let mut waiting: HashMap<u64, VecDeque<usize>> = HashMap::default();
-        for (key, at) in old.into_iter().filter_map(|at| Some((key(&self.old[at])?, at))) {
-            waiting.entry(key).or_default().push_back(at);
-        }
-        for at in wanted {
-            if let Some(old) =
-                key(&self.wanted[at]).and_then(|key| waiting.get_mut(&key)?.pop_front())
-            {
-                self.link(old, at);
-            }
-        }
+        self.partners.by_key(|at| key(&self.old[at]), |at| key(&self.wanted[at]));
     }
 
     /// Pairs collections that have much in common, the likest first.
     fn by_similarity(&mut self) {
-        let (old, wanted) = self.leftovers();
+        let Group { old, new: wanted } = self.partners.leftovers();
         if old.is_empty() || old.len() * wanted.len() > MOST_COMPARISONS {
             return;
         }
@@ -183,19 +147,7 @@ impl ItemPairing<'_> {
         }
         candidates.sort_unstable();
         for (_, _, at, old_at) in candidates {
-            self.link(old_at, at);
-        }
-    }
-
-    /// What is left has changed in place, if an old item of its shape stands in that place.
-    fn by_position(&mut self) {
-        let mut next = 0;
-        for at in 0..self.wanted.len() {
-            let fits = |old: &Value| !self.is_taken[next] && has_same_shape(old, &self.wanted[at]);
-            if self.partners[at].is_none() && self.old.get(next).is_some_and(fits) {
-                self.link(next, at);
-            }
-            next = self.partners[at].map_or(next, |old| old + 1);
+            self.partners.link(old_at, at);
         }
     }
 }
