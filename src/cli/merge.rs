@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Exit, console};
-use crate::diagnostic::{Code, Report, Result, display_path};
+use crate::diagnostic::{Result, display_path};
 use crate::files::{self, Change};
 use crate::merge::{self, Markers, Side, Sides};
 
@@ -60,12 +60,8 @@ pub fn run(args: Args) -> Result<Exit> {
     let merged = merge::merge(versions.as_ref().map(Vec::as_slice), &|_| preferred, &markers)
         .map_err(|error| error.in_file(name))?;
 
-    if let Some(reason) = &merged.by_lines_because {
-        let notice = Report::info(format!("merged by lines, because {reason}"));
-        console::report(&notice.coded(Code::Skipped).in_file(name));
-    }
-    for conflict in &merged.conflicts {
-        console::report(&conflict.report().in_file(name));
+    for report in merged.reports() {
+        console::report(&report.in_file(name));
     }
     let exit = if merged.has_markers() { Exit::Findings } else { Exit::Done };
     if !args.write {

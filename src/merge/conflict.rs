@@ -24,6 +24,40 @@ pub enum Cause {
     Unwritable,
 }
 
+impl Cause {
+    /// Tells of a conflict at `place`, such as "the file": an error if it is open, and else a warning.
+    pub fn report(self, place: &str, settled_for: Option<Side>) -> Report {
+        let sentence = self.sentence(place);
+        let mut report = match settled_for {
+            None => Report::error(format!("conflict: {sentence}")),
+            Some(side) => Report::warning(format!("conflict: {sentence}; took {side}")),
+        };
+        if self == Cause::Unwritable {
+            report = report.help("the fault is yamlkeep's, and not the file's; please report it");
+        }
+        report.coded(Code::Conflict)
+    }
+
+    fn sentence(self, place: &str) -> String {
+        match self {
+            Cause::Values => format!("both sides changed {place}"),
+            Cause::DeletedBy(side) => {
+                format!("{side} deleted {place}, which {} changed", side.other())
+            }
+            Cause::Insertions => format!("both sides inserted something where {place} is"),
+            Cause::Order => format!("both sides reordered the list that starts with {place}"),
+            Cause::Lines => format!("both sides changed the same lines of {place}"),
+            Cause::Comments => format!("both sides changed a comment on {place}"),
+            Cause::Together => format!(
+                "both sides' changes to {place} would together break an alias, hide a key or lose a comment"
+            ),
+            Cause::Unwritable => {
+                format!("yamlkeep cannot write both sides' changes to {place} as one text")
+            }
+        }
+    }
+}
+
 /// A conflict as it is met. A side has no node if it deleted it, or if the text belongs to none.
 #[derive(Clone, Copy)]
 pub struct Clash<'t> {
@@ -53,51 +87,31 @@ impl Conflict {
         self.settled_for.is_none()
     }
 
-    /// An error if it is open, and else a warning.
     pub fn report(&self) -> Report {
-        let mut report = match self.settled_for {
-            None => Report::error(format!("conflict: {self}")),
-            Some(side) => Report::warning(format!("conflict: {self}; took {side}")),
-        };
-        if self.cause == Cause::Unwritable {
-            report = report.help("the fault is yamlkeep's, and not the file's; please report it");
-        }
+        let mut report = self.cause.report(&self.place(), self.settled_for);
         report.field = self.field.clone();
         report.subject.resource = self.resource.clone();
-        report.coded(Code::Conflict)
+        report
     }
-}
 
-impl fmt::Display for Conflict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn place(&self) -> String {
         let resource = self.resource.as_ref().map(|it| match it.name.as_str() {
             "" => format!("the {}", it.kind),
             name => format!("the {} `{name}`", it.kind),
         });
-        let place = match (&self.field, resource) {
+        match (&self.field, resource) {
             (Some(field), Some(resource)) => format!("`{field}` of {resource}"),
             (Some(field), None) => format!("`{field}`"),
             (None, Some(resource)) => resource,
             (None, None) if self.cause == Cause::Lines => "the file".to_owned(),
             (None, None) => "a document".to_owned(),
-        };
-        match self.cause {
-            Cause::Values => write!(f, "both sides changed {place}"),
-            Cause::DeletedBy(side) => {
-                write!(f, "{side} deleted {place}, which {} changed", side.other())
-            }
-            Cause::Insertions => write!(f, "both sides inserted something where {place} is"),
-            Cause::Order => write!(f, "both sides reordered the list that starts with {place}"),
-            Cause::Lines => write!(f, "both sides changed the same lines of {place}"),
-            Cause::Comments => write!(f, "both sides changed a comment on {place}"),
-            Cause::Together => write!(
-                f,
-                "both sides' changes to {place} would together break an alias, hide a key or lose a comment"
-            ),
-            Cause::Unwritable => {
-                write!(f, "yamlkeep cannot write both sides' changes to {place} as one text")
-            }
         }
+    }
+}
+
+impl fmt::Display for Conflict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.cause.sentence(&self.place()))
     }
 }
 

@@ -36,7 +36,7 @@ pub use lines::Markers;
 pub use pairing::pair_resources;
 pub use sides::{Side, Sides};
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Report, Result};
 use crate::text::{DecodeError, MAX_SIZE, Source};
 use conflict::Referee;
 
@@ -51,6 +51,18 @@ pub struct Merged {
 impl Merged {
     pub fn has_markers(&self) -> bool {
         self.conflicts.iter().any(Conflict::is_open)
+    }
+
+    /// All that the user is to be told.
+    pub fn reports(&self) -> impl Iterator<Item = Report> {
+        let notice = |reason| {
+            Report::info(format!("merged by lines, because {reason}")).coded(Code::Skipped)
+        };
+        self.by_lines_because.iter().map(notice).chain(self.conflicts.iter().map(Conflict::report))
+    }
+
+    fn saved_as(self, source: &Source) -> Merged {
+        Merged { bytes: source.encode(String::from_utf8_lossy(&self.bytes).into_owned()), ..self }
     }
 }
 
@@ -76,16 +88,25 @@ pub fn merge(files: Sides<&[u8]>, judge: Judge<'_>, markers: &Markers) -> Result
         }
     };
     let texts = sources.as_ref().map(Source::text);
-    let (mut merged, by_lines_because) = match stream::Versions::read(texts) {
+    let (merged, by_lines_because) = match stream::Versions::read(texts) {
         Ok(versions) => (in_each_favour(judge, markers, |referee| versions.merge(referee))?, None),
         Err(reason) => (merge_lines(texts.map(str::as_bytes), judge, markers)?, Some(reason)),
     };
-    merged.bytes = sources.ours.encode(String::from_utf8_lossy(&merged.bytes).into_owned());
-    Ok(Merged { by_lines_because, ..merged })
+    Ok(Merged { by_lines_because, ..merged.saved_as(&sources.ours) })
 }
 
-/// Merges any text by its lines, as git does.
-pub fn merge_lines(files: Sides<&[u8]>, judge: Judge<'_>, markers: &Markers) -> Result<Merged> {
+/// Merges a file that is no YAML, by its lines.
+pub fn merge_text(files: Sides<&[u8]>, judge: Judge<'_>, markers: &Markers) -> Result<Merged> {
+    // Decoded, a checkout's CRLF is not a change to every line.
+    let Ok(sources) = files.map(|bytes| Source::decode(bytes.to_vec())).all_ok() else {
+        return merge_lines(files, judge, markers);
+    };
+    let texts = sources.as_ref().map(|it| it.text().as_bytes());
+    Ok(merge_lines(texts, judge, markers)?.saved_as(&sources.ours))
+}
+
+/// As git does.
+fn merge_lines(files: Sides<&[u8]>, judge: Judge<'_>, markers: &Markers) -> Result<Merged> {
     in_each_favour(judge, markers, |referee| {
         Ok(lines::merge_as_git(files, || referee.settle(Clash::of_text(Cause::Lines))))
     })

@@ -27,9 +27,9 @@ use super::setters::ChosenValues;
 use super::snapshot::{KPTFILE, copy_folder, files_in, replace_folder, subpackage_folders};
 use super::yaml_file::YamlFile;
 use super::{File, Snapshot, compare, stamps};
-use crate::diagnostic::{Code, Report, Result};
+use crate::diagnostic::{Report, Result};
 use crate::files;
-use crate::merge::{self, Markers, Merged, Side, Sides};
+use crate::merge::{self, Cause, Markers, Merged, Side, Sides};
 use crate::text::Source;
 
 /// `root` is what reports call the package's folder. An error among them is a marked conflict.
@@ -69,18 +69,6 @@ impl Merger<'_> {
         self.reports.push(report.in_file(self.root.join(path)));
     }
 
-    fn tell_settled(&mut self, path: &Path, what: &str, winner: Side) {
-        self.tell(
-            path,
-            Report::warning(format!("conflict: {what}; took {winner}")).coded(Code::Conflict),
-        );
-    }
-
-    fn tell_deleted(&mut self, path: &Path, what: &str, deleter: Side, winner: Side) {
-        let what = format!("{deleter} deleted the {what}, which {} changed", deleter.other());
-        self.tell_settled(path, &what, winner);
-    }
-
     /// A subpackage stays or goes as a whole, since a part of one is of no use.
     fn settle_deleted_subpackages(&mut self, snapshots: &mut Sides<Snapshot>) {
         for folder in subpackage_folders(&snapshots.base) {
@@ -93,7 +81,7 @@ impl Merger<'_> {
                 continue;
             }
             let Some(winner) = self.policy.outside_fields() else { continue };
-            self.tell_deleted(&folder, "subpackage", deleter, winner);
+            self.tell(&folder, Cause::DeletedBy(deleter).report("the subpackage", Some(winner)));
             replace_folder(&mut snapshots.base, &folder, Snapshot::new());
             if winner == deleter {
                 replace_folder(&mut snapshots[survivor], &folder, Snapshot::new());
@@ -117,10 +105,9 @@ impl Merger<'_> {
             if locks.ours.address != locks.base.address
                 && locks.as_ref().map(|it| &it.commit).winner().is_none()
             {
-                self.tell_settled(
+                self.tell(
                     &folder,
-                    "both sides changed the subpackage's version",
-                    Side::Ours,
+                    Cause::Values.report("the subpackage's version", Some(Side::Ours)),
                 );
                 replace_folder(
                     &mut snapshots.theirs,
@@ -145,7 +132,7 @@ impl Merger<'_> {
             }
             let cannot_be_marked = is_binary(path, &survivor.bytes).then_some(Side::Ours);
             if let Some(winner) = self.policy.outside_fields().or(cannot_be_marked) {
-                self.tell_deleted(path, "file", deleter, winner);
+                self.tell(path, Cause::DeletedBy(deleter).report("the file", Some(winner)));
                 return Ok(files[winner].cloned());
             }
         }
@@ -160,7 +147,7 @@ impl Merger<'_> {
         }
         if versions.all().iter().any(|bytes| is_binary(path, bytes)) {
             let winner = self.policy.outside_fields().unwrap_or(Side::Ours);
-            self.tell_settled(path, "both sides changed this binary file", winner);
+            self.tell(path, Cause::Values.report("this binary file", Some(winner)));
             return Ok(versions[winner].to_vec());
         }
         let merged = if path.ends_with(KPTFILE) {
@@ -168,16 +155,10 @@ impl Merger<'_> {
         } else if files::has_yaml_name(path) {
             self.yaml(versions)?
         } else {
-            self.lines(versions)?
+            merge::merge_text(versions, &|_| self.policy.outside_fields(), &markers())?
         };
-        if let Some(reason) = &merged.by_lines_because {
-            self.tell(
-                path,
-                Report::info(format!("merged by lines, because {reason}")).coded(Code::Skipped),
-            );
-        }
-        for conflict in &merged.conflicts {
-            self.tell(path, conflict.report());
+        for report in merged.reports() {
+            self.tell(path, report);
         }
         Ok(merged.bytes)
     }
@@ -202,20 +183,6 @@ impl Merger<'_> {
         let ours = files.ours.source.encode(trees.ours.text().to_owned());
         let theirs = files.theirs.source.encode(trees.theirs.text().to_owned());
         self.yaml(Sides { base: versions.base, ours: &ours, theirs: &theirs })
-    }
-
-    fn lines(&self, versions: Sides<&[u8]>) -> Result<Merged> {
-        let judge: merge::Judge<'_> = &|_| self.policy.outside_fields();
-        // Decoded, a checkout's CRLF is not a change to every line.
-        match versions.map(|bytes| Source::decode(bytes.to_vec())).all_ok() {
-            Ok(sources) => {
-                let texts = sources.as_ref().map(|it| it.text().as_bytes());
-                let merged = merge::merge_lines(texts, judge, &markers())?;
-                let text = String::from_utf8_lossy(&merged.bytes).into_owned();
-                Ok(Merged { bytes: sources.ours.encode(text), ..merged })
-            }
-            Err(_) => merge::merge_lines(versions, judge, &markers()),
-        }
     }
 }
 
