@@ -80,6 +80,22 @@ impl<'t> Stream<'t> {
         Ok(Stream::of(&syntax::parse("")?).rebuild(&parts)?.unwrap_or_default())
     }
 
+    /// As [`Stream::rebuild`], where no document comes, goes or moves. `edits` has an item for each,
+    /// which is `None` to keep it.
+    pub fn with_edits<'a>(
+        &self,
+        edits: impl Iterator<Item = Option<&'a Tree<'static>>>,
+    ) -> Result<Option<String>> {
+        let mut parts = Vec::with_capacity(self.documents.len());
+        for (number, edit) in edits.enumerate() {
+            parts.push(edit.map_or(Part::Kept(number), |tree| Part::Edited(number, tree)));
+        }
+        if parts.iter().all(|part| matches!(part, Part::Kept(_))) {
+            return Ok(None);
+        }
+        self.rebuild(&parts)
+    }
+
     /// The file with `parts` as its documents, checked. `None` if no byte changes.
     pub fn rebuild(&self, parts: &[Part<'_>]) -> Result<Option<String>> {
         let restyled = self.new_documents_as_kyaml(parts)?;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::diagnostic::{Report, Result};
 use crate::edit::open_end::{self, OpenEnd};
-use crate::edit::{DocumentText, Layout, Part, Stream, new_document};
+use crate::edit::{DocumentText, Layout, Stream, new_document};
 use crate::files;
 use crate::format::{NewBytes, Rewritten, Skip};
 use crate::krm::Selection;
@@ -133,13 +133,7 @@ impl FilteredFile<'_> {
                 false => None,
             });
         }
-        if trees.iter().all(Option::is_none) {
-            return Ok(None);
-        }
-        let part = |(number, tree)| {
-            Option::as_ref(tree).map_or(Part::Kept(number), |it| Part::Edited(number, it))
-        };
-        stream.rebuild(&trees.iter().enumerate().map(part).collect::<Vec<_>>())
+        stream.with_edits(trees.iter().map(Option::as_ref))
     }
 
     fn parse(&self) -> Result<Option<Tree<'_>>> {

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::Snapshot;
 use super::yaml_file::YamlFile;
 use crate::diagnostic::{Identity, Report, Result};
-use crate::edit::{Editor, Part, Stream};
+use crate::edit::{Editor, Stream};
 use crate::functions::setters::apply::Values;
 use crate::functions::setters::config::{SetterConfig, Setting};
 use crate::functions::setters::{is_marked, refill};
@@ -196,12 +196,10 @@ impl Loaded {
 fn write_back(resource: &Resource, home: &Home, snapshot: &mut Snapshot) -> Result<()> {
     let file = snapshot.get_mut(&home.file).ok_or_else(|| Report::bug("a config has no file"))?;
     let yaml = YamlFile::parse(&file.bytes)?;
-    let part = |number: usize| match number == home.document {
-        true => Part::Edited(number, resource.tree()),
-        false => Part::Kept(number),
-    };
-    let parts: Vec<Part<'_>> = (0..yaml.tree.documents().len()).map(part).collect();
-    if let Some(text) = Stream::of(&yaml.tree).rebuild(&parts)? {
+    let edit = |number| (number == home.document).then(|| resource.tree());
+    if let Some(text) =
+        Stream::of(&yaml.tree).with_edits((0..yaml.tree.documents().len()).map(edit))?
+    {
         file.bytes = yaml.source.encode(text);
     }
     Ok(())

@@ -14,7 +14,7 @@ use foldhash::{HashMap, HashSet};
 use super::File;
 use super::yaml_file::YamlFile;
 use crate::diagnostic::{Identity, Result};
-use crate::edit::{DocumentText, Editor, Layout, Part, Stream};
+use crate::edit::{DocumentText, Editor, Layout, Stream};
 use crate::merge::UPSTREAM_IDENTIFIER;
 use crate::reconcile::reconcile;
 use crate::syntax::{Kind, Node, Tree};
@@ -72,11 +72,7 @@ pub fn stamped_file(path: &Path, file: &File, local: &File) -> Result<Option<Vec
         let model = local.get(&Identity::of(document.root)).filter(|it| it.is_resource());
         trees.push(model.map(|&model| stamped_like(document.detach()?, model)).transpose()?);
     }
-    let parts = trees.iter().enumerate().map(|(number, tree)| match tree {
-        Some(tree) => Part::Edited(number, tree),
-        None => Part::Kept(number),
-    });
-    Ok(stream.rebuild(&parts.collect::<Vec<_>>())?.map(|text| file.source.encode(text)))
+    Ok(stream.with_edits(trees.iter().map(Option::as_ref))?.map(|text| file.source.encode(text)))
 }
 
 fn annotation(root: Node<'_>, key: &str) -> String {
