@@ -60,10 +60,7 @@ fn print_for_cluster<'r>(packages: impl Iterator<Item = &'r [Resource]>) -> Resu
         resources.extend(pipeline::for_cluster(package)?);
     }
     warn_of_open_ends(&resources);
-    let stream = krm::write_stream(&pipeline::in_order_to_apply(resources)?)?;
-    // kubectl takes a stream that starts with a brace for JSON.
-    let marker = if stream.trim_start().starts_with('{') { "---\n" } else { "" };
-    console::data([marker, &stream].concat().as_bytes())
+    console::data(pipeline::stream_to_apply(resources)?.as_bytes())
 }
 
 fn warn_of_open_ends(resources: &[Resource]) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::filter_flags::{FilterFlags, Inputs, find_files};
+use super::filter_flags::{FilterFlags, Inputs};
 use super::mode::Mode;
 use super::outcome::FileOutcome;
 use super::summary::Summary;
@@ -14,7 +14,7 @@ use crate::diagnostic::Result;
 use crate::files::{self, Change};
 use crate::format::{NewBytes, Rewritten};
 use crate::krm::Selection;
-use crate::pipeline::FilteredFile;
+use crate::pipeline::{FilteredFile, files_to_filter};
 use crate::query::Filter;
 use crate::text::Source;
 
@@ -62,7 +62,7 @@ impl Job {
 
     fn edit_files(&self, paths: &[PathBuf], summary: &mut Summary) -> Result<()> {
         let _lock = self.mode.lock(paths);
-        let (found, mut errors) = find_files(paths)?;
+        let (found, mut errors) = files_to_filter(paths)?;
         let named: HashSet<&PathBuf> = paths.iter().collect();
         let edit = |path: &PathBuf| {
             let source = files::read(path)?;

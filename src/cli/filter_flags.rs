@@ -1,12 +1,10 @@
 //! What `query` and `edit` share: the filter, its variables, and the texts to run it over.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::console;
 use super::input::{asks_for_stdin, stdin_has_input, stdin_name};
 use super::selection::SelectionFlags;
-use crate::config::{self, Resolver};
 use crate::diagnostic::{Code, Report, Result};
 use crate::query::Filter;
 use crate::text::{self, Source};
@@ -86,20 +84,4 @@ fn json_value(text: &str) -> Result<Value> {
         .map_err(|error| Report::error(format!("this is not JSON: {error}")).coded(Code::Filter))?;
     let tree = syntax::parse(text)?;
     tree.root().map_or(Ok(Value::null()), |root| Value::of(root, Reading::Core))
-}
-
-/// The files that `paths` name, and those in its folders that `fmt` would take.
-pub fn find_files(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Report>)> {
-    let resolver = Arc::new(Resolver::new(None, Vec::new())?);
-    let (mut found, mut errors) = (indexmap::IndexMap::new(), Vec::new());
-    // One at a time, so that the files come in the order in which they were named.
-    for path in paths {
-        let here = config::find_files(std::slice::from_ref(path), &resolver);
-        errors.extend(here.errors);
-        for file in here.files.into_iter().map(|file| file.path).chain(here.excluded) {
-            let identity = if paths.len() > 1 { file.canonicalize().ok() } else { None };
-            found.entry(identity.unwrap_or_else(|| file.clone())).or_insert(file);
-        }
-    }
-    Ok((found.into_values().collect(), errors))
 }

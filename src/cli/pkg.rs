@@ -1,7 +1,6 @@
 //! `pkg get`, `update`, `diff`, `init` and `tree`.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use super::mode::Mode;
 use super::outcome::{FileOutcome, FileStatus};
@@ -10,7 +9,8 @@ use super::{Exit, console};
 use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::files;
 use crate::pkg::{
-    self, Address, Cache, Comparison, Info, Job, OnConflict, Plan, Request, Snapshot, Strategy,
+    self, Address, Cache, Comparison, Copies, Info, Job, OnConflict, Plan, Request, Snapshot,
+    Strategy,
 };
 
 #[derive(clap::Subcommand)]
@@ -117,8 +117,15 @@ pub struct InitArgs {
     /// A folder that exists
     #[arg(default_value = ".")]
     dir: PathBuf,
-    #[command(flatten)]
-    info: Info,
+    /// What the package is for
+    #[arg(long, value_name = "TEXT", default_value = "sample description")]
+    description: String,
+    /// Words to find it by
+    #[arg(long, value_name = "WORD,...", value_delimiter = ',')]
+    keywords: Vec<String>,
+    /// A page about it
+    #[arg(long, value_name = "URL")]
+    site: Option<String>,
     #[command(flatten)]
     mode: Mode,
 }
@@ -159,7 +166,7 @@ fn update(args: UpdateArgs) -> Result<Exit> {
     carry_out(&Plan::new(root, &local, &updated)?, job.reports, args.mode, "pkg update")
 }
 
-fn init(InitArgs { dir, info, mode }: InitArgs) -> Result<Exit> {
+fn init(InitArgs { dir, description, keywords, site, mode }: InitArgs) -> Result<Exit> {
     mode.validate(false)?;
     if !dir.is_dir() {
         return Err(Report::error("there is no such folder")
@@ -169,7 +176,8 @@ fn init(InitArgs { dir, info, mode }: InitArgs) -> Result<Exit> {
     }
     let _lock = mode.lock(&[&dir]);
     let old = pkg::read_folder(&dir, 1)?;
-    let new = pkg::init(old.clone(), &pkg::name_of_folder(&dir)?, &info);
+    let new =
+        pkg::init(old.clone(), &pkg::name_of_folder(&dir)?, &Info { description, keywords, site });
     carry_out(&Plan::new(&dir, &old, &new)?, Vec::new(), mode, "pkg init")
 }
 
@@ -256,24 +264,9 @@ fn run_tool(args: &DiffArgs, versions: &[(String, &Snapshot)]) -> Result<Exit> {
     let program = args.diff_tool.as_deref().filter(|it| !it.is_empty()).unwrap_or("diff");
     let options = shlex::split(args.diff_tool_opts.as_deref().unwrap_or_default())
         .ok_or_else(|| Report::error("--diff-tool-opts has a quote that is not closed"))?;
-    let stage = tempfile::Builder::new().prefix("yamlkeep-").disable_cleanup(args.debug).tempdir();
-    let stage =
-        stage.map_err(|error| files::io_error("write to it", &std::env::temp_dir(), &error))?;
-    let mut tool = Command::new(program);
-    tool.args(options);
-    for (name, files) in versions {
-        let folder = stage.path().join(name.replace(['/', '\\'], "-"));
-        Plan::new(&folder, &Snapshot::new(), files)?.commit()?;
-        tool.arg(folder);
-    }
+    let copies = Copies::write(versions, args.debug)?;
     if args.debug {
-        console::note(&format!("the versions stay in {}", stage.path().display()));
+        console::note(&format!("the versions stay in {}", copies.parent().display()));
     }
-    let status =
-        tool.status().map_err(|error| files::io_error("run it", Path::new(program), &error))?;
-    // With 1, a diff tool says that there are differences.
-    match status.code() {
-        Some(0 | 1) => Ok(Exit::Done),
-        _ => Err(Report::error(format!("`{program}` failed with {status}"))),
-    }
+    copies.compare_with(program, &options).map(|()| Exit::Done)
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::filter_flags::{FilterFlags, Inputs, find_files};
+use super::filter_flags::{FilterFlags, Inputs};
 use super::outcome::FileOutcome;
 use super::{Exit, console};
 use crate::diagnostic::{Report, Result, Severity};
 use crate::files;
-use crate::pipeline::FilteredFile;
+use crate::pipeline::{FilteredFile, files_to_filter};
 use crate::query::{Answer, Document, Filter, Form, Input};
 use crate::text::Source;
 
@@ -88,7 +88,7 @@ impl Args {
 
 impl Job<'_> {
     fn take_files(&mut self, paths: &[PathBuf]) -> Result<()> {
-        let (found, errors) = find_files(paths)?;
+        let (found, errors) = files_to_filter(paths)?;
         errors.iter().for_each(|error| self.tell(error));
         for batch in found.chunks(BATCH) {
             let read = |path: &PathBuf| self.args.documents(path, &files::read(path)?);

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use crate::config::{self, Resolver};
 use crate::diagnostic::{Report, Result};
 use crate::edit::open_end::{self, OpenEnd};
 use crate::edit::{DocumentText, Layout, Stream, new_document};
@@ -41,6 +42,22 @@ fn load(path: PathBuf) -> Result<Arc<Document>> {
         [only] => Document::new(only.detach()?, Some(path.into()), only.lines_above),
         _ => Err(Report::error("it must hold exactly one document")),
     }
+}
+
+/// The files that `paths` name, and those in its folders that `fmt` would take.
+pub fn files_to_filter(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Report>)> {
+    let resolver = Arc::new(Resolver::new(None, Vec::new())?);
+    let (mut found, mut errors) = (indexmap::IndexMap::new(), Vec::new());
+    // One at a time, so that the files come in the order in which they were named.
+    for path in paths {
+        let here = config::find_files(std::slice::from_ref(path), &resolver);
+        errors.extend(here.errors);
+        for file in here.files.into_iter().map(|file| file.path).chain(here.excluded) {
+            let identity = if paths.len() > 1 { file.canonicalize().ok() } else { None };
+            found.entry(identity.unwrap_or_else(|| file.clone())).or_insert(file);
+        }
+    }
+    Ok((found.into_values().collect(), errors))
 }
 
 /// A text that a filter is to run over.

@@ -88,8 +88,16 @@ fn is_package_context(resource: &Resource) -> bool {
     resource.kind() == "ConfigMap" && resource.name() == "kptfile.kpt.dev"
 }
 
+/// The text for `kubectl apply`, of resources that [`for_cluster`] gave.
+pub fn stream_to_apply(resources: Vec<Resource>) -> Result<String> {
+    let stream = krm::write_stream(&in_order_to_apply(resources)?)?;
+    // kubectl takes a stream that starts with a brace for JSON.
+    let marker = if stream.trim_start().starts_with('{') { "---\n" } else { "" };
+    Ok([marker, &stream].concat())
+}
+
 /// kustomize's order, but with each resource after those that its `depends-on` names.
-pub fn in_order_to_apply(mut resources: Vec<Resource>) -> Result<Vec<Resource>> {
+fn in_order_to_apply(mut resources: Vec<Resource>) -> Result<Vec<Resource>> {
     let kinds = KindOrder::new(Vec::new(), Vec::new());
     resources.sort_by_cached_key(|resource| kinds.key(resource.root()));
     let needs = dependencies(&resources);

@@ -11,17 +11,11 @@ use crate::value::Value;
 
 const CONTEXT: &str = "package-context.yaml";
 
-#[derive(clap::Args)]
+/// A Kptfile's `info`.
 pub struct Info {
-    /// What the package is for
-    #[arg(long, value_name = "TEXT", default_value = "sample description")]
-    description: String,
-    /// Words to find it by
-    #[arg(long, value_name = "WORD,...", value_delimiter = ',')]
-    keywords: Vec<String>,
-    /// A page about it
-    #[arg(long, value_name = "URL")]
-    site: Option<String>,
+    pub description: String,
+    pub keywords: Vec<String>,
+    pub site: Option<String>,
 }
 
 /// Adds to `files` those that a package starts with. One that is there already stays as it is.

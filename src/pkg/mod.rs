@@ -1,11 +1,13 @@
 //! Packages that are copies of a folder in a git repository: getting them, and updating them.
 //!
 //! A job turns one [`Snapshot`] of a package into another, and asks a [`Fetcher`] for upstream's.
-//! Only `repository` runs git, and only `disk` and `tree` touch the package's folder.
+//! Only `repository` runs git, and only `disk` and `tree` touch the package's folder. `diff_tool`
+//! writes copies elsewhere.
 
 mod address;
 mod align;
 mod compare;
+mod diff_tool;
 mod disk;
 mod init;
 mod kptfile;
@@ -22,6 +24,7 @@ mod yaml_file;
 
 pub use address::{Address, split_version};
 pub use compare::Comparison;
+pub use diff_tool::Copies;
 pub use disk::{Plan, destination, name_of_folder, read_folder, read_package};
 pub use init::{Info, init, with_contexts};
 pub use kptfile::Strategy;
