@@ -44,6 +44,23 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::diagnostic::{Report, Result};
 
+pub fn main() -> ExitCode {
+    crate::interrupt::exit_on_abort(Exit::Failed as i32);
+    ExitCode::from(threads::with_large_stack(run) as u8)
+}
+
+fn run() -> Exit {
+    let matches = help::grouped(Cli::command()).try_get_matches_from(arguments::command_line());
+    let cli = matches
+        .and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches))
+        .unwrap_or_else(|error| arguments::with_better_tip(error).exit());
+    console::configure(cli.color, cli.quiet);
+    dispatch(cli.command).unwrap_or_else(|error| {
+        console::report(&error);
+        Exit::Failed
+    })
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
     Done = 0,
@@ -151,23 +168,6 @@ enum PipelineCommand {
     Source(source_sink::SourceArgs),
     /// Write the resources on stdin to a new folder
     Sink(source_sink::SinkArgs),
-}
-
-pub fn main() -> ExitCode {
-    crate::interrupt::exit_on_abort(Exit::Failed as i32);
-    ExitCode::from(threads::with_large_stack(run) as u8)
-}
-
-fn run() -> Exit {
-    let matches = help::grouped(Cli::command()).try_get_matches_from(arguments::command_line());
-    let cli = matches
-        .and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches))
-        .unwrap_or_else(|error| arguments::with_better_tip(error).exit());
-    console::configure(cli.color, cli.quiet);
-    dispatch(cli.command).unwrap_or_else(|error| {
-        console::report(&error);
-        Exit::Failed
-    })
 }
 
 fn dispatch(command: CliCommand) -> Result<Exit> {

@@ -32,6 +32,16 @@ pub enum PkgCommand {
     },
 }
 
+pub fn run(command: PkgCommand) -> Result<Exit> {
+    match command {
+        PkgCommand::Get(args) => get(args),
+        PkgCommand::Update(args) => update(args),
+        PkgCommand::Diff(args) => diff(args),
+        PkgCommand::Init(args) => init(args),
+        PkgCommand::Tree { dir } => console::data(pkg::tree(&dir)?.as_bytes()).map(|()| Exit::Done),
+    }
+}
+
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  yamlkeep pkg get https://example.com/team/blueprints.git/shop@v1 my-shop"
@@ -53,6 +63,20 @@ pub struct GetArgs {
     mode: Mode,
 }
 
+fn get(args: GetArgs) -> Result<Exit> {
+    args.mode.validate(false)?;
+    let address = Address::parse(&args.source)?;
+    let root = pkg::destination(&address, &args.destination)?;
+    let mut cache = Cache::of_user()?;
+    let mut job = Job::new(&mut cache, None);
+    let mut files = job.get(&address, args.strategy, &pkg::name_of_folder(&root)?, &root)?;
+    if args.for_deployment {
+        files = pkg::with_contexts(files)?;
+    }
+    let _lock = args.mode.lock(&[files::folder_of(&root)]);
+    carry_out(&Plan::new(&root, &Snapshot::new(), &files)?, job.reports, args.mode, "pkg get")
+}
+
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  yamlkeep pkg update my-shop@v2\n  yamlkeep pkg update --diff --conflicts mark"
@@ -71,44 +95,16 @@ pub struct UpdateArgs {
     mode: Mode,
 }
 
-#[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  yamlkeep pkg diff my-shop\n  yamlkeep pkg diff my-shop@v2 --diff-type remote"
-)]
-pub struct DiffArgs {
-    /// The version is the target [default: the repository's default branch]
-    #[arg(value_name = "DIR[@VERSION]", default_value = ".")]
-    package: String,
-    /// What to compare [default: local, or combined if a version is given]
-    #[arg(long, value_name = "TYPE")]
-    diff_type: Option<DiffType>,
-    /// A program to run on copies of the versions, in place of printing a diff
-    #[arg(long, value_name = "PROGRAM", env = "KPT_EXTERNAL_DIFF")]
-    diff_tool: Option<String>,
-    /// That program's options
-    #[arg(
-        long,
-        value_name = "OPTIONS",
-        env = "KPT_EXTERNAL_DIFF_OPTS",
-        allow_hyphen_values = true
-    )]
-    diff_tool_opts: Option<String>,
-    /// Keep those copies, and say where they are
-    #[arg(long)]
-    debug: bool,
-}
-
-#[derive(clap::ValueEnum, Clone, Copy, PartialEq, Eq)]
-enum DiffType {
-    /// Your changes since the last fetch
-    Local,
-    /// Upstream's changes from the last fetch to the target
-    Remote,
-    /// Your copy against the target
-    Combined,
-    /// Both local and remote
-    #[value(name = "3way")]
-    ThreeWay,
+fn update(args: UpdateArgs) -> Result<Exit> {
+    args.mode.validate(false)?;
+    let (root, reference) = package_and_version(&args.package);
+    let _lock = args.mode.lock(&[root]);
+    let local = pkg::read_package(root)?;
+    let mut cache = Cache::of_user()?;
+    let mut job = Job::new(&mut cache, args.conflicts);
+    let updated =
+        job.update(local.clone(), Request { reference, strategy: args.strategy }, root)?;
+    carry_out(&Plan::new(root, &local, &updated)?, job.reports, args.mode, "pkg update")
 }
 
 #[derive(clap::Args)]
@@ -128,42 +124,6 @@ pub struct InitArgs {
     site: Option<String>,
     #[command(flatten)]
     mode: Mode,
-}
-
-pub fn run(command: PkgCommand) -> Result<Exit> {
-    match command {
-        PkgCommand::Get(args) => get(args),
-        PkgCommand::Update(args) => update(args),
-        PkgCommand::Diff(args) => diff(args),
-        PkgCommand::Init(args) => init(args),
-        PkgCommand::Tree { dir } => console::data(pkg::tree(&dir)?.as_bytes()).map(|()| Exit::Done),
-    }
-}
-
-fn get(args: GetArgs) -> Result<Exit> {
-    args.mode.validate(false)?;
-    let address = Address::parse(&args.source)?;
-    let root = pkg::destination(&address, &args.destination)?;
-    let mut cache = Cache::of_user()?;
-    let mut job = Job::new(&mut cache, None);
-    let mut files = job.get(&address, args.strategy, &pkg::name_of_folder(&root)?, &root)?;
-    if args.for_deployment {
-        files = pkg::with_contexts(files)?;
-    }
-    let _lock = args.mode.lock(&[files::folder_of(&root)]);
-    carry_out(&Plan::new(&root, &Snapshot::new(), &files)?, job.reports, args.mode, "pkg get")
-}
-
-fn update(args: UpdateArgs) -> Result<Exit> {
-    args.mode.validate(false)?;
-    let (root, reference) = package_and_version(&args.package);
-    let _lock = args.mode.lock(&[root]);
-    let local = pkg::read_package(root)?;
-    let mut cache = Cache::of_user()?;
-    let mut job = Job::new(&mut cache, args.conflicts);
-    let updated =
-        job.update(local.clone(), Request { reference, strategy: args.strategy }, root)?;
-    carry_out(&Plan::new(root, &local, &updated)?, job.reports, args.mode, "pkg update")
 }
 
 fn init(InitArgs { dir, description, keywords, site, mode }: InitArgs) -> Result<Exit> {
@@ -219,6 +179,46 @@ fn carry_out(
     }
     let exit = summary.finish(false)?;
     Ok(if has_markers { exit.max(Exit::Findings) } else { exit })
+}
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  yamlkeep pkg diff my-shop\n  yamlkeep pkg diff my-shop@v2 --diff-type remote"
+)]
+pub struct DiffArgs {
+    /// The version is the target [default: the repository's default branch]
+    #[arg(value_name = "DIR[@VERSION]", default_value = ".")]
+    package: String,
+    /// What to compare [default: local, or combined if a version is given]
+    #[arg(long, value_name = "TYPE")]
+    diff_type: Option<DiffType>,
+    /// A program to run on copies of the versions, in place of printing a diff
+    #[arg(long, value_name = "PROGRAM", env = "KPT_EXTERNAL_DIFF")]
+    diff_tool: Option<String>,
+    /// That program's options
+    #[arg(
+        long,
+        value_name = "OPTIONS",
+        env = "KPT_EXTERNAL_DIFF_OPTS",
+        allow_hyphen_values = true
+    )]
+    diff_tool_opts: Option<String>,
+    /// Keep those copies, and say where they are
+    #[arg(long)]
+    debug: bool,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq, Eq)]
+enum DiffType {
+    /// Your changes since the last fetch
+    Local,
+    /// Upstream's changes from the last fetch to the target
+    Remote,
+    /// Your copy against the target
+    Combined,
+    /// Both local and remote
+    #[value(name = "3way")]
+    ThreeWay,
 }
 
 fn diff(args: DiffArgs) -> Result<Exit> {

@@ -1,3 +1,5 @@
+//! Keeping a Kptfile's `configRef`s pointed at the configs that a step has renamed.
+
 use foldhash::HashMap;
 
 use super::StepKind;

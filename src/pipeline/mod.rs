@@ -1,4 +1,5 @@
-//! Packages: reading them, running functions over them, and working out which files change.
+//! Jobs over many files. Most are for packages: reading them, running functions over them, and
+//! working out which files change. `filtering`, `repair` and `validation` take any files.
 
 mod config_references;
 mod discover;

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::compare::{self, Comparison, remote_subpackages, without_folders};
+use super::compare::{self, remote_subpackages, without_folders};
 use super::kptfile::{self, Lock, Upstream};
 use super::snapshot::{KPTFILE, copy_folder, replace_folder};
-use super::{Address, File, OnConflict, Snapshot, Strategy, stamps, three_way};
+use super::{Address, File, OnConflict, Snapshot, Strategy, three_way};
 use crate::diagnostic::{Code, Report, Result, Severity, display_path};
 use crate::merge::Sides;
 
@@ -56,7 +56,9 @@ impl<'f> Job<'f> {
         let mut files = self.advance(&mut upstream, &kptfile::bare(name), root)?;
         set_kptfile(&mut files, |kptfile| upstream.write(kptfile))?;
         self.enclosing.push(upstream.address);
-        self.fetch_subpackages(files, root)
+        let files = self.fetch_subpackages(files, root)?;
+        self.enclosing.pop();
+        Ok(files)
     }
 
     /// Fetches those of which there is only a Kptfile yet.
@@ -175,7 +177,12 @@ impl<'f> Job<'f> {
     }
 
     /// Fetches what `upstream` names, and locks it to that. `own` is the copy's Kptfile.
-    fn advance(&mut self, upstream: &mut Upstream, own: &[u8], root: &Path) -> Result<Snapshot> {
+    pub(super) fn advance(
+        &mut self,
+        upstream: &mut Upstream,
+        own: &[u8],
+        root: &Path,
+    ) -> Result<Snapshot> {
         let Fetched { files, reference, commit, left_out } =
             self.fetcher.fetch(&upstream.address)?;
         for path in left_out {
@@ -189,61 +196,14 @@ impl<'f> Job<'f> {
         adopted(files, own).map_err(|error| in_kptfile_of(&upstream.address, error))
     }
 
-    fn original(&mut self, lock: &Lock, own: &[u8]) -> Result<Snapshot> {
+    pub(super) fn original(&mut self, lock: &Lock, own: &[u8]) -> Result<Snapshot> {
         let address = lock.address.at(&lock.commit);
         adopted(self.fetcher.fetch(&address)?.files, own)
             .map_err(|error| in_kptfile_of(&address, error))
     }
-
-    /// `target` is a ref, which is empty for the default branch. With none, nothing new is fetched.
-    pub fn compare(
-        &mut self,
-        local: &Snapshot,
-        target: Option<&str>,
-        root: &Path,
-    ) -> Result<Comparison> {
-        let upstream = upstream_of(local, root)?;
-        let Some(lock) = &upstream.lock else {
-            return Err(Report::error(
-                "it has no `upstreamLock`, so the package was never fetched",
-            )
-            .help("fetch it with `yamlkeep pkg update`")
-            .coded(Code::Kptfile)
-            .in_file(root.join(KPTFILE)));
-        };
-        let own = &local[Path::new(KPTFILE)].bytes;
-        let original = self.original(lock, own)?;
-        let mut moved = Upstream {
-            address: upstream.address.at(target.unwrap_or_default()),
-            ..upstream.clone()
-        };
-        let target =
-            if target.is_some() { self.advance(&mut moved, own, root)? } else { original.clone() };
-        let remote: Vec<PathBuf> =
-            [local, &original, &target].into_iter().flat_map(remote_subpackages).collect();
-        let shown = |snapshot: &Snapshot| -> Result<Snapshot> {
-            let mut files = without_folders(snapshot, &remote);
-            set_kptfile(&mut files, |kptfile| upstream.write(kptfile))?;
-            for (path, file) in &mut files {
-                if let Some(local) = local.get(path).filter(|it| *it != file)
-                    && let Some(bytes) = stamps::stamped_file(path, file, local)?
-                {
-                    file.bytes = bytes;
-                }
-            }
-            Ok(files)
-        };
-        Ok(Comparison {
-            local: shown(local)?,
-            original: shown(&original)?,
-            target: shown(&target)?,
-            original_ref: upstream.address.reference.clone(),
-            target_ref: moved.address.reference,
-        })
-    }
 }
 
-fn upstream_of(package: &Snapshot, root: &Path) -> Result<Upstream> {
+pub(super) fn upstream_of(package: &Snapshot, root: &Path) -> Result<Upstream> {
     let path = root.join(KPTFILE);
     let bytes = package.get(Path::new(KPTFILE)).map_or(&[][..], |it| &it.bytes);
     kptfile::check(bytes).map_err(|error| error.in_file(&path))?;
@@ -255,7 +215,10 @@ fn upstream_of(package: &Snapshot, root: &Path) -> Result<Upstream> {
     })
 }
 
-fn set_kptfile(files: &mut Snapshot, edit: impl FnOnce(&[u8]) -> Result<Vec<u8>>) -> Result<()> {
+pub(super) fn set_kptfile(
+    files: &mut Snapshot,
+    edit: impl FnOnce(&[u8]) -> Result<Vec<u8>>,
+) -> Result<()> {
     let file = files.entry(KPTFILE.into()).or_default();
     file.bytes = edit(&file.bytes)?;
     Ok(())
