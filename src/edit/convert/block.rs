@@ -1,15 +1,72 @@
-//! Writing an outline in block style.
+//! Writing collections in block style.
 
-use super::outline::{Item, has_comment, is_marker};
+use super::check;
+use super::outline::{Item, has_comment, is_exempt, is_marker};
+use crate::diagnostic::Result;
+use crate::edit::guard::guard_block_scalars;
 use crate::edit::quoting::ScalarContext;
-use crate::edit::write::{BlockPlace, LONGEST_IMPLICIT_KEY, Site, Surroundings, Writer};
-use crate::syntax::{Kind, Node};
+use crate::edit::replace::place_of;
+use crate::edit::write::{BlockPlace, LONGEST_IMPLICIT_KEY, Layout, Site, Surroundings, Writer};
+use crate::syntax::{Entry, Habits, Kind, Node, Tree};
 use crate::text;
-use crate::value::{Style, Value, json_string};
+use crate::value::{Audience, Style, Value, json_string};
+
+/// Every collection that has entries in block style, but for those that are ignored or are keys.
+pub fn to_block(tree: &Tree<'_>) -> Result<Option<Tree<'static>>> {
+    let text = tree.text();
+    let mut out = Writer::new(Layout::default().following(&Habits::of(tree)));
+    let mut collections = Vec::new();
+    for (document, root) in tree.documents().iter().zip(tree.roots()) {
+        if !is_exempt(document, root) {
+            find_bracketed(root, &mut collections);
+        }
+    }
+    let mut copied = 0;
+    for node in collections {
+        let start = node.indicator().map_or(node.outer_start(), |indicator| indicator + 1);
+        let (mut item, end) = Item::of(node, start);
+        if let Some(first) = item.items.first_mut() {
+            first.above.splice(..0, item.above.drain(..));
+        }
+        out.text.push_str(text[copied..start].trim_end_matches([' ', '\t']));
+        let (place, root_start) = (place_of(node), out.text.len());
+        out.outlined_value(&item, place, node.parent().map_or(0, Node::column));
+        if place == BlockPlace::Root && text::line_start(&out.text, root_start) == root_start {
+            out.remove_gap_at(root_start);
+        }
+        // White space after the last bracket could become part of a block scalar.
+        copied = text::line_end(text, end);
+        out.text.push_str(if copied == text.len() { "\n" } else { "" });
+    }
+    out.text.push_str(&text[copied..]);
+    check::checked(tree, guard_block_scalars(out.text, &out.block_scalars), Audience::Both)
+}
+
+/// Finds the outermost flow collections that can be block ones.
+fn find_bracketed<'t>(node: Node<'t>, found: &mut Vec<Node<'t>>) {
+    if node.kind().is_block_collection() {
+        let is_open = |entry: &Entry<'t>| !node.tree().exemptions().covers(entry.start());
+        node.entries().filter(is_open).for_each(|entry| find_bracketed(entry.value, found));
+    } else if node.children().next().is_some() && !node.descendants().any(needs_brackets) {
+        found.push(node);
+    }
+}
+
+/// Whether a collection has a key that is one too, or ignored text that a block could not hold.
+fn needs_brackets(collection: Node<'_>) -> bool {
+    let tree = collection.tree();
+    collection.entries().any(|entry| {
+        let head = entry.start()..entry.value.start();
+        let is_irregular =
+            || collection.kind() == Kind::FlowPair || tree.comments_in(head).len() > 0;
+        entry.key.is_some_and(|key| key.kind().is_collection())
+            || tree.exemptions().covers(entry.start()) && is_irregular()
+    })
+}
 
 impl Writer {
     /// Writes an item's value from just after its indicator, in a collection at `column`.
-    pub(super) fn outlined_value(&mut self, item: &Item<'_>, place: BlockPlace, column: usize) {
+    fn outlined_value(&mut self, item: &Item<'_>, place: BlockPlace, column: usize) {
         let node = item.entry.value;
         // One line cannot end in two comments, and a marker must stay with its value.
         let (comment, displaced) = match (item.opening, item.closing) {
@@ -57,6 +114,14 @@ impl Writer {
         self.outlined_lines(&item.below, inner_column);
     }
 
+    /// A value is written with a space or a newline that parts it from its indicator, and a root has none.
+    fn remove_gap_at(&mut self, offset: usize) {
+        self.text.remove(offset);
+        for later in self.block_scalars.iter_mut().rev().take_while(|it| it.offset > offset) {
+            later.offset -= 1;
+        }
+    }
+
     fn outlined_entry(&mut self, item: &Item<'_>, column: usize) {
         let Some(key) = item.entry.key else {
             self.text.push('-');
@@ -101,7 +166,7 @@ impl Writer {
         self.text.extend(item.closing.map(spaced));
     }
 
-    pub(super) fn outlined_lines(&mut self, lines: &[&str], column: usize) {
+    fn outlined_lines(&mut self, lines: &[&str], column: usize) {
         for line in lines {
             self.new_line(if line.is_empty() { 0 } else { column });
             self.text.push_str(line.trim_start());

@@ -1,11 +1,69 @@
-//! Writing an outline as KYAML.
+//! Writing documents as KYAML.
 
-use super::outline::{Item, has_comment};
-use crate::diagnostic::Result;
+use super::check;
+use super::outline::{Item, has_comment, is_exempt};
+use crate::diagnostic::{Report, Result};
 use crate::edit::write::LONGEST_IMPLICIT_KEY;
-use crate::syntax::{Kind, Node};
+use crate::syntax::{self, Kind, Node, Tree};
 use crate::text;
-use crate::value::{Meaning, Reading, Value, kyaml};
+use crate::value::{Audience, Meaning, Reading, Value, kyaml};
+
+pub struct Converted {
+    /// Parsed again and compared. `None` if no byte changes.
+    pub tree: Option<Tree<'static>>,
+    /// One for each document that had to stay as it was.
+    pub warnings: Vec<Report>,
+}
+
+/// Every document as KYAML, but for those that are empty or ignored.
+pub fn to_kyaml(tree: &Tree<'_>, spacing: Spacing) -> Result<Converted> {
+    let text = tree.text();
+    let mut out = String::with_capacity(text.len() + text.len() / 4);
+    let (mut copied, mut warnings) = (0, Vec::new());
+    // The last place whose line is known, and that line.
+    let (mut counted, mut line) = (0, 1);
+    for (document, root) in tree.documents().iter().zip(tree.roots()) {
+        if root.span().is_empty() || is_exempt(document, root) {
+            continue;
+        }
+        let start = outline_start(root);
+        let (item, end) = Item::of(root, start);
+        if let Some((node, cause)) = obstacle(&item) {
+            line += text::count_lines(&text[counted..node.start()]);
+            counted = node.start();
+            let message = format!("this document is not made KYAML, because {cause}");
+            warnings.push(Report::warning(message).at_line(text, counted, line));
+            continue;
+        }
+        if document.start_marker.is_none() {
+            let preamble = &text[document.start..text::line_start(text, start).max(document.start)];
+            let marker = document.start + marker_place(preamble);
+            out.extend([&text[copied..marker], "---\n"]);
+            copied = marker;
+        }
+        out.push_str(text[copied..start].trim_end_matches([' ', '\t']));
+        out.push_str(if out.ends_with('\n') { "" } else { "\n" });
+        Printer { out: &mut out, spacing }.root(&item)?;
+        copied = end;
+    }
+    out.push_str(&text[copied..]);
+    Ok(Converted { tree: check::checked(tree, out, Audience::Kubernetes)?, warnings })
+}
+
+/// The comments above a root stay above its bracket, unless one of them ignores the first entry.
+fn outline_start(root: Node<'_>) -> usize {
+    let is_first_exempt = root.tree().exemptions().covers(root.start());
+    match root.comments_above_root() {
+        Some(comments) if is_first_exempt => comments.start,
+        _ => root.outer_start(),
+    }
+}
+
+/// A new `---` goes below the file's header.
+fn marker_place(preamble: &str) -> usize {
+    let header = syntax::header(&format!("{preamble}{{")).len();
+    header.max(syntax::start_marker_place(preamble))
+}
 
 /// What KYAML leaves to the user's options.
 #[derive(Clone, Copy)]

@@ -8,7 +8,7 @@
 //!                      }, # closing
 //! ```
 
-use crate::syntax::{Entry, Kind, Node, Tree};
+use crate::syntax::{Document, Entry, Kind, Node, Tree};
 use crate::text;
 
 /// Comments that other programs look for at a collection, which in brackets is after its end.
@@ -41,6 +41,13 @@ impl<'t> Item<'t> {
         let (items, below) = (Vec::new(), Vec::new());
         Item { entry, above, opening: None, items, below, closing: None, exempt: None }
     }
+}
+
+/// Whether an ignore comment covers a whole document.
+pub(super) fn is_exempt(document: &Document, root: Node<'_>) -> bool {
+    let exemptions = root.tree().exemptions();
+    document.start_marker.is_some_and(|marker| exemptions.covers(marker))
+        || !root.kind().is_block_collection() && exemptions.covers(root.outer_start())
 }
 
 pub(super) fn is_marker(comment: &str) -> bool {
