@@ -15,7 +15,7 @@ use std::borrow::Cow;
 use super::{Location, Resource};
 use crate::diagnostic::{Report, Result};
 use crate::edit::Editor;
-use crate::merge::UPSTREAM_IDENTIFIER;
+use crate::kube::kpt::UPSTREAM_IDENTIFIER;
 use crate::syntax::{Entry, Habits, Kind, Node};
 use crate::value::{Data, Reading, Style, Value};
 

@@ -2,6 +2,7 @@
 //! Built-in kinds and those of CRDs are described alike.
 
 mod crd;
+pub mod kpt;
 mod offers;
 mod quantity;
 mod schema;

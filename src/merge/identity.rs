@@ -10,13 +10,10 @@ use super::Sides;
 use super::item::Item;
 use super::steps::{Steps, function_of};
 use crate::diagnostic::group_of;
-use crate::kube::{Schema, Types};
+use crate::kube::{Schema, Types, kpt};
 use crate::reconcile::IDENTITY_FIELDS;
 use crate::syntax::{Entry, Node};
 use crate::value::{Reading, Value};
-
-/// Where kpt notes which resource of its upstream package a resource was, as `group|kind|namespace|name`.
-pub const UPSTREAM_IDENTIFIER: &str = "internal.kpt.dev/upstream-identifier";
 
 // An item that its name does not vouch for is an edit of an old one if the two share so many scalars
 // in a hundred.
@@ -204,22 +201,12 @@ fn resource_name(root: Node<'_>) -> [Cow<'_, str>; 4] {
     [group.into(), root.text_at(&["kind"]), root.text_at(&["metadata", "namespace"]), name_of(root)]
 }
 
-/// The kind, namespace and name that a resource had upstream, by kpt's annotation or else its
-/// `# kpt-merge: namespace/name` comment. With neither, they are those that it has.
+/// The kind, namespace and name that a resource had upstream. With no stamp, they are those that it
+/// has. The group is left out, since kpt's comment does not have it.
 pub(super) fn upstream_name(root: Node<'_>) -> [String; 3] {
-    let [_, kind, namespace, name] = resource_name(root);
-    let annotation = root.text_at(&["metadata", "annotations", UPSTREAM_IDENTIFIER]);
-    let comment = root.get("metadata").and_then(Node::line_comment_text).unwrap_or_default();
-    let (namespace, name) = match annotation.split('|').collect::<Vec<_>>()[..] {
-        [_, _, namespace, name] => (namespace, name),
-        _ if let Some((_, words)) = comment.split_once("kpt-merge:") => {
-            words.trim().split_once('/').unwrap_or((&namespace, &name))
-        }
-        _ => (&*namespace, &*name),
-    };
-    // These are kpt's words for having none.
-    let namespace = if matches!(namespace, "default" | "~C") { "" } else { namespace };
-    [&*kind, namespace, name].map(str::to_owned)
+    let [_, kind, namespace, name] = resource_name(root).map(Cow::into_owned);
+    let [namespace, name] = kpt::stamped_name(root).unwrap_or([namespace, name]);
+    [kind, if kpt::is_no_namespace(&namespace) { String::new() } else { namespace }, name]
 }
 
 fn fingerprint(node: Node<'_>) -> u64 {

@@ -31,7 +31,6 @@ mod table;
 mod write;
 
 pub use conflict::{Cause, Clash, Conflict, Judge};
-pub use identity::UPSTREAM_IDENTIFIER;
 pub use lines::Markers;
 pub use pairing::pair_resources;
 pub use sides::{Side, Sides};

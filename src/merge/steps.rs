@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use super::Sides;
 use super::identity::hash;
 use super::item::Item;
+use crate::kube::kpt::KPTFILE;
 use crate::syntax::Node;
 
 pub(super) struct Steps {
@@ -16,8 +17,7 @@ impl Steps {
     /// `None` unless `list` is a Kptfile's mutators or validators.
     pub fn of(list: Node<'_>, items: Sides<&[Item<'_>]>) -> Option<Steps> {
         let pipeline = list.parent()?;
-        if pipeline.key()?.text()? != "pipeline"
-            || pipeline.parent()?.text_at(&["kind"]) != "Kptfile"
+        if pipeline.key()?.text()? != "pipeline" || pipeline.parent()?.text_at(&["kind"]) != KPTFILE
         {
             return None;
         }

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use crate::diagnostic::{Code, Report, Result};
 use crate::files;
 
-pub(super) const KPTFILE: &str = "Kptfile";
+pub(super) use crate::kube::kpt::KPTFILE;
 
 /// What a folder is read for, which decides the files and documents that count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,11 +10,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::pairing::{Row, Version, YamlFiles, rows, versions_in};
 use super::policy::Policy;
-use super::snapshot::{KPTFILE, package_folders};
+use super::snapshot::package_folders;
 use super::yaml_file::YamlFile;
 use super::{Snapshot, stamps};
 use crate::diagnostic::{Identity, Result};
 use crate::edit::{Editor, Part, Stream};
+use crate::kube::kpt::KPTFILE;
 use crate::merge::{Cause, Clash, Conflict, Side, Sides};
 use crate::syntax::{self, Kind, Tree};
 use crate::value::{Reading, Value};

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::kptfile::{self, Upstream};
-use super::snapshot::{KPTFILE, replace_folder, subpackage_folders};
+use super::snapshot::{replace_folder, subpackage_folders};
 use super::update::{set_kptfile, upstream_of};
 use super::{File, Job, Snapshot, stamps};
 use crate::diagnostic::{Code, Report, Result};
+use crate::kube::kpt::KPTFILE;
 use crate::text;
 
 /// The versions that `pkg diff` shows, without the subpackages that have their own upstream.

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::snapshot::KPTFILE;
 use super::{Address, File, Snapshot, compare};
 use crate::diagnostic::{Code, Report, Result};
 use crate::files::{self, Change, Executables, io_error};
+use crate::kube::kpt::KPTFILE;
 
 pub fn read_package(root: &Path) -> Result<Snapshot> {
     if !root.join(KPTFILE).is_file() {

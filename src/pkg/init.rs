@@ -1,11 +1,12 @@
 //! The files of a new package.
 
-use super::snapshot::{KPTFILE, package_folders};
+use super::snapshot::package_folders;
 use super::yaml_file::YamlFile;
 use super::{File, Snapshot, kptfile};
 use crate::diagnostic::Result;
 use crate::edit::{Layout, to_yaml};
 use crate::functions::catalog::package_context;
+use crate::kube::kpt::KPTFILE;
 use crate::validate::LOCAL_CONFIG;
 use crate::value::Value;
 

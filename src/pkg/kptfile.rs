@@ -6,6 +6,7 @@ use super::Address;
 use super::yaml_file::YamlFile;
 use crate::diagnostic::{Code, Report, Result};
 use crate::edit::{Layout, to_yaml};
+use crate::kube::kpt::KPTFILE;
 use crate::pipeline::{check_kptfile_type, check_upstream_keys};
 use crate::syntax::Node;
 use crate::value::Value;
@@ -168,7 +169,7 @@ pub fn check(bytes: &[u8]) -> Result<()> {
 pub fn bare_value(name: &str) -> Value {
     Value::map([
         ("apiVersion", Value::string("kpt.dev/v1")),
-        ("kind", Value::string("Kptfile")),
+        ("kind", Value::string(KPTFILE)),
         ("metadata", Value::map([("name", Value::string(name))])),
     ])
 }

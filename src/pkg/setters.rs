@@ -12,6 +12,7 @@ use crate::functions::setters::apply::Values;
 use crate::functions::setters::config::{SetterConfig, Setting};
 use crate::functions::setters::{is_marked, refill};
 use crate::krm::{Location, Resource};
+use crate::kube::kpt::applies_setters;
 use crate::merge::{Cause, Conflict, Side, Sides};
 use crate::pipeline::slashed;
 use crate::syntax::{Node, Tree};
@@ -42,7 +43,7 @@ impl LocalSetters {
         };
         match map.key().and_then(Node::text).as_deref() {
             Some("data") => owner.is_resource() && self.configs.contains(&Identity::of(owner)),
-            Some("configMap") => owner.text_at(&["image"]).contains("apply-setters"),
+            Some("configMap") => applies_setters(owner),
             _ => false,
         }
     }

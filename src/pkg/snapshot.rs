@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub const KPTFILE: &str = "Kptfile";
+use crate::kube::kpt::KPTFILE;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct File {

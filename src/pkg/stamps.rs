@@ -15,12 +15,11 @@ use super::File;
 use super::yaml_file::YamlFile;
 use crate::diagnostic::{Identity, Result};
 use crate::edit::{DocumentText, Editor, Layout, Stream};
-use crate::merge::UPSTREAM_IDENTIFIER;
+use crate::kube::kpt::{self, KPTFILE, UPSTREAM_IDENTIFIER};
 use crate::reconcile::reconcile;
 use crate::syntax::{Kind, Node, Tree};
 use crate::value::{Reading, Value};
 
-const COMMENT: &str = "# kpt-merge:";
 /// A list with commas, to which kpt adds its own name.
 const USAGE: &str = "cnrm.cloud.google.com/blueprint";
 
@@ -34,9 +33,7 @@ pub fn stamped_like(document: Tree<'static>, local: Node<'_>) -> Result<Tree<'st
         |key, text| wanted.set(&["metadata", "annotations", key], Value::string(text));
     let local_identifier = annotation(local, UPSTREAM_IDENTIFIER);
     if !local_identifier.is_empty() && annotation(root, UPSTREAM_IDENTIFIER).is_empty() {
-        let none = if local_identifier.contains("|~C|") { "~C" } else { "default" };
-        let namespace = if id.namespace.is_empty() { none } else { &id.namespace };
-        annotate(UPSTREAM_IDENTIFIER, [id.group(), &id.kind, namespace, &id.name].join("|"));
+        annotate(UPSTREAM_IDENTIFIER, kpt::upstream_identifier(&id, &local_identifier));
     }
     let (local_usage, usage) = (annotation(local, USAGE), annotation(root, USAGE));
     if local_usage.split(',').any(is_kpts) {
@@ -48,12 +45,12 @@ pub fn stamped_like(document: Tree<'static>, local: Node<'_>) -> Result<Tree<'st
 
     let mut editor = Editor::new(&document);
     let local_comment = local.get("metadata").and_then(Node::line_comment_text);
-    if local_comment.is_some_and(|it| it.starts_with(COMMENT))
+    if local_comment.is_some_and(kpt::is_stamp_comment)
         && let Some(metadata) = document.root().and_then(|root| root.own("metadata"))
         && metadata.line_comment().is_none()
         && metadata.comment_site().is_some()
     {
-        editor.set_line_comment(metadata, &format!("{COMMENT} {}/{}", id.namespace, id.name));
+        editor.set_line_comment(metadata, &kpt::stamp_comment(&id));
     }
     let commented = editor.apply()?;
     Ok(commented.unwrap_or(document))
@@ -90,7 +87,7 @@ pub fn is_same_document(old: &DocumentText<'_>, new: &DocumentText<'_>) -> bool 
     }
     let known: HashSet<&str> = old.root.tree().comment_texts_in(old.span.clone()).collect();
     let mut comments = new.root.tree().comment_texts_in(new.span.clone());
-    comments.all(|it| it.starts_with(COMMENT) || known.contains(it))
+    comments.all(|it| kpt::is_stamp_comment(it) || known.contains(it))
         && own_data(old.root).is_some_and(|old| Some(old) == own_data(new.root))
 }
 
@@ -111,7 +108,7 @@ pub fn is_same_file(path: &Path, old: &File, new: &File) -> bool {
     });
     old_data.is_some()
         && old_data == new_data
-        && new.tree.comment_texts().all(|it| it.starts_with(COMMENT) || known.contains(it))
+        && new.tree.comment_texts().all(|it| kpt::is_stamp_comment(it) || known.contains(it))
 }
 
 fn lines_of(file: &File) -> impl Iterator<Item = &[u8]> {
@@ -120,7 +117,7 @@ fn lines_of(file: &File) -> impl Iterator<Item = &[u8]> {
 
 fn own_data(root: Node<'_>) -> Option<Value> {
     let mut value = Value::of(root, Reading::Kubernetes).ok()?;
-    if root.text_at(&["kind"]) == "Kptfile" {
+    if root.text_at(&["kind"]) == KPTFILE {
         for key in ["upstream", "upstreamLock", "inventory", "status"] {
             value.remove(key);
         }

@@ -24,11 +24,12 @@ use super::align::align;
 use super::kptfile::Upstream;
 use super::policy::{OnConflict, Policy};
 use super::setters::ChosenValues;
-use super::snapshot::{KPTFILE, copy_folder, files_in, replace_folder, subpackage_folders};
+use super::snapshot::{copy_folder, files_in, replace_folder, subpackage_folders};
 use super::yaml_file::YamlFile;
 use super::{File, Snapshot, compare, stamps};
 use crate::diagnostic::{Report, Result};
 use crate::files;
+use crate::kube::kpt::KPTFILE;
 use crate::merge::{self, Cause, Markers, Merged, Side, Sides};
 use crate::text::Source;
 

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::name_of_folder;
-use super::snapshot::KPTFILE;
 use crate::diagnostic::{Identity, Result};
 use crate::files;
+use crate::kube::kpt::KPTFILE;
 use crate::pipeline::{Package, Scope};
 
 #[derive(Default)]

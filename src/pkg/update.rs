@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::compare::{self, remote_subpackages, without_folders};
 use super::kptfile::{self, Lock, Upstream};
-use super::snapshot::{KPTFILE, copy_folder, replace_folder};
+use super::snapshot::{copy_folder, replace_folder};
 use super::{Address, File, OnConflict, Snapshot, Strategy, three_way};
 use crate::diagnostic::{Code, Report, Result, Severity, display_path};
+use crate::kube::kpt::KPTFILE;
 use crate::merge::Sides;
 
 pub trait Fetcher {

@@ -9,6 +9,7 @@ use super::list_text::{in_layout_of, list_data, quoted_like};
 use crate::diagnostic::{Code, Result};
 use crate::edit::{Editor, Layout, Slot, to_yaml};
 use crate::krm::{ReferencedConfigs, Resource, join_path, parent_path};
+use crate::kube::kpt::{KPTFILE, applies_setters};
 use crate::syntax::{Kind, Node};
 use crate::value::{Field, Path, Reading, Step, Style, Type, Value, deserialize};
 
@@ -89,7 +90,7 @@ impl SetterConfig {
                 continue;
             }
             for (index, step) in mutators(resource.root()).enumerate() {
-                if !step.text_at(&["image"]).contains("apply-setters") {
+                if !applies_setters(step) {
                     continue;
                 }
                 let path = step.text_at(&["configPath"]);
@@ -133,7 +134,7 @@ impl SetterConfig {
 
     /// Whether this is the config of the outermost package.
     pub fn is_root(&self, resources: &[Resource]) -> bool {
-        resources[self.kptfile].location.full_path() == "Kptfile"
+        resources[self.kptfile].location.full_path() == KPTFILE
     }
 
     /// As [`SetterConfig::set_all`], for one setter whose value is text.

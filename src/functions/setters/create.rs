@@ -7,6 +7,7 @@ use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::edit::Editor;
 use crate::functions::{Call, Release};
 use crate::krm::{Locator, Resource, is_bookkeeping};
+use crate::kube::kpt::KPTFILE;
 use crate::kube::secrets;
 use crate::syntax::{Kind, Node};
 use crate::value::{Reading, Value};
@@ -150,7 +151,7 @@ fn visit_fields<'t>(
     root: Node<'t>,
     visit: &mut impl FnMut(Node<'t>) -> Result<Next>,
 ) -> Result<()> {
-    let is_kptfile = root.text_at(&["kind"]) == "Kptfile";
+    let is_kptfile = root.text_at(&["kind"]) == KPTFILE;
     let pipeline = if is_kptfile { root.own("pipeline") } else { None };
     let is_setter_step = |node: Node<'_>| {
         pipeline.is_some_and(|pipeline| pipeline.subtree().contains(&node.id()))

@@ -4,13 +4,14 @@ use super::survey::{Setter, survey};
 use crate::diagnostic::Result;
 use crate::functions::{Call, Release};
 use crate::krm::{Envelope, Resource};
+use crate::kube::kpt::KPTFILE;
 
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
     // Upstream reads only the root's Kptfile, and only the fields that fit their pattern.
     let is_read = |resource: &&Resource| {
         let is_in_root =
             resource.location.package == call.package || call.envelope == Envelope::Foreign;
-        !resource.is_kptfile() || resource.location.path == "Kptfile" && is_in_root
+        !resource.is_kptfile() || resource.location.path == KPTFILE && is_in_root
     };
     let resources: Vec<Resource> = resources.iter().filter(is_read).cloned().collect();
     let mut setters = survey(&resources)?.setters;

@@ -16,6 +16,7 @@ use super::{is_same_value, marked_fields};
 use crate::diagnostic::{Report, Severity};
 use crate::functions::Call;
 use crate::krm::{Locator, Resource, join_path, parent_path};
+use crate::kube::kpt::KPTFILE;
 use crate::kube::secrets::{self, HIDDEN};
 use crate::value::{Reading, json_string};
 
@@ -67,7 +68,7 @@ pub(super) fn warnings(selected: &[Resource], values: &Values, call: &Call<'_>) 
 fn config_name(call: &Call<'_>) -> String {
     match call.config {
         Some(config) if config.origin.is_some() => format!("./{}", config.location.full_path()),
-        _ => format!("./{}", join_path(call.package, "Kptfile")),
+        _ => format!("./{}", join_path(call.package, KPTFILE)),
     }
 }
 

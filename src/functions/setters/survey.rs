@@ -8,6 +8,7 @@ use super::{MARKER, Pattern, marked_fields, takes_list};
 use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::edit::to_flow_yaml;
 use crate::krm::{Locator, Resource};
+use crate::kube::kpt::KPTFILE;
 use crate::kube::secrets;
 use crate::syntax::Node;
 use crate::text;
@@ -102,7 +103,7 @@ fn values_by_folder(resources: &[Resource], configs: &[SetterConfig]) -> Result<
     for config in configs {
         let kptfile = resources[config.kptfile].location.full_path();
         by_folder.push(FolderValues {
-            folder: kptfile.trim_end_matches("Kptfile").to_owned(),
+            folder: kptfile.trim_end_matches(KPTFILE).to_owned(),
             values: config.values(resources)?.into_iter().collect(),
         });
     }

@@ -8,6 +8,7 @@ use super::{PipelineStep, Program, StepConfig, StepKind};
 use crate::diagnostic::{Code, Result};
 use crate::functions::Image;
 use crate::krm::{Resource, Selection, clean_path};
+use crate::kube::kpt::KPTFILE;
 use crate::syntax::Node;
 use crate::validate::Condition;
 use crate::value::{Spanned, Value, deserialize};
@@ -96,7 +97,7 @@ fn read_steps(kptfile: &Resource) -> Result<Vec<PipelineStep>> {
 pub fn check_kptfile_type(root: Node<'_>) -> Result<()> {
     let at = |key: &str| root.get(key).unwrap_or(root);
     let api_version = root.text_at(&["apiVersion"]);
-    let is_kptfile = root.text_at(&["kind"]) == "Kptfile";
+    let is_kptfile = root.text_at(&["kind"]) == KPTFILE;
     let wrong_field = match api_version.strip_prefix("kpt.dev/") {
         Some("v1") if is_kptfile => return Ok(()),
         Some(old @ ("v1alpha1" | "v1alpha2")) if is_kptfile => {
