@@ -50,8 +50,8 @@ struct Job<'a> {
     /// For `--slurp`.
     gathered: Vec<Arc<Document>>,
     has_failed: bool,
-    /// Whether the last result was true, and whether it was a list or a map.
-    last: Option<(bool, bool)>,
+    /// The result that was printed last.
+    last: Option<Answer>,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -69,10 +69,12 @@ pub fn run(args: Args) -> Result<Exit> {
     if args.slurp && !job.has_failed {
         job.print(vec![job.answers(Input::All(&job.gathered))])?;
     }
-    Ok(match job.last {
-        _ if job.has_failed => Exit::Failed,
-        None | Some((false, _)) if args.exit_status => Exit::Findings,
-        _ => Exit::Done,
+    Ok(if job.has_failed {
+        Exit::Failed
+    } else if args.exit_status && !job.last.is_some_and(|last| last.is_true) {
+        Exit::Findings
+    } else {
+        Exit::Done
     })
 }
 
@@ -123,12 +125,13 @@ impl Job<'_> {
                     out.extend([&**place, if answer.text.contains('\n') { ":\n" } else { ": " }]);
                 } else if self
                     .last
-                    .is_some_and(|(_, was_document)| was_document || answer.is_document)
+                    .as_ref()
+                    .is_some_and(|last| last.is_document || answer.is_document)
                 {
                     out.push_str("---\n");
                 }
                 out.extend([&answer.text, "\n"]);
-                self.last = Some((answer.is_true, answer.is_document));
+                self.last = Some(answer);
             }
         }
         console::data(out.as_bytes())

@@ -1,7 +1,7 @@
 //! Merging by lines, and git's markers.
 
 use super::{Side, Sides};
-use crate::text::{self, Span};
+use crate::text::{self, Hunk, Span};
 
 /// What to make of two changes with no unchanged line between them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,7 +12,7 @@ pub(super) enum Neighbours {
     Merge,
 }
 
-struct Hunk {
+struct SideHunk {
     side: Side,
     removed: Span,
     added: Span,
@@ -50,7 +50,7 @@ where
 {
     let hunks_of = |side: Side| {
         let changes = text::changed_ranges(lines.base, lines[side]).into_iter();
-        changes.map(|(removed, added)| Hunk { side, removed, added }).collect::<Vec<_>>()
+        changes.map(|Hunk { removed, added }| SideHunk { side, removed, added }).collect::<Vec<_>>()
     };
     let (mut hunks, theirs) = rayon::join(|| hunks_of(Side::Ours), || hunks_of(Side::Theirs));
     hunks.extend(theirs);
@@ -77,8 +77,8 @@ where
 }
 
 /// The lines of the base that the first hunk and all that run into it cover, and how many those are.
-fn first_stretch(hunks: &[Hunk], neighbours: Neighbours) -> (Span, usize) {
-    let grows = |hunk: &Hunk| hunk.added.len() > hunk.removed.len();
+fn first_stretch(hunks: &[SideHunk], neighbours: Neighbours) -> (Span, usize) {
+    let grows = |hunk: &SideHunk| hunk.added.len() > hunk.removed.len();
     let mut stretch = hunks[0].removed.clone();
     let mut has_grown = grows(&hunks[0]);
     for (count, hunk) in hunks.iter().enumerate().skip(1) {
@@ -94,18 +94,18 @@ fn first_stretch(hunks: &[Hunk], neighbours: Neighbours) -> (Span, usize) {
 }
 
 /// Joins the differences that have the fewest lines between them, until `most` are left.
-fn join_closest(differences: Vec<(Span, Span)>, most: usize) -> Vec<(Span, Span)> {
+fn join_closest(differences: Vec<Hunk>, most: usize) -> Vec<Hunk> {
     let mut closest: Vec<usize> = (1..differences.len()).collect();
-    closest.sort_by_key(|&at| differences[at].0.start - differences[at - 1].0.end);
+    closest.sort_by_key(|&at| differences[at].removed.start - differences[at - 1].removed.end);
     closest.truncate(differences.len().saturating_sub(most));
     closest.sort_unstable();
-    let mut joined: Vec<(Span, Span)> = Vec::new();
-    for (at, (ours, theirs)) in differences.into_iter().enumerate() {
+    let mut joined: Vec<Hunk> = Vec::new();
+    for (at, hunk) in differences.into_iter().enumerate() {
         match joined.last_mut() {
             Some(last) if closest.binary_search(&at).is_ok() => {
-                (last.0.end, last.1.end) = (ours.end, theirs.end)
+                (last.removed.end, last.added.end) = (hunk.removed.end, hunk.added.end)
             }
-            _ => joined.push((ours, theirs)),
+            _ => joined.push(hunk),
         }
     }
     joined
@@ -125,7 +125,8 @@ impl Markers {
     pub(super) fn around_differences(&self, ours: &[u8], theirs: &[u8], most: usize) -> Vec<u8> {
         let (ours, theirs) = (text::byte_lines(ours), text::byte_lines(theirs));
         let (mut marked, mut copied) = (Vec::new(), 0);
-        for (our_lines, their_lines) in join_closest(text::changed_ranges(&ours, &theirs), most) {
+        let differences = join_closest(text::changed_ranges(&ours, &theirs), most);
+        for Hunk { removed: our_lines, added: their_lines } in differences {
             marked.extend(ours[copied..our_lines.start].concat());
             copied = our_lines.end;
             self.push(&mut marked, "<", &self.ours);

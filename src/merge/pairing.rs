@@ -9,7 +9,7 @@ use super::item::Item;
 use super::steps::function_of;
 use crate::reconcile::{self, Group, Partners};
 use crate::syntax::{Entry, Node};
-use crate::text::{self, Span};
+use crate::text::{self, Hunk};
 use crate::value::{Audience, Reading, Value};
 
 /// Beyond so many entries of one name, they pair in their order.
@@ -29,7 +29,7 @@ pub fn pair_resources(old: &[Node<'_>], new: &[Node<'_>]) -> Vec<Option<usize>> 
 pub(super) struct Pairing {
     pub partners: Partners,
     /// The stretches of old and of new entries in which a diff of the ids finds a change.
-    hunks: Vec<(Span, Span)>,
+    hunks: Vec<Hunk>,
 }
 
 impl Pairing {
@@ -37,9 +37,9 @@ impl Pairing {
         // Of entries with one id, a diff knows best which is which.
         let hunks = text::changed_ranges(old, new);
         let mut partners = Partners::none(old.len(), new.len());
-        let ends = (old.len()..old.len(), new.len()..new.len());
+        let ends = Hunk { removed: old.len()..old.len(), added: new.len()..new.len() };
         let (mut old_at, mut new_at) = (0, 0);
-        for (removed, added) in hunks.iter().chain([&ends]) {
+        for Hunk { removed, added } in hunks.iter().chain([&ends]) {
             for (old, new) in (old_at..removed.start).zip(new_at..) {
                 partners.link(old, new);
             }
@@ -69,11 +69,11 @@ impl Pairing {
     }
 
     fn hunk_of_old(&self, at: usize) -> usize {
-        self.hunks.partition_point(|(removed, _)| removed.end <= at)
+        self.hunks.partition_point(|hunk| hunk.removed.end <= at)
     }
 
     fn hunk_of_new(&self, at: usize) -> usize {
-        self.hunks.partition_point(|(_, added)| added.end <= at)
+        self.hunks.partition_point(|hunk| hunk.added.end <= at)
     }
 
     /// Pairs a flag that has a new value, and then a word that has a new flag before it.

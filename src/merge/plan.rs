@@ -201,11 +201,9 @@ impl Planner<'_, '_> {
     /// `None` unless all three are block scalars whose lines can be merged.
     fn block_text<'t>(&mut self, row: Row<'t>) -> Option<BlockText<'t>> {
         let text_of = |item: Option<Item<'t>>| {
-            item.filter(|it| it.home == Home::Block)
-                .and_then(|it| BlockText::of(it.value()))
-                .ok_or(())
+            BlockText::of(item.filter(|it| it.home == Home::Block)?.value())
         };
-        let texts = row.map(text_of).all_ok().ok()?;
+        let texts = row.map(text_of).all_some()?;
         let header = texts[texts.as_ref().map(|it| it.header).winner()?].header;
         if winner_of_properties(row) != Some(Side::Ours) {
             return None;

@@ -57,6 +57,12 @@ impl<T: PartialEq> Sides<T> {
     }
 }
 
+impl<T> Sides<Option<T>> {
+    pub fn all_some(self) -> Option<Sides<T>> {
+        Some(Sides { base: self.base?, ours: self.ours?, theirs: self.theirs? })
+    }
+}
+
 impl<T, E> Sides<Result<T, E>> {
     pub fn all_ok(self) -> Result<Sides<T>, E> {
         Ok(Sides { ours: self.ours?, theirs: self.theirs?, base: self.base? })

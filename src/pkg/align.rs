@@ -151,10 +151,8 @@ fn agree_on(
     policy: &Policy,
     conflicts: &mut Vec<Conflict>,
 ) -> Result<Sides<Tree<'static>>> {
-    let names = documents
-        .as_ref()
-        .map(|it| it.root().and_then(|it| it.own("metadata")?.own(field)).ok_or(()));
-    let Ok(names) = names.all_ok() else { return Ok(documents) };
+    let names = documents.as_ref().map(|it| it.root()?.own("metadata")?.own(field));
+    let Some(names) = names.all_some() else { return Ok(documents) };
     let side = match names.map(|name| name.text()).winner() {
         Some(side) => side,
         None => {

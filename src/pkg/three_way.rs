@@ -100,9 +100,7 @@ impl Merger<'_> {
             let path = folder.join(KPTFILE);
             let lock_in =
                 |files: &Snapshot| Upstream::read(&files.get(&path)?.bytes, &path).ok()??.lock;
-            let Ok(locks) = snapshots.as_ref().map(|it| lock_in(it).ok_or(())).all_ok() else {
-                continue;
-            };
+            let Some(locks) = snapshots.as_ref().map(lock_in).all_some() else { continue };
             if locks.ours.address != locks.base.address
                 && locks.as_ref().map(|it| &it.commit).winner().is_none()
             {

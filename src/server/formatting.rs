@@ -7,10 +7,7 @@ use super::lines::Lines;
 use crate::diagnostic::Result;
 use crate::format::NewBytes;
 use crate::syntax::{self, Node, Tree};
-use crate::text::{self, Span};
-
-/// A span of the old text, and that of the new text which takes its place.
-type Change = (Span, Span);
+use crate::text::{self, Hunk, Span};
 
 /// An error is a config's. `None` for invalid YAML, of which the diagnostics tell.
 pub fn edits(buffer: &Buffer, range: Option<Range>) -> Result<Option<Vec<TextEdit>>> {
@@ -24,15 +21,15 @@ pub fn edits(buffer: &Buffer, range: Option<Range>) -> Result<Option<Vec<TextEdi
         changes = within(range, buffer, &new, &changes).unwrap_or(changes);
     }
     // Editors disagree about the order of edits that touch.
-    let joined = changes.chunk_by(|one, next| one.0.end == next.0.start).map(|run| {
-        let new_text: String = run.iter().map(|(_, added)| &new[added.clone()]).collect();
-        lines.edit(run[0].0.start..run[run.len() - 1].0.end, new_text)
+    let joined = changes.chunk_by(|one, next| one.removed.end == next.removed.start).map(|run| {
+        let new_text: String = run.iter().map(|hunk| &new[hunk.added.clone()]).collect();
+        lines.edit(run[0].removed.start..run[run.len() - 1].removed.end, new_text)
     });
     Ok(Some(joined.collect()))
 }
 
 /// Pairs lines by what is not white space, so that a block that moves is changed line by line.
-fn changes(old: &str, new: &str) -> Vec<Change> {
+fn changes(old: &str, new: &str) -> Vec<Hunk> {
     let [(old_starts, old_keys), (new_starts, new_keys)] = [old, new].map(|text| {
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
         let keys: Vec<String> = lines.iter().map(|it| it.split_whitespace().collect()).collect();
@@ -40,15 +37,19 @@ fn changes(old: &str, new: &str) -> Vec<Change> {
     });
     let [old_keys, new_keys] =
         [&old_keys, &new_keys].map(|keys| Vec::from_iter(keys.iter().map(String::as_str)));
-    let end = (old_keys.len()..old_keys.len(), new_keys.len()..new_keys.len());
+    let end =
+        Hunk { removed: old_keys.len()..old_keys.len(), added: new_keys.len()..new_keys.len() };
 
     let mut changes = Vec::new();
     let mut compare = |from: Span, to: Span| {
         let from = old_starts[from.start]..old_starts[from.end];
-        push_word_changes(old, new, (from, new_starts[to.start]..new_starts[to.end]), &mut changes);
+        let to = new_starts[to.start]..new_starts[to.end];
+        push_word_changes(old, new, from, to, &mut changes);
     };
     let (mut old_line, mut new_line) = (0, 0);
-    for (removed, added) in text::changed_ranges(&old_keys, &new_keys).into_iter().chain([end]) {
+    for Hunk { removed, added } in
+        text::changed_ranges(&old_keys, &new_keys).into_iter().chain([end])
+    {
         for (from, to) in (old_line..removed.start).zip(new_line..) {
             compare(from..from + 1, to..to + 1);
         }
@@ -58,20 +59,20 @@ fn changes(old: &str, new: &str) -> Vec<Change> {
     changes
 }
 
-fn push_word_changes(old: &str, new: &str, (from, to): Change, changes: &mut Vec<Change>) {
+fn push_word_changes(old: &str, new: &str, from: Span, to: Span, changes: &mut Vec<Hunk>) {
     if old[from.clone()] == new[to.clone()] {
         return;
     }
     let (old_words, new_words) = (words(&old[from.clone()]), words(&new[to.clone()]));
     let (old_starts, new_starts) = (starts(from.start, &old_words), starts(to.start, &new_words));
-    for (removed, added) in text::changed_ranges(&old_words, &new_words) {
+    for Hunk { removed, added } in text::changed_ranges(&old_words, &new_words) {
         let mut from = old_starts[removed.start]..old_starts[removed.end];
         let mut to = new_starts[added.start]..new_starts[added.end];
         let pairs = old[from.clone()].bytes().zip(new[to.clone()].bytes());
         let shared_spaces = pairs.take_while(|pair| *pair == (b' ', b' ')).count();
         from.start += shared_spaces;
         to.start += shared_spaces;
-        changes.push((from, to));
+        changes.push(Hunk { removed: from, added: to });
     }
 }
 
@@ -106,16 +107,17 @@ fn starts(mut offset: usize, pieces: &[&str]) -> Vec<usize> {
 
 /// The changes on the lines of `range`. To indent a part of a block can change the data, and then
 /// they are those of the smallest entry around it that can change alone. `None` if none can.
-fn within(range: Range, buffer: &Buffer, new: &str, changes: &[Change]) -> Option<Vec<Change>> {
+fn within(range: Range, buffer: &Buffer, new: &str, changes: &[Hunk]) -> Option<Vec<Hunk>> {
     let (raw, lines) = (buffer.raw_lines(), buffer.lines());
     let (before, after) = (syntax::parse(lines.text).ok()?, parse(new)?);
     let selected = lines.span(range);
     for span in widenings(&before, &lines, selected) {
         let span = raw.around(raw.span(lines.range(span)));
-        let is_inside = |(from, _): &&Change| {
-            span.contains(&from.start) || (from.start == span.end && span.end == raw.text.len())
+        let is_inside = |hunk: &&Hunk| {
+            let start = hunk.removed.start;
+            span.contains(&start) || (start == span.end && span.end == raw.text.len())
         };
-        let chosen: Vec<Change> = changes.iter().filter(is_inside).cloned().collect();
+        let chosen: Vec<Hunk> = changes.iter().filter(is_inside).cloned().collect();
         if parse(&apply(raw.text, new, &chosen)).is_some_and(|it| is_between(&it, &before, &after))
         {
             return Some(chosen);
@@ -142,11 +144,11 @@ fn widenings(tree: &Tree<'_>, lines: &Lines<'_>, span: Span) -> Vec<Span> {
     spans
 }
 
-fn apply(old: &str, new: &str, changes: &[Change]) -> String {
+fn apply(old: &str, new: &str, changes: &[Hunk]) -> String {
     let (mut text, mut copied) = (String::new(), 0);
-    for (from, to) in changes {
-        text.extend([&old[copied..from.start], &new[to.clone()]]);
-        copied = from.end;
+    for Hunk { removed, added } in changes {
+        text.extend([&old[copied..removed.start], &new[added.clone()]]);
+        copied = removed.end;
     }
     text + &old[copied..]
 }

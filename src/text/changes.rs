@@ -14,10 +14,15 @@ use super::Span;
 const COMPARED_WHOLE: usize = 4096;
 const WINDOW: usize = 256;
 
-type Changes = Vec<(Span, Span)>;
+/// A stretch of one sequence, and the stretch of another that takes its place. Either may be empty.
+#[derive(Clone)]
+pub struct Hunk {
+    pub removed: Span,
+    pub added: Span,
+}
 
-/// Pairs of a removed range of `before` and the range of `after` that takes its place, in order.
-pub fn changed_ranges<T: Copy + Eq + Hash + Default>(before: &[T], after: &[T]) -> Changes {
+/// The hunks that turn `before` into `after`, in order.
+pub fn changed_ranges<T: Copy + Eq + Hash + Default>(before: &[T], after: &[T]) -> Vec<Hunk> {
     if before.len().max(after.len()) <= COMPARED_WHOLE {
         return myers(before, after);
     }
@@ -63,7 +68,7 @@ fn anchors<T: Copy + Eq + Hash>(before: &[T], after: &[T]) -> Vec<(usize, usize)
 
 /// Adds the changes between the places `(old, new)` and the ends of the two sequences.
 fn add_by_windows<T: Copy + Eq + Hash + Default>(
-    changes: &mut Changes,
+    changes: &mut Vec<Hunk>,
     (before, after): (&[T], &[T]),
     (mut old, mut new): (usize, usize),
 ) {
@@ -82,30 +87,33 @@ fn add_by_windows<T: Copy + Eq + Hash + Default>(
         let found =
             myers(&old_rest[..old_rest.len().min(size)], &new_rest[..new_rest.len().min(size)]);
         // The changes near a window's end may be only its doing, and are looked for again.
-        let is_sure = |(removed, added): &&(Span, Span)| removed.start.max(added.start) < size / 2;
+        let is_sure = |hunk: &&Hunk| hunk.removed.start.max(hunk.added.start) < size / 2;
         let (old_start, new_start) = (old, new);
-        for (removed, added) in found.iter().take(1).chain(found.iter().skip(1).take_while(is_sure))
+        for Hunk { removed, added } in
+            found.iter().take(1).chain(found.iter().skip(1).take_while(is_sure))
         {
             let (removed_start, added_start) = (old_start + removed.start, new_start + added.start);
             (old, new) = (old_start + removed.end, new_start + added.end);
             match changes.last_mut() {
-                Some((last_removed, last_added)) if last_removed.end == removed_start => {
-                    (last_removed.end, last_added.end) = (old, new);
+                Some(last) if last.removed.end == removed_start => {
+                    (last.removed.end, last.added.end) = (old, new);
                 }
-                _ => changes.push((removed_start..old, added_start..new)),
+                _ => changes.push(Hunk { removed: removed_start..old, added: added_start..new }),
             }
         }
     }
 }
 
-fn myers<T: Copy + Eq + Hash + Default>(before: &[T], after: &[T]) -> Changes {
+fn myers<T: Copy + Eq + Hash + Default>(before: &[T], after: &[T]) -> Vec<Hunk> {
     let mut input = InternedInput::default();
     input.update_before(before.iter().copied());
     input.update_after(after.iter().copied());
     let mut diff = Diff::compute(Algorithm::Myers, &input);
     diff.postprocess_no_heuristic(&input);
     let widen = |range: std::ops::Range<u32>| range.start as usize..range.end as usize;
-    diff.hunks().map(|hunk| (widen(hunk.before), widen(hunk.after))).collect()
+    diff.hunks()
+        .map(|hunk| Hunk { removed: widen(hunk.before), added: widen(hunk.after) })
+        .collect()
 }
 
 #[cfg(test)]
@@ -116,7 +124,7 @@ mod tests {
     fn cost(before: &[u32], after: &[u32]) -> usize {
         let changes = changed_ranges(before, after);
         let (mut patched, mut copied) = (Vec::new(), 0);
-        for (removed, added) in &changes {
+        for Hunk { removed, added } in &changes {
             assert!(copied == 0 || removed.start > copied);
             patched.extend(&before[copied..removed.start]);
             assert_eq!(added.start, patched.len());
@@ -124,7 +132,7 @@ mod tests {
             copied = removed.end;
         }
         assert!([&patched, &before[copied..]].concat() == after);
-        changes.iter().map(|(removed, added)| removed.len() + added.len()).sum()
+        changes.iter().map(|Hunk { removed, added }| removed.len() + added.len()).sum()
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Line diffs.
 
-use super::{Span, changed_ranges};
+use super::{Hunk, Span, changed_ranges};
 
 const CONTEXT_LINES: usize = 3;
 
@@ -17,15 +17,17 @@ pub fn unified_diff(path: &[u8], before: Option<&[u8]>, after: Option<&[u8]>) ->
     }
     let [before, after] = [before, after].map(|side| byte_lines(side.unwrap_or_default()));
     let changes = changed_ranges(&before, &after);
-    for hunk in changes.chunk_by(|(one, _), (next, _)| next.start - one.end <= 2 * CONTEXT_LINES) {
-        let (first, last) = (&hunk[0], &hunk[hunk.len() - 1]);
-        let leading = first.0.start.min(CONTEXT_LINES);
-        let trailing = (before.len() - last.0.end).min(CONTEXT_LINES);
-        let old = first.0.start - leading..last.0.end + trailing;
-        let new = first.1.start - leading..last.1.end + trailing;
+    for run in
+        changes.chunk_by(|one, next| next.removed.start - one.removed.end <= 2 * CONTEXT_LINES)
+    {
+        let (first, last) = (&run[0], &run[run.len() - 1]);
+        let leading = first.removed.start.min(CONTEXT_LINES);
+        let trailing = (before.len() - last.removed.end).min(CONTEXT_LINES);
+        let old = first.removed.start - leading..last.removed.end + trailing;
+        let new = first.added.start - leading..last.added.end + trailing;
         out.extend(format!("@@ -{} +{} @@\n", hunk_range(&old), hunk_range(&new)).as_bytes());
         let mut next = old.start;
-        for (removed, added) in hunk {
+        for Hunk { removed, added } in run {
             push_lines(&mut out, b' ', &before[next..removed.start]);
             push_lines(&mut out, b'-', &before[removed.clone()]);
             push_lines(&mut out, b'+', &after[added.clone()]);

@@ -1,6 +1,6 @@
 //! Line ends: taken out on reading, put back on writing.
 
-use super::changed_ranges;
+use super::{Hunk, changed_ranges};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LineEnd {
@@ -109,7 +109,7 @@ impl LineEnds {
 fn origins(before: &[&str], after: &[&str]) -> Vec<usize> {
     let mut origins = Vec::with_capacity(after.len());
     let mut next = 0;
-    for (removed, added) in changed_ranges(before, after) {
+    for Hunk { removed, added } in changed_ranges(before, after) {
         origins.extend(next..removed.start);
         let last = removed.end.saturating_sub(1);
         origins.extend((removed.start..).take(added.len()).map(|line| line.min(last)));

@@ -11,7 +11,7 @@ mod lines;
 mod printable;
 mod size;
 
-pub use changes::changed_ranges;
+pub use changes::{Hunk, changed_ranges};
 pub use diff::{byte_lines, first_changed_line, git_diff_header, unified_diff};
 pub use encoding::{DecodeError, Encoding};
 pub use line_ends::LineEnd;
