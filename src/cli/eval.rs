@@ -83,7 +83,7 @@ pub fn run(args: Args) -> Result<Exit> {
         env: env.clone(),
         ..ContainerOptions::default()
     };
-    let stand_ins = Resolver::new(None, Vec::new())?.stand_ins(&args.path)?;
+    let stand_ins = Resolver::nearest()?.stand_ins(&args.path)?;
     let options = args.flags.options(container, stand_ins);
     if !args.path.exists() && args.path.to_string_lossy().contains('=') {
         return Err(Report::error("no such folder")

@@ -79,7 +79,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let lock = args.flags.lock(&folders);
     let job = Job {
         args: &args,
-        configs: Resolver::new(None, Vec::new())?,
+        configs: Resolver::nearest()?,
         is_in_place: destination.is_none(),
         spinner: Spinner::new(),
     };

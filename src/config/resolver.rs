@@ -55,6 +55,11 @@ impl Resolver {
         Ok(resolver)
     }
 
+    /// With no flags, so that each file gets the configs above it.
+    pub fn nearest() -> Result<Resolver> {
+        Resolver::new(None, Vec::new())
+    }
+
     pub fn file(&self, path: &Path) -> Result<ConfiguredFile> {
         Ok(ConfiguredFile { path: path.to_owned(), folder: self.folder(files::folder_of(path))? })
     }

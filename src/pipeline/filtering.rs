@@ -46,7 +46,7 @@ fn load(path: PathBuf) -> Result<Arc<Document>> {
 
 /// The files that `paths` name, and those in its folders that `fmt` would take.
 pub fn files_to_filter(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Report>)> {
-    let resolver = Arc::new(Resolver::new(None, Vec::new())?);
+    let resolver = Arc::new(Resolver::nearest()?);
     let (mut found, mut errors) = (indexmap::IndexMap::new(), Vec::new());
     // One at a time, so that the files come in the order in which they were named.
     for path in paths {

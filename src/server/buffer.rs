@@ -57,12 +57,12 @@ impl Buffer {
     }
 
     pub fn file(&self) -> Result<ConfiguredFile> {
-        Resolver::new(None, Vec::new())?.file(&self.path)
+        Resolver::nearest()?.file(&self.path)
     }
 
     /// `None` if the file is excluded. The configs are read each time, so none is ever stale.
     pub fn configured(&self) -> Result<Option<Configured>> {
-        let resolver = Resolver::new(None, Vec::new())?;
+        let resolver = Resolver::nearest()?;
         let file = resolver.file(&self.path)?;
         if self.is_file && file.is_excluded() {
             return Ok(None);

@@ -47,7 +47,7 @@ pub(super) fn draft(folder: &Path) -> Result<Draft> {
 
 /// The texts of some files, spread evenly over `folder`.
 fn sample(folder: &Path) -> Result<Vec<String>> {
-    let resolver = Arc::new(Resolver::new(None, Vec::new())?);
+    let resolver = Arc::new(Resolver::nearest()?);
     let all = find_files(&[folder.to_owned()], &resolver).files;
     let mut texts = Vec::new();
     for file in all.iter().step_by(all.len() / MOST_SAMPLES + 1) {

@@ -93,7 +93,7 @@ impl WorkspaceCrds {
 
     fn list(&mut self) -> Listing {
         let start = Instant::now();
-        let Ok(resolver) = Resolver::new(None, Vec::new()) else { return Listing::default() };
+        let Ok(resolver) = Resolver::nearest() else { return Listing::default() };
         let found = config::find_files(&self.roots, &Arc::new(resolver)).files;
         let settings = found.iter().filter_map(ConfiguredFile::validate_settings);
         let named: BTreeSet<&PathBuf> = settings.flat_map(|it| &it.crds).collect();
@@ -141,7 +141,7 @@ fn stamp(path: &Path) -> Option<Stamp> {
 }
 
 fn is_excluded(path: &Path) -> bool {
-    Resolver::new(None, Vec::new()).and_then(|it| it.file(path)).is_ok_and(|it| it.is_excluded())
+    Resolver::nearest().and_then(|it| it.file(path)).is_ok_and(|it| it.is_excluded())
 }
 
 fn absolute(path: &Path) -> PathBuf {
