@@ -51,15 +51,17 @@ fn for_terminal(bytes: &[u8]) -> String {
     text::printable(&String::from_utf8_lossy(bytes).replace("\r\n", "\n")).into_owned()
 }
 
-/// Writes a unified diff to stdout, in colour if that is a terminal.
+/// Writes one file's unified diff to stdout, in colour if that is a terminal.
 pub fn diff(bytes: &[u8]) -> Result<()> {
     if AutoStream::choice(&io::stdout()) == ColorChoice::Never {
         return data(bytes);
     }
     let mut painted = String::new();
-    for (number, line) in for_terminal(bytes).lines().enumerate() {
+    let mut is_header = true;
+    for line in for_terminal(bytes).lines() {
+        is_header &= !line.starts_with("@@");
         let style = match line.as_bytes() {
-            _ if number < 2 => BOLD,
+            _ if is_header => BOLD,
             [b'+', ..] => GREEN,
             [b'-', ..] => RED,
             [b'@', ..] => CYAN,

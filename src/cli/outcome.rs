@@ -93,16 +93,21 @@ impl FileOutcome {
     }
 
     pub fn changed(change: &Change, mode: Mode) -> FileOutcome {
+        let mut diff = Vec::new();
+        if mode.diff {
+            let (before, after) = (change.before.as_deref(), change.after.as_deref());
+            diff = text::unified_diff(&files::diff_path(&change.path), before, after);
+        }
+        FileOutcome::with_diff(change, diff)
+    }
+
+    pub fn with_diff(change: &Change, diff: Vec<u8>) -> FileOutcome {
         let (before, after) = (change.before.as_deref(), change.after.as_deref());
         let verb = match (before, after) {
             (None, _) => Code::Created,
             (_, None) => Code::Deleted,
             _ => Code::Changed,
         };
-        let mut diff = Vec::new();
-        if mode.diff {
-            diff = text::unified_diff(&files::diff_path(&change.path), before, after);
-        }
         let first_line =
             text::first_changed_line(before.unwrap_or_default(), after.unwrap_or_default());
         let changed = ChangedFile { path: display_path(&change.path), verb, first_line, diff };

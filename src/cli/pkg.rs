@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::mode::Mode;
-use super::outcome::{FileOutcome, FileStatus};
+use super::outcome::FileOutcome;
 use super::summary::Summary;
 use super::{Exit, console};
 use crate::diagnostic::{Code, Report, Result, Severity};
@@ -163,17 +163,13 @@ fn carry_out(
         console::report(&report);
         summary.record(report);
     }
-    let without_diff = Mode { diff: false, ..mode };
-    let mut outcomes: Vec<_> =
-        plan.changes.iter().map(|it| FileOutcome::changed(it, without_diff)).collect();
     if mode.diff {
-        for (outcome, diff) in outcomes.iter_mut().zip(plan.diffs()) {
-            if let FileStatus::Changed(file) = &mut outcome.status {
-                file.diff = diff;
-            }
-        }
+        // These diffs tell of modes too.
+        let changes = plan.changes.iter().zip(plan.diffs());
+        summary.add_all(changes.map(|(change, diff)| FileOutcome::with_diff(change, diff)))?;
+    } else {
+        summary.add_all(plan.changes.iter().map(|change| FileOutcome::changed(change, mode)))?;
     }
-    summary.add_all(outcomes)?;
     if plan.changes.is_empty() {
         console::note("nothing to change");
     }

@@ -63,6 +63,15 @@ fn init_adds_what_a_package_lacks_and_tree_draws_it() {
 }
 
 #[test]
+fn the_whole_header_of_a_diff_is_painted_as_one() {
+    let diff = Sandbox::new(&[("p/a", "")]).run("pkg init p --diff --color always").ok().stdout;
+    let header =
+        "diff --git a/p/Kptfile b/p/Kptfile\nnew file mode 100644\n--- /dev/null\n+++ b/p/Kptfile";
+    let bold: String = header.lines().map(|line| format!("\x1b[1m{line}\x1b[0m\n")).collect();
+    assert!(diff.starts_with(&(bold + "\x1b[36m@@")), "{diff}");
+}
+
+#[test]
 fn an_address_is_never_an_option_or_a_command() {
     let sandbox = Sandbox::new(&[]);
     for address in ["--version.git/p", "'ext::true r.git/p'"] {
