@@ -3,7 +3,7 @@
 use clap::{Arg, ArgMatches};
 
 use super::Exit;
-use super::rewrite::{self, Inputs};
+use super::rewrite::{self, InputFlags};
 use crate::config::Settings;
 use crate::diagnostic::Result;
 use crate::format::{Options, Rewrite, SETTINGS};
@@ -14,7 +14,7 @@ use crate::format::{Options, Rewrite, SETTINGS};
 )]
 pub struct Args {
     #[command(flatten)]
-    inputs: Inputs,
+    inputs: InputFlags,
     #[command(flatten)]
     style: StyleFlags,
 }

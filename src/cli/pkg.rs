@@ -9,8 +9,8 @@ use super::{Exit, console};
 use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::files;
 use crate::pkg::{
-    self, Address, Cache, Comparison, Copies, Info, Job, OnConflict, Plan, Request, Snapshot,
-    Strategy,
+    self, Address, Cache, Comparison, Copies, DiskChanges, Info, Job, OnConflict, Request,
+    Snapshot, Strategy,
 };
 
 #[derive(clap::Subcommand)]
@@ -74,7 +74,12 @@ fn get(args: GetArgs) -> Result<Exit> {
         files = pkg::with_contexts(files)?;
     }
     let _lock = args.mode.lock(&[files::folder_of(&root)]);
-    carry_out(&Plan::new(&root, &Snapshot::new(), &files)?, job.reports, args.mode, "pkg get")
+    carry_out(
+        &DiskChanges::new(&root, &Snapshot::new(), &files)?,
+        job.reports,
+        args.mode,
+        "pkg get",
+    )
 }
 
 #[derive(clap::Args)]
@@ -104,7 +109,7 @@ fn update(args: UpdateArgs) -> Result<Exit> {
     let mut job = Job::new(&mut cache, args.conflicts);
     let updated =
         job.update(local.clone(), Request { reference, strategy: args.strategy }, root)?;
-    carry_out(&Plan::new(root, &local, &updated)?, job.reports, args.mode, "pkg update")
+    carry_out(&DiskChanges::new(root, &local, &updated)?, job.reports, args.mode, "pkg update")
 }
 
 #[derive(clap::Args)]
@@ -138,7 +143,7 @@ fn init(InitArgs { dir, description, keywords, site, mode }: InitArgs) -> Result
     let old = pkg::read_folder(&dir, 1)?;
     let new =
         pkg::init(old.clone(), &pkg::name_of_folder(&dir)?, &Info { description, keywords, site });
-    carry_out(&Plan::new(&dir, &old, &new)?, Vec::new(), mode, "pkg init")
+    carry_out(&DiskChanges::new(&dir, &old, &new)?, Vec::new(), mode, "pkg init")
 }
 
 /// A folder's own name may have an `@` in it.
@@ -149,13 +154,13 @@ fn package_and_version(argument: &str) -> (&Path, Option<&str>) {
 }
 
 fn carry_out(
-    plan: &Plan<'_>,
+    on_disk: &DiskChanges<'_>,
     reports: Vec<Report>,
     mode: Mode,
     command: &'static str,
 ) -> Result<Exit> {
     if mode.writes() {
-        plan.commit()?;
+        on_disk.commit()?;
     }
     let mut summary = Summary::new(mode, command);
     let has_markers = mode.writes() && reports.iter().any(|it| it.severity == Severity::Error);
@@ -165,12 +170,12 @@ fn carry_out(
     }
     if mode.diff {
         // These diffs tell of modes too.
-        let changes = plan.changes.iter().zip(plan.diffs());
+        let changes = on_disk.changes.iter().zip(on_disk.diffs());
         summary.add_all(changes.map(|(change, diff)| FileOutcome::with_diff(change, diff)))?;
     } else {
-        summary.add_all(plan.changes.iter().map(|change| FileOutcome::changed(change, mode)))?;
+        summary.add_all(on_disk.changes.iter().map(|change| FileOutcome::changed(change, mode)))?;
     }
-    if plan.changes.is_empty() {
+    if on_disk.changes.is_empty() {
         console::note("nothing to change");
     }
     let exit = summary.finish(false)?;

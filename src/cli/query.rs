@@ -11,7 +11,7 @@ use super::{Exit, console};
 use crate::diagnostic::{Report, Result, Severity};
 use crate::files;
 use crate::pipeline::{FilteredFile, files_to_filter};
-use crate::query::{Answer, Document, Filter, Form, Input};
+use crate::query::{Answer, Filter, FilterDocument, Form, Input};
 use crate::text::Source;
 
 /// So many files are read at once. More would hold memory, and keep the first results waiting.
@@ -48,7 +48,7 @@ struct Job<'a> {
     args: &'a Args,
     filter: Filter,
     /// For `--slurp`.
-    gathered: Vec<Arc<Document>>,
+    gathered: Vec<Arc<FilterDocument>>,
     has_failed: bool,
     /// The result that was printed last.
     last: Option<Answer>,
@@ -80,7 +80,7 @@ pub fn run(args: Args) -> Result<Exit> {
 
 impl Args {
     /// The error for a template is only a notice.
-    fn documents(&self, name: &Path, source: &Source) -> Result<Vec<Arc<Document>>> {
+    fn documents(&self, name: &Path, source: &Source) -> Result<Vec<Arc<FilterDocument>>> {
         let selection = &self.flags.selection.selection();
         FilteredFile { name, source, selection }
             .documents()?
@@ -99,7 +99,7 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn take(&mut self, files: Vec<Result<Vec<Arc<Document>>>>) -> Result<()> {
+    fn take(&mut self, files: Vec<Result<Vec<Arc<FilterDocument>>>>) -> Result<()> {
         for file in files {
             match file {
                 Ok(documents) => self.gathered.extend(documents),

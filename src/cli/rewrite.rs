@@ -21,7 +21,7 @@ use crate::text::Source;
 const SMALL_INPUT: usize = 128 << 10;
 
 #[derive(clap::Args)]
-pub struct Inputs {
+pub struct InputFlags {
     /// Files and folders, or - for stdin to stdout [default: .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -39,9 +39,9 @@ pub fn run(
     command: &'static str,
     rewrite: Rewrite,
     flags: Settings,
-    inputs: Inputs,
+    inputs: InputFlags,
 ) -> Result<Exit> {
-    let Inputs { paths, mode, stdin_filename, config } = inputs;
+    let InputFlags { paths, mode, stdin_filename, config } = inputs;
     let resolver = Arc::new(Resolver::new(config.as_deref(), flags)?);
     let reads_stdin = asks_for_stdin(&paths, stdin_filename.as_deref())?;
     mode.validate(reads_stdin && mode.writes())?;

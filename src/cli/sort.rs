@@ -1,7 +1,7 @@
 //! `sort`.
 
 use super::Exit;
-use super::rewrite::{self, Inputs};
+use super::rewrite::{self, InputFlags};
 use crate::diagnostic::Result;
 use crate::format::{KeyOrder, Rewrite};
 use crate::sort::KindOrder;
@@ -12,7 +12,7 @@ use crate::sort::KindOrder;
 )]
 pub struct Args {
     #[command(flatten)]
-    inputs: Inputs,
+    inputs: InputFlags,
     /// Order keys as well: in Kubernetes' usual order, or alphabetically
     #[arg(long, value_name = "ORDER", value_parser = ["k8s", "alpha"])]
     keys: Option<String>,

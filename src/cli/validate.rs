@@ -12,7 +12,7 @@ use crate::config::{self, Resolver, ValidateSettings};
 use crate::diagnostic::{Report, Result};
 use crate::files;
 use crate::kube::Version;
-use crate::pipeline::{self, Input, Validation};
+use crate::pipeline::{self, FileToValidate, Validation};
 use crate::validate::{MissingSchemas, Rule};
 use crate::value::Value;
 
@@ -84,18 +84,21 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 /// The files to validate, and the errors of paths that lead to none.
-fn find_inputs(args: &Args, resolver: &Arc<Resolver>) -> Result<(Vec<Input>, Vec<Report>)> {
+fn find_inputs(
+    args: &Args,
+    resolver: &Arc<Resolver>,
+) -> Result<(Vec<FileToValidate>, Vec<Report>)> {
     let filename = args.stdin_filename.as_deref();
     if !asks_for_stdin(&args.paths, filename)? {
         let found = config::find_files(&paths_or_current_folder(&args.paths, "validate"), resolver);
-        let inputs = found.files.into_iter().map(|file| Input { file, piped: None });
+        let inputs = found.files.into_iter().map(|file| FileToValidate { file, piped: None });
         return Ok((inputs.collect(), found.errors));
     }
     let name = stdin_name(filename);
     let file = resolver.file(stdin_path(filename))?;
     let piped = Some(Box::new((name.to_owned(), files::read_stdin(name)?)));
     let is_excluded = filename.is_some() && file.is_excluded();
-    Ok((if is_excluded { Vec::new() } else { vec![Input { file, piped }] }, Vec::new()))
+    Ok((if is_excluded { Vec::new() } else { vec![FileToValidate { file, piped }] }, Vec::new()))
 }
 
 fn show(validation: &Validation, format: OutputFormat) -> Result<()> {

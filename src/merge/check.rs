@@ -4,64 +4,67 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
+use super::entry_text::{BlockText, EntryText};
 use super::identity::{Id, Naming, hash};
-use super::item::{BlockText, Item};
-use super::plan::{Collection, Plan, Slot, same_data};
+use super::plan::{Collection, MergedEntry, Plan, same_data};
 use crate::syntax::{Entry, Kind, Node, same_subtree};
 use crate::value::Reading;
 
 pub(super) fn holds_documents<'t>(
     roots: impl Iterator<Item = Node<'t>>,
-    slots: &[Slot<'_>],
+    merged_entries: &[MergedEntry<'_>],
 ) -> bool {
     let entries = roots.map(|value| Entry { key: None, value }).collect();
-    each_with_its_slot(entries, slots, &Naming::Resources, holds_document)
+    each_as_planned(entries, merged_entries, &Naming::Resources, holds_document)
 }
 
-pub(super) fn holds_document(root: Node<'_>, slot: &Slot<'_>) -> bool {
-    let may_share = root.tree().has_properties() && !matches!(slot.plan, Plan::Kept(_));
-    holds(root, slot) && (!may_share || brings_nothing_new(root, slot, sharing))
+pub(super) fn holds_document(root: Node<'_>, merged: &MergedEntry<'_>) -> bool {
+    let may_share = root.tree().has_properties() && !matches!(merged.plan, Plan::Kept(_));
+    holds(root, merged) && (!may_share || brings_nothing_new(root, merged, sharing))
 }
 
 /// Whether `root`'s text has each comment that a side added to the document, or that both kept.
-pub(super) fn keeps_comments(root: Node<'_>, slot: &Slot<'_>) -> bool {
+pub(super) fn keeps_comments(root: Node<'_>, merged: &MergedEntry<'_>) -> bool {
     let found: HashSet<&str> = root.tree().comment_texts().collect();
-    let had =
-        slot.row.map(|item| item.into_iter().flat_map(Item::comments).collect::<HashSet<_>>());
+    let had = merged
+        .row
+        .map(|entry| entry.into_iter().flat_map(EntryText::comments).collect::<HashSet<_>>());
     let is_deleted =
         |it: &str| had.base.contains(it) && !(had.ours.contains(it) && had.theirs.contains(it));
     had.ours.union(&had.theirs).all(|comment| found.contains(comment) || is_deleted(comment))
 }
 
-fn holds(node: Node<'_>, slot: &Slot<'_>) -> bool {
-    match &slot.plan {
-        Plan::Kept(item) | Plan::Taken(_, item) => {
-            same_subtree(node, item.value()) || same_data(node, item.value())
+fn holds(node: Node<'_>, merged: &MergedEntry<'_>) -> bool {
+    match &merged.plan {
+        Plan::Kept(entry) | Plan::Taken(_, entry) => {
+            same_subtree(node, entry.value()) || same_data(node, entry.value())
         }
         Plan::Lines(_, text) => BlockText::of(node).as_ref() == Some(text),
-        Plan::Entries(Collection { properties: model, naming, slots, .. }) => {
+        Plan::Entries(Collection {
+            properties: model, naming, entries: merged_entries, ..
+        }) => {
             node.kind().is_collection()
                 && node.kind().is_map() == model.value().kind().is_map()
                 && (node.anchor(), node.tag()) == model.properties()
-                && each_with_its_slot(node.entries().collect(), slots, naming, holds)
-                && brings_nothing_new(node, slot, hidden_keys)
+                && each_as_planned(node.entries().collect(), merged_entries, naming, holds)
+                && brings_nothing_new(node, merged, hidden_keys)
         }
     }
 }
 
 /// Entries that have names may stand in any order: git puts an addition where its lines fit.
-fn each_with_its_slot<'t>(
+fn each_as_planned<'t>(
     entries: Vec<Entry<'t>>,
-    slots: &[Slot<'_>],
+    merged_entries: &[MergedEntry<'_>],
     naming: &Naming,
-    holds: fn(Node<'_>, &Slot<'_>) -> bool,
+    holds: fn(Node<'_>, &MergedEntry<'_>) -> bool,
 ) -> bool {
-    if entries.len() != slots.len() {
+    if entries.len() != merged_entries.len() {
         return false;
     }
     // To name a document that is no resource takes a pass over all of it, and one alone needs no name.
-    if let (Naming::Resources, [entry], [slot]) = (naming, &entries[..], slots) {
-        return holds(entry.value, slot);
+    if let (Naming::Resources, [entry], [merged]) = (naming, &entries[..], merged_entries) {
+        return holds(entry.value, merged);
     }
     let mut places: HashMap<Id, VecDeque<usize>> = HashMap::default();
     if !matches!(naming, Naming::Unnamed) {
@@ -71,38 +74,42 @@ fn each_with_its_slot<'t>(
     }
     let mut left: Vec<Option<Entry<'t>>> = entries.into_iter().map(Some).collect();
     let mut unplaced = Vec::new();
-    for slot in slots {
-        let place = merged_name(slot, naming).and_then(|id| places.get_mut(&id)?.pop_front());
+    for merged in merged_entries {
+        let place = merged_name(merged, naming).and_then(|id| places.get_mut(&id)?.pop_front());
         match place.and_then(|at| left[at].take()) {
-            Some(entry) if holds(entry.value, slot) => {}
-            None if !matches!(naming, Naming::Keys) => unplaced.push(slot),
+            Some(entry) if holds(entry.value, merged) => {}
+            None if !matches!(naming, Naming::Keys) => unplaced.push(merged),
             _ => return false,
         }
     }
-    left.into_iter().flatten().zip(unplaced).all(|(entry, slot)| holds(entry.value, slot))
+    left.into_iter().flatten().zip(unplaced).all(|(entry, merged)| holds(entry.value, merged))
 }
 
 /// `None` if the entry has no name, or one that comes from both sides.
-fn merged_name(slot: &Slot<'_>, naming: &Naming) -> Option<Id> {
-    let id = match (naming, &slot.plan) {
+fn merged_name(merged: &MergedEntry<'_>, naming: &Naming) -> Option<Id> {
+    let id = match (naming, &merged.plan) {
         (Naming::Unnamed, _) => return None,
         (_, Plan::Entries(_)) => {
-            let ids = slot.row.map(|item| item.map(|item| naming.id(item.entry)));
+            let ids = merged.row.map(|entry| entry.map(|entry| naming.id(entry.nodes)));
             ids[ids.winner()?]?
         }
-        _ => naming.id(slot.frame().1.entry),
+        _ => naming.id(merged.frame().1.nodes),
     };
     id.is_name.then_some(id)
 }
 
 /// Whether each of the `facts` about `node` is true of one side's version too.
-fn brings_nothing_new(node: Node<'_>, slot: &Slot<'_>, facts: fn(Node<'_>) -> Vec<u64>) -> bool {
+fn brings_nothing_new(
+    node: Node<'_>,
+    merged: &MergedEntry<'_>,
+    facts: fn(Node<'_>) -> Vec<u64>,
+) -> bool {
     let found = facts(node);
     if found.is_empty() {
         return true;
     }
-    let versions = [slot.row.ours, slot.row.theirs].into_iter().flatten();
-    let known: HashSet<u64> = versions.flat_map(|item| facts(item.value())).collect();
+    let versions = [merged.row.ours, merged.row.theirs].into_iter().flatten();
+    let known: HashSet<u64> = versions.flat_map(|entry| facts(entry.value())).collect();
     found.iter().all(|fact| known.contains(fact))
 }
 

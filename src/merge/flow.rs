@@ -1,11 +1,11 @@
 //! Merging a collection in brackets. It has no lines to put together, so one side's text is edited.
 
 use super::conflict::Referee;
-use super::item::Item;
-use super::plan::{Collection, Plan, Slot};
+use super::entry_text::EntryText;
+use super::plan::{Collection, MergedEntry, Plan};
 use super::{Cause, Side};
 use crate::diagnostic::{Report, Result};
-use crate::edit::{self, Editor};
+use crate::edit::{Editor, Slot};
 use crate::syntax::{self, Entry, Node};
 use crate::text;
 use crate::value::{Reading, Value};
@@ -47,17 +47,18 @@ fn merge_line_comments<'t>(
     referee: &mut Referee<'_>,
     found: &mut Vec<LineComment<'t>>,
 ) {
-    for slot in &collection.slots {
-        let Some(own) = slot.row[side] else { continue };
-        if let Plan::Entries(inner) = &slot.plan {
+    for merged in &collection.entries {
+        let Some(own) = merged.row[side] else { continue };
+        if let Plan::Entries(inner) = &merged.plan {
             merge_line_comments(inner, side, referee, found);
         }
-        let mut texts = slot.row.map(|item| item.and_then(|it| it.value().line_comment_text()));
-        if slot.row[side.other()].is_none() {
+        let mut texts = merged.row.map(|entry| entry.and_then(|it| it.value().line_comment_text()));
+        if merged.row[side.other()].is_none() {
             // An entry that won against its deletion keeps its comment.
             texts[side.other()] = texts.base;
         }
-        let winner = texts.winner().unwrap_or_else(|| referee.settle(slot.clash(Cause::Comments)));
+        let winner =
+            texts.winner().unwrap_or_else(|| referee.settle(merged.clash(Cause::Comments)));
         found.push((own.value(), texts[winner]));
     }
 }
@@ -96,12 +97,12 @@ impl<'c> FlowMerger<'c, '_, '_> {
 
     fn collection(&mut self, collection: &Collection<'_>, original: Node<'_>) -> Result<()> {
         let mut entries = Vec::new();
-        for slot in &collection.slots {
-            entries.push(match slot.row[self.side] {
-                Some(own) => edit::Slot::Keep(self.entry(slot, own)?),
+        for merged in &collection.entries {
+            entries.push(match merged.row[self.side] {
+                Some(own) => Slot::Keep(self.entry(merged, own)?),
                 None => {
-                    let (key, value) = entry_of(slot)?;
-                    edit::Slot::New(key, value)
+                    let (key, value) = entry_of(merged)?;
+                    Slot::New(key, value)
                 }
             });
         }
@@ -109,22 +110,22 @@ impl<'c> FlowMerger<'c, '_, '_> {
         Ok(())
     }
 
-    fn entry(&mut self, slot: &Slot<'_>, own: Item<'_>) -> Result<Entry<'c>> {
+    fn entry(&mut self, merged: &MergedEntry<'_>, own: EntryText<'_>) -> Result<Entry<'c>> {
         let copy = self.copy_of(own.value())?;
-        match &slot.plan {
+        match &merged.plan {
             Plan::Entries(collection) => self.collection(collection, own.value())?,
-            Plan::Taken(side, item) if *side != self.side => {
-                self.editor.set(copy, Value::of(item.value(), Reading::Kubernetes)?);
+            Plan::Taken(side, entry) if *side != self.side => {
+                self.editor.set(copy, Value::of(entry.value(), Reading::Kubernetes)?);
             }
             _ => {}
         }
-        let above = slot.row.map(|item| {
-            let lines = item.map(Item::lead).unwrap_or_default().lines().map(str::trim);
+        let above = merged.row.map(|entry| {
+            let lines = entry.map(EntryText::lead).unwrap_or_default().lines().map(str::trim);
             lines.filter(|line| line.starts_with('#')).map(str::to_owned).collect::<Vec<_>>()
         });
         let side =
-            above.winner().unwrap_or_else(|| self.referee.settle(slot.clash(Cause::Comments)));
-        if above[side] != above[self.side] && (own.entry.starts_line() || copy.is_cuddled()) {
+            above.winner().unwrap_or_else(|| self.referee.settle(merged.clash(Cause::Comments)));
+        if above[side] != above[self.side] && (own.nodes.starts_line() || copy.is_cuddled()) {
             self.editor.set_comments_above(copy, above[side].clone());
         }
         Ok(Entry::of_value(copy))
@@ -132,9 +133,9 @@ impl<'c> FlowMerger<'c, '_, '_> {
 }
 
 /// The key and the value of an entry that only the other side has.
-fn entry_of(slot: &Slot<'_>) -> Result<(Option<Value>, Value)> {
-    let item =
-        slot.row.ours.or(slot.row.theirs).ok_or_else(|| Report::bug("an entry has no side"))?;
-    let key = item.entry.key.map(|key| Value::of_key(key, Reading::Kubernetes)).transpose()?;
-    Ok((key, Value::with_comments(item.value(), Reading::Kubernetes)?))
+fn entry_of(merged: &MergedEntry<'_>) -> Result<(Option<Value>, Value)> {
+    let entry =
+        merged.row.ours.or(merged.row.theirs).ok_or_else(|| Report::bug("an entry has no side"))?;
+    let key = entry.nodes.key.map(|key| Value::of_key(key, Reading::Kubernetes)).transpose()?;
+    Ok((key, Value::with_comments(entry.value(), Reading::Kubernetes)?))
 }

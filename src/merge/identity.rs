@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use foldhash::fast::FixedState;
 
 use super::Sides;
-use super::item::Item;
+use super::entry_text::EntryText;
 use super::steps::{Steps, function_of};
 use crate::diagnostic::group_of;
 use crate::kube::{Schema, Types, kpt};
@@ -45,7 +45,7 @@ pub(super) struct Id {
 
 impl Naming {
     /// `list` is one side's version of the list.
-    pub fn of_list(list: Node<'_>, items: Sides<&[Item<'_>]>) -> Naming {
+    pub fn of_list(list: Node<'_>, items: Sides<&[EntryText<'_>]>) -> Naming {
         let all = || items.all().into_iter().flatten().map(|item| item.value());
         if !all().all(Node::is_map) {
             return Naming::Unnamed;
@@ -88,9 +88,9 @@ impl Naming {
     }
 
     /// The ids of a collection's entries, in which a flag and its value are known by each other too.
-    pub fn ids(&self, items: &[Item<'_>]) -> Vec<Id> {
-        let id_of = |item: &Item<'_>| {
-            let id = self.id(item.entry);
+    pub fn ids(&self, items: &[EntryText<'_>]) -> Vec<Id> {
+        let id_of = |item: &EntryText<'_>| {
+            let id = self.id(item.nodes);
             item.companion.map_or(id, |it| Id { hash: hash((id, it.scalar())), ..id })
         };
         items.iter().map(id_of).collect()
@@ -182,7 +182,7 @@ impl Overlap {
 }
 
 /// Whether every item has `field`, and on each side no two have the same.
-pub(super) fn tells_apart(field: &str, items: Sides<&[Item<'_>]>) -> bool {
+pub(super) fn tells_apart(field: &str, items: Sides<&[EntryText<'_>]>) -> bool {
     items.all().into_iter().all(|items| {
         let mut seen = HashSet::default();
         items.iter().all(|item| {

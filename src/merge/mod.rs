@@ -16,10 +16,10 @@
 
 mod check;
 mod conflict;
+mod entry_text;
 mod flags;
 mod flow;
 mod identity;
-mod item;
 mod lines;
 mod order;
 mod pairing;

@@ -8,7 +8,7 @@
 //! ```
 
 use super::conflict::Referee;
-use super::item::{Home, Item};
+use super::entry_text::{EntryText, Home};
 use super::lines::{self, Neighbours};
 use super::table::{Gap, Row, Table};
 use super::{Cause, Clash, Side, Sides};
@@ -33,7 +33,7 @@ fn shared_rows(table: &Table<'_, '_>, referee: &mut Referee<'_>) -> Vec<usize> {
     let [ours, theirs] = Side::BOTH.map(|side| {
         table.rows_on(side).into_iter().filter(|&row| table.is_shared(row)).collect::<Vec<_>>()
     });
-    let base = (0..table.items.base.len()).filter(|&row| table.is_shared(row)).collect();
+    let base = (0..table.entries.base.len()).filter(|&row| table.is_shared(row)).collect();
     let orders = Sides { base, ours, theirs };
     let old_rows = orders
         .as_ref()
@@ -44,9 +44,9 @@ fn shared_rows(table: &Table<'_, '_>, referee: &mut Referee<'_>) -> Vec<usize> {
     if let Some(order) = with_both_moves(&orders) {
         return order;
     }
-    let [ours, theirs] = Side::BOTH.map(|side| table.items[side][0]);
+    let [ours, theirs] = Side::BOTH.map(|side| table.entries[side][0]);
     // The order of keys and of documents is no data.
-    if ours.entry.key.is_some() || ours.home == Home::File {
+    if ours.nodes.key.is_some() || ours.home == Home::File {
         return orders.ours;
     }
     let clash =
@@ -75,7 +75,7 @@ fn drop_repeated_headings(rows: &mut [Row<'_>]) {
             continue;
         };
         let heading = base.lead().trim();
-        let has_heading = |item: &Item<'_>| item.lead().trim() == heading;
+        let has_heading = |entry: &EntryText<'_>| entry.lead().trim() == heading;
         let is_ours = |row: &Row<'_>| row.ours.as_ref().is_some_and(has_heading);
         if has_heading(ours) || has_heading(theirs) || !additions.iter().any(is_ours) {
             continue;

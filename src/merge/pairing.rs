@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::hash::Hash;
 
+use super::entry_text::EntryText;
 use super::flags::{self, Role};
 use super::identity::{Id, Naming, name_of, upstream_name};
-use super::item::Item;
 use super::steps::function_of;
 use crate::reconcile::{self, Group, Partners};
 use crate::syntax::{Entry, Node};
@@ -50,12 +50,12 @@ impl Pairing {
     }
 
     /// Pairs the items that ids have left over. A map's key is never guessed at.
-    pub fn by_likeness(&mut self, naming: &Naming, old: &[Item<'_>], new: &[Item<'_>]) {
+    pub fn by_likeness(&mut self, naming: &Naming, old: &[EntryText<'_>], new: &[EntryText<'_>]) {
         if matches!(naming, Naming::Keys) {
             return;
         }
         self.by_flag(old, new);
-        let (old, new) = (Item::values(old), Item::values(new));
+        let (old, new) = (EntryText::values(old), EntryText::values(new));
         self.by_content(naming, &old, &new);
         if matches!(naming, Naming::Steps(_)) {
             self.by_group(naming, &old, &new, |step| Some(function_of(step)));
@@ -77,11 +77,11 @@ impl Pairing {
     }
 
     /// Pairs a flag that has a new value, and then a word that has a new flag before it.
-    fn by_flag(&mut self, old: &[Item<'_>], new: &[Item<'_>]) {
+    fn by_flag(&mut self, old: &[EntryText<'_>], new: &[EntryText<'_>]) {
         let old_hunks: Vec<_> = (0..old.len()).map(|at| self.hunk_of_old(at)).collect();
         let new_hunks: Vec<_> = (0..new.len()).map(|at| self.hunk_of_new(at)).collect();
         // Only a flag that holds its value can move without parting from it.
-        fn role<'t>(item: Item<'t>, hunk: usize) -> Option<(Option<usize>, Role<'t>)> {
+        fn role<'t>(item: EntryText<'t>, hunk: usize) -> Option<(Option<usize>, Role<'t>)> {
             let role = flags::role(item.value(), item.companion)?;
             Some((Some(hunk).filter(|_| !matches!(role, Role::Setting(_))), role))
         }

@@ -6,9 +6,9 @@
 use foldhash::HashSet;
 
 use super::conflict::Referee;
+use super::entry_text::{BlockText, EntryText, Home};
 use super::flags::{self, Role};
 use super::identity::Naming;
-use super::item::{BlockText, Home, Item};
 use super::lines::{self, Neighbours};
 use super::order;
 use super::table::{Row, Table};
@@ -17,7 +17,7 @@ use crate::syntax::{Node, same_subtree};
 use crate::value::{Reading, Value};
 
 /// One entry or document of the result.
-pub(super) struct Slot<'t> {
+pub(super) struct MergedEntry<'t> {
     pub row: Row<'t>,
     pub plan: Plan<'t>,
     /// Whether a conflict lies in it, so that some of one side is rightly missing.
@@ -26,37 +26,37 @@ pub(super) struct Slot<'t> {
 
 pub(super) enum Plan<'t> {
     /// Ours to the byte, with its comments.
-    Kept(Item<'t>),
+    Kept(EntryText<'t>),
     /// One side's value.
-    Taken(Side, Item<'t>),
+    Taken(Side, EntryText<'t>),
     /// Our block scalar, with lines from both.
-    Lines(Item<'t>, BlockText<'t>),
+    Lines(EntryText<'t>, BlockText<'t>),
     Entries(Collection<'t>),
 }
 
 pub(super) struct Collection<'t> {
     /// The version whose brackets or indentation stay.
-    pub frame: (Side, Item<'t>),
+    pub frame: (Side, EntryText<'t>),
     /// The version whose anchor and tag stay.
-    pub properties: Item<'t>,
+    pub properties: EntryText<'t>,
     pub naming: Naming,
-    pub slots: Vec<Slot<'t>>,
+    pub entries: Vec<MergedEntry<'t>>,
 }
 
-impl<'t> Slot<'t> {
+impl<'t> MergedEntry<'t> {
     /// An entry that only `side` has a say in.
-    pub fn only(side: Side, item: Item<'t>) -> Slot<'t> {
+    pub fn only(side: Side, entry: EntryText<'t>) -> MergedEntry<'t> {
         let mut row = Row::default();
-        row[side] = Some(item);
-        let plan = if side == Side::Ours { Plan::Kept(item) } else { Plan::Taken(side, item) };
-        Slot { row, plan, has_conflict: false }
+        row[side] = Some(entry);
+        let plan = if side == Side::Ours { Plan::Kept(entry) } else { Plan::Taken(side, entry) };
+        MergedEntry { row, plan, has_conflict: false }
     }
 
     /// The version whose text its value starts from.
-    pub fn frame(&self) -> (Side, Item<'t>) {
+    pub fn frame(&self) -> (Side, EntryText<'t>) {
         match self.plan {
             Plan::Kept(ours) | Plan::Lines(ours, _) => (Side::Ours, ours),
-            Plan::Taken(side, item) => (side, item),
+            Plan::Taken(side, entry) => (side, entry),
             Plan::Entries(Collection { frame, .. }) => frame,
         }
     }
@@ -67,7 +67,7 @@ impl<'t> Slot<'t> {
 }
 
 fn clash_in(row: Row<'_>, cause: Cause) -> Clash<'_> {
-    Clash { cause, ours: row.ours.map(Item::value), theirs: row.theirs.map(Item::value) }
+    Clash { cause, ours: row.ours.map(EntryText::value), theirs: row.theirs.map(EntryText::value) }
 }
 
 pub(super) struct Planner<'r, 'j> {
@@ -79,12 +79,12 @@ pub(super) struct Planner<'r, 'j> {
 }
 
 impl Planner<'_, '_> {
-    pub fn documents<'t>(&mut self, documents: Sides<&[Item<'t>]>) -> Vec<Slot<'t>> {
+    pub fn documents<'t>(&mut self, documents: Sides<&[EntryText<'t>]>) -> Vec<MergedEntry<'t>> {
         // A file's only document is the same one whatever it is called, unless its kind has changed.
         if let (base @ ([] | [_]), &[ours], &[theirs]) =
             (documents.base, documents.ours, documents.theirs)
         {
-            let kind = |item: &Item<'t>| item.value().text_at(&["kind"]);
+            let kind = |entry: &EntryText<'t>| entry.value().text_at(&["kind"]);
             let is_one = match base {
                 [base] => {
                     !base.value().is_resource()
@@ -95,24 +95,28 @@ impl Planner<'_, '_> {
             if is_one {
                 let row =
                     Sides { base: base.first().copied(), ours: Some(ours), theirs: Some(theirs) };
-                return self.slot(row, &Naming::Keys).into_iter().collect();
+                return self.entry(row, &Naming::Keys).into_iter().collect();
             }
         }
-        self.slots(documents, &Naming::Resources)
+        self.entries(documents, &Naming::Resources)
     }
 
-    fn slots<'t>(&mut self, items: Sides<&[Item<'t>]>, naming: &Naming) -> Vec<Slot<'t>> {
-        let rows = order::in_order(&Table::new(items, naming, self.referee), self.referee);
-        rows.into_iter().filter_map(|row| self.slot(row, naming)).collect()
+    fn entries<'t>(
+        &mut self,
+        entries: Sides<&[EntryText<'t>]>,
+        naming: &Naming,
+    ) -> Vec<MergedEntry<'t>> {
+        let rows = order::in_order(&Table::new(entries, naming, self.referee), self.referee);
+        rows.into_iter().filter_map(|row| self.entry(row, naming)).collect()
     }
 
     /// `None` for an entry that is deleted.
-    fn slot<'t>(&mut self, row: Row<'t>, naming: &Naming) -> Option<Slot<'t>> {
-        let (side, item) = match (row.ours, row.theirs) {
+    fn entry<'t>(&mut self, row: Row<'t>, naming: &Naming) -> Option<MergedEntry<'t>> {
+        let (side, entry) = match (row.ours, row.theirs) {
             (Some(ours), Some(theirs)) => {
                 let earlier = self.referee.conflicts.len();
                 let plan = self.plan(row, ours, theirs, naming);
-                return Some(Slot {
+                return Some(MergedEntry {
                     row,
                     plan,
                     has_conflict: self.referee.conflicts.len() > earlier,
@@ -122,29 +126,30 @@ impl Planner<'_, '_> {
             (None, theirs) => (Side::Theirs, theirs?),
         };
         let is_deleted = row.base.is_some_and(|base| {
-            !self.has_changed(base, item)
+            !self.has_changed(base, entry)
                 || self.referee.settle(clash_in(row, Cause::DeletedBy(side.other()))) != side
         });
         if is_deleted {
             return None;
         }
-        Some(Slot::only(side, item))
+        Some(MergedEntry::only(side, entry))
     }
 
-    fn has_changed(&self, base: Item<'_>, item: Item<'_>) -> bool {
-        let has_new_value = matches!(flags::role(item.value(), None), Some(Role::Flag(_)))
-            && base.companion.zip(item.companion).is_some_and(|(old, new)| !same_data(old, new));
+    fn has_changed(&self, base: EntryText<'_>, entry: EntryText<'_>) -> bool {
+        let has_new_value = matches!(flags::role(entry.value(), None), Some(Role::Flag(_)))
+            && base.companion.zip(entry.companion).is_some_and(|(old, new)| !same_data(old, new));
         has_new_value
-            || !(same_subtree(base.value(), item.value()) || same_data(base.value(), item.value()))
-            || (self.minds_comments && has_new(base.comments(), item.comments()))
+            || !(same_subtree(base.value(), entry.value())
+                || same_data(base.value(), entry.value()))
+            || (self.minds_comments && has_new(base.comments(), entry.comments()))
     }
 
     /// For an entry that both sides have. The first way that can keep both sides' changes is taken.
     fn plan<'t>(
         &mut self,
         row: Row<'t>,
-        ours: Item<'t>,
-        theirs: Item<'t>,
+        ours: EntryText<'t>,
+        theirs: EntryText<'t>,
         naming: &Naming,
     ) -> Plan<'t> {
         let version = |side: Side| if side == Side::Ours { ours } else { theirs };
@@ -169,39 +174,42 @@ impl Planner<'_, '_> {
         Plan::Taken(side, version(side))
     }
 
-    fn is_as_base(&self, row: Row<'_>, item: Item<'_>) -> bool {
-        !self.has_aliases && row.base.is_some_and(|base| base.has_text_of(item))
+    fn is_as_base(&self, row: Row<'_>, entry: EntryText<'_>) -> bool {
+        !self.has_aliases && row.base.is_some_and(|base| base.has_text_of(entry))
     }
 
     fn collection<'t>(
         &mut self,
         row: Row<'t>,
-        ours: Item<'t>,
-        theirs: Item<'t>,
-        properties: Item<'t>,
+        ours: EntryText<'t>,
+        theirs: EntryText<'t>,
+        properties: EntryText<'t>,
     ) -> Collection<'t> {
         let is_map = ours.value().kind().is_map();
-        let items = row.map(|item| match item.map(Item::value) {
+        let entries = row.map(|entry| match entry.map(EntryText::value) {
             // The base may have had an alias here, or something else altogether.
-            Some(value) if value.is_map() == is_map => Item::all_in(value.resolve()),
+            Some(value) if value.is_map() == is_map => EntryText::all_in(value.resolve()),
             _ => Vec::new(),
         });
-        let items = items.as_ref().map(Vec::as_slice);
-        let naming = if is_map { Naming::Keys } else { Naming::of_list(ours.value(), items) };
-        let has_no_form = items.ours.is_empty() && ours.home != Home::Flow;
-        let their_comments = items.theirs.iter().flat_map(|item| item.comments());
+        let entries = entries.as_ref().map(Vec::as_slice);
+        let naming = if is_map { Naming::Keys } else { Naming::of_list(ours.value(), entries) };
+        let has_no_form = entries.ours.is_empty() && ours.home != Home::Flow;
+        let their_comments = entries.theirs.iter().flat_map(|entry| entry.comments());
         let needs_lines = ours.value().kind().is_flow_collection()
             && theirs.value().kind().is_block_collection()
-            && has_new(row.base.into_iter().chain([ours]).flat_map(Item::comments), their_comments);
+            && has_new(
+                row.base.into_iter().chain([ours]).flat_map(EntryText::comments),
+                their_comments,
+            );
         let frame =
             if has_no_form || needs_lines { (Side::Theirs, theirs) } else { (Side::Ours, ours) };
-        Collection { frame, properties, slots: self.slots(items, &naming), naming }
+        Collection { frame, properties, entries: self.entries(entries, &naming), naming }
     }
 
     /// `None` unless all three are block scalars whose lines can be merged.
     fn block_text<'t>(&mut self, row: Row<'t>) -> Option<BlockText<'t>> {
-        let text_of = |item: Option<Item<'t>>| {
-            BlockText::of(item.filter(|it| it.home == Home::Block)?.value())
+        let text_of = |entry: Option<EntryText<'t>>| {
+            BlockText::of(entry.filter(|it| it.home == Home::Block)?.value())
         };
         let texts = row.map(text_of).all_some()?;
         let header = texts[texts.as_ref().map(|it| it.header).winner()?].header;
@@ -216,7 +224,7 @@ impl Planner<'_, '_> {
 
 /// Whether both are maps or both lists, and the edits of each side belong in the other's too.
 fn can_merge_entries(
-    base: Option<Item<'_>>,
+    base: Option<EntryText<'_>>,
     ours: Node<'_>,
     theirs: Node<'_>,
     naming: &Naming,
@@ -226,7 +234,7 @@ fn can_merge_entries(
     if !are_maps && !are_lists {
         return false;
     }
-    let Some(base) = base.map(Item::value) else { return true };
+    let Some(base) = base.map(EntryText::value) else { return true };
     matches!(naming, Naming::Keys)
         || (naming.continues(base, ours) && naming.continues(base, theirs))
         // A side that changed no data has no edit that could land on the wrong thing.
@@ -236,16 +244,17 @@ fn can_merge_entries(
 
 /// The side whose anchor and tag have all the changes.
 fn winner_of_properties(row: Row<'_>) -> Option<Side> {
-    row.map(|item| item.map(Item::properties).unwrap_or_default()).winner()
+    row.map(|entry| entry.map(EntryText::properties).unwrap_or_default()).winner()
 }
 
 /// The side whose value has all the changes.
-fn winner(base: Option<Item<'_>>, ours: Node<'_>, theirs: Node<'_>) -> Option<Side> {
+fn winner(base: Option<EntryText<'_>>, ours: Node<'_>, theirs: Node<'_>) -> Option<Side> {
     let is_untouched = |node: Node<'_>| {
         // The comment on the value's own line is merged by itself.
         let in_brackets =
             node.tree().comment_texts_in(node.span()).filter(|_| node.kind().is_flow_collection());
-        let inside = Item::all_in(node).into_iter().flat_map(Item::comments).chain(in_brackets);
+        let inside =
+            EntryText::all_in(node).into_iter().flat_map(EntryText::comments).chain(in_brackets);
         base.is_some_and(|base| is_same(base.value(), node) && !has_new(base.comments(), inside))
     };
     if same_subtree(ours, theirs) || is_same(ours, theirs) {

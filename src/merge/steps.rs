@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 
 use super::Sides;
+use super::entry_text::EntryText;
 use super::identity::hash;
-use super::item::Item;
 use crate::kube::kpt::KPTFILE;
 use crate::syntax::Node;
 
@@ -15,7 +15,7 @@ pub(super) struct Steps {
 
 impl Steps {
     /// `None` unless `list` is a Kptfile's mutators or validators.
-    pub fn of(list: Node<'_>, items: Sides<&[Item<'_>]>) -> Option<Steps> {
+    pub fn of(list: Node<'_>, items: Sides<&[EntryText<'_>]>) -> Option<Steps> {
         let pipeline = list.parent()?;
         if pipeline.key()?.text()? != "pipeline" || pipeline.parent()?.text_at(&["kind"]) != KPTFILE
         {

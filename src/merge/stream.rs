@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::conflict::Referee;
-use super::item::Item;
-use super::plan::{Plan, Planner, Slot};
+use super::entry_text::EntryText;
+use super::plan::{MergedEntry, Plan, Planner};
 use super::{Cause, Clash, Side, Sides, check, lines, write};
 use crate::diagnostic::Result;
 use crate::edit::{Layout, Part, Stream};
@@ -34,24 +34,26 @@ impl<'t> Versions<'t> {
         let streams = self.trees.as_ref().map(Stream::of);
         let documents = streams
             .as_ref()
-            .map(|it| it.documents().iter().map(Item::of_document).collect::<Vec<_>>());
+            .map(|it| it.documents().iter().map(EntryText::of_document).collect::<Vec<_>>());
         let has_aliases = self.trees.as_ref().all().into_iter().any(Tree::shares_data);
         let documents = documents.as_ref().map(Vec::as_slice);
         if let Some(tree) = &self.by_lines {
             // Git has found a place for every comment, so only the data is in question.
             let referee = &mut Referee::new(&|_| None, Side::Ours);
-            let slots =
+            let merged_entries =
                 Planner { referee, has_aliases, minds_comments: false }.documents(documents);
-            if referee.conflicts.is_empty() && check::holds_documents(tree.roots(), &slots) {
+            if referee.conflicts.is_empty() && check::holds_documents(tree.roots(), &merged_entries)
+            {
                 return Ok(tree.text().into());
             }
         }
 
-        let slots = Planner { referee, has_aliases, minds_comments: true }.documents(documents);
+        let merged_entries =
+            Planner { referee, has_aliases, minds_comments: true }.documents(documents);
         let headers = self.texts.map(syntax::header);
         let mut text =
             write::merge_comments(headers, Clash::of_text(Cause::Comments), referee).into_owned();
-        let body = self.body(&slots, &streams.ours, referee)?;
+        let body = self.body(&merged_entries, &streams.ours, referee)?;
         if !text.is_empty() && !text.ends_with('\n') && !body.is_empty() {
             text.push('\n');
         }
@@ -68,23 +70,23 @@ impl<'t> Versions<'t> {
 
     fn body(
         &self,
-        slots: &[Slot<'_>],
+        merged_entries: &[MergedEntry<'_>],
         ours: &Stream<'_>,
         referee: &mut Referee<'_>,
     ) -> Result<String> {
         let their_layout = Layout::default().following(&Habits::of(&self.trees.theirs));
         let our_layout = Some(their_layout.following(&Habits::of(&self.trees.ours)))
             .filter(|it| *it != their_layout);
-        let mut trees = Vec::with_capacity(slots.len());
-        for slot in slots {
-            let is_kept = matches!(slot.plan, Plan::Kept(_));
-            trees.push(if is_kept { None } else { Some(document(slot, our_layout, referee)?) });
+        let mut trees = Vec::with_capacity(merged_entries.len());
+        for merged in merged_entries {
+            let is_kept = matches!(merged.plan, Plan::Kept(_));
+            trees.push(if is_kept { None } else { Some(document(merged, our_layout, referee)?) });
         }
-        let number_of = |item: Item<'_>| {
-            ours.documents().partition_point(|it| it.root.id() < item.value().id())
+        let number_of = |entry: EntryText<'_>| {
+            ours.documents().partition_point(|it| it.root.id() < entry.value().id())
         };
-        let parts = slots.iter().zip(&trees).filter_map(|(slot, tree)| {
-            match (slot.row.ours.map(number_of), tree) {
+        let parts = merged_entries.iter().zip(&trees).filter_map(|(merged, tree)| {
+            match (merged.row.ours.map(number_of), tree) {
                 (Some(number), None) => Some(Part::Kept(number)),
                 (Some(number), Some(tree)) => Some(Part::Edited(number, tree)),
                 (None, tree) => tree.as_ref().map(Part::New),
@@ -97,29 +99,29 @@ impl<'t> Versions<'t> {
 
 /// One merged document, checked. If its text cannot be made right, the whole of it is a conflict.
 fn document(
-    slot: &Slot<'_>,
+    merged: &MergedEntry<'_>,
     our_layout: Option<Layout>,
     referee: &mut Referee<'_>,
 ) -> Result<Tree<'static>> {
     let earlier = referee.conflicts.len();
-    let marker = slot.row.ours.or(slot.row.theirs).map_or("", Item::marker);
-    let written = write::document(slot, our_layout, referee);
+    let marker = merged.row.ours.or(merged.row.theirs).map_or("", EntryText::marker);
+    let written = write::document(merged, our_layout, referee);
     let cause = if written.is_ok() { Cause::Together } else { Cause::Unwritable };
     if let Ok(tree) = written.and_then(|text| syntax::parse([marker, &text].concat()))
         && let [root] = tree.roots().collect::<Vec<_>>()[..]
-        && check::holds_document(root, slot)
-        && (slot.has_conflict
+        && check::holds_document(root, merged)
+        && (merged.has_conflict
             || referee.conflicts.len() > earlier
-            || check::keeps_comments(root, slot))
+            || check::keeps_comments(root, merged))
     {
         return Ok(tree);
     }
     referee.conflicts.truncate(earlier);
-    let is_shared = slot.row.ours.is_some() && slot.row.theirs.is_some();
-    let side = if is_shared { referee.settle(slot.clash(cause)) } else { Side::Theirs };
+    let is_shared = merged.row.ours.is_some() && merged.row.theirs.is_some();
+    let side = if is_shared { referee.settle(merged.clash(cause)) } else { Side::Theirs };
     syntax::parse(
-        slot.row[side]
-            .map(|item| [item.marker(), item.lead(), item.text()].concat())
+        merged.row[side]
+            .map(|entry| [entry.marker(), entry.lead(), entry.text()].concat())
             .unwrap_or_default(),
     )
 }

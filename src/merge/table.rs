@@ -32,13 +32,13 @@ use std::hash::Hash;
 use foldhash::{HashMap, HashSet};
 
 use super::conflict::Referee;
+use super::entry_text::EntryText;
 use super::identity::{Id, Naming, tells_apart};
-use super::item::Item;
 use super::pairing::Pairing;
 use super::{Cause, Clash, Side, Sides};
 
 /// One entry's versions.
-pub(super) type Row<'t> = Sides<Option<Item<'t>>>;
+pub(super) type Row<'t> = Sides<Option<EntryText<'t>>>;
 
 /// Where an entry that only one side has stands among the rows that both have.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,18 +49,22 @@ pub(super) enum Gap {
 }
 
 pub(super) struct Table<'a, 't> {
-    pub items: Sides<&'a [Item<'t>]>,
+    pub entries: Sides<&'a [EntryText<'t>]>,
     /// Each entry's index on each side: the base's entries in order, and then the additions.
     rows: Vec<Sides<Option<usize>>>,
 }
 
 impl<'a, 't> Table<'a, 't> {
-    pub fn new(items: Sides<&'a [Item<'t>]>, naming: &Naming, referee: &mut Referee<'_>) -> Self {
-        let ids_by = |naming: &Naming| items.map(|items| naming.ids(items));
+    pub fn new(
+        entries: Sides<&'a [EntryText<'t>]>,
+        naming: &Naming,
+        referee: &mut Referee<'_>,
+    ) -> Self {
+        let ids_by = |naming: &Naming| entries.map(|entries| naming.ids(entries));
         let ids = ids_by(naming);
         // Ports go by their numbers, but no two can have one name either.
         let has_second_key = matches!(naming, Naming::Fields(fields) if *fields != ["name"]);
-        let names = (has_second_key && tells_apart("name", items))
+        let names = (has_second_key && tells_apart("name", entries))
             .then(|| ids_by(&Naming::Fields(vec!["name".to_owned()])));
         let all_ids = || [&ids].into_iter().chain(&names);
 
@@ -69,15 +73,15 @@ impl<'a, 't> Table<'a, 't> {
             let first = names.as_ref().unwrap_or(&ids);
             let mut pairing = Pairing::by_id(&first.base, &first[side]);
             pairing.partners.by_key(|old| Some(ids.base[old]), |new| Some(ids[side][new]));
-            pairing.by_likeness(naming, items.base, items[side]);
+            pairing.by_likeness(naming, entries.base, entries[side]);
             pairing
         });
         for ids in all_ids() {
             unpair_rivals(&mut pairings, ids);
         }
-        unpair_guesses(&mut pairings, &ids, items);
+        unpair_guesses(&mut pairings, &ids, entries);
 
-        let mut table = Table::of_pairs(items, &pairings);
+        let mut table = Table::of_pairs(entries, &pairings);
         for ids in all_ids() {
             table.join_additions(|side, at| Some(ids[side][at]).filter(|id| id.is_name));
         }
@@ -91,9 +95,9 @@ impl<'a, 't> Table<'a, 't> {
         table
     }
 
-    fn of_pairs(items: Sides<&'a [Item<'t>]>, pairings: &[Pairing; 2]) -> Self {
+    fn of_pairs(entries: Sides<&'a [EntryText<'t>]>, pairings: &[Pairing; 2]) -> Self {
         let old_row = |at| Sides { base: Some(at), ..Sides::default() };
-        let mut rows: Vec<_> = (0..items.base.len()).map(old_row).collect();
+        let mut rows: Vec<_> = (0..entries.base.len()).map(old_row).collect();
         for (side, pairing) in Side::BOTH.into_iter().zip(pairings) {
             for (at, partner) in pairing.partners.of_new().iter().enumerate() {
                 let row = partner.unwrap_or(rows.len());
@@ -103,13 +107,13 @@ impl<'a, 't> Table<'a, 't> {
                 rows[row][side] = Some(at);
             }
         }
-        Table { items, rows }
+        Table { entries, rows }
     }
 
     /// Makes one row of two additions that have one key, wherever they stand.
     fn join_additions<K: Hash + Eq>(&mut self, key: impl Fn(Side, usize) -> Option<K>) {
         let mut ours = HashMap::default();
-        for row in self.items.base.len()..self.rows.len() {
+        for row in self.entries.base.len()..self.rows.len() {
             match (self.rows[row].ours, self.rows[row].theirs) {
                 (Some(at), None) => ours.extend(key(Side::Ours, at).map(|key| (key, row))),
                 (None, Some(at))
@@ -142,8 +146,8 @@ impl<'a, 't> Table<'a, 't> {
                 continue;
             }
             let [our_data, their_data] = Side::BOTH.map(|side| {
-                let items = runs[side].iter().filter_map(|&row| self.row(row)[side]);
-                items.map(|item| naming.id(item.entry)).collect::<Vec<_>>()
+                let entries = runs[side].iter().filter_map(|&row| self.row(row)[side]);
+                entries.map(|entry| naming.id(entry.nodes)).collect::<Vec<_>>()
             });
             if our_data == their_data {
                 for (&our_row, &their_row) in runs.ours.iter().zip(&runs.theirs) {
@@ -152,7 +156,7 @@ impl<'a, 't> Table<'a, 't> {
                 continue;
             }
             let [ours, theirs] =
-                Side::BOTH.map(|side| self.row(runs[side][0])[side].map(Item::value));
+                Side::BOTH.map(|side| self.row(runs[side][0])[side].map(EntryText::value));
             let loser = referee.settle(Clash { cause: Cause::Insertions, ours, theirs }).other();
             for &row in &runs[loser] {
                 self.rows[row][loser] = None;
@@ -163,9 +167,9 @@ impl<'a, 't> Table<'a, 't> {
     pub fn row(&self, row: usize) -> Row<'t> {
         let Sides { base, ours, theirs } = self.rows[row];
         Sides {
-            base: base.map(|at| self.items.base[at]),
-            ours: ours.map(|at| self.items.ours[at]),
-            theirs: theirs.map(|at| self.items.theirs[at]),
+            base: base.map(|at| self.entries.base[at]),
+            ours: ours.map(|at| self.entries.ours[at]),
+            theirs: theirs.map(|at| self.entries.theirs[at]),
         }
     }
 
@@ -188,7 +192,7 @@ impl<'a, 't> Table<'a, 't> {
 
     /// In that side's order.
     pub fn rows_on(&self, side: Side) -> Vec<usize> {
-        let mut rows = vec![None; self.items[side].len()];
+        let mut rows = vec![None; self.entries[side].len()];
         for (row, places) in self.rows.iter().enumerate() {
             if let Some(at) = places[side] {
                 rows[at] = Some(row);
@@ -232,7 +236,11 @@ fn unpair_rivals(pairings: &mut [Pairing; 2], ids: &Sides<Vec<Id>>) {
 
 /// An unnamed item that is only like one that has gone from another place may well be new, as RBAC
 /// rules are all alike. The other side's edit to the old one must not land on it.
-fn unpair_guesses(pairings: &mut [Pairing; 2], ids: &Sides<Vec<Id>>, items: Sides<&[Item<'_>]>) {
+fn unpair_guesses(
+    pairings: &mut [Pairing; 2],
+    ids: &Sides<Vec<Id>>,
+    entries: Sides<&[EntryText<'_>]>,
+) {
     // Each old item that a side has edited, with what it has become.
     let edits = |side: Side, pairing: &Pairing| {
         let mut edits = HashMap::default();
@@ -252,7 +260,7 @@ fn unpair_guesses(pairings: &mut [Pairing; 2], ids: &Sides<Vec<Id>>, items: Side
         for new in 0..pairing.partners.of_new().len() {
             if let Some(old) = pairing.partners.of_new()[new]
                 && edited_two_ways.contains(&old)
-                && items.base[old].value().kind().is_collection()
+                && entries.base[old].value().kind().is_collection()
                 && !pairing.is_in_place(old, new)
             {
                 pairing.partners.unlink(new);

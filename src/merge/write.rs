@@ -13,9 +13,9 @@
 use std::borrow::Cow;
 
 use super::conflict::Referee;
-use super::item::{BlockText, Home, Item, Parts};
+use super::entry_text::{BlockText, EntryText, Home, Parts};
 use super::lines::{self, Neighbours};
-use super::plan::{Collection, Plan, Slot};
+use super::plan::{Collection, MergedEntry, Plan};
 use super::{Cause, Clash, Side, Sides, flow};
 use crate::diagnostic::Result;
 use crate::edit::{BlockScalarEnd, Layout, guard_block_scalars};
@@ -24,12 +24,12 @@ use crate::text;
 
 /// `our_layout` is `None` if theirs is the same.
 pub(super) fn document(
-    slot: &Slot<'_>,
+    merged: &MergedEntry<'_>,
     our_layout: Option<Layout>,
     referee: &mut Referee<'_>,
 ) -> Result<String> {
     let mut writer = Writer { out: String::new(), block_scalars: Vec::new(), our_layout, referee };
-    writer.slot(slot, 0)?;
+    writer.entry(merged, 0)?;
     Ok(guard_block_scalars(writer.out, &writer.block_scalars))
 }
 
@@ -58,44 +58,44 @@ struct Writer<'r, 'j> {
 
 impl Writer<'_, '_> {
     /// Writes an entry whose key or dash is to stand in `column`.
-    fn slot(&mut self, slot: &Slot<'_>, column: usize) -> Result<()> {
-        if let Plan::Kept(ours) = slot.plan
+    fn entry(&mut self, merged: &MergedEntry<'_>, column: usize) -> Result<()> {
+        if let Plan::Kept(ours) = merged.plan
             && ours.home != Home::Flow
         {
             self.copy(ours, column);
             return Ok(());
         }
-        let parts = slot.row.map(|item| item.map(|item| (item, item.parts())));
+        let parts = merged.row.map(|entry| entry.map(|entry| (entry, entry.parts())));
         let lead =
-            self.comments(slot, &parts, |item, parts| shifted(parts.lead, item.column, column));
-        let comment = self.comments(slot, &parts, |_, parts| parts.comment.clone());
+            self.comments(merged, &parts, |entry, parts| shifted(parts.lead, entry.column, column));
+        let comment = self.comments(merged, &parts, |_, parts| parts.comment.clone());
         let tail =
-            self.comments(slot, &parts, |item, parts| shifted(parts.tail, item.column, column));
+            self.comments(merged, &parts, |entry, parts| shifted(parts.tail, entry.column, column));
         self.start_entry(&lead, column);
         let keys = parts.as_ref().map(|it| it.as_ref().map(|(_, parts)| &parts.key));
         // Only the `:` that answers a `?` can have a collection start on its line.
-        let (side, frame) = slot.frame();
+        let (side, frame) = merged.frame();
         let key_side = if frame.is_compact() { side } else { keys.winner().unwrap_or(Side::Ours) };
-        if let Some((item, parts)) = &parts[key_side] {
-            self.out.push_str(&shifted_below_first(&parts.key, item.column, column));
+        if let Some((entry, parts)) = &parts[key_side] {
+            self.out.push_str(&shifted_below_first(&parts.key, entry.column, column));
         }
-        self.value(slot, &comment, column)?;
+        self.value(merged, &comment, column)?;
         self.out.push_str(&tail);
         Ok(())
     }
 
-    fn copy(&mut self, item: Item<'_>, column: usize) {
-        self.start_entry(&shifted(item.lead(), item.column, column), column);
-        let last = item.value().last_leaf();
-        let (text, below) = item.split_below(last);
-        self.out.push_str(&shifted_below_first(text, item.column, column));
+    fn copy(&mut self, entry: EntryText<'_>, column: usize) {
+        self.start_entry(&shifted(entry.lead(), entry.column, column), column);
+        let last = entry.value().last_leaf();
+        let (text, below) = entry.split_below(last);
+        self.out.push_str(&shifted_below_first(text, entry.column, column));
         if last.kind().is_block_scalar() {
             self.end_block_scalar(
                 last.source(),
-                (last.content_indent() + column).saturating_sub(item.column),
+                (last.content_indent() + column).saturating_sub(entry.column),
             );
         }
-        self.out.push_str(&shifted(below, item.column, column));
+        self.out.push_str(&shifted(below, entry.column, column));
     }
 
     /// Notes that a block scalar's last line has just been written.
@@ -112,14 +112,14 @@ impl Writer<'_, '_> {
     /// Merges one of the parts that hold comments.
     fn comments<'t>(
         &mut self,
-        slot: &Slot<'t>,
-        parts: &Sides<Option<(Item<'t>, Parts<'t>)>>,
-        part: impl Fn(Item<'t>, &Parts<'t>) -> Cow<'t, str>,
+        merged: &MergedEntry<'t>,
+        parts: &Sides<Option<(EntryText<'t>, Parts<'t>)>>,
+        part: impl Fn(EntryText<'t>, &Parts<'t>) -> Cow<'t, str>,
     ) -> String {
         let texts = parts
             .as_ref()
-            .map(|it| it.as_ref().map(|(item, parts)| part(*item, parts)).unwrap_or_default());
-        merge_comments(texts.as_ref().map(|it| &**it), slot.clash(Cause::Comments), self.referee)
+            .map(|it| it.as_ref().map(|(entry, parts)| part(*entry, parts)).unwrap_or_default());
+        merge_comments(texts.as_ref().map(|it| &**it), merged.clash(Cause::Comments), self.referee)
             .into_owned()
     }
 
@@ -134,93 +134,93 @@ impl Writer<'_, '_> {
     }
 
     /// All from the key's end to the tail.
-    fn value(&mut self, slot: &Slot<'_>, comment: &str, column: usize) -> Result<()> {
-        let (side, item) = slot.frame();
-        let node = item.value();
-        let mut written = item.parts().value;
-        match &slot.plan {
+    fn value(&mut self, merged: &MergedEntry<'_>, comment: &str, column: usize) -> Result<()> {
+        let (side, entry) = merged.frame();
+        let node = entry.value();
+        let mut written = entry.parts().value;
+        match &merged.plan {
             Plan::Entries(collection) if node.kind().is_flow_collection() => {
-                let merged = flow::merge(collection, self.referee)?;
-                written = written.replacen(node.source(), &merged, 1).into();
+                let brackets = flow::merge(collection, self.referee)?;
+                written = written.replacen(node.source(), &brackets, 1).into();
             }
             // All that a block collection has on its key's line is its anchor and tag.
             Plan::Entries(Collection { properties, .. })
-                if properties.value().kind().is_block_collection() && !item.is_compact() =>
+                if properties.value().kind().is_block_collection() && !entry.is_compact() =>
             {
                 written = properties.parts().value;
             }
             _ => {}
         }
-        self.out.push_str(&shifted_below_first(&written, item.column, column));
+        self.out.push_str(&shifted_below_first(&written, entry.column, column));
 
         if !node.kind().is_block_collection() {
-            if item.home != Home::File {
-                self.rest_of_scalar(slot, comment, column);
+            if entry.home != Home::File {
+                self.rest_of_scalar(merged, comment, column);
             }
             Ok(())
-        } else if let Plan::Entries(collection) = &slot.plan {
-            self.entries(slot, &collection.slots, comment, column)
+        } else if let Plan::Entries(collection) = &merged.plan {
+            self.entries(merged, &collection.entries, comment, column)
         } else {
             let own: Vec<_> =
-                Item::all_in(node).into_iter().map(|it| Slot::only(side, it)).collect();
-            self.entries(slot, &own, comment, column)
+                EntryText::all_in(node).into_iter().map(|it| MergedEntry::only(side, it)).collect();
+            self.entries(merged, &own, comment, column)
         }
     }
 
     /// Ends the line of a block collection's key, and adds its `entries`.
     fn entries(
         &mut self,
-        slot: &Slot<'_>,
-        entries: &[Slot<'_>],
+        merged: &MergedEntry<'_>,
+        entries: &[MergedEntry<'_>],
         comment: &str,
         column: usize,
     ) -> Result<()> {
-        let (side, item) = slot.frame();
-        let is_root = item.home == Home::File;
+        let (side, entry) = merged.frame();
+        let is_root = entry.home == Home::File;
         if entries.is_empty() {
-            let brackets = if item.value().kind().is_map() { "{}" } else { "[]" };
+            let brackets = if entry.value().kind().is_map() { "{}" } else { "[]" };
             self.out.extend([if is_root { "" } else { " " }, brackets, comment, "\n"]);
             return Ok(());
         }
-        let starts_on_this_line = is_root || (item.is_compact() && comment.is_empty());
+        let starts_on_this_line = is_root || (entry.is_compact() && comment.is_empty());
         if !starts_on_this_line {
             self.out.extend([comment, "\n"]);
         }
-        let inner_column = self.inner_column(side, item, column);
-        entries.iter().try_for_each(|entry| self.slot(entry, inner_column))
+        let inner_column = self.inner_column(side, entry, column);
+        entries.iter().try_for_each(|inner| self.entry(inner, inner_column))
     }
 
     /// Where the entries of a block collection go, if its own key goes in `column`.
-    fn inner_column(&self, side: Side, item: Item<'_>, column: usize) -> usize {
-        let is_under_key = item.entry.key.is_some() && !item.is_compact();
+    fn inner_column(&self, side: Side, entry: EntryText<'_>, column: usize) -> usize {
+        let is_under_key = entry.nodes.key.is_some() && !entry.is_compact();
         match self.our_layout {
             Some(layout) if side == Side::Theirs && is_under_key => {
-                let is_level = item.value().kind().is_seq() && !layout.wide_lists;
+                let is_level = entry.value().kind().is_seq() && !layout.wide_lists;
                 column + if is_level { 0 } else { layout.indent }
             }
-            _ => column + item.value().column().saturating_sub(item.column),
+            _ => column + entry.value().column().saturating_sub(entry.column),
         }
     }
 
     /// Ends the line of a value that is no block collection, and adds the lines of a block scalar.
-    fn rest_of_scalar(&mut self, slot: &Slot<'_>, comment: &str, column: usize) {
-        let (side, item) = slot.frame();
-        let Some(own) = BlockText::of(item.value()) else {
+    fn rest_of_scalar(&mut self, merged: &MergedEntry<'_>, comment: &str, column: usize) {
+        let (side, entry) = merged.frame();
+        let Some(own) = BlockText::of(entry.value()) else {
             return self.out.extend([comment, "\n"]);
         };
-        let text = if let Plan::Lines(_, merged) = &slot.plan { merged } else { &own };
+        let text = if let Plan::Lines(_, lines) = &merged.plan { lines } else { &own };
         self.out.truncate(self.out.len() - own.header.len());
         self.out.extend([text.header, comment, "\n"]);
 
-        let step_of = |item: Item<'_>| {
-            item.value().content_indent().checked_sub(item.column).filter(|it| *it > 0)
+        let step_of = |entry: EntryText<'_>| {
+            entry.value().content_indent().checked_sub(entry.column).filter(|it| *it > 0)
         };
-        let ours = slot.row.ours.filter(|it| it.value().kind().is_block_scalar());
-        let is_relaid = side == Side::Theirs && item.entry.key.is_some();
+        let ours = merged.row.ours.filter(|it| it.value().kind().is_block_scalar());
+        let is_relaid = side == Side::Theirs && entry.nodes.key.is_some();
         let step = (BlockHeader::read(text.header).indent)
             .or(ours.and_then(step_of))
             .or(self.our_layout.filter(|_| is_relaid).map(|layout| layout.indent))
-            .or(step_of(item));
+            .or(step_of(entry));
         let content_column = column + step.unwrap_or(Layout::default().indent);
         for line in &text.lines {
             if !line.is_empty() {

@@ -13,7 +13,7 @@ use crate::edit::{DocumentText, Layout, Stream, new_document};
 use crate::files;
 use crate::format::{NewBytes, Rewritten, Skip};
 use crate::krm::Selection;
-use crate::query::{Document, Filter, Host};
+use crate::query::{Filter, FilterDocument, Host};
 use crate::syntax::{self, Habits, Kind, Node, Tree};
 use crate::text::{self, Source};
 use crate::value::Value;
@@ -23,7 +23,7 @@ pub fn local_host(show: fn(&str)) -> Host {
     let readable = |(name, text): (std::ffi::OsString, std::ffi::OsString)| {
         Some((name.into_string().ok()?, text.into_string().ok()?))
     };
-    let loaded: Mutex<HashMap<String, Result<Arc<Document>>>> = Mutex::default();
+    let loaded: Mutex<HashMap<String, Result<Arc<FilterDocument>>>> = Mutex::default();
     let load = move |path: &str| {
         let mut loaded = loaded.lock().unwrap_or_else(PoisonError::into_inner);
         loaded.entry(path.to_owned()).or_insert_with(|| load(path.into())).clone()
@@ -35,11 +35,11 @@ pub fn local_host(show: fn(&str)) -> Host {
     }
 }
 
-fn load(path: PathBuf) -> Result<Arc<Document>> {
+fn load(path: PathBuf) -> Result<Arc<FilterDocument>> {
     let tree = syntax::parse(files::read(&path)?.into_text())?;
     let stream = Stream::of(&tree);
     match stream.documents().iter().filter(|it| has_data(it.root)).collect::<Vec<_>>()[..] {
-        [only] => Document::new(only.detach()?, Some(path.into()), only.lines_above),
+        [only] => FilterDocument::new(only.detach()?, Some(path.into()), only.lines_above),
         _ => Err(Report::error("it must hold exactly one document")),
     }
 }
@@ -69,7 +69,7 @@ pub struct FilteredFile<'a> {
 
 impl FilteredFile<'_> {
     /// The selected documents, unless it is a template.
-    pub fn documents(&self) -> Result<Result<Vec<Arc<Document>>, Skip>> {
+    pub fn documents(&self) -> Result<Result<Vec<Arc<FilterDocument>>, Skip>> {
         let Some(tree) = self.parse()? else { return Ok(Err(Skip::Template)) };
         let (stream, name) = (Stream::of(&tree), Arc::from(self.name));
         let selected = stream.documents().par_iter().filter(|it| self.selects(it));
@@ -170,13 +170,13 @@ fn detached(
     document: &DocumentText<'_>,
     file: &Arc<Path>,
     lines_above: usize,
-) -> Result<Arc<Document>> {
-    Document::new(document.detach()?, Some(file.clone()), lines_above + document.lines_above)
+) -> Result<Arc<FilterDocument>> {
+    FilterDocument::new(document.detach()?, Some(file.clone()), lines_above + document.lines_above)
 }
 
 /// The new data goes below the file's comments.
 fn fill(comments: &str, filter: &Filter) -> Result<Option<String>> {
-    let null = Document::new(new_document(&Value::null(), Layout::default())?, None, 0)?;
+    let null = FilterDocument::new(new_document(&Value::null(), Layout::default())?, None, 0)?;
     let Some(filled) = filter.edit(&null, Layout::default())? else { return Ok(None) };
     let mut text = comments.to_owned();
     if !text.is_empty() && !text.ends_with('\n') {

@@ -45,4 +45,4 @@ pub use setter_sources::setter_sources;
 pub use setter_warnings::setter_warnings;
 pub use setters::{create_setters, set_image_policies, set_setters};
 pub use step::{PipelineStep, Program, StepConfig, StepKind};
-pub use validation::{Input, LiveValidator, Validation, validate};
+pub use validation::{FileToValidate, LiveValidator, Validation, validate};

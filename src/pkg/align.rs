@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
-use super::pairing::{Row, Version, YamlFiles, rows, versions_in};
+use super::pairing::{ResourceText, Row, YamlFiles, rows, versions_in};
 use super::policy::Policy;
 use super::snapshot::package_folders;
 use super::yaml_file::YamlFile;
@@ -86,7 +86,7 @@ impl<'f> Aligner<'_, 'f> {
         Ok(())
     }
 
-    fn kept(&mut self, versions: Sides<&Version<'f>>) -> Result<()> {
+    fn kept(&mut self, versions: Sides<&ResourceText<'f>>) -> Result<()> {
         let Sides { base, ours, theirs } = versions;
         let home = if ours.path == base.path { theirs.path } else { ours.path };
         let mut edited = Sides::default();
@@ -101,7 +101,7 @@ impl<'f> Aligner<'_, 'f> {
     /// For a resource that both sides have changed.
     fn prepare(
         &mut self,
-        versions: Sides<&Version<'f>>,
+        versions: Sides<&ResourceText<'f>>,
         home: &Path,
     ) -> Result<Sides<Tree<'static>>> {
         let mut documents = versions.map(|it| it.document.detach()).all_ok()?;
@@ -118,7 +118,7 @@ impl<'f> Aligner<'_, 'f> {
     }
 
     /// For a resource that only `side` still has.
-    fn deleted(&mut self, base: &Version<'f>, side: Side, survivor: &Version<'f>) {
+    fn deleted(&mut self, base: &ResourceText<'f>, side: Side, survivor: &ResourceText<'f>) {
         let mut stays = false;
         if !stamps::is_same_document(&base.document, &survivor.without_header()) {
             let Some(winner) =
@@ -183,14 +183,14 @@ fn agree_on(
 }
 
 impl<'f> Edits<'f> {
-    fn remove(&mut self, version: &Version<'f>) {
+    fn remove(&mut self, version: &ResourceText<'f>) {
         self.0.entry(version.path).or_default().documents.insert(version.number, None);
     }
 
     /// Has a resource end up in the file `home`, perhaps with `edited` text.
     fn put(
         &mut self,
-        version: &Version<'f>,
+        version: &ResourceText<'f>,
         edited: Option<Tree<'static>>,
         home: &'f Path,
     ) -> Result<()> {

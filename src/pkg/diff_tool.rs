@@ -5,7 +5,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::{Plan, Snapshot};
+use super::{DiskChanges, Snapshot};
 use crate::diagnostic::{Report, Result};
 use crate::files;
 
@@ -23,7 +23,7 @@ impl Copies {
         let mut folders = Vec::new();
         for (name, files) in versions {
             let folder = parent.path().join(name.replace(['/', '\\'], "-"));
-            Plan::new(&folder, &Snapshot::new(), files)?.commit()?;
+            DiskChanges::new(&folder, &Snapshot::new(), files)?.commit()?;
             folders.push(folder);
         }
         Ok(Copies { parent, folders })

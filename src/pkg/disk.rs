@@ -61,16 +61,16 @@ pub fn name_of_folder(folder: &Path) -> Result<String> {
 }
 
 /// What turns the files below a folder from one snapshot into another.
-pub struct Plan<'a> {
+pub struct DiskChanges<'a> {
     root: &'a Path,
     pub changes: Vec<Change>,
     /// The two sides of each change.
     files: Vec<[Option<&'a File>; 2]>,
 }
 
-impl<'a> Plan<'a> {
-    pub fn new(root: &'a Path, old: &'a Snapshot, new: &'a Snapshot) -> Result<Plan<'a>> {
-        let mut plan = Plan { root, changes: Vec::new(), files: Vec::new() };
+impl<'a> DiskChanges<'a> {
+    pub fn new(root: &'a Path, old: &'a Snapshot, new: &'a Snapshot) -> Result<DiskChanges<'a>> {
+        let mut on_disk = DiskChanges { root, changes: Vec::new(), files: Vec::new() };
         for name in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
             let files = [old.get(name), new.get(name)];
             let [before, after] = files;
@@ -84,10 +84,10 @@ impl<'a> Plan<'a> {
                 check_is_free(root, name)?;
             }
             let [before, after] = files.map(|file| file.map(|it| it.bytes.clone()));
-            plan.changes.push(Change { path: root.join(name), before, after });
-            plan.files.push(files);
+            on_disk.changes.push(Change { path: root.join(name), before, after });
+            on_disk.files.push(files);
         }
-        Ok(plan)
+        Ok(on_disk)
     }
 
     /// One for each change.

@@ -41,12 +41,12 @@ pub struct Upstream {
     pub address: Address,
     pub strategy: Option<Strategy>,
     /// `None` for a package that is still to be fetched.
-    pub lock: Option<Lock>,
+    pub lock: Option<UpstreamLock>,
 }
 
 /// What was last fetched.
 #[derive(Clone, Debug)]
-pub struct Lock {
+pub struct UpstreamLock {
     pub address: Address,
     pub commit: String,
 }
@@ -66,7 +66,7 @@ impl Upstream {
         check_upstream_keys(root)?;
         let lock = match section("upstreamLock") {
             Some(lock) => {
-                Some(Lock { address: address_in(lock)?, commit: required(lock, "commit")? })
+                Some(UpstreamLock { address: address_in(lock)?, commit: required(lock, "commit")? })
             }
             None => None,
         };
@@ -86,7 +86,7 @@ impl Upstream {
             upstream.set(&["updateStrategy"], Value::string(strategy.name()));
         }
         set_after(&mut wanted, "metadata", "upstream", upstream);
-        if let Some(Lock { address, commit }) = &self.lock {
+        if let Some(UpstreamLock { address, commit }) = &self.lock {
             let mut lock = section_of(address);
             lock.set(&["git", "commit"], Value::string(commit));
             set_after(&mut wanted, "upstream", "upstreamLock", lock);

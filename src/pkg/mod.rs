@@ -25,7 +25,7 @@ mod yaml_file;
 pub use address::{Address, split_version};
 pub use compare::Comparison;
 pub use diff_tool::Copies;
-pub use disk::{Plan, destination, name_of_folder, read_folder, read_package};
+pub use disk::{DiskChanges, destination, name_of_folder, read_folder, read_package};
 pub use init::{Info, init, with_contexts};
 pub use kptfile::Strategy;
 pub use policy::OnConflict;

@@ -17,7 +17,7 @@ use crate::syntax::{self, Node};
 pub type YamlFiles = BTreeMap<PathBuf, YamlFile>;
 
 /// One side's version of a resource.
-pub struct Version<'f> {
+pub struct ResourceText<'f> {
     pub path: &'f Path,
     pub file: &'f YamlFile,
     /// Which of its file's documents it is.
@@ -26,9 +26,9 @@ pub struct Version<'f> {
     pub identity: Identity,
 }
 
-pub type Row<'v, 'f> = Sides<Option<&'v Version<'f>>>;
+pub type Row<'v, 'f> = Sides<Option<&'v ResourceText<'f>>>;
 
-impl<'f> Version<'f> {
+impl<'f> ResourceText<'f> {
     pub fn header(&self) -> &'f str {
         if self.number == 0 { syntax::header(self.file.tree.text()) } else { "" }
     }
@@ -49,13 +49,13 @@ impl<'f> Version<'f> {
     }
 }
 
-pub fn versions_in(files: &YamlFiles) -> Vec<Version<'_>> {
+pub fn versions_in(files: &YamlFiles) -> Vec<ResourceText<'_>> {
     let mut versions = Vec::new();
     for (path, file) in files {
         for (number, document) in Stream::of(&file.tree).documents().iter().cloned().enumerate() {
             let identity = Identity::of(document.root);
             if document.root.is_resource() && !identity.name.is_empty() {
-                versions.push(Version { path, file, number, document, identity });
+                versions.push(ResourceText { path, file, number, document, identity });
             }
         }
     }
@@ -64,12 +64,12 @@ pub fn versions_in(files: &YamlFiles) -> Vec<Version<'_>> {
 
 /// The versions of each resource that more than one side has.
 pub fn rows<'v, 'f>(
-    versions: &'v Sides<Vec<Version<'f>>>,
+    versions: &'v Sides<Vec<ResourceText<'f>>>,
     packages: &HashSet<PathBuf>,
 ) -> Vec<Row<'v, 'f>> {
     let mut rows: Vec<Row<'v, 'f>> =
         versions.base.iter().map(|it| Sides { base: Some(it), ..Sides::default() }).collect();
-    let mut additions = Sides::<Vec<&Version<'f>>>::default();
+    let mut additions = Sides::<Vec<&ResourceText<'f>>>::default();
     for side in Side::BOTH {
         let partners = pair(&versions.base, &versions[side], packages);
         for (version, partner) in versions[side].iter().zip(partners) {
@@ -97,14 +97,14 @@ pub fn rows<'v, 'f>(
 /// For each of `new`, which of `old` it is. Overlays and subpackages repeat names, so the same file
 /// is searched first, and then the same package.
 fn pair<'f>(
-    old: &[Version<'f>],
-    new: &[Version<'f>],
+    old: &[ResourceText<'f>],
+    new: &[ResourceText<'f>],
     packages: &HashSet<PathBuf>,
 ) -> Vec<Option<usize>> {
     let mut pairing = Pairing { old, new, partners: Partners::none(old.len(), new.len()) };
     let package_of =
-        |it: &Version<'f>| it.path.ancestors().skip(1).find(|it| packages.contains(*it));
-    let kind = |it: &Version<'f>| it.identity.kind.clone();
+        |it: &ResourceText<'f>| it.path.ancestors().skip(1).find(|it| packages.contains(*it));
+    let kind = |it: &ResourceText<'f>| it.identity.kind.clone();
     pairing.by_order(|it| Some((it.path, it.identity.clone())), |_, _| true);
     pairing.by_order(|it| Some((it.path, kind(it), it.name_marker()?)), |_, _| true);
     pairing.by_content(|it| Some((it.path, kind(it), it.identity.name.clone())));
@@ -115,14 +115,14 @@ fn pair<'f>(
 }
 
 /// For two resources of one kind in one place. Functions add prefixes to names, and rename Namespaces.
-fn is_renamed_in_place(old: &Version<'_>, new: &Version<'_>) -> bool {
+fn is_renamed_in_place(old: &ResourceText<'_>, new: &ResourceText<'_>) -> bool {
     let are_alone = [old, new].iter().all(|it| it.file.tree.documents().len() == 1);
     are_alone || old.identity.kind == "Namespace" || new.identity.name.contains(&old.identity.name)
 }
 
 struct Pairing<'v, 'f> {
-    old: &'v [Version<'f>],
-    new: &'v [Version<'f>],
+    old: &'v [ResourceText<'f>],
+    new: &'v [ResourceText<'f>],
     partners: Partners,
 }
 
@@ -130,8 +130,8 @@ impl<'f> Pairing<'_, 'f> {
     /// Those with one key pair in their order, unless some have come or gone.
     fn by_order<K: Hash + Eq>(
         &mut self,
-        key: impl Fn(&Version<'f>) -> Option<K>,
-        is_same: impl Fn(&Version<'f>, &Version<'f>) -> bool,
+        key: impl Fn(&ResourceText<'f>) -> Option<K>,
+        is_same: impl Fn(&ResourceText<'f>, &ResourceText<'f>) -> bool,
     ) {
         for group in self.groups(key).into_iter().filter(|it| it.old.len() == it.new.len()) {
             for (old, new) in group.old.into_iter().zip(group.new) {
@@ -142,8 +142,8 @@ impl<'f> Pairing<'_, 'f> {
         }
     }
 
-    fn by_content<K: Hash + Eq>(&mut self, group: impl Fn(&Version<'f>) -> Option<K>) {
-        let roots = |versions: &[Version<'f>], chosen: &[usize]| -> Vec<Node<'f>> {
+    fn by_content<K: Hash + Eq>(&mut self, group: impl Fn(&ResourceText<'f>) -> Option<K>) {
+        let roots = |versions: &[ResourceText<'f>], chosen: &[usize]| -> Vec<Node<'f>> {
             chosen.iter().map(|&at| versions[at].document.root).collect()
         };
         for Group { old, new } in self.groups(group) {
@@ -156,7 +156,7 @@ impl<'f> Pairing<'_, 'f> {
         }
     }
 
-    fn groups<K: Hash + Eq>(&self, key: impl Fn(&Version<'f>) -> Option<K>) -> Vec<Group> {
+    fn groups<K: Hash + Eq>(&self, key: impl Fn(&ResourceText<'f>) -> Option<K>) -> Vec<Group> {
         self.partners.groups(|at| key(&self.old[at]), |at| key(&self.new[at]))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::compare::{self, remote_subpackages, without_folders};
-use super::kptfile::{self, Lock, Upstream};
+use super::kptfile::{self, Upstream, UpstreamLock};
 use super::snapshot::{copy_folder, replace_folder};
 use super::{Address, File, OnConflict, Snapshot, Strategy, three_way};
 use crate::diagnostic::{Code, Report, Result, Severity, display_path};
@@ -193,11 +193,11 @@ impl<'f> Job<'f> {
         if upstream.address.reference.is_empty() {
             upstream.address.reference = reference.clone();
         }
-        upstream.lock = Some(Lock { address: upstream.address.at(&reference), commit });
+        upstream.lock = Some(UpstreamLock { address: upstream.address.at(&reference), commit });
         adopted(files, own).map_err(|error| in_kptfile_of(&upstream.address, error))
     }
 
-    pub(super) fn original(&mut self, lock: &Lock, own: &[u8]) -> Result<Snapshot> {
+    pub(super) fn original(&mut self, lock: &UpstreamLock, own: &[u8]) -> Result<Snapshot> {
         let address = lock.address.at(&lock.commit);
         adopted(self.fetcher.fetch(&address)?.files, own)
             .map_err(|error| in_kptfile_of(&address, error))

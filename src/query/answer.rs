@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jaq_core::ValT;
 
-use super::Document;
+use super::FilterDocument;
 use super::val::Val;
 use crate::diagnostic::Result;
 use crate::edit::{Layout, new_document, to_flow_yaml, without_markers};
@@ -32,7 +32,11 @@ pub struct Answer {
 
 impl Answer {
     /// A value that was computed has the place of the `input` document.
-    pub(super) fn of(value: &Val, input: Option<&Arc<Document>>, form: Form) -> Result<Answer> {
+    pub(super) fn of(
+        value: &Val,
+        input: Option<&Arc<FilterDocument>>,
+        form: Form,
+    ) -> Result<Answer> {
         let is_document = value.scalar().is_none() && !form.is_json;
         let text = if form.is_json {
             value.to_string()

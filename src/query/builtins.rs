@@ -9,8 +9,8 @@ use jaq_core::native::{Fun, bome, unary, v};
 use jaq_core::{Cv, DataT, Error, Lut, RunPtr, ValR, ValXs, load};
 use jaq_json::{Num, Val as Json};
 
-use super::val::{Data, Val};
-use super::{Document, answer, deleting, limits};
+use super::val::{Contents, Val};
+use super::{FilterDocument, answer, deleting, limits};
 use crate::diagnostic::{Result, display_path};
 use crate::syntax;
 use crate::value::Value;
@@ -24,7 +24,7 @@ pub struct Host {
 }
 
 /// Reads a file's one document.
-type Load = dyn Fn(&str) -> Result<Arc<Document>> + Send + Sync;
+type Load = dyn Fn(&str) -> Result<Arc<FilterDocument>> + Send + Sync;
 
 impl Host {
     pub(super) fn environment(&self) -> Value {
@@ -107,21 +107,21 @@ pub(super) fn functions() -> impl Iterator<Item = Fun<Yaml>> {
 
 fn length(value: &Val) -> ValR<Val> {
     match value.data() {
-        Data::List(items) => Ok(items.len().into()),
-        Data::Map(map) => Ok(map.len().into()),
-        Data::Scalar(Json::Null) => Ok(0usize.into()),
-        Data::Scalar(Json::Num(_)) if *value < Val::from(0usize) => -value.clone(),
-        Data::Scalar(Json::Num(_)) => Ok(value.clone()),
-        Data::Scalar(_) => Ok(text_of(value)?.chars().count().into()),
+        Contents::List(items) => Ok(items.len().into()),
+        Contents::Map(map) => Ok(map.len().into()),
+        Contents::Scalar(Json::Null) => Ok(0usize.into()),
+        Contents::Scalar(Json::Num(_)) if *value < Val::from(0usize) => -value.clone(),
+        Contents::Scalar(Json::Num(_)) => Ok(value.clone()),
+        Contents::Scalar(_) => Ok(text_of(value)?.chars().count().into()),
     }
 }
 
 fn contains(whole: &Val, part: &Val) -> bool {
     match (whole.data(), part.data()) {
-        (Data::List(whole), Data::List(part)) => {
+        (Contents::List(whole), Contents::List(part)) => {
             part.iter().all(|part| whole.iter().any(|it| contains(it, part)))
         }
-        (Data::Map(whole), Data::Map(part)) => {
+        (Contents::Map(whole), Contents::Map(part)) => {
             part.iter().all(|(key, part)| whole.get(key).is_some_and(|it| contains(it, part)))
         }
         _ => whole
@@ -138,9 +138,9 @@ fn indices(whole: Val, part: Val) -> ValR<Val> {
     }
     let letters = |text: &Val| text_of(text).map(|it| it.chars().collect::<Vec<_>>());
     match (whole.data(), part.data()) {
-        (Data::Scalar(Json::Null), _) => Ok(whole),
-        (Data::List(whole), Data::List(part)) => Ok(starts(whole, part)),
-        (Data::List(whole), _) => Ok(starts(whole, &[part])),
+        (Contents::Scalar(Json::Null), _) => Ok(whole),
+        (Contents::List(whole), Contents::List(part)) => Ok(starts(whole, part)),
+        (Contents::List(whole), _) => Ok(starts(whole, &[part])),
         _ => Ok(starts(&letters(&whole)?, &letters(&part)?)),
     }
 }
@@ -179,9 +179,9 @@ fn from_yaml(text: &Val) -> ValR<Val> {
     limits::spend(tree.nodes().len());
     match tree.documents().len() {
         0 => Ok(Val::null()),
-        1 => {
-            Ok(Val::of_root(&Document::new(tree, None, 0).map_err(|error| failed(&error.message))?))
-        }
+        1 => Ok(Val::of_root(
+            &FilterDocument::new(tree, None, 0).map_err(|error| failed(&error.message))?,
+        )),
         _ => Err(failed("it has several documents")),
     }
 }
@@ -200,7 +200,7 @@ fn with_host<'a>(cv: Cv<'a, Yaml>, run: fn(&Host, &str) -> ValR<Val>) -> ValXs<'
 fn environment(host: &Host) -> Val {
     let pairs =
         host.variables.iter().map(|(name, text)| (name.clone().into(), text.clone().into()));
-    Data::Map(pairs.collect()).into()
+    Contents::Map(pairs.collect()).into()
 }
 
 fn variable(host: &Host, name: &str) -> ValR<Val> {

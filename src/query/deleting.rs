@@ -6,7 +6,7 @@ use jaq_core::{Error, ValR};
 use jaq_std::ValT;
 
 use super::indexing::{bounds, place_in, position};
-use super::val::{Data, Val};
+use super::val::{Contents, Val};
 
 /// For each child by its place, what is left of the paths that lead into it.
 type PathsByChild<'p> = BTreeMap<usize, Vec<&'p [Val]>>;
@@ -18,7 +18,7 @@ pub(super) fn delete_paths(whole: Val, paths: Val) -> ValR<Val> {
 
 fn items_of(list: &Val) -> ValR<&[Val], Val> {
     match list.data() {
-        Data::List(items) => Ok(items),
+        Contents::List(items) => Ok(items),
         _ => Err(Error::typ(list.clone(), "array")),
     }
 }
@@ -44,11 +44,11 @@ fn without(value: &Val, paths: &[&[Val]]) -> ValR<Option<Val>, Val> {
     }
     Ok(Some(match value.data() {
         _ if is_same => value.clone(),
-        Data::Map(map) => {
+        Contents::Map(map) => {
             let pairs = map.keys().zip(children).filter_map(|(key, it)| Some((key.clone(), it?)));
-            value.edited_to(Data::Map(pairs.collect()))
+            value.edited_to(Contents::Map(pairs.collect()))
         }
-        _ => value.edited_to(Data::List(children.into_iter().flatten().collect())),
+        _ => value.edited_to(Contents::List(children.into_iter().flatten().collect())),
     }))
 }
 
@@ -57,10 +57,10 @@ fn follow<'p>(value: &Val, path: &'p [Val], by_child: &mut PathsByChild<'p>) -> 
     let mut note = |at: usize, rest: &'p [Val]| by_child.entry(at).or_default().push(rest);
     let misfit = |step: &Val| Error::index(value.clone(), step.clone());
     match (value.data(), path) {
-        (Data::Map(map), [key, rest @ ..]) if key.is_utf8_str() || key.is_int() => {
+        (Contents::Map(map), [key, rest @ ..]) if key.is_utf8_str() || key.is_int() => {
             place_in(map, key).into_iter().for_each(|at| note(at, rest));
         }
-        (Data::List(items), _) => {
+        (Contents::List(items), _) => {
             // Each slice narrows the part of the list that the next step counts in.
             let (mut part, mut path) = (0..items.len(), path);
             while let [step, rest @ ..] = path {

@@ -8,7 +8,7 @@ use crate::edit::{Layout, new_document};
 use crate::syntax::{Node, Tree};
 use crate::value::{Audience, Reading, Value, too_much_expansion};
 
-pub struct Document {
+pub struct FilterDocument {
     pub tree: Tree<'static>,
     pub(super) reading: Reading,
     pub(super) file: Option<Arc<Path>>,
@@ -16,24 +16,25 @@ pub struct Document {
     newlines: OnceLock<Vec<usize>>,
 }
 
-impl Document {
+impl FilterDocument {
     /// `tree` is one document, which has `lines_above` it in `file`.
     pub fn new(
         tree: Tree<'static>,
         file: Option<Arc<Path>>,
         lines_above: usize,
-    ) -> Result<Arc<Document>> {
+    ) -> Result<Arc<FilterDocument>> {
         let root = tree.root().ok_or_else(|| Report::error("there is no document in it"))?;
         let reading = Audience::of(root).reading();
-        let document = Document { tree, reading, file, lines_above, newlines: OnceLock::new() };
+        let document =
+            FilterDocument { tree, reading, file, lines_above, newlines: OnceLock::new() };
         if !document.tree.expansion().is_within_limit() {
             return Err(document.locate(too_much_expansion(document.root())));
         }
         Ok(Arc::new(document))
     }
 
-    pub(super) fn of_value(value: &Value) -> Result<Arc<Document>> {
-        Document::new(new_document(value, Layout::default())?, None, 0)
+    pub(super) fn of_value(value: &Value) -> Result<Arc<FilterDocument>> {
+        FilterDocument::new(new_document(value, Layout::default())?, None, 0)
     }
 
     pub fn root(&self) -> Node<'_> {

@@ -2,9 +2,9 @@
 //!
 //! The result knows which of its parts are untouched, so only the others are reconciled.
 
-use super::Document;
+use super::FilterDocument;
 use super::lineage::sources;
-use super::val::{Data, Map, Val};
+use super::val::{Contents, Map, Val};
 use crate::diagnostic::{Report, Result};
 use crate::edit::{Editor, Layout};
 use crate::reconcile::{Lineage, reconcile_parts, reconcile_with};
@@ -12,7 +12,7 @@ use crate::syntax::{Kind, Node, NodeId, Tree};
 use crate::value::Value;
 
 pub(super) fn apply(
-    document: &Document,
+    document: &FilterDocument,
     result: &Val,
     fallback: Layout,
 ) -> Result<Option<Tree<'static>>> {
@@ -49,7 +49,7 @@ pub(super) fn apply(
 }
 
 struct Changes<'t, 'v> {
-    document: &'t Document,
+    document: &'t FilterDocument,
     renames: Editor<'t>,
     /// The smallest nodes whose values differ, or whose entries have come, gone or moved.
     parts: Vec<(NodeId, &'v Val)>,
@@ -63,8 +63,8 @@ impl<'t, 'v> Changes<'t, 'v> {
             return Ok(());
         }
         let (pairs, has_same_entries) = match value.data() {
-            Data::List(items) if node.kind().is_seq() => self.pair_items(node, value, items),
-            Data::Map(map) if node.kind().is_map() => self.pair_entries(node, map)?,
+            Contents::List(items) if node.kind().is_seq() => self.pair_items(node, value, items),
+            Contents::Map(map) if node.kind().is_map() => self.pair_entries(node, map)?,
             _ => (Vec::new(), false),
         };
         if is_outside_parts && !has_same_entries {

@@ -13,7 +13,7 @@ use jaq_json::Val as Json;
 use jaq_std::ValT as _;
 
 use super::limits;
-use super::val::{Data, Map, Val};
+use super::val::{Contents, Map, Val};
 use crate::value::Reading;
 
 const ITERABLE: &str = "iterable (array or object)";
@@ -21,18 +21,18 @@ const ITERABLE: &str = "iterable (array or object)";
 thread_local! {
     /// The null that an update is given for an entry that is not there. If that very value comes
     /// back, as from `(.a.b[]?) = 1`, nothing was set and no entry is made.
-    static ABSENT: Val = Data::Scalar(Json::Null).into();
+    static ABSENT: Val = Contents::Scalar(Json::Null).into();
 }
 
 impl Val {
     /// The child that `index` names. `None` if there is none.
     pub fn child(&self, index: &Val) -> ValR<Option<Val>, Val> {
         match self.data() {
-            Data::Scalar(Json::Null) => Ok(None),
-            Data::Map(map) if index.is_utf8_str() || index.is_int() => {
+            Contents::Scalar(Json::Null) => Ok(None),
+            Contents::Map(map) if index.is_utf8_str() || index.is_int() => {
                 Ok(place_in(map, index).map(|at| map[at].clone()))
             }
-            Data::List(items) if let Some(number) = index.as_f64() => {
+            Contents::List(items) if let Some(number) = index.as_f64() => {
                 Ok(position(number as isize, items.len()).and_then(|at| items.get(at)).cloned())
             }
             _ if let Some(ends) = index.as_ends() => self.clone().range(ends).map(Some),
@@ -42,7 +42,7 @@ impl Val {
 
     /// A path has a slice as `{start: 1, end: 2}`.
     pub fn as_ends(&self) -> Option<Range<&Val>> {
-        let Data::Map(map) = self.data() else { return None };
+        let Contents::Map(map) = self.data() else { return None };
         Some(map.get(&Val::from("start".to_owned()))..map.get(&Val::from("end".to_owned())))
     }
 
@@ -52,38 +52,40 @@ impl Val {
             return None;
         }
         let (at, child) = match self.data() {
-            Data::Map(map) => place_in(map, index).map(|at| (at, &map[at]))?,
-            Data::List(items) => {
+            Contents::Map(map) => place_in(map, index).map(|at| (at, &map[at]))?,
+            Contents::List(items) => {
                 let at = position(index.as_isize()?, items.len())?;
                 (at, items.get(at)?)
             }
-            Data::Scalar(_) => return None,
+            Contents::Scalar(_) => return None,
         };
         if child.untouched().is_some() || child.scalar().is_some() {
             return None;
         }
         match self.data_mut(None) {
-            Data::Map(map) => Some(std::mem::replace(&mut map[at], Val::null())),
-            Data::List(items) => Some(std::mem::replace(&mut items[at], Val::null())),
-            Data::Scalar(_) => None,
+            Contents::Map(map) => Some(std::mem::replace(&mut map[at], Val::null())),
+            Contents::List(items) => Some(std::mem::replace(&mut items[at], Val::null())),
+            Contents::Scalar(_) => None,
         }
     }
 
     fn update_child<'a>(self, index: &Val, new: Option<Val>) -> ValX<'a, Val> {
         match (self.data(), index.as_f64()) {
             (_, None) => self.update_key(index.clone(), new),
-            (Data::Map(_), Some(_)) => self.update_key(index.to_string().into(), new),
+            (Contents::Map(_), Some(_)) => self.update_key(index.to_string().into(), new),
             (_, Some(number)) => self.update_item(number as isize, new),
         }
     }
 
     fn update_key<'a>(mut self, key: Val, new: Option<Val>) -> ValX<'a, Val> {
         if self.is_null() {
-            self = Data::Map(Map::default()).into();
+            self = Contents::Map(Map::default()).into();
         }
         match (self.data_mut(new.as_ref()), new) {
-            (Data::Map(map), Some(new)) => set(map, key, new),
-            (Data::Map(map), None) => _ = place_in(map, &key).map(|at| map.shift_remove_index(at)),
+            (Contents::Map(map), Some(new)) => set(map, key, new),
+            (Contents::Map(map), None) => {
+                _ = place_in(map, &key).map(|at| map.shift_remove_index(at))
+            }
             _ => {}
         }
         Ok(self)
@@ -91,9 +93,9 @@ impl Val {
 
     fn update_item<'a>(mut self, index: isize, new: Option<Val>) -> ValX<'a, Val> {
         if self.is_null() {
-            self = Data::List(Vec::new()).into();
+            self = Contents::List(Vec::new()).into();
         }
-        if let Data::List(items) = self.data_mut(new.as_ref()) {
+        if let Contents::List(items) = self.data_mut(new.as_ref()) {
             let at = position(index, items.len())
                 .ok_or_else(|| Error::str(format_args!("index {index} is out of bounds")))?;
             if at >= items.len() {
@@ -157,14 +159,14 @@ impl ValT for Val {
             true => Ok((key, value)),
             false => Err(Error::typ(key, "key, which must be a string")),
         };
-        Ok(Data::Map(pairs.into_iter().map(checked).collect::<Result<_, _>>()?).into())
+        Ok(Contents::Map(pairs.into_iter().map(checked).collect::<Result<_, _>>()?).into())
     }
 
     fn key_values(self) -> BoxIter<'static, ValR<(Val, Val), Val>> {
         match self.data() {
-            Data::List(items) => Box::new((0usize..).map(Val::from).zip(items.clone()).map(Ok)),
-            Data::Map(map) => Box::new(map.clone().into_iter().map(Ok)),
-            Data::Scalar(_) => box_once(Err(Error::typ(self, ITERABLE))),
+            Contents::List(items) => Box::new((0usize..).map(Val::from).zip(items.clone()).map(Ok)),
+            Contents::Map(map) => Box::new(map.clone().into_iter().map(Ok)),
+            Contents::Scalar(_) => box_once(Err(Error::typ(self, ITERABLE))),
         }
     }
 
@@ -181,9 +183,9 @@ impl ValT for Val {
 
     fn range(self, range: Range<&Val>) -> ValR<Val> {
         match (self.data(), self.as_str()) {
-            (Data::Scalar(Json::Null), _) => Ok(self),
-            (Data::List(items), _) => {
-                Ok(self.edited_to(Data::List(items[bounds(range, items.len())?].to_vec())))
+            (Contents::Scalar(Json::Null), _) => Ok(self),
+            (Contents::List(items), _) => {
+                Ok(self.edited_to(Contents::List(items[bounds(range, items.len())?].to_vec())))
             }
             (_, Some(text)) => {
                 let bounds = bounds(range, text.chars().count())?;
@@ -199,16 +201,16 @@ impl ValT for Val {
         update: impl Fn(Val) -> I,
     ) -> ValX<'a, Val> {
         let data = match self.data() {
-            Data::List(items) => {
-                Data::List(items.iter().cloned().flat_map(update).collect::<Result<_, _>>()?)
+            Contents::List(items) => {
+                Contents::List(items.iter().cloned().flat_map(update).collect::<Result<_, _>>()?)
             }
-            Data::Map(map) => {
+            Contents::Map(map) => {
                 let pair = |(key, value): (&Val, &Val)| {
                     Some(update(value.clone()).next()?.map(|new| (key.clone(), new)))
                 };
-                Data::Map(map.iter().filter_map(pair).collect::<Result<_, _>>()?)
+                Contents::Map(map.iter().filter_map(pair).collect::<Result<_, _>>()?)
             }
-            Data::Scalar(_) => return opt.fail(self, |it| Exn::from(Error::typ(it, ITERABLE))),
+            Contents::Scalar(_) => return opt.fail(self, |it| Exn::from(Error::typ(it, ITERABLE))),
         };
         let edited = self.edited_to(data);
         let is_same = edited.children().count() == self.children().count()
@@ -248,16 +250,17 @@ impl ValT for Val {
         update: impl Fn(Val) -> I,
     ) -> ValX<'a, Val> {
         let items = match self.data() {
-            Data::List(items) => &items[..],
-            Data::Scalar(Json::Null) => &[],
+            Contents::List(items) => &items[..],
+            Contents::Scalar(Json::Null) => &[],
             _ => return opt.fail(self, |it| Exn::from(Error::typ(it, "array"))),
         };
         let bounds = bounds(range, items.len())?;
         let new = update(items[bounds.clone()].iter().cloned().collect()).next().transpose()?;
         let new: Vec<Val> =
             new.map_or(Ok(Vec::new()), Val::into_seq).map_err(|it| Error::typ(it, "array"))?;
-        Ok(self
-            .edited_to(Data::List([&items[..bounds.start], &new, &items[bounds.end..]].concat())))
+        Ok(self.edited_to(Contents::List(
+            [&items[..bounds.start], &new, &items[bounds.end..]].concat(),
+        )))
     }
 
     fn as_bool(&self) -> bool {

@@ -24,7 +24,7 @@ use jaq_core::{Compiler, Ctx, Vars};
 
 pub use answer::{Answer, Form};
 pub use builtins::Host;
-pub use document::Document;
+pub use document::FilterDocument;
 
 use crate::diagnostic::{Code, Report, Result};
 use crate::edit::Layout;
@@ -39,7 +39,7 @@ const LONGEST_MESSAGE: usize = 300;
 
 pub struct Filter {
     compiled: jaq_core::Filter<Yaml>,
-    variables: Vec<Arc<Document>>,
+    variables: Vec<Arc<FilterDocument>>,
     host: Option<Host>,
 }
 
@@ -47,9 +47,9 @@ pub struct Filter {
 #[derive(Clone, Copy)]
 pub enum Input<'a> {
     Null,
-    Document(&'a Arc<Document>),
+    Document(&'a Arc<FilterDocument>),
     /// As one list.
-    All(&'a [Arc<Document>]),
+    All(&'a [Arc<FilterDocument>]),
 }
 
 impl Filter {
@@ -66,7 +66,7 @@ impl Filter {
         }
         let names: Vec<String> = variables.iter().map(|(name, _)| format!("${name}")).collect();
         let compiled = limits::compiling(code, || compile(code, &names))?;
-        let variables = variables.iter().map(|(_, value)| Document::of_value(value));
+        let variables = variables.iter().map(|(_, value)| FilterDocument::of_value(value));
         Ok(Filter { compiled, variables: variables.collect::<Result<_>>()?, host })
     }
 
@@ -80,7 +80,7 @@ impl Filter {
     /// The document with the filter's result as its data. `None` if that changes nothing.
     pub fn edit(
         &self,
-        document: &Arc<Document>,
+        document: &Arc<FilterDocument>,
         fallback: Layout,
     ) -> Result<Option<Tree<'static>>> {
         self.run(Input::Document(document), |results| {
@@ -128,7 +128,7 @@ impl Filter {
     }
 }
 
-fn failure(exception: jaq_core::Exn<'_, Val>, input: &[Arc<Document>]) -> Report {
+fn failure(exception: jaq_core::Exn<'_, Val>, input: &[Arc<FilterDocument>]) -> Report {
     let Ok(error) = exception.get_err() else { return Report::error("the filter halted") };
     if input.iter().any(|document| secrets::holds_secret(document.tree.nodes())) {
         return Report::error("the filter failed, in words that could show a Secret's values")

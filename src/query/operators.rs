@@ -12,7 +12,7 @@ use jaq_std::ValT;
 
 use super::indexing::{place_in, set};
 use super::limits;
-use super::val::{Data, Val};
+use super::val::{Contents, Val};
 
 impl Val {
     fn calculate(self, operator: Math, other: Val) -> ValR<Val> {
@@ -42,12 +42,12 @@ impl Val {
 
     /// Adds the entries of the map `other` to this one. With `is_deep`, maps in both are merged in turn.
     fn merged(mut self, other: &Val, is_deep: bool) -> Val {
-        let Data::Map(additions) = other.data() else { return self };
+        let Contents::Map(additions) = other.data() else { return self };
         for (key, value) in additions {
             let value = match (self.data(), value.data()) {
-                (Data::Map(map), Data::Map(_)) if is_deep => {
+                (Contents::Map(map), Contents::Map(_)) if is_deep => {
                     match place_in(map, key).map(|at| &map[at]) {
-                        Some(old) if matches!(old.data(), Data::Map(_)) => {
+                        Some(old) if matches!(old.data(), Contents::Map(_)) => {
                             old.clone().merged(value, true)
                         }
                         _ => value.clone(),
@@ -55,7 +55,7 @@ impl Val {
                 }
                 _ => value.clone(),
             };
-            if let Data::Map(map) = self.data_mut(Some(&value)) {
+            if let Contents::Map(map) = self.data_mut(Some(&value)) {
                 set(map, key.clone(), value);
             }
         }
@@ -68,12 +68,12 @@ impl ops::Add for Val {
 
     fn add(mut self, other: Val) -> ValR<Val> {
         match (self.data(), other.data()) {
-            (Data::Scalar(Json::Null), _) => Ok(other),
-            (_, Data::Scalar(Json::Null)) => Ok(self),
-            (Data::Map(_), Data::Map(_)) => Ok(self.merged(&other, false)),
-            (Data::List(_), Data::List(additions)) => {
+            (Contents::Scalar(Json::Null), _) => Ok(other),
+            (_, Contents::Scalar(Json::Null)) => Ok(self),
+            (Contents::Map(_), Contents::Map(_)) => Ok(self.merged(&other, false)),
+            (Contents::List(_), Contents::List(additions)) => {
                 for item in additions {
-                    if let Data::List(items) = self.data_mut(Some(item)) {
+                    if let Contents::List(items) = self.data_mut(Some(item)) {
                         items.push(item.clone());
                     }
                 }
@@ -88,12 +88,12 @@ impl ops::Sub for Val {
     type Output = ValR<Val>;
 
     fn sub(self, other: Val) -> ValR<Val> {
-        let (Data::List(items), Data::List(unwanted)) = (self.data(), other.data()) else {
+        let (Contents::List(items), Contents::List(unwanted)) = (self.data(), other.data()) else {
             return self.calculate(Math::Sub, other);
         };
         #[expect(clippy::mutable_key_type, reason = "reading a value does not change its order")]
         let unwanted: BTreeSet<&Val> = unwanted.iter().collect();
-        Ok(self.edited_to(Data::List(
+        Ok(self.edited_to(Contents::List(
             items.iter().filter(|it| !unwanted.contains(it)).cloned().collect(),
         )))
     }
@@ -104,7 +104,7 @@ impl ops::Mul for Val {
 
     fn mul(self, other: Val) -> ValR<Val> {
         match (self.data(), other.data()) {
-            (Data::Map(_), Data::Map(_)) => Ok(self.merged(&other, true)),
+            (Contents::Map(_), Contents::Map(_)) => Ok(self.merged(&other, true)),
             _ => self.calculate(Math::Mul, other),
         }
     }
@@ -150,12 +150,12 @@ impl Ord for Val {
             pairs.into_iter().unzip()
         }
         match (self.data(), other.data()) {
-            (Data::Scalar(one), Data::Scalar(other)) => one.cmp(other),
-            (Data::List(one), Data::List(other)) => one.cmp(other),
+            (Contents::Scalar(one), Contents::Scalar(other)) => one.cmp(other),
+            (Contents::List(one), Contents::List(other)) => one.cmp(other),
             // `type` asks this of every map.
-            (Data::Map(one), Data::Map(other)) if other.is_empty() => one.len().cmp(&0),
-            (Data::Map(one), Data::Map(other)) => sorted(one).cmp(&sorted(other)),
-            (Data::Scalar(_), _) | (Data::List(_), Data::Map(_)) => Ordering::Less,
+            (Contents::Map(one), Contents::Map(other)) if other.is_empty() => one.len().cmp(&0),
+            (Contents::Map(one), Contents::Map(other)) => sorted(one).cmp(&sorted(other)),
+            (Contents::Scalar(_), _) | (Contents::List(_), Contents::Map(_)) => Ordering::Less,
             _ => Ordering::Greater,
         }
     }
@@ -170,10 +170,10 @@ impl PartialOrd for Val {
 impl PartialEq for Val {
     fn eq(&self, other: &Val) -> bool {
         match (self.data(), other.data()) {
-            (Data::Scalar(one), Data::Scalar(other)) => one == other,
+            (Contents::Scalar(one), Contents::Scalar(other)) => one == other,
             _ if self.is(other) => true,
-            (Data::List(one), Data::List(other)) => one == other,
-            (Data::Map(one), Data::Map(other)) => one == other,
+            (Contents::List(one), Contents::List(other)) => one == other,
+            (Contents::Map(one), Contents::Map(other)) => one == other,
             _ => false,
         }
     }
@@ -203,7 +203,7 @@ from_scalar!(bool, isize, usize, f64, String);
 impl From<jaq_core::val::Range<Val>> for Val {
     fn from(range: jaq_core::val::Range<Val>) -> Val {
         let ends = [("start", range.start), ("end", range.end)];
-        Data::Map(
+        Contents::Map(
             ends.into_iter().filter_map(|(key, end)| Some((key.to_owned().into(), end?))).collect(),
         )
         .into()
@@ -213,14 +213,14 @@ impl From<jaq_core::val::Range<Val>> for Val {
 impl FromIterator<Val> for Val {
     fn from_iter<Items: IntoIterator<Item = Val>>(items: Items) -> Val {
         // An item takes more memory than a step takes time.
-        Data::List(items.into_iter().inspect(|_| limits::spend(2)).collect()).into()
+        Contents::List(items.into_iter().inspect(|_| limits::spend(2)).collect()).into()
     }
 }
 
 impl ValT for Val {
     fn into_seq<S: FromIterator<Val>>(self) -> Result<S, Val> {
         match self.data() {
-            Data::List(items) => Ok(items.iter().cloned().collect()),
+            Contents::List(items) => Ok(items.iter().cloned().collect()),
             _ => Err(self),
         }
     }

@@ -1,8 +1,8 @@
 use super::*;
 use crate::syntax;
 
-fn document(text: &str) -> Arc<Document> {
-    Document::new(syntax::parse(text.to_owned()).unwrap(), None, 0).unwrap()
+fn document(text: &str) -> Arc<FilterDocument> {
+    FilterDocument::new(syntax::parse(text.to_owned()).unwrap(), None, 0).unwrap()
 }
 
 fn edited(code: &str, text: &str) -> Result<String> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use jaq_json::{Num, Val as Json};
 
-use super::{Document, limits};
+use super::{FilterDocument, limits};
 use crate::diagnostic::{Code, Report};
 use crate::syntax::{MAX_DEPTH, Node, NodeId};
 use crate::value::{self, Meaning, Value};
@@ -17,7 +17,7 @@ pub(super) struct Val(Rc<Inner>);
 
 #[derive(Clone, Default)]
 struct Inner {
-    origin: Option<(Arc<Document>, NodeId)>,
+    origin: Option<(Arc<FilterDocument>, NodeId)>,
     /// Whether a filter has updated something inside it.
     is_edited: bool,
     /// Whether it is a list that `map` made, with one item for each that it was given.
@@ -25,11 +25,11 @@ struct Inner {
     /// How many collections that filters made lie inside each other here.
     depth: usize,
     /// Read from the origin when it is first needed.
-    data: OnceCell<Data>,
+    data: OnceCell<Contents>,
 }
 
 #[derive(Clone)]
-pub(super) enum Data {
+pub(super) enum Contents {
     /// Never an array or an object.
     Scalar(Json),
     List(Vec<Val>),
@@ -43,16 +43,16 @@ impl Val {
         Json::Null.into()
     }
 
-    pub fn of_root(document: &Arc<Document>) -> Val {
+    pub fn of_root(document: &Arc<FilterDocument>) -> Val {
         Val::of_node(document, document.root())
     }
 
-    fn of_node(document: &Arc<Document>, node: Node<'_>) -> Val {
+    fn of_node(document: &Arc<FilterDocument>, node: Node<'_>) -> Val {
         let origin = Some((document.clone(), node.id()));
         Val(Rc::new(Inner { origin, ..Inner::default() }))
     }
 
-    pub fn origin(&self) -> Option<(&Arc<Document>, Node<'_>)> {
+    pub fn origin(&self) -> Option<(&Arc<FilterDocument>, Node<'_>)> {
         self.0.origin.as_ref().map(|(document, id)| (document, document.tree.node(*id)))
     }
 
@@ -76,15 +76,16 @@ impl Val {
         Rc::ptr_eq(&self.0, &other.0)
     }
 
-    pub fn data(&self) -> &Data {
+    pub fn data(&self) -> &Contents {
         limits::spend(1);
         self.0.data.get_or_init(|| {
-            self.origin().map_or(Data::Scalar(Json::Null), |(document, node)| read(document, node))
+            self.origin()
+                .map_or(Contents::Scalar(Json::Null), |(document, node)| read(document, node))
         })
     }
 
     /// For a change that puts `child` in it, or takes something out.
-    pub fn data_mut(&mut self, child: Option<&Val>) -> &mut Data {
+    pub fn data_mut(&mut self, child: Option<&Val>) -> &mut Contents {
         if Rc::strong_count(&self.0) > 1 {
             limits::spend(self.children().count() / 8);
         }
@@ -105,7 +106,7 @@ impl Val {
     }
 
     /// This collection with other contents.
-    pub fn edited_to(&self, data: Data) -> Val {
+    pub fn edited_to(&self, data: Contents) -> Val {
         let mut edited = Val::from(data);
         let inner = Rc::make_mut(&mut edited.0);
         (inner.origin, inner.is_edited) = (self.0.origin.clone(), true);
@@ -118,7 +119,7 @@ impl Val {
     }
 
     pub fn scalar(&self) -> Option<&Json> {
-        if let Data::Scalar(scalar) = self.data() { Some(scalar) } else { None }
+        if let Contents::Scalar(scalar) = self.data() { Some(scalar) } else { None }
     }
 
     pub fn is_null(&self) -> bool {
@@ -130,25 +131,27 @@ impl Val {
     }
 }
 
-impl Data {
+impl Contents {
     fn children(&self) -> impl Iterator<Item = &Val> {
         let (items, map) = match self {
-            Data::Scalar(_) => (&[][..], None),
-            Data::List(items) => (&items[..], None),
-            Data::Map(map) => (&[][..], Some(map)),
+            Contents::Scalar(_) => (&[][..], None),
+            Contents::List(items) => (&items[..], None),
+            Contents::Map(map) => (&[][..], Some(map)),
         };
         items.iter().chain(map.into_iter().flat_map(Map::values))
     }
 }
 
-fn read(document: &Arc<Document>, node: Node<'_>) -> Data {
+fn read(document: &Arc<FilterDocument>, node: Node<'_>) -> Contents {
     let node = node.resolve();
     if node.is_seq() {
-        return Data::List(node.items().map(|item| Val::of_node(document, item)).collect());
+        return Contents::List(node.items().map(|item| Val::of_node(document, item)).collect());
     }
     if !node.is_map() {
         let value = Value::of(node, document.reading).unwrap_or_else(|error| limits::refuse(error));
-        return Data::Scalar(value.as_scalar().map_or(Json::Null, |it| scalar_of(it, document)));
+        return Contents::Scalar(
+            value.as_scalar().map_or(Json::Null, |it| scalar_of(it, document)),
+        );
     }
     if let Some((key, _)) = node.pairs().find(|(key, _)| key.resolve().kind().is_collection()) {
         limits::refuse(
@@ -159,13 +162,13 @@ fn read(document: &Arc<Document>, node: Node<'_>) -> Data {
     let entry = |(name, value): (std::borrow::Cow<'_, str>, Node<'_>)| {
         let key = Val::of_node(document, value.key().unwrap_or(value));
         // As in JSON, a key is a string even if it is written as a number.
-        _ = key.0.data.set(Data::Scalar(Json::utf8_str(name.into_owned())));
+        _ = key.0.data.set(Contents::Scalar(Json::utf8_str(name.into_owned())));
         (key, Val::of_node(document, value))
     };
-    Data::Map(node.fields(document.reading).into_iter().map(entry).collect())
+    Contents::Map(node.fields(document.reading).into_iter().map(entry).collect())
 }
 
-fn scalar_of(scalar: &value::Scalar, document: &Document) -> Json {
+fn scalar_of(scalar: &value::Scalar, document: &FilterDocument) -> Json {
     match scalar.meaning(document.reading) {
         Meaning::Null => Json::Null,
         Meaning::Bool(flag) => Json::Bool(flag),
@@ -182,8 +185,8 @@ fn scalar_of(scalar: &value::Scalar, document: &Document) -> Json {
     }
 }
 
-impl From<Data> for Val {
-    fn from(data: Data) -> Val {
+impl From<Contents> for Val {
+    fn from(data: Contents) -> Val {
         let depth = data.children().map(Val::depth_of_parent).max().unwrap_or(0);
         Val(Rc::new(Inner { depth, data: OnceCell::from(data), ..Inner::default() }))
     }
@@ -195,15 +198,15 @@ impl From<Json> for Val {
         const EXACT: f64 = (1u64 << 53) as f64;
         limits::spend_on_text(jaq_std::ValT::as_bytes(&json).map_or(0, <[u8]>::len));
         Val::from(match json {
-            Json::Arr(items) => Data::List(items.iter().cloned().map(Val::from).collect()),
-            Json::Obj(map) => Data::Map(
+            Json::Arr(items) => Contents::List(items.iter().cloned().map(Val::from).collect()),
+            Json::Obj(map) => Contents::Map(
                 map.iter().map(|(key, value)| (key.clone().into(), value.clone().into())).collect(),
             ),
             // jq has one kind of number, so `6 / 2` is `3`.
             Json::Num(Num::Float(number)) if number.fract() == 0.0 && number.abs() < EXACT => {
-                Data::Scalar(Json::Num(Num::from_integral(number as i64)))
+                Contents::Scalar(Json::Num(Num::from_integral(number as i64)))
             }
-            scalar => Data::Scalar(scalar),
+            scalar => Contents::Scalar(scalar),
         })
     }
 }

@@ -6,7 +6,7 @@ use jaq_json::{Num, Val as Json};
 
 use super::limits;
 use super::lineage::sources;
-use super::val::{Data, Val};
+use super::val::{Contents, Val};
 use crate::diagnostic::{Report, Result};
 use crate::syntax::{Kind, Node};
 use crate::value::{self, Value};
@@ -38,8 +38,8 @@ impl Val {
             parent.is_some() && child.origin().and_then(|(_, it)| it.parent()) == parent
         };
         let mut value: Value = match self.data() {
-            Data::Scalar(scalar) => return scalar_value(scalar),
-            Data::List(items) => {
+            Contents::Scalar(scalar) => return scalar_value(scalar),
+            Contents::List(items) => {
                 let old: Vec<Node<'_>> = parent.into_iter().flat_map(Node::items).collect();
                 let item = |(item, source): (&Val, Option<usize>)| match source {
                     Some(_) => item.with_own_comments(),
@@ -48,7 +48,7 @@ impl Val {
                 let items = items.iter().zip(sources(&old, items)).map(item);
                 Value::seq(items.collect::<Result<Vec<_>>>()?)
             }
-            Data::Map(map) => {
+            Contents::Map(map) => {
                 let mut pairs = Vec::with_capacity(map.len());
                 for (key, child) in map {
                     let is_own = stays(child)
@@ -97,18 +97,18 @@ impl fmt::Display for Val {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let comma = |at: usize| if at == 0 { "" } else { "," };
         match self.data() {
-            Data::Scalar(scalar) => {
+            Contents::Scalar(scalar) => {
                 limits::spend_on_text(jaq_std::ValT::as_bytes(scalar).map_or(0, <[u8]>::len));
                 InJson(scalar).fmt(f)
             }
-            Data::List(items) => {
+            Contents::List(items) => {
                 f.write_str("[")?;
                 for (at, item) in items.iter().enumerate() {
                     write!(f, "{}{item}", comma(at))?;
                 }
                 f.write_str("]")
             }
-            Data::Map(map) => {
+            Contents::Map(map) => {
                 f.write_str("{")?;
                 for (at, (key, value)) in map.iter().enumerate() {
                     write!(f, "{}{key}:{value}", comma(at))?;

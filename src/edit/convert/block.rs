@@ -1,7 +1,7 @@
 //! Writing collections in block style.
 
 use super::check;
-use super::outline::{Item, has_comment, is_exempt, is_marker};
+use super::outline::{Outline, has_comment, is_exempt, is_marker};
 use crate::diagnostic::Result;
 use crate::edit::guard::guard_block_scalars;
 use crate::edit::quoting::ScalarContext;
@@ -24,13 +24,13 @@ pub fn to_block(tree: &Tree<'_>) -> Result<Option<Tree<'static>>> {
     let mut copied = 0;
     for node in collections {
         let start = node.indicator().map_or(node.outer_start(), |indicator| indicator + 1);
-        let (mut item, end) = Item::of(node, start);
-        if let Some(first) = item.items.first_mut() {
-            first.above.splice(..0, item.above.drain(..));
+        let (mut outline, end) = Outline::of(node, start);
+        if let Some(first) = outline.children.first_mut() {
+            first.above.splice(..0, outline.above.drain(..));
         }
         out.text.push_str(text[copied..start].trim_end_matches([' ', '\t']));
         let (place, root_start) = (place_of(node), out.text.len());
-        out.outlined_value(&item, place, node.parent().map_or(0, Node::column));
+        out.outlined_value(&outline, place, node.parent().map_or(0, Node::column));
         if place == BlockPlace::Root && text::line_start(&out.text, root_start) == root_start {
             out.remove_gap_at(root_start);
         }
@@ -65,11 +65,11 @@ fn needs_brackets(collection: Node<'_>) -> bool {
 }
 
 impl Writer {
-    /// Writes an item's value from just after its indicator, in a collection at `column`.
-    fn outlined_value(&mut self, item: &Item<'_>, place: BlockPlace, column: usize) {
-        let node = item.entry.value;
+    /// Writes an entry's value from just after its indicator, in a collection at `column`.
+    fn outlined_value(&mut self, outline: &Outline<'_>, place: BlockPlace, column: usize) {
+        let node = outline.entry.value;
         // One line cannot end in two comments, and a marker must stay with its value.
-        let (comment, displaced) = match (item.opening, item.closing) {
+        let (comment, displaced) = match (outline.opening, outline.closing) {
             (Some(opening), Some(closing)) if is_marker(closing) => (Some(closing), Some(opening)),
             (Some(opening), closing) => (Some(opening), closing),
             (None, closing) => (closing, None),
@@ -82,13 +82,13 @@ impl Writer {
             BlockPlace::Value => column + self.layout.indent,
             BlockPlace::Item => column + 2,
         };
-        if let Some(first) = item.items.first() {
+        if let Some(first) = outline.children.first() {
             let has_head = !properties.is_empty() || comment.is_some();
             self.text.extend(properties.iter().flat_map(|property| [" ", property]));
             self.text.extend(comment);
             self.outlined_lines(displaced.as_slice(), inner_column);
             let shares_line = place == BlockPlace::Item && !has_head && !has_comment(&first.above);
-            for (index, inner) in item.items.iter().enumerate() {
+            for (index, inner) in outline.children.iter().enumerate() {
                 if index == 0 && shares_line {
                     self.text.push(' ');
                 } else {
@@ -111,7 +111,7 @@ impl Writer {
             self.block_value(&value, &Site { place, column, old: None }, around);
             self.outlined_lines(displaced.as_slice(), inner_column);
         }
-        self.outlined_lines(&item.below, inner_column);
+        self.outlined_lines(&outline.below, inner_column);
     }
 
     /// A value is written with a space or a newline that parts it from its indicator, and a root has none.
@@ -122,14 +122,14 @@ impl Writer {
         }
     }
 
-    fn outlined_entry(&mut self, item: &Item<'_>, column: usize) {
-        let Some(key) = item.entry.key else {
+    fn outlined_entry(&mut self, outline: &Outline<'_>, column: usize) {
+        let Some(key) = outline.entry.key else {
             self.text.push('-');
-            if item.exempt.is_some() {
-                self.exempt_value(item, column);
+            if outline.exempt.is_some() {
+                self.exempt_value(outline, column);
                 return;
             }
-            return self.outlined_value(item, BlockPlace::Item, column);
+            return self.outlined_value(outline, BlockPlace::Item, column);
         };
         let name = key.scalar().unwrap_or_default();
         let is_explicit = json_string(&name).len() >= LONGEST_IMPLICIT_KEY;
@@ -144,17 +144,17 @@ impl Writer {
             self.new_line(column);
         }
         self.text.push(':');
-        if item.exempt.is_some() {
-            self.exempt_value(item, column);
+        if outline.exempt.is_some() {
+            self.exempt_value(outline, column);
             return;
         }
         let place = if is_explicit { BlockPlace::Item } else { BlockPlace::Value };
-        self.outlined_value(item, place, column)
+        self.outlined_value(outline, place, column)
     }
 
     /// Copies what follows an entry's indicator. Its later lines must be deeper than `column`.
-    fn exempt_value(&mut self, item: &Item<'_>, column: usize) {
-        let (entry, node) = (item.entry, item.entry.value);
+    fn exempt_value(&mut self, outline: &Outline<'_>, column: usize) {
+        let (entry, node) = (outline.entry, outline.entry.value);
         let after_colon = entry.key.and(node.indicator()).map(|colon| colon + 1);
         let start = after_colon.unwrap_or(node.outer_start()).min(entry.end());
         let mut lines = node.tree().text()[start..entry.end()].split('\n');
@@ -163,7 +163,7 @@ impl Writer {
             self.new_line((column + 1).saturating_sub(text::indentation(line)));
             self.text.push_str(line);
         }
-        self.text.extend(item.closing.map(spaced));
+        self.text.extend(outline.closing.map(spaced));
     }
 
     fn outlined_lines(&mut self, lines: &[&str], column: usize) {

@@ -2,7 +2,7 @@
 
 use super::check;
 use super::kyaml::{self, Printer, Spacing};
-use super::outline::Item;
+use super::outline::Outline;
 use crate::diagnostic::Result;
 use crate::edit::write::{Layout, Writer, to_yaml};
 use crate::syntax::{self, Entry, Node, Tree};
@@ -48,12 +48,12 @@ pub fn keep_kyaml(original: &Tree<'_>, edited: Tree<'static>) -> Result<Tree<'st
 
 /// A node as KYAML, for a line that is indented to `column`. `None` if it cannot be that.
 fn kyaml_of(node: Node<'_>, column: usize, spacing: Spacing) -> Result<Option<String>> {
-    let (item, _) = Item::of(node, node.outer_start());
-    if kyaml::obstacle(&item).is_some() {
+    let (outline, _) = Outline::of(node, node.outer_start());
+    if kyaml::obstacle(&outline).is_some() {
         return Ok(None);
     }
     let mut out = String::new();
-    Printer { out: &mut out, spacing }.value(&item, column)?;
+    Printer { out: &mut out, spacing }.value(&outline, column)?;
     Ok(Some(out))
 }
 
@@ -72,10 +72,10 @@ impl Writer {
         };
         let Some(node) = tree.root().and_then(|list| list.children().next()) else { return false };
         let column = text::indentation(&self.text[text::line_start(&self.text, self.text.len())..]);
-        let (item, _) = Item::of(node, 0);
+        let (outline, _) = Outline::of(node, 0);
         let mut out = String::new();
         let mut printer = Printer { out: &mut out, spacing };
-        if kyaml::obstacle(&item).is_some() || printer.value(&item, column).is_err() {
+        if kyaml::obstacle(&outline).is_some() || printer.value(&outline, column).is_err() {
             return false;
         }
         self.text.push_str(&out);

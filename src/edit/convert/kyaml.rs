@@ -1,7 +1,7 @@
 //! Writing documents as KYAML.
 
 use super::check;
-use super::outline::{Item, has_comment, is_exempt};
+use super::outline::{Outline, has_comment, is_exempt};
 use crate::diagnostic::{Report, Result};
 use crate::edit::write::LONGEST_IMPLICIT_KEY;
 use crate::syntax::{self, Kind, Node, Tree};
@@ -27,8 +27,8 @@ pub fn to_kyaml(tree: &Tree<'_>, spacing: Spacing) -> Result<Converted> {
             continue;
         }
         let start = outline_start(root);
-        let (item, end) = Item::of(root, start);
-        if let Some((node, cause)) = obstacle(&item) {
+        let (outline, end) = Outline::of(root, start);
+        if let Some((node, cause)) = obstacle(&outline) {
             line += text::count_lines(&text[counted..node.start()]);
             counted = node.start();
             let message = format!("this document is not made KYAML, because {cause}");
@@ -43,7 +43,7 @@ pub fn to_kyaml(tree: &Tree<'_>, spacing: Spacing) -> Result<Converted> {
         }
         out.push_str(text[copied..start].trim_end_matches([' ', '\t']));
         out.push_str(if out.ends_with('\n') { "" } else { "\n" });
-        Printer { out: &mut out, spacing }.root(&item)?;
+        Printer { out: &mut out, spacing }.root(&outline)?;
         copied = end;
     }
     out.push_str(&text[copied..]);
@@ -87,15 +87,15 @@ impl Spacing {
 }
 
 /// Why a document cannot be written as KYAML, and the node that is in the way.
-pub(super) fn obstacle<'t>(item: &Item<'t>) -> Option<(Node<'t>, &'static str)> {
-    let entry = item.entry;
-    if item.exempt.is_some_and(|text| text.is_empty() || !entry.nodes().all(fits_in_brackets)) {
+pub(super) fn obstacle<'t>(outline: &Outline<'t>) -> Option<(Node<'t>, &'static str)> {
+    let entry = outline.entry;
+    if outline.exempt.is_some_and(|text| text.is_empty() || !entry.nodes().all(fits_in_brackets)) {
         return Some((entry.head(), "this ignored entry cannot stand in brackets as it is"));
     }
     if let Some(key) = entry.key.filter(|key| key.resolve().kind().is_collection()) {
         return Some((key, "this key is a list or a map"));
     }
-    item.items.iter().find_map(obstacle)
+    outline.children.iter().find_map(obstacle)
 }
 
 fn fits_in_brackets(node: Node<'_>) -> bool {
@@ -115,54 +115,54 @@ pub(super) struct Printer<'o> {
 }
 
 impl Printer<'_> {
-    pub fn root(&mut self, root: &Item<'_>) -> Result<()> {
+    pub fn root(&mut self, root: &Outline<'_>) -> Result<()> {
         self.out.extend(root.above.iter().flat_map(|line| [line, "\n"]));
         self.value(root, 0)?;
         self.line_comment(root.closing);
         Ok(())
     }
 
-    /// Writes an item's value, on a line that is indented to `column`.
-    pub fn value(&mut self, item: &Item<'_>, column: usize) -> Result<()> {
-        let node = item.entry.value;
+    /// Writes an entry's value, on a line that is indented to `column`.
+    pub fn value(&mut self, outline: &Outline<'_>, column: usize) -> Result<()> {
+        let node = outline.entry.value;
         self.properties(node);
         if !node.kind().is_collection() {
             return self.scalar(node, column);
         }
         self.out.push(if node.kind().is_map() { '{' } else { '[' });
-        if is_cuddled(item) {
-            for (index, inner) in item.items.iter().enumerate() {
+        if is_cuddled(outline) {
+            for (index, inner) in outline.children.iter().enumerate() {
                 self.out.push_str(if index > 0 { ", " } else { "" });
                 self.value(inner, column)?;
             }
         } else {
-            self.line_comment(item.opening);
-            for inner in &item.items {
+            self.line_comment(outline.opening);
+            for inner in &outline.children {
                 self.entry(inner, column + self.spacing.indent)?;
             }
-            self.lines(&item.below, column + self.spacing.indent);
+            self.lines(&outline.below, column + self.spacing.indent);
             self.new_line(column);
         }
         self.out.push(if node.kind().is_map() { '}' } else { ']' });
         Ok(())
     }
 
-    fn entry(&mut self, item: &Item<'_>, column: usize) -> Result<()> {
-        self.lines(&item.above, column);
+    fn entry(&mut self, outline: &Outline<'_>, column: usize) -> Result<()> {
+        self.lines(&outline.above, column);
         self.new_line(column);
-        if let Some(exempt) = item.exempt {
+        if let Some(exempt) = outline.exempt {
             self.out.push_str(exempt);
-            if item.entry.value.kind() == Kind::Empty {
+            if outline.entry.value.kind() == Kind::Empty {
                 self.out.push(' ');
             }
         } else {
-            if let Some(key) = item.entry.key {
+            if let Some(key) = outline.entry.key {
                 self.key(key);
             }
-            self.value(item, column)?;
+            self.value(outline, column)?;
         }
         self.out.push(',');
-        self.line_comment(item.closing);
+        self.line_comment(outline.closing);
         Ok(())
     }
 
@@ -237,15 +237,15 @@ fn is_typed(node: Node<'_>) -> bool {
 }
 
 /// A list of collections shares their lines, as in `[{` and `}, {`, unless a comment is in the way.
-fn is_cuddled(collection: &Item<'_>) -> bool {
-    let can_cuddle = |item: &Item<'_>| {
-        item.entry.key.is_none()
-            && item.entry.value.kind().is_collection()
-            && item.exempt.is_none()
-            && item.closing.is_none()
-            && !has_comment(&item.above)
+fn is_cuddled(collection: &Outline<'_>) -> bool {
+    let can_cuddle = |outline: &Outline<'_>| {
+        outline.entry.key.is_none()
+            && outline.entry.value.kind().is_collection()
+            && outline.exempt.is_none()
+            && outline.closing.is_none()
+            && !has_comment(&outline.above)
     };
     collection.opening.is_none()
         && !has_comment(&collection.below)
-        && collection.items.iter().all(can_cuddle)
+        && collection.children.iter().all(can_cuddle)
 }

@@ -15,31 +15,31 @@ use crate::text;
 const MARKER_PREFIXES: [&str; 3] = ["kpt-set:", "kpt-merge:", "{\"$"];
 
 /// An entry, or a root.
-pub(super) struct Item<'t> {
+pub(super) struct Outline<'t> {
     pub entry: Entry<'t>,
     /// Whole lines. A blank one is empty.
     pub above: Vec<&'t str>,
     /// This and `closing` end a line, and have the spaces before them.
     pub opening: Option<&'t str>,
-    pub items: Vec<Item<'t>>,
+    pub children: Vec<Outline<'t>>,
     pub below: Vec<&'t str>,
     pub closing: Option<&'t str>,
-    /// If an ignore comment covers the entry, its text. It has no `items` then.
+    /// If an ignore comment covers the entry, its text. It has no `children` then.
     pub exempt: Option<&'t str>,
 }
 
-impl<'t> Item<'t> {
+impl<'t> Outline<'t> {
     /// The outline of `node` with the comments from `start` on, and where the last of it ends.
-    pub fn of(node: Node<'t>, start: usize) -> (Item<'t>, usize) {
+    pub fn of(node: Node<'t>, start: usize) -> (Outline<'t>, usize) {
         let mut reader = Reader { tree: node.tree(), position: start };
-        let mut item = Item::new(Entry { key: None, value: node }, Vec::new());
-        reader.value(&mut item, 0);
-        (item, reader.position)
+        let mut outline = Outline::new(Entry { key: None, value: node }, Vec::new());
+        reader.value(&mut outline, 0);
+        (outline, reader.position)
     }
 
-    fn new(entry: Entry<'t>, above: Vec<&'t str>) -> Item<'t> {
-        let (items, below) = (Vec::new(), Vec::new());
-        Item { entry, above, opening: None, items, below, closing: None, exempt: None }
+    fn new(entry: Entry<'t>, above: Vec<&'t str>) -> Outline<'t> {
+        let (children, below) = (Vec::new(), Vec::new());
+        Outline { entry, above, opening: None, children, below, closing: None, exempt: None }
     }
 }
 
@@ -66,58 +66,58 @@ struct Reader<'t> {
 }
 
 impl<'t> Reader<'t> {
-    fn entry(&mut self, entry: Entry<'t>, column: usize) -> Item<'t> {
-        let mut item = Item::new(entry, self.lines_before(entry.start()));
+    fn entry(&mut self, entry: Entry<'t>, column: usize) -> Outline<'t> {
+        let mut outline = Outline::new(entry, self.lines_before(entry.start()));
         if self.tree.exemptions().covers(entry.start()) {
             let start = entry.head().outer_start().min(entry.end());
-            item.above.extend(self.comments_before(start));
-            item.exempt = Some(&self.tree.text()[start..entry.end()]);
-            item.closing = self.comment_after(entry.end());
+            outline.above.extend(self.comments_before(start));
+            outline.exempt = Some(&self.tree.text()[start..entry.end()]);
+            outline.closing = self.comment_after(entry.end());
         } else {
-            self.value(&mut item, column);
+            self.value(&mut outline, column);
         }
-        item
+        outline
     }
 
-    /// `outer_column` is that of the block collection around the item.
-    fn value(&mut self, item: &mut Item<'t>, outer_column: usize) {
-        let node = item.entry.value;
+    /// `outer_column` is that of the block collection around the entry.
+    fn value(&mut self, outline: &mut Outline<'t>, outer_column: usize) {
+        let node = outline.entry.value;
         if node.kind().is_block_collection() {
             if let Some(site) = node.comment_site() {
-                item.above.extend(self.comments_before(site));
-                item.opening = self.comment_after(site);
+                outline.above.extend(self.comments_before(site));
+                outline.opening = self.comment_after(site);
             }
-            item.closing = item.opening.take_if(|comment| is_marker(comment));
+            outline.closing = outline.opening.take_if(|comment| is_marker(comment));
             let column = node.column();
-            item.items = self.entries(node, column);
-            item.below = self.lines_at_least_at(column.max(outer_column + 1));
+            outline.children = self.entries(node, column);
+            outline.below = self.lines_at_least_at(column.max(outer_column + 1));
             return;
         }
-        item.above.extend(self.comments_before(node.start().min(item.entry.end())));
+        outline.above.extend(self.comments_before(node.start().min(outline.entry.end())));
         if node.kind() == Kind::FlowPair {
-            item.items = self.entries(node, 0);
+            outline.children = self.entries(node, 0);
         } else if node.kind().is_collection() {
-            item.opening = self.comment_after(node.start() + 1);
-            item.items = self.entries(node, 0);
-            item.below = self.lines_before(node.end() - 1);
-            while item.below.pop_if(|line| line.is_empty()).is_some() {}
-            item.closing = self.comment_after(node.end());
+            outline.opening = self.comment_after(node.start() + 1);
+            outline.children = self.entries(node, 0);
+            outline.below = self.lines_before(node.end() - 1);
+            while outline.below.pop_if(|line| line.is_empty()).is_some() {}
+            outline.closing = self.comment_after(node.end());
         } else if node.kind().is_block_scalar() {
-            item.closing = node.comment_site().and_then(|site| self.comment_after(site));
+            outline.closing = node.comment_site().and_then(|site| self.comment_after(site));
             self.position = self.position.max(node.end());
         } else {
-            item.closing = self.comment_after(item.entry.end());
+            outline.closing = self.comment_after(outline.entry.end());
         }
     }
 
-    fn entries(&mut self, collection: Node<'t>, column: usize) -> Vec<Item<'t>> {
-        let mut items: Vec<Item<'t>> =
+    fn entries(&mut self, collection: Node<'t>, column: usize) -> Vec<Outline<'t>> {
+        let mut children: Vec<Outline<'t>> =
             collection.entries().map(|entry| self.entry(entry, column)).collect();
-        if let Some(first) = items.first_mut() {
+        if let Some(first) = children.first_mut() {
             let blank = first.above.iter().take_while(|line| line.is_empty()).count();
             first.above.drain(..blank);
         }
-        items
+        children
     }
 
     /// The comments and blank lines up to `end`.

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use crate::diagnostic::{Report, Result};
 use crate::functions::{Call, Release};
 use crate::krm::{Resource, replace_each};
-use crate::query::{Document, Filter};
+use crate::query::{Filter, FilterDocument};
 use crate::syntax::Node;
 use crate::value::{Value, deserialize};
 
@@ -16,7 +16,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
         if resource.is_kptfile() {
             return Ok((resource.clone(), ()));
         }
-        let edited = Document::new(resource.tree().clone(), None, 0)
+        let edited = FilterDocument::new(resource.tree().clone(), None, 0)
             .and_then(|it| filter.edit(&it, resource.layout()));
         let locate = |error: Report| match error.position {
             Some(_) => resource.locate(error),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Input;
+use super::FileToValidate;
 use crate::config::ValidateSettings;
 use crate::diagnostic::{Identity, Result};
 use crate::kube::Version;
@@ -23,7 +23,7 @@ struct Choice {
 }
 
 impl<'a> JsonSchemas<'a> {
-    pub fn open(inputs: &[Input], flags: &'a ValidateSettings) -> Result<JsonSchemas<'a>> {
+    pub fn open(inputs: &[FileToValidate], flags: &'a ValidateSettings) -> Result<JsonSchemas<'a>> {
         let mut schemas = JsonSchemas { flags, opened: Vec::new() };
         for config in inputs.iter().map(|input| input.file.validate_settings()).chain([None]) {
             let choice = schemas.choice(config);
@@ -36,7 +36,11 @@ impl<'a> JsonSchemas<'a> {
         Ok(schemas)
     }
 
-    pub fn find(&self, input: &Input, identity: &Identity) -> Result<Option<Arc<JsonSchema>>> {
+    pub fn find(
+        &self,
+        input: &FileToValidate,
+        identity: &Identity,
+    ) -> Result<Option<Arc<JsonSchema>>> {
         match self.folders(&self.choice(input.file.validate_settings())) {
             Some(folders) => folders.find(identity),
             None => Ok(None),

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::patches::Patches;
 use super::workspace_crds::WorkspaceCrds;
-use super::{Input, judge_tree, parse};
+use super::{FileToValidate, judge_tree, parse};
 use crate::config::{ConfiguredFile, ValidateSettings};
 use crate::diagnostic::{Identity, Report, Result};
 use crate::kube::{Served, Types, Version};
@@ -36,10 +36,10 @@ impl LiveValidator {
     /// All that `validate` says of `source`, were that saved as `file`.
     pub fn reports(&mut self, file: ConfiguredFile, source: Source) -> Vec<Report> {
         let piped = Some(Box::new((file.path.clone(), source)));
-        self.judge(&Input { file, piped }).unwrap_or_else(|failure| vec![failure])
+        self.judge(&FileToValidate { file, piped }).unwrap_or_else(|failure| vec![failure])
     }
 
-    fn judge(&mut self, input: &Input) -> Result<Vec<Report>> {
+    fn judge(&mut self, input: &FileToValidate) -> Result<Vec<Report>> {
         let patches = Patches::around([input.file.path.as_path()].into_iter())?;
         let Some(tree) = parse(input, &patches)? else { return Ok(Vec::new()) };
         let options = LiveValidator::options(&input.file);

@@ -31,7 +31,7 @@ use patches::Patches;
 const MOST_KINDS_NAMED: usize = 5;
 
 /// A file to validate.
-pub struct Input {
+pub struct FileToValidate {
     pub file: ConfiguredFile,
     /// What messages call it and its text, if it came from stdin or an editor.
     pub piped: Option<Box<(PathBuf, Source)>>,
@@ -67,7 +67,7 @@ struct Judged {
 }
 
 /// An error is a fault of the CRDs or the folders of schemas that the flags or the configs name.
-pub fn validate(inputs: &[Input], flags: &ValidateSettings) -> Result<Validation> {
+pub fn validate(inputs: &[FileToValidate], flags: &ValidateSettings) -> Result<Validation> {
     let settings = || inputs.iter().filter_map(|it| it.file.validate_settings()).chain([flags]);
     let crd_paths: BTreeSet<&PathBuf> = settings().flat_map(|it| &it.crds).collect();
     let mut types = Types::default();
@@ -76,7 +76,7 @@ pub fn validate(inputs: &[Input], flags: &ValidateSettings) -> Result<Validation
     }
     let schemas = JsonSchemas::open(inputs, flags)?;
     let patches = Patches::around(inputs.iter().map(|input| &*input.file.path))?;
-    let judge = |input: &Input, types: &Types| {
+    let judge = |input: &FileToValidate, types: &Types| {
         judge(input, types, &schemas, flags, &patches).map_err(|error| error.in_file(input.name()))
     };
     let mut outcomes: Vec<Result<Judged>> =
@@ -99,7 +99,7 @@ pub fn validate(inputs: &[Input], flags: &ValidateSettings) -> Result<Validation
 }
 
 fn judge(
-    input: &Input,
+    input: &FileToValidate,
     types: &Types,
     schemas: &JsonSchemas,
     flags: &ValidateSettings,
@@ -114,7 +114,7 @@ fn judge(
 }
 
 /// `None` for a file that never reaches a cluster as it stands.
-fn parse(input: &Input, patches: &Patches) -> Result<Option<Arc<Tree<'static>>>> {
+fn parse(input: &FileToValidate, patches: &Patches) -> Result<Option<Arc<Tree<'static>>>> {
     if patches.includes(&input.file.path) {
         return Ok(None);
     }
@@ -130,7 +130,7 @@ fn parse(input: &Input, patches: &Patches) -> Result<Option<Arc<Tree<'static>>>>
 }
 
 fn judge_tree(
-    input: &Input,
+    input: &FileToValidate,
     tree: &Arc<Tree<'static>>,
     validator: Validator<'_>,
     find_schema: FindSchema<'_>,
@@ -157,7 +157,7 @@ fn judge_tree(
     })
 }
 
-impl Input {
+impl FileToValidate {
     fn name(&self) -> &Path {
         self.piped.as_deref().map_or(&self.file.path, |(name, _)| name)
     }

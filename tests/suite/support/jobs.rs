@@ -73,7 +73,7 @@ const STRINGS: [&str; 9] = ["pear", "a", "", "on", "1.10", "a: #b", "l1\nl2\n", 
 pub fn edits_soundly(text: &str, choice: usize) {
     use std::collections::BTreeMap;
     use std::sync::Mutex;
-    use yamlkeep::query::{Document, Filter, Form, Input};
+    use yamlkeep::query::{Filter, FilterDocument, Form, Input};
 
     // Compiling takes longer than all else here.
     static COMPILED: Mutex<BTreeMap<(String, &str), Arc<Filter>>> = Mutex::new(BTreeMap::new());
@@ -83,7 +83,7 @@ pub fn edits_soundly(text: &str, choice: usize) {
     if tree.documents().len() != 1 || data(text).is_none() {
         return;
     }
-    let Ok(document) = Document::new(tree, None, 0) else { return };
+    let Ok(document) = FilterDocument::new(tree, None, 0) else { return };
     let compile = |code: &str| {
         let new = || {
             Filter::compile(code, vec![("v".to_owned(), Value::string(variable))], None)
@@ -93,7 +93,7 @@ pub fn edits_soundly(text: &str, choice: usize) {
         COMPILED.lock().unwrap().entry((code.to_owned(), variable)).or_insert_with(new).clone()
     };
     let story = format!("{code}\n{variable:?}\n{text:?}");
-    let printed = |code: &str, document: &Arc<Document>, is_json: bool| {
+    let printed = |code: &str, document: &Arc<FilterDocument>, is_json: bool| {
         let answers =
             compile(code).query(Input::Document(document), Form { is_json, has_places: false });
         let answers =
@@ -102,7 +102,7 @@ pub fn edits_soundly(text: &str, choice: usize) {
     };
     printed(&format!("{code} | .."), &document, false);
     let edited = match compile(code).edit(&document, Default::default()) {
-        Ok(Some(edited)) => Document::new(edited, None, 0).unwrap(),
+        Ok(Some(edited)) => FilterDocument::new(edited, None, 0).unwrap(),
         Ok(None) => document.clone(),
         Err(error) => return assert_ne!(error.code, Code::Bug, "{error}\n{story}"),
     };

@@ -19,8 +19,8 @@ use crate::text;
 const MARKER: &str = "---\n";
 
 #[derive(Clone, Copy)]
-pub(super) struct Item<'t> {
-    pub entry: Entry<'t>,
+pub(super) struct EntryText<'t> {
+    pub nodes: Entry<'t>,
     pub home: Home,
     /// Of its key or dash.
     pub column: usize,
@@ -34,7 +34,7 @@ pub(super) struct Item<'t> {
     end: usize,
 }
 
-/// What an item is in.
+/// What an entry is in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Home {
     File,
@@ -42,7 +42,7 @@ pub(super) enum Home {
     Flow,
 }
 
-/// The pieces of an item's text that are merged each by itself. A block collection's entries stand
+/// The pieces of an entry's text that are merged each by itself. A block collection's entries stand
 /// between `comment` and `tail`.
 #[derive(Default)]
 pub(super) struct Parts<'t> {
@@ -53,8 +53,8 @@ pub(super) struct Parts<'t> {
     pub tail: &'t str,
 }
 
-impl<'t> Item<'t> {
-    pub fn of_document(document: &DocumentText<'t>) -> Item<'t> {
+impl<'t> EntryText<'t> {
+    pub fn of_document(document: &DocumentText<'t>) -> EntryText<'t> {
         let (value, end) = (document.root, document.span.end);
         // That line comes and goes with a document's place in the file, so it is not merged.
         let has_marker = document.text().starts_with(MARKER);
@@ -62,8 +62,8 @@ impl<'t> Item<'t> {
         let first =
             if value.kind().is_block_collection() { value.start() } else { value.outer_start() };
         let start = text::line_start(value.tree().text(), first).clamp(lead_start, end);
-        Item {
-            entry: Entry { key: None, value },
+        EntryText {
+            nodes: Entry { key: None, value },
             home: Home::File,
             column: 0,
             companion: None,
@@ -75,33 +75,33 @@ impl<'t> Item<'t> {
     }
 
     /// The entries of a collection.
-    pub fn all_in(collection: Node<'t>) -> Vec<Item<'t>> {
-        let mut items = if collection.kind().is_block_collection() {
-            Item::all_in_block(collection)
+    pub fn all_in(collection: Node<'t>) -> Vec<EntryText<'t>> {
+        let mut entries = if collection.kind().is_block_collection() {
+            EntryText::all_in_block(collection)
         } else {
-            collection.entries().map(|entry| Item::in_flow(entry, collection)).collect()
+            collection.entries().map(|entry| EntryText::in_flow(entry, collection)).collect()
         };
         if collection.kind().is_seq() {
-            let companions = flags::companions(&Item::values(&items));
-            for (item, companion) in items.iter_mut().zip(companions) {
-                item.companion = companion;
+            let companions = flags::companions(&EntryText::values(&entries));
+            for (entry, companion) in entries.iter_mut().zip(companions) {
+                entry.companion = companion;
             }
         }
-        items
+        entries
     }
 
-    fn all_in_block(collection: Node<'t>) -> Vec<Item<'t>> {
+    fn all_in_block(collection: Node<'t>) -> Vec<EntryText<'t>> {
         let text = collection.tree().text();
         let column = collection.column();
         let mut lead_start = match collection.comment_site() {
             Some(site) => past_line(text, site),
             None => collection.start(),
         };
-        let mut items = Vec::new();
+        let mut entries = Vec::new();
         for entry in collection.entries() {
             let end = past_line(text, entry.extent(collection).end);
-            items.push(Item {
-                entry,
+            entries.push(EntryText {
+                nodes: entry,
                 home: Home::Block,
                 column,
                 companion: None,
@@ -112,16 +112,16 @@ impl<'t> Item<'t> {
             });
             lead_start = end;
         }
-        items
+        entries
     }
 
-    fn in_flow(entry: Entry<'t>, collection: Node<'t>) -> Item<'t> {
+    fn in_flow(entry: Entry<'t>, collection: Node<'t>) -> EntryText<'t> {
         let (start, end) = (entry.start(), entry.end());
         let text = collection.tree().text();
         let column = if entry.starts_line() { text::column(text, start) } else { 0 };
         let lead_start = entry.comments_above(collection).map_or(start, |lines| lines.start);
-        Item {
-            entry,
+        EntryText {
+            nodes: entry,
             home: Home::Flow,
             column,
             companion: None,
@@ -133,7 +133,7 @@ impl<'t> Item<'t> {
     }
 
     pub fn value(self) -> Node<'t> {
-        self.entry.value
+        self.nodes.value
     }
 
     /// Its value's anchor and tag.
@@ -141,12 +141,12 @@ impl<'t> Item<'t> {
         (self.value().anchor(), self.value().tag())
     }
 
-    pub fn values(items: &[Item<'t>]) -> Vec<Node<'t>> {
-        items.iter().map(|item| item.value()).collect()
+    pub fn values(entries: &[EntryText<'t>]) -> Vec<Node<'t>> {
+        entries.iter().map(|entry| entry.value()).collect()
     }
 
-    pub fn without_lead(self) -> Item<'t> {
-        Item { lead_start: self.start.saturating_sub(self.column), ..self }
+    pub fn without_lead(self) -> EntryText<'t> {
+        EntryText { lead_start: self.start.saturating_sub(self.column), ..self }
     }
 
     pub fn marker(self) -> &'static str {
@@ -168,7 +168,7 @@ impl<'t> Item<'t> {
         (self.cut(self.start, middle), self.cut(middle, self.end))
     }
 
-    pub fn has_text_of(self, other: Item<'_>) -> bool {
+    pub fn has_text_of(self, other: EntryText<'_>) -> bool {
         (self.column, self.lead(), self.text()) == (other.column, other.lead(), other.text())
     }
 
@@ -200,7 +200,7 @@ impl<'t> Item<'t> {
                 Parts { lead, value, tail, ..Parts::default() }
             }
             Home::Block => {
-                let key_end = value.indicator().map_or(self.entry.head().end(), |at| at + 1);
+                let key_end = value.indicator().map_or(self.nodes.head().end(), |at| at + 1);
                 let key = self.cut(self.start, key_end).into();
                 let Some(site) = value.comment_site() else {
                     return Parts { lead, key, tail, ..Parts::default() };
@@ -211,7 +211,7 @@ impl<'t> Item<'t> {
             // As they would be in a block.
             Home::Flow => {
                 let written = |node: Node<'t>| self.cut(node.outer_start(), node.end());
-                let key = self.entry.key.map_or("-".to_owned(), |key| format!("{}:", written(key)));
+                let key = self.nodes.key.map_or("-".to_owned(), |key| format!("{}:", written(key)));
                 let spaced =
                     |text: &str| if text.is_empty() { String::new() } else { format!(" {text}") };
                 let comment = spaced(value.line_comment_text().unwrap_or_default()).into();
