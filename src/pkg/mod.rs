@@ -7,6 +7,7 @@
 mod address;
 mod align;
 mod compare;
+mod diff;
 mod diff_tool;
 mod disk;
 mod init;
@@ -23,7 +24,7 @@ mod update;
 mod yaml_file;
 
 pub use address::{Address, split_version};
-pub use compare::Comparison;
+pub use diff::Comparison;
 pub use diff_tool::Copies;
 pub use disk::{DiskChanges, destination, name_of_folder, read_folder, read_package};
 pub use init::{Info, init, with_contexts};
