@@ -49,5 +49,5 @@ fn unnest(node: Node<'_>, lines: Span) -> String {
         if node.kind() == Kind::BlockMap { node.column() } else { text::column(source, dash) + 2 };
     let undashed = format!("{} {}", &source[lines.start..dash], &source[dash + 1..lines.end]);
     let lines = undashed.split_inclusive('\n').skip_while(|line| text::is_blank(line));
-    lines.map(|line| &line[text::indentation(line).min(column)..]).collect()
+    lines.map(|line| text::dedented(line, column)).collect()
 }

@@ -248,8 +248,7 @@ impl<'t> BlockText<'t> {
             return None;
         }
         let header = &node.source()[..BlockHeader::read(node.source()).length];
-        let unindented =
-            |line: &'t str| &line[text::indentation(line).min(node.content_indent())..];
+        let unindented = |line: &'t str| text::dedented(line, node.content_indent());
         Some(BlockText { header, lines: node.block_lines().map(unindented).collect() })
     }
 }

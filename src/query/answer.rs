@@ -100,10 +100,7 @@ fn unindented(node: Node<'_>) -> String {
         }
         _ => (node.span(), 0),
     };
-    whole[lines]
-        .split('\n')
-        .flat_map(|line| [&line[text::indentation(line).min(column)..], "\n"])
-        .collect()
+    whole[lines].split('\n').flat_map(|line| [text::dedented(line, column), "\n"]).collect()
 }
 
 /// A block collection with the comments before its first entry and after its last.

@@ -29,6 +29,11 @@ pub fn indentation(line: &str) -> usize {
     line.bytes().take_while(|&byte| byte == b' ').count()
 }
 
+/// `line` without its first `columns` spaces, or as many as it has.
+pub fn dedented(line: &str, columns: usize) -> &str {
+    &line[indentation(line).min(columns)..]
+}
+
 /// Whether `text` holds only what YAML counts as white space.
 #[inline]
 pub fn is_blank(text: &str) -> bool {
