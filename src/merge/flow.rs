@@ -1,5 +1,7 @@
 //! Merging a collection in brackets. It has no lines to put together, so one side's text is edited.
 
+use std::collections::BTreeSet;
+
 use super::conflict::Referee;
 use super::entry_text::EntryText;
 use super::plan::{Collection, MergedEntry, Plan};
@@ -18,8 +20,9 @@ pub(super) fn merge(collection: &Collection<'_>, referee: &mut Referee<'_>) -> R
     let margin = " ".repeat(text::indentation(&whole[text::line_start(whole, original.start())..]));
     let mut comments = Vec::new();
     merge_line_comments(collection, side, referee, &mut comments);
-    let tree = syntax::parse(margin + &without_deleted_comments(original, &comments))?;
-    let copies = tree.nodes().collect();
+    let lead = margin + &key_with_outer_anchors(original);
+    let tree = syntax::parse([&*lead, &without_deleted_comments(original, &comments)].concat())?;
+    let copies = tree.nodes().filter(|node| node.start() >= lead.len()).collect();
     let mut merger = FlowMerger {
         editor: Editor::new(&tree),
         side,
@@ -35,7 +38,18 @@ pub(super) fn merge(collection: &Collection<'_>, referee: &mut Referee<'_>) -> R
         }
     }
     let edited = merger.editor.apply()?;
-    Ok(edited.as_ref().unwrap_or(&tree).text().trim().to_owned())
+    let text = edited.as_ref().unwrap_or(&tree).text();
+    Ok(text.strip_prefix(&lead).unwrap_or(text).trim().to_owned())
+}
+
+/// A copy that stands alone needs the anchors that its aliases name, though not their values. So
+/// `{a: *x}` is edited as `[&x 0,]: {a: *x}`.
+fn key_with_outer_anchors(collection: Node<'_>) -> String {
+    let targets = collection.descendants().map(Node::resolve);
+    let outer: BTreeSet<&str> =
+        targets.filter(|it| it.id() < collection.id()).filter_map(Node::anchor).collect();
+    let items: String = outer.iter().map(|name| format!("&{name} 0,")).collect();
+    if items.is_empty() { items } else { format!("[{items}]: ") }
 }
 
 /// A value of the side whose text is edited, and the comment that its line is to have.

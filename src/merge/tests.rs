@@ -513,15 +513,13 @@ fn no_clean_merge_breaks_an_alias_or_hides_a_key() {
 }
 
 #[test]
-fn text_that_cannot_be_written_is_not_blamed_on_the_changes() {
-    // A collection in brackets is edited by itself, and so without the anchors around it.
-    conflict(
-        "a: &x 1\nb: {c: *x, d: 1, e: 1}\n",
-        "a: &x 1\nb: {c: *x, d: 2, e: 1}\n",
-        "a: &x 1\nb: {c: *x, d: 1, e: 2}\n",
-        "a: &x 1\n<<<\nb: {c: *x, d: 2, e: 1}\n===\nb: {c: *x, d: 1, e: 2}\n>>>\n",
-        "yamlkeep cannot write both sides' changes to a document as one text",
-    );
+fn edits_in_brackets_merge_beside_aliases_of_outer_anchors() {
+    let text = |d: u8, e: u8| {
+        format!(
+            "a: &x {{k: 1}}\nb: {{<<: *x, d: {d}, e: {e}}}\nc:\n- [&y 0, *y, {{d: {d},\n  f: *x, e: {e}, g: 0}}]\n"
+        )
+    };
+    clean_both_ways(&text(1, 1), &text(2, 1), &text(1, 2), &text(2, 2));
 }
 
 #[test]
