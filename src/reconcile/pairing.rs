@@ -30,6 +30,10 @@ pub const IDENTITY_FIELDS: [&str; 11] = [
 /// Two collections are one if so many of their entries in a hundred are the same.
 const LEAST_LIKENESS: usize = 34;
 
+/// Items that differ only deeper than this pass for alike. Without a bound, each level of a nest of
+/// lists would go through all below it.
+const LEVELS_COMPARED: usize = 24;
+
 /// Comparing every leftover item with every other stops at this many pairs.
 const MOST_COMPARISONS: usize = 40_000;
 
@@ -60,7 +64,7 @@ pub(super) fn pair_rest(
         }
     }
     pairing.by_equal_in_place();
-    pairing.by_key(|item| Some(item.fingerprint(audience.reading())));
+    pairing.by_key(|item| Some(item.fingerprint_of_top(LEVELS_COMPARED, audience.reading())));
     pairing.by_key(|item| list_identity(item, list_keys));
     pairing.by_key(resource_identity);
     // Where no schema says what names an item, guess.
@@ -156,7 +160,7 @@ impl ItemPairing<'_> {
 fn parts(value: &Value) -> Vec<u64> {
     let part = |key: Option<&Value>, item: &Value| {
         key.map_or(0, |it| it.fingerprint(Reading::Core)).rotate_left(1)
-            ^ item.fingerprint(Reading::Core)
+            ^ item.fingerprint_of_top(LEVELS_COMPARED, Reading::Core)
     };
     let mut parts = Vec::new();
     for (key, item) in value.entries().take(64) {

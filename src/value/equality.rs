@@ -161,14 +161,19 @@ impl Value {
 
     /// A hash that two values share if `reading` gets the same JSON from both.
     pub fn fingerprint(&self, reading: Reading) -> u64 {
+        self.fingerprint_of_top(usize::MAX, reading)
+    }
+
+    /// As [`Value::fingerprint`], of so many `levels` of collections alone.
+    pub fn fingerprint_of_top(&self, levels: usize, reading: Reading) -> u64 {
+        let below = |value: &Value| value.fingerprint_of_top(levels - 1, reading);
         match &self.data {
             Data::Scalar(scalar) => hash(scalar.meaning(reading).in_json()),
-            Data::Seq(items) => {
-                items.iter().fold(1, |sum, item| hash((sum, item.fingerprint(reading))))
-            }
+            _ if levels == 0 => 0,
+            Data::Seq(items) => items.iter().fold(1, |sum, item| hash((sum, below(item)))),
             // A sum does not depend on the order.
             Data::Map(pairs) => pairs.iter().fold(2, |sum: u64, (key, value)| {
-                sum.wrapping_add(hash((key.key_hash(reading), value.fingerprint(reading))))
+                sum.wrapping_add(hash((key.key_hash(reading), below(value))))
             }),
         }
     }
