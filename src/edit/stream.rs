@@ -15,6 +15,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::convert::{Spacing, to_kyaml};
 use super::frame::{self, Frame};
 use crate::diagnostic::{Report, Result};
@@ -209,20 +211,31 @@ fn verify<'a>(
     header: impl Iterator<Item = &'a str>,
     documents: &[DocumentText<'a>],
 ) -> Result<String> {
-    let joined = syntax::parse_made(text)?;
-    let has_same_data = joined.documents().len() == documents.len()
-        && documents
-            .iter()
-            .zip(joined.roots())
-            .all(|(old, new)| syntax::same_subtree(old.root, new));
+    let text = text::within_limit(text)?;
+    let parts = parse_in_parts(&text)?;
+    let roots: Vec<Node<'_>> = parts.iter().flat_map(Tree::roots).collect();
+    let is_same = |(old, new): (&DocumentText<'_>, &Node<'_>)| syntax::same_subtree(old.root, *new);
+    let has_same_data = roots.len() == documents.len() && documents.iter().zip(&roots).all(is_same);
     if !has_same_data {
         return Err(Report::bug("joining its documents would change one"));
     }
     let own = documents.iter().flat_map(|it| it.root.tree().comment_texts_in(it.span.clone()));
-    if !header.chain(own).eq(joined.comment_texts()) {
+    if !header.chain(own).eq(parts.iter().flat_map(Tree::comment_texts)) {
         return Err(Report::bug("joining its documents would change a comment"));
     }
-    Ok(joined.into_text())
+    drop(parts);
+    Ok(text)
+}
+
+/// A long stream is parsed in parallel, unless a cut has parted a directive from its document.
+fn parse_in_parts(text: &str) -> Result<Vec<Tree<'_>>> {
+    let parse = |span: Span| syntax::parse(&text[span]);
+    if text.len() > text::PARALLEL_FROM
+        && let Ok(parts) = text::cut_into_parts(text).into_par_iter().map(parse).collect()
+    {
+        return Ok(parts);
+    }
+    Ok(vec![syntax::parse_made(text.to_owned())?])
 }
 
 /// A document's text without its directives and markers, to be nested in another.
@@ -239,5 +252,30 @@ pub fn without_markers<'t>(tree: &'t Tree<'t>) -> Cow<'t, str> {
         Cow::Borrowed(&text[copied..])
     } else {
         Cow::Owned(bare + &text[copied..])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_stream_is_checked_to_its_end_with_or_without_directives() {
+        for (document, between) in
+            [("a: 1 # c\n", "---\n"), ("%TAG !e! x\n---\na: !e!b 1 # c\n", "...\n")]
+        {
+            let tree = syntax::parse(document).unwrap();
+            let count = text::PARALLEL_FROM / document.len() + 1;
+            let joined = Stream::join(vec![&tree; count]).unwrap();
+            assert!(joined == vec![document; count].join(between));
+
+            let documents = vec![Stream::of(&tree).documents[0].clone(); count];
+            for (last_words, fault) in [("2 # c\n", "change one"), ("1 # d\n", "change a comment")]
+            {
+                let wrong = joined.strip_suffix("1 # c\n").unwrap().to_owned() + last_words;
+                let error = verify(wrong, std::iter::empty(), &documents).unwrap_err();
+                assert!(error.message.contains(fault), "{error}");
+            }
+        }
     }
 }

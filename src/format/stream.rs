@@ -11,10 +11,7 @@ use rayon::prelude::*;
 
 use super::{Collections, Duplicates, Options, PlaceInFile, open, tidy};
 use crate::syntax::{Habits, Tree};
-use crate::text::{MAX_SIZE, Span, cut_into_parts};
-
-/// Below this, threads and a second parse of the first part cost more than they save.
-const LEAST_SIZE: usize = 256 << 10;
+use crate::text::{MAX_SIZE, PARALLEL_FROM, Span, cut_into_parts};
 
 /// The duplicate keys, and the formatted text if it differs. Anything unusual gives `None` and is
 /// left to the whole-file path, whose messages have the right lines.
@@ -22,7 +19,7 @@ pub(super) fn format_in_parts(
     text: &str,
     options: &Options,
 ) -> Option<(Duplicates, Option<String>)> {
-    if text.len() <= LEAST_SIZE || options.collections != Collections::Keep {
+    if text.len() <= PARALLEL_FROM || options.collections != Collections::Keep {
         return None;
     }
     let parts = cut_into_parts(text);
@@ -122,7 +119,7 @@ mod tests {
     fn parts_give_the_bytes_that_the_whole_would_even_if_the_first_misleads() {
         let (wide, compact) =
             ("---\na:\n    - b   # c\n\n\n# d\n\n", "---\na:\n- b   # c\n\n# d\n\n");
-        let count = LEAST_SIZE / compact.len();
+        let count = PARALLEL_FROM / compact.len();
         let text = compact.repeat(count / 2) + &wide.repeat(count);
         let expected = "---\na:\n  - b   # c\n\n# d\n\n".repeat(count / 2 + count);
         let formatted = format_in_parts(&text, &Options::default()).unwrap().1;
@@ -131,8 +128,8 @@ mod tests {
 
     #[test]
     fn a_late_warning_or_error_has_its_line_in_the_file() {
-        let head = "---\na: 1\n".repeat(LEAST_SIZE / 8);
-        let line = Some(2 * (LEAST_SIZE / 8) + 1);
+        let head = "---\na: 1\n".repeat(PARALLEL_FROM / 8);
+        let line = Some(2 * (PARALLEL_FROM / 8) + 1);
         let formatted = format(&(head.clone() + "a: 2\n"), &Options::default()).unwrap();
         assert_eq!(formatted.outcome, Outcome::Unchanged);
         assert_eq!(formatted.warnings[0].position.as_ref().map(|at| at.line), line);

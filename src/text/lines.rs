@@ -78,6 +78,9 @@ pub fn push_spaces(out: &mut String, mut count: usize) {
     out.push_str(&SPACES[..count]);
 }
 
+/// For a stream below this size, threads cost more than they save.
+pub const PARALLEL_FROM: usize = 256 << 10;
+
 /// Cuts a stream of documents into parts that fit a processor's cache, each but the first starting
 /// with a line of `---`. Unless the stream has directives, each part parses by itself.
 pub fn cut_into_parts(text: &str) -> Vec<super::Span> {

@@ -16,8 +16,8 @@ pub use diff::{byte_lines, first_changed_line, git_diff_header, unified_diff};
 pub use encoding::{DecodeError, Encoding};
 pub use line_ends::LineEnd;
 pub use lines::{
-    column, count_lines, cut_into_parts, dedented, has_blank_line, indentation, is_blank,
-    is_blank_or_comment, line_end, line_start, lines_from, push_spaces,
+    PARALLEL_FROM, column, count_lines, cut_into_parts, dedented, has_blank_line, indentation,
+    is_blank, is_blank_or_comment, line_end, line_start, lines_from, push_spaces,
 };
 pub use printable::printable;
 pub use size::{Allowance, MAX_SIZE, Overspent, ResultTooLarge, within_limit};
