@@ -87,7 +87,7 @@ fn get(args: GetArgs) -> Result<Exit> {
     after_help = "Examples:\n  yamlkeep pkg update my-shop@v2\n  yamlkeep pkg update --diff --conflicts mark"
 )]
 pub struct UpdateArgs {
-    /// The version is a branch, a tag or a commit [default: the Kptfile's]
+    /// The version is a branch, a tag or a commit; with none, that is the Kptfile's
     #[arg(value_name = "DIR[@VERSION]", default_value = ".")]
     package: String,
     /// How this update and later ones treat your changes [default: the Kptfile's]
@@ -187,7 +187,7 @@ fn carry_out(
     after_help = "Examples:\n  yamlkeep pkg diff my-shop\n  yamlkeep pkg diff my-shop@v2 --diff-type remote"
 )]
 pub struct DiffArgs {
-    /// The version is the target [default: the repository's default branch]
+    /// The version is the target; with none, that is the repository's default branch
     #[arg(value_name = "DIR[@VERSION]", default_value = ".")]
     package: String,
     /// What to compare [default: local, or combined if a version is given]

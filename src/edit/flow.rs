@@ -51,7 +51,7 @@ impl FlowGap {
 impl<'t> Splicer<'_, 't> {
     /// The style of new text inside the flow collection `node`, or in its place.
     pub fn flow_style_near(&mut self, node: Node<'t>) -> FlowStyle {
-        let root = node.ancestors().last().unwrap_or(node);
+        let root = node.root();
         let style = self.document_style(root);
         if style.json.is_none() {
             return style;

@@ -244,7 +244,7 @@ impl<'t> Editor<'t> {
             if let Some(Content::Value { value, .. }) = &mut change.content
                 && node.kind().is_flow_collection()
                 && self.tree.comments_in(node.span()).len() > 0
-                && node.ancestors().last().unwrap_or(node).is_kyaml()
+                && node.root().is_kyaml()
                 && let Some(opening) = convert::keep_loose_comments(node, value)
                 && node.comment_site().is_some()
                 && node.line_comment().is_none()
@@ -279,7 +279,7 @@ impl<'t> Editor<'t> {
             let change = self.changes.entry(id).or_default();
             let (line_comment, comments_above) =
                 (change.line_comment.take(), change.comments_above.take());
-            if self.tree.node(id).ancestors().last().is_some_and(Node::is_kyaml) {
+            if self.tree.node(id).root().is_kyaml() {
                 postponed.insert(id, NodeChange { content: None, line_comment, comments_above });
             }
         }

@@ -165,7 +165,7 @@ impl Resource {
         }
     }
 
-    /// The same resource with other text, if there is any.
+    /// The same resource with other text, if there is any. Every edit checks that it stays one document.
     pub fn with_tree(&self, tree: Option<Tree<'static>>) -> Resource {
         let mut resource = self.clone();
         if let Some(tree) = tree

@@ -8,7 +8,6 @@ use super::{Envelope, Resource, as_result};
 use crate::diagnostic::{Report, Result};
 use crate::edit::{Layout, Stream, to_block, to_yaml, without_markers};
 use crate::format::SeqIndent;
-use crate::syntax::Habits;
 use crate::text::{self, Span};
 use crate::value::{Reading, Value};
 
@@ -111,8 +110,7 @@ fn in_kpt_layout(mut resource: Resource) -> Result<Resource> {
     if resource.root().is_kyaml() {
         resource = resource.with_tree(to_block(resource.tree())?);
     }
-    let habits = Habits::of(resource.tree());
-    if Layout::default().following(&habits) == Layout::default() {
+    if Layout::of(resource.tree()) == Layout::default() {
         return Ok(resource);
     }
     resource.reindented(SeqIndent::Compact)

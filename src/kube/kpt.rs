@@ -12,6 +12,10 @@ use crate::syntax::Node;
 /// The name of a package's file, and its `kind`.
 pub const KPTFILE: &str = "Kptfile";
 
+/// The ConfigMap that holds a package's name, and its file.
+pub const CONTEXT_NAME: &str = "kptfile.kpt.dev";
+pub const CONTEXT_FILE: &str = "package-context.yaml";
+
 /// Says which resource of its upstream package a resource was, as `group|kind|namespace|name`.
 pub const UPSTREAM_IDENTIFIER: &str = "internal.kpt.dev/upstream-identifier";
 

@@ -134,7 +134,7 @@ impl<'j> Referee<'j> {
     pub fn settle(&mut self, clash: Clash<'_>) -> Side {
         let settled_for = (self.judge)(&clash);
         let node = clash.ours.or(clash.theirs);
-        let root = node.map(|node| node.ancestors().last().unwrap_or(node));
+        let root = node.map(Node::root);
         let resource = root.and_then(|root| self.resource_of(root));
         self.conflicts.push(Conflict {
             cause: clash.cause,

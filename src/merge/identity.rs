@@ -57,7 +57,7 @@ impl Naming {
             return Naming::Steps(steps);
         }
         let types = Types::default();
-        let schema = types.of_document(list.ancestors().last().unwrap_or(list)).schema_at(list);
+        let schema = types.of_document(list.root()).schema_at(list);
         let keys = schema.map_or(&[][..], Schema::list_keys);
         if keys.first().is_some_and(|first| all().all(|item| item.get(first).is_some())) {
             return Naming::Fields(keys.to_vec());

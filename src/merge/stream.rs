@@ -74,7 +74,7 @@ impl<'t> Versions<'t> {
         ours: &Stream<'_>,
         referee: &mut Referee<'_>,
     ) -> Result<String> {
-        let their_layout = Layout::default().following(&Habits::of(&self.trees.theirs));
+        let their_layout = Layout::of(&self.trees.theirs);
         let our_layout = Some(their_layout.following(&Habits::of(&self.trees.ours)))
             .filter(|it| *it != their_layout);
         let mut trees = Vec::with_capacity(merged_entries.len());

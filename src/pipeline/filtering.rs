@@ -14,7 +14,7 @@ use crate::files;
 use crate::format::{NewBytes, Rewritten, Skip};
 use crate::krm::Selection;
 use crate::query::{Filter, FilterDocument, Host};
-use crate::syntax::{self, Habits, Kind, Node, Tree};
+use crate::syntax::{self, Kind, Node, Tree};
 use crate::text::{self, Source};
 use crate::value::Value;
 
@@ -142,7 +142,7 @@ impl FilteredFile<'_> {
         filter: &Filter,
     ) -> Result<Option<String>> {
         let (stream, name) = (Stream::of(tree), Arc::from(self.name));
-        let layout = Layout::default().following(&Habits::of(tree));
+        let layout = Layout::of(tree);
         let mut trees = Vec::new();
         for document in stream.documents() {
             trees.push(match self.selects(document) {

@@ -8,6 +8,7 @@ use crate::krm::{
     self, DEPENDS_ON, Dependency, Identity, ReferencedConfigs, Resource, clean_path, join_path,
     parent_path,
 };
+use crate::kube::kpt;
 use crate::sort::KindOrder;
 use crate::validate::{LOCAL_CONFIG, is_for_cluster, listed_items, patches_named_by};
 use crate::value::{Reading, Value};
@@ -85,7 +86,7 @@ fn is_declared_function(resource: &Resource) -> bool {
 
 /// kpt gives each package this ConfigMap, for functions to read.
 fn is_package_context(resource: &Resource) -> bool {
-    resource.kind() == "ConfigMap" && resource.name() == "kptfile.kpt.dev"
+    resource.kind() == "ConfigMap" && resource.name() == kpt::CONTEXT_NAME
 }
 
 /// The text for `kubectl apply`, of resources that [`for_cluster`] gave.

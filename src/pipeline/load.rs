@@ -9,7 +9,7 @@ use crate::edit::{Layout, Stream};
 use crate::files;
 use crate::format::Skip;
 use crate::krm::{CutFrom, DocumentRole, Location, Resource, ResourceFile};
-use crate::syntax::{self, Habits, Tree};
+use crate::syntax::{self, Tree};
 use crate::text::Source;
 
 /// Comments that make a file matter to `set`. Any other file that does not parse is passed over.
@@ -92,7 +92,7 @@ impl FileLoader<'_> {
         });
         let file = self.file(source, roles);
         let roles = &file.contents.documents;
-        let layout = Layout::default().following(&Habits::of(&tree));
+        let layout = Layout::of(&tree);
         let path = self.name.strip_prefix(self.package).unwrap_or(&self.name);
         let resource = |tree: Tree<'static>, document: usize, lines_above: usize| {
             let location = Location {

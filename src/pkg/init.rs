@@ -6,11 +6,9 @@ use super::{File, Snapshot, kptfile};
 use crate::diagnostic::Result;
 use crate::edit::{Layout, to_yaml};
 use crate::functions::catalog::package_context;
-use crate::kube::kpt::KPTFILE;
+use crate::kube::kpt::{CONTEXT_FILE, KPTFILE};
 use crate::validate::LOCAL_CONFIG;
 use crate::value::Value;
-
-const CONTEXT: &str = "package-context.yaml";
 
 /// A Kptfile's `info`.
 pub struct Info {
@@ -36,7 +34,7 @@ pub fn init(mut files: Snapshot, name: &str, info: &Info) -> Snapshot {
     for (path, text) in [
         (KPTFILE, yaml(&kptfile)),
         ("README.md", readme),
-        (CONTEXT, yaml(&package_context("example"))),
+        (CONTEXT_FILE, yaml(&package_context("example"))),
     ] {
         files.entry(path.into()).or_insert(File::new(text));
     }
@@ -46,7 +44,7 @@ pub fn init(mut files: Snapshot, name: &str, info: &Info) -> Snapshot {
 /// Gives each package a context that holds its name, for functions to read.
 pub fn with_contexts(mut files: Snapshot) -> Result<Snapshot> {
     for folder in package_folders(&files) {
-        let (kptfile, path) = (folder.join(KPTFILE), folder.join(CONTEXT));
+        let (kptfile, path) = (folder.join(KPTFILE), folder.join(CONTEXT_FILE));
         let kptfile = YamlFile::parse(&files[&kptfile].bytes)
             .and_then(|it| it.value())
             .map_err(|error| error.in_file(&kptfile))?;

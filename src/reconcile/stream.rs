@@ -3,7 +3,7 @@
 use super::{pairing, reconcile};
 use crate::diagnostic::Result;
 use crate::edit::{Layout, Part, Stream, new_document};
-use crate::syntax::{Habits, Kind, Node, Tree};
+use crate::syntax::{Kind, Node, Tree};
 use crate::value::{Audience, Reading, Value};
 
 /// The text of `original` with the data of `edited`.
@@ -15,7 +15,7 @@ pub fn reconcile_stream(original: &Tree<'_>, edited: &Tree<'_>) -> Result<String
         (0..stream.documents().len()).partition(|&it| has_data(&stream.documents()[it].root));
     let old_roots: Vec<Node<'_>> = original.roots().filter(has_data).collect();
     let new_roots: Vec<Node<'_>> = edited.roots().filter(has_data).collect();
-    let layout = Layout::default().following(&Habits::of(original));
+    let layout = Layout::of(original);
 
     let partners = pair_documents(&old_roots, &new_roots)?;
     let mut trees = Vec::with_capacity(new_roots.len());

@@ -135,7 +135,7 @@ fn is_placeholder(node: Node<'_>) -> bool {
 
 /// The document's root, or the item of a `List`.
 fn resource_around(place: Node<'_>) -> Node<'_> {
-    let root = place.ancestors().last().unwrap_or(place);
+    let root = place.root();
     let mut items = listed_items(root).into_iter().flat_map(Node::items);
     items.find(|item| item.subtree().contains(&place.id())).unwrap_or(root)
 }

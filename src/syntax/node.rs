@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::tree::stored::{Properties, StoredIndex, StoredNode};
-use super::{Kind, NodeId, Tree};
+use super::{Document, Kind, NodeId, Tree};
 use crate::diagnostic::Report;
 use crate::text::{self, Span};
 
@@ -150,10 +150,8 @@ impl<'t> Node<'t> {
             return verbatim.trim_end_matches('>').into();
         }
         let (handle, suffix) = split_tag(tag);
-        let (text, documents) = (self.tree.text(), self.tree.documents());
-        let document = &documents[documents.partition_point(|it| it.root <= self.id) - 1];
-        let prefix = match document.tag_handles.get(handle) {
-            Some(prefix) if !suffix.is_empty() => &text[prefix.clone()],
+        let prefix = match self.document().tag_handles.get(handle) {
+            Some(prefix) if !suffix.is_empty() => &self.tree.text()[prefix.clone()],
             _ if handle == "!!" => "tag:yaml.org,2002:",
             _ => handle,
         };
@@ -234,6 +232,16 @@ impl<'t> Node<'t> {
     /// The nodes that enclose this one, nearest first.
     pub fn ancestors(self) -> impl Iterator<Item = Node<'t>> {
         std::iter::successors(self.parent(), |node| node.parent())
+    }
+
+    /// The top of this node's document.
+    pub fn root(self) -> Node<'t> {
+        self.tree.node(self.document().root)
+    }
+
+    fn document(self) -> &'t Document {
+        let documents = self.tree.documents();
+        &documents[documents.partition_point(|it| it.root <= self.id) - 1]
     }
 
     /// The key that this node is the value of.

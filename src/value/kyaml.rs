@@ -49,7 +49,7 @@ impl Node<'_> {
         self.parent().is_some_and(|parent| parent.kind() == Kind::FlowSeq)
             && self.kind().is_collection()
             && !Entry::of_value(self).starts_line()
-            && self.ancestors().last().is_some_and(Node::is_kyaml)
+            && self.root().is_kyaml()
     }
 }
 

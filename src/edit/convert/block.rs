@@ -7,14 +7,14 @@ use crate::edit::guard::guard_block_scalars;
 use crate::edit::quoting::ScalarContext;
 use crate::edit::replace::place_of;
 use crate::edit::write::{BlockPlace, LONGEST_IMPLICIT_KEY, Layout, Site, Surroundings, Writer};
-use crate::syntax::{Entry, Habits, Kind, Node, Tree};
+use crate::syntax::{Entry, Kind, Node, Tree};
 use crate::text;
 use crate::value::{Audience, Style, Value, json_string};
 
 /// Every collection that has entries in block style, but for those that are ignored or are keys.
 pub fn to_block(tree: &Tree<'_>) -> Result<Option<Tree<'static>>> {
     let text = tree.text();
-    let mut out = Writer::new(Layout::default().following(&Habits::of(tree)));
+    let mut out = Writer::new(Layout::of(tree));
     let mut collections = Vec::new();
     for (document, root) in tree.documents().iter().zip(tree.roots()) {
         if !is_exempt(document, root) {

@@ -9,7 +9,7 @@ pub(super) use block::{BlockPlace, LONGEST_IMPLICIT_KEY, Site, Surroundings};
 pub(super) use flow::{FlowStyle, Lines};
 
 use super::guard::{BlockScalarEnd, guard_block_scalars};
-use crate::syntax::Habits;
+use crate::syntax::{Habits, Tree};
 use crate::text;
 use crate::value::{Data, Style, Value, needs_escape};
 
@@ -27,6 +27,11 @@ impl Default for Layout {
 }
 
 impl Layout {
+    /// That of `tree`, or the default where it shows none.
+    pub fn of(tree: &Tree<'_>) -> Layout {
+        Layout::default().following(&Habits::of(tree))
+    }
+
     /// This layout, changed to agree with whatever `habits` show.
     pub fn following(self, habits: &Habits) -> Layout {
         Layout {

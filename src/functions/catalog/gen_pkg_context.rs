@@ -3,21 +3,20 @@
 use crate::diagnostic::Result;
 use crate::functions::{Call, Release};
 use crate::krm::{Location, Resource};
+use crate::kube::kpt::{CONTEXT_FILE, CONTEXT_NAME};
 use crate::validate::LOCAL_CONFIG;
 use crate::value::Value;
 
-const NAME: &str = "kptfile.kpt.dev";
-const FILE: &str = "package-context.yaml";
-
 pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
-    let old: Vec<Resource> =
-        resources.extract_if(.., |it| it.kind() == "ConfigMap" && it.name() == NAME).collect();
+    let old: Vec<Resource> = resources
+        .extract_if(.., |it| it.kind() == "ConfigMap" && it.name() == CONTEXT_NAME)
+        .collect();
     let mut contexts = Vec::new();
     for kptfile in resources.iter().filter(|it| it.is_kptfile() && it.location.path == "Kptfile") {
         let value = package_context(kptfile.name());
         let location = Location {
             package: kptfile.location.package.clone(),
-            path: FILE.to_owned(),
+            path: CONTEXT_FILE.to_owned(),
             index: None,
         };
         contexts.push(
@@ -37,7 +36,10 @@ pub fn package_context(name: &str) -> Value {
     Value::map([
         ("apiVersion", Value::string("v1")),
         ("kind", Value::string("ConfigMap")),
-        ("metadata", Value::map([("name", Value::string(NAME)), ("annotations", annotations)])),
+        (
+            "metadata",
+            Value::map([("name", Value::string(CONTEXT_NAME)), ("annotations", annotations)]),
+        ),
         ("data", Value::map([("name", Value::string(name))])),
     ])
 }

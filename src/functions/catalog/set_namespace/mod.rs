@@ -17,6 +17,7 @@ use crate::functions::fields::{CORE, FieldSpec, created, field, find_all};
 use crate::functions::{Call, Release};
 use crate::krm::{Identity, Resource, edit_each};
 use crate::kube::Scope;
+use crate::kube::kpt;
 use crate::syntax::Node;
 use crate::value::{Field, deserialize, json_string};
 
@@ -83,7 +84,7 @@ impl Config {
         let is_map = is_config_map(root, &["SetNamespace", "SetNamespaceConfig"])?;
         let section = if is_map { place_of(root, "data") } else { root };
         let mut config: Config = deserialize(section)?;
-        let is_package_context = is_map && root.text_at(&["metadata", "name"]) == "kptfile.kpt.dev";
+        let is_package_context = is_map && root.text_at(&["metadata", "name"]) == kpt::CONTEXT_NAME;
         if config.namespace.is_empty() && is_package_context && !is_old {
             config.namespace = read_section(section, "name")?;
         }
