@@ -64,6 +64,8 @@ struct Rewriter {
 impl Rewriter {
     fn rewrite_paths(&self, paths: &[PathBuf], summary: &mut Summary) -> Result<()> {
         let _lock = self.mode.lock(paths);
+        // The other threads get ready while this one walks.
+        threads::start();
         let FoundFiles { files, excluded, errors } = config::find_files(paths, &self.resolver);
         if files.is_empty() && excluded.is_empty() && errors.is_empty() {
             summary.warn_of_empty_check(
@@ -72,7 +74,6 @@ impl Rewriter {
         }
         summary.add_all(excluded.iter().map(|path| FileOutcome::excluded(path)))?;
         summary.add_all(errors.into_iter().map(FileOutcome::failed))?;
-        threads::start();
         let bar = Bar::new(files.len());
         let rewrite_one = |file: &ConfiguredFile| {
             let outcome = self.rewrite_file(file).unwrap_or_else(FileOutcome::failed);

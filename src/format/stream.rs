@@ -1,8 +1,8 @@
 //! Large streams, cut at `---` and formatted in parallel.
 //!
 //! Each part is parsed, printed, checked and forgotten while it is still in the cache. The `auto`
-//! options need the habits of the whole file, which are not known until the end, so the first part's
-//! stand in for them. If that guess proves wrong, the work is done again.
+//! options need the habits of the whole file, which are not known until the end, so those of a few
+//! parts stand in for them. If that guess proves wrong, the work is done again.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -26,7 +26,7 @@ pub(super) fn format_in_parts(
     if parts.len() == 1 {
         return None;
     }
-    let guess = Habits::of(&open_part(&text[parts[0].clone()], options)?);
+    let guess = sample_habits(text, &parts, options)?;
     let mut joined = format_parts(text, &parts, options, &guess)?;
     let guessed_right = options.settled_by(&guess) == options.settled_by(&joined.habits)
         && guess.indent() == joined.habits.indent();
@@ -34,6 +34,21 @@ pub(super) fn format_in_parts(
         joined = format_parts(text, &parts, options, &joined.habits)?;
     }
     Some((joined.duplicates, joined.output))
+}
+
+/// The habits of some parts from all over the text.
+fn sample_habits(text: &str, parts: &[Span], options: &Options) -> Option<Habits> {
+    const SAMPLES: usize = 8;
+    const ENOUGH_TEXT: usize = 64 << 10;
+    let (mut habits, mut sampled) = (Habits::default(), 0);
+    for span in parts.iter().step_by(parts.len().div_ceil(SAMPLES)) {
+        habits.absorb(&Habits::of(&open_part(&text[span.clone()], options)?));
+        sampled += span.len();
+        if sampled > ENOUGH_TEXT {
+            break;
+        }
+    }
+    Some(habits)
 }
 
 /// Parses a part, unless it has a fault or a comment whose effect could reach into other parts.
@@ -116,13 +131,16 @@ mod tests {
     use crate::format::{Outcome, format};
 
     #[test]
-    fn parts_give_the_bytes_that_the_whole_would_even_if_the_first_misleads() {
-        let (wide, compact) =
-            ("---\na:\n    - b   # c\n\n\n# d\n\n", "---\na:\n- b   # c\n\n# d\n\n");
-        let count = PARALLEL_FROM / compact.len();
-        let text = compact.repeat(count / 2) + &wide.repeat(count);
-        let expected = "---\na:\n  - b   # c\n\n# d\n\n".repeat(count / 2 + count);
-        let formatted = format_in_parts(&text, &Options::default()).unwrap().1;
+    fn parts_give_the_bytes_that_the_whole_would_even_if_the_sample_misleads() {
+        let with_list = |indent: &str| format!("---\na:\n{indent}- b   # c\n\n# d\n\n");
+        let no_list = "---\na: 1\n\n".repeat(PARALLEL_FROM / 8);
+        let text = with_list("") + &no_list + &with_list("    ").repeat(2);
+        let options = Options::default();
+        let sample = sample_habits(&text, &cut_into_parts(&text), &options).unwrap();
+        assert_eq!(sample.wide_lists(), Some(false));
+
+        let expected = with_list("  ") + &no_list + &with_list("  ").repeat(2);
+        let formatted = format_in_parts(&text, &options).unwrap().1;
         assert!(formatted.as_deref() == expected.strip_suffix('\n'));
     }
 

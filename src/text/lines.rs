@@ -84,11 +84,13 @@ pub const PARALLEL_FROM: usize = 256 << 10;
 /// Cuts a stream of documents into parts that fit a processor's cache, each but the first starting
 /// with a line of `---`. Unless the stream has directives, each part parses by itself.
 pub fn cut_into_parts(text: &str) -> Vec<super::Span> {
-    const PART_SIZE: usize = 48 << 10;
+    // A part that changes is checked whole, so smaller ones leave more text that need not be.
+    const PART_SIZE: usize = 8 << 10;
+    let marker = memchr::memmem::Finder::new("\n---\n");
     let mut spans = Vec::new();
     let mut start = 0;
     while let Some(rest) = text.as_bytes().get(start + PART_SIZE..)
-        && let Some(at) = memchr::memmem::find(rest, b"\n---\n")
+        && let Some(at) = marker.find(rest)
     {
         spans.push(start..start + PART_SIZE + at + 1);
         start += PART_SIZE + at + 1;
