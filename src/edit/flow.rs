@@ -23,10 +23,12 @@ impl FlowGap {
     fn read(source: &str, span: Span) -> FlowGap {
         let mut rest = String::new();
         let mut has_comma = false;
-        for line in source[span.clone()].split_inclusive('\n') {
+        for (number, line) in source[span.clone()].split_inclusive('\n').enumerate() {
             let (code, comment) = line.split_at(line.find('#').unwrap_or(line.len()));
             has_comma |= code.contains(',');
-            rest.extend([&code.replace(',', ""), comment]);
+            // A comma that leads an entry's line is a part of its indentation.
+            let leads_entry = number > 0 && !line.ends_with('\n');
+            rest.extend([&code.replace(',', if leads_entry { " " } else { "" }), comment]);
         }
         let first_line =
             rest.split('\n').next().filter(|line| line.contains('#')).unwrap_or_default();
