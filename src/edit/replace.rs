@@ -19,7 +19,7 @@ pub(super) fn span(node: Node<'_>, value: &Value, as_block: bool) -> Span {
     if stays_inline(node, value, as_block) {
         let keeps_properties = !loses_tag(node, value) && value.notes().tag.is_none();
         let start = if keeps_properties { node.start() } else { node.outer_start() };
-        return start..node.end();
+        return start..node.end() + usize::from(has_tight_colon(node));
     }
     let source = node.tree().text();
     let start = match node.indicator() {
@@ -36,6 +36,14 @@ pub(super) fn span(node: Node<'_>, value: &Value, as_block: bool) -> Span {
         text::line_end(source, node.end())
     };
     start..end
+}
+
+/// Whether `node` is a key whose colon touches the value too, as in `{"a":1}`. Only quotes and
+/// brackets allow that, so the colon is written again with the key.
+fn has_tight_colon(node: Node<'_>) -> bool {
+    let after = &node.tree().text().as_bytes()[node.end()..];
+    matches!(after, [b':', next, ..] if !next.is_ascii_whitespace() && !b",]}".contains(next))
+        && node.is_key()
 }
 
 fn is_in_flow(node: Node<'_>) -> bool {
@@ -111,6 +119,7 @@ impl<'t> Splicer<'_, 't> {
         let in_flow = is_in_flow(node) || value.as_scalar().is_none();
         let style = if in_flow { self.flow_style_near(node) } else { FlowStyle::default() };
         let value = if style.kyaml.is_some() { value } else { &*as_written(node, value) };
+        let start = self.out.text.len();
         if node.is_key()
             && let Some(name) = style.key(value)
         {
@@ -124,6 +133,10 @@ impl<'t> Splicer<'_, 't> {
         } else {
             let context = if node.is_key() { ScalarContext::Key } else { ScalarContext::Block };
             self.out.inline(value, Some(node.kind()), context);
+        }
+        if has_tight_colon(node) {
+            let is_enclosed = self.out.text[start..].starts_with(['"', '\'', '[', '{']);
+            self.out.text.push_str(if is_enclosed { ":" } else { ": " });
         }
     }
 

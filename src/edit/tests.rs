@@ -173,6 +173,24 @@ fn reordering_moves_comments_and_leaves_gaps() {
 }
 
 #[test]
+fn an_entry_that_a_comma_led_keeps_its_column() {
+    reverses("m: [\n  a\n, b]\n", "m", "m: [\n  b,\n  a]\n");
+    sets("m:\n  { a: 1\n  , b: 2\n  }\n", "m.c", "3", "m:\n  { a: 1\n  , b: 2,\n    c: 3\n  }\n");
+}
+
+#[test]
+fn a_key_that_loses_its_quotes_is_parted_from_its_value() {
+    let renames = |before: &str, key: Value, after: &str| {
+        check(before, after, |editor, root| {
+            editor.replace(root.entries().next().unwrap().head(), key)
+        });
+    };
+    renames("{\"a\":\"x\",\n  b: \"y\"}\n", Value::string("c"), "{c: \"x\",\n  b: \"y\"}\n");
+    renames("{'a':1}\n", Value::plain(5), "{5: 1}\n");
+    renames("{\"a\":1}\n", Value::string("c"), "{\"c\":1}\n");
+}
+
+#[test]
 fn a_string_keeps_its_tag() {
     replaces("a: !!str 1 # c\n", "a", Value::string("2"), "a: !!str 2 # c\n");
     replaces("a: !!str '1'\n", "a", Value::string("2"), "a: !!str '2'\n");
