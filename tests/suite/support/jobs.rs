@@ -6,6 +6,7 @@ use yamlkeep::diagnostic::Code;
 use yamlkeep::kube::Types;
 use yamlkeep::merge::{self, Markers, Side, Sides};
 use yamlkeep::syntax::{self, Kind};
+use yamlkeep::text::Source;
 use yamlkeep::validate::{Options, Validator};
 use yamlkeep::value::{Reading, Value};
 
@@ -31,7 +32,7 @@ pub fn merges_soundly(texts: Sides<&str>) {
         if merged.by_lines_because.is_some() {
             return;
         }
-        let text = String::from_utf8(merged.bytes).unwrap();
+        let text = Source::decode(merged.bytes).unwrap().into_text();
         assert!(syntax::parse(&*text).is_ok(), "{texts:?}\n{text:?}");
         // An alias is merged as a name, a second entry for a key is an addition, and documents have no order.
         let is_plain = base.len() == 1
@@ -74,6 +75,7 @@ pub fn edits_soundly(text: &str, choice: usize) {
     use std::collections::BTreeMap;
     use std::sync::Mutex;
     use yamlkeep::query::{Filter, FilterDocument, Form, Input};
+    use yamlkeep::value::Audience;
 
     // Compiling takes longer than all else here.
     static COMPILED: Mutex<BTreeMap<(String, &str), Arc<Filter>>> = Mutex::new(BTreeMap::new());
@@ -106,8 +108,8 @@ pub fn edits_soundly(text: &str, choice: usize) {
         Ok(None) => document.clone(),
         Err(error) => return assert_ne!(error.code, Code::Bug, "{error}\n{story}"),
     };
-    // An edit can make or unmake a resource, which is then read in the other way.
-    if edited.root().is_resource() == document.root().is_resource() {
+    // An edit can make or unmake a resource or KYAML, which is then read in the other way.
+    if Audience::of(edited.root()).reading() == Audience::of(document.root()).reading() {
         let in_order =
             "(.. | objects) |= (to_entries | sort_by(.key) | from_entries) | (.. | numbers) += 0";
         let wanted =
