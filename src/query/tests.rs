@@ -31,6 +31,14 @@ fn refused(code: &str, words: &str) {
 }
 
 #[test]
+fn a_key_with_no_name_is_refused_and_never_dropped() {
+    for text in ["? [k]\n: 1\n", "<<: {[k]: 1}\n", "b: &b {<<: [{[k]: 1}]}\n<<: *b\n"] {
+        let error = edited(".a = 1", text).unwrap_err().to_string();
+        assert!(error.contains("a list or map as a key"), "{error}");
+    }
+}
+
+#[test]
 fn an_edit_changes_one_token() {
     edit(".a.b = 3", "a:\n    b:   1  # c\n\nz: [ x ]\n", "a:\n    b:   3  # c\n\nz: [ x ]\n");
     edit(".a = nan", "{\"a\": 1}\n", "{\"a\": null}\n");

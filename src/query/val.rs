@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use indexmap::IndexMap;
 use jaq_json::{Num, Val as Json};
 
@@ -153,7 +154,7 @@ fn read(document: &Arc<FilterDocument>, node: Node<'_>) -> Contents {
             value.as_scalar().map_or(Json::Null, |it| scalar_of(it, document)),
         );
     }
-    if let Some((key, _)) = node.pairs().find(|(key, _)| key.resolve().kind().is_collection()) {
+    if let Some(key) = collection_key_in(node) {
         limits::refuse(
             document
                 .locate(key.error("a filter cannot read a map that has a list or map as a key")),
@@ -166,6 +167,24 @@ fn read(document: &Arc<FilterDocument>, node: Node<'_>) -> Contents {
         (key, Val::of_node(document, value))
     };
     Contents::Map(node.fields(document.reading).into_iter().map(entry).collect())
+}
+
+/// Such a key has no name, so the map's fields lack it. It may come in through a `<<`.
+fn collection_key_in(map: Node<'_>) -> Option<Node<'_>> {
+    let (mut next, mut waiting, mut seen) = (Some(map), Vec::new(), HashSet::default());
+    while let Some(map) = next {
+        for (key, value) in map.pairs() {
+            if key.resolve().kind().is_collection() {
+                return Some(key);
+            }
+            if key.is_merge_key() {
+                let sources = value.merge_sources().map(Node::resolve);
+                waiting.extend(sources.filter(|source| seen.insert(source.id())));
+            }
+        }
+        next = waiting.pop();
+    }
+    None
 }
 
 fn scalar_of(scalar: &value::Scalar, document: &FilterDocument) -> Json {
