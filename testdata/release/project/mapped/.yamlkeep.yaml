@@ -1,0 +1,3 @@
+functions:
+  example.com/relabel: set-labels:v0.2
+  example.com/*: {exec: cat}
