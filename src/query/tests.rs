@@ -39,6 +39,12 @@ fn a_key_with_no_name_is_refused_and_never_dropped() {
 }
 
 #[test]
+fn a_large_float_goes_into_kyaml_as_kubectl_writes_it() {
+    let text = |more: &str| format!("---\n{{\n  a: 3.932220278818355e18,\n{more}}}\n");
+    edit(".b = .a", &text(""), &text("  b: 3932220278818355000,\n"));
+}
+
+#[test]
 fn an_edit_changes_one_token() {
     edit(".a.b = 3", "a:\n    b:   1  # c\n\nz: [ x ]\n", "a:\n    b:   3  # c\n\nz: [ x ]\n");
     edit(".a = nan", "{\"a\": 1}\n", "{\"a\": null}\n");

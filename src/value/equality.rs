@@ -259,7 +259,12 @@ mod tests {
 
     #[test]
     fn what_json_loses_counts_only_for_equality() {
-        for (found, wanted) in [("1.0", "1"), ("{80: a}", "{'80': a}"), ("!Ref x", "x")] {
+        for (found, wanted) in [
+            ("1.0", "1"),
+            ("3.932220278818355e18", "3932220278818355000"),
+            ("{80: a}", "{'80': a}"),
+            ("!Ref x", "x"),
+        ] {
             assert_eq!(verdicts(found, wanted), [false, true, true], "{found}");
         }
     }

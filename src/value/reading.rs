@@ -120,8 +120,9 @@ impl Meaning<'_> {
     /// JSON has one kind of number, so there `1.0` is `1`.
     pub fn in_json(self) -> Self {
         match self {
+            // A large one is printed as its fewest digits and then zeros, and not as its exact value.
             Meaning::Float(value) if value.fract() == 0.0 && value.abs() < 1e38 => {
-                Meaning::Int(*value as i128)
+                value.to_string().parse().map_or(self, Meaning::Int)
             }
             other => other,
         }
