@@ -114,8 +114,15 @@ pub fn edits_soundly(text: &str, choice: usize) {
             "(.. | objects) |= (to_entries | sort_by(.key) | from_entries) | (.. | numbers) += 0";
         let wanted =
             printed(&format!("{code} | {in_order}"), &document, true).filter(|it| !it.is_empty());
+        let found = printed(in_order, &edited, true);
+        // One number can be printed as a float or as a whole number.
+        let read =
+            |printed: &Option<Vec<String>>| Some(Value::seq(data(printed.as_ref()?.first()?)?));
+        let is_same_json = read(&found)
+            .zip(read(&wanted))
+            .is_some_and(|(found, wanted)| Audience::Core.accepts(&found, &wanted));
         assert!(
-            wanted.is_none() || printed(in_order, &edited, true) == wanted,
+            wanted.is_none() || found == wanted || is_same_json,
             "{story}\n{:?}",
             edited.tree.text()
         );
