@@ -1,7 +1,7 @@
 //! Large streams, cut at `---` and formatted in parallel.
 //!
 //! Each part is parsed, printed, checked and forgotten while it is still in the cache. The `auto`
-//! options need the habits of the whole file, which are not known until the end, so those of a few
+//! options need the habits of the whole file, which are not known until the end, so those of the first
 //! parts stand in for them. If that guess proves wrong, the work is done again.
 
 use std::collections::BTreeMap;
@@ -36,17 +36,12 @@ pub(super) fn format_in_parts(
     Some((joined.duplicates, joined.output))
 }
 
-/// The habits of some parts from all over the text.
+/// The habits of the text's first parts.
 fn sample_habits(text: &str, parts: &[Span], options: &Options) -> Option<Habits> {
-    const SAMPLES: usize = 8;
-    const ENOUGH_TEXT: usize = 64 << 10;
-    let (mut habits, mut sampled) = (Habits::default(), 0);
-    for span in parts.iter().step_by(parts.len().div_ceil(SAMPLES)) {
+    const SAMPLE_SIZE: usize = 48 << 10;
+    let mut habits = Habits::default();
+    for span in parts.iter().take_while(|span| span.start < SAMPLE_SIZE) {
         habits.absorb(&Habits::of(&open_part(&text[span.clone()], options)?));
-        sampled += span.len();
-        if sampled > ENOUGH_TEXT {
-            break;
-        }
     }
     Some(habits)
 }
