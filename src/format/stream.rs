@@ -129,7 +129,8 @@ mod tests {
     fn parts_give_the_bytes_that_the_whole_would_even_if_the_sample_misleads() {
         let with_list = |indent: &str| format!("---\na:\n{indent}- b   # c\n\n# d\n\n");
         let no_list = "---\na: 1\n\n".repeat(PARALLEL_FROM / 8);
-        let text = with_list("") + &no_list + &with_list("    ").repeat(2);
+        let untidy = with_list("    ").replace("\n# d", "\n\n# d");
+        let text = with_list("") + &no_list + &untidy.repeat(2);
         let options = Options::default();
         let sample = sample_habits(&text, &cut_into_parts(&text), &options).unwrap();
         assert_eq!(sample.wide_lists(), Some(false));
