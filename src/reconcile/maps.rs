@@ -103,7 +103,7 @@ impl<'t> Reconciler<'t, '_> {
             if pairing.entry_of[pair] != Some(at) && keys[at].same_key(key, Reading::Core) {
                 continue;
             }
-            // A plain `<<` is an ordinary key only until its value holds a map.
+            // A plain `<<` is an ordinary key only until its value is a map, or a list of maps.
             let becomes_merge =
                 entry.head().is_merge_key() && value.merge_sources().next().is_some();
             if becomes_merge || !self.audience.accepts_key(&keys[at], key) {

@@ -17,6 +17,16 @@ fn equal_data_changes_no_byte() {
 }
 
 #[test]
+fn a_merge_key_whose_list_holds_more_than_maps_is_an_ordinary_key() {
+    for item in ["- a: 1", "text", "~"] {
+        let text = |b: u8| format!("<<:\n- {item}\n- b: {b}\n");
+        check(&text(2), &text(2), &text(2));
+        check(&text(2), &text(3), &text(3));
+    }
+    check("<<: [x, {b: 2}]\n", "'<<': [{b: 2}]\n", "\"<<\": [{b: 2}]\n");
+}
+
+#[test]
 fn a_new_document_gets_a_start_marker_even_after_an_end_marker() {
     check("a: 1\n...\n", "a: 1\n---\nb: 2\n", "a: 1\n...\n---\nb: 2\n");
 }

@@ -112,9 +112,11 @@ impl<'t> Node<'t> {
         found
     }
 
-    /// For the value of a `<<` key, the maps or aliases that it names, the strongest first.
+    /// For the value of a `<<` key, the maps or aliases that it names, the strongest first. A list
+    /// that holds anything else names none.
     pub fn merge_sources(self) -> impl Iterator<Item = Node<'t>> {
-        self.items().chain([self]).filter(|source| source.is_map())
+        let has_only_maps = self.items().all(Node::is_map);
+        self.items().chain([self]).filter(move |source| has_only_maps && source.is_map())
     }
 
     pub fn has_merge(self) -> bool {
@@ -168,7 +170,7 @@ impl<'t> Node<'t> {
 }
 
 impl<'t> Entry<'t> {
-    /// A `<<` whose value holds no map is an ordinary key.
+    /// A `<<` whose value is neither a map nor a list of maps is an ordinary key. kubectl refuses it.
     pub fn is_merge(self) -> bool {
         self.key.is_some_and(Node::is_merge_key) && self.value.merge_sources().next().is_some()
     }

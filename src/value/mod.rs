@@ -169,7 +169,8 @@ impl Value {
 
     /// The maps that this value would bring in under a `<<`, the strongest first.
     pub fn merge_sources(&self) -> impl Iterator<Item = &Value> {
-        self.items().iter().chain([self]).filter(|source| source.is_map())
+        let has_only_maps = self.items().iter().all(Value::is_map);
+        self.items().iter().chain([self]).filter(move |source| has_only_maps && source.is_map())
     }
 
     /// A list's items, or a map's values.
