@@ -215,8 +215,12 @@ fn verify<'a>(
     let parts = parse_in_parts(&text)?;
     let roots: Vec<Node<'_>> = parts.iter().flat_map(Tree::roots).collect();
     let is_same = |(old, new): (&DocumentText<'_>, &Node<'_>)| syntax::same_subtree(old.root, *new);
-    let has_same_data = roots.len() == documents.len() && documents.iter().zip(&roots).all(is_same);
-    if !has_same_data {
+    let has_same_data = if parts.len() > 1 {
+        documents.par_iter().zip(&roots).all(is_same)
+    } else {
+        documents.iter().zip(&roots).all(is_same)
+    };
+    if roots.len() != documents.len() || !has_same_data {
         return Err(Report::bug("joining its documents would change one"));
     }
     let own = documents.iter().flat_map(|it| it.root.tree().comment_texts_in(it.span.clone()));
