@@ -56,7 +56,8 @@ pub(super) fn exchange(
     call: &mut Call<'_>,
     on_stop: impl FnOnce(),
 ) -> Result<()> {
-    let request = Request::new(resources, call.config, call.envelope)?;
+    let request = Request::new(resources, call.config, call.envelope, call.last_request.as_ref())?;
+    let request = call.last_request.insert(request);
     let finished = process::run(command, request.text.clone(), call.timeout, on_stop)?;
     call.log.stderr = finished.stderr;
     let status = exit_status(finished.end, call.timeout)?;
@@ -93,7 +94,7 @@ pub(super) fn exchange(
         return Ok(());
     }
     *resources =
-        krm::read_response(&returned, resources, Some(&request), call.envelope, call.package)
+        krm::read_response(&returned, resources, Some(request), call.envelope, call.package)
             .map_err(in_output)?;
     Ok(())
 }

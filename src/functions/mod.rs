@@ -24,7 +24,7 @@ pub use external::Exec;
 pub use image::{Image, ImageOptions, StandIns, resolve_image};
 
 use crate::diagnostic::{Code, Report, Result};
-use crate::krm::{Envelope, Resource};
+use crate::krm::{Envelope, Request, Resource};
 use crate::syntax::Node;
 
 /// One step of a pipeline. If it fails, `resources` may be half changed, and is thrown away.
@@ -46,6 +46,8 @@ pub struct Call<'a> {
     pub follows_subpackages: bool,
     /// What the step's selectors leave out.
     pub unselected: &'a [Resource],
+    /// What the last program of this run was sent. The next one's request is made from it.
+    pub last_request: Option<Request>,
     pub log: Log,
 }
 
@@ -69,6 +71,7 @@ impl<'a> Call<'a> {
             is_validator: false,
             follows_subpackages: false,
             unselected: &[],
+            last_request: None,
             log: Log::default(),
         }
     }

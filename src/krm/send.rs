@@ -1,5 +1,6 @@
 //! Writing resources as a ResourceList, or as a plain stream.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -19,27 +20,48 @@ const ROOM_FOR_CONFIG: usize = 16 << 10;
 /// What a function is sent.
 pub struct Request {
     pub text: Arc<String>,
+    resources: Vec<Resource>,
     /// Where each item stands in `text`, so that one which comes back the same is known at once.
     items: Vec<Span>,
 }
 
 impl Request {
     /// Functions written with `sed` or `awk` count on kpt's layout, so items are given it.
+    ///
+    /// Most steps leave most resources alone. Those are copied from `earlier`, a request in the same
+    /// envelope.
     pub fn new(
         resources: &[Resource],
         config: Option<&Resource>,
         envelope: Envelope<'_>,
+        earlier: Option<&Request>,
     ) -> Result<Request> {
         let prepare = |resource: &Resource, id: Option<usize>, lead: &str| {
             nest(&in_kpt_layout(envelope.annotate(resource, id)?)?, lead, TopComments::AboveDash)
         };
-        let item = |(position, resource)| prepare(resource, Some(position + 1), "- ");
-        let items: Vec<Result<String>> = resources.par_iter().enumerate().map(item).collect();
+        let item = |(position, resource)| match earlier {
+            Some(earlier) if earlier.has_at(position, resource) => {
+                Ok(earlier.item_text(position).into())
+            }
+            _ => prepare(resource, Some(position + 1), "- ").map(Cow::from),
+        };
+        let items: Vec<Result<Cow<'_, str>>> = resources.par_iter().enumerate().map(item).collect();
         let (mut text, items) = list(items.into_iter().collect::<Result<_>>()?);
         if let Some(config) = config {
             text.extend(["functionConfig:\n", &prepare(config, None, "  ")?]);
         }
-        Ok(Request { text: text.into(), items })
+        Ok(Request { text: text.into(), resources: resources.to_vec(), items })
+    }
+
+    /// Whether the item at `position` was made from `resource` as it is now.
+    fn has_at(&self, position: usize, resource: &Resource) -> bool {
+        self.resources.get(position).is_some_and(|sent| {
+            Arc::ptr_eq(&sent.tree, &resource.tree)
+                && sent.origin.as_ref().map(Arc::as_ptr)
+                    == resource.origin.as_ref().map(Arc::as_ptr)
+                && sent.location == resource.location
+                && sent.runner_annotations == resource.runner_annotations
+        })
     }
 
     pub(super) fn item_text(&self, position: usize) -> &str {
@@ -70,10 +92,10 @@ pub fn write_list(
     results: &[Report],
     envelope: Envelope<'_>,
 ) -> Result<String> {
-    let items: Vec<Result<String>> = resources
-        .par_iter()
-        .map(|resource| nest(&envelope.annotate(resource, None)?, "- ", TopComments::AfterDash))
-        .collect();
+    let item = |resource| {
+        nest(&envelope.annotate(resource, None)?, "- ", TopComments::AfterDash).map(Cow::from)
+    };
+    let items: Vec<Result<Cow<'_, str>>> = resources.par_iter().map(item).collect();
     let mut text = list(items.into_iter().collect::<Result<_>>()?).0;
     if let Some(config) = config {
         text.extend(["functionConfig:\n", &nest(config, "  ", TopComments::AfterDash)?]);
@@ -93,9 +115,9 @@ pub fn write_stream(resources: &[Resource]) -> Result<String> {
 }
 
 /// The text of a list so far, and where each item stands in it.
-fn list(items: Vec<String>) -> (String, Vec<Span>) {
+fn list(items: Vec<Cow<'_, str>>) -> (String, Vec<Span>) {
     let mut text =
-        String::with_capacity(items.iter().map(String::len).sum::<usize>() + ROOM_FOR_CONFIG);
+        String::with_capacity(items.iter().map(|item| item.len()).sum::<usize>() + ROOM_FOR_CONFIG);
     text.extend([HEAD, if items.is_empty() { "items: []\n" } else { "items:\n" }]);
     let mut spans = Vec::with_capacity(items.len());
     for item in items {

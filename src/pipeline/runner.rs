@@ -9,7 +9,7 @@ use super::locations::{check_locations_differ, settle_locations};
 use super::{PipelineStep, Program, Record, StepKind, own_config};
 use crate::diagnostic::{Code, Report, Result};
 use crate::functions::{Call, Exec, ImageOptions, Log, Stage, resolve_image};
-use crate::krm::{Envelope, Resource};
+use crate::krm::{Envelope, Request, Resource};
 
 #[derive(Clone)]
 pub struct RunOptions {
@@ -64,6 +64,7 @@ pub struct Runner<'a> {
     pub(super) root: Option<String>,
     /// Whether this is a render in which a package's pipeline runs after its subpackages'.
     pub(super) is_depth_first: bool,
+    last_request: Option<Request>,
     pub records: Vec<Record>,
     /// Those of the options' `skipped` that a step went by.
     pub used_skips: Vec<String>,
@@ -76,6 +77,7 @@ impl<'a> Runner<'a> {
             observer,
             root: None,
             is_depth_first: false,
+            last_request: None,
             records: Vec::new(),
             used_skips: Vec::new(),
         }
@@ -168,7 +170,7 @@ impl<'a> Runner<'a> {
     }
 
     fn run_stage(
-        &self,
+        &mut self,
         stage: &dyn Stage,
         step: &PipelineStep,
         config: Option<&Resource>,
@@ -176,6 +178,7 @@ impl<'a> Runner<'a> {
         resources: &mut Vec<Resource>,
         record: &mut Record,
     ) -> Result<(), Failure> {
+        let last_request = self.last_request.take();
         let envelope = self.envelope();
         let is_selected: Vec<bool> =
             resources.iter().map(|resource| step.selection.includes(resource, &envelope)).collect();
@@ -195,6 +198,7 @@ impl<'a> Runner<'a> {
             is_validator: step.kind != StepKind::Mutator,
             follows_subpackages: self.is_depth_first,
             unselected: &unselected,
+            last_request,
             log: Log::default(),
         };
         let outcome = stage.run(&mut working, &mut call);
@@ -219,7 +223,7 @@ impl<'a> Runner<'a> {
             let prefix = format!("step `{}` failed: ", record.label());
             step.locate(error.coded(Code::Function).prefixed(&prefix))
         });
-        record.log = call.log;
+        (record.log, self.last_request) = (call.log, call.last_request);
         record.elapsed = started.elapsed();
         record.error = outcome.as_ref().err().cloned();
         (self.observer)(Event::Finished(record));

@@ -35,6 +35,26 @@ fn a_function_changes_only_the_data_that_it_changed() {
 }
 
 #[test]
+fn a_later_program_is_sent_what_a_new_run_would_send_it() {
+    for (script, sent_of_b) in [
+        ("sed s/old/new/", "k:   'new'"),
+        ("sed s/b.yaml/c.yaml/", "/path: 'c.yaml'"),
+        ("yamlkeep edit 'del(.items[1])' -", "/id: '2'"),
+    ] {
+        let sandbox = with_script(script);
+        sandbox.write("p/Kptfile", &kptfile(&["exec: sh fn.sh", "exec: tee sent"]));
+        sandbox.write("p/b.yaml", &resource("b", BODY));
+        sandbox.run("render p --allow-exec").ok();
+        let sent = sandbox.read("sent");
+        assert!(sent.split_once("name: b").unwrap().1.contains(sent_of_b), "{sent}");
+
+        sandbox.write("fn.sh", "cat");
+        sandbox.run("render p --allow-exec").ok();
+        assert_eq!(sent, sandbox.read("sent"), "{script}");
+    }
+}
+
+#[test]
 fn a_bad_function_is_named_and_changes_no_file() {
     let cases = [
         ("echo why >&2; echo [; exit 3", "exited with code 3"),

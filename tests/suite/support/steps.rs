@@ -80,7 +80,7 @@ fn run_built_in(resources: &mut Vec<Resource>, step: &str, value: &str) -> Resul
 
 /// As a function that changes nothing, but whose output is not known for its input.
 fn through_a_function(resources: &[Resource]) -> Result<Vec<Resource>> {
-    let request = Request::new(resources, None, Envelope::Flat)?;
+    let request = Request::new(resources, None, Envelope::Flat, None)?;
     let tree =
         syntax::parse(&*request.text).unwrap_or_else(|error| panic!("{error}\n{}", request.text));
     krm::read_response(&Returned::of(&tree)?, resources, None, Envelope::Flat, "")
