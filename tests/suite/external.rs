@@ -37,13 +37,13 @@ fn a_function_changes_only_the_data_that_it_changed() {
 #[test]
 fn a_later_program_is_sent_what_a_new_run_would_send_it() {
     for (script, sent_of_b) in [
-        ("sed s/old/new/", "k:   'new'"),
+        ("sed s/old/new/", "k: 'new'"),
         ("sed s/b.yaml/c.yaml/", "/path: 'c.yaml'"),
         ("yamlkeep edit 'del(.items[1])' -", "/id: '2'"),
     ] {
         let sandbox = with_script(script);
-        sandbox.write("p/Kptfile", &kptfile(&["exec: sh fn.sh", "exec: tee sent"]));
-        sandbox.write("p/b.yaml", &resource("b", BODY));
+        sandbox.write("p/Kptfile", kptfile(&["exec: sh fn.sh", "exec: tee sent"]));
+        sandbox.write("p/b.yaml", resource("b", BODY));
         sandbox.run("render p --allow-exec").ok();
         let sent = sandbox.read("sent");
         assert!(sent.split_once("name: b").unwrap().1.contains(sent_of_b), "{sent}");
