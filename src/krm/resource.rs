@@ -69,6 +69,25 @@ impl Resource {
         self.origin = Some(Arc::new(Origin::new(path, lines_above, self.tree.clone(), layout)));
     }
 
+    /// Whether this is a clone of `earlier` that a function could not tell from it.
+    pub(super) fn is_unchanged_since(&self, earlier: &Resource) -> bool {
+        // Every field is named, so that a new one cannot be forgotten here.
+        let Resource {
+            tree,
+            identity: _,
+            location,
+            origin,
+            cut_from: _,
+            runner_annotations,
+            input_position: _,
+            shares_file_with_unselected: _,
+        } = earlier;
+        Arc::ptr_eq(&self.tree, tree)
+            && self.origin.as_ref().map(Arc::as_ptr) == origin.as_ref().map(Arc::as_ptr)
+            && self.location == *location
+            && self.runner_annotations == *runner_annotations
+    }
+
     pub fn tree(&self) -> &Tree<'static> {
         &self.tree
     }

@@ -55,13 +55,7 @@ impl Request {
 
     /// Whether the item at `position` was made from `resource` as it is now.
     fn has_at(&self, position: usize, resource: &Resource) -> bool {
-        self.resources.get(position).is_some_and(|sent| {
-            Arc::ptr_eq(&sent.tree, &resource.tree)
-                && sent.origin.as_ref().map(Arc::as_ptr)
-                    == resource.origin.as_ref().map(Arc::as_ptr)
-                && sent.location == resource.location
-                && sent.runner_annotations == resource.runner_annotations
-        })
+        self.resources.get(position).is_some_and(|sent| resource.is_unchanged_since(sent))
     }
 
     pub(super) fn item_text(&self, position: usize) -> &str {
