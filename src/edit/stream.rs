@@ -215,6 +215,7 @@ fn verify<'a>(
     let parts = parse_in_parts(&text)?;
     let roots: Vec<Node<'_>> = parts.iter().flat_map(Tree::roots).collect();
     let is_same = |(old, new): (&DocumentText<'_>, &Node<'_>)| syntax::same_subtree(old.root, *new);
+    // A text too short to be cut is not worth waking other threads for.
     let has_same_data = if parts.len() > 1 {
         documents.par_iter().zip(&roots).all(is_same)
     } else {
