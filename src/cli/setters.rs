@@ -34,6 +34,9 @@ pub enum SettersCommand {
         /// The same as --output-format json
         #[arg(long)]
         json: bool,
+        /// Show the values that Secrets use
+        #[arg(long)]
+        show_secrets: bool,
     },
     /// Mark every field that holds a value with a kpt-set comment
     #[command(
@@ -44,21 +47,26 @@ pub enum SettersCommand {
 
 pub fn run(command: SettersCommand) -> Result<Exit> {
     match command {
-        SettersCommand::List { path, verbose, output_format, json } => {
-            list(&path, verbose, json || output_format == "json")
+        SettersCommand::List { path, verbose, output_format, json, show_secrets } => {
+            list(&path, verbose, json || output_format == "json", show_secrets)
         }
         SettersCommand::Create(target) => create(&target),
     }
 }
 
-fn list(path: &Path, is_verbose: bool, is_json: bool) -> Result<Exit> {
+fn list(path: &Path, is_verbose: bool, is_json: bool, shows_secrets: bool) -> Result<Exit> {
     let package = if is_stdin(path) {
         let name = stdin_name(None);
         Package::of_file(name, files::read_stdin(name)?, Scope::Documents)?
     } else {
         Package::read(path, Scope::Documents)?
     };
-    let survey = survey(&package.resources)?;
+    let mut survey = survey(&package.resources)?;
+    if !shows_secrets {
+        for setter in survey.setters.values_mut() {
+            setter.value = setter.shown_value().to_owned();
+        }
+    }
     if is_json {
         console::data((to_json(&as_value(&survey), Some(2)) + "\n").as_bytes())?;
     } else if survey.setters.is_empty() {
@@ -101,8 +109,7 @@ fn shortened(value: &str) -> String {
 
 fn as_rows(survey: &Survey, is_verbose: bool) -> Vec<[String; 4]> {
     let mut rows = Vec::new();
-    for (name, setter @ Setter { type_name, uses, .. }) in &survey.setters {
-        let value = setter.shown_value();
+    for (name, Setter { value, type_name, uses, .. }) in &survey.setters {
         let value = if is_verbose { value.to_owned() } else { shortened(value) };
         rows.push([name.clone(), value, type_name.to_string(), uses.len().to_string()]);
         if is_verbose {

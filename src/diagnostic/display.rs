@@ -39,8 +39,10 @@ impl fmt::Display for Report {
             (None, None) => {}
         }
         write!(f, "{}: {}", self.severity, printable(&self.headline()).replace('\n', "\n  | "))?;
-        if let Some(Position { line, excerpt: Some(excerpt), .. }) = &self.position {
-            write_excerpt(f, *line, excerpt)?;
+        if let Some(Position { line, excerpt: Some(excerpt), .. }) = &self.position
+            && let Excerpt::Shown { before, after } = excerpt
+        {
+            write_excerpt(f, *line, before, after)?;
         }
         match &self.help {
             Some(help) => write!(f, "\n  help: {}", printable(help).replace('\n', " ")),
@@ -49,9 +51,14 @@ impl fmt::Display for Report {
     }
 }
 
-fn write_excerpt(f: &mut fmt::Formatter<'_>, line: usize, excerpt: &Excerpt) -> fmt::Result {
+fn write_excerpt(
+    f: &mut fmt::Formatter<'_>,
+    line: usize,
+    before: &str,
+    after: &str,
+) -> fmt::Result {
     let show = |part: &str| printable(part).replace('\t', "→   ");
-    let (before, after, number) = (show(&excerpt.before), show(&excerpt.after), line.to_string());
+    let (before, after, number) = (show(before), show(after), line.to_string());
     let (gutter, reach) = (number.len(), before.width());
     write!(f, "\n  {number} | {before}{after}\n  {:gutter$} | {:reach$}^", "", "")
 }

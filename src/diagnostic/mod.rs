@@ -6,6 +6,7 @@
 mod code;
 mod display;
 mod position;
+mod secrecy;
 mod subject;
 
 use std::fmt;
@@ -13,10 +14,11 @@ use std::path::Path;
 
 pub use code::Code;
 pub use display::display_path;
-pub use position::Position;
+pub use position::{Position, Positions};
+pub use secrecy::HIDDEN;
 pub use subject::{Identity, Subject, group_and_version, group_of};
 
-use crate::text::{self, DecodeError, Overspent, ResultTooLarge, Span};
+use crate::text::{DecodeError, Overspent, ResultTooLarge, Span};
 
 pub type Result<T, E = Report> = std::result::Result<T, E>;
 
@@ -116,16 +118,12 @@ impl Report {
     }
 
     /// Points at a stretch of `text`.
-    pub fn over(mut self, text: &str, span: Span) -> Report {
-        let line = text::count_lines(&text[..span.start]) + 1;
-        self.position = Some(Position::new(text, span, line));
-        self
+    pub fn over(self, text: &str, span: Span) -> Report {
+        Positions::new(text).place(self, span)
     }
 
-    /// As [`Report::at`], for a caller that has counted the lines already.
-    pub fn at_line(mut self, text: &str, offset: usize, line: usize) -> Report {
-        self.position = Some(Position::new(text, offset..offset, line));
-        self
+    pub fn at_line(self, text: &str, offset: usize, _: usize) -> Report {
+        self.at(text, offset)
     }
 
     /// Points at a whole line, and shows none of its text.
@@ -172,6 +170,7 @@ impl Report {
 
     pub fn help(mut self, help: impl Into<String>) -> Report {
         self.help = Some(help.into());
+        self.redact();
         self
     }
 

@@ -24,7 +24,6 @@ use foldhash::{HashMap, HashSet};
 use super::Resource;
 use crate::diagnostic::{Code, Report};
 use crate::edit::Layout;
-use crate::kube::secrets;
 use crate::reconcile::IDENTITY_FIELDS;
 use crate::syntax::{Node, NodeId, Tree};
 use crate::text::{self, Span};
@@ -70,9 +69,6 @@ impl Origin {
             && let Some(span) = self.span_as_read(present, position.span.clone())
         {
             error = error.over(self.tree.text(), span);
-        }
-        if [present, &self.tree].iter().any(|tree| secrets::holds_secret(tree.nodes())) {
-            error = error.without_excerpt();
         }
         error.below(self.lines_above).in_file(&self.path)
     }

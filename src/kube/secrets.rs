@@ -3,8 +3,7 @@
 use crate::syntax::Node;
 use crate::value::json_string;
 
-/// What a message has in the place of a Secret's value.
-pub const HIDDEN: &str = "(hidden)";
+pub use crate::diagnostic::HIDDEN;
 
 /// The fields of a Secret that hold its values.
 pub const VALUE_KEYS: [&str; 2] = ["data", "stringData"];

@@ -5,7 +5,7 @@
 
 use widestring::{Utf16String, Utf32String};
 
-use super::{MAX_SIZE, line_end};
+use super::MAX_SIZE;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -103,7 +103,6 @@ pub enum DecodeError {
     Binary,
     #[error("the file starts as {0} but is not valid {0}")]
     Malformed(&'static str),
-    /// In this variant and the next, `text` runs to the end of the line that holds `offset`.
     #[error("the file is not UTF-8: byte 0x{byte:02X} suggests Latin-1 or Windows-1252")]
     NotUtf8 { byte: u8, text: String, offset: usize },
     #[error("YAML does not allow the control character U+{byte:04X}")]
@@ -116,16 +115,15 @@ impl DecodeError {
             return DecodeError::Binary;
         }
         let byte = text.as_bytes()[offset];
-        let text = text[..line_end(text, offset)].to_owned();
-        DecodeError::ControlCharacter { byte, text, offset }
+        DecodeError::ControlCharacter { byte, text: text.to_owned(), offset }
     }
 
     fn not_utf8(bytes: &[u8], offset: usize) -> DecodeError {
         if bytes.contains(&0) {
             return DecodeError::Binary;
         }
-        let rest = bytes[offset..].iter().take_while(|byte| !b"\r\n".contains(byte)).count();
-        let text = String::from_utf8_lossy(&bytes[..offset + rest]).into_owned();
+        // A space for each CR keeps the offset, and ends no line twice.
+        let text = String::from_utf8_lossy(bytes).replace("\r\n", " \n");
         DecodeError::NotUtf8 { byte: bytes[offset], text, offset }
     }
 }

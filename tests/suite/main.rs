@@ -41,6 +41,7 @@ mod render;
 mod replacements;
 mod repository;
 mod saved_files;
+mod secrets;
 mod server;
 mod setters;
 mod shared_text;
