@@ -628,3 +628,20 @@ fn set_finds_a_config_that_a_step_names_by_its_identity() {
     assert_eq!(sandbox.read("c.yaml"), resource("values", &config.replace("old", "new")));
     assert_eq!(sandbox.read("a.yaml"), resource("a", &field.replace("old", "new")));
 }
+
+#[test]
+fn a_map_in_the_config_is_an_error_only_if_a_marker_names_it() {
+    let config = resource("values", "data:\n  zone: north\n  hours: {open: 9}\n");
+    let package = |name: &str| {
+        Sandbox::new(&[
+            ("Kptfile", &kptfile(&["image: apply-setters, configPath: values.yaml"])),
+            ("values.yaml", &config),
+            ("a.yaml", &resource("a", &format!("k: old # kpt-set: ${{{name}}}\n"))),
+        ])
+    };
+    let sandbox = package("zone");
+    sandbox.run("render").ok();
+    sandbox.run("set zone=east").ok();
+    assert_eq!(sandbox.read("a.yaml"), resource("a", "k: east # kpt-set: ${zone}\n"));
+    package("hours").refuses("render", 1, &["values.yaml:7:10", "not a map"]);
+}

@@ -9,7 +9,7 @@ use super::config::{list_names_in, values_in};
 use super::list_text::parse_list;
 use super::old_values::OldValues;
 use super::{
-    Next, Pattern, has_markers, marked_fields, marker, overrides, takes_list, walk_values,
+    Next, Pattern, has_markers, is_used, marked_fields, marker, overrides, takes_list, walk_values,
 };
 use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::edit::Editor;
@@ -36,7 +36,10 @@ pub(in crate::functions) fn run(
     if let Some(config) = call.config
         && let Some(data) = config.root().get("data")
     {
-        values.extend(values_in(data).map_err(|error| failed(config.locate(error)))?);
+        values.extend(
+            values_in(data, |name| is_used(name, resources))
+                .map_err(|error| failed(config.locate(error)))?,
+        );
         refuse_lists_in_text(resources, &list_names_in(data)).map_err(failed)?;
     }
     let results = apply(resources, &values, &OldValues::shown_by(resources)).map_err(failed)?;

@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use foldhash::{HashMap, HashSet};
 
 use super::assign::set_items;
+use super::is_used;
 use super::list_text::{in_layout_of, list_data, quoted_like};
 use crate::diagnostic::{Code, Result};
 use crate::edit::{Editor, Layout, Slot, to_yaml};
@@ -40,7 +41,12 @@ pub struct Setting<'a> {
 /// zones:          zones: |
 ///   - east          - east
 /// ```
-pub fn values_in(data: Node<'_>) -> Result<Vec<(String, String)>> {
+///
+/// A script may share the config, so a map is an error only if its name `is_needed`.
+pub fn values_in(
+    data: Node<'_>,
+    is_needed: impl Fn(&str) -> bool,
+) -> Result<Vec<(String, String)>> {
     if !data.is_map() && !data.is_null() {
         let message = format!("`{}` must be a map of setters' names and values", data.path());
         return Err(data.error(message).coded(Code::Config));
@@ -52,6 +58,7 @@ pub fn values_in(data: Node<'_>) -> Result<Vec<(String, String)>> {
             None if node.is_seq() => {
                 to_yaml(&Value::of(node, Reading::Kubernetes)?, Layout::default())
             }
+            None if !is_needed(&name) => continue,
             None => {
                 return Err(node
                     .error(format!(
@@ -129,7 +136,7 @@ impl SetterConfig {
             return Ok(Vec::new());
         };
         let holder = &resources[holder];
-        values_in(data).map_err(|error| holder.locate(error))
+        values_in(data, |name| is_used(name, resources)).map_err(|error| holder.locate(error))
     }
 
     /// Whether this is the config of the outermost package.

@@ -23,7 +23,8 @@ pub(in crate::functions) fn run(
 ) -> Result<()> {
     let failed = |error: Report| error.prefixed("failed to create setters: ");
     let values = call.configured(|config| {
-        let values = config.get("data").map(values_in).transpose()?.unwrap_or_default();
+        let values = config.get("data").map(|data| values_in(data, |_| true));
+        let values = values.transpose()?.unwrap_or_default();
         if values.is_empty() {
             return Err(config.error("config map cannot be empty"));
         }

@@ -14,6 +14,7 @@ mod sought;
 pub mod survey;
 
 use crate::diagnostic::Result;
+use crate::krm::Resource;
 use crate::syntax::{Kind, Node};
 pub use list_text::is_same_value;
 use pattern::Pattern;
@@ -89,6 +90,12 @@ fn marked_fields(root: Node<'_>) -> Vec<(Node<'_>, Pattern<'_>)> {
         collect(root, &mut fields);
     }
     fields
+}
+
+/// Whether any marker names this setter.
+fn is_used(name: &str, resources: &[Resource]) -> bool {
+    let mut fields = resources.iter().flat_map(|resource| marked_fields(resource.root()));
+    fields.any(|(_, pattern)| pattern.names.contains(&name))
 }
 
 fn has_markers(root: Node<'_>) -> bool {
