@@ -13,6 +13,9 @@ use crate::value::{Reading, Type};
 /// Some editors' JSON readers refuse much deeper answers.
 const MOST_LEVELS: usize = 32;
 
+/// In a flat outline each child repeats its parent's name.
+const LONGEST_NAME: usize = 200;
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Symbol {
@@ -58,11 +61,11 @@ pub fn flatten(symbols: &[Symbol], container: Option<&str>, uri: &str, flat: &mu
 
 fn below(node: Node<'_>, lines: &Lines<'_>, levels: usize) -> Vec<Symbol> {
     let symbol = |(index, entry): (usize, Entry<'_>)| {
-        let name = match entry.key {
-            Some(key) => key.scalar().unwrap_or(key.source().into()),
-            None => {
-                entry.value.own("name").and_then(Node::text).unwrap_or(index.to_string().into())
-            }
+        // An alias keeps its own name, since many can stand for one long text.
+        let name = match entry.key.or_else(|| entry.value.own("name")) {
+            Some(name) if name.kind().is_scalar() => name.scalar().unwrap_or_default(),
+            Some(name) => name.source().into(),
+            None => index.to_string().into(),
         };
         let head = entry.head().span();
         Symbol {
@@ -78,7 +81,9 @@ fn below(node: Node<'_>, lines: &Lines<'_>, levels: usize) -> Vec<Symbol> {
 
 /// The protocol allows no blank name.
 fn shown(name: &str) -> String {
-    name.trim().lines().next().unwrap_or("\"\"").to_owned()
+    let name = name.trim_start();
+    let start = &name[..name.floor_char_boundary(LONGEST_NAME)];
+    start.lines().next().map_or("\"\"", str::trim_end).to_owned()
 }
 
 fn kind_of(value: Node<'_>) -> SymbolKind {

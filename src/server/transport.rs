@@ -2,11 +2,14 @@
 //!
 //! `lsp_server::Connection` stops for good at the first malformed message, so the reading is ours.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, Read, Write};
 use std::path::Path;
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver};
 
 use lsp_server::{ErrorCode, Message};
+use regex::bytes::{Captures, Regex};
 use serde_json::json;
 
 use super::refusal;
@@ -20,7 +23,7 @@ pub fn listen() -> Result<Receiver<Message>> {
     let read = move || {
         let mut stdin = io::stdin().lock();
         while let Some(body) = read_body(&mut stdin) {
-            let is_heard = match serde_json::from_slice(&body) {
+            let is_heard = match serde_json::from_slice(&without_lone_surrogates(&body)) {
                 Ok(message) => sender.send(message).is_ok(),
                 Err(error) => refuse(&error).is_ok(),
             };
@@ -57,6 +60,19 @@ fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
             return Some(body);
         }
     }
+}
+
+/// JavaScript's strings may hold half a surrogate pair, and JSON may escape one. U+FFFD is as wide
+/// in UTF-16, so the editor's positions still hold.
+fn without_lone_surrogates(body: &[u8]) -> Cow<'_, [u8]> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?i-u)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    ESCAPE.replace_all(body, |escape: &Captures<'_>| match escape.get(1) {
+        Some(_) => br"\ufffd".to_vec(),
+        None => escape[0].to_vec(),
+    })
 }
 
 /// The answer to what is no message has a null id, which `lsp_server` cannot write.

@@ -434,3 +434,23 @@ fn neovim_mends_and_formats_with_the_manuals_snippet() {
         assert_eq!(sandbox.read("a.yaml"), saved("\ndata:\n  {a: 🚀é, b: \"no\"}   # 🚀\n"));
     }
 }
+
+#[test]
+fn half_a_surrogate_pair_is_a_character_like_any_other() {
+    let mut editor = Editor::start(&[]);
+    editor.open("a.yaml", "a:   1\n");
+    let changes = json!([{"text": "[HALF, \\ud83d]:   1\n"}]);
+    let params = json!({"textDocument": {"uri": editor.uri}, "contentChanges": changes});
+    let change = json!({"method": "textDocument/didChange", "params": params});
+    editor.send(change.to_string().replace("HALF", "\\ud83d"));
+    let edits =
+        editor.about("formatting", json!({"options": {"tabSize": 2, "insertSpaces": true}}));
+    assert_eq!(edits[0]["range"]["start"], json!({"line": 0, "character": 13}));
+}
+
+#[test]
+fn a_long_key_is_not_repeated_whole_for_each_symbol_below_it() {
+    let mut editor = Editor::start(&[]);
+    editor.open("a.yaml", &format!("{}: [a]\n", "k".repeat(1000)));
+    assert_eq!(editor.about("documentSymbol", json!({}))[1]["containerName"], "k".repeat(200));
+}
