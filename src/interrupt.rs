@@ -1,14 +1,22 @@
 //! Ctrl-C, and the other signals that ask us to stop.
 //!
 //! They end the program at once, as usual, unless a [`Shield`] is held. Then they wait until its
-//! holder has removed its temporary files or stopped its child process.
+//! holder has removed its temporary files or stopped its child process. Once a file has been written,
+//! the program says so before it ends.
 
+use std::io::Write;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use signal_hook::consts::signal;
 
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Report, Result, display_path};
+use crate::text::printable;
+
+/// How often a run that has written files looks for a signal.
+const WATCH_PAUSE: Duration = Duration::from_millis(20);
 
 /// The signals that are sent from outside, and that end a program unless it handles them.
 #[cfg(unix)]
@@ -26,22 +34,28 @@ const STOPPERS: &[i32] = &[
 const STOPPERS: &[i32] = &[signal::SIGINT, signal::SIGTERM];
 
 struct Signals {
-    is_unshielded: Arc<AtomicBool>,
+    ends_at_once: Arc<AtomicBool>,
     /// The number of the signal that is waiting, or 0.
     pending: Arc<AtomicUsize>,
-    shields: Mutex<usize>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    shields: usize,
+    written: Vec<String>,
 }
 
 /// Set up on first use, so that a run which writes nothing pays nothing.
 static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
     let signals = Signals {
-        is_unshielded: Arc::new(AtomicBool::new(true)),
+        ends_at_once: Arc::new(AtomicBool::new(true)),
         pending: Arc::default(),
-        shields: Mutex::new(0),
+        state: Mutex::default(),
     };
     // If a handler cannot be set, the signal ends us at once, which still loses no file.
     for number in STOPPERS.iter().copied().filter(|&number| !is_ignored(number)) {
-        _ = signal_hook::flag::register_conditional_default(number, signals.is_unshielded.clone());
+        _ = signal_hook::flag::register_conditional_default(number, signals.ends_at_once.clone());
         _ = signal_hook::flag::register_usize(number, signals.pending.clone(), number as usize);
     }
     // With a handler, passing the file-size limit is an error from `write` and not the end.
@@ -74,11 +88,21 @@ pub struct Shield(());
 
 impl Shield {
     pub fn raise() -> Result<Shield> {
-        let mut shields = SIGNALS.shields.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = state();
         Shield::check()?;
-        *shields += 1;
-        SIGNALS.is_unshielded.store(false, Ordering::SeqCst);
+        state.shields += 1;
+        SIGNALS.ends_at_once.store(false, Ordering::SeqCst);
         Ok(Shield(()))
+    }
+
+    /// From now on, a signal ends the program only once it has named this file.
+    pub fn note_written(&self, path: &Path) {
+        let mut state = state();
+        if state.written.is_empty() {
+            // Without this thread, a signal waits for the next shield or the end of the run.
+            _ = std::thread::Builder::new().spawn(watch);
+        }
+        state.written.push(display_path(path));
     }
 
     /// An error if a signal is waiting.
@@ -92,14 +116,38 @@ impl Shield {
 
 impl Drop for Shield {
     fn drop(&mut self) {
-        let mut shields = SIGNALS.shields.lock().unwrap_or_else(PoisonError::into_inner);
-        *shields -= 1;
-        if *shields == 0 {
-            SIGNALS.is_unshielded.store(true, Ordering::SeqCst);
-            let pending = SIGNALS.pending.load(Ordering::SeqCst);
-            if pending != 0 {
-                _ = signal_hook::low_level::emulate_default_handler(pending as i32);
-            }
+        let mut state = state();
+        state.shields -= 1;
+        SIGNALS
+            .ends_at_once
+            .store(state.shields == 0 && state.written.is_empty(), Ordering::SeqCst);
+        state.end_if_asked();
+    }
+}
+
+fn state() -> MutexGuard<'static, State> {
+    SIGNALS.state.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn watch() {
+    loop {
+        std::thread::sleep(WATCH_PAUSE);
+        state().end_if_asked();
+    }
+}
+
+impl State {
+    fn end_if_asked(&self) {
+        let pending = SIGNALS.pending.load(Ordering::SeqCst);
+        if pending == 0 || self.shields > 0 {
+            return;
         }
+        let mut account = String::new();
+        for path in &self.written {
+            account += &format!("changed {}\n", printable(path).replace('\n', "\\n"));
+        }
+        account += &format!("interrupted, after changing {} file(s)\n", self.written.len());
+        _ = std::io::stderr().write_all(account.as_bytes());
+        _ = signal_hook::low_level::emulate_default_handler(pending as i32);
     }
 }

@@ -3,12 +3,17 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::mode::Mode;
 use crate::diagnostic::{Code, Report, Result, display_path};
 use crate::files::{self, Change};
 use crate::format::{NewBytes, Rewritten};
 use crate::pipeline::Package;
 use crate::text::{self, Source};
+
+/// So many files' old and new texts are held at once, and share one wait for the disk.
+const FILES_PER_SYNC: usize = 2048;
 
 pub struct FileOutcome {
     pub status: FileStatus,
@@ -55,18 +60,34 @@ impl PackageOutcome {
 }
 
 impl FileOutcome {
-    /// Replaces the file that `source` was read from, unless this is a dry run.
-    pub fn carry_out(
-        path: &Path,
-        source: Source,
-        rewritten: Rewritten,
+    /// Plans each of `files` in parallel, and makes each change that it can, unless this is a dry run.
+    pub fn carry_out_each<F: Sync>(
+        files: &[F],
         mode: Mode,
-    ) -> Result<FileOutcome> {
-        let (outcome, change) = FileOutcome::plan(path, source, rewritten, mode);
-        if mode.writes() && change.is_some() {
-            files::commit(change.as_slice())?;
+        plan: impl Fn(&F) -> Result<(FileOutcome, Option<Change>)> + Sync,
+    ) -> Result<Vec<FileOutcome>> {
+        let plan = |file| match plan(file) {
+            Ok((outcome, change)) => (outcome, change.filter(|_| mode.writes()).map(Box::new)),
+            Err(error) => (FileOutcome::failed(error), None),
+        };
+        let mut outcomes = Vec::with_capacity(files.len());
+        for batch in files.chunks(if mode.writes() { FILES_PER_SYNC } else { usize::MAX }) {
+            let planned: Vec<_> = batch.par_iter().with_max_len(64).map(plan).collect();
+            let (mut places, mut changes) = (Vec::new(), Vec::new());
+            for (outcome, change) in planned {
+                if let Some(change) = change {
+                    places.push(outcomes.len());
+                    changes.push(*change);
+                }
+                outcomes.push(outcome);
+            }
+            for (place, made) in places.into_iter().zip(files::commit_each(&changes)?) {
+                if let Err(error) = made {
+                    outcomes[place] = FileOutcome::failed(error);
+                }
+            }
         }
-        Ok(outcome)
+        Ok(outcomes)
     }
 
     /// What there will be to tell once the change, if there is one, has been made.

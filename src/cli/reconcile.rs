@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use super::input::{is_stdin, read_input};
 use super::mode::Mode;
 use super::outcome::FileOutcome;
@@ -69,8 +67,7 @@ fn print_repaired(
         NewBytes::Unchanged if mode.writes() => console::data(&edited.source.into_bytes()),
         NewBytes::Unchanged => Ok(()),
         changed @ NewBytes::Changed(_) => {
-            let outcome =
-                FileOutcome::carry_out(&edited.name, edited.source, changed.into(), mode)?;
+            let (outcome, _) = FileOutcome::plan(&edited.name, edited.source, changed.into(), mode);
             summary.add_all([outcome])
         }
     }
@@ -85,15 +82,12 @@ fn repair_in_place(
     let revision = Revision::find(revision)?;
     let _lock = if paths.is_empty() { mode.lock(&["."]) } else { mode.lock(paths) };
     summary.tell_all(&pipeline::paths_out_of_reach(paths));
-    let repair_file = |path: &Path| {
+    let repair_file = |path: &PathBuf| {
         let original = FileVersion::committed(path, &revision)?;
         let edited = FileVersion::on_disk(path)?;
         let repaired = pipeline::repair(&original, &edited)?;
-        FileOutcome::carry_out(path, edited.source, repaired, mode)
+        Ok(FileOutcome::plan(path, edited.source, repaired, mode))
     };
-    let outcomes: Vec<FileOutcome> = pipeline::files_to_repair(&revision, paths)?
-        .par_iter()
-        .map(|path| repair_file(path).unwrap_or_else(FileOutcome::failed))
-        .collect();
-    summary.add_all(outcomes)
+    let files = pipeline::files_to_repair(&revision, paths)?;
+    summary.add_all(FileOutcome::carry_out_each(&files, mode, repair_file)?)
 }

@@ -3,8 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::input::{asks_for_stdin, paths_or_current_folder, stdin_name, stdin_path};
 use super::mode::Mode;
 use super::outcome::FileOutcome;
@@ -75,21 +73,14 @@ impl Rewriter {
         summary.add_all(excluded.iter().map(|path| FileOutcome::excluded(path)))?;
         summary.add_all(errors.into_iter().map(FileOutcome::failed))?;
         let bar = Bar::new(files.len());
-        let rewrite_one = |file: &ConfiguredFile| {
-            let outcome = self.rewrite_file(file).unwrap_or_else(FileOutcome::failed);
+        let outcomes = FileOutcome::carry_out_each(&files, self.mode, |file| {
             bar.advance();
-            outcome
-        };
-        let outcomes: Vec<FileOutcome> =
-            files.par_iter().with_max_len(64).map(rewrite_one).collect();
+            let source = files::read(&file.path)?;
+            let rewritten = self.rewrite(&source, file, &file.path)?;
+            Ok(FileOutcome::plan(&file.path, source, rewritten, self.mode))
+        });
         drop(bar);
-        summary.add_all(outcomes)
-    }
-
-    fn rewrite_file(&self, file: &ConfiguredFile) -> Result<FileOutcome> {
-        let source = files::read(&file.path)?;
-        let rewritten = self.rewrite(&source, file, &file.path)?;
-        FileOutcome::carry_out(&file.path, source, rewritten, self.mode)
+        summary.add_all(outcomes?)
     }
 
     fn rewrite_stdin(&self, filename: Option<&Path>, summary: &mut Summary) -> Result<()> {

@@ -58,7 +58,7 @@ impl Summary {
     /// Prints the text that results, changed or not, or in a dry run tells how it would change.
     pub fn add_piped(&mut self, name: &Path, source: Source, rewritten: Rewritten) -> Result<()> {
         if !self.mode.writes() {
-            return self.add_all([FileOutcome::carry_out(name, source, rewritten, self.mode)?]);
+            return self.add_all([FileOutcome::plan(name, source, rewritten, self.mode).0]);
         }
         self.tell_all(&rewritten.warnings);
         if let NewBytes::Skipped(skip) = rewritten.bytes {
@@ -118,10 +118,10 @@ impl Summary {
         }
     }
 
-    /// Scripts check folders that may rightly have nothing in them, so this is no error.
+    /// A check that looked at nothing must not pass.
     pub fn warn_of_empty_check(&mut self, reason: &str) {
         if self.mode.check {
-            self.tell(Report::warning(format!("nothing was checked, because {reason}")));
+            self.tell(Report::error(format!("nothing was checked, because {reason}")));
         }
     }
 

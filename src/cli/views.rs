@@ -17,7 +17,9 @@ pub fn whole_output<'r>(
 ) -> String {
     let reports = reports.into_iter();
     // A skipped file is nothing to annotate a pull request with.
-    let is_annotation = |report: &&Report| report.severity > Severity::Info;
+    let is_annotation = |report: &&Report| {
+        report.severity > Severity::Info || matches!(report.code, Code::Rule(_) | Code::Result)
+    };
     let value = match format {
         OutputFormat::Text => return String::new(),
         OutputFormat::Github => return reports.filter(is_annotation).map(github).collect(),
@@ -72,7 +74,12 @@ fn github(report: &Report) -> String {
         Some(help) => format!("{}\n{help}", report.headline()),
         None => report.headline(),
     };
-    format!("::{} {place}title=yamlkeep::{}\n", report.severity, escaped(&message))
+    let command = match report.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info | Severity::Unstated => "notice",
+    };
+    format!("::{command} {place}title=yamlkeep::{}\n", escaped(&message))
 }
 
 /// An entry of a Code Quality report.
@@ -82,7 +89,11 @@ fn gitlab(report: &Report) -> Value {
     // GitLab compares fingerprints between runs, so the hash must be the same everywhere.
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(format!("{}\0{path}\0{line}\0{}", rule(report), report.headline()).as_bytes());
-    let severity = if report.severity == Severity::Error { "major" } else { "minor" };
+    let severity = match report.severity {
+        Severity::Error => "major",
+        Severity::Warning => "minor",
+        Severity::Info | Severity::Unstated => "info",
+    };
     let mut location = Value::map([
         ("path", Value::string(path)),
         ("lines", Value::map([("begin", Value::plain(line))])),

@@ -1,22 +1,25 @@
 //! Making a set of changes whole, or not at all.
 //!
-//! Every new text is first written to a temporary file beside its target. Only then are those
-//! renamed into place: new files first, so that a resource which moves to one is never in neither.
-//! Last of all are files deleted. Each step can be undone with a rename, which needs no free space.
-//! A kill at any moment leaves each file wholly old or wholly new.
+//! Every new text is first written to a temporary file beside its target, and forced to disk. Only
+//! then are those renamed into place, in the order of [`turn`]. Each step can be undone with a
+//! rename, which needs no free space. A kill at any moment leaves each file wholly old or wholly new.
 //!
 //! Other programs heed no lock of ours, so each file is read once more just before it is replaced,
 //! and again before that is undone. What someone else saved is never overwritten.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::replacement::{Replacement, refusal};
-use super::temporary::NewFolders;
-use super::{Change, io_error};
+use super::temporary::{self, NewFolders};
+use super::{Change, folder_of, io_error};
 use crate::diagnostic::{Report, Result};
 use crate::interrupt::Shield;
+use crate::kube::kpt::KPTFILE;
 
 /// The files that are to become executable, or to stop being so.
 pub type Executables<'p> = HashMap<&'p Path, bool>;
@@ -29,6 +32,26 @@ pub fn commit_with_modes(changes: &[Change], executables: &Executables<'_>) -> R
     commit_with(changes, executables, |_| Ok(()))
 }
 
+/// Replaces existing files, each of which succeeds or fails by itself.
+pub fn commit_each(changes: &[Change]) -> Result<Vec<Result<()>>> {
+    if changes.is_empty() {
+        return Ok(Vec::new());
+    }
+    let shield = Shield::raise()?;
+    remove_stale_files(changes);
+    let prepare = |change| Replacement::prepare(change, &mut NewFolders::default());
+    let prepared: Vec<Result<Replacement<'_>>> = changes.par_iter().map(prepare).collect();
+    sync(prepared.iter().flatten())?;
+    Shield::check()?;
+    let make = |replacement: Result<Replacement<'_>>| {
+        let mut replacement = replacement?;
+        replacement.make()?;
+        shield.note_written(&replacement.change.path);
+        Ok(())
+    };
+    Ok(prepared.into_par_iter().map(make).collect())
+}
+
 /// `before_each` lets a test step in just before a file is replaced.
 fn commit_with(
     changes: &[Change],
@@ -39,7 +62,8 @@ fn commit_with(
         return Ok(());
     }
     // Declared first, so that a signal takes effect only once all below has been cleaned up.
-    let _shield = Shield::raise()?;
+    let shield = Shield::raise()?;
+    remove_stale_files(changes);
     let mut new_folders = NewFolders::default();
     let replacements = prepare_all(changes, &mut new_folders)?;
     for replacement in &replacements {
@@ -47,6 +71,7 @@ fn commit_with(
             replacement.set_executable(is_executable)?;
         }
     }
+    sync(replacements.iter())?;
     Shield::check()?;
     let mut made = Vec::new();
     for mut replacement in replacements {
@@ -60,7 +85,20 @@ fn commit_with(
         made.push(replacement);
     }
     new_folders.keep();
+    changes.iter().for_each(|change| shield.note_written(&change.path));
     Ok(())
+}
+
+fn remove_stale_files(changes: &[Change]) {
+    let folders: BTreeSet<&Path> = changes.iter().map(|change| folder_of(&change.path)).collect();
+    folders.into_iter().for_each(temporary::remove_stale);
+}
+
+fn sync<'r>(replacements: impl Iterator<Item = &'r Replacement<'r>>) -> Result<()> {
+    let new_files: Vec<&Path> = replacements.filter_map(Replacement::new_file).collect();
+    temporary::sync(&new_files).map_err(|error| {
+        io_error("force the new files in it to disk", folder_of(new_files[0]), &error)
+    })
 }
 
 /// One replacement for each file, in the order in which they are to be made.
@@ -68,7 +106,7 @@ fn prepare_all<'c>(
     changes: &'c [Change],
     new_folders: &mut NewFolders,
 ) -> Result<Vec<Replacement<'c>>> {
-    // A lone change has nothing to undo and nothing to clash with, and `fmt` makes thousands.
+    // A lone change has nothing to undo and nothing to clash with.
     if let [change] = changes {
         return Ok(vec![Replacement::prepare(change, new_folders)?]);
     }
@@ -90,8 +128,16 @@ fn prepare_all<'c>(
             }
         }
     }
-    replacements.sort_by_key(|it| (it.change.before.is_some(), it.change.after.is_none()));
+    replacements.sort_by_key(|it| turn(it.change));
     Ok(replacements)
+}
+
+/// New files come first and deletions later, so that a resource which moves is never in neither.
+/// A Kptfile's lock records that its package is complete, so it comes last, after those below it.
+fn turn(change: &Change) -> impl Ord + use<> {
+    let is_kptfile = change.path.ends_with(KPTFILE);
+    let lock = if is_kptfile { Some(Reverse(change.path.components().count())) } else { None };
+    (lock, change.before.is_some(), change.after.is_none())
 }
 
 /// Undoes what was `made` before `error`, and adds to that whatever is left for the user to do.
@@ -166,7 +212,7 @@ mod tests {
     }
 
     #[test]
-    fn new_files_come_first_and_deletions_last_and_none_replaces_a_latecomer() {
+    fn new_files_come_first_then_deletions_then_kptfiles_and_none_replaces_a_latecomer() {
         let folder = tempfile::tempdir().unwrap();
         let change = |name, before, after| change(folder.path(), name, before, after);
         let changes = [
@@ -184,13 +230,16 @@ mod tests {
         );
 
         fs::remove_file(folder.path().join("new")).unwrap();
+        let kptfiles = [change("Kptfile", None, Some("5")), change("sub/Kptfile", None, Some("6"))];
+        let changes = [&kptfiles[..], &changes].concat();
         let order = std::cell::RefCell::new(Vec::new());
         commit_with(&changes, &Executables::new(), |path| {
             order.borrow_mut().push(path.to_owned());
             Ok(())
         })
         .unwrap();
-        assert_eq!(order.take(), ["new", "old", "gone"].map(|name| folder.path().join(name)));
+        let names = ["new", "old", "gone", "sub/Kptfile", "Kptfile"];
+        assert_eq!(order.take(), names.map(|name| folder.path().join(name)));
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Reading files, finding them, and replacing them so that no failure loses one.
 
+#[cfg(unix)]
+mod access;
 mod commit;
 pub mod git;
 mod lock;
@@ -12,7 +14,7 @@ mod walk;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use commit::{Executables, commit, commit_with_modes};
+pub use commit::{Executables, commit, commit_each, commit_with_modes};
 pub use git::Revision;
 pub use lock::Lock;
 pub use paths::{

@@ -1,6 +1,6 @@
 //! One file's part of a commit: prepared, made, and perhaps undone.
 
-use std::fs::{self, Metadata};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -15,8 +15,6 @@ pub(super) struct Replacement<'c> {
     pub change: &'c Change,
     /// The file itself, with a link to it resolved, unless it is to be deleted.
     target: PathBuf,
-    /// Of the old file, if there is one.
-    metadata: Option<Metadata>,
     new_file: Option<TempPath>,
     /// The old file under a temporary name.
     backup: Option<TempPath>,
@@ -30,16 +28,20 @@ impl<'c> Replacement<'c> {
         } else {
             change.path.clone()
         };
-        let mut metadata = None;
-        if change.before.is_some() {
-            metadata = Some(writable_metadata(change, &target)?);
+        let replaces = change.before.is_some();
+        if replaces {
+            check_is_writable(change, &target)?;
         }
         new_folders.make(folder_of(&target)).map_err(failed)?;
         let mut new_file = None;
         if let Some(bytes) = &change.after {
-            new_file = Some(temporary::write(&target, bytes, metadata.as_ref()).map_err(failed)?);
+            new_file = Some(temporary::write(&target, bytes, replaces).map_err(failed)?);
         }
-        Ok(Replacement { change, target, metadata, new_file, backup: None })
+        Ok(Replacement { change, target, new_file, backup: None })
+    }
+
+    pub fn new_file(&self) -> Option<&Path> {
+        self.new_file.as_deref()
     }
 
     pub fn set_executable(&self, is_executable: bool) -> Result<()> {
@@ -50,7 +52,7 @@ impl<'c> Replacement<'c> {
 
     pub fn back_up(&mut self) -> Result<()> {
         if let Some(bytes) = &self.change.before {
-            let backup = temporary::back_up(&self.target, bytes, self.metadata.as_ref());
+            let backup = temporary::back_up(&self.target, bytes);
             self.backup = Some(backup.map_err(|error| self.cannot("write it", &error))?);
         }
         Ok(())
@@ -113,16 +115,17 @@ fn holds(path: &Path, expected: Option<&[u8]>) -> io::Result<bool> {
     }
 }
 
-/// Leaves `backup` on disk, and gives the end of a sentence that says where.
+/// Leaves `backup` on disk, under a name that no later run takes for stale, and gives the end of a
+/// sentence that says where.
 fn keep_backup(backup: TempPath) -> String {
-    match backup.keep() {
-        Ok(kept) => format!("; its old text is in {}", kept.display()),
+    let kept = backup.with_extension("orig");
+    match backup.persist(&kept) {
+        Ok(()) => format!("; its old text is in {}", kept.display()),
         Err(_) => String::new(),
     }
 }
 
-/// The metadata of `target`, unless it is a file that must not be replaced.
-fn writable_metadata(change: &Change, target: &Path) -> Result<Metadata> {
+fn check_is_writable(change: &Change, target: &Path) -> Result<()> {
     let metadata = target.metadata().map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => changed_meanwhile(change),
         _ => io_error("write it", &change.path, &error),
@@ -135,7 +138,7 @@ fn writable_metadata(change: &Change, target: &Path) -> Result<Metadata> {
         return Err(refusal(change, "cannot write it: it is read-only")
             .help("make it writable, or exclude it"));
     }
-    Ok(metadata)
+    Ok(())
 }
 
 /// Renaming over a file needs no right to write it, so that is asked apart.

@@ -1,45 +1,88 @@
 //! Files and folders that are removed again unless a commit succeeds.
 
-use std::fs::{self, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use tempfile::{NamedTempFile, TempPath};
 
 use super::folder_of;
 
-/// A file beside `target` with `bytes`, and with the mode and owner of `like` or else those of any
-/// new file.
-pub(super) fn write(target: &Path, bytes: &[u8], like: Option<&Metadata>) -> io::Result<TempPath> {
-    let mut options = fs::File::options();
+const PREFIX: &str = ".yamlkeep-";
+const SUFFIX: &str = ".tmp";
+
+/// Up to this many files are forced to disk one by one.
+#[cfg(target_os = "linux")]
+const FEW_FILES: usize = 8;
+
+/// A file beside `target` with `bytes`. If it `replaces` that, it gives the same access.
+pub(super) fn write(target: &Path, bytes: &[u8], replaces: bool) -> io::Result<TempPath> {
+    let mut options = File::options();
     options.write(true).create_new(true);
     // A secret must not be readable even for a moment.
     #[cfg(unix)]
-    if like.is_some() {
+    if replaces {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     }
-    let (mut file, path) =
-        builder().make_in(folder_of(target), |path| options.open(path))?.into_parts();
+    let (mut file, path) = beside(target, |path| options.open(path))?.into_parts();
     file.write_all(bytes)?;
-    if let Some(like) = like {
+    if replaces {
+        let metadata = target.metadata()?;
         #[cfg(unix)]
-        copy_owner(like, &file);
-        file.set_permissions(like.permissions())?;
+        super::access::copy(target, &metadata, &file)?;
+        file.set_permissions(metadata.permissions())?;
     }
     Ok(path)
 }
 
 /// The file `target`, which holds `bytes`, under a second name.
-pub(super) fn back_up(
-    target: &Path,
-    bytes: &[u8],
-    like: Option<&Metadata>,
-) -> io::Result<TempPath> {
-    match builder().make_in(folder_of(target), |name| fs::hard_link(target, name)) {
+pub(super) fn back_up(target: &Path, bytes: &[u8]) -> io::Result<TempPath> {
+    match beside(target, |name| fs::hard_link(target, name)) {
         Ok(link) => Ok(link.into_temp_path()),
         // Not every file system has hard links.
-        Err(_) => write(target, bytes, like),
+        Err(_) => write(target, bytes, true),
     }
+}
+
+/// Forces `files` to disk, so that a power cut after a rename finds the new text and not a hole.
+pub(super) fn sync(files: &[&Path]) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    if files.len() > FEW_FILES {
+        let mut devices = foldhash::HashSet::default();
+        for file in files {
+            if devices.insert(std::os::unix::fs::MetadataExt::dev(&file.metadata()?)) {
+                rustix::fs::syncfs(File::open(file)?)?;
+            }
+        }
+        return Ok(());
+    }
+    for file in files {
+        File::options().read(true).write(cfg!(windows)).open(file)?.sync_data()?;
+    }
+    Ok(())
+}
+
+/// Removes what killed runs have left in `folder`. A temporary file's name holds its run's process id.
+pub(super) fn remove_stale(folder: &Path) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let middle = name.to_str().and_then(|it| it.strip_prefix(PREFIX)?.strip_suffix(SUFFIX));
+        let Some(middle) = middle else { continue };
+        let owner = middle.split_once('-').and_then(|(id, _)| id.parse().ok());
+        if !owner.is_some_and(may_be_running) {
+            _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+fn may_be_running(#[cfg_attr(not(unix), allow(unused))] process: u32) -> bool {
+    #[cfg(unix)]
+    return i32::try_from(process)
+        .ok()
+        .and_then(rustix::process::Pid::from_raw)
+        .is_some_and(|id| rustix::process::test_kill_process(id) != Err(rustix::io::Errno::SRCH));
+    #[cfg(not(unix))]
+    return true;
 }
 
 /// Whoever may read an executable file may run it, as in git.
@@ -56,19 +99,12 @@ pub(super) fn set_executable(_: &Path, _: bool) -> io::Result<()> {
     Ok(())
 }
 
-fn builder() -> tempfile::Builder<'static, 'static> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".yamlkeep-").suffix(".tmp");
-    builder
-}
-
-#[cfg(unix)]
-fn copy_owner(like: &Metadata, file: &fs::File) {
-    use std::os::unix::fs::{MetadataExt, fchown};
-    // Only root may give a file away, but a member may set its group.
-    if fchown(file, Some(like.uid()), Some(like.gid())).is_err() {
-        _ = fchown(file, None, Some(like.gid()));
-    }
+fn beside<T>(
+    target: &Path,
+    make: impl FnMut(&Path) -> io::Result<T>,
+) -> io::Result<NamedTempFile<T>> {
+    let prefix = format!("{PREFIX}{}-", std::process::id());
+    tempfile::Builder::new().prefix(&prefix).suffix(SUFFIX).make_in(folder_of(target), make)
 }
 
 /// Folders made for new files, outermost first.

@@ -21,7 +21,7 @@ pub(super) fn not_checked(kinds: BTreeSet<String>) -> Option<Report> {
     }
     let message =
         format!("not checked, for want of a schema: {}", Vec::from_iter(kinds).join(", "));
-    Some(Report::info(message).coded(Code::Result))
+    Some(Report::info(message).coded(Code::Rule("no-schema")))
 }
 
 /// Logs the results, and fails if any is an error.

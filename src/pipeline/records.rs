@@ -54,11 +54,20 @@ impl Record {
         self.log.exit_code.unwrap_or(i32::from(self.error.is_some()))
     }
 
-    /// The function's warnings and errors. CI shows only what has a file, so those that are about
-    /// none are placed at the step.
+    /// The results that belong in a CI report. That shows only what has a file, so those that are
+    /// about none are placed at the step.
     pub fn annotations(&self) -> impl Iterator<Item = Report> {
-        let serious = self.log.results.iter().filter(|it| it.severity > Severity::Info).cloned();
-        serious.map(|result| match &self.place {
+        let notable = self.log.results.iter().filter_map(|result| match result.severity {
+            // That is the KRM specification's default. But the catalog's images give none to their
+            // routine results, so it holds only where the step failed.
+            Severity::Unstated if self.function_passed == Some(false) => {
+                Some(result.clone().with_severity(Severity::Error))
+            }
+            Severity::Unstated if self.program_key == "image" => None,
+            Severity::Info if result.code == Code::Result => None,
+            _ => Some(result.clone()),
+        });
+        notable.map(|result| match &self.place {
             Some(place) if result.file.is_none() => result.placed_as(place),
             _ => result,
         })

@@ -293,3 +293,83 @@ fn reconcile_says_that_it_passes_over_a_path_outside_the_current_folder() {
     let run = finish(command.args(["reconcile", "--git", "HEAD", "--check", "../a.yaml"]), b"");
     run.ok().says(&["../a.yaml: warning: what is outside the current folder was passed over"]);
 }
+
+#[test]
+fn a_run_that_is_stopped_names_the_files_that_it_has_changed() {
+    let sandbox = Sandbox::new(&[
+        ("a/Kptfile", &kptfile(&[LABEL])),
+        ("a/a.yaml", &resource("a", "")),
+        ("b/Kptfile", &kptfile(&[LABEL, "exec: sh stop.sh"])),
+        ("b/b.yaml", &resource("b", "")),
+        ("stop.sh", "kill -TERM $PPID; sleep 60"),
+    ]);
+    let run = sandbox.run("render -q --allow-exec a b");
+    assert_eq!(run.code, None);
+    assert_eq!(run.stderr, "changed a/a.yaml\ninterrupted, after changing 1 file(s)\n");
+    assert_eq!(sandbox.read("b/b.yaml"), resource("b", ""));
+}
+
+#[test]
+fn a_write_clears_the_temporary_files_of_dead_runs_alone() {
+    let live = format!(".yamlkeep-{}-abc.tmp", std::process::id());
+    let names = [&live, ".yamlkeep-2147483647-abc.tmp", ".yamlkeep-1-abc.orig", "a.yaml"];
+    let sandbox = Sandbox::new(&names.map(|name| (name, "a:   1\n")));
+    sandbox.run("fmt").ok();
+    let left = names.map(|name| sandbox.path(name).exists());
+    assert_eq!(left, [true, false, true, true]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs a file system with ACLs"]
+fn a_rewrite_keeps_the_files_acl_and_inherits_none() {
+    const ACCESS: &str = "system.posix_acl_access";
+    // Version 2, then user::rw- user:1234:rw- group::--- mask::rw- other::---.
+    let mut acl = 2u32.to_le_bytes().to_vec();
+    for (tag, rights, id) in
+        [(1u16, 6u16, !0u32), (2, 6, 1234), (4, 0, !0), (16, 6, !0), (32, 0, !0)]
+    {
+        acl.extend([&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat());
+    }
+    let sandbox = Sandbox::new(&[("shared.yaml", "a:   1\n"), ("open/own.yaml", "a:   1\n")]);
+    xattr::set(sandbox.path("shared.yaml"), ACCESS, &acl).unwrap();
+    xattr::set(sandbox.path("open"), "system.posix_acl_default", &acl).unwrap();
+    sandbox.run("fmt").ok().says(&["2 files changed"]);
+    assert_eq!(xattr::get(sandbox.path("shared.yaml"), ACCESS).unwrap(), Some(acl));
+    assert_eq!(xattr::get(sandbox.path("open/own.yaml"), ACCESS).unwrap(), None);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs strace"]
+fn new_text_is_on_disk_before_any_rename_and_many_files_share_one_sync() {
+    for (count, command) in [(1, "fmt"), (50, "fmt"), (1, "render"), (50, "render")] {
+        let sandbox = Sandbox::new(&[("p/Kptfile", &kptfile(&[LABEL]))]);
+        for index in 0..count {
+            sandbox.write(format!("p/{index}.yaml"), resource(&format!("r{index}"), "k:   v\n"));
+        }
+        sandbox
+            .shell(&format!("strace -f -o log -e 'trace=/sync|rename' yamlkeep {command} p"))
+            .ok();
+        let log = sandbox.read("log");
+        let (before, after) = log.split_once("rename").unwrap();
+        assert_eq!(
+            (before.matches("sync").count(), after.matches("sync").count()),
+            (1, 0),
+            "{log}"
+        );
+    }
+}
+
+#[test]
+fn a_result_with_no_severity_reaches_the_ci_report() {
+    let sandbox = Sandbox::new(&[
+        ("p/a.yaml", &resource("a", "")),
+        ("fn.sh", "cat; printf 'results:\\n- message: too many tills\\n'; exit $1"),
+    ]);
+    for (code, command) in [(1, "error"), (0, "notice")] {
+        let run = sandbox.run(&format!("eval p --exec 'sh fn.sh {code}' --output-format github"));
+        let line = format!("::{command} title=yamlkeep::too many tills\n");
+        assert!(run.stdout.contains(&line), "{run:?}");
+    }
+}

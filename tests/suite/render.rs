@@ -390,7 +390,7 @@ fn other_checks_of_nothing_warn_and_stay_green() {
         "eval -q --check empty -i no-op",
         "eval -q --check p -i no-op --match-kind ConfigMpa",
     ] {
-        sandbox.refuses(command, 0, &["warning: nothing was checked"]);
+        sandbox.refuses(command, 2, &["error: nothing was checked"]);
     }
     for command in ["fmt -q --check", "fmt -q empty", "eval -q --check p -i no-op"] {
         assert_eq!(sandbox.run(command).ok().stderr, "", "{command}");
