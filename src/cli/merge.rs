@@ -1,15 +1,18 @@
 //! `merge`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Exit, console};
-use crate::diagnostic::{Result, display_path};
+use crate::diagnostic::{Report, Result, display_path};
 use crate::files::{self, Change};
 use crate::merge::{self, Markers, Side, Sides};
+use crate::text::{DecodeError, MAX_SIZE};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  yamlkeep merge base.yaml ours.yaml theirs.yaml > merged.yaml\n  yamlkeep init --git-merge"
+    after_help = "Examples:\n  yamlkeep merge base.yaml ours.yaml theirs.yaml > merged.yaml\n  yamlkeep init --git-merge\n\n\
+                  Git does not pass -X ours or -X theirs on to a driver. In their place:\n  \
+                  git -c merge.yamlkeep.driver='yamlkeep merge -w --prefer theirs --name %P %O %A %B' merge topic"
 )]
 pub struct Args {
     /// The version that both sides started from
@@ -33,7 +36,7 @@ pub struct Args {
     /// What the markers call their side [default: THEIRS]
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
     theirs_label: Option<String>,
-    /// What messages call the file [default: OURS]
+    /// The file's name, for messages and to tell a kustomization [default: OURS]
     #[arg(long, value_name = "PATH", allow_hyphen_values = true)]
     name: Option<PathBuf>,
 }
@@ -46,7 +49,7 @@ enum Preference {
 
 pub fn run(args: Args) -> Result<Exit> {
     let paths = Sides { base: &args.base, ours: &args.ours, theirs: &args.theirs };
-    let versions = paths.map(|path| files::read_bytes(path)).all_ok()?;
+    let versions = paths.map(|path| read(path)).all_ok()?;
     let name = args.name.as_ref().unwrap_or(&args.ours);
     let preferred = args.prefer.map(|side| match side {
         Preference::Ours => Side::Ours,
@@ -57,8 +60,9 @@ pub fn run(args: Args) -> Result<Exit> {
         ours: args.label(Side::Ours),
         theirs: args.label(Side::Theirs),
     };
-    let merged = merge::merge(versions.as_ref().map(Vec::as_slice), &|_| preferred, &markers)
-        .map_err(|error| error.in_file(name))?;
+    let merged =
+        merge::merge_named(name, versions.as_ref().map(Vec::as_slice), &|_| preferred, &markers)
+            .map_err(|error| error.in_file(name))?;
 
     for report in merged.reports() {
         console::report(&report.in_file(name));
@@ -71,6 +75,14 @@ pub fn run(args: Args) -> Result<Exit> {
         files::commit(&[Change { path: args.ours, before, after }])?;
     }
     Ok(exit)
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let bytes = files::read_bytes(path)?;
+    if bytes.len() > MAX_SIZE {
+        return Err(Report::from(DecodeError::TooLarge).in_file(path));
+    }
+    Ok(bytes)
 }
 
 impl Args {

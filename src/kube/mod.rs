@@ -3,6 +3,7 @@
 
 mod crd;
 pub mod kpt;
+pub mod kustomization;
 mod offers;
 mod quantity;
 mod schema;

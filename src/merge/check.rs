@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
+use super::Sides;
 use super::entry_text::{BlockText, EntryText};
 use super::identity::{Id, Naming, hash};
 use super::plan::{Collection, MergedEntry, Plan, same_data};
-use crate::syntax::{Entry, Kind, Node, same_subtree};
+use crate::syntax::{self, Entry, Kind, Node, same_subtree};
 use crate::value::Reading;
 
 pub(super) fn holds_documents<'t>(
@@ -32,6 +33,25 @@ pub(super) fn keeps_comments(root: Node<'_>, merged: &MergedEntry<'_>) -> bool {
     let is_deleted =
         |it: &str| had.base.contains(it) && !(had.ours.contains(it) && had.theirs.contains(it));
     had.ours.union(&had.theirs).all(|comment| found.contains(comment) || is_deleted(comment))
+}
+
+/// For a merge by lines, which has no plan: whether it is invalid though both sides are valid, or has
+/// a key or a resource twice that neither has so.
+pub(super) fn has_new_fault(merged: &str, texts: Sides<&str>) -> bool {
+    let repeats = |text: &str| {
+        let tree = syntax::parse_unless_template(text).ok()??;
+        let mut repeats: HashSet<u64> = tree.nodes().flat_map(hidden_keys).collect();
+        let resources = tree.roots().filter(|root| root.is_resource());
+        let ids = resources.map(|value| Naming::Resources.id(Entry { key: None, value }));
+        let mut seen = HashSet::default();
+        repeats.extend(ids.filter(|id| id.is_name && !seen.insert(*id)).map(hash));
+        Some(repeats)
+    };
+    let known = [texts.ours, texts.theirs].map(repeats);
+    match repeats(merged) {
+        Some(found) => found.iter().any(|it| !known.iter().flatten().any(|side| side.contains(it))),
+        None => known.iter().all(Option::is_some),
+    }
 }
 
 fn holds(node: Node<'_>, merged: &MergedEntry<'_>) -> bool {

@@ -14,6 +14,8 @@ pub enum Cause {
     Values,
     /// This side deleted what the other changed.
     DeletedBy(Side),
+    /// An entry stood twice, and each side kept another copy.
+    Copies,
     Insertions,
     Order,
     Lines,
@@ -44,6 +46,7 @@ impl Cause {
             Cause::DeletedBy(side) => {
                 format!("{side} deleted {place}, which {} changed", side.other())
             }
+            Cause::Copies => format!("each side removed another copy of {place}"),
             Cause::Insertions => format!("both sides inserted something where {place} is"),
             Cause::Order => format!("both sides reordered the list that starts with {place}"),
             Cause::Lines => format!("both sides changed the same lines of {place}"),

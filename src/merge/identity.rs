@@ -32,6 +32,8 @@ pub(super) enum Naming {
     Resources,
     Fields(Vec<String>),
     Steps(Steps),
+    /// A kustomization's resources, each of which is its own name.
+    Paths,
     /// Items have no names, and only their order says which is which.
     Unnamed,
 }
@@ -45,8 +47,15 @@ pub(super) struct Id {
 
 impl Naming {
     /// `list` is one side's version of the list.
-    pub fn of_list(list: Node<'_>, items: Sides<&[EntryText<'_>]>) -> Naming {
+    pub fn of_list(
+        list: Node<'_>,
+        items: Sides<&[EntryText<'_>]>,
+        is_kustomization: bool,
+    ) -> Naming {
         let all = || items.all().into_iter().flatten().map(|item| item.value());
+        if lists_resources(list, is_kustomization) && all().all(|item| item.scalar().is_some()) {
+            return Naming::Paths;
+        }
         if !all().all(Node::is_map) {
             return Naming::Unnamed;
         }
@@ -83,6 +92,12 @@ impl Naming {
                 hash((sum, if field == "protocol" && text.is_empty() { "TCP" } else { &text }))
             })),
             (Naming::Steps(steps), _) if let Some(key) = steps.key(value) => named(key),
+            (Naming::Paths, _) => {
+                // Two spellings of one folder, or two refs of one remote, must not both be added.
+                let text = value.scalar().unwrap_or_default();
+                let path = text.split('?').next().unwrap_or_default();
+                named(hash(path.trim_start_matches("./").trim_end_matches('/')))
+            }
             _ => Id { hash: fingerprint(value), is_name: false },
         }
     }
@@ -138,7 +153,7 @@ impl Naming {
             Naming::Resources => ["apiVersion", "kind", "name", "namespace"].contains(&key),
             Naming::Fields(fields) => fields.iter().any(|field| field == key),
             Naming::Steps(_) => key == "name",
-            Naming::Keys | Naming::Unnamed => false,
+            Naming::Keys | Naming::Paths | Naming::Unnamed => false,
         };
         let (mut leaves, mut waiting) = (HashSet::default(), vec![(0, top.resolve())]);
         while let Some((path, node)) = waiting.pop() {
@@ -154,6 +169,16 @@ impl Naming {
         }
         leaves
     }
+}
+
+/// Whether `list` is one of a kustomization's whose order does not matter, as that of its `components`
+/// and `patches` does.
+fn lists_resources(list: Node<'_>, is_kustomization: bool) -> bool {
+    let key = list.key().and_then(Node::scalar).unwrap_or_default();
+    let root = list.root();
+    matches!(&*key, "resources" | "bases" | "crds")
+        && list.parent() == Some(root)
+        && (is_kustomization || matches!(&*root.text_at(&["kind"]), "Kustomization" | "Component"))
 }
 
 /// How many scalars two items share, and how many each has.

@@ -111,6 +111,41 @@ fn join_closest(differences: Vec<Hunk>, most: usize) -> Vec<Hunk> {
     joined
 }
 
+/// The text with the first side of each marked conflict, and with the second. `None` if it has none.
+pub(super) fn sides_of_conflicts(text: &str) -> Option<[String; 2]> {
+    if !text.contains("<<<") {
+        return None;
+    }
+    let (mut sides, mut has_conflict) = ([String::new(), String::new()], false);
+    // For each conflict around a line, the length of its markers and the last one's sign.
+    let mut open: Vec<(usize, char)> = Vec::new();
+    for line in text.split_inclusive('\n') {
+        match (marker(line), open.last_mut()) {
+            (Some(opener @ (_, '<')), _) => open.push(opener),
+            (Some(next @ (size, '|' | '=')), Some(last)) if size == last.0 => *last = next,
+            (Some((size, '>')), Some(last)) if size == last.0 => {
+                has_conflict = open.pop().is_some()
+            }
+            _ => {
+                for (side, sign) in sides.iter_mut().zip(['<', '=']) {
+                    if open.iter().all(|marker| marker.1 == sign) {
+                        side.push_str(line);
+                    }
+                }
+            }
+        }
+    }
+    (has_conflict && open.is_empty()).then_some(sides)
+}
+
+/// The length and the sign of the marker that `line` is.
+fn marker(line: &str) -> Option<(usize, char)> {
+    let sign = line.chars().next().filter(|sign| "<|=>".contains(*sign))?;
+    let label = line.trim_start_matches(sign);
+    let size = line.len() - label.len();
+    (size >= 3 && (label.is_empty() || label.starts_with([' ', '\n']))).then_some((size, sign))
+}
+
 /// How a conflict is marked.
 pub struct Markers {
     pub size: usize,

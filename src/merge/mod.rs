@@ -30,12 +30,15 @@ mod stream;
 mod table;
 mod write;
 
+use std::path::Path;
+
 pub use conflict::{Cause, Clash, Conflict, Judge};
 pub use lines::Markers;
 pub use pairing::pair_resources;
 pub use sides::{Side, Sides};
 
 use crate::diagnostic::{Code, Report, Result};
+use crate::kube::kustomization;
 use crate::text::{DecodeError, MAX_SIZE, Source};
 use conflict::Referee;
 
@@ -60,13 +63,33 @@ impl Merged {
         self.by_lines_because.iter().map(notice).chain(self.conflicts.iter().map(Conflict::report))
     }
 
-    fn saved_as(self, source: &Source) -> Merged {
-        Merged { bytes: source.encode(String::from_utf8_lossy(&self.bytes).into_owned()), ..self }
+    /// The encoding and each line's end are merged like any value.
+    fn saved_as(self, sources: Sides<&Source>) -> Merged {
+        let text = String::from_utf8_lossy(&self.bytes).into_owned();
+        // A version with no whole line says nothing of how the file is to be saved.
+        if ![sources.base, sources.theirs].iter().all(|it| it.text().contains('\n')) {
+            return Merged { bytes: sources.ours.encode(text), ..self };
+        }
+        let ends = sources.map(|source| source.line_ends_for(&text));
+        let end_of = |line: usize| ends.as_ref().map(|ends| ends[line]).merged_or_ours();
+        let ends: Vec<_> = (0..ends.ours.len()).map(end_of).collect();
+        let encoding = sources.map(Source::encoding).merged_or_ours();
+        Merged { bytes: encoding.encode_lines(&text, &ends), ..self }
     }
 }
 
-/// Merges a YAML file. The result is saved as ours was.
+/// Merges a YAML file.
 pub fn merge(files: Sides<&[u8]>, judge: Judge<'_>, markers: &Markers) -> Result<Merged> {
+    merge_named(Path::new(""), files, judge, markers)
+}
+
+/// As [`merge`]. The file's name tells a kustomization that has no `kind`.
+pub fn merge_named(
+    name: &Path,
+    files: Sides<&[u8]>,
+    judge: Judge<'_>,
+    markers: &Markers,
+) -> Result<Merged> {
     // Such a file has been read only in part.
     if files.all().iter().any(|bytes| bytes.len() > MAX_SIZE) {
         return Err(DecodeError::TooLarge.into());
@@ -86,12 +109,52 @@ pub fn merge(files: Sides<&[u8]>, judge: Judge<'_>, markers: &Markers) -> Result
             return Ok(Merged { by_lines_because, ..merge_lines(files, judge, markers)? });
         }
     };
-    let texts = sources.as_ref().map(Source::text);
-    let (merged, by_lines_because) = match stream::Versions::read(texts) {
-        Ok(versions) => (in_each_favour(judge, markers, |referee| versions.merge(referee))?, None),
-        Err(reason) => (merge_lines(texts.map(str::as_bytes), judge, markers)?, Some(reason)),
-    };
-    Ok(Merged { by_lines_because, ..merged.saved_as(&sources.ours) })
+    let merger = Merger { is_kustomization: kustomization::has_its_name(name), judge, markers };
+    Ok(merger.merge(sources.as_ref().map(Source::text))?.saved_as(sources.as_ref()))
+}
+
+struct Merger<'a> {
+    is_kustomization: bool,
+    judge: Judge<'a>,
+    markers: &'a Markers,
+}
+
+impl Merger<'_> {
+    /// After a criss-cross, git's base is a merge of several, and may hold a conflict. Where each side
+    /// of that gives one result, it does not matter. Otherwise we and they settled it in different ways.
+    fn merge(&self, texts: Sides<&str>) -> Result<Merged> {
+        let Some(bases) = lines::sides_of_conflicts(texts.base) else {
+            return self.by_structure(texts);
+        };
+        let [one, other] = bases.each_ref().map(|base| self.by_structure(Sides { base, ..texts }));
+        let (one, other) = (one?, other?);
+        if one.bytes == other.bytes && one.by_lines_because.is_none() {
+            return Ok(one);
+        }
+        self.by_lines(texts, "the base has conflict markers".to_owned())
+    }
+
+    fn by_structure(&self, texts: Sides<&str>) -> Result<Merged> {
+        match stream::Versions::read(texts, self.is_kustomization) {
+            Ok(versions) => {
+                in_each_favour(self.judge, self.markers, |referee| versions.merge(referee))
+            }
+            Err(reason) => self.by_lines(texts, reason),
+        }
+    }
+
+    fn by_lines(&self, texts: Sides<&str>, reason: String) -> Result<Merged> {
+        let files = texts.map(str::as_bytes);
+        let mut merged = merge_lines(files, self.judge, self.markers)?;
+        if !merged.has_markers()
+            && check::has_new_fault(&String::from_utf8_lossy(&merged.bytes), texts)
+        {
+            merged = in_each_favour(self.judge, self.markers, |referee| {
+                Ok(files[referee.settle(Clash::of_text(Cause::Together))].to_vec())
+            })?;
+        }
+        Ok(Merged { by_lines_because: Some(reason), ..merged })
+    }
 }
 
 /// Merges a file that is no YAML, by its lines.
@@ -101,7 +164,7 @@ pub fn merge_text(files: Sides<&[u8]>, judge: Judge<'_>, markers: &Markers) -> R
         return merge_lines(files, judge, markers);
     };
     let texts = sources.as_ref().map(|it| it.text().as_bytes());
-    Ok(merge_lines(texts, judge, markers)?.saved_as(&sources.ours))
+    Ok(merge_lines(texts, judge, markers)?.saved_as(sources.as_ref()))
 }
 
 /// As git does.

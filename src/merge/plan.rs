@@ -74,6 +74,8 @@ pub(super) struct Planner<'r, 'j> {
     pub referee: &'r mut Referee<'j>,
     /// Whether the same text may mean other data, because an anchor elsewhere has changed.
     pub has_aliases: bool,
+    /// Whether the file has a kustomization's name.
+    pub is_kustomization: bool,
     /// Whether a new comment on an entry is a change that its deletion conflicts with.
     pub minds_comments: bool,
 }
@@ -192,7 +194,11 @@ impl Planner<'_, '_> {
             _ => Vec::new(),
         });
         let entries = entries.as_ref().map(Vec::as_slice);
-        let naming = if is_map { Naming::Keys } else { Naming::of_list(ours.value(), entries) };
+        let naming = if is_map {
+            Naming::Keys
+        } else {
+            Naming::of_list(ours.value(), entries, self.is_kustomization)
+        };
         let has_no_form = entries.ours.is_empty() && ours.home != Home::Flow;
         let their_comments = entries.theirs.iter().flat_map(|entry| entry.comments());
         let needs_lines = ours.value().kind().is_flow_collection()

@@ -55,6 +55,10 @@ impl<T: PartialEq> Sides<T> {
             None
         }
     }
+
+    pub fn merged_or_ours(self) -> T {
+        if self.winner() == Some(Side::Theirs) { self.theirs } else { self.ours }
+    }
 }
 
 impl<T> Sides<Option<T>> {

@@ -18,16 +18,22 @@ pub(super) struct Versions<'t> {
     trees: Sides<Tree<'t>>,
     /// What git makes of them, if it finds no conflict and the result is YAML.
     by_lines: Option<Tree<'static>>,
+    is_kustomization: bool,
 }
 
 impl<'t> Versions<'t> {
     /// An error says why they cannot.
-    pub fn read(texts: Sides<&'t str>) -> Result<Versions<'t>, String> {
+    pub fn read(texts: Sides<&'t str>, is_kustomization: bool) -> Result<Versions<'t>, String> {
         let ((base, ours), (theirs, by_lines)) = rayon::join(
             || rayon::join(|| parse(texts.base, "the base"), || parse(texts.ours, "ours")),
             || rayon::join(|| parse(texts.theirs, "theirs"), || merge_cleanly_by_lines(texts)),
         );
-        Ok(Versions { texts, trees: Sides { base, ours, theirs }.all_ok()?, by_lines })
+        Ok(Versions {
+            texts,
+            trees: Sides { base, ours, theirs }.all_ok()?,
+            by_lines,
+            is_kustomization,
+        })
     }
 
     pub fn merge(&self, referee: &mut Referee<'_>) -> Result<Vec<u8>> {
@@ -37,11 +43,13 @@ impl<'t> Versions<'t> {
             .map(|it| it.documents().iter().map(EntryText::of_document).collect::<Vec<_>>());
         let has_aliases = self.trees.as_ref().all().into_iter().any(Tree::shares_data);
         let documents = documents.as_ref().map(Vec::as_slice);
+        let is_kustomization = self.is_kustomization;
         if let Some(tree) = &self.by_lines {
             // Git has found a place for every comment, so only the data is in question.
             let referee = &mut Referee::new(&|_| None, Side::Ours);
             let merged_entries =
-                Planner { referee, has_aliases, minds_comments: false }.documents(documents);
+                Planner { referee, has_aliases, is_kustomization, minds_comments: false }
+                    .documents(documents);
             if referee.conflicts.is_empty() && check::holds_documents(tree.roots(), &merged_entries)
             {
                 return Ok(tree.text().into());
@@ -49,7 +57,8 @@ impl<'t> Versions<'t> {
         }
 
         let merged_entries =
-            Planner { referee, has_aliases, minds_comments: true }.documents(documents);
+            Planner { referee, has_aliases, is_kustomization, minds_comments: true }
+                .documents(documents);
         let headers = self.texts.map(syntax::header);
         let mut text =
             write::merge_comments(headers, Clash::of_text(Cause::Comments), referee).into_owned();

@@ -25,6 +25,7 @@
 //! | `join_additions`, by name | Both added an `x`: one row |
 //! | `settle_insertions` | Both put unnamed items in one gap: the same rows if they are equal, and else a conflict |
 //! | `join_additions`, by data | Both added `- --debug`, in different places: one row |
+//! | `keep_last_copies` | `x` stood twice, and each side removed another copy: one row, or a conflict |
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -35,6 +36,7 @@ use super::conflict::Referee;
 use super::entry_text::EntryText;
 use super::identity::{Id, Naming, tells_apart};
 use super::pairing::Pairing;
+use super::plan::same_data;
 use super::{Cause, Clash, Side, Sides};
 
 /// One entry's versions.
@@ -92,6 +94,7 @@ impl<'a, 't> Table<'a, 't> {
         {
             table.join_additions(|side, at| Some(ids[side][at]));
         }
+        table.keep_last_copies(&ids.base, referee);
         table
     }
 
@@ -161,6 +164,38 @@ impl<'a, 't> Table<'a, 't> {
             for &row in &runs[loser] {
                 self.rows[row][loser] = None;
             }
+        }
+    }
+
+    /// An entry that both sides still have must not go because they removed different copies of it.
+    fn keep_last_copies(&mut self, ids: &[Id], referee: &mut Referee<'_>) {
+        // For each id, a row that only ours has left, and one that only theirs has.
+        let mut left: HashMap<Id, Sides<Option<usize>>> = HashMap::default();
+        for (row, &id) in ids.iter().enumerate().filter(|(row, _)| !self.is_shared(*row)) {
+            for side in Side::BOTH.into_iter().filter(|&side| self.rows[row][side].is_some()) {
+                left.entry(id).or_default()[side] = Some(row);
+            }
+        }
+        for (_, id) in ids.iter().enumerate().filter(|(row, _)| self.is_shared(*row)) {
+            left.remove(id);
+        }
+        let mut copies: Vec<_> =
+            left.into_values().filter_map(|it| it.ours.zip(it.theirs)).collect();
+        copies.sort_unstable();
+        for (our_row, their_row) in copies {
+            let [one, other] = [our_row, their_row].map(|row| self.entries.base[row].value());
+            // Which copy of an unnamed item stays is data, as its place is all that it has.
+            if ids[our_row].is_name && same_data(one, other) {
+                self.rows[our_row].theirs = self.rows[their_row].theirs.take();
+                continue;
+            }
+            let ours = self.row(our_row).ours.map(EntryText::value);
+            let theirs = self.row(their_row).theirs.map(EntryText::value);
+            let winner = referee.settle(Clash { cause: Cause::Copies, ours, theirs });
+            let (kept, lost) =
+                if winner == Side::Ours { (our_row, their_row) } else { (their_row, our_row) };
+            self.rows[kept].base = None;
+            self.rows[lost][winner.other()] = None;
         }
     }
 

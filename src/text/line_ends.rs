@@ -78,31 +78,31 @@ impl LineEnds {
     /// edited to    "a\n"   "B\n" "c\n"   "d\n"
     /// restored     "a\r\n" "B\n" "c\r\n" "d\r\n"
     /// ```
-    pub(super) fn restore(&self, original: &str, edited: String) -> String {
+    pub(super) fn for_lines(&self, original: &str, edited: &str) -> Vec<LineEnd> {
+        let after: Vec<&str> = edited.split_inclusive('\n').collect();
         let ends = match self {
-            LineEnds::Uniform(end) => return end.apply(edited),
+            LineEnds::Uniform(end) => return vec![*end; after.len()],
             LineEnds::Mixed(ends) => ends,
         };
         let before: Vec<&str> = original.split_inclusive('\n').collect();
-        let after: Vec<&str> = edited.split_inclusive('\n').collect();
-        let origins = origins(&before, &after);
-
-        let mut restored = String::with_capacity(edited.len() + after.len());
-        for (line, origin) in after.into_iter().zip(origins) {
-            let Some(content) = line.strip_suffix('\n') else {
-                restored.push_str(line);
-                continue;
-            };
-            let mut end = ends.get(origin).or(ends.last()).copied().unwrap_or_default();
-            // A lone CR and the LF of an empty line after it would read as one line end.
-            if content.is_empty() && end == LineEnd::Lf && restored.ends_with('\r') {
-                end = LineEnd::Cr;
-            }
-            restored.push_str(content);
-            restored.push_str(end.as_str());
-        }
-        restored
+        let end_of = |origin: usize| ends.get(origin).or(ends.last()).copied().unwrap_or_default();
+        origins(&before, &after).into_iter().map(end_of).collect()
     }
+}
+
+pub(super) fn restore(text: &str, ends: &[LineEnd]) -> String {
+    let mut restored = String::with_capacity(text.len() + ends.len());
+    for (line, &end) in text.split_inclusive('\n').zip(ends) {
+        let Some(content) = line.strip_suffix('\n') else {
+            restored.push_str(line);
+            continue;
+        };
+        // A lone CR and the LF of an empty line after it would read as one line end.
+        let would_join = content.is_empty() && end == LineEnd::Lf && restored.ends_with('\r');
+        restored.push_str(content);
+        restored.push_str(if would_join { "\r" } else { end.as_str() });
+    }
+    restored
 }
 
 /// For each line of `after`, the index of the line of `before` that it continues, replaces or follows.

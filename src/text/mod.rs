@@ -72,12 +72,24 @@ impl Source {
 
     /// Saves `edited` as this source was saved. Lines that did not change keep their own ends.
     pub fn encode(&self, edited: String) -> Vec<u8> {
-        self.encoding.encode(self.line_ends.restore(&self.text, edited))
+        match self.line_ends {
+            LineEnds::Uniform(end) => self.encode_with(edited, end),
+            LineEnds::Mixed(_) => self.encoding.encode_lines(&edited, &self.line_ends_for(&edited)),
+        }
     }
 
     /// Saves `edited` in this source's encoding, with one kind of line end throughout.
     pub fn encode_with(&self, edited: String, line_end: LineEnd) -> Vec<u8> {
         self.encoding.encode(line_end.apply(edited))
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
+    /// The end that [`Source::encode`] gives each line of `edited`.
+    pub fn line_ends_for(&self, edited: &str) -> Vec<LineEnd> {
+        self.line_ends.for_lines(&self.text, edited)
     }
 
     pub fn commonest_line_end(&self) -> LineEnd {
@@ -87,6 +99,13 @@ impl Source {
     /// Whether every line already ends in `line_end`.
     pub fn ends_lines_with(&self, line_end: LineEnd) -> bool {
         self.line_ends == LineEnds::Uniform(line_end) || !self.text.contains('\n')
+    }
+}
+
+impl Encoding {
+    /// Saves `text` with one of `ends` for each line.
+    pub fn encode_lines(self, text: &str, ends: &[LineEnd]) -> Vec<u8> {
+        self.encode(line_ends::restore(text, ends))
     }
 }
 

@@ -97,3 +97,44 @@ fn git_stops_at_a_conflict_that_it_would_have_missed() {
     }
     Sandbox::new(&[]).refuses("init --git-merge", 2, &["git"]);
 }
+
+#[test]
+fn a_kustomization_is_known_by_its_name_too() {
+    let sandbox = versions("resources: [a]\n", "resources: [a, b]\n", "resources: [a, c]\n");
+    let run = sandbox.run("merge --name d/kustomization.yml base ours theirs").ok();
+    assert_eq!(run.stdout, "resources: [a, b, c]\n");
+    sandbox.run("merge base ours theirs").exits(1);
+}
+
+#[test]
+fn the_version_that_is_too_large_is_named() {
+    let sandbox = versions("", "a: 1\n", "a: 2\n");
+    let base = std::fs::File::create(sandbox.path("base")).unwrap();
+    base.set_len(yamlkeep::text::MAX_SIZE as u64 + 1).unwrap();
+    sandbox.run("merge base ours theirs").exits(2).says(&["base: error", "limit"]);
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs git"]
+fn a_git_that_cannot_find_us_merges_as_it_would_alone() {
+    let merge = "mkdir .bin && ln -s \"$(command -v git)\" .bin && PATH=$PWD/.bin git merge --no-edit topic";
+    let sandbox = repository("z: 1\na: 1\nb: 1\n", "a: 1\nb: 2\n");
+    sandbox.shell(merge).ok();
+    assert_eq!(sandbox.read("it's.yaml"), "z: 1\na: 1\nb: 2\n");
+    let sandbox = repository("a: 1\nb: 2\n", "a: 1\nb: 3\n");
+    sandbox.shell(merge).exits(1);
+    let marked = "a: 1\n<<<<<<<<< ours\nb: 2\n=========\nb: 3\n>>>>>>>>> theirs\n";
+    assert_eq!(sandbox.read("it's.yaml"), marked);
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs git"]
+fn the_driver_of_a_subfolder_leaves_the_attributes_above_it_in_force() {
+    let sandbox = Sandbox::new(&[(".gitattributes", "own.yaml merge=union\n"), ("a [b]/x", "")]);
+    sandbox.shell("git init -q && yamlkeep init --git-merge 'a [b]'").ok();
+    let run = sandbox.shell("git check-attr merge 'a [b]/own.yaml' 'a [b]/c/d.yml' e.yml").ok();
+    let drivers: Vec<_> = run.stdout.lines().filter_map(|it| it.rsplit(' ').next()).collect();
+    assert_eq!(drivers, ["union", "yamlkeep", "unspecified"]);
+}

@@ -148,3 +148,37 @@ fn edits_in_brackets_merge_beside_aliases_of_outer_anchors() {
     };
     clean_both_ways(&text(1, 1), &text(2, 1), &text(1, 2), &text(2, 2));
 }
+
+#[test]
+fn two_removals_of_different_copies_leave_one() {
+    let (first, last) = ("k: 1\na: 0\nb: 0\n", "a: 0\nb: 0\nk: 1\n");
+    clean("k: 1\na: 0\nb: 0\nk: 1\n", first, last, last);
+    let said = "each side removed another copy of `k`";
+    conflict(
+        "k: 1\na: 0\nk: 2\n",
+        "k: 1\na: 0\n",
+        "a: 0\nk: 2\n",
+        "<<<\nk: 1\na: 0\n===\na: 0\nk: 2\n>>>\n",
+        said,
+    );
+    let (text, said) = merged(&list("x a b x"), &list("x a b"), &list("a b x"), Some(Side::Ours));
+    assert_eq!((text, said.len()), (list("x a b"), 1));
+    clean_both_ways(&list("x a x b x"), &list("a x b x"), &list("x a x b"), &list("a x b"));
+}
+
+#[test]
+fn a_base_with_conflict_markers_is_read_as_each_of_its_sides() {
+    let base = "<<<<<<<<< one\na: 2\n=========\na: 3\n>>>>>>>>> other\np: 0\nq: 0\n";
+    clean_both_ways(base, "a: 2\np: 1\nq: 0\n", "a: 2\np: 0\nq: 1\n", "a: 2\np: 1\nq: 1\n");
+    let (ours, theirs) = ("a: 2\np: 0\nk: 1\nq: 0\n", "a: 2\np: 0\nq: 0\nk: 2\n");
+    assert_eq!(merged(base, ours, theirs, None).1, ["both sides changed `k`"]);
+    let (text, _) = merged(base, "a: 2\np: 0\nq: 0\n", "a: 3\np: 0\nq: 1\n", None);
+    assert_eq!(text, "<<<\na: 2\n===\na: 3\n>>>\np: 0\nq: 1\n");
+}
+
+#[test]
+fn a_merge_by_lines_makes_no_duplicate_key() {
+    let (ours, theirs) = ("a: 1\np: 0\nk: 1\nq: 0\n", "a: 1\np: 0\nq: 0\nk: 2\n");
+    let (text, _) = merged("a: [\np: 0\nq: 0\n", ours, theirs, None);
+    assert_eq!(text, "a: 1\np: 0\n<<<\nk: 1\nq: 0\n===\nq: 0\nk: 2\n>>>\n");
+}

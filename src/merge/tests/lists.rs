@@ -173,3 +173,19 @@ fn a_step_is_followed_through_a_new_version_a_name_and_a_twin() {
     let named = |step: &str| kptfile(&[&format!("{step}\n    name: labels")]);
     clean_both_ways(&base, &named(&old), &bumped, &named(&new));
 }
+
+#[test]
+fn additions_to_a_kustomizations_resources_are_both_kept() {
+    let file = |key: &str, words: &str| format!("kind: Kustomization\n{key}:\n{}", list(words));
+    let resources = |words: &str| file("resources", words);
+    clean(&resources("a"), &resources("a b d"), &resources("a c d"), &resources("a b c d"));
+    for (key, ours, theirs) in [
+        ("components", "a b", "a c"),
+        ("resources", "b", "c"),
+        ("resources", "a b", "a ./b/"),
+        ("resources", "a x?ref=1", "a x?ref=2"),
+    ] {
+        let (_, said) = merged(&file(key, "a"), &file(key, ours), &file(key, theirs), None);
+        assert_eq!(said.len(), 1, "{key}: {ours}, {theirs}");
+    }
+}

@@ -164,7 +164,7 @@ fn what_is_no_plain_yaml_is_merged_by_lines() {
 }
 
 #[test]
-fn the_result_is_saved_as_ours_was() {
+fn the_result_is_saved_as_ours_was_unless_they_changed_that() {
     clean(
         "a: 1\nb: 1\n",
         "\u{feff}a: 2\r\nb: 1\r\n",
@@ -175,7 +175,7 @@ fn the_result_is_saved_as_ours_was() {
     conflict(
         "a: 1\r\n",
         "a: 2\r\n",
-        "a: 3\n",
+        "a: 3\r\n",
         "<<<\r\na: 2\r\n===\r\na: 3\r\n>>>\r\n",
         "both sides changed `a`",
     );
@@ -190,4 +190,12 @@ fn no_line_falls_into_a_block_scalar_that_comes_to_stand_above_it() {
         "a: |+\n  x\n# c\nb: 1\n",
     );
     clean("b: 1\n", "a: |+\n  x\nb: 1\n", "c: 1\n\nb: 1\n", "a: |+\n  x\nc: 1\n\nb: 1\n");
+}
+
+#[test]
+fn line_ends_and_a_byte_order_mark_merge_like_values() {
+    clean_both_ways("\u{feff}a: 1\nb: 1\n", "\u{feff}a: 1\nb: 2\n", "a: 1\nb: 1\n", "a: 1\nb: 2\n");
+    clean_both_ways("a: 1\r\nb: 1\n", "a: 1\r\nb: 2\n", "a: 1\nb: 1\n", "a: 1\nb: 2\n");
+    clean_both_ways("a: 1\n", "a: 1\nb: 1\n", "a: 2\r\n", "a: 2\r\nb: 1\r\n");
+    clean("", "a: 1\n", "b: 1\r\n", "a: 1\nb: 1\n");
 }
