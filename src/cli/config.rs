@@ -70,9 +70,10 @@ pub fn init(InitArgs { folder, force, git_merge }: InitArgs) -> Result<Exit> {
     let draft = config::init(&folder, force)?;
     let path = display_path(&folder.join(FILE_NAME));
     console::note(&format!("wrote {path}, from {}:\n\n{}", draft.basis, draft.text()));
+    let basis = folder.join(&draft.basis);
     for remark in &draft.remarks {
         let warning = Report::warning(remark).coded(Code::Config);
-        console::report(&warning.in_file(folder.join(&draft.basis)));
+        console::report(&if basis.is_file() { warning.in_file(&basis) } else { warning });
     }
     console::note("`yamlkeep fmt --diff` shows what would change");
     Ok(Exit::Done)

@@ -9,7 +9,7 @@ use super::outcome::FileOutcome;
 use super::progress::Bar;
 use super::summary::Summary;
 use super::{Exit, console, threads};
-use crate::config::{self, ConfiguredFile, FoundFiles, Resolver, Settings};
+use crate::config::{self, ConfiguredFile, EmbeddedFiles, FoundFiles, Resolver, Settings};
 use crate::diagnostic::Result;
 use crate::files;
 use crate::format::{Rewrite, Rewritten};
@@ -43,19 +43,27 @@ pub fn run(
     let resolver = Arc::new(Resolver::new(config.as_deref(), flags)?);
     let reads_stdin = asks_for_stdin(&paths, stdin_filename.as_deref())?;
     mode.validate(reads_stdin && mode.writes())?;
-    let rewriter = Rewriter { rewrite, resolver, mode };
+    let paths = if reads_stdin {
+        Vec::from_iter(stdin_filename.clone())
+    } else {
+        paths_or_current_folder(&paths, command)
+    };
+    let embedded = EmbeddedFiles::among(&paths);
+    let rewriter = Rewriter { rewrite, resolver, embedded, reads_stdin, mode };
     let mut summary = Summary::new(mode, command);
     if reads_stdin {
         rewriter.rewrite_stdin(stdin_filename.as_deref(), &mut summary)?;
         return summary.finish(false);
     }
-    rewriter.rewrite_paths(&paths_or_current_folder(&paths, command), &mut summary)?;
+    rewriter.rewrite_paths(&paths, &mut summary)?;
     summary.finish(true)
 }
 
 struct Rewriter {
     rewrite: Rewrite,
     resolver: Arc<Resolver>,
+    embedded: Arc<EmbeddedFiles>,
+    reads_stdin: bool,
     mode: Mode,
 }
 
@@ -64,6 +72,7 @@ impl Rewriter {
         let _lock = self.mode.lock(paths);
         // The other threads get ready while this one walks.
         threads::start();
+        self.embedded.search_ahead();
         let FoundFiles { files, excluded, errors } = config::find_files(paths, &self.resolver);
         if files.is_empty() && excluded.is_empty() && errors.is_empty() {
             summary.warn_of_empty_check(
@@ -118,9 +127,11 @@ impl Rewriter {
     /// `name` is what messages call the file.
     fn rewrite(&self, source: &Source, file: &ConfiguredFile, name: &Path) -> Result<Rewritten> {
         let options = self.resolver.options(file)?;
+        let mut surroundings = self.embedded.surroundings(&file.path, file.is_in_chart_templates());
+        surroundings.is_piped = self.reads_stdin;
         let Rewritten { bytes, warnings } = self
             .rewrite
-            .apply(source, &options, file.is_in_chart_templates())
+            .apply(source, &options, &surroundings)
             .map_err(|error| error.in_file(name))?;
         let warnings = warnings.into_iter().map(|warning| warning.in_file(name)).collect();
         Ok(Rewritten { bytes, warnings })

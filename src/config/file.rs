@@ -60,7 +60,7 @@ impl ConfigFile {
             .map_err(|error| error.coded(Code::Config).in_file(path))
     }
 
-    fn parse(source: &str, name: String, folder: &Path) -> Result<ConfigFile> {
+    pub fn parse(source: &str, name: String, folder: &Path) -> Result<ConfigFile> {
         let mut config = ConfigFile {
             name,
             settings: Vec::new(),

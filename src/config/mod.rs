@@ -4,6 +4,7 @@
 //! `overrides`, and flags.
 
 mod editorconfig;
+mod embedded;
 mod explain;
 mod file;
 mod find;
@@ -13,6 +14,7 @@ mod resolver;
 mod schema;
 mod validate;
 
+pub use embedded::EmbeddedFiles;
 pub use explain::{Explained, explain};
 pub use find::{FoundFiles, find_files};
 pub use init::{Draft, init, set_up_git_merge};

@@ -20,6 +20,8 @@ pub struct Resolver {
     current: PathBuf,
     /// From `--config`, in place of the nearest.
     chosen: Option<Arc<ConfigFile>>,
+    /// An absolute folder, and the config or none that it has whatever is on disk.
+    supposed: Option<(PathBuf, Option<Arc<ConfigFile>>)>,
     flags: Settings,
     /// By absolute path.
     folders: Mutex<HashMap<PathBuf, Result<Arc<Folder>>>>,
@@ -47,7 +49,8 @@ impl Resolver {
         // A bad flag is one error, and not one for each file.
         apply(Options::default(), &flags)?;
         let current = files::current_folder()?;
-        let mut resolver = Resolver { current, chosen: None, flags, folders: Mutex::default() };
+        let mut resolver =
+            Resolver { current, chosen: None, supposed: None, flags, folders: Mutex::default() };
         if let Some(path) = chosen {
             let absolute = files::absolute(path, &resolver.current);
             resolver.chosen = Some(Arc::new(ConfigFile::read(path, files::folder_of(&absolute))?));
@@ -58,6 +61,15 @@ impl Resolver {
     /// With no flags, so that each file gets the configs above it.
     pub fn nearest() -> Result<Resolver> {
         Resolver::new(None, Vec::new())
+    }
+
+    /// As if `folder` had a config with this text, or none of its own.
+    pub(super) fn supposing(folder: &Path, text: Option<&str>) -> Result<Resolver> {
+        let resolver = Resolver::nearest()?;
+        let folder = files::absolute(folder, &resolver.current);
+        let config = text.map(|text| ConfigFile::parse(text, FILE_NAME.to_owned(), &folder));
+        let config = config.transpose()?.map(Arc::new);
+        Ok(Resolver { supposed: Some((folder, config)), ..resolver })
     }
 
     pub fn file(&self, path: &Path) -> Result<ConfiguredFile> {
@@ -133,6 +145,11 @@ impl Resolver {
     fn own_config(&self, folder: &Path) -> Result<Option<Arc<ConfigFile>>> {
         if self.chosen.is_some() {
             return Ok(self.chosen.clone());
+        }
+        if let Some((supposed, config)) = &self.supposed
+            && supposed == folder
+        {
+            return Ok(config.clone());
         }
         for name in [FILE_NAME, ".yamlkeep.yml"] {
             if let Some(file) = self.existing(folder, name) {

@@ -1,11 +1,14 @@
 //! From a file as it was saved to the bytes that `fmt` or `sort` puts in its place.
 
+use std::fmt;
+use std::sync::Arc;
+
 use super::duplicates::Duplicates;
 use super::{Formatted, LineEnding, Options, Outcome, Skip, Templates, format, open};
 use crate::diagnostic::{Report, Result};
 use crate::edit::open_end::{self, OpenEnd};
 use crate::sort::{Keys, KindOrder, sort_documents, sort_keys};
-use crate::syntax::Tree;
+use crate::syntax::{self, Tree};
 use crate::text::{LineEnd, Source};
 
 /// The work that is done on each file by itself.
@@ -27,20 +30,50 @@ pub enum NewBytes {
     Skipped(Skip),
 }
 
+/// What counts about a text besides its bytes.
+#[derive(Clone, Default)]
+pub struct Surroundings {
+    pub is_in_chart_templates: bool,
+    /// A generator may pipe its output through us, mark and all.
+    pub is_piped: bool,
+    /// Whether a kustomization's generator embeds it as text. Finding out takes a search.
+    pub is_embedded: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
+}
+
+impl fmt::Debug for Surroundings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Surroundings").finish_non_exhaustive()
+    }
+}
+
 impl Rewrite {
     pub fn apply(
         &self,
         source: &Source,
         options: &Options,
-        is_in_chart_templates: bool,
+        surroundings: &Surroundings,
     ) -> Result<Rewritten> {
-        if is_in_chart_templates && has_actions(source, options) {
+        if surroundings.is_in_chart_templates && has_actions(source, options) {
             return Ok(NewBytes::Skipped(Skip::Template).into());
         }
-        match self {
+        let rewritten = match self {
             Rewrite::Format => format_file(source, options),
             Rewrite::Sort { keys, kinds } => sort_file(source, options, *keys, kinds),
+        };
+        // Most files are tidy, and are spared the questions below.
+        if let Ok(Rewritten { bytes: NewBytes::Unchanged | NewBytes::Skipped(_), warnings }) =
+            &rewritten
+            && warnings.is_empty()
+        {
+            return rewritten;
         }
+        if !surroundings.is_piped && syntax::is_marked_as_generated(source.text()) {
+            return Ok(NewBytes::Skipped(Skip::Generated).into());
+        }
+        if surroundings.is_embedded.as_ref().is_some_and(|is_embedded| is_embedded()) {
+            return Ok(NewBytes::Skipped(Skip::Embedded).into());
+        }
+        rewritten
     }
 }
 

@@ -38,7 +38,7 @@ mod wrap;
 use std::fmt;
 
 pub(crate) use file::faults;
-pub use file::{NewBytes, Rewrite, Rewritten};
+pub use file::{NewBytes, Rewrite, Rewritten, Surroundings};
 pub use options::*;
 
 use crate::diagnostic::{Report, Result};
@@ -69,6 +69,8 @@ pub enum Skip {
     Template,
     Encrypted,
     Ignored,
+    Generated,
+    Embedded,
 }
 
 impl Skip {
@@ -90,6 +92,8 @@ impl fmt::Display for Skip {
             Skip::Template => "it is a Go or Jinja template",
             Skip::Encrypted => "it is encrypted with SOPS",
             Skip::Ignored => "a comment in it says to ignore it",
+            Skip::Generated => "a comment on top says that it is generated",
+            Skip::Embedded => "a kustomization's generator embeds it as text",
         })
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Resource;
 use crate::diagnostic::Result;
 use crate::edit::{Part, Stream};
+use crate::format::Surroundings;
 use crate::syntax::{self, Tree};
 use crate::text::Source;
 
@@ -21,7 +22,7 @@ pub struct ResourceFile {
     pub revision: usize,
     /// Whether it descends from a file that was read, and so knows that file's other documents.
     pub descends_from_disk: bool,
-    pub is_in_chart_templates: bool,
+    pub surroundings: Surroundings,
 }
 
 /// What a package needs to know of one of a file's documents.

@@ -19,13 +19,13 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{CutFrom, DocumentRole, Identity, Occupant, Resource, ResourceFile};
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Code, Report, Result};
 use crate::edit::{Part, Stream};
-use crate::format::{NewBytes, Options, Rewrite};
+use crate::format::{NewBytes, Options, Rewrite, Skip, Surroundings};
 use crate::syntax::{self, Node, Tree};
 use crate::text::{LineEnd, Source};
 
-/// Returns the warnings about the files that changed.
+/// Returns the warnings about the files that changed, and notices of those that must not.
 pub fn rewrite_files(
     resources: &mut [Resource],
     rewrite: &Rewrite,
@@ -65,9 +65,16 @@ impl FileRewriter<'_> {
         let occupants =
             if is_whole { file.arrange(resources) } else { file.arrange_in_place(resources) };
         let before = self.as_saved(&file, &occupants, resources)?;
-        let rewritten = self.rewrite.apply(&before, self.options, file.is_in_chart_templates);
+        let rewritten = self.rewrite.apply(&before, self.options, &file.surroundings);
         let rewritten = rewritten.map_err(|error| self.locate(error, &file, resources))?;
-        let NewBytes::Changed(bytes) = rewritten.bytes else { return Ok(Vec::new()) };
+        let bytes = match rewritten.bytes {
+            NewBytes::Changed(bytes) => bytes,
+            NewBytes::Skipped(skip @ (Skip::Generated | Skip::Embedded)) => {
+                let notice = Report::info(format!("skipped, because {skip}"));
+                return Ok(vec![notice.coded(Code::Skipped).in_file(&file.name)]);
+            }
+            NewBytes::Unchanged | NewBytes::Skipped(_) => return Ok(Vec::new()),
+        };
         // A line means something only in the text that is on disk.
         let is_on_disk = file.revision == 0 && before.text() == file.source.text();
         let in_file =
@@ -99,6 +106,7 @@ impl FileRewriter<'_> {
                 source: after,
                 documents,
                 revision: file.revision + 1,
+                surroundings: file.surroundings.clone(),
                 ..*file
             };
             move_into(resources, Arc::new(revised));
@@ -126,7 +134,9 @@ impl FileRewriter<'_> {
 
     /// An error's line is in text that no file holds, so it is found again in one that does.
     fn locate(&self, error: Report, file: &ResourceFile, resources: &[&mut Resource]) -> Report {
-        let error_in = |source: &Source| self.rewrite.apply(source, self.options, false).err();
+        let error_in = |source: &Source| {
+            self.rewrite.apply(source, self.options, &Surroundings::default()).err()
+        };
         for resource in resources {
             if let Ok(source) = Source::decode(resource.text().into())
                 && let Some(error) = error_in(&source)

@@ -7,7 +7,7 @@ use super::Scope;
 use crate::diagnostic::{Code, Report, Result};
 use crate::edit::{Layout, Stream};
 use crate::files;
-use crate::format::Skip;
+use crate::format::{Skip, Surroundings};
 use crate::krm::{CutFrom, DocumentRole, Location, Resource, ResourceFile};
 use crate::syntax::{self, Tree};
 use crate::text::Source;
@@ -38,7 +38,7 @@ pub(super) struct FileLoader<'a> {
     pub name: String,
     /// The folder of its package, from the root.
     pub package: &'a str,
-    pub is_in_chart_templates: bool,
+    pub surroundings: Surroundings,
     pub scope: Scope,
 }
 
@@ -127,7 +127,7 @@ impl FileLoader<'_> {
             documents,
             revision: 0,
             descends_from_disk: true,
-            is_in_chart_templates: self.is_in_chart_templates,
+            surroundings: self.surroundings.clone(),
         };
         PackageFile { path: self.path.into(), contents: Arc::new(contents), is_passed_over: false }
     }

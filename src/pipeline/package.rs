@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::discover::{self, ListedFile, Scope, slashed};
 use super::load::{FileLoader, LoadedFile, PackageFile};
+use crate::config::EmbeddedFiles;
 use crate::diagnostic::{Report, Result};
 use crate::edit::open_end::{self, OpenEnd};
 use crate::files::{self, Change};
@@ -54,7 +55,9 @@ impl Package {
         }
         let listing = discover::list(root, scope)?;
         let absolute_root = absolute(root);
+        let embedded = EmbeddedFiles::among(&[root]);
         let load = |listed: &ListedFile| {
+            let absolute = absolute_root.join(&listed.relative);
             let loader = FileLoader {
                 path: &root.join(&listed.relative),
                 name: slashed(&listed.relative),
@@ -63,7 +66,7 @@ impl Package {
                 } else {
                     ""
                 },
-                is_in_chart_templates: is_in_chart_templates(&absolute_root.join(&listed.relative)),
+                surroundings: embedded.surroundings(&absolute, is_in_chart_templates(&absolute)),
                 scope,
             };
             loader.read()
@@ -97,7 +100,8 @@ impl Package {
             path,
             name: slashed(Path::new(path.file_name().unwrap_or_default())),
             package: "",
-            is_in_chart_templates: is_in_chart_templates(&absolute(path)),
+            surroundings: EmbeddedFiles::among(&[path])
+                .surroundings(path, is_in_chart_templates(&absolute(path))),
             scope,
         };
         package.add(loader.load(source)?);

@@ -44,7 +44,8 @@ fn readable_resources(root: &Path, unsaved: &dyn Fn(&Path) -> Option<Source>) ->
     let mut resources = Vec::new();
     for listed in discover::list(root, scope).unwrap_or_default().files {
         let (path, name) = (&root.join(&listed.relative), slashed(&listed.relative));
-        let loader = FileLoader { path, name, package: "", is_in_chart_templates: false, scope };
+        let loader =
+            FileLoader { path, name, package: "", surroundings: Default::default(), scope };
         if let Some(source) = unsaved(path).or_else(|| files::read(path).ok())
             && let Ok(loaded) = loader.load(source)
         {

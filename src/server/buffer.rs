@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use lsp_types::TextDocumentContentChangeEvent;
 
 use super::lines::{Lines, Unit};
-use crate::config::{ConfiguredFile, Resolver};
+use crate::config::{ConfiguredFile, EmbeddedFiles, Resolver};
 use crate::diagnostic::Result;
 use crate::format::{Options, Rewrite, Rewritten};
 use crate::text::Source;
@@ -72,7 +72,10 @@ impl Buffer {
 
     /// What `fmt` makes of it.
     pub fn format(&self, Configured { file, options }: &Configured) -> Result<Rewritten> {
-        Rewrite::Format.apply(self.source()?, options, file.is_in_chart_templates())
+        let embedded = EmbeddedFiles::among(self.is_file.then_some(&self.path).as_slice());
+        let mut surroundings = embedded.surroundings(&self.path, file.is_in_chart_templates());
+        surroundings.is_piped = !self.is_file;
+        Rewrite::Format.apply(self.source()?, options, &surroundings)
     }
 }
 

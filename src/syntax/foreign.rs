@@ -1,14 +1,41 @@
-//! Files that look like YAML but are not ours to rewrite: templates, and what SOPS encrypted.
+//! Files that look like YAML but are not ours to rewrite: templates, what a program generated,
+//! and what SOPS encrypted.
 //!
 //! An *action* is Go's word for a template's `{{ … }}`. Here it stands for Jinja's tags too.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use regex::bytes::Regex;
+
+use super::header::opens_with_marker;
 use super::{Kind, Tree, parse};
 use crate::diagnostic::{Report, Result};
 use crate::text;
 
 const TEMPLATE_OPENERS: [&str; 3] = ["{{", "{%", "{#"];
+
+/// Whether the comments on top of a file say that a program wrote it, which would undo our changes.
+pub fn is_marked_as_generated(text: &str) -> bool {
+    // A comment that only mentions something generated, or a field that is not to be edited, is no mark.
+    static MARK: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?mix-u)
+            @generated | (?-i: DO\ NOT\ (EDIT|MODIFY) )
+            | generated (.*\n)? .* (do\ not|don't)\ (\w+\ )?(edit|modify|change)
+            | (do\ not|don't)\ (\w+\ )?(edit|modify|change) (.*\n)? .* generated
+            | ^\W* (code\ |file\ )? (auto|auto-|automatically\ )?generated (\ automatically)?
+                (\ (by|from|with|using|via|file)\b | \W*$)
+            | this\ (file|manifest)\ (is|was|has\ been)\ (auto|auto-|automatically\ )?generated
+            | this\ is\ an?\ (auto|auto-|automatically\ )?generated\ file";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    let is_on_top = |line: &&str| text::is_blank_or_comment(line) || opens_with_marker(line, "---");
+    let top: Vec<&str> = text.lines().take_while(is_on_top).collect();
+    let top = top.join("\n");
+    // Compiling the pattern takes longer than formatting a file.
+    let may_match = top.contains("DO NOT") || top.to_ascii_lowercase().contains("generated");
+    may_match && MARK.is_match(top.as_bytes())
+}
 
 /// Parses `text`, or gives `None` if it is a Go or Jinja template.
 pub fn parse_unless_template<'t>(text: impl Into<Cow<'t, str>>) -> Result<Option<Tree<'t>>> {

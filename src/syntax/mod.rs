@@ -21,7 +21,7 @@ pub use compare::{same_node_head, same_subtree};
 pub use events::{events, outline};
 pub use exempt::{Exemptions, PRETTIER_IGNORE};
 pub use expansion::{EXPANSION_PER_VALUE, Expansion, FREE_EXPANSION};
-pub use foreign::parse_unless_template;
+pub use foreign::{is_marked_as_generated, parse_unless_template};
 pub use habits::Habits;
 pub use header::{first_token_line, header, opens_with_marker, start_marker_place};
 pub use node::{Entry, Node};

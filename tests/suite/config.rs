@@ -118,7 +118,7 @@ fn init_translates_other_formatters_and_names_what_it_cannot() {
     sandbox.run("init").ok().says(&["`max_line_length: 90` has no counterpart"]);
     assert_eq!(
         sandbox.read(".yamlkeep.yaml"),
-        "seq-indent: compact\ncomment-gap: 1\nindent: 4\nexclude:\n  - /charts/**\n"
+        "seq-indent: compact\ncomment-gap: 1\nindent: 4\nexclude:\n- /charts/**\n"
     );
     sandbox.refuses("init", 2, &["exists already"]);
 
@@ -203,4 +203,38 @@ fn an_editorconfig_can_unset_the_line_ending_and_the_width() {
     };
     assert_eq!(formatted("a.yaml"), "a:\r\n  [b, c]\r\n");
     assert_eq!(formatted("sub/a.yaml"), "a: [b, c]\n");
+}
+
+#[test]
+fn init_leaves_out_what_would_enlarge_the_first_diff() {
+    let (wide, long) = ("a:\n  - b\n", "a:\n- b\n- c\n- d\n");
+    let sandbox = Sandbox::new(&[("1.yaml", wide), ("2.yaml", wide), ("3.yaml", long)]);
+    sandbox.run("init").ok().says(&["`seq-indent: wide` is left out", "6 lines, against 0"]);
+    assert_eq!(sandbox.read(".yamlkeep.yaml"), "indent: 2\n");
+
+    let sandbox = Sandbox::new(&[(".prettierrc", "printWidth: 100\n"), ("a.yaml", long)]);
+    sandbox.run("init").ok().says(&["`style: prettier` is left out"]);
+    assert_eq!(sandbox.read(".yamlkeep.yaml"), "line-width: 100\n");
+    sandbox.run("fmt --check").ok();
+}
+
+#[test]
+fn init_does_not_hide_a_config_that_the_files_obey() {
+    let sandbox =
+        Sandbox::new(&[(".yamlkeep.yaml", "exclude: [a.yaml]\n"), ("d/a.yaml", "a:   1\n")]);
+    sandbox.refuses("init d", 2, &["hide the config above"]);
+    sandbox.run("init --force d").ok();
+}
+
+#[test]
+fn init_takes_over_what_yamllint_ignores() {
+    let sandbox = Sandbox::new(&[
+        (".yamllint", "extends: lint.txt\nignore: |\n  # built\n  dist/\n  !dist/a.yaml\n"),
+        ("lint.txt", "extends: default\nignore-from-file: [.gitignore, .skip]\n"),
+        (".skip", "*.gen.yaml\n"),
+        ("dist/b.yaml", "a:\n      b: 1\n"),
+    ]);
+    sandbox.run("init").ok();
+    let excluded = "exclude:\n  - dist/\n  - \"!dist/a.yaml\"\n  - \"*.gen.yaml\"\n";
+    assert_eq!(sandbox.read(".yamlkeep.yaml"), format!("indent: 2\nseq-indent: auto\n{excluded}"));
 }

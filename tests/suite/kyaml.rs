@@ -110,7 +110,9 @@ fn scalars_and_keys_are_spelt_as_kubectl_spells_them() {
         (r#""\r\nb""#, "\"\\\n     \\r\\n\\\n     b\\\n    \""),
     ];
     for (value, spelt) in values {
-        assert_eq!(kyaml(&format!("a: {value}\n")), format!("---\n{{\n  a: {spelt},\n}}\n"));
+        let expected =
+            format!("---\n{{\n  apiVersion: \"v1\",\n  kind: \"A\",\n  a: {spelt},\n}}\n");
+        assert_eq!(kyaml(&format!("apiVersion: v1\nkind: A\na: {value}\n")), expected);
     }
     let bare = ["a.b/c", "_", "é", "1.2.3", "0x"].map(|key| (key, ""));
     let quoted = ["t", "nUll", "inf", "_1", "0x1p2", "a:b", "a-", "<<", ""].map(|key| (key, "\""));
@@ -122,11 +124,35 @@ fn scalars_and_keys_are_spelt_as_kubectl_spells_them() {
 
 #[test]
 fn a_scalar_that_the_readings_differ_on_gets_a_warning() {
-    let run = Sandbox::new(&[]).pipe("fmt --style kyaml -", "a: 0x10\r\n\r\non: 0644\r\n").ok();
-    assert_eq!(run.stdout, "---\r\n{\r\n  a: 16,\r\n  \"true\": 420,\r\n}\r\n");
+    let convert = |rest: &str| {
+        Sandbox::new(&[])
+            .pipe("fmt --style kyaml -", format!("apiVersion: v1\r\nkind: A\r\n{rest}"))
+            .ok()
+    };
+    let run = convert("a: 0x10\r\n\r\non: 0644\r\n");
+    assert!(run.stdout.ends_with("\"A\",\r\n  a: 16,\r\n  \"true\": 420,\r\n}\r\n"));
     assert_eq!(run.stderr.matches("warning").count(), 2);
-    run.says(&["3:1: warning: `on`", "3:5: warning: `0644` is written as `420`", "reads `644`"]);
-    Sandbox::new(&[]).pipe("fmt --style kyaml -", "a: |\n  x").ok().says(&["no newline"]);
+    run.says(&["5:1: warning: `on`", "5:5: warning: `0644` is written as `420`", "reads `644`"]);
+    convert("a: |\r\n  x").says(&["no newline"]);
+}
+
+#[test]
+fn only_a_resource_takes_the_reading_of_kubernetes() {
+    for text in [
+        "on: [push]\n",
+        "a: NO\n",
+        "a: 0644\n",
+        "a: 1_000\n",
+        "a: 2001-01-01\n",
+        "a: 123456789012345678901234\n",
+        "a: !!float 1\n",
+        "a: |\n  x",
+        "{\n  on: \"push\",\n}\n",
+    ] {
+        let run = Sandbox::new(&[]).pipe("fmt --style kyaml -", text).ok();
+        assert_eq!(run.says(&["is not made KYAML", "no resource"]).stdout, text);
+    }
+    assert_eq!(kyaml("200: [3.10, 1.0]\n"), "---\n{\n  200: [\n    3.10,\n    1.0,\n  ],\n}\n");
 }
 
 #[test]

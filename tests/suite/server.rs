@@ -454,3 +454,12 @@ fn a_long_key_is_not_repeated_whole_for_each_symbol_below_it() {
     editor.open("a.yaml", &format!("{}: [a]\n", "k".repeat(1000)));
     assert_eq!(editor.about("documentSymbol", json!({}))[1]["containerName"], "k".repeat(200));
 }
+
+#[test]
+fn a_file_that_is_embedded_or_generated_is_not_formatted() {
+    let generator = "configMapGenerator:\n- files: [values.yaml]\n";
+    let mut editor = Editor::start(&[("kustomization.yaml", generator)]);
+    assert_eq!(editor.formatted("values.yaml", "a:   1\n"), "a:   1\n");
+    assert_eq!(editor.formatted("a.yaml", "# @generated\na:   1\n"), "# @generated\na:   1\n");
+    assert_eq!(editor.formatted("b.yaml", "a:   1\n"), "a: 1\n");
+}

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::diagnostic::Result;
 use crate::value::{Reading, Value};
-use crate::{files, syntax};
+use crate::{files, syntax, text};
 
 /// Reads YAML, JSON with line comments, or TOML's top-level pairs.
 pub(super) fn read(path: &Path) -> Result<Value> {
@@ -41,4 +41,9 @@ pub(super) fn texts(map: &Value, key: &str) -> Vec<String> {
     let Some(value) = map.get(key) else { return Vec::new() };
     let texts = value.items().iter().chain([value]).filter_map(Value::text);
     texts.filter(|text| !text.is_empty()).map(str::to_owned).collect()
+}
+
+/// The patterns in text that has `.gitignore`'s syntax.
+pub(super) fn patterns_in(lines: &str) -> Vec<String> {
+    lines.lines().filter(|line| !text::is_blank_or_comment(line)).map(str::to_owned).collect()
 }

@@ -1,12 +1,9 @@
 //! A config from what most of a folder's files already do.
 
 use std::cmp::Ordering;
-use std::path::Path;
-use std::sync::Arc;
 
 use super::Draft;
-use crate::config::{Resolver, find_files};
-use crate::diagnostic::Result;
+use crate::config::ConfiguredFile;
 use crate::files;
 use crate::format::{self, Options, Outcome, Templates};
 use crate::syntax::Habits;
@@ -18,8 +15,8 @@ const MOST_SAMPLES: usize = 1000;
 const FEWEST_FOR_A_STYLE: usize = 20;
 
 /// The indent and list style that most files have, as a named style if those files obey it fully.
-pub(super) fn draft(folder: &Path) -> Result<Draft> {
-    let texts = sample(folder)?;
+pub(super) fn draft(files: &[ConfiguredFile]) -> Draft {
+    let texts = sample(files);
     let mut habits = Vec::new();
     for text in &texts {
         if let Ok(Ok(tree)) = format::open(text, Templates::Skip) {
@@ -42,20 +39,18 @@ pub(super) fn draft(folder: &Path) -> Result<Draft> {
 
     let mut draft = Draft::new(&format!("the habits of {} files", habits.len()));
     draft.config = Value::map(chosen.map(|(name, value)| (name, Value::plain(value))));
-    Ok(draft)
+    draft
 }
 
-/// The texts of some files, spread evenly over `folder`.
-fn sample(folder: &Path) -> Result<Vec<String>> {
-    let resolver = Arc::new(Resolver::nearest()?);
-    let all = find_files(&[folder.to_owned()], &resolver).files;
+/// The texts of some files, spread evenly over `all`.
+fn sample(all: &[ConfiguredFile]) -> Vec<String> {
     let mut texts = Vec::new();
     for file in all.iter().step_by(all.len() / MOST_SAMPLES + 1) {
         if let Ok(source) = files::read(&file.path) {
             texts.push(source.into_text());
         }
     }
-    Ok(texts)
+    texts
 }
 
 /// On a tie 2 wins, and then the narrowest.

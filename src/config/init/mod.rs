@@ -4,7 +4,9 @@ mod foreign;
 mod git_merge;
 mod habits;
 mod prettier;
+mod trial;
 mod yamlfmt;
+mod yamllint;
 
 use std::path::Path;
 
@@ -12,10 +14,11 @@ pub use git_merge::set_up_git_merge;
 
 use super::FILE_NAME;
 use crate::diagnostic::{Code, Report, Result};
-use crate::edit::{Layout, to_flow_yaml, to_yaml};
+use crate::edit::to_flow_yaml;
 use crate::files::{self, Change};
 use crate::format::Options;
 use crate::value::Value;
+use trial::Trial;
 
 /// Writes a config in `folder`. Only with `force` does it replace one.
 pub fn init(folder: &Path, force: bool) -> Result<Draft> {
@@ -26,8 +29,16 @@ pub fn init(folder: &Path, force: bool) -> Result<Draft> {
         let error = Report::error("it exists already").coded(Code::Config);
         return Err(error.in_file(path).help("--force replaces it"));
     }
-    let draft = Draft::for_folder(folder)?;
-    files::commit(&[Change { path, before, after: Some(draft.text().into_bytes()) }])?;
+    let trial = Trial::new(folder);
+    let mut draft = Draft::for_folder(folder, &trial)?;
+    let without_options = draft.without_options();
+    if !force && trial.diff_size(Some(&without_options))?.exceeds(trial.diff_size(None)?) {
+        let message = "it would hide the config above this folder, and `fmt` would change more";
+        let error = Report::error(message).coded(Code::Config).in_file(path);
+        return Err(error.help("add `overrides` to that config, or use --force"));
+    }
+    draft.leave_out_what_enlarges_the_diff(&trial)?;
+    files::commit(&[Change { path, before, after: Some(trial.saved(&draft.config)?) }])?;
     Ok(draft)
 }
 
@@ -35,24 +46,70 @@ pub struct Draft {
     /// What the config was made from.
     pub basis: String,
     config: Value,
-    /// What has no counterpart.
+    /// What has no counterpart, or was left out.
     pub remarks: Vec<String>,
 }
 
 impl Draft {
-    fn for_folder(folder: &Path) -> Result<Draft> {
+    fn for_folder(folder: &Path, trial: &Trial<'_>) -> Result<Draft> {
+        let translated = Draft::translated(folder)?;
+        let has_options = translated.is_some();
+        let mut draft = translated.unwrap_or_else(|| Draft::new(""));
+        let mut excluded = foreign::texts(&draft.config, "exclude");
+        for pattern in yamllint::ignored_patterns(folder)? {
+            if !excluded.contains(&pattern) {
+                excluded.push(pattern);
+            }
+        }
+        draft.set_patterns("exclude", excluded.clone());
+        if !has_options {
+            draft = habits::draft(&trial.files(Some(&draft.config))?.1);
+            draft.set_patterns("exclude", excluded);
+        }
+        Ok(draft)
+    }
+
+    /// `None` if `folder` has no other formatter's config.
+    fn translated(folder: &Path) -> Result<Option<Draft>> {
         if let Some(mut draft) = yamlfmt::draft(folder)? {
             for name in prettier::FILES {
                 if name.starts_with('.') && folder.join(name).is_file() {
                     draft.remarks.push(format!("{name} is here too, and was not used"));
                 }
             }
-            return Ok(draft);
+            return Ok(Some(draft));
         }
-        match prettier::draft(folder)? {
-            Some(draft) => Ok(draft),
-            None => habits::draft(folder),
+        prettier::draft(folder)
+    }
+
+    fn without_options(&self) -> Value {
+        Value::map(self.config.get("exclude").map(|patterns| ("exclude", patterns.clone())))
+    }
+
+    /// Most files' habit may not be that of the largest, and Prettier may never have seen the YAML.
+    fn leave_out_what_enlarges_the_diff(&mut self, trial: &Trial<'_>) -> Result<()> {
+        let mut kept = self.without_options();
+        let limit = trial.diff_size(Some(&kept))?;
+        if !trial.diff_size(Some(&self.config))?.exceeds(limit) {
+            return Ok(());
         }
+        for (key, value) in foreign::fields(&self.config.clone()) {
+            let mut tried = kept.clone();
+            tried.set(&[key], value.clone());
+            let size = trial.diff_size(Some(&tried))?;
+            if !size.exceeds(limit) {
+                kept = tried;
+                continue;
+            }
+            self.config.remove(key);
+            self.remarks.push(format!(
+                "`{key}: {}` is left out, because it enlarges the first diff: {} lines, against {}",
+                to_flow_yaml(value),
+                size.changed_lines,
+                limit.changed_lines
+            ));
+        }
+        Ok(())
     }
 
     fn new(basis: &str) -> Draft {
@@ -60,7 +117,7 @@ impl Draft {
     }
 
     pub fn text(&self) -> String {
-        to_yaml(&self.config, Layout { indent: 2, wide_lists: true })
+        trial::yaml_of(&self.config)
     }
 
     /// Sets an option in `config`, or remarks that the other tool's `key` has no counterpart.

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::Draft;
-use super::foreign::{self, fields, texts};
+use super::foreign::{self, fields, patterns_in, texts};
 use crate::diagnostic::Result;
+use crate::files;
 use crate::value::Value;
-use crate::{files, text};
 
 pub(super) const FILES: [&str; 10] = [
     "package.json",
@@ -97,9 +97,7 @@ fn ignored_patterns(folder: &Path) -> Result<Vec<String>> {
     if !path.is_file() {
         return Ok(Vec::new());
     }
-    let source = files::read(&path)?;
-    let patterns = source.text().lines().filter(|line| !text::is_blank_or_comment(line));
-    Ok(patterns.map(str::to_owned).collect())
+    Ok(patterns_in(files::read(&path)?.text()))
 }
 
 /// `None` for an override that sets nothing for YAML.

@@ -39,7 +39,7 @@ pub fn to_block(tree: &Tree<'_>) -> Result<Option<Tree<'static>>> {
         out.text.push_str(if copied == text.len() { "\n" } else { "" });
     }
     out.text.push_str(&text[copied..]);
-    check::checked(tree, guard_block_scalars(out.text, &out.block_scalars), Audience::Both)
+    check::checked(tree, guard_block_scalars(out.text, &out.block_scalars), |_| Audience::Both)
 }
 
 /// Finds the outermost flow collections that can be block ones.

@@ -4,20 +4,24 @@ use crate::diagnostic::{Report, Result};
 use crate::syntax::{self, Kind, Node, Tree};
 use crate::value::{Audience, Meaning, Reading, Value};
 
-/// Parses `converted`, and checks that it has the data that `audience` gets from `original`, in the
-/// same order and with the same anchors and comments. `None` if it is the same text.
+/// Parses `converted`, and checks that it has the data that `audience` gets from each document of
+/// `original`, in the same order and with the same anchors and comments. `None` if it is the same text.
 pub(super) fn checked(
     original: &Tree<'_>,
     converted: String,
-    audience: Audience,
+    audience: fn(Node<'_>) -> Audience,
 ) -> Result<Option<Tree<'static>>> {
     if converted == original.text() {
         return Ok(None);
     }
     let converted = syntax::parse_made(converted)?;
-    let is_same = |(old, new)| audience.readings().iter().all(|&it| same_node(old, new, it));
+    let is_same = |(old, new): (Node<'_>, Node<'_>)| {
+        audience(old).readings().iter().all(|&reading| {
+            old.descendants().zip(new.descendants()).all(|(old, new)| same_node(old, new, reading))
+        })
+    };
     if original.nodes().len() != converted.nodes().len()
-        || !original.nodes().zip(converted.nodes()).all(is_same)
+        || !original.roots().zip(converted.roots()).all(is_same)
     {
         return Err(Report::bug("a value would change"));
     }

@@ -43,7 +43,7 @@ pub fn keep_kyaml(original: &Tree<'_>, edited: Tree<'static>) -> Result<Tree<'st
         return Ok(edited);
     }
     out.push_str(&edited.text()[copied..]);
-    Ok(check::checked(&edited, out, Audience::Kubernetes)?.unwrap_or(edited))
+    Ok(check::checked(&edited, out, |_| Audience::Kubernetes)?.unwrap_or(edited))
 }
 
 /// A node as KYAML, for a line that is indented to `column`. `None` if it cannot be that.
@@ -53,7 +53,7 @@ fn kyaml_of(node: Node<'_>, column: usize, spacing: Spacing) -> Result<Option<St
         return Ok(None);
     }
     let mut out = String::new();
-    Printer { out: &mut out, spacing }.value(&outline, column)?;
+    Printer { out: &mut out, spacing, respells: node.is_resource() }.value(&outline, column)?;
     Ok(Some(out))
 }
 
@@ -74,7 +74,7 @@ impl Writer {
         let column = text::indentation(&self.text[text::line_start(&self.text, self.text.len())..]);
         let (outline, _) = Outline::of(node, 0);
         let mut out = String::new();
-        let mut printer = Printer { out: &mut out, spacing };
+        let mut printer = Printer { out: &mut out, spacing, respells: true };
         if kyaml::obstacle(&outline).is_some() || printer.value(&outline, column).is_err() {
             return false;
         }

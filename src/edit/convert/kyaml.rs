@@ -3,10 +3,11 @@
 use super::check;
 use super::outline::{Outline, has_comment, is_exempt};
 use crate::diagnostic::{Report, Result};
+use crate::edit::open_end;
 use crate::edit::write::LONGEST_IMPLICIT_KEY;
 use crate::syntax::{self, Kind, Node, Tree};
 use crate::text;
-use crate::value::{Audience, Meaning, Reading, Value, kyaml};
+use crate::value::{Audience, Meaning, Reading, Type, Value, is_ambiguous, kyaml};
 
 pub struct Converted {
     /// Parsed again and compared. `None` if no byte changes.
@@ -28,7 +29,11 @@ pub fn to_kyaml(tree: &Tree<'_>, spacing: Spacing) -> Result<Converted> {
         }
         let start = outline_start(root);
         let (outline, end) = Outline::of(root, start);
-        if let Some((node, cause)) = obstacle(&outline) {
+        let respells = root.is_resource();
+        let doubt = if respells { None } else { root.descendants().find(|it| is_in_doubt(*it)) };
+        let doubt =
+            doubt.map(|node| (node, "it is no resource, and parsers disagree about this value"));
+        if let Some((node, cause)) = obstacle(&outline).or(doubt) {
             line += text::count_lines(&text[counted..node.start()]);
             counted = node.start();
             let message = format!("this document is not made KYAML, because {cause}");
@@ -43,11 +48,30 @@ pub fn to_kyaml(tree: &Tree<'_>, spacing: Spacing) -> Result<Converted> {
         }
         out.push_str(text[copied..start].trim_end_matches([' ', '\t']));
         out.push_str(if out.ends_with('\n') { "" } else { "\n" });
-        Printer { out: &mut out, spacing }.root(&outline)?;
+        Printer { out: &mut out, spacing, respells }.root(&outline)?;
         copied = end;
     }
     out.push_str(&text[copied..]);
-    Ok(Converted { tree: check::checked(tree, out, Audience::Kubernetes)?, warnings })
+    let audience =
+        |root: Node<'_>| if root.is_resource() { Audience::Kubernetes } else { Audience::Both };
+    Ok(Converted { tree: check::checked(tree, out, audience)?, warnings })
+}
+
+/// Whether KYAML's spelling of a scalar would choose among its readers, or lose what its tag says.
+fn is_in_doubt(node: Node<'_>) -> bool {
+    if open_end::scalar(node.tree()) == Some(node)
+        || node.tag().and_then(Type::of_tag) == Some(Type::Float)
+    {
+        return true;
+    }
+    if node.kind() != Kind::Plain || node.has_string_tag() || node.is_merge_key() {
+        return false;
+    }
+    match Reading::BOTH.map(|it| it.of_plain(node.source()).in_json()) {
+        // YAML 1.1 has dates, and numbers in base sixty.
+        [Meaning::Str(_), Meaning::Str(_)] => is_ambiguous(node.source()),
+        [core, kubernetes] => core != kubernetes,
+    }
 }
 
 /// The comments above a root stay above its bracket, unless one of them ignores the first entry.
@@ -112,6 +136,9 @@ fn fits_in_brackets(node: Node<'_>) -> bool {
 pub(super) struct Printer<'o> {
     pub out: &'o mut String,
     pub spacing: Spacing,
+    /// Whether numbers and keys are spelt as kubectl would. Other readers tell `3.10` from `3.1`,
+    /// `1.0` from `1`, and the key `200` from `"200"`.
+    pub respells: bool,
 }
 
 impl Printer<'_> {
@@ -174,7 +201,8 @@ impl Printer<'_> {
         }
         self.properties(key);
         // An alias of this key may be a value, to which its type matters.
-        let keeps_type = key.anchor().is_some() && key.tag().is_none() && is_typed(key);
+        let type_matters = key.anchor().is_some() || (!self.respells && key.kind() == Kind::Plain);
+        let keeps_type = type_matters && key.tag().is_none() && is_typed(key);
         if key.kind() == Kind::Alias {
             self.out.extend([key.source(), " "]);
         } else {
@@ -189,7 +217,12 @@ impl Printer<'_> {
             self.out.push_str(node.source());
         } else if let Some(scalar) = Value::of(node, Reading::Kubernetes)?.as_scalar() {
             let meaning = scalar.meaning(Reading::Kubernetes);
-            self.out.push_str(&kyaml::scalar(meaning, column + self.spacing.indent));
+            let is_number = matches!(meaning, Meaning::Int(_) | Meaning::Float(_));
+            if is_number && !self.respells && node.kind() == Kind::Plain && node.tag().is_none() {
+                self.out.push_str(node.source());
+            } else {
+                self.out.push_str(&kyaml::scalar(meaning, column + self.spacing.indent));
+            }
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Result};
 use crate::format::{Collections, KeyOrder, Options, Rewrite, WithOptions};
 use crate::functions::{Call, Release};
 use crate::krm::{Resource, rewrite_files};
@@ -28,11 +28,10 @@ pub fn format(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Re
         None => Options::default(),
         Some(data) => call.configured(|_| read_options(data))?,
     };
-    let warnings = rewrite_files(resources, &Rewrite::Format, &options)?;
+    let mut reports = rewrite_files(resources, &Rewrite::Format, &options)?;
     // Only KYAML respells values. Other warnings are about what was there before.
-    if options.collections == Collections::Kyaml {
-        call.log.results.extend(warnings);
-    }
+    reports.retain(|it| it.code == Code::Skipped || options.collections == Collections::Kyaml);
+    call.log.results.extend(reports);
     Ok(())
 }
 
@@ -41,7 +40,8 @@ pub fn sort(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resu
         None => (None, KindOrder::new(Vec::new(), Vec::new())),
         Some(data) => call.configured(|_| read_orders(data))?,
     };
-    rewrite_files(resources, &Rewrite::Sort { keys, kinds }, &Options::default())?;
+    let reports = rewrite_files(resources, &Rewrite::Sort { keys, kinds }, &Options::default())?;
+    call.log.results.extend(reports.into_iter().filter(|it| it.code == Code::Skipped));
     Ok(())
 }
 
