@@ -66,9 +66,16 @@ pub struct GetArgs {
 fn get(args: GetArgs) -> Result<Exit> {
     args.mode.validate(false)?;
     let address = Address::parse(&args.source)?;
+    if args.mode.writes() {
+        // A `get` that is still writing there holds the lock.
+        let _lock = args.mode.lock(&[&args.destination]);
+        pkg::recover_destination(&address, &args.destination)?.iter().for_each(console::report);
+    }
     let root = pkg::destination(&address, &args.destination)?;
     let mut cache = Cache::of_user()?;
-    let mut job = Job::new(&mut cache, None);
+    let address = cache.locate(address);
+    // There is no local work yet. Where a subpackage's stub and its upstream differ, kpt does the same.
+    let mut job = Job::new(&mut cache, Some(OnConflict::Theirs));
     let mut files = job.get(&address, args.strategy, &pkg::name_of_folder(&root)?, &root)?;
     if args.for_deployment {
         files = pkg::with_contexts(files)?;
@@ -90,10 +97,10 @@ pub struct UpdateArgs {
     /// The version is a branch, a tag or a commit; with none, that is the Kptfile's
     #[arg(value_name = "DIR[@VERSION]", default_value = ".")]
     package: String,
-    /// How this update and later ones treat your changes [default: the Kptfile's]
+    /// How to treat your changes. One that deletes none is saved for later updates [default: the Kptfile's]
     #[arg(long)]
     strategy: Option<Strategy>,
-    /// What to do where both sides changed one thing [default: take upstream's value of a field]
+    /// What to do where both sides changed one thing [default: write nothing, list the conflicts and exit 1]
     #[arg(long, value_name = "HOW")]
     conflicts: Option<OnConflict>,
     #[command(flatten)]
@@ -104,12 +111,35 @@ fn update(args: UpdateArgs) -> Result<Exit> {
     args.mode.validate(false)?;
     let (root, reference) = package_and_version(&args.package);
     let _lock = args.mode.lock(&[root]);
+    if args.mode.writes() {
+        pkg::recover(root)?.iter().for_each(console::report);
+    }
     let local = pkg::read_package(root)?;
     let mut cache = Cache::of_user()?;
     let mut job = Job::new(&mut cache, args.conflicts);
     let updated =
         job.update(local.clone(), Request { reference, strategy: args.strategy }, root)?;
+    if args.conflicts.is_none() && job.reports.iter().any(is_open_conflict) {
+        return stop_at_conflicts(job.reports, root, args.mode);
+    }
     carry_out(&DiskChanges::new(root, &local, &updated)?, job.reports, args.mode, "pkg update")
+}
+
+fn is_open_conflict(report: &Report) -> bool {
+    report.severity == Severity::Error
+}
+
+/// The other reports tell of changes that are now not made.
+fn stop_at_conflicts(reports: Vec<Report>, root: &Path, mode: Mode) -> Result<Exit> {
+    let mut summary = Summary::new(mode, "pkg update");
+    for report in reports.into_iter().filter(is_open_conflict) {
+        console::report(&report);
+        summary.record(report);
+    }
+    let refusal = Report::error("not updated, because of these conflicts")
+        .help("go on with --conflicts mark, ours or theirs");
+    console::report(&refusal.coded(Code::Conflict).in_file(root));
+    Ok(summary.finish(false)?.max(Exit::Findings))
 }
 
 #[derive(clap::Args)]
@@ -163,7 +193,7 @@ fn carry_out(
         on_disk.commit()?;
     }
     let mut summary = Summary::new(mode, command);
-    let has_markers = mode.writes() && reports.iter().any(|it| it.severity == Severity::Error);
+    let has_markers = mode.writes() && reports.iter().any(is_open_conflict);
     for report in reports {
         console::report(&report);
         summary.record(report);

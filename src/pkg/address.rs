@@ -42,8 +42,13 @@ impl Address {
     /// What a copy is called if the user gives it no name.
     pub fn default_name(&self) -> String {
         let folder = self.folder();
-        let path = if folder.is_empty() { &self.repo } else { &folder };
+        let path = if folder.is_empty() { self.repo_without_suffix() } else { &folder };
         path.rsplit(['/', '\\', ':']).next().unwrap_or_default().to_owned()
+    }
+
+    /// As kpt spells it.
+    pub fn repo_without_suffix(&self) -> &str {
+        self.repo.strip_suffix(".git").unwrap_or(&self.repo).trim_end_matches('/')
     }
 
     pub fn at(&self, reference: &str) -> Address {
@@ -76,7 +81,7 @@ fn split_at_git_suffix(argument: &str) -> Option<(String, String)> {
     argument.match_indices(".git").find_map(|(at, suffix)| {
         let rest = &argument[at + suffix.len()..];
         let ends_name = rest.is_empty() || rest.starts_with(['/', '@']);
-        ends_name.then(|| (argument[..at].to_owned(), rest.to_owned()))
+        ends_name.then(|| (argument[..at + suffix.len()].to_owned(), rest.to_owned()))
     })
 }
 

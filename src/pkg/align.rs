@@ -8,9 +8,8 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
-use super::pairing::{ResourceText, Row, YamlFiles, rows, versions_in};
-use super::policy::Policy;
-use super::snapshot::package_folders;
+use super::pairing::{ResourceText, Row, Surroundings, YamlFiles, rows, versions_in};
+use super::policy::{OnConflict, Policy};
 use super::yaml_file::YamlFile;
 use super::{Snapshot, stamps};
 use crate::diagnostic::{Identity, Result};
@@ -32,13 +31,14 @@ struct FileEdits<'f> {
     arrivals: Vec<(Tree<'static>, &'f YamlFile)>,
 }
 
-/// Gives the conflicts that it settled, each with its file.
+/// Gives the conflicts that it settled or that cannot be marked, each with its file.
 pub fn align(snapshots: &mut Sides<Snapshot>, policy: &Policy) -> Result<Vec<(PathBuf, Conflict)>> {
     let files = changed_yaml_files(snapshots.as_ref());
     let versions = files.as_ref().map(versions_in);
-    let packages = snapshots.as_ref().all().into_iter().flat_map(package_folders).collect();
-    let mut aligner = Aligner { policy, edits: Sides::default(), conflicts: Vec::new() };
-    for row in rows(&versions, &packages) {
+    let surroundings = Surroundings::of(snapshots.as_ref());
+    let newcomers = newcomers(&versions);
+    let mut aligner = Aligner { policy, newcomers, edits: Sides::default(), conflicts: Vec::new() };
+    for row in rows(&versions, &surroundings) {
         aligner.row(row)?;
     }
     let Aligner { edits, conflicts, .. } = aligner;
@@ -67,8 +67,20 @@ fn changed_yaml_files(snapshots: Sides<&Snapshot>) -> Sides<YamlFiles> {
     files
 }
 
+/// The kinds of which each side has a new name in each file.
+type Newcomers<'v> = Sides<HashSet<(&'v Path, &'v str)>>;
+
+fn newcomers<'v>(versions: &'v Sides<Vec<ResourceText<'_>>>) -> Newcomers<'v> {
+    let old: HashSet<_> = versions.base.iter().map(|it| (it.path, &it.identity)).collect();
+    versions.as_ref().map(|resources| {
+        let new = resources.iter().filter(|it| !old.contains(&(it.path, &it.identity)));
+        new.map(|it| (it.path, it.identity.kind.as_str())).collect()
+    })
+}
+
 struct Aligner<'p, 'f> {
     policy: &'p Policy,
+    newcomers: Newcomers<'p>,
     edits: Sides<Edits<'f>>,
     conflicts: Vec<(PathBuf, Conflict)>,
 }
@@ -121,18 +133,22 @@ impl<'f> Aligner<'_, 'f> {
     fn deleted(&mut self, base: &ResourceText<'f>, side: Side, survivor: &ResourceText<'f>) {
         let mut stays = false;
         if !stamps::is_same_document(&base.document, &survivor.without_header()) {
-            let Some(winner) =
-                self.policy.outside_fields().or((base.path != survivor.path).then_some(side))
-            else {
-                // The merge of its file marks it.
+            // The merge of its file marks it, but would take a newcomer there for the same resource.
+            let is_replaced =
+                self.newcomers[side.other()].contains(&(base.path, &base.identity.kind));
+            if self.policy.choice == Some(OnConflict::Mark)
+                && base.path == survivor.path
+                && !is_replaced
+            {
                 return;
-            };
-            stays = winner == side;
+            }
+            let winner = self.policy.winner();
+            stays = winner.unwrap_or(Side::Ours) == side;
             let conflict = Conflict {
                 cause: Cause::DeletedBy(side.other()),
                 resource: Some(survivor.identity.clone()),
                 field: None,
-                settled_for: Some(winner),
+                settled_for: winner,
             };
             self.conflicts.push((survivor.path.to_owned(), conflict));
         }

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use clap::ValueEnum;
+
 use super::Address;
 use super::yaml_file::YamlFile;
 use crate::diagnostic::{Code, Report, Result};
@@ -11,7 +13,7 @@ use crate::pipeline::{check_kptfile_type, check_upstream_keys};
 use crate::syntax::Node;
 use crate::value::Value;
 
-#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Strategy {
     /// Merge upstream's changes with yours
     #[default]
@@ -20,17 +22,22 @@ pub enum Strategy {
     FastForward,
     /// Drop your changes
     ForceDeleteReplace,
+    /// Copy upstream's files over yours, and keep those that you added
+    CopyMerge,
 }
 
 impl Strategy {
-    const ALL: [Strategy; 3] =
-        [Strategy::ResourceMerge, Strategy::FastForward, Strategy::ForceDeleteReplace];
+    /// Whether it deletes local work.
+    pub fn deletes(self) -> bool {
+        matches!(self, Strategy::ForceDeleteReplace | Strategy::CopyMerge)
+    }
 
     fn name(self) -> &'static str {
         match self {
             Strategy::ResourceMerge => "resource-merge",
             Strategy::FastForward => "fast-forward",
             Strategy::ForceDeleteReplace => "force-delete-replace",
+            Strategy::CopyMerge => "copy-merge",
         }
     }
 }
@@ -120,10 +127,10 @@ fn address_in(section: Node<'_>) -> Result<Address> {
 fn strategy_in(upstream: Node<'_>) -> Result<Option<Strategy>> {
     let Some(node) = upstream.get("updateStrategy") else { return Ok(None) };
     let name = node.text().unwrap_or(node.source().into());
-    match Strategy::ALL.into_iter().find(|it| it.name() == name) {
+    match Strategy::value_variants().iter().copied().find(|it| it.name() == name) {
         None if !name.is_empty() => Err(node
             .error(format!("`{name}` is no update strategy"))
-            .help("use resource-merge, fast-forward or force-delete-replace")),
+            .help("use resource-merge, fast-forward, force-delete-replace or copy-merge")),
         strategy => Ok(strategy),
     }
 }

@@ -1,8 +1,8 @@
 //! Packages that are copies of a folder in a git repository: getting them, and updating them.
 //!
 //! A job turns one [`Snapshot`] of a package into another, and asks a [`Fetcher`] for upstream's.
-//! Only `repository` runs git, and only `disk` and `tree` touch the package's folder. `diff_tool`
-//! writes copies elsewhere.
+//! Only `repository` runs git, and only `disk`, `journal` and `tree` touch the package's folder.
+//! `diff_tool` writes copies elsewhere.
 
 mod address;
 mod align;
@@ -11,13 +11,16 @@ mod diff;
 mod diff_tool;
 mod disk;
 mod init;
+mod journal;
 mod kptfile;
+mod overlays;
 mod pairing;
 mod policy;
 mod repository;
 mod setters;
 mod snapshot;
 mod stamps;
+mod subpackages;
 mod three_way;
 mod tree;
 mod update;
@@ -26,7 +29,10 @@ mod yaml_file;
 pub use address::{Address, split_version};
 pub use diff::Comparison;
 pub use diff_tool::Copies;
-pub use disk::{DiskChanges, destination, name_of_folder, read_folder, read_package};
+pub use disk::{
+    DiskChanges, destination, name_of_folder, read_folder, read_package, recover,
+    recover_destination,
+};
 pub use init::{Info, init, with_contexts};
 pub use kptfile::Strategy;
 pub use policy::OnConflict;

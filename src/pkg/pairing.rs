@@ -1,4 +1,7 @@
 //! Which resources of three snapshots are versions of one another.
+//!
+//! Only evidence counts, and likeness is none: two RoleBindings may differ in nothing but whom they
+//! name. What stays unpaired was deleted and added, so the other side's change to it is a conflict.
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -6,13 +9,17 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
+use super::overlays::{overlay_folders, patch_files};
+use super::snapshot::package_folders;
 use super::yaml_file::YamlFile;
+use super::{Snapshot, stamps};
 use crate::diagnostic::Identity;
 use crate::edit::{DocumentText, Stream};
 use crate::functions::setters::is_marked;
-use crate::merge::{Side, Sides, pair_resources};
+use crate::kube::kpt::{self, KPTFILE};
+use crate::merge::{Side, Sides};
 use crate::reconcile::{Group, Partners};
-use crate::syntax::{self, Node};
+use crate::syntax;
 
 pub type YamlFiles = BTreeMap<PathBuf, YamlFile>;
 
@@ -39,13 +46,74 @@ impl<'f> ResourceText<'f> {
         document
     }
 
-    /// The setter's marker on its name, which stays the same when `set` renames it.
-    fn name_marker(&self) -> Option<&'f str> {
-        self.document
-            .root
-            .at(&["metadata", "name"])
-            .filter(|it| is_marked(*it))?
-            .line_comment_text()
+    /// The setter's marker on its name or namespace, which stays the same when `set` renames it.
+    fn marker(&self, field: &str) -> Option<&'f str> {
+        self.document.root.at(&["metadata", field]).filter(|it| is_marked(*it))?.line_comment_text()
+    }
+
+    /// Its kind, namespace and name, with markers in place of what setters give.
+    fn pattern(&self) -> [&str; 3] {
+        let Identity { kind, namespace, name, .. } = &self.identity;
+        [kind, self.marker("namespace").unwrap_or(namespace), self.marker("name").unwrap_or(name)]
+    }
+
+    /// Its kind, with the namespace and name that kpt's stamp records, or else its own.
+    fn origin(&self) -> [String; 3] {
+        let Identity { kind, namespace, name, .. } = self.identity.clone();
+        let [namespace, name] = kpt::stamped_name(self.document.root).unwrap_or([namespace, name]);
+        [kind, if kpt::is_no_namespace(&namespace) { String::new() } else { namespace }, name]
+    }
+
+    fn has_stamp(&self) -> bool {
+        kpt::stamped_name(self.document.root).is_some()
+    }
+}
+
+/// What the rest of a package says of how its resources may have moved or been renamed.
+pub struct Surroundings {
+    /// The folders of packages and overlays. No resource is followed out of one.
+    scopes: HashSet<PathBuf>,
+    /// No patch is followed out of its file.
+    patches: HashSet<PathBuf>,
+    /// The images of the local pipelines' mutators.
+    functions: Vec<String>,
+}
+
+impl Surroundings {
+    pub fn of(snapshots: Sides<&Snapshot>) -> Surroundings {
+        let all = || snapshots.all().into_iter();
+        let mut functions = Vec::new();
+        for (_, file) in snapshots.ours.iter().filter(|(path, _)| path.ends_with(KPTFILE)) {
+            let Ok(kptfile) = YamlFile::parse(&file.bytes).and_then(|it| it.value()) else {
+                continue;
+            };
+            let steps = kptfile.at(&["pipeline", "mutators"]).into_iter().flat_map(|it| it.items());
+            functions.extend(steps.map(|step| step.text_at(&["image"]).to_owned()));
+        }
+        Surroundings {
+            scopes: all()
+                .flat_map(package_folders)
+                .chain(all().flat_map(overlay_folders))
+                .collect(),
+            patches: all().flat_map(patch_files).collect(),
+            functions,
+        }
+    }
+
+    /// The folder within which a resource may have moved. `None` for a patch.
+    fn scope_of<'f>(&self, resource: &ResourceText<'f>) -> Option<&'f Path> {
+        if self.patches.contains(resource.path) {
+            return None;
+        }
+        let scope = resource.path.ancestors().skip(1).find(|it| self.scopes.contains(*it));
+        Some(scope.unwrap_or(Path::new("")))
+    }
+
+    /// For two resources of one kind in one place.
+    fn is_renamed_by_function(&self, old: &ResourceText<'_>, new: &ResourceText<'_>) -> bool {
+        let runs = |function: &str| self.functions.iter().any(|image| image.contains(function));
+        (old.identity.kind == "Namespace" && runs("set-namespace"))
+            || (new.identity.name.contains(&old.identity.name) && runs("ensure-name-substring"))
     }
 }
 
@@ -65,13 +133,13 @@ pub fn versions_in(files: &YamlFiles) -> Vec<ResourceText<'_>> {
 /// The versions of each resource that more than one side has.
 pub fn rows<'v, 'f>(
     versions: &'v Sides<Vec<ResourceText<'f>>>,
-    packages: &HashSet<PathBuf>,
+    surroundings: &Surroundings,
 ) -> Vec<Row<'v, 'f>> {
     let mut rows: Vec<Row<'v, 'f>> =
         versions.base.iter().map(|it| Sides { base: Some(it), ..Sides::default() }).collect();
     let mut additions = Sides::<Vec<&ResourceText<'f>>>::default();
     for side in Side::BOTH {
-        let partners = pair(&versions.base, &versions[side], packages);
+        let partners = pair(&versions.base, &versions[side], surroundings);
         for (version, partner) in versions[side].iter().zip(partners) {
             match partner {
                 Some(old) => rows[old][side] = Some(version),
@@ -82,6 +150,9 @@ pub fn rows<'v, 'f>(
     // A folder cannot hold one resource twice, though each side added it in a file of its own.
     let in_place: HashSet<_> =
         additions.ours.iter().map(|it| (it.path, it.identity.key())).collect();
+    for side in Side::BOTH {
+        additions[side].retain(|it| !surroundings.patches.contains(it.path));
+    }
     let mut ours: HashMap<_, _> =
         additions.ours.iter().map(|&it| ((it.path.parent(), it.identity.key()), it)).collect();
     for theirs in additions.theirs {
@@ -94,30 +165,41 @@ pub fn rows<'v, 'f>(
     rows
 }
 
-/// For each of `new`, which of `old` it is. Overlays and subpackages repeat names, so the same file
-/// is searched first, and then the same package.
-fn pair<'f>(
-    old: &[ResourceText<'f>],
-    new: &[ResourceText<'f>],
-    packages: &HashSet<PathBuf>,
+/// For each of `new`, which of `old` it is.
+fn pair<'v, 'f>(
+    old: &'v [ResourceText<'f>],
+    new: &'v [ResourceText<'f>],
+    surroundings: &Surroundings,
 ) -> Vec<Option<usize>> {
     let mut pairing = Pairing { old, new, partners: Partners::none(old.len(), new.len()) };
-    let package_of =
-        |it: &ResourceText<'f>| it.path.ancestors().skip(1).find(|it| packages.contains(*it));
-    let kind = |it: &ResourceText<'f>| it.identity.kind.clone();
-    pairing.by_order(|it| Some((it.path, it.identity.clone())), |_, _| true);
-    pairing.by_order(|it| Some((it.path, kind(it), it.name_marker()?)), |_, _| true);
-    pairing.by_content(|it| Some((it.path, kind(it), it.identity.name.clone())));
-    pairing.by_order(|it| Some((package_of(it), kind(it), it.name_marker()?)), |_, _| true);
-    pairing.by_content(|it| Some(package_of(it)));
-    pairing.by_order(|it| Some((it.path, kind(it), it.number)), is_renamed_in_place);
-    pairing.partners.into_vec()
-}
+    let scope = |it: &ResourceText<'f>| surroundings.scope_of(it);
+    let always = |_: &ResourceText<'f>, _: &ResourceText<'f>| true;
+    let is_stamped =
+        |old: &ResourceText<'f>, new: &ResourceText<'f>| old.has_stamp() || new.has_stamp();
 
-/// For two resources of one kind in one place. Functions add prefixes to names, and rename Namespaces.
-fn is_renamed_in_place(old: &ResourceText<'_>, new: &ResourceText<'_>) -> bool {
-    let are_alone = [old, new].iter().all(|it| it.file.tree.documents().len() == 1);
-    are_alone || old.identity.kind == "Namespace" || new.identity.name.contains(&old.identity.name)
+    // In one file.
+    pairing.namesakes_in_order();
+    pairing.by_key(|it| Some((it.path, it.document.text())), always);
+    pairing.by_key(|it| Some((it.path, it.pattern())), always);
+    pairing.by_key(|it| Some((it.path, it.origin())), is_stamped);
+    pairing.by_key(|it| Some((it.path, &it.identity.kind, it.marker("name")?)), always);
+    // In one folder.
+    pairing.by_key(|it| Some((scope(it)?, it.path.parent(), it.identity.key())), always);
+    pairing.by_key(|it| Some((scope(it)?, it.path.parent(), it.pattern())), always);
+    // Across folders.
+    pairing.by_key(|it| Some((scope(it)?, it.origin())), is_stamped);
+    pairing.by_key(|it| Some((scope(it)?, it.marker("name")?, it.pattern())), always);
+    pairing.by_key(
+        |it| Some((scope(it)?, &it.identity)),
+        |old, new| stamps::is_same_document(&old.document, &new.without_header()),
+    );
+    // In place, with the new namespace or name that a render gives.
+    pairing.by_key(|it| Some((it.path, &it.identity.kind, &it.identity.name)), always);
+    pairing.by_key(
+        |it| Some((it.path, &it.identity.kind, it.number)),
+        |old, new| surroundings.is_renamed_by_function(old, new),
+    );
+    pairing.partners.into_vec()
 }
 
 struct Pairing<'v, 'f> {
@@ -126,37 +208,34 @@ struct Pairing<'v, 'f> {
     partners: Partners,
 }
 
-impl<'f> Pairing<'_, 'f> {
-    /// Those with one key pair in their order, unless some have come or gone.
-    fn by_order<K: Hash + Eq>(
-        &mut self,
-        key: impl Fn(&ResourceText<'f>) -> Option<K>,
-        is_same: impl Fn(&ResourceText<'f>, &ResourceText<'f>) -> bool,
-    ) {
-        for group in self.groups(key).into_iter().filter(|it| it.old.len() == it.new.len()) {
-            for (old, new) in group.old.into_iter().zip(group.new) {
-                if is_same(&self.old[old], &self.new[new]) {
+impl<'v, 'f> Pairing<'v, 'f> {
+    /// Those with one identity in one file pair in their order, unless some have come or gone.
+    fn namesakes_in_order(&mut self) {
+        for Group { old, new } in self.groups(|it| Some((it.path, &it.identity))) {
+            if old.len() == new.len() {
+                for (old, new) in old.into_iter().zip(new) {
                     self.partners.link(old, new);
                 }
             }
         }
     }
 
-    fn by_content<K: Hash + Eq>(&mut self, group: impl Fn(&ResourceText<'f>) -> Option<K>) {
-        let roots = |versions: &[ResourceText<'f>], chosen: &[usize]| -> Vec<Node<'f>> {
-            chosen.iter().map(|&at| versions[at].document.root).collect()
-        };
-        for Group { old, new } in self.groups(group) {
-            let partners = pair_resources(&roots(self.old, &old), &roots(self.new, &new));
-            for (new, partner) in new.into_iter().zip(partners) {
-                if let Some(at) = partner {
-                    self.partners.link(old[at], new);
-                }
+    /// Pairs two that alone have their key. Any choice among more would be a guess.
+    fn by_key<K: Hash + Eq>(
+        &mut self,
+        key: impl Fn(&'v ResourceText<'f>) -> Option<K>,
+        is_same: impl Fn(&ResourceText<'f>, &ResourceText<'f>) -> bool,
+    ) {
+        for group in self.groups(key) {
+            if let (&[old], &[new]) = (&group.old[..], &group.new[..])
+                && is_same(&self.old[old], &self.new[new])
+            {
+                self.partners.link(old, new);
             }
         }
     }
 
-    fn groups<K: Hash + Eq>(&self, key: impl Fn(&ResourceText<'f>) -> Option<K>) -> Vec<Group> {
+    fn groups<K: Hash + Eq>(&self, key: impl Fn(&'v ResourceText<'f>) -> Option<K>) -> Vec<Group> {
         self.partners.groups(|at| key(&self.old[at]), |at| key(&self.new[at]))
     }
 }

@@ -16,7 +16,8 @@ pub enum OnConflict {
 }
 
 pub struct Policy {
-    choice: Option<OnConflict>,
+    /// With none, open conflicts are only listed, and the merged files are not written.
+    pub choice: Option<OnConflict>,
     pub setters: LocalSetters,
 }
 
@@ -25,34 +26,25 @@ impl Policy {
         Policy { choice, setters: LocalSetters::of(local) }
     }
 
-    /// For a file's lines, and for the deletion of a resource, a file or a subpackage. Unless the
-    /// user says otherwise these stay as they are locally. `None` asks for markers.
-    pub fn outside_fields(&self) -> Option<Side> {
-        self.chosen_or(Side::Ours)
+    /// The side that wins a conflict. `None` leaves it open.
+    pub fn winner(&self) -> Option<Side> {
+        match self.choice {
+            None | Some(OnConflict::Mark) => None,
+            Some(OnConflict::Ours) => Some(Side::Ours),
+            Some(OnConflict::Theirs) => Some(Side::Theirs),
+        }
     }
 
     pub fn judge(&self, clash: &Clash<'_>) -> Option<Side> {
         let is_deletion = matches!(clash.cause, Cause::DeletedBy(_));
-        let is_document = clash.ours.or(clash.theirs).is_some_and(|it| it.parent().is_none());
         // A marked field goes if upstream removes it, but the value stays in its config.
         let is_setter_value = clash
             .ours
             .is_some_and(|ours| self.setters.is_setting(ours) || (is_marked(ours) && !is_deletion));
         if is_setter_value && clash.cause != Cause::Comments {
             Some(Side::Ours)
-        } else if is_deletion && is_document {
-            self.outside_fields()
         } else {
-            self.chosen_or(Side::Theirs)
-        }
-    }
-
-    fn chosen_or(&self, default: Side) -> Option<Side> {
-        match self.choice {
-            None => Some(default),
-            Some(OnConflict::Mark) => None,
-            Some(OnConflict::Ours) => Some(Side::Ours),
-            Some(OnConflict::Theirs) => Some(Side::Theirs),
+            self.winner()
         }
     }
 }

@@ -42,6 +42,18 @@ impl Cache {
         })?;
         Ok(Cache { folder: home.join("yamlkeep").join("repos") })
     }
+
+    /// The `.git` of a command line is part of the repository's name, or only shows where that ends.
+    /// The name as it was given goes first, since `b` may be another repository than `b.git`.
+    pub fn locate(&self, address: Address) -> Address {
+        let answers = |address: &Address| {
+            let repository =
+                check(address).and_then(|()| Repository::open(&self.folder, &address.repo));
+            repository.and_then(|it| it.run(&["ls-remote", "--", it.url, "HEAD"])).is_ok()
+        };
+        let short = Address { repo: address.repo_without_suffix().to_owned(), ..address.clone() };
+        if short != address && !answers(&address) && answers(&short) { short } else { address }
+    }
 }
 
 impl Fetcher for Cache {
@@ -92,7 +104,12 @@ impl<'a> Repository<'a> {
         let repository = Repository { folder, url, _turn: turn };
         // We have the turn, so this is left from a run that was killed.
         _ = fs::remove_file(repository.folder.join("shallow.lock"));
-        repository.run(&["init", "--quiet", "--bare", "--template="])?;
+        let format = repository.run(&["rev-parse", "--show-object-format"]);
+        if !format.is_ok_and(|it| it.trim() == "sha1") {
+            // Whatever is there is damaged, or of no use.
+            _ = fs::remove_dir_all(&repository.folder);
+            repository.run(&["init", "--quiet", "--bare", "--template="])?;
+        }
         Ok(repository)
     }
 
@@ -101,6 +118,8 @@ impl<'a> Repository<'a> {
         for name in LOCAL_VARIABLES {
             command.env_remove(name);
         }
+        // The cache must not follow the user's default for new repositories.
+        command.env("GIT_DEFAULT_HASH", "sha1");
         command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
         command.arg("--git-dir").arg(&self.folder).args(arguments);
         command
@@ -249,7 +268,7 @@ fn meanings(name: &str, folder: &str) -> Vec<(String, String)> {
 }
 
 /// git stores any name, even one that it would refuse to check out.
-fn checked_path(name: &[u8]) -> Result<PathBuf> {
+pub(super) fn checked_path(name: &[u8]) -> Result<PathBuf> {
     let path = git::path_of(name);
     let spelling = String::from_utf8_lossy(name);
     let is_unsafe = spelling.split(['/', '\\']).any(|part| {

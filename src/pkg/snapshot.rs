@@ -18,6 +18,11 @@ impl File {
     pub fn new(bytes: impl Into<Vec<u8>>) -> File {
         File { bytes: bytes.into(), is_executable: false }
     }
+
+    /// `None` is a file that does not exist. Windows has no mode for executables.
+    pub fn is_same_on_disk(one: Option<&File>, other: Option<&File>) -> bool {
+        one.map(|it| &it.bytes) == other.map(|it| &it.bytes) && (one == other || cfg!(windows))
+    }
 }
 
 pub fn files_in<'s>(

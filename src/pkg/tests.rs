@@ -45,7 +45,7 @@ fn kptfile(rest: &str) -> String {
 
 fn upstream(directory: &str, version: &str) -> String {
     format!(
-        "upstream:\n  type: git\n  git:\n    repo: r\n    directory: {directory}\n    ref: {version}\n"
+        "upstream:\n  type: git\n  git:\n    repo: r.git\n    directory: {directory}\n    ref: {version}\n"
     )
 }
 
@@ -95,13 +95,13 @@ fn check_file(name: &str, choice: Option<OnConflict>, texts: [String; 4], told: 
 }
 
 #[test]
-fn addresses_are_read_as_kpt_reads_them() {
+fn addresses_are_spelt_as_for_kpt() {
     for (argument, parts) in [
-        ("https://h/r.git/a/b@v1", ["https://h/r", "/a/b", "v1", "b"]),
-        ("https://h/r.git/@a/v1", ["https://h/r", "/", "a/v1", "r"]),
-        ("git@h:r.git", ["git@h:r", "/", "", "r"]),
-        ("/srv/r/.git/a/", ["/srv/r", "/a", "", "a"]),
-        ("https://h/x.github.io.git@v1", ["https://h/x.github.io", "/", "v1", "x.github.io"]),
+        ("https://h/r.git/a/b@v1", ["https://h/r.git", "/a/b", "v1", "b"]),
+        ("https://h/r.git/@a/v1", ["https://h/r.git", "/", "a/v1", "r"]),
+        ("git@h:r.git", ["git@h:r.git", "/", "", "r"]),
+        ("/srv/r/.git", ["/srv/r/.git", "/", "", "r"]),
+        ("https://h/x.github.io.git@v1", ["https://h/x.github.io.git", "/", "v1", "x.github.io"]),
         ("https://github.com/o/r/a@v1", ["https://github.com/o/r", "/a", "v1", "a"]),
         ("https://github.com/o/r/tree/main/a/b", ["https://github.com/o/r", "/a/b", "main", "b"]),
     ] {
@@ -111,7 +111,7 @@ fn addresses_are_read_as_kpt_reads_them() {
     assert!(Address::parse("https://h/r/a").is_err());
     assert_eq!(
         Address::parse("https://me:token@h/r.git/a@v1").unwrap().to_string(),
-        "https://h/r/a@v1"
+        "https://h/r.git/a@v1"
     );
 }
 
@@ -119,7 +119,8 @@ fn addresses_are_read_as_kpt_reads_them() {
 fn a_field_that_both_changed_goes_as_the_user_chooses() {
     let marked = "<<<<<<< local\n  x: o\n=======\n  x: t\n>>>>>>> upstream\n";
     for (choice, data, end) in [
-        (None, "  x: t\n", "; took theirs"),
+        (None, marked, ""),
+        (Some(OnConflict::Theirs), "  x: t\n", "; took theirs"),
         (Some(OnConflict::Ours), "  x: o\n", "; took ours"),
         (Some(OnConflict::Mark), marked, ""),
     ] {
@@ -145,8 +146,8 @@ fn a_resource_is_followed_to_another_file() {
     let rest = format!("# Licence\n\n{other}");
     let base: Files<'_> = &[("all.yaml", &file(&old))];
     let edited: Files<'_> = &[("all.yaml", &file(&one))];
-    let moved: Files<'_> = &[("all.yaml", &rest), ("d/a.yaml", &two)];
-    let merged: Files<'_> = &[("all.yaml", &rest), ("d/a.yaml", &both)];
+    let moved: Files<'_> = &[("all.yaml", &rest), ("b.yaml", &two)];
+    let merged: Files<'_> = &[("all.yaml", &rest), ("b.yaml", &both)];
     check([base, edited, moved, merged], &[]);
     check([base, moved, edited, merged], &[]);
     check([base, base, moved, moved], &[]);
@@ -206,15 +207,15 @@ fn a_resource_that_a_setter_or_a_function_renamed_still_gets_upstreams_changes()
     let added = "  new: t\n";
     let [base, ours, merged] =
         [file("example", "", ""), file("shop", "dev-", ""), file("shop", "dev-", added)];
-    check_file(
-        "a.yaml",
-        None,
-        [base.clone(), ours.clone(), file("example", "", added), merged.clone()],
-        &[],
-    );
+    let step = kptfile("pipeline:\n  mutators:\n  - image: ensure-name-substring:v0.2\n");
+    let check_renamed = |texts: [String; 4], told: &[&str]| {
+        let files = texts.each_ref().map(|it| [("Kptfile", &*step), ("a.yaml", &**it)]);
+        check(files.each_ref().map(|it| &it[..]), told);
+    };
+    check_renamed([base.clone(), ours.clone(), file("example", "", added), merged.clone()], &[]);
     let theirs = file("example", "", added).replace("name: example", "name: sample");
     let told = "a.yaml: both sides changed `metadata.name` of the ConfigMap `shop`; took ours";
-    check_file("a.yaml", None, [base, ours, theirs, merged], &[told]);
+    check_renamed([base, ours, theirs, merged], &[told]);
 }
 
 #[test]
@@ -229,47 +230,47 @@ fn a_resource_that_upstream_replaced_gets_no_local_change() {
     ];
     check_file(
         "a.yaml",
-        None,
+        Some(OnConflict::Ours),
         texts,
         &["a.yaml: theirs deleted the ConfigMap `a`, which ours changed; took ours"],
     );
 }
 
 #[test]
-fn a_deletion_against_a_change_leaves_the_local_state_and_is_told() {
+fn a_deletion_against_a_change_is_a_conflict() {
     let (old, new) = (map("a", "  x: b\n"), map("a", "  x: c\n"));
     let base: Files<'_> = &[("a.yaml", &old), ("note", "b\n"), ("sub/Kptfile", &kptfile(""))];
     let changed: Files<'_> =
         &[("a.yaml", &new), ("note", "c\n"), ("sub/Kptfile", &kptfile("")), ("sub/new", "")];
-    let told = |deleter, changer, winner| {
+    let told = |deleter, changer, end| {
         [
             "sub: # deleted the subpackage",
             "a.yaml: # deleted the ConfigMap `a`",
             "note: # deleted the file",
         ]
-        .map(|it| format!("{}, which {changer} changed; took {winner}", it.replace('#', deleter)))
+        .map(|it| format!("{}, which {changer} changed{end}", it.replace('#', deleter)))
     };
-    check(
-        [base, changed, &[], changed],
-        &told("theirs", "ours", "ours").each_ref().map(String::as_str),
-    );
-    check(
-        [base, &[], changed, &[]],
-        &told("ours", "theirs", "ours").each_ref().map(String::as_str),
-    );
-    let theirs = Some(OnConflict::Theirs);
-    check_with(
-        theirs,
-        [base, changed, &[], &[]],
-        &told("theirs", "ours", "theirs").each_ref().map(String::as_str),
-    );
+    let (ours, theirs) = (Some(OnConflict::Ours), Some(OnConflict::Theirs));
+    let with_marked_note = |text| {
+        let files = [changed[0], ("note", text), changed[2], changed[3]];
+        files.to_vec()
+    };
+    let marked = with_marked_note("<<<<<<< local\nc\n=======\n>>>>>>> upstream\n");
+    for (choice, versions, told) in [
+        (None, [base, changed, &[], &marked], told("theirs", "ours", "")),
+        (ours, [base, changed, &[], changed], told("theirs", "ours", "; took ours")),
+        (ours, [base, &[], changed, &[]], told("ours", "theirs", "; took ours")),
+        (theirs, [base, changed, &[], &[]], told("theirs", "ours", "; took theirs")),
+    ] {
+        check_with(choice, versions, &told.each_ref().map(String::as_str));
+    }
     check([base, base, &[], &[]], &[]);
 
     let marked = format!("<<<<<<< local\n{new}=======\n>>>>>>> upstream\n");
     check_with(
         Some(OnConflict::Mark),
         [&[("a.yaml", &old)], &[("a.yaml", &new)], &[], &[("a.yaml", &marked)]],
-        &["a.yaml: theirs deleted the ConfigMap `a`, which ours changed"],
+        &["a.yaml: theirs deleted the file, which ours changed"],
     );
 }
 
@@ -277,9 +278,10 @@ fn a_deletion_against_a_change_leaves_the_local_state_and_is_told() {
 fn other_files_merge_by_line() {
     let texts = ["1\n2\n3\n", "o\r\n2\r\n3\r\n", "1\n2\nt\n", "o\r\n2\r\nt\r\n"];
     check_file("README.md", None, texts.map(Into::into), &[]);
-    let told = "README.md: both sides changed the same lines of the file; took ours";
-    check_file("README.md", None, ["b\n", "o\n", "t\n", "o\n"].map(Into::into), &[told]);
-    let told = "logo: both sides changed this binary file; took ours";
+    let told = "README.md: both sides changed the same lines of the file";
+    let marked = "<<<<<<< local\no\n=======\nt\n>>>>>>> upstream\n";
+    check_file("README.md", None, ["b\n", "o\n", "t\n", marked].map(Into::into), &[told]);
+    let told = "logo: both sides changed this binary file";
     check_file(
         "logo",
         Some(OnConflict::Mark),
@@ -337,24 +339,68 @@ fn steps_pair_by_their_function() {
 }
 
 #[test]
-fn namesakes_in_renamed_namespaces_get_their_own_changes() {
-    let one = |namespace: &str, own: &str, value: &str| {
-        map(&format!("a\n  namespace: {namespace}"), &format!("  own: {own}\n  x: {value}\n"))
+fn a_resource_in_a_new_namespace_is_followed_unless_it_has_namesakes() {
+    let one = |namespace: &str, value: &str| {
+        map(&format!("a\n  namespace: {namespace}"), &format!("  x: {value}\n"))
     };
-    let both = |first: String, second: String| format!("{first}---\n{second}");
-    let base = both(one("one", "k", "b"), one("two", "l", "b"));
-    let theirs = both(one("one", "k", "t1"), one("two", "l", "t2"));
-    let told = "a.yaml: ours deleted the ConfigMap `a`, which theirs changed; took ours";
     check_file(
         "a.yaml",
         None,
-        [base.clone(), one("mine", "l", "b"), theirs, one("mine", "l", "t2")],
-        &[told],
+        [one("p", "b"), one("mine", "b"), one("p", "t"), one("mine", "t")],
+        &[],
     );
 
-    let ours = |value| both(one("p", "k", "b"), one("q", "l", value));
-    let told = "a.yaml: theirs deleted the ConfigMap `a`, which ours changed; took ours";
-    check_file("a.yaml", None, [base, ours("b"), one("two", "l", "t"), ours("t")], &[told]);
+    let both = |value| format!("{}---\n{}", one("p", "b"), one("q", value));
+    let told = "a.yaml: ours deleted the ConfigMap `a`, which theirs changed";
+    check_file("a.yaml", None, [both("b"), one("mine", "b"), both("t"), one("mine", "b")], &[told]);
+}
+
+#[test]
+fn a_lookalike_gets_no_change_of_the_other_side() {
+    let binding = |name, role| map(name, &format!("  a: b\n  c: d\n  e: f\n  role: {role}\n"));
+    let (old, new) = (binding("ann", "view"), binding("ann", "admin"));
+    for (path, name) in
+        [("ann.yaml", "bob"), ("ann.yaml", "ann-2"), ("bob.yaml", "bob"), ("d/ann.yaml", "ann")]
+    {
+        let lookalike = binding(name, "view") + "  own: o\n";
+        let [base, changed, replaced]: [Files<'_>; 3] =
+            [&[("ann.yaml", &old)], &[("ann.yaml", &new)], &[(path, &lookalike)]];
+        let told = "ann.yaml: ours deleted the ConfigMap `ann`, which theirs changed";
+        check([base, replaced, changed, replaced], &[told]);
+        check([base, base, replaced, replaced], &[]);
+        let told = "ann.yaml: theirs deleted the ConfigMap `ann`, which ours changed; took theirs";
+        check_with(Some(OnConflict::Theirs), [base, changed, replaced, replaced], &[told]);
+    }
+    let bob = binding("bob", "view");
+    let told = "a.yaml: ours deleted the ConfigMap `ann`, which theirs changed";
+    check_file("a.yaml", Some(OnConflict::Mark), [old, bob.clone(), new, bob], &[told]);
+}
+
+#[test]
+fn a_resource_that_moved_unchanged_is_followed_to_another_folder() {
+    let [old, new] = ["  x: b\n", "  x: o\n"].map(|data| map("a", data));
+    check(
+        [&[("a.yaml", &old)], &[("a.yaml", &new)], &[("d/a.yaml", &old)], &[("d/a.yaml", &new)]],
+        &[],
+    );
+}
+
+#[test]
+fn a_patch_gets_no_change_to_another() {
+    let [old, own, new] = ["  x: b\n", "  own: o\n", "  x: t\n"].map(|data| map("a", data));
+    let overlay = ("dev/kustomization.yaml", "patches: [{path: a.yaml}]\n");
+    let [base, theirs]: [Files<'_>; 2] =
+        [&[("dev/a.yaml", &old), overlay], &[("dev/a.yaml", &new), overlay]];
+    let conflict = "dev/a.yaml: ours deleted the ConfigMap `a`, which theirs changed";
+    let passed_over = "dev: you deleted this overlay, so upstream's changes to it are passed over";
+    let live = ("live/kustomization.yaml", overlay.1);
+    for (ours, told) in [
+        ([("live/a.yaml", &*own), live], passed_over),
+        ([("live/a.yaml", &*old), live], conflict),
+        ([("dev/b.yaml", &*own), (overlay.0, "patches: [{path: b.yaml}]\n")], conflict),
+    ] {
+        check([base, &ours, theirs, &ours], &[told]);
+    }
 }
 
 #[test]
@@ -374,7 +420,7 @@ fn a_subpackage_stays_at_the_version_that_the_user_gave_it() {
     let data = versions.map(|it| map("a", &format!("  {it}: new\n")));
     let files = [0, 1, 2, 3].map(|at| [("db/Kptfile", &*kptfiles[at]), ("db/a.yaml", &*data[at])]);
     let told = "db: both sides changed the subpackage's version; took ours";
-    check(files.each_ref().map(|it| &it[..]), &[told]);
+    check_with(Some(OnConflict::Ours), files.each_ref().map(|it| &it[..]), &[told]);
 }
 
 fn two_versions() -> Upstreams {
@@ -457,7 +503,7 @@ fn a_package_that_holds_itself_is_refused() {
     let error = Job::new(&mut upstreams, None)
         .get(&address, Strategy::ResourceMerge, "p", Path::new("p"))
         .unwrap_err();
-    assert_eq!(error.message, "the package r/p@v1 has itself as a subpackage");
+    assert_eq!(error.message, "the package r.git/p@v1 has itself as a subpackage");
 }
 
 #[test]
@@ -475,7 +521,8 @@ fn a_local_setter_value_follows_into_another_config() {
         let told = format!(
             "{kptfile}: theirs deleted `pipeline.mutators[0].configMap` of the Kptfile `p`, which ours changed; took theirs"
         );
-        check(
+        check_with(
+            Some(OnConflict::Theirs),
             [
                 &[(kptfile, &base)],
                 &[(kptfile, &ours)],
@@ -521,8 +568,149 @@ fn a_resource_that_both_added_stands_once_whatever_its_version() {
     let [ours, theirs] = ["v1beta1", "v1"].map(|version| {
         format!("apiVersion: batch/{version}\nkind: CronJob\nmetadata:\n  name: a\n")
     });
-    check(
+    check_with(
+        Some(OnConflict::Theirs),
         [&[], &[("mine.yaml", &ours)], &[("new.yaml", &theirs)], &[("mine.yaml", &theirs)]],
         &["mine.yaml: both sides changed `apiVersion` of the CronJob `a`; took theirs"],
     );
+}
+
+/// Gets `/p` at `v1`, edits it, and updates it to `v2`.
+fn update_edited(
+    upstreams: &mut Upstreams,
+    strategy: Option<Strategy>,
+    edits: Files<'_>,
+) -> (Result<Snapshot>, Vec<String>) {
+    let (address, root) = (Address::parse("r.git/p@v1").unwrap(), Path::new("p"));
+    let mut job = Job::new(upstreams, None);
+    let mut local = job.get(&address, Strategy::ResourceMerge, "p", root).unwrap();
+    local.extend(snapshot(edits));
+    (job.update(local, Request { reference: Some("v2"), strategy }, root), messages(&job.reports))
+}
+
+#[test]
+fn a_strategy_is_saved_unless_it_deletes() {
+    for (strategy, saved) in [
+        (Strategy::FastForward, "fast-forward"),
+        (Strategy::ForceDeleteReplace, "resource-merge"),
+        (Strategy::CopyMerge, "resource-merge"),
+    ] {
+        let (files, _) = update_edited(&mut two_versions(), Some(strategy), &[]);
+        assert_eq!(files.unwrap(), updated(saved, "2\n\n1\n"));
+    }
+}
+
+#[test]
+fn upstream_cannot_give_a_subpackage_a_strategy_that_deletes() {
+    let mut upstreams = two_versions();
+    let stub = kptfile(&(upstream("/db", "d2") + "  updateStrategy: force-delete-replace\n"));
+    upstreams.0[1].2.extend(snapshot(&[("db/Kptfile", &stub)]));
+    let files = update_edited(&mut upstreams, None, &[("db/db", "1\n\nmine\n")]).0.unwrap();
+    assert_eq!(text(&files, "db/db"), "2\n\nmine\n");
+    assert_eq!(text(&files, "db/Kptfile"), kptfile(&locked("/db", "d2", "resource-merge")));
+}
+
+#[test]
+fn a_copy_merge_overwrites_upstreams_files_and_keeps_added_ones() {
+    let mut upstreams = Upstreams(vec![
+        ("/p", "v1", snapshot(&[("gone", "1"), ("new", "1"), ("same", "1")])),
+        ("/p", "v2", snapshot(&[("new", "2"), ("same", "1")])),
+    ]);
+    let edits = [("gone", "mine"), ("own", "mine"), ("same", "mine")];
+    let (files, told) = update_edited(&mut upstreams, Some(Strategy::CopyMerge), &edits);
+    let own = kptfile(&locked("/p", "v2", "resource-merge"));
+    assert_eq!(
+        files.unwrap(),
+        snapshot(&[("Kptfile", &own), ("new", "2"), ("own", "mine"), ("same", "1")])
+    );
+    assert_eq!(
+        told,
+        ["gone", "same"]
+            .map(|it| format!("p/{it}: copy-merge drops the local changes to this file"))
+    );
+}
+
+#[test]
+fn a_subpackage_keeps_its_edits_however_upstream_holds_it() {
+    let stub = |version| snapshot(&[("db/Kptfile", &kptfile(&upstream("/db", version)))]);
+    let full = |version, db| {
+        snapshot(&[("db/Kptfile", &kptfile(&locked("/db", version, ""))), ("db/db", db)])
+    };
+    let plain = snapshot(&[("db/Kptfile", &kptfile("")), ("db/db", "1\n\n1\n")]);
+    for (old, new) in [
+        (full("d1", "1\n\n1\n"), stub("d2")),
+        (stub("d1"), full("d2", "2\n\n1\n")),
+        (plain, stub("d2")),
+    ] {
+        let mut upstreams = two_versions();
+        (upstreams.0[0].2, upstreams.0[1].2) = (old, new);
+        let (files, told) = update_edited(&mut upstreams, None, &[("db/db", "1\n\nmine\n")]);
+        let mut files = files.unwrap();
+        files.remove(Path::new("Kptfile"));
+        assert_eq!((files, told), (full("d2", "2\n\nmine\n"), vec![]));
+    }
+}
+
+#[test]
+fn an_untouched_subpackage_goes_with_its_stub() {
+    let mut upstreams = two_versions();
+    upstreams.0[1].2.remove(Path::new("db/Kptfile"));
+    let (files, told) = update_edited(&mut upstreams, None, &[]);
+    assert_eq!(files.unwrap().into_keys().collect::<Vec<_>>(), ["Kptfile", "a"].map(Path::new));
+    assert!(told.is_empty());
+}
+
+#[test]
+fn open_markers_are_refused_unless_upstream_has_them() {
+    let marked = "<<<<<<< HEAD\no\n=======\nt\n>>>>>>> other\n";
+    for path in ["a", "own.yaml", "Kptfile", "db/db", "db/Kptfile"] {
+        let error = update_edited(&mut two_versions(), None, &[(path, marked)]).0.unwrap_err();
+        let path = Path::new("p").join(path).components().collect::<std::path::PathBuf>();
+        let said = format!("there are still conflict markers in {}", path.display());
+        assert_eq!(error.message.replace('\\', "/"), said.replace('\\', "/"));
+    }
+    let page = snapshot(&[("git.md", marked)]);
+    let mut upstreams = Upstreams(vec![("/p", "v1", page.clone()), ("/p", "v2", page)]);
+    let edited = format!("{marked}mine\n");
+    let files = update_edited(&mut upstreams, None, &[("git.md", &edited)]).0.unwrap();
+    assert_eq!(text(&files, "git.md"), edited);
+}
+
+#[test]
+fn a_run_that_was_killed_half_way_is_taken_back() {
+    let old = snapshot(&[("Kptfile", "1"), ("changed", "1"), ("edited", "1"), ("gone", "1")]);
+    let new = snapshot(&[("Kptfile", "2"), ("changed", "2"), ("d/new", "2"), ("edited", "2")]);
+    let half = snapshot(&[("Kptfile", "1"), ("changed", "2"), ("d/new", "2"), ("edited", "mine")]);
+    let restored =
+        snapshot(&[("Kptfile", "1"), ("changed", "1"), ("edited", "mine"), ("gone", "1")]);
+    let changes = ["Kptfile", "changed", "d/new", "edited", "gone"]
+        .map(Path::new)
+        .map(|path| (path, [old.get(path), new.get(path)]));
+    for (found, wanted, warnings) in [(&old, &old, 0), (&half, &restored, 1), (&new, &new, 0)] {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path();
+        DiskChanges::new(root, &Snapshot::new(), found).unwrap().commit().unwrap();
+        std::fs::write(root.join(".yamlkeep-1-a.tmp"), "").unwrap();
+        assert_eq!(&read_package(root).unwrap(), found);
+        journal::write(root, &changes).unwrap();
+        assert!(read_package(root).unwrap_err().message.contains("half done"));
+        assert_eq!(recover(root).unwrap().len(), warnings);
+        assert_eq!(&read_folder(root, usize::MAX).unwrap(), wanted);
+    }
+}
+
+#[test]
+fn a_killed_get_does_not_become_the_folder_around_the_next() {
+    let folder = tempfile::tempdir().unwrap();
+    let (root, address) = (folder.path().join("p"), Address::parse("r.git/p").unwrap());
+    for named in [&*root, folder.path()] {
+        let made = snapshot(&[("d/a", "1")]);
+        DiskChanges::new(&root, &Snapshot::new(), &made).unwrap().commit().unwrap();
+        let file = File::new("1");
+        let changes = ["Kptfile", "d/a"].map(|it| (Path::new(it), [None, Some(&file)]));
+        journal::write(&root, &changes).unwrap();
+        assert!(destination(&address, named).unwrap_err().message.contains("half done"));
+        recover_destination(&address, named).unwrap();
+        assert_eq!(destination(&address, named).unwrap(), root);
+    }
 }

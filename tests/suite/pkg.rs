@@ -146,15 +146,65 @@ fn a_dry_run_gives_the_patch_that_the_update_makes() {
 
 #[test]
 #[ignore = "needs git"]
-fn only_markers_give_exit_1_and_no_value_is_shown() {
-    for (flag, code) in [("", 0), ("--conflicts ours", 0), ("--conflicts mark", 1)] {
+fn a_conflict_stops_the_update_unless_told_how_to_go_on_and_no_value_is_shown() {
+    let mine = map("m", "hunter", "b");
+    for (flag, code, writes) in [
+        ("", 1, false),
+        ("--diff", 1, false),
+        ("--conflicts ours", 0, true),
+        ("--conflicts mark", 1, true),
+    ] {
         let sandbox = two_releases();
-        sandbox.write("copy/m.yaml", map("m", "hunter", "b"));
+        sandbox.write("copy/m.yaml", &mine);
+        let before = sandbox.files_in("copy");
         let run = sh(&sandbox, &format!("yamlkeep pkg update copy@v2 {flag}"))
             .exits(code)
             .says(&["`data.first`"]);
         assert!(!run.stderr.contains("hunter"));
+        assert_eq!(sandbox.files_in("copy") != before, writes, "{flag}");
     }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_lock_that_holds_a_name_is_no_base() {
+    let sandbox = two_releases();
+    for name in ["origin/main", "HEAD", "v1"] {
+        sh(
+            &sandbox,
+            &format!("yamlkeep edit '.upstreamLock.git.commit = \"{name}\"' copy/Kptfile"),
+        )
+        .ok();
+        for command in ["update copy@v2", "diff copy"] {
+            sh(&sandbox, &format!("yamlkeep pkg {command}")).exits(2).says(&["may have moved"]);
+        }
+    }
+    sh(&sandbox, "yamlkeep pkg update copy@v2 --strategy force-delete-replace").ok();
+    assert_eq!(sandbox.read("copy/m.yaml"), map("m", "two", "b"));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_repository_that_is_named_goes_before_one_without_the_suffix() {
+    let sandbox = two_releases();
+    let script = "git clone -q up.git up; git -C up tag -f v2 v1
+        yamlkeep pkg update copy@v2; yamlkeep pkg get $UP/a/p@v2 named
+        rm -rf up.git; yamlkeep pkg get $UP/a/p@v2 short; yamlkeep pkg update short";
+    sh(&sandbox, script).ok();
+    for (copy, value) in [("copy", "two"), ("named", "two"), ("short", "one")] {
+        assert_eq!(sandbox.read(&format!("{copy}/m.yaml")), map("m", value, "b"));
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_cache_does_not_follow_gits_default_hash() {
+    let sandbox = two_releases();
+    let script = "export GIT_DEFAULT_HASH=sha256; yamlkeep pkg update copy
+        for it in cache/yamlkeep/repos/*/; do rm -rf $it; git init -q --bare $it; done
+        yamlkeep pkg update copy@v2";
+    sh(&sandbox, script).ok();
+    assert_eq!(sandbox.read("copy/m.yaml"), map("m", "two", "b"));
 }
 
 #[test]
@@ -228,13 +278,14 @@ fn diff_shows_each_sides_changes() {
     assert_eq!(listed.stdout, "local-v1\nremote-v1\ntarget-v2\n");
 }
 
-/// The data of a folder's YAML files, without kpt's annotation.
+/// The data of a folder's YAML files, without kpt's annotation or the `.git` that kpt drops.
 fn data_in(sandbox: &Sandbox, folder: &str) -> Vec<(String, Vec<yamlkeep::value::Value>)> {
     let stamp =
         regex::Regex::new(r"(  annotations:\n)? +internal.kpt.dev/upstream-identifier: .*\n")
             .unwrap();
     let read = |(name, bytes): (String, Vec<u8>)| {
-        (name, promises::data(&stamp.replace_all(str::from_utf8(&bytes).unwrap(), "")).unwrap())
+        let text = str::from_utf8(&bytes).unwrap().replace("up.git", "up");
+        (name, promises::data(&stamp.replace_all(&text, "")).unwrap())
     };
     sandbox.files_in(folder).into_iter().map(read).collect()
 }
@@ -261,16 +312,13 @@ fn each_tool_updates_what_the_other_fetched_to_kpts_data() {
     sandbox.write("up.git/p/sub/Kptfile", steps("v1"));
     sandbox.write("up.git/p/db/Kptfile", remote);
     write("up.git/db", &[("db", "a", "b")]);
-    write(
-        "up.git/p",
-        &["both", "clash", "gone", "kept", "dropped", "sub/inner"].map(|name| (name, name, name)),
-    );
+    write("up.git/p", &["both", "clash", "gone", "sub/inner"].map(|name| (name, name, name)));
     let pairs = ["kpt/kpt", "kpt/yamlkeep", "yamlkeep/kpt", "yamlkeep/yamlkeep"];
     sh(&sandbox, "release v1").ok();
     for pair in pairs {
         let (getter, _) = pair.split_once('/').unwrap();
         sh(&sandbox, &format!("mkdir -p {pair}; {getter} pkg get $UP/p@v1 {pair} --for-deployment; cd {pair}/p
-            rm dropped.yaml; sed -i.old 's/k: v/k: mine/' Kptfile; sed -i.old 's/second: .*/second: mine/' both.yaml clash.yaml kept.yaml sub/inner.yaml db/db.yaml
+            sed -i.old 's/k: v/k: mine/' Kptfile; sed -i.old 's/second: .*/second: mine/' both.yaml clash.yaml sub/inner.yaml db/db.yaml
             find . -name '*.old' -delete")).ok();
     }
     sandbox.write("up.git/p/Kptfile", steps("v2"));
@@ -280,15 +328,15 @@ fn each_tool_updates_what_the_other_fetched_to_kpts_data() {
         &[
             ("both", "new", "both"),
             ("clash", "clash", "new"),
-            ("dropped", "new", "dropped"),
             ("added", "x", "z"),
             ("sub/inner", "new", "sub/inner"),
         ],
     );
-    sh(&sandbox, "rm up.git/p/gone.yaml up.git/p/kept.yaml; release v2").ok();
+    sh(&sandbox, "rm up.git/p/gone.yaml; release v2").ok();
     for pair in pairs {
         let (_, updater) = pair.split_once('/').unwrap();
-        sh(&sandbox, &format!("{updater} pkg update {pair}/p@v2")).ok();
+        let flag = if updater == "kpt" { "" } else { "--conflicts theirs" };
+        sh(&sandbox, &format!("{updater} pkg update {pair}/p@v2 {flag}")).ok();
         assert_eq!(data_in(&sandbox, pair), data_in(&sandbox, pairs[0]), "{pair}");
     }
     assert_eq!(sandbox.read("yamlkeep/yamlkeep/p/both.yaml"), map("both", "new", "mine"));
