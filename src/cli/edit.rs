@@ -1,20 +1,21 @@
 //! `edit`.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 
 use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::filter_flags::{FilterFlags, Inputs};
 use super::mode::Mode;
-use super::outcome::FileOutcome;
+use super::outcome::{FileOutcome, FileStatus};
 use super::summary::Summary;
 use super::{Exit, console};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Report, Result};
 use crate::files::{self, Change};
 use crate::format::{NewBytes, Rewritten};
 use crate::krm::Selection;
-use crate::pipeline::{FilteredFile, files_to_filter};
+use crate::pipeline::{FilesToFilter, FilteredFile};
 use crate::query::Filter;
 use crate::text::Source;
 
@@ -25,6 +26,9 @@ use crate::text::Source;
 pub struct Args {
     #[command(flatten)]
     mode: Mode,
+    /// Exit 1 if the filter finds nothing to set or delete in any document
+    #[arg(long, short = 'e', alias = "exit-status")]
+    require_match: bool,
     /// yq's flag for what is always done
     #[arg(short = 'i', long = "inplace", hide = true)]
     _in_place: bool,
@@ -36,10 +40,16 @@ struct Job {
     filter: Filter,
     selection: Selection,
     mode: Mode,
+    has_matched: AtomicBool,
 }
 
-pub fn run(Args { mode, flags, .. }: Args) -> Result<Exit> {
-    let job = Job { filter: flags.compile()?, selection: flags.selection.selection(), mode };
+pub fn run(Args { mode, require_match, flags, .. }: Args) -> Result<Exit> {
+    let job = Job {
+        filter: flags.compile()?,
+        selection: flags.selection.selection(),
+        mode,
+        has_matched: false.into(),
+    };
     let mut summary = Summary::new(mode, "edit");
     let inputs = flags.inputs()?;
     let is_stdin = matches!(inputs, Inputs::Stdin(..));
@@ -47,6 +57,12 @@ pub fn run(Args { mode, flags, .. }: Args) -> Result<Exit> {
     match inputs {
         Inputs::Stdin(name, source) => job.edit_stdin(name, source, &mut summary)?,
         Inputs::Paths(paths) => job.edit_files(&paths, &mut summary)?,
+    }
+    if require_match && !job.has_matched.into_inner() {
+        let report = Report::error("the filter matched nothing").coded(Code::Filter);
+        console::report(&report);
+        summary.record(report);
+        return Ok(summary.finish(!is_stdin)?.max(Exit::Findings));
     }
     summary.finish(!is_stdin)
 }
@@ -62,11 +78,12 @@ impl Job {
 
     fn edit_files(&self, paths: &[PathBuf], summary: &mut Summary) -> Result<()> {
         let _lock = self.mode.lock(paths);
-        let (found, mut errors) = files_to_filter(paths)?;
+        let found = FilesToFilter::find(paths)?;
+        let notice = found.notice_of_excluded();
+        let FilesToFilter { files: found, excluded, mut errors } = found;
         let named: HashSet<&PathBuf> = paths.iter().collect();
         let edit = |path: &PathBuf| {
             let source = files::read(path)?;
-            // In a folder, an empty file is not one that the user means to fill.
             let rewritten = self.edit(path, &source, named.contains(path))?;
             Ok(FileOutcome::plan(path, source, rewritten, self.mode))
         };
@@ -93,15 +110,18 @@ impl Job {
         if found.is_empty() {
             summary.warn_of_empty_check("there is no YAML file there");
         }
-        summary.add_all(outcomes)?;
+        summary.tell_all(notice.as_slice());
+        let skipped = |_| FileOutcome { status: FileStatus::Skipped, reports: Vec::new() };
+        summary.add_all(outcomes.into_iter().chain(excluded.iter().map(skipped)))?;
         if changes.is_empty() && !self.mode.check {
             say_nothing_changed();
         }
         Ok(())
     }
 
-    fn edit(&self, name: &Path, source: &Source, fills_empty: bool) -> Result<Rewritten> {
-        FilteredFile { name, source, selection: &self.selection }.edit(&self.filter, fills_empty)
+    fn edit(&self, name: &Path, source: &Source, is_named: bool) -> Result<Rewritten> {
+        FilteredFile { name, source, selection: &self.selection, is_named }
+            .edit(&self.filter, &self.has_matched)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::filter_flags::{FilterFlags, Inputs};
@@ -10,7 +11,7 @@ use super::outcome::FileOutcome;
 use super::{Exit, console};
 use crate::diagnostic::{Report, Result, Severity};
 use crate::files;
-use crate::pipeline::{FilteredFile, files_to_filter};
+use crate::pipeline::{FilesToFilter, FilteredFile};
 use crate::query::{Answer, Filter, FilterDocument, Form, Input};
 use crate::text::Source;
 
@@ -31,6 +32,9 @@ pub struct Args {
     /// Exit 1 if the last result is false or null, or there is none
     #[arg(short, long)]
     exit_status: bool,
+    /// Exit 1 if no result is other than null
+    #[arg(long)]
+    require_match: bool,
     /// Run the filter once, on a list of all the documents
     #[arg(short, long)]
     slurp: bool,
@@ -50,18 +54,26 @@ struct Job<'a> {
     /// For `--slurp`.
     gathered: Vec<Arc<FilterDocument>>,
     has_failed: bool,
+    has_matched: bool,
     /// The result that was printed last.
     last: Option<Answer>,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     let filter = args.flags.compile()?;
-    let mut job = Job { args: &args, filter, gathered: Vec::new(), has_failed: false, last: None };
+    let mut job = Job {
+        args: &args,
+        filter,
+        gathered: Vec::new(),
+        has_failed: false,
+        has_matched: false,
+        last: None,
+    };
     if args.null_input {
         job.print(vec![job.answers(Input::Null)])?;
     } else {
         match args.flags.inputs()? {
-            Inputs::Stdin(name, source) => job.take(vec![args.documents(name, &source)])?,
+            Inputs::Stdin(name, source) => job.take(vec![args.documents(name, &source, true)])?,
             Inputs::Paths(paths) => job.take_files(&paths)?,
         }
     }
@@ -71,6 +83,9 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     Ok(if job.has_failed {
         Exit::Failed
+    } else if args.require_match && !job.has_matched {
+        console::report(&Report::error("the filter matched nothing"));
+        Exit::Findings
     } else if args.exit_status && !job.last.is_some_and(|last| last.is_true) {
         Exit::Findings
     } else {
@@ -79,10 +94,15 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 impl Args {
-    /// The error for a template is only a notice.
-    fn documents(&self, name: &Path, source: &Source) -> Result<Vec<Arc<FilterDocument>>> {
+    /// The error for a template in a folder is only a notice.
+    fn documents(
+        &self,
+        name: &Path,
+        source: &Source,
+        is_named: bool,
+    ) -> Result<Vec<Arc<FilterDocument>>> {
         let selection = &self.flags.selection.selection();
-        FilteredFile { name, source, selection }
+        FilteredFile { name, source, selection, is_named }
             .documents()?
             .map_err(|skip| FileOutcome::skip_notice(name, skip))
     }
@@ -90,10 +110,13 @@ impl Args {
 
 impl Job<'_> {
     fn take_files(&mut self, paths: &[PathBuf]) -> Result<()> {
-        let (found, errors) = files_to_filter(paths)?;
-        errors.iter().for_each(|error| self.tell(error));
-        for batch in found.chunks(BATCH) {
-            let read = |path: &PathBuf| self.args.documents(path, &files::read(path)?);
+        let found = FilesToFilter::find(paths)?;
+        found.errors.iter().chain(&found.notice_of_excluded()).for_each(|report| self.tell(report));
+        let named: HashSet<&PathBuf> = paths.iter().collect();
+        for batch in found.files.chunks(BATCH) {
+            let read = |path: &PathBuf| {
+                self.args.documents(path, &files::read(path)?, named.contains(path))
+            };
             self.take(batch.par_iter().map(read).collect())?;
         }
         Ok(())
@@ -131,6 +154,7 @@ impl Job<'_> {
                     out.push_str("---\n");
                 }
                 out.extend([&answer.text, "\n"]);
+                self.has_matched |= !answer.is_null;
                 self.last = Some(answer);
             }
         }

@@ -111,7 +111,7 @@ impl<'t, 'v> Settler<'_, 't, 'v> {
             return Ok(());
         }
         if node.kind() == Kind::Alias && !self.still_gives(node, wanted) {
-            self.editor.replace(node, wanted.clone().restyled());
+            self.editor.replace_styled(node, wanted);
         } else if node.kind().is_map() {
             self.map(node, wanted.pairs())?;
         } else if node.kind().is_seq() {

@@ -12,8 +12,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::Slot;
 use super::aliases::{Planned, Settler, WantedPairs};
+use super::{Editor, Slot};
 use crate::diagnostic::Result;
 use crate::syntax::{Entry, Kind, Node, NodeId};
 use crate::value::{Audience, Fields, Reading, Value};
@@ -76,7 +76,7 @@ impl<'t, 'v> Settler<'_, 't, 'v> {
         self.revive_overridden(&map, &overridden)?;
         self.move_overridden_below_merges(&mut map);
         // `end_of_merges` is still below every `<<`, since those have only moved up.
-        map.own_what_is_not_inherited();
+        map.own_what_is_not_inherited(self.editor);
         // Last, when all new keys are known.
         self.avoid_twins(&mut map);
         self.editor.forget_content(node);
@@ -124,9 +124,9 @@ impl<'t, 'v> Settler<'_, 't, 'v> {
                 continue;
             }
             if holds_anchor(entry) {
-                self.hindsight.rewrites.push((entry.value, wanted.clone().restyled()));
+                self.hindsight.rewrites.push((entry.value, self.editor.styled(wanted)));
             } else {
-                self.editor.overwrite(entry.value, wanted.clone().restyled());
+                self.editor.overwrite(entry.value, self.editor.styled(wanted));
             }
         }
         Ok(())
@@ -323,12 +323,12 @@ impl<'t, 'v> MergingMap<'t, 'v> {
     }
 
     /// Leaves the map with a new entry for just those pairs that are not inherited rightly.
-    fn own_what_is_not_inherited(&mut self) {
+    fn own_what_is_not_inherited(&mut self, editor: &Editor<'_>) {
         let owned: HashSet<usize> = self.entries.iter().filter_map(|it| it.pair).collect();
         let mut lacking = Vec::new();
         for (pair, (key, value)) in self.wanted.pairs.iter().enumerate() {
             if !owned.contains(&pair) {
-                lacking.push(Planned { slot: Slot::restyled(Some(key), value), pair: Some(pair) });
+                lacking.push(Planned { slot: editor.new_slot(Some(key), value), pair: Some(pair) });
             }
         }
         self.entries.splice(self.end_of_merges..self.end_of_merges, lacking);

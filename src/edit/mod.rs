@@ -48,6 +48,8 @@ pub struct Editor<'t> {
     audience: OnceCell<Audience>,
     /// Whether the result is checked against the whole of its data, and not only change by change.
     has_wanted_data: bool,
+    /// Whether the quotes of wanted data are an author's choice, and not a tool's.
+    keeps_quotes: bool,
 }
 
 /// All that is to happen to one node.
@@ -82,13 +84,6 @@ pub enum Slot<'t> {
     New(Option<Value>, Value),
 }
 
-impl Slot<'_> {
-    /// A new entry, to be quoted as its neighbours are.
-    pub fn restyled(key: Option<&Value>, value: &Value) -> Self {
-        Slot::New(key.map(|key| key.clone().restyled()), value.clone().restyled())
-    }
-}
-
 impl<'t> Editor<'t> {
     pub fn new(tree: &'t Tree<'t>) -> Editor<'t> {
         Editor {
@@ -100,12 +95,33 @@ impl<'t> Editor<'t> {
             shares_data: OnceCell::new(),
             audience: OnceCell::new(),
             has_wanted_data: false,
+            keeps_quotes: false,
         }
     }
 
     /// Sets the layout of new text for a tree that shows no habit of its own.
     pub fn with_fallback(self, fallback: Layout) -> Editor<'t> {
         Editor { fallback, ..self }
+    }
+
+    pub fn keeping_quotes(self, keeps_quotes: bool) -> Editor<'t> {
+        Editor { keeps_quotes, ..self }
+    }
+
+    /// Wanted data as it is to be written: quoted as its neighbours are, unless its quotes are kept.
+    pub fn styled(&self, value: &Value) -> Value {
+        if self.keeps_quotes { value.clone() } else { value.clone().restyled() }
+    }
+
+    pub fn new_slot(&self, key: Option<&Value>, value: &Value) -> Slot<'static> {
+        Slot::New(key.map(|key| self.styled(key)), self.styled(value))
+    }
+
+    /// As [`Editor::replace`], with wanted data. A scalar that is in quotes or a block stays so.
+    pub fn replace_styled(&mut self, node: Node<'t>, value: &Value) {
+        let has_own_style = node.kind().is_quoted() || node.kind().is_block_scalar();
+        let is_restyled = has_own_style && value.as_scalar().is_some();
+        self.replace(node, if is_restyled { value.clone().restyled() } else { self.styled(value) });
     }
 
     /// Gives a node another value. Its anchor and its comments stay.

@@ -177,7 +177,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     function(
         "yamlkeep/edit",
         &[],
-        Edit(catalog::edit::run),
+        Reshape(catalog::edit::run),
         "Change resources with a jq filter, as `edit` does",
     ),
     function("yamlkeep/fmt", &[], Edit(catalog::own::format), "Format resources, as `fmt` does"),

@@ -1,19 +1,20 @@
 //! Running a filter over files, for `query` and `edit`.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::config::{self, Resolver};
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Code, Report, Result};
 use crate::edit::open_end::{self, OpenEnd};
-use crate::edit::{DocumentText, Layout, Stream, new_document};
+use crate::edit::{DocumentText, Layout, Part, Stream, new_document};
 use crate::files;
 use crate::format::{NewBytes, Rewritten, Skip};
 use crate::krm::Selection;
-use crate::query::{Filter, FilterDocument, Host};
+use crate::query::{Edit, Filter, FilterDocument, Host};
 use crate::syntax::{self, Kind, Node, Tree};
 use crate::text::{self, Source};
 use crate::value::Value;
@@ -44,20 +45,46 @@ fn load(path: PathBuf) -> Result<Arc<FilterDocument>> {
     }
 }
 
-/// The files that `paths` name, and those in its folders that `fmt` would take.
-pub fn files_to_filter(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Report>)> {
-    let resolver = Arc::new(Resolver::nearest()?);
-    let (mut found, mut errors) = (indexmap::IndexMap::new(), Vec::new());
-    // One at a time, so that the files come in the order in which they were named.
-    for path in paths {
-        let here = config::find_files(std::slice::from_ref(path), &resolver);
-        errors.extend(here.errors);
-        for file in here.files.into_iter().map(|file| file.path).chain(here.excluded) {
-            let identity = if paths.len() > 1 { file.canonicalize().ok() } else { None };
-            found.entry(identity.unwrap_or_else(|| file.clone())).or_insert(file);
+pub struct FilesToFilter {
+    pub files: Vec<PathBuf>,
+    /// The YAML files in the folders that the config leaves out.
+    pub excluded: Vec<PathBuf>,
+    pub errors: Vec<Report>,
+}
+
+impl FilesToFilter {
+    /// The files that `paths` name, and those in its folders that the config takes.
+    pub fn find(paths: &[PathBuf]) -> Result<FilesToFilter> {
+        let resolver = Arc::new(Resolver::nearest()?);
+        let identity = |file: &PathBuf| {
+            let real = if paths.len() > 1 { file.canonicalize().ok() } else { None };
+            real.unwrap_or_else(|| file.clone())
+        };
+        let (mut files, mut errors, mut seen) = (Vec::new(), Vec::new(), HashSet::default());
+        // One at a time, so that the files come in the order in which they were named.
+        for path in paths {
+            let here = config::find_files(std::slice::from_ref(path), &resolver);
+            errors.extend(here.errors);
+            let found = here.files.into_iter().map(|file| file.path).chain(here.excluded);
+            files.extend(found.filter(|file| seen.insert(identity(file))));
         }
+        let all = paths.iter().filter(|it| it.is_dir()).flat_map(|it| files::walk(it, |_| true));
+        let is_excluded =
+            |file: &PathBuf| files::has_yaml_name(file) && seen.insert(identity(file));
+        let mut excluded: Vec<PathBuf> = all.flatten().filter(is_excluded).collect();
+        excluded.sort_unstable();
+        Ok(FilesToFilter { files, excluded, errors })
     }
-    Ok((found.into_values().collect(), errors))
+
+    /// One notice for all, since a vendored folder has thousands.
+    pub fn notice_of_excluded(&self) -> Option<Report> {
+        let (first, others) = self.excluded.split_first().filter(|_| self.errors.is_empty())?;
+        let message = match others.len() {
+            0 => "skipped, because the config excludes it".to_owned(),
+            count => format!("skipped with {count} more, because the config excludes them"),
+        };
+        Some(Report::info(message).coded(Code::Skipped).in_file(first))
+    }
 }
 
 /// A text that a filter is to run over.
@@ -65,36 +92,48 @@ pub struct FilteredFile<'a> {
     pub name: &'a Path,
     pub source: &'a Source,
     pub selection: &'a Selection,
+    /// Whether the user named it or piped it in. What is asked of such a file must be done.
+    pub is_named: bool,
 }
+
+type EditDocument<'a> = &'a (dyn Fn(&Arc<FilterDocument>, Layout) -> Result<Edit> + Sync);
 
 impl FilteredFile<'_> {
     /// The selected documents, unless it is a template.
     pub fn documents(&self) -> Result<Result<Vec<Arc<FilterDocument>>, Skip>> {
-        let Some(tree) = self.parse()? else { return Ok(Err(Skip::Template)) };
+        let Some(tree) = self.parse()? else { return self.skip(Skip::Template).map(Err) };
         let (stream, name) = (Stream::of(&tree), Arc::from(self.name));
         let selected = stream.documents().par_iter().filter(|it| self.selects(it));
         let documents: Vec<Result<_>> = selected.map(|it| detached(it, &name, 0)).collect();
         documents.into_iter().collect::<Result<_>>().map(Ok)
     }
 
-    /// With `fills_empty`, a file that has no data gets the filter's result for null.
-    pub fn edit(&self, filter: &Filter, fills_empty: bool) -> Result<Rewritten> {
+    /// Sets `has_matched` if the filter finds something to set or delete, even if that is no change.
+    pub fn edit(&self, filter: &Filter, has_matched: &AtomicBool) -> Result<Rewritten> {
+        let edit = |document: &Arc<FilterDocument>, layout| {
+            let edit = filter.edit(document, layout)?;
+            if !matches!(edit, Edit::Unmatched) {
+                has_matched.store(true, Ordering::Relaxed);
+            }
+            Ok(edit)
+        };
         let text = self.source.text();
-        let edited = match self.edit_in_parts(filter) {
+        let edited = match self.edit_in_parts(&edit) {
             Some(edited) => edited,
             None => match self.parse()? {
-                None => return Ok(NewBytes::Skipped(Skip::Template).into()),
+                None => return Ok(NewBytes::Skipped(self.skip(Skip::Template)?).into()),
                 Some(tree) if tree.is_encrypted() => {
-                    return Ok(NewBytes::Skipped(Skip::Encrypted).into());
+                    return Ok(NewBytes::Skipped(self.skip(Skip::Encrypted)?).into());
                 }
+                // In a folder, an empty file is not one that the user means to fill.
                 Some(tree)
-                    if fills_empty
+                    if self.is_named
                         && self.selection.is_everything()
                         && !tree.roots().any(has_data) =>
                 {
-                    fill(text, filter)
+                    fill(text, &edit)
                 }
-                Some(tree) => self.edit_documents(&tree, 0, filter),
+                Some(tree) => self.edit_documents(&tree, 0, &edit),
             },
         };
         let Some(edited) = edited.map_err(|error| error.in_file(self.name))? else {
@@ -105,8 +144,17 @@ impl FilteredFile<'_> {
         Ok(Rewritten { bytes: NewBytes::Changed(self.source.encode(edited)), warnings })
     }
 
+    fn skip(&self, reason: Skip) -> Result<Skip> {
+        if self.is_named {
+            return Err(
+                Report::error(format!("cannot filter it, because {reason}")).in_file(self.name)
+            );
+        }
+        Ok(reason)
+    }
+
     /// A long stream is edited a part at a time, in parallel. `None` if it is short or unusual.
-    fn edit_in_parts(&self, filter: &Filter) -> Option<Result<Option<String>>> {
+    fn edit_in_parts(&self, filter: EditDocument<'_>) -> Option<Result<Option<String>>> {
         let text = self.source.text();
         let mut parts = Vec::new();
         let mut lines_above = 0;
@@ -139,18 +187,26 @@ impl FilteredFile<'_> {
         &self,
         tree: &Tree<'_>,
         lines_above: usize,
-        filter: &Filter,
+        filter: EditDocument<'_>,
     ) -> Result<Option<String>> {
         let (stream, name) = (Stream::of(tree), Arc::from(self.name));
         let layout = Layout::of(tree);
-        let mut trees = Vec::new();
+        let mut edits = Vec::new();
         for document in stream.documents() {
-            trees.push(match self.selects(document) {
-                true => filter.edit(&detached(document, &name, lines_above)?, layout)?,
-                false => None,
+            edits.push(match self.selects(document) {
+                true => filter(&detached(document, &name, lines_above)?, layout)?,
+                false => Edit::Unmatched,
             });
         }
-        stream.with_edits(trees.iter().map(Option::as_ref))
+        if edits.iter().all(|edit| matches!(edit, Edit::Unmatched | Edit::Unchanged)) {
+            return Ok(None);
+        }
+        let parts = edits.iter().enumerate().filter_map(|(number, edit)| match edit {
+            Edit::Unmatched | Edit::Unchanged => Some(Part::Kept(number)),
+            Edit::Changed(tree) => Some(Part::Edited(number, tree)),
+            Edit::Deleted => None,
+        });
+        stream.rebuild(&parts.collect::<Vec<_>>())
     }
 
     fn parse(&self) -> Result<Option<Tree<'_>>> {
@@ -175,9 +231,9 @@ fn detached(
 }
 
 /// The new data goes below the file's comments.
-fn fill(comments: &str, filter: &Filter) -> Result<Option<String>> {
+fn fill(comments: &str, filter: EditDocument<'_>) -> Result<Option<String>> {
     let null = FilterDocument::new(new_document(&Value::null(), Layout::default())?, None, 0)?;
-    let Some(filled) = filter.edit(&null, Layout::default())? else { return Ok(None) };
+    let Edit::Changed(filled) = filter(&null, Layout::default())? else { return Ok(None) };
     let mut text = comments.to_owned();
     if !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');

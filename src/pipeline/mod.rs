@@ -30,7 +30,7 @@ mod validation;
 pub use discover::{Scope, slashed};
 pub use eval::{EvalConfig, Evaluation, SavedStep, add_to_pipeline};
 #[cfg(feature = "jq")]
-pub use filtering::{FilteredFile, files_to_filter, local_host};
+pub use filtering::{FilesToFilter, FilteredFile, local_host};
 pub use for_cluster::{for_cluster, stream_to_apply};
 pub use function_config::read_config_file;
 pub use kptfile::{check_kptfile, check_kptfile_type, check_upstream_keys, save_step};

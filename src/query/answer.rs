@@ -5,10 +5,11 @@ use std::sync::Arc;
 use jaq_core::ValT;
 
 use super::FilterDocument;
+use super::edit::Changes;
 use super::val::Val;
 use crate::diagnostic::Result;
 use crate::edit::{Layout, new_document, to_flow_yaml, without_markers};
-use crate::reconcile::reconcile;
+use crate::reconcile::{Lineage, reconcile_with};
 use crate::syntax::{self, Entry, Kind, Node, Tree};
 use crate::text::{self, Span};
 use crate::value::{Reading, Value};
@@ -26,6 +27,7 @@ pub struct Answer {
     pub is_document: bool,
     /// Whether it is neither `false` nor `null`.
     pub is_true: bool,
+    pub is_null: bool,
     /// `path:line:column`, if that was asked for.
     pub place: Option<String>,
 }
@@ -37,6 +39,13 @@ impl Answer {
         input: Option<&Arc<FilterDocument>>,
         form: Form,
     ) -> Result<Answer> {
+        // A changed document is shown as `edit` would leave it.
+        let value = &match value.origin() {
+            Some((document, node)) if node == document.root() && value.untouched().is_none() => {
+                Changes::new(document).with_aliases_followed(value)?
+            }
+            _ => value.clone(),
+        };
         let is_document = value.scalar().is_none() && !form.is_json;
         let text = if form.is_json {
             value.to_string()
@@ -48,14 +57,14 @@ impl Answer {
         } else {
             match value.untouched().map(Node::resolve) {
                 Some(node) if node.kind() == Kind::Plain => node.source().to_owned(),
-                _ => to_flow_yaml(&value.to_value()?),
+                _ => to_flow_yaml(&value.to_value(&|_| false)?),
             }
         };
         let origins = value.origin().into_iter().chain(input.map(|it| (it, it.root())));
         let place = origins
             .filter(|_| form.has_places)
             .find_map(|(document, node)| document.place_of(node));
-        Ok(Answer { text, is_document, is_true: value.as_bool(), place })
+        Ok(Answer { text, is_document, is_true: value.as_bool(), is_null: value.is_null(), place })
     }
 }
 
@@ -63,10 +72,13 @@ impl Answer {
 pub(super) fn yaml_text(value: &Val) -> Result<String> {
     let own =
         value.origin().and_then(|(document, node)| own_text(node.resolve(), document.reading));
+    let is_loaded = |node: Node<'_>| value.origin().is_some_and(|(it, _)| !it.has(node));
+    let wanted = || value.to_value(&is_loaded);
     let tree = match own {
         Some(own) if value.untouched().is_some() => own,
-        Some(own) => reconcile(&own, &value.to_value()?, Layout::default())?.unwrap_or(own),
-        None => new_document(&value.to_value()?, Layout::default())?,
+        Some(own) => reconcile_with(&own, &wanted()?, Some(Lineage::default()), Layout::default())?
+            .unwrap_or(own),
+        None => new_document(&wanted()?, Layout::default())?,
     };
     Ok(tree.into_text())
 }

@@ -15,15 +15,9 @@ def pick(f):
   . as $root | reduce path(f) as $path (null; setpath($path; $root | getpath($path)));
 def leaf_paths: paths(scalars);
 
-# By way of their paths, these can stand on the left of an assignment too.
-def assignable(f):
-  [f] as $values
-  | (try [path(f)] catch []) as $paths
-  | if [getpath($paths[])] == $values then getpath($paths[]) else $values[] end;
-def first_value(f): first(f);
-def last_value(f): last(f);
-def first(f): assignable(first_value(f));
-def last(f): assignable(last_value(f));
+# What assignments are turned into.
+def modify(paths; update): update_paths([path(paths)]; update);
+def map_values(f): modify(.[]; f);
 
 def from_entries:
   def key: .key // .k // .name // .Name // .Key // .K // error("\(tojson) has no key");
@@ -50,6 +44,30 @@ def toboolean:
   elif . == false or . == "false" then false
   else error("cannot read \(tojson) as a boolean") end;
 
+def match($regex; $flags): split_matches($regex; $flags)[] | objects;
+def match($regex): if $regex | isarray then match($regex[0]; $regex[1]) else match($regex; null) end;
+def test($regex; $flags): isempty(match($regex; $flags)) | not;
+def test($regex): isempty(match($regex)) | not;
+def named_groups: reduce (.captures[] | select(.name)) as $it ({}; .[$it.name] = $it.string);
+def capture($regex; $flags): match($regex; $flags) | named_groups;
+def capture($regex): match($regex) | named_groups;
+def scan($regex; $flags):
+  match($regex; "g" + $flags) | if .captures == [] then .string else [.captures[].string] end;
+def scan($regex): scan($regex; null);
+def splits($regex; $flags): split_matches($regex; "g" + $flags)[] | strings;
+def splits($regex): splits($regex; null);
+def split($regex; $flags): [splits($regex; $flags)];
+# There is one result for each of the replacement's.
+def sub($regex; replacement; $flags):
+  [split_matches($regex; $flags)[] | if isobject then [named_groups | replacement] end] as $pieces
+  | ([$pieces[] | arrays | length] | max // 0) as $count
+  | if $count == 0 then .
+    else range($count) as $at | reduce $pieces[] as $it (""; . + ($it | if isarray then .[$at] end))
+    end;
+def sub($regex; replacement): sub($regex; replacement; null);
+def gsub($regex; replacement; $flags): sub($regex; replacement; "g" + $flags);
+def gsub($regex; replacement): sub($regex; replacement; "g");
+
 def @json: tojson;
 def @base64d: tostring | . + ["", "", "==", "="][length % 4] | decode_base64;
 def @csv: map(if isstring then "\"" + (split("\"") | join("\"\"")) + "\"" end) | join(",");
@@ -58,6 +76,9 @@ def @tsv:
   map(if isstring then escaped end) | join("\t");
 
 # These are yq's.
-def env($name): strenv($name) | fromyaml;
+def env($name):
+  strenv($name)
+  | if trim | . == "" or startswith("#") then error("the variable \($name) has no value") end
+  | fromyaml;
 def to_yaml: toyaml;
 def from_yaml: fromyaml;

@@ -1,16 +1,18 @@
 //! The functions that filters can call, besides those of jaq's standard library.
 
+use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
 
+use jaq_core::box_iter::box_once;
 use jaq_core::data::HasLut;
 use jaq_core::load::parse::Def;
 use jaq_core::native::{Fun, bome, unary, v};
-use jaq_core::{Cv, DataT, Error, Lut, RunPtr, ValR, ValXs, load};
+use jaq_core::{Bind, Cv, DataT, Error, Lut, RunPtr, ValR, ValXs, load};
 use jaq_json::{Num, Val as Json};
 
 use super::val::{Contents, Val};
-use super::{FilterDocument, answer, deleting, limits};
+use super::{FilterDocument, answer, deleting, limits, patterns, updates};
 use crate::diagnostic::{Result, display_path};
 use crate::syntax;
 use crate::value::Value;
@@ -46,6 +48,7 @@ pub(super) struct Context<'a> {
     pub host: Option<&'a Host>,
     /// Where the input is from, if it is one document.
     pub file: Option<&'a Path>,
+    pub has_loaded_secret: &'a Cell<bool>,
 }
 
 impl<'a> HasLut<'a, Yaml> for Context<'a> {
@@ -76,12 +79,13 @@ pub(super) fn names() -> Vec<&'static str> {
 }
 
 pub(super) fn functions() -> impl Iterator<Item = Fun<Yaml>> {
-    let own: [(&str, usize, RunPtr<Yaml>); 17] = [
+    let own: [(&str, usize, RunPtr<Yaml>); 18] = [
         ("length", 0, |cv| bome(length(&cv.1))),
         ("has", 1, |cv| unary(cv, |whole, key| Ok(whole.child(&key)?.is_some().into()))),
         ("contains", 1, |cv| unary(cv, |whole, part| Ok(contains(&whole, &part).into()))),
         ("delpaths", 1, |cv| unary(cv, deleting::delete_paths)),
         ("mapped_from", 1, |cv| unary(cv, |new, old| Ok(new.mapped_from(&old)))),
+        ("split_matches", 2, |cv| bome(split_matches(cv))),
         ("tonumber", 0, |cv| bome(to_number(cv.1))),
         ("input_filename", 0, |cv| bome(Ok(file_name(&cv)))),
         ("indices", 1, |cv| unary(cv, indices)),
@@ -93,16 +97,26 @@ pub(super) fn functions() -> impl Iterator<Item = Fun<Yaml>> {
         ("fromyaml", 0, |cv| bome(from_yaml(&cv.1))),
         ("env", 0, |cv| bome(host_of(&cv).map(environment))),
         ("strenv", 1, |cv| with_host(cv, variable)),
-        ("load", 1, |cv| with_host(cv, load_file)),
+        ("load", 1, |cv| {
+            let has_loaded_secret = cv.0.data().has_loaded_secret;
+            with_host(cv, move |host, path| load_file(host, path, has_loaded_secret))
+        }),
         ("debug_empty", 0, |cv| show(&cv, format!("[\"DEBUG:\",{}]", cv.1))),
         ("stderr_empty", 0, |cv| show(&cv, cv.1.text())),
     ];
     let names = own.map(|(name, ..)| name);
     let library =
         jaq_core::funs().chain(jaq_std::funs()).filter(move |(name, ..)| !names.contains(name));
-    library.chain(
-        own.map(|(name, arguments, run)| jaq_core::native::run::<Yaml>((name, v(arguments), run))),
-    )
+    let own = own.map(|(name, arguments, run)| (name, v(arguments), run));
+    let update: RunPtr<Yaml> = |cv| box_once(updates::update_paths(cv));
+    let update = ("update_paths", [Bind::Var(()), Bind::Fun(())].into(), update);
+    library.chain(own.into_iter().chain([update]).map(jaq_core::native::run::<Yaml>))
+}
+
+fn split_matches((mut context, text): Cv<'_, Yaml>) -> ValR<Val> {
+    let (flags, pattern) = (context.pop_var(), context.pop_var());
+    let flags = if flags.is_null() { "" } else { text_of(&flags)? };
+    patterns::split_matches(text_of(&text)?, text_of(&pattern)?, flags)
 }
 
 fn length(value: &Val) -> ValR<Val> {
@@ -192,7 +206,7 @@ fn host_of<'a>(cv: &Cv<'a, Yaml>) -> ValR<&'a Host, Val> {
         .ok_or_else(|| Error::str("a pipeline's step can read neither files nor the environment"))
 }
 
-fn with_host<'a>(cv: Cv<'a, Yaml>, run: fn(&Host, &str) -> ValR<Val>) -> ValXs<'a, Val> {
+fn with_host<'a>(cv: Cv<'a, Yaml>, run: impl Fn(&Host, &str) -> ValR<Val> + 'a) -> ValXs<'a, Val> {
     let host = host_of(&cv);
     unary(cv, move |_, argument| run(host.clone()?, text_of(&argument)?))
 }
@@ -210,10 +224,16 @@ fn variable(host: &Host, name: &str) -> ValR<Val> {
         .ok_or_else(|| Error::str(format_args!("the variable {name} is not set")))
 }
 
-fn load_file(host: &Host, path: &str) -> ValR<Val> {
-    (host.load)(path)
-        .map(|it| Val::of_root(&it))
-        .map_err(|error| Error::str(format_args!("{path}: {}", error.message)))
+fn load_file(host: &Host, path: &str, has_loaded_secret: &Cell<bool>) -> ValR<Val> {
+    let document = (host.load)(path).map_err(|error| {
+        // A fault in the text is told as that file's, whose line may have to be hidden.
+        if error.position.is_some() {
+            limits::refuse(error.in_file(Path::new(path)));
+        }
+        Error::str(format_args!("{path}: {}", error.message))
+    })?;
+    has_loaded_secret.set(has_loaded_secret.get() || document.holds_secret());
+    Ok(Val::of_root(&document))
 }
 
 fn show<'a>(cv: &Cv<'a, Yaml>, text: String) -> ValXs<'a, Val> {

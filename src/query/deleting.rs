@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jaq_core::{Error, ValR};
+use jaq_json::Val as Json;
 use jaq_std::ValT;
 
 use super::indexing::{bounds, place_in, position};
@@ -11,12 +12,20 @@ use super::val::{Contents, Val};
 /// For each child by its place, what is left of the paths that lead into it.
 type PathsByChild<'p> = BTreeMap<usize, Vec<&'p [Val]>>;
 
+/// A value that is itself deleted is a null that knows what it was, so that `edit` can remove a document.
 pub(super) fn delete_paths(whole: Val, paths: Val) -> ValR<Val> {
     let paths = items_of(&paths)?.iter().map(items_of).collect::<Result<Vec<_>, _>>()?;
-    Ok(without(&whole, &paths)?.unwrap_or_else(Val::null))
+    Ok(without(&whole, &paths)?.unwrap_or_else(|| whole.edited_to(Contents::Scalar(Json::Null))))
 }
 
-fn items_of(list: &Val) -> ValR<&[Val], Val> {
+impl Val {
+    pub fn is_deleted_document(&self) -> bool {
+        let is_root = self.origin().is_some_and(|(_, node)| node.parent().is_none());
+        is_root && self.untouched().is_none() && self.is_null()
+    }
+}
+
+pub(super) fn items_of(list: &Val) -> ValR<&[Val], Val> {
     match list.data() {
         Contents::List(items) => Ok(items),
         _ => Err(Error::typ(list.clone(), "array")),

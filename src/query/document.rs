@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::diagnostic::{Report, Result, display_path};
 use crate::edit::{Layout, new_document};
+use crate::kube::secrets;
 use crate::syntax::{Node, Tree};
 use crate::value::{Audience, Reading, Value, too_much_expansion};
 
@@ -13,7 +14,17 @@ pub struct FilterDocument {
     pub(super) reading: Reading,
     pub(super) file: Option<Arc<Path>>,
     lines_above: usize,
-    newlines: OnceLock<Vec<usize>>,
+    /// Whether its author chose how strings are quoted, as in JSON none can.
+    pub(super) has_chosen_quotes: bool,
+    offsets: OnceLock<Offsets>,
+    holds_secret: OnceLock<bool>,
+}
+
+/// With these, finding a place reads none of the text, however long its line.
+struct Offsets {
+    newlines: Vec<usize>,
+    /// The bytes that start no character.
+    continuations: Vec<usize>,
 }
 
 impl FilterDocument {
@@ -25,8 +36,16 @@ impl FilterDocument {
     ) -> Result<Arc<FilterDocument>> {
         let root = tree.root().ok_or_else(|| Report::error("there is no document in it"))?;
         let reading = Audience::of(root).reading();
-        let document =
-            FilterDocument { tree, reading, file, lines_above, newlines: OnceLock::new() };
+        let has_chosen_quotes = !root.is_json();
+        let document = FilterDocument {
+            tree,
+            reading,
+            file,
+            lines_above,
+            has_chosen_quotes,
+            offsets: OnceLock::new(),
+            holds_secret: OnceLock::new(),
+        };
         if !document.tree.expansion().is_within_limit() {
             return Err(document.locate(too_much_expansion(document.root())));
         }
@@ -34,11 +53,28 @@ impl FilterDocument {
     }
 
     pub(super) fn of_value(value: &Value) -> Result<Arc<FilterDocument>> {
-        FilterDocument::new(new_document(value, Layout::default())?, None, 0)
+        FilterDocument::new(new_document(&value.clone().restyled(), Layout::default())?, None, 0)
     }
 
     pub fn root(&self) -> Node<'_> {
         self.tree.node(self.tree.documents()[0].root)
+    }
+
+    pub(super) fn has(&self, node: Node<'_>) -> bool {
+        std::ptr::eq(node.tree().text(), self.tree.text())
+    }
+
+    pub(super) fn holds_secret(&self) -> bool {
+        *self.holds_secret.get_or_init(|| secrets::holds_secret(self.tree.nodes()))
+    }
+
+    /// Whether this is a `{}` or `[]` that is known not to be JSON. YAML has no other way to write it.
+    pub(super) fn is_empty_yaml(&self) -> bool {
+        let source = self.root().source();
+        let extension = self.file.as_ref().and_then(|file| file.extension());
+        matches!(source, "{}" | "[]" | "{ }" | "[ ]")
+            && (extension.is_some_and(|it| it == "yaml" || it == "yml")
+                || self.tree.text().trim() != source)
     }
 
     /// Places an error in the document's file: at its first line, unless it has a line of its own.
@@ -54,11 +90,14 @@ impl FilterDocument {
     /// Such as `a.yaml:3:7`.
     pub fn place_of(&self, node: Node<'_>) -> Option<String> {
         let (text, start) = (self.tree.text(), node.outer_start());
-        let newlines =
-            self.newlines.get_or_init(|| memchr::memchr_iter(b'\n', text.as_bytes()).collect());
+        let Offsets { newlines, continuations } = self.offsets.get_or_init(|| Offsets {
+            newlines: memchr::memchr_iter(b'\n', text.as_bytes()).collect(),
+            continuations: (0..text.len()).filter(|&at| !text.is_char_boundary(at)).collect(),
+        });
+        let characters_before = |end: usize| end - continuations.partition_point(|&at| at < end);
         let line = newlines.partition_point(|&newline| newline < start);
         let line_start = line.checked_sub(1).map_or(0, |above| newlines[above] + 1);
-        let column = text[line_start..start].chars().count();
+        let column = characters_before(start) - characters_before(line_start);
         Some(format!(
             "{}:{}:{}",
             display_path(self.file.as_ref()?),

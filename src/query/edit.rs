@@ -2,87 +2,115 @@
 //!
 //! The result knows which of its parts are untouched, so only the others are reconciled.
 
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
 use super::FilterDocument;
+use super::anchors::Anchors;
 use super::lineage::sources;
 use super::val::{Contents, Map, Val};
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::Result;
 use crate::edit::{Editor, Layout};
 use crate::reconcile::{Lineage, reconcile_parts, reconcile_with};
 use crate::syntax::{Kind, Node, NodeId, Tree};
 use crate::value::Value;
 
 pub(super) fn apply(
-    document: &FilterDocument,
+    document: &Arc<FilterDocument>,
     result: &Val,
     fallback: Layout,
 ) -> Result<Option<Tree<'static>>> {
     let root = document.root();
-    if result.untouched() == Some(root) {
-        return Ok(None);
-    }
-    if root.kind().is_collection() && result.scalar().is_some() {
-        return Err(Report::error(
-            "the filter gives a single value, which would replace the whole document",
-        )
-        .help("to set a field, write `.a = 1`; to print one, use `query`"));
-    }
-    let mut changes = Changes {
-        document,
-        renames: Editor::new(&document.tree),
-        parts: Vec::new(),
-        lineage: Lineage::default(),
-    };
+    let mut changes = Changes::new(document);
     changes.find(root, result, true)?;
-    let Changes { renames, mut parts, lineage, .. } = changes;
+    let result = changes.with_aliases_followed(result)?;
+    let Changes { renames, mut parts, lineage, removed, .. } = changes;
+    let has_left = |node: Node<'_>| {
+        !document.has(node) || node.ancestors().chain([node]).any(|it| removed.contains(&it.id()))
+    };
+    if document.is_empty_yaml() && result.children().next().is_some() {
+        let mut editor = Editor::new(&document.tree).with_fallback(fallback);
+        editor.replace_with_block(root, result.to_value(&has_left)?);
+        return editor.apply();
+    }
     parts.sort_by_key(|(id, _)| *id);
     // New names leave every node its id.
     let renamed = renames.apply()?;
     let tree = renamed.as_ref().unwrap_or(&document.tree);
     let edited = if tree.shares_data() || tree.has_tag_directive() {
-        reconcile_with(tree, &result.to_value()?, lineage, fallback)?
+        reconcile_with(tree, &result.to_value(&has_left)?, Some(lineage), fallback)?
     } else {
-        let wanted = |(id, part): (NodeId, &Val)| Ok((tree.node(id), part.to_value()?));
+        let wanted = |(id, part): (NodeId, Val)| Ok((tree.node(id), part.to_value(&has_left)?));
         let parts: Vec<(Node<'_>, Value)> = parts.into_iter().map(wanted).collect::<Result<_>>()?;
         reconcile_parts(tree, &parts, lineage, fallback)?
     };
     Ok(edited.or(renamed))
 }
 
-struct Changes<'t, 'v> {
-    document: &'t FilterDocument,
+pub(super) struct Changes<'t> {
+    pub document: &'t Arc<FilterDocument>,
     renames: Editor<'t>,
     /// The smallest nodes whose values differ, or whose entries have come, gone or moved.
-    parts: Vec<(NodeId, &'v Val)>,
+    parts: Vec<(NodeId, Val)>,
     lineage: Lineage,
+    /// The values of the entries that are gone from their collections.
+    removed: HashSet<NodeId>,
 }
 
-impl<'t, 'v> Changes<'t, 'v> {
+/// A collection's children with their places in its new value, and whether none has come, gone or
+/// moved.
+type Pairs<'t> = (Vec<(Node<'t>, usize)>, bool);
+
+impl<'t> Changes<'t> {
+    pub fn new(document: &'t Arc<FilterDocument>) -> Changes<'t> {
+        Changes {
+            document,
+            renames: Editor::new(&document.tree),
+            parts: Vec::new(),
+            lineage: Lineage::default(),
+            removed: HashSet::default(),
+        }
+    }
+
+    /// `result` is the document's new value.
+    pub fn with_aliases_followed(&mut self, result: &Val) -> Result<Val> {
+        if !self.document.tree.shares_data() {
+            return Ok(result.clone());
+        }
+        self.follow(self.document.root(), result, &mut Anchors::default())
+    }
+
     /// Inside a part, only renamed keys and moved items are still looked for.
-    fn find(&mut self, node: Node<'t>, value: &'v Val, is_outside_parts: bool) -> Result<()> {
+    fn find(&mut self, node: Node<'t>, value: &Val, is_outside_parts: bool) -> Result<()> {
         if value.untouched() == Some(node) {
             return Ok(());
         }
+        let (pairs, has_same_entries) = self.pair(node, value)?;
+        if is_outside_parts && !has_same_entries {
+            self.parts.push((node.id(), value.clone()));
+        }
+        for (child, at) in pairs {
+            self.find(child, &value.nth(at), is_outside_parts && has_same_entries)?;
+        }
+        Ok(())
+    }
+
+    pub fn pair(&mut self, node: Node<'t>, value: &Val) -> Result<Pairs<'t>> {
         let (pairs, has_same_entries) = match value.data() {
             Contents::List(items) if node.kind().is_seq() => self.pair_items(node, value, items),
             Contents::Map(map) if node.kind().is_map() => self.pair_entries(node, map)?,
             _ => (Vec::new(), false),
         };
-        if is_outside_parts && !has_same_entries {
-            self.parts.push((node.id(), value));
+        if !has_same_entries {
+            let kept: HashSet<NodeId> = pairs.iter().map(|(child, _)| child.id()).collect();
+            let values = node.entries().filter(|it| !it.is_merge()).map(|it| it.value.id());
+            self.removed.extend(values.filter(|id| !kept.contains(id)));
         }
-        for (child, value) in pairs {
-            self.find(child, value, is_outside_parts && has_same_entries)?;
-        }
-        Ok(())
+        Ok((pairs, has_same_entries))
     }
 
-    /// The items with their new values, and whether none has come, gone or moved.
-    fn pair_items(
-        &mut self,
-        node: Node<'t>,
-        list: &Val,
-        items: &'v [Val],
-    ) -> (Vec<(Node<'t>, &'v Val)>, bool) {
+    fn pair_items(&mut self, node: Node<'t>, list: &Val, items: &[Val]) -> Pairs<'t> {
         let old: Vec<Node<'t>> = node.items().collect();
         let mut sources = sources(&old, items);
         // In a list that was updated, and not made anew, a new value is that of the item in its place.
@@ -94,29 +122,26 @@ impl<'t, 'v> Changes<'t, 'v> {
         if has_same_items {
             sources = (0..old.len()).map(Some).collect();
         }
-        let pairs = sources.iter().zip(items).filter_map(|(at, item)| Some((old[(*at)?], item)));
+        let pairs =
+            sources.iter().enumerate().filter_map(|(at, source)| Some((old[(*source)?], at)));
         let pairs = pairs.collect();
         self.lineage.insert(node.id(), sources);
         (pairs, has_same_items)
     }
 
     /// An entry has been renamed if its key is gone, and its value stands under a new one.
-    fn pair_entries(
-        &mut self,
-        node: Node<'t>,
-        map: &'v Map,
-    ) -> Result<(Vec<(Node<'t>, &'v Val)>, bool)> {
+    fn pair_entries(&mut self, node: Node<'t>, map: &Map) -> Result<Pairs<'t>> {
         let mut old = node.fields(self.document.reading);
         let count = old.len();
         let (mut pairs, mut added) = (Vec::new(), Vec::new());
-        for (key, value) in map {
+        for (at, (key, value)) in map.iter().enumerate() {
             match old.swap_remove(key.as_str().unwrap_or_default()) {
-                Some(child) => pairs.push((child, value)),
-                None => added.push((key, value)),
+                Some(child) => pairs.push((child, at)),
+                None => added.push((at, key, value)),
             }
         }
         let has_same_entries = pairs.len() == count && added.is_empty();
-        for (key, value) in added {
+        for (at, key, value) in added {
             let Some((_, origin)) = value.origin().filter(|(_, it)| it.parent() == Some(node))
             else {
                 continue;
@@ -129,7 +154,7 @@ impl<'t, 'v> Changes<'t, 'v> {
                     .is_some()
             {
                 self.renames.replace(old_key, key.to_key()?.restyled());
-                pairs.push((child, value));
+                pairs.push((child, at));
             }
         }
         // What a `<<` brings in has its text elsewhere.

@@ -224,6 +224,10 @@ impl ValT for Val {
         opt: Opt,
         update: impl Fn(Val) -> I,
     ) -> ValX<'a, Val> {
+        // So that `del(select(.old)) | .a = 1` does not bring it back.
+        if self.is_deleted_document() {
+            return Ok(self);
+        }
         if let Some(ends) = index.as_ends() {
             return self.map_range(ends, opt, update);
         }

@@ -4,21 +4,27 @@
 //! filter looks into it, and remembers that node. So what a filter leaves alone costs nothing, keeps
 //! its spelling, and can be printed as its own text.
 
+mod anchors;
 mod answer;
 mod bare_names;
 mod builtins;
 mod deleting;
 mod document;
 mod edit;
+mod fragments;
 mod indexing;
 mod limits;
 mod lineage;
 mod operators;
+mod patterns;
+mod updates;
 mod val;
 mod writing;
 
+use std::cell::Cell;
 use std::sync::Arc;
 
+use jaq_core::load::parse::Def;
 use jaq_core::load::{self, Arena, File, Loader};
 use jaq_core::{Compiler, Ctx, Vars};
 
@@ -28,10 +34,10 @@ pub use document::FilterDocument;
 
 use crate::diagnostic::{Code, Report, Result};
 use crate::edit::Layout;
-use crate::kube::secrets;
 use crate::syntax::Tree;
 use crate::value::Value;
 use builtins::{Context, Yaml};
+use fragments::{Stages, is_fragment};
 use val::Val;
 
 /// More of a value than this would bury the rest of an error.
@@ -41,6 +47,17 @@ pub struct Filter {
     compiled: jaq_core::Filter<Yaml>,
     variables: Vec<Arc<FilterDocument>>,
     host: Option<Host>,
+    stages: Stages,
+}
+
+/// What a filter makes of a document.
+pub enum Edit {
+    /// It gave no result, or found nothing to set or delete.
+    Unmatched,
+    /// What it set was so already.
+    Unchanged,
+    Changed(Tree<'static>),
+    Deleted,
 }
 
 /// What a filter is run on.
@@ -65,9 +82,10 @@ impl Filter {
             variables.insert(0, ("ENV".to_owned(), host.environment()));
         }
         let names: Vec<String> = variables.iter().map(|(name, _)| format!("${name}")).collect();
-        let compiled = limits::compiling(code, || compile(code, &names))?;
+        let (compiled, stages) =
+            limits::compiling(code, || Ok((compile(code, &names)?, Stages::of(code))))?;
         let variables = variables.iter().map(|(_, value)| FilterDocument::of_value(value));
-        Ok(Filter { compiled, variables: variables.collect::<Result<_>>()?, host })
+        Ok(Filter { compiled, variables: variables.collect::<Result<_>>()?, host, stages })
     }
 
     pub fn query(&self, input: Input<'_>, form: Form) -> Result<Vec<Answer>> {
@@ -77,23 +95,25 @@ impl Filter {
         })
     }
 
-    /// The document with the filter's result as its data. `None` if that changes nothing.
-    pub fn edit(
-        &self,
-        document: &Arc<FilterDocument>,
-        fallback: Layout,
-    ) -> Result<Option<Tree<'static>>> {
+    pub fn edit(&self, document: &Arc<FilterDocument>, fallback: Layout) -> Result<Edit> {
         self.run(Input::Document(document), |results| {
-            let Some(result) = results.next().transpose()? else { return Ok(None) };
+            let Some(result) = results.next().transpose()? else { return Ok(Edit::Unmatched) };
             if results.next().transpose()?.is_some() {
-                return Err(Report::error(
-                    "the filter gives more than one result for this document",
-                )
-                .help(
-                    "to change several places, put them in brackets on the left: `(.a[], .b) = 1`",
-                ));
+                return Err(self.stages.refuse_several());
             }
-            edit::apply(document, &result, fallback)
+            let root = document.root();
+            if result.untouched() == Some(root) {
+                return Ok(Edit::Unmatched);
+            }
+            if result.is_deleted_document() && result.origin().is_some_and(|(_, node)| node == root)
+            {
+                return Ok(Edit::Deleted);
+            }
+            let is_meant = self.stages.replaces_document && result.scalar().is_none();
+            if !is_meant && is_fragment(&result, document) {
+                return Err(self.stages.refuse_fragment(&result));
+            }
+            Ok(edit::apply(document, &result, fallback)?.map_or(Edit::Unchanged, Edit::Changed))
         })
     }
 
@@ -116,10 +136,18 @@ impl Filter {
                 Input::All(documents) => documents.iter().map(Val::of_root).collect(),
             };
             let file = if let Input::Document(it) = input { it.file.as_deref() } else { None };
-            let context = Context { lut: &self.compiled.lut, host: self.host.as_ref(), file };
+            let has_loaded_secret = &Cell::new(false);
+            let context = Context {
+                lut: &self.compiled.lut,
+                host: self.host.as_ref(),
+                file,
+                has_loaded_secret,
+            };
+            let has_secret =
+                || has_loaded_secret.get() || documents.iter().any(|it| it.holds_secret());
             let variables = Vars::new(self.variables.iter().map(Val::of_root));
             let results = self.compiled.id.run((Ctx::<Yaml>::new(context, variables), value));
-            finish(&mut results.map(|result| result.map_err(|error| failure(error, documents))))
+            finish(&mut results.map(|result| result.map_err(|error| failure(error, has_secret()))))
         });
         outcome.map_err(|error| match input {
             Input::Document(document) => document.locate(error.coded(Code::Filter)),
@@ -128,9 +156,9 @@ impl Filter {
     }
 }
 
-fn failure(exception: jaq_core::Exn<'_, Val>, input: &[Arc<FilterDocument>]) -> Report {
+fn failure(exception: jaq_core::Exn<'_, Val>, has_secret: bool) -> Report {
     let Ok(error) = exception.get_err() else { return Report::error("the filter halted") };
-    if input.iter().any(|document| secrets::holds_secret(document.tree.nodes())) {
+    if has_secret {
         return Report::error("the filter failed, in words that could show a Secret's values")
             .help("to see them, query `try (FILTER) catch .`");
     }
@@ -153,8 +181,7 @@ fn compile(code: &str, variables: &[String]) -> Result<jaq_core::Filter<Yaml>> {
         Report::error(message).at(code, start).coded(Code::Filter)
     };
     let (arena, bare_names) = (Arena::default(), bare_names::definitions(code)?);
-    let loader = Loader::new(builtins::definitions(&bare_names));
-    let modules = loader.load(&arena, File { code, path: () }).map_err(|errors| {
+    let unreadable = |errors: load::Errors<&str, ()>| {
         let first = errors.into_iter().find_map(|(_, error)| match error {
             load::Error::Lex(errors) => errors
                 .first()
@@ -168,7 +195,16 @@ fn compile(code: &str, variables: &[String]) -> Result<jaq_core::Filter<Yaml>> {
         });
         let (at, message) = first.unwrap_or((code, "this is no filter".to_owned()));
         error_at(at, message)
-    })?;
+    };
+    // A loader tells of faults, but lets no one rewrite what it parsed. So the filter becomes a definition.
+    Loader::new([]).load(&arena, File { code, path: () }).map_err(unreadable)?;
+    let mut body = load::parse(code, |parser| parser.term())
+        .ok_or_else(|| error_at(code, "this is no filter".to_owned()))?;
+    updates::rewrite(&mut body);
+    let mut definitions = builtins::definitions(&bare_names);
+    definitions.push(Def { name: "_filter", args: Vec::new(), body });
+    let main = File { code: "_filter", path: () };
+    let modules = Loader::new(definitions).load(&arena, main).map_err(unreadable)?;
     let compiler = Compiler::default().with_funs(builtins::functions());
     compiler.with_global_vars(variables.iter().map(String::as_str)).compile(modules).map_err(
         |errors| {

@@ -8,7 +8,11 @@ fn document(text: &str) -> Arc<FilterDocument> {
 fn edited(code: &str, text: &str) -> Result<String> {
     let edited =
         Filter::compile(code, Vec::new(), None)?.edit(&document(text), Layout::default())?;
-    Ok(edited.map_or(text.to_owned(), Tree::into_text))
+    Ok(match edited {
+        Edit::Unmatched | Edit::Unchanged => text.to_owned(),
+        Edit::Changed(tree) => tree.into_text(),
+        Edit::Deleted => String::new(),
+    })
 }
 
 #[track_caller]
@@ -115,6 +119,99 @@ fn an_edit_through_an_alias_changes_that_one_use() {
     edit(".c.k = 2", text, "a: &x\n  k: 1\nb: *x\nc:\n  <<: *x\n  k: 2\n");
     edit(".b += [2]", "a: &x\n- 1 # one\nb: *x\n", "a: &x\n- 1 # one\nb:\n- 1\n- 2\n");
     edit("(.a, .b, .c).k = 2", text, &text.replace('1', "2"));
+}
+
+#[test]
+fn an_edit_of_an_anchored_value_reaches_its_aliases() {
+    let text = "s: &s v1 # why\nl: [*s, *s]\na: &a\n  k: 1 # one\n  s: *s\nb: *a\nc: &c\n  <<: *a\n  j: 2\nd:\n  <<: [*c]\n  k: 7\n";
+    let check = |code: &str, changes: &[(&str, &str)]| {
+        let after = changes.iter().fold(text.to_owned(), |it, (old, new)| it.replace(old, new));
+        edit(code, text, &after);
+    };
+    check(".s = \"v2\"", &[("v1", "v2")]);
+    check("(.. | strings) += \"x\"", &[("v1", "v1x")]);
+    check(".a.k = 3", &[("k: 1", "k: 3")]);
+    check(".a.z = 3", &[("s: *s\n", "s: *s\n  z: 3\n")]);
+    check("del(.a.k)", &[("  k: 1 # one\n", "")]);
+    check(".a = {q: 1}", &[("k: 1 # one\n  s: *s", "q: 1")]);
+    check(".s = \"v2\" | .l[0] = \"v1\"", &[("v1", "v2"), ("[*s,", "[v1,")]);
+    check(".s = \"v2\" | del(.l[0])", &[("v1", "v2"), ("*s, ", "")]);
+    check(".a.k = 3 | .c.j = 4", &[("k: 1", "k: 3"), ("j: 2", "j: 4")]);
+    check(".a.k = 3 | .b.s = 0", &[("k: 1", "k: 3"), ("b: *a", "b:\n  k: 3\n  s: 0")]);
+    edit("del(.a)", "a: &a \"${A}\"\nb: *a\n", "b: \"${A}\"\n");
+    edit(".a = 2", "a: &a {k: 1}\nb:\n  <<: *a\n", "a: &a 2\nb:\n  k: 1\n");
+    query(".a = 2", "a: &a 1\nb: *a\n", &["a: &a 2\nb: *a"]);
+}
+
+#[test]
+fn a_moved_value_keeps_its_quotes_and_comments() {
+    let text = "m:\n  z: 0\n  # about a\n  a: \"${A}\" # one\nl:\n- x\n# about y\n- 'y' # two\nt:\n  k: 1\nu:\n- w\n";
+    let without_a = text.replace("  # about a\n  a: \"${A}\" # one\n", "");
+    let with = |text: &str, entry: &str| text.replace("k: 1\n", &format!("k: 1\n{entry}"));
+    edit(".t.b = .m.a | del(.m.a)", text, &with(&without_a, "  # about a\n  b: \"${A}\" # one\n"));
+    edit(".t.b = .m.a", text, &with(text, "  b: \"${A}\"\n"));
+    edit(".t += .m", text, &with(text, "  z: 0\n  # about a\n  a: \"${A}\" # one\n"));
+    edit(".u += .l", text, &format!("{text}- x\n# about y\n- 'y' # two\n"));
+    edit(".b = .a | .c = .a", "a: \"x\"\nb: p\nc: 'q'\n", "a: \"x\"\nb: \"x\"\nc: 'x'\n");
+}
+
+#[test]
+fn a_fragment_never_replaces_its_document() {
+    let resource = "apiVersion: v1\nkind: K\nspec:\n  l: [{k: 1}]\n  ref: {apiVersion: v1, kind: R}\n  y2: 'a: 1'\n";
+    for text in [resource, &resource[15..]] {
+        for filter in [
+            ".spec",
+            ".spec | .a = 1",
+            ".spec | . = {a: 1}",
+            ".spec.missing | .a = 1",
+            ".spec.missing",
+            ".spec.l | map(.k = 2)",
+            ".spec | with_entries(.)",
+            ".spec.ref | .name = 1",
+            "{name: 1} + .spec.ref",
+            ".spec.y2 | fromyaml",
+            "{l: .spec.l}",
+            "keys",
+        ] {
+            let error = edited(filter, text).unwrap_err().to_string();
+            assert!(error.contains("would replace the whole document"), "{filter}: {error}");
+        }
+    }
+    assert!(edited(".[0].l | map(. + 1)", "- l: [1, 2]\n").is_err());
+    let help = |filter: &str| edited(filter, resource).unwrap_err().help.clone().unwrap();
+    assert!(
+        help(".spec.l[] | select(.k) | .k = 2").contains("`(.spec.l[] | select(.k)) |= (.k = 2)`")
+    );
+    assert!(help(".spec[] | del(.k?)").contains("`(.spec[]) |= (del(.k?))`"));
+
+    edit("{apiVersion, kind}", resource, "apiVersion: v1\nkind: K\n");
+    edit("select(.kind) | . = .spec.ref", resource, "apiVersion: v1\nkind: R\n");
+    edit("{top: .}", "a: 1\n", "top:\n  a: 1\n");
+    edit("map(. + 1)", "- 1\n", "- 2\n");
+}
+
+#[test]
+fn an_update_finds_all_its_paths_first() {
+    edit(".[3, 0, 1] |= empty", "[a, b, c, d]\n", "[c]\n");
+    edit("(.[0], .[1]) |= select(. == \"b\")", "[a, b, c]\n", "[b, c]\n");
+    edit("(.[] | select(. == 1), select(. == 2)) += 1", "[1, 2]\n", "[2, 3]\n");
+    edit("(.[] | select(. == 1), select(. == 2)) = 2", "[1, 3]\n", "[2, 3]\n");
+    edit("def f: .[0, 1] |= empty; map(f)", "[[a, b, c]]\n", "[[c]]\n");
+    edit(".[] |= (., 0)", "[1, 2]\n", "[1, 2]\n");
+    edit(".x.y |= empty", "a: 1\n", "a: 1\n");
+}
+
+#[test]
+fn regular_expressions_are_jqs() {
+    let text = r#""é 1\n""#;
+    query(
+        r#"sub("1$"; "2"), sub("[$1]\\Z"; "3"), gsub("\\w"; "x")"#,
+        text,
+        &["é 2\n", "é 3\n", "x x\n"],
+    );
+    query(r#"[scan("(v)?(\\d)")] | tojson"#, text, &[r#"[[null,"1"]]"#]);
+    query(r#"capture("(?<v>v)?(?<n>\\d)") | tojson"#, text, &[r#"{"v":null,"n":"1"}"#]);
+    query(r#"match("(?<=é )1").offset, gsub("b*"; "-")"#, text, &["2", "-é- -1-\n-"]);
 }
 
 #[test]

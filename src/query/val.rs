@@ -48,7 +48,7 @@ impl Val {
         Val::of_node(document, document.root())
     }
 
-    fn of_node(document: &Arc<FilterDocument>, node: Node<'_>) -> Val {
+    pub fn of_node(document: &Arc<FilterDocument>, node: Node<'_>) -> Val {
         let origin = Some((document.clone(), node.id()));
         Val(Rc::new(Inner { origin, ..Inner::default() }))
     }
@@ -117,6 +117,23 @@ impl Val {
     /// A list's items, or a map's values.
     pub fn children(&self) -> impl Iterator<Item = &Val> {
         self.data().children()
+    }
+
+    /// The child at this place among [`Val::children`].
+    pub fn nth(&self, at: usize) -> Val {
+        match self.data() {
+            Contents::List(items) => items[at].clone(),
+            Contents::Map(map) => map[at].clone(),
+            Contents::Scalar(_) => Val::null(),
+        }
+    }
+
+    pub fn set_nth(&mut self, at: usize, child: Val) {
+        match self.data_mut(Some(&child)) {
+            Contents::List(items) => items[at] = child,
+            Contents::Map(map) => map[at] = child,
+            Contents::Scalar(_) => {}
+        }
     }
 
     pub fn scalar(&self) -> Option<&Json> {

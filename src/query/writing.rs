@@ -8,8 +8,10 @@ use super::limits;
 use super::lineage::sources;
 use super::val::{Contents, Val};
 use crate::diagnostic::{Report, Result};
-use crate::syntax::{Kind, Node};
+use crate::syntax::{self, Entry, Kind, Node};
 use crate::value::{self, Value};
+
+type HasLeft<'a> = &'a dyn Fn(Node<'_>) -> bool;
 
 impl Val {
     /// A string bare, and anything else as JSON.
@@ -17,46 +19,74 @@ impl Val {
         self.as_str().map_or_else(|| self.to_string(), str::to_owned)
     }
 
-    /// With the spelling and the inner comments of all that is untouched.
-    pub fn to_value(&self) -> Result<Value> {
-        let mut value = self.with_own_comments()?;
-        // These are about the place that it had, and not about the value.
+    /// With the spelling and the inner comments of all that is untouched. The comments around a value
+    /// are about its entry, and come along only if that `has_left` its place or is from another file.
+    pub fn to_value(&self, has_left: HasLeft<'_>) -> Result<Value> {
+        self.to_entry(false, has_left)
+    }
+
+    /// `is_whole` says that this is the entry that it was read as, and not only its value.
+    fn to_entry(&self, is_whole: bool, has_left: HasLeft<'_>) -> Result<Value> {
+        let mut value = self.contents(has_left)?;
         drop_comments(&mut value);
+        if let Some((document, node)) = self.origin()
+            && document.tree.comments().len() > 0
+            && let Some(parent) = node.parent().filter(|_| !node.is_key())
+            && (is_whole || has_left(node))
+        {
+            let mut above = node.comments_above();
+            // Those above a root are its first entry's, once the root is from another file.
+            if parent.parent().is_none()
+                && parent.start() == Entry::of_value(node).start()
+                && has_left(parent)
+            {
+                let header = syntax::header(document.tree.text()).len();
+                above = parent.comments_above_root().filter(|lines| lines.start >= header);
+            }
+            let above = document.tree.comment_texts_in(above.unwrap_or_default());
+            value.notes_mut().above = above.map(str::to_owned).collect();
+            value.notes_mut().line = node.line_comment_text().map(str::to_owned);
+        }
         Ok(value)
     }
 
-    fn with_own_comments(&self) -> Result<Value> {
+    fn contents(&self, has_left: HasLeft<'_>) -> Result<Value> {
         // A key is a string, whatever its spelling would mean as a value.
         let untouched = self.untouched().filter(|node| !node.is_key());
-        if let (Some((document, _)), Some(node)) = (self.origin(), untouched) {
+        // A loaded file goes entry by entry, so that its first has its comments too.
+        let is_loaded =
+            |it: &Node<'_>| it.parent().is_none() && it.kind().is_collection() && has_left(*it);
+        if let (Some((document, _)), Some(node)) =
+            (self.origin(), untouched.filter(|it| !is_loaded(it)))
+        {
             limits::spend(node.resolve().descendants().len());
-            return Value::with_comments(node, document.reading);
+            let value = Value::with_comments(node, document.reading)?;
+            return Ok(if document.has_chosen_quotes { value } else { value.restyled() });
         }
-        // An entry that is still in its collection has its comments, wherever that collection goes.
-        let parent = self.origin().map(|(_, node)| node.resolve());
-        let stays = |child: &Val| {
-            parent.is_some() && child.origin().and_then(|(_, it)| it.parent()) == parent
-        };
+        let own = self.origin().map(|(_, node)| node.resolve());
         let mut value: Value = match self.data() {
             Contents::Scalar(scalar) => return scalar_value(scalar),
             Contents::List(items) => {
-                let old: Vec<Node<'_>> = parent.into_iter().flat_map(Node::items).collect();
-                let item = |(item, source): (&Val, Option<usize>)| match source {
-                    Some(_) => item.with_own_comments(),
-                    None => item.to_value(),
+                let old: Vec<Node<'_>> = own.into_iter().flat_map(Node::items).collect();
+                let item = |(item, source): (&Val, Option<usize>)| {
+                    let from = item.origin().and_then(|(_, it)| it.parent());
+                    let is_from_other_list = from != own && from.is_some_and(Node::is_seq);
+                    item.to_entry(source.is_some() || is_from_other_list, has_left)
                 };
                 let items = items.iter().zip(sources(&old, items)).map(item);
                 Value::seq(items.collect::<Result<Vec<_>>>()?)
             }
             Contents::Map(map) => {
+                let has_merge = own.is_some_and(Node::has_merge);
                 let mut pairs = Vec::with_capacity(map.len());
                 for (key, child) in map {
-                    let is_own = stays(child)
-                        && child.origin().and_then(|(_, it)| it.key()) == key.untouched();
-                    pairs.push((
-                        key.to_key()?,
-                        if is_own { child.with_own_comments()? } else { child.to_value()? },
-                    ));
+                    // What a `<<` brings in has its comments at the anchor.
+                    let is_whole = child.origin().is_some_and(|(_, it)| {
+                        it.key() == key.untouched()
+                            && it.key().is_some()
+                            && (!has_merge || it.parent() == own)
+                    });
+                    pairs.push((key.to_key()?, child.to_entry(is_whole, has_left)?));
                 }
                 value::Data::Map(pairs).into()
             }
@@ -65,7 +95,7 @@ impl Val {
         if self.origin().is_some_and(|(_, node)| node.kind() == Kind::Alias) {
             drop_inner_comments(&mut value);
         }
-        if let Some(tag) = parent.and_then(Node::custom_tag) {
+        if let Some(tag) = own.and_then(Node::custom_tag) {
             value.notes_mut().tag = Some(tag);
         }
         Ok(value)
@@ -73,7 +103,10 @@ impl Val {
 
     pub fn to_key(&self) -> Result<Value> {
         match self.origin() {
-            Some((document, node)) if node.is_key() => Value::of_key(node, document.reading),
+            Some((document, node)) if node.is_key() => {
+                let key = Value::of_key(node, document.reading)?;
+                Ok(if document.has_chosen_quotes { key } else { key.restyled() })
+            }
             _ => self.scalar().map_or_else(|| Err(Report::bug("a key is no string")), scalar_value),
         }
     }

@@ -4,7 +4,7 @@
 use foldhash::HashMap;
 
 use super::Reconciler;
-use crate::syntax::{Node, Tree};
+use crate::syntax::{Kind, Node, Tree};
 use crate::text::Span;
 use crate::value::Value;
 
@@ -37,11 +37,20 @@ impl<'v> NewComments<'v> {
 }
 
 impl<'t> Reconciler<'t, '_> {
+    /// `is_vacant` says that `node` has no comment where this one would go.
+    fn adopts(&mut self, node: Node<'t>, comment: &str, is_vacant: bool) -> bool {
+        if !self.trusts_comments {
+            return self.comments.take(comment);
+        }
+        // The comments of an alias's value are at the anchor.
+        node.kind() != Kind::Alias && (self.comments.take(comment) || is_vacant)
+    }
+
     pub(super) fn adopt_line_comment(&mut self, node: Node<'t>, wanted: &Value) {
         if let Some(comment) = &wanted.notes().line
             && node.comment_site().is_some()
             && node.line_comment_text() != Some(comment)
-            && self.comments.take(comment)
+            && self.adopts(node, comment, node.line_comment().is_none())
         {
             self.editor.set_line_comment(node, comment);
         }
@@ -60,7 +69,7 @@ impl<'t> Reconciler<'t, '_> {
         for comment in &wanted.notes().above {
             if old.contains(&comment.as_str()) {
                 comments.push(comment.clone());
-            } else if self.comments.take(comment) {
+            } else if self.adopts(node, comment, old.is_empty()) {
                 comments.push(comment.clone());
                 has_new = true;
             }

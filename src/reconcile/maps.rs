@@ -61,8 +61,10 @@ impl<'t> Reconciler<'t, '_> {
             }
         }
         let added = (0..pairs.len()).filter(|&pair| pairing.entry_of[pair].is_none());
-        let added = added.map(|pair| (pair, Slot::restyled(Some(&pairs[pair].0), &pairs[pair].1)));
-        self.editor.set_entries(old, interleave(kept, added));
+        let added =
+            added.map(|pair| (pair, self.editor.new_slot(Some(&pairs[pair].0), &pairs[pair].1)));
+        let slots = interleave(kept, added);
+        self.editor.set_entries(old, slots);
         Ok(())
     }
 

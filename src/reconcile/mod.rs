@@ -42,14 +42,15 @@ pub fn reconcile(
     wanted: &Value,
     fallback: Layout,
 ) -> Result<Option<Tree<'static>>> {
-    reconcile_with(tree, wanted, Lineage::default(), fallback)
+    reconcile_with(tree, wanted, None, fallback)
 }
 
-/// As [`reconcile`], for a caller that knows where items have gone.
+/// As [`reconcile`], for a caller that may know where items have gone. If it gives a `lineage`, its
+/// quotes and comments are an author's too, and not what a tool made of them.
 pub fn reconcile_with(
     tree: &Tree<'_>,
     wanted: &Value,
-    lineage: Lineage,
+    lineage: Option<Lineage>,
     fallback: Layout,
 ) -> Result<Option<Tree<'static>>> {
     let Some(root) = tree.root() else { return Ok(None) };
@@ -77,9 +78,12 @@ pub fn reconcile_parts<'t>(
     let Some(root) = tree.root() else { return Ok(None) };
     let (built_in, audience) = (Types::default(), Audience::of(root));
     let comments = NewComments::of(parts.iter().map(|(_, wanted)| wanted), tree);
-    let mut reconciler = Reconciler::new(root, &built_in, comments, lineage, fallback);
+    let mut reconciler = Reconciler::new(root, &built_in, comments, Some(lineage), fallback);
     for (node, wanted) in parts {
-        reconciler.node(*node, None, wanted)?;
+        match node.parent() {
+            Some(parent) => _ = reconciler.entry(Entry::of_value(*node), parent, None, wanted)?,
+            None => reconciler.node(*node, None, wanted)?,
+        }
     }
     let Some(edited) = reconciler.editor.apply()? else { return Ok(None) };
     // The parts are in the text's order, so each has moved by as many nodes as those before it gained.
@@ -105,6 +109,8 @@ struct Reconciler<'t, 'v> {
     types: DocumentTypes<'v>,
     comments: NewComments<'v>,
     lineage: Lineage,
+    /// Whether the wanted data has each comment where its author put it.
+    trusts_comments: bool,
 }
 
 impl<'t, 'v> Reconciler<'t, 'v> {
@@ -112,15 +118,18 @@ impl<'t, 'v> Reconciler<'t, 'v> {
         root: Node<'t>,
         types: &'v Types,
         comments: NewComments<'v>,
-        lineage: Lineage,
+        lineage: Option<Lineage>,
         fallback: Layout,
     ) -> Self {
         Reconciler {
-            editor: Editor::new(root.tree()).with_fallback(fallback),
+            editor: Editor::new(root.tree())
+                .with_fallback(fallback)
+                .keeping_quotes(lineage.is_some()),
             audience: Audience::of(root),
             types: types.of_document(root),
             comments,
-            lineage,
+            trusts_comments: lineage.is_some(),
+            lineage: lineage.unwrap_or_default(),
         }
     }
 
@@ -138,7 +147,7 @@ impl<'t, 'v> Reconciler<'t, 'v> {
         } else if keeps_tag && kind.is_seq() && wanted.is_seq() {
             self.seq(old, current, wanted.items())?;
         } else if kind != Kind::Alias && !(kind.is_scalar() && self.can_stay(old, wanted)?) {
-            self.editor.replace(old, wanted.clone().restyled());
+            self.editor.replace_styled(old, wanted);
         }
         self.adopt_line_comment(old, wanted);
         Ok(())
@@ -185,7 +194,7 @@ impl<'t, 'v> Reconciler<'t, 'v> {
         for (partner, item) in partners.into_iter().zip(wanted) {
             slots.push(match partner {
                 Some(at) => self.entry(entries[at], old, current.items().get(at), item)?,
-                None => Slot::restyled(None, item),
+                None => self.editor.new_slot(None, item),
             });
         }
         self.editor.set_entries(old, slots);

@@ -45,7 +45,7 @@ fn a_long_stream_is_edited_as_a_short_one_is() {
     assert!(sandbox.read("a.yaml") == stream("2"));
     sandbox.refuses("edit '.a += 1' b.yaml", 2, &["b.yaml:302:1"]);
     sandbox.write("b.yaml", stream("1") + "---\nsops: {mac: x}\n");
-    sandbox.refuses("edit '.a += 1' b.yaml", 0, &["SOPS"]);
+    sandbox.refuses("edit '.a += 1' b.yaml", 2, &["SOPS"]);
 }
 
 #[test]
@@ -76,6 +76,7 @@ fn values_from_outside_stay_what_they_are() {
     let wanted = "z: 0\na: \"a: #b\"\nb: \"a: #b\"\nc: \"a: #b\"\nd: 3\ne:\n  v: 1.10\nf:\n  k: 0644 # mode\ng: --\n";
     assert_eq!(sandbox.read("a.yaml"), wanted);
     sandbox.refuses("edit '.a = strenv(YAMLKEEP_UNSET)' a.yaml", 2, &["YAMLKEEP_UNSET is not set"]);
+    sandbox.shell("V= yamlkeep edit '.a = env(V)' a.yaml").exits(2).says(&["V has no value"]);
     sandbox.refuses("edit --argjson j yes '.a = $j' a.yaml", 2, &["--argjson j", "not JSON"]);
 }
 
@@ -115,9 +116,98 @@ fn a_filter_that_runs_away_is_refused() {
 }
 
 #[test]
-fn a_panic_of_the_library_is_an_error_like_any_other() {
-    let run = Sandbox::new(&[]).run(r#"query -n -c '"ab" | [match("(?:(b)|(a))+")]'"#).exits(2);
-    assert_eq!(run.stderr, "error: the jq library failed on this filter\n");
+fn a_file_that_is_left_out_is_an_error_if_named_and_else_counted() {
+    let sandbox = Sandbox::new(&[
+        ("a.yaml", "a: 1\n"),
+        ("t.yaml", "a: {{ .x }}\n"),
+        ("v/b.yaml", "a: 1\n"),
+        ("v/c.yaml", "a: 1\n"),
+        (".yamlkeepignore", "v/\n"),
+    ]);
+    for command in ["edit '.a = 2' a.yaml t.yaml", "query .a t.yaml"] {
+        sandbox.refuses(command, 2, &["t.yaml", "template"]);
+    }
+    sandbox.pipe("edit '.a = 2' -", "a: {{ .x }}\n").exits(2);
+    let notice = "v/b.yaml: info: skipped with 1 more, because the config excludes them";
+    sandbox.run("query .a .").ok().says(&[notice]);
+    sandbox.run("edit '.a = 2' .").ok().says(&[notice, "1 file changed, 0 unchanged, 3 skipped"]);
+}
+
+#[test]
+fn a_deleted_document_leaves_its_file() {
+    let text = "# Copyright\n\na: 1\n---\n# two\na: 2\n---\na: 3\n";
+    for (filter, wanted) in [
+        ("del(select(.a == 1))", "# Copyright\n\n# two\na: 2\n---\na: 3\n"),
+        ("select(.a == 2) | del(.)", "# Copyright\n\na: 1\n---\na: 3\n"),
+        ("del(select(.a == 3)) | select(.a == 2) |= empty", "# Copyright\n\na: 1\n"),
+        ("del(select(.a < 3)) | .a = 4", "# Copyright\n\na: 4\n"),
+        ("del(.)", "# Copyright\n\n"),
+    ] {
+        let sandbox = Sandbox::new(&[("a.yaml", text)]);
+        sandbox.run(&format!("edit '{filter}' a.yaml")).ok();
+        assert_eq!(sandbox.read("a.yaml"), wanted, "{filter}");
+    }
+    let step = "image: yamlkeep/edit, configMap: {filter: 'del(select(.data))'}";
+    let both = format!("{}---\n{}", resource("a", ""), resource("b", "data: {}\n"));
+    let sandbox = Sandbox::new(&[("Kptfile", &kptfile(&[step])), ("a.yaml", &both)]);
+    sandbox.run("render").ok();
+    assert_eq!(sandbox.read("a.yaml"), resource("a", ""));
+}
+
+#[test]
+fn a_match_can_be_required() {
+    let sandbox = Sandbox::new(&[("a.yaml", "l: [{k: 1}]\n---\nb: false\n")]);
+    for (arguments, code) in [
+        ("edit 'select(.l).l[0].k = 1'", 0),
+        ("edit '(.l[]? | select(.k == 2)).k = 3'", 1),
+        ("edit 'select(.c) | .c = 3'", 1),
+        ("edit 'del(.c)'", 1),
+        ("edit --match-kind K '.c = 3'", 1),
+        ("query .l", 0),
+        ("query .b", 0),
+        ("query .c", 1),
+    ] {
+        sandbox.run(&format!("{arguments} --require-match a.yaml")).exits(code);
+    }
+}
+
+#[test]
+fn loaded_entries_bring_their_comments_and_quotes() {
+    let sandbox = Sandbox::new(&[
+        ("a.yaml", "z: 0 # m\nb: 1\nl:\n- x\n"),
+        ("m.yaml", "# about a\na: '${A}' # one\nb: 2 # m\nl:\n# about y\n- \"y\"\n"),
+        ("j.json", "{\"j\": \"x\"}"),
+    ]);
+    let filter = r#"load("m.yaml") as $m | . * ($m | del(.l)) + load("j.json") | .l += $m.l"#;
+    sandbox.run(&format!("edit '{filter}' a.yaml")).ok();
+    let wanted =
+        "z: 0 # m\nb: 2 # m\nl:\n- x\n# about y\n- \"y\"\n# about a\na: '${A}' # one\nj: x\n";
+    assert_eq!(sandbox.read("a.yaml"), wanted);
+    let nested = sandbox.pipe("edit '.m = load(\"m.yaml\")' -", "z: 0\n").ok().stdout;
+    assert!(nested.starts_with("z: 0\nm:\n  # about a\n  a: '${A}' # one\n"), "{nested}");
+}
+
+#[test]
+fn an_empty_collection_is_filled_in_block_style_unless_it_may_be_json() {
+    let files = [("a.yaml", "{}\n"), ("b.yml", "# b\n---\n{}\n"), ("c.json", "{}\n")];
+    let sandbox = Sandbox::new(&files);
+    sandbox.run("edit '.a.b = \"x\"' a.yaml b.yml c.json").ok();
+    assert_eq!(
+        files.map(|(name, _)| sandbox.read(name)),
+        ["a:\n  b: x\n", "# b\n---\na:\n  b: x\n", "{\"a\": {\"b\": \"x\"}}\n"]
+    );
+}
+
+#[test]
+fn a_failure_shows_nothing_of_a_loaded_secret() {
+    let secret = "kind: Secret\nstringData:\n  k: hunter2\n";
+    let sandbox = Sandbox::new(&[("a.yaml", "a: 1\n"), ("s.yaml", secret)]);
+    for failure in [". + 1", "tonumber", "fromjson", "error", ". as $k | \"a\" | test(\"a\"; $k)"] {
+        for (secret, path) in [("load(\"s.yaml\")", "a.yaml"), (".", "s.yaml")] {
+            let run = sandbox.run(&format!("query '{secret} | .stringData.k | {failure}' {path}"));
+            assert!(!run.exits(2).stderr.contains("hunter2"), "{failure}");
+        }
+    }
 }
 
 #[test]
@@ -173,6 +263,11 @@ del(.l[0:2], .l[1]), del(.l[1:3], .l[0:2]), del(.l[1:][-1]), del(.m, .m.z), del(
 5.5 % 2, .l[1.2:2.5], ("YQ" | @base64d), ("xax" | trimstr("x")), input_filename, (try ([{}] | from_entries) catch "no")
 reduce .l[] as $x (.; .m.b.c += [$x] | .m["k\($x)"] = .m.b), (.m.z = 2 | [., (.m.z = 3), (try (.m |= error) catch .)])
 ["a\"b", 1, null, true] | @csv, @tsv
+(.l[0, 2] |= empty), ((.l[] | select(. == 1), select(. == 2)) += 1), (.l[] |= (., 0)), (.x.y |= empty), (.l[:2] |= empty), (. |= empty)
+((.. | objects) |= . + {k: {}}), ((.a, .n, .x) //= 7), ((try .l.a) = 1), (.l | map_values(., 0)), [(.a, .n) = (1, 2)]
+"ab\n" | [match("$", "(?<x>z)?(a*)b", "(?:(b)|(a))+", "(?<=(a))b"; "g")], ((null, "i", "p", "s") as $f | test("b.", "B\\Z", "b\\z"; $f))
+.s | (.[2:8] | gsub("l*"; "-"), [splits("")]), [gsub("(?<x>[ol])"; .x * 2, "")], [scan("(x)?(\\w+)")], test(["H", "i"]), split(", *"; null), sub("x"; "y")
+"${a}-b" | test("\\${a}"), test("^[\\w-.$]+"), test("[]$]"), test("[[a&&]"), [match("a*"; "gn").offset], test("a } # c"; "x")
 "#;
 
 #[test]

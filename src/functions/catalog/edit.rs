@@ -5,16 +5,16 @@ use indexmap::IndexMap;
 use crate::diagnostic::{Report, Result};
 use crate::functions::{Call, Release};
 use crate::krm::{Resource, replace_each};
-use crate::query::{Filter, FilterDocument};
+use crate::query::{Edit, Filter, FilterDocument};
 use crate::syntax::Node;
 use crate::value::{Value, deserialize};
 
-pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
+pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
     let filter = call.configured(read_filter)?;
-    replace_each(resources, |resource| {
+    let are_kept = replace_each(resources, |resource| {
         // A filter that is meant for the cluster's resources would break these.
         if resource.is_kptfile() {
-            return Ok((resource.clone(), ()));
+            return Ok((resource.clone(), true));
         }
         let edited = FilterDocument::new(resource.tree().clone(), None, 0)
             .and_then(|it| filter.edit(&it, resource.layout()));
@@ -23,9 +23,15 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
             None => resource
                 .locate(error.at(resource.text(), resource.root().start()).without_excerpt()),
         };
-        Ok((resource.with_tree(edited.map_err(locate)?), ()))
-    })
-    .map(drop)
+        Ok(match edited.map_err(locate)? {
+            Edit::Changed(tree) => (resource.with_tree(Some(tree)), true),
+            Edit::Unmatched | Edit::Unchanged => (resource.clone(), true),
+            Edit::Deleted => (resource.clone(), false),
+        })
+    })?;
+    let mut are_kept = are_kept.into_iter();
+    resources.retain(|_| are_kept.next().unwrap_or(true));
+    Ok(())
 }
 
 /// The config's other keys are the filter's variables.

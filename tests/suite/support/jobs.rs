@@ -74,7 +74,7 @@ const STRINGS: [&str; 9] = ["pear", "a", "", "on", "1.10", "a: #b", "l1\nl2\n", 
 pub fn edits_soundly(text: &str, choice: usize) {
     use std::collections::BTreeMap;
     use std::sync::Mutex;
-    use yamlkeep::query::{Filter, FilterDocument, Form, Input};
+    use yamlkeep::query::{Edit, Filter, FilterDocument, Form, Input};
     use yamlkeep::value::Audience;
 
     // Compiling takes longer than all else here.
@@ -104,10 +104,22 @@ pub fn edits_soundly(text: &str, choice: usize) {
     };
     printed(&format!("{code} | .."), &document, false);
     let edited = match compile(code).edit(&document, Default::default()) {
-        Ok(Some(edited)) => FilterDocument::new(edited, None, 0).unwrap(),
-        Ok(None) => document.clone(),
+        Ok(Edit::Changed(edited)) => FilterDocument::new(edited, None, 0).unwrap(),
+        Ok(Edit::Unmatched | Edit::Unchanged) => document.clone(),
+        Ok(Edit::Deleted) => return,
         Err(error) => return assert_ne!(error.code, Code::Bug, "{error}\n{story}"),
     };
+    // A changed anchor changes its aliases too, which the rest of a filter does not see.
+    let anchored = |document: &FilterDocument| -> Vec<_> {
+        let anchors = document.tree.nodes().filter(|it| it.anchor().is_some());
+        anchors
+            .map(|it| (it.anchor().map(str::to_owned), Value::of(it, Reading::Core).ok()))
+            .collect()
+    };
+    let (before, after) = (anchored(&document), anchored(&edited));
+    if document.tree.shares_data() && after.iter().any(|it| !before.contains(it)) {
+        return;
+    }
     // An edit can make or unmake a resource or KYAML, which is then read in the other way.
     if Audience::of(edited.root()).reading() == Audience::of(document.root()).reading() {
         let in_order =

@@ -1,0 +1,107 @@
+//! `=`, `|=` and their kin as jq has them: all paths are found in the input first, and what
+//! `|= empty` deletes goes last and together. jaq takes one path after the other, so an earlier change
+//! would shift or hide a later one.
+
+use std::cell::RefCell;
+
+use jaq_core::box_iter::box_once;
+use jaq_core::load::lex::StrPart;
+use jaq_core::load::parse::{BinaryOp, Pattern, Term};
+use jaq_core::path::{Opt, Part};
+use jaq_core::{Cv, ValT, ValX};
+
+use super::builtins::Yaml;
+use super::deleting::{delete_paths, items_of};
+use super::val::Val;
+
+/// No filter can spell this name.
+const RIGHT_SIDE: &str = "$right side";
+
+/// Turns the assignments in a filter into calls of `modify`.
+pub(super) fn rewrite(term: &mut Term<&str>) {
+    subterms(term).into_iter().for_each(rewrite);
+    let Term::BinOp(left, operator, right) = term else { return };
+    let modify = |paths, update| Term::Call("modify", vec![paths, update]);
+    // No change can alter what such a path names, and it is by far the commonest.
+    let is_plain = matches!(&**left, Term::Path(start, _) if matches!(**start, Term::Id));
+    match operator {
+        BinaryOp::Update => *term = modify(std::mem::take(left), std::mem::take(right)),
+        BinaryOp::Assign | BinaryOp::UpdateMath(_) | BinaryOp::UpdateAlt if !is_plain => {
+            let update =
+                Term::BinOp(Term::Id.into(), operator.clone(), Term::Var(RIGHT_SIDE).into());
+            let bind = BinaryOp::Pipe(Some(Pattern::Var(RIGHT_SIDE)));
+            let body = modify(std::mem::take(left), update);
+            *term = Term::BinOp(std::mem::take(right), bind, body.into());
+        }
+        _ => {}
+    }
+}
+
+fn subterms<'t, 's>(term: &'t mut Term<&'s str>) -> Vec<&'t mut Term<&'s str>> {
+    let mut all: Vec<&mut Term<&str>> = Vec::new();
+    match term {
+        Term::Id | Term::Recurse | Term::Num(_) | Term::Break(_) | Term::Var(_) => {}
+        Term::Neg(inner) | Term::Label(_, inner) => all.push(inner),
+        Term::Arr(items) => all.extend(items.as_deref_mut()),
+        Term::BinOp(left, _, right) => all.extend([&mut **left, right]),
+        Term::Call(_, arguments) => all.extend(arguments),
+        Term::Fold(_, source, _, arguments) => {
+            all.extend(arguments.iter_mut().chain([&mut **source]))
+        }
+        Term::TryCatch(body, handler) => {
+            all.extend(handler.as_deref_mut().into_iter().chain([&mut **body]))
+        }
+        Term::Def(definitions, rest) => {
+            all.extend(definitions.iter_mut().map(|it| &mut it.body).chain([&mut **rest]));
+        }
+        Term::Obj(entries) => {
+            all.extend(entries.iter_mut().flat_map(|(key, value)| value.iter_mut().chain([key])));
+        }
+        Term::IfThenElse(branches, otherwise) => {
+            all.extend(branches.iter_mut().flat_map(|(condition, then)| [condition, then]));
+            all.extend(otherwise.as_deref_mut());
+        }
+        Term::Str(_, parts) => {
+            for part in parts {
+                if let StrPart::Term(interpolated) = part {
+                    all.push(interpolated);
+                }
+            }
+        }
+        Term::Path(start, path) => {
+            all.push(start);
+            for (part, _) in &mut path.0 {
+                match part {
+                    Part::Index(index) => all.push(index),
+                    Part::Range(from, to) => all.extend(from.iter_mut().chain(to)),
+                }
+            }
+        }
+    }
+    all
+}
+
+/// `update_paths($paths; update)`.
+pub(super) fn update_paths<'a>((mut context, mut whole): Cv<'a, Yaml>) -> ValX<'a, Val> {
+    let (update, update_context) = context.pop_fun();
+    let paths = context.pop_var();
+    let deleted = RefCell::new(Vec::new());
+    for path in items_of(&paths)? {
+        whole = update_at(whole, items_of(path)?, &|old| {
+            update.run((update_context.clone(), old.clone())).next().unwrap_or_else(|| {
+                deleted.borrow_mut().push(path.clone());
+                Ok(old)
+            })
+        })?;
+    }
+    let deleted = deleted.into_inner();
+    if deleted.is_empty() {
+        return Ok(whole);
+    }
+    Ok(delete_paths(whole, deleted.into_iter().collect())?)
+}
+
+fn update_at<'a>(value: Val, path: &[Val], update: &dyn Fn(Val) -> ValX<'a, Val>) -> ValX<'a, Val> {
+    let Some((step, rest)) = path.split_first() else { return update(value) };
+    value.map_index(step, Opt::Essential, |child| box_once(update_at(child, rest, update)))
+}
