@@ -34,7 +34,6 @@ use std::path::Path;
 
 pub use conflict::{Cause, Clash, Conflict, Judge};
 pub use lines::Markers;
-pub use pairing::pair_resources;
 pub use sides::{Side, Sides};
 
 use crate::diagnostic::{Code, Report, Result};

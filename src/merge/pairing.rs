@@ -8,23 +8,12 @@ use super::flags::{self, Role};
 use super::identity::{Id, Naming, name_of, upstream_name};
 use super::steps::function_of;
 use crate::reconcile::{self, Group, Partners};
-use crate::syntax::{Entry, Node};
+use crate::syntax::Node;
 use crate::text::{self, Hunk};
 use crate::value::{Audience, Reading, Value};
 
 /// Beyond so many entries of one name, they pair in their order.
 const MOST_NAMESAKES: usize = 100;
-
-/// For each of the `new` resources, the index of the `old` one that it is, wherever it stands and
-/// perhaps under another name.
-pub fn pair_resources(old: &[Node<'_>], new: &[Node<'_>]) -> Vec<Option<usize>> {
-    let ids = |roots: &[Node<'_>]| -> Vec<Id> {
-        roots.iter().map(|&value| Naming::Resources.id(Entry { key: None, value })).collect()
-    };
-    let mut pairing = Pairing::by_id(&ids(old), &ids(new));
-    pairing.by_content(&Naming::Resources, old, new);
-    pairing.partners.into_vec()
-}
 
 pub(super) struct Pairing {
     pub partners: Partners,
