@@ -1,6 +1,6 @@
 //! `validate`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -73,6 +73,9 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut validation = pipeline::validate(&inputs, &flags)?;
     failures.append(&mut validation.failures);
     validation.failures = failures;
+    if validation.is_empty() {
+        tell_of_empty_check(&args.paths, &inputs, &mut validation);
+    }
     show(&validation, args.output_format)?;
     Ok(if !validation.failures.is_empty() {
         Exit::Failed
@@ -83,6 +86,26 @@ pub fn run(args: Args) -> Result<Exit> {
     })
 }
 
+/// Patches and values may rightly be all that a folder has. A hook names whichever files changed, and
+/// those may be excluded too. No YAML at all, or a pipe with no resource, is a mistake.
+fn tell_of_empty_check(paths: &[PathBuf], inputs: &[FileToValidate], validation: &mut Validation) {
+    let has_folder = paths.is_empty() || paths.iter().any(|it| it.is_dir());
+    let is_blank =
+        |input: &FileToValidate| input.file.path.metadata().is_ok_and(|it| it.len() == 0);
+    let is_mistake = if inputs.iter().any(|it| it.piped.is_some()) {
+        validation.skipped.is_empty()
+    } else {
+        (has_folder || !inputs.is_empty()) && inputs.iter().all(is_blank)
+    };
+    let message = "nothing was checked, because the input holds no resource for a cluster";
+    if is_mistake {
+        let help = "check the paths, or the command that made the input";
+        validation.failures.push(Report::error(message).help(help));
+    } else if has_folder {
+        validation.warnings.push(Report::warning(message));
+    }
+}
+
 /// The files to validate, and the errors of paths that lead to none.
 fn find_inputs(
     args: &Args,
@@ -90,9 +113,23 @@ fn find_inputs(
 ) -> Result<(Vec<FileToValidate>, Vec<Report>)> {
     let filename = args.stdin_filename.as_deref();
     if !asks_for_stdin(&args.paths, filename)? {
-        let found = config::find_files(&paths_or_current_folder(&args.paths, "validate"), resolver);
-        let inputs = found.files.into_iter().map(|file| FileToValidate { file, piped: None });
-        return Ok((inputs.collect(), found.errors));
+        let found =
+            config::find_manifests(&paths_or_current_folder(&args.paths, "validate"), resolver);
+        // A file may be read twice, which a pipe such as `<(helm template .)` cannot be.
+        let pipes: Vec<&Path> = args
+            .paths
+            .iter()
+            .map(PathBuf::as_path)
+            .filter(|it| !it.is_file() && !it.is_dir())
+            .collect();
+        let mut inputs = Vec::new();
+        for file in found.files {
+            let source =
+                pipes.contains(&&*file.path).then(|| files::read(&file.path)).transpose()?;
+            let piped = source.map(|source| Box::new((file.path.clone(), source)));
+            inputs.push(FileToValidate { file, piped });
+        }
+        return Ok((inputs, found.errors));
     }
     let name = stdin_name(filename);
     let file = resolver.file(stdin_path(filename))?;
@@ -102,8 +139,12 @@ fn find_inputs(
 }
 
 fn show(validation: &Validation, format: OutputFormat) -> Result<()> {
-    let Validation { findings, failures, checked, invalid_files, skipped_files, .. } = validation;
-    let notices = validation.notices();
+    let Validation { findings, failures, checked, invalid_files, .. } = validation;
+    let skipped_files = validation.skipped.len();
+    let mut notices = validation.notices();
+    if matches!(format, OutputFormat::Github | OutputFormat::Gitlab) {
+        notices.extend(validation.skip_notice());
+    }
     let reports: Vec<&Report> = findings.iter().chain(failures).chain(&notices).collect();
     for report in &reports {
         console::report(report);
@@ -113,14 +154,14 @@ fn show(validation: &Validation, format: OutputFormat) -> Result<()> {
     console::note(&format!(
         "{} checked, {}; files: {invalid_files} invalid, {skipped_files} skipped, {} failed",
         plural(*checked, "resource"),
-        plural(findings.len(), "error"),
+        plural(validation.count_errors(), "error"),
         failures.len()
     ));
     let counts = [
         ("checked", *checked),
         ("without-schema", validation.count_without_schema()),
         ("invalid", *invalid_files),
-        ("skipped", *skipped_files),
+        ("skipped", skipped_files),
         ("failed", failures.len()),
     ];
     let summary = Value::map(counts.map(|(name, count)| (name, Value::plain(count))));

@@ -16,7 +16,7 @@ mod validate;
 
 pub use embedded::EmbeddedFiles;
 pub use explain::{Explained, explain};
-pub use find::{FoundFiles, find_files};
+pub use find::{FoundFiles, find_files, find_manifests};
 pub use init::{Draft, init, set_up_git_merge};
 pub use resolver::{ConfiguredFile, Resolver};
 pub use schema::json_schema;

@@ -22,7 +22,7 @@ pub use paths::{
     is_apple_double, is_chart_templates, is_in_git_folder, name_of, repository_root,
 };
 pub use read::{decode, read, read_bytes, read_stdin, read_stdin_bytes};
-pub use walk::{Anchoring, read_ignore_file, walk};
+pub use walk::{Anchoring, read_ignore_file, walk, walk_with_links};
 
 use crate::diagnostic::{Code, Report};
 

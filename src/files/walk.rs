@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::{DirEntry, WalkBuilder};
 
 use super::{io_error, is_apple_double, read, repository_root};
 use crate::diagnostic::{Code, Report, Result};
@@ -15,6 +15,17 @@ pub fn walk(
     folder: &Path,
     enters: impl Fn(&Path) -> bool + Send + Sync + 'static,
 ) -> impl Iterator<Item = Result<PathBuf>> {
+    let files = walk_with_links(folder, enters);
+    files
+        .filter(|it| !it.as_ref().is_ok_and(DirEntry::path_is_symlink))
+        .map(|it| Ok(it?.into_path()))
+}
+
+/// The same with the links, which may lead anywhere or nowhere. None is followed.
+pub fn walk_with_links(
+    folder: &Path,
+    enters: impl Fn(&Path) -> bool + Send + Sync + 'static,
+) -> impl Iterator<Item = Result<DirEntry>> {
     let in_repository =
         folder.canonicalize().is_ok_and(|folder| repository_root(&folder).is_some());
     // Only rules that are committed count, so that every machine finds the same files.
@@ -32,8 +43,8 @@ pub fn walk(
         })
         .build();
     walk.filter_map(move |entry| match entry {
-        Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
-            Some(Ok(entry.into_path()))
+        Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink()) => {
+            Some(Ok(entry))
         }
         Ok(_) => None,
         Err(error) => listing_error(error, folder).map(Err),

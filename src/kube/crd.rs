@@ -7,10 +7,10 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::schema::{Child, Property, Schema, Shape};
-use super::{Scope, Version, table};
+use super::{Scope, Version, identity_of, table};
 use crate::diagnostic::{Code, Report, Result};
-use crate::syntax::{Node, NodeId, Tree};
-use crate::value::deserialize;
+use crate::syntax::{Kind, Node, NodeId, Tree};
+use crate::value::{Reading, Value, deserialize};
 
 #[derive(Clone, Debug)]
 pub struct Crd {
@@ -47,8 +47,9 @@ impl CrdVersion {
 
 impl Crd {
     pub fn is_defined_by(root: Node<'_>) -> bool {
-        root.text_at(&["kind"]) == "CustomResourceDefinition"
-            && root.text_at(&["apiVersion"]) == "apiextensions.k8s.io/v1"
+        let identity = identity_of(root);
+        identity.kind == "CustomResourceDefinition"
+            && identity.api_version == "apiextensions.k8s.io/v1"
     }
 
     /// Reads the CRD at `root`, a node of `tree`. `origin` is where that text stands.
@@ -102,6 +103,12 @@ impl Crd {
         Ok(Crd { group: spec.group, kind: spec.names.kind, scope, versions, tree, origin })
     }
 
+    /// Those that it serves.
+    pub fn api_versions(&self) -> impl Iterator<Item = String> {
+        let served = self.versions.iter().filter(|it| it.is_served);
+        served.map(|it| format!("{}/{}", self.group, it.name))
+    }
+
     /// The item of `spec.versions` that defines `version`.
     pub fn definition(&self, version: &CrdVersion) -> Node<'_> {
         self.tree.node(version.node)
@@ -114,7 +121,11 @@ impl Crd {
             let Some(node) = definition.at(&["schema", "openAPIV3Schema"]) else {
                 return Err(definition.error("this version has no `schema.openAPIV3Schema`"));
             };
-            let structural = Structural { is_resource: true, ..deserialize(node)? };
+            if node.descendants().any(|it| it.kind() == Kind::Alias) {
+                // This refuses aliases that have no end, or that expand beyond the limit.
+                Value::of(node, Reading::Kubernetes)?;
+            }
+            let structural = Structural { is_resource: true, ..Structural::read(node)? };
             Ok(Schema { shape: structural.into_shape(), name: "" })
         };
         let schema = version.schema.get_or_init(|| read().map_err(|error| self.locate(error)));
@@ -148,8 +159,11 @@ fn place(report: Report, origin: &Option<(String, usize)>) -> Report {
 #[serde(default, rename_all = "camelCase")]
 struct Structural {
     r#type: Option<JsonType>,
+    #[serde(skip)]
     properties: IndexMap<String, Structural>,
-    additional_properties: Option<Additional>,
+    #[serde(skip)]
+    additional_properties: Option<Box<Structural>>,
+    #[serde(skip)]
     items: Option<Box<Structural>>,
     required: Vec<String>,
     #[serde(rename = "x-kubernetes-int-or-string")]
@@ -173,59 +187,60 @@ enum JsonType {
     Boolean,
 }
 
-/// `additionalProperties` is a schema or a boolean. serde's `untagged` would lose an error's line.
-struct Additional(Option<Box<Structural>>);
-
-impl<'t> Deserialize<'t> for Additional {
-    fn deserialize<D: serde::Deserializer<'t>>(deserializer: D) -> Result<Additional, D::Error> {
-        struct Either;
-
-        impl<'t> serde::de::Visitor<'t> for Either {
-            type Value = Additional;
-
-            fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.write_str("a schema, true or false")
+impl Structural {
+    /// serde would name a property `y` as YAML 1.2 does, where to Kubernetes it is `true`.
+    fn read(node: Node<'_>) -> Result<Structural> {
+        let mut schema: Structural = deserialize(node)?;
+        let child = |key: &str| node.get(key).filter(|it| !it.is_null());
+        if let Some(properties) = child("properties") {
+            if !properties.is_map() {
+                return Err(properties.error("`properties` must be a map"));
             }
-
-            fn visit_bool<E>(self, allows_any: bool) -> Result<Additional, E> {
-                Ok(Additional(allows_any.then(Box::default)))
-            }
-
-            fn visit_map<M: serde::de::MapAccess<'t>>(
-                self,
-                map: M,
-            ) -> Result<Additional, M::Error> {
-                let schema = Box::deserialize(serde::de::value::MapAccessDeserializer::new(map))?;
-                Ok(Additional(Some(schema)))
+            for (name, property) in properties.fields(Reading::Kubernetes) {
+                schema.properties.insert(name.into_owned(), Structural::read(property)?);
             }
         }
-
-        deserializer.deserialize_any(Either)
+        if let Some(values) = child("additionalProperties") {
+            schema.additional_properties = match values.flag() {
+                Some(allows_any) => allows_any.then(Box::default),
+                None => Some(Box::new(Structural::read(values)?)),
+            };
+        }
+        schema.items = child("items").map(Structural::read).transpose()?.map(Box::new);
+        Ok(schema)
     }
-}
 
-impl Structural {
-    fn into_shape(self) -> Shape {
+    fn into_shape(mut self) -> Shape {
         match self.r#type {
             _ if self.is_int_or_string => Shape::IntOrString,
             Some(JsonType::String) => Shape::String,
             Some(JsonType::Integer) => Shape::Int64,
             Some(JsonType::Number) => Shape::Number,
             Some(JsonType::Boolean) => Shape::Boolean,
-            Some(JsonType::Array) => {
-                let mut items = self.items.unwrap_or_default();
-                // A list's items keep unknown fields if the list does.
-                items.preserves_unknown |= self.preserves_unknown;
-                Shape::List { items: items.into_shape().into(), keys: self.list_keys }
-            }
+            Some(JsonType::Array) => self.take_list(),
             Some(JsonType::Object) => self.into_object(),
             None if self.is_resource => self.into_object(),
-            None => Shape::Any,
+            None if self.properties.is_empty()
+                && self.additional_properties.is_none()
+                && self.items.is_none() =>
+            {
+                Shape::Any
+            }
+            None => {
+                Shape::Untyped { list: self.take_list().into(), map: self.into_object().into() }
+            }
         }
     }
 
+    fn take_list(&mut self) -> Shape {
+        let mut items = self.items.take().unwrap_or_default();
+        // A list's items keep unknown fields if the list does.
+        items.preserves_unknown |= self.preserves_unknown;
+        Shape::List { items: items.into_shape().into(), keys: self.list_keys.clone() }
+    }
+
     fn into_object(self) -> Shape {
-        let others = self.additional_properties.and_then(|it| it.0);
+        let others = self.additional_properties;
         if self.properties.is_empty()
             && !self.is_resource
             && let Some(values) = others

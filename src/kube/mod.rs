@@ -10,6 +10,8 @@ mod schema;
 pub mod secrets;
 mod table;
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
 pub use crd::{Crd, CrdVersion};
@@ -45,6 +47,8 @@ const RETIRED: [(&str, &str, Scope); 8] = [
 pub struct Types {
     /// By group and kind.
     crds: HashMap<(String, String), Crd>,
+    /// The same keys, by their kind in lower case.
+    namesakes: HashMap<String, BTreeSet<(String, String)>>,
 }
 
 /// What a server makes of an `apiVersion` and a `kind`.
@@ -62,7 +66,24 @@ pub enum Served<'a> {
 impl Types {
     /// Of two CRDs for one kind, the later counts.
     pub fn extend(&mut self, crds: impl IntoIterator<Item = Crd>) {
-        self.crds.extend(crds.into_iter().map(|crd| ((crd.group.clone(), crd.kind.clone()), crd)));
+        for crd in crds {
+            let key = (crd.group.clone(), crd.kind.clone());
+            self.namesakes.entry(crd.kind.to_lowercase()).or_default().insert(key.clone());
+            self.crds.insert(key, crd);
+        }
+    }
+
+    /// The CRDs of any group that define `kind`, in whatever case.
+    pub fn crds_named(&self, kind: &str) -> impl Iterator<Item = &Crd> {
+        self.namesakes.get(&kind.to_lowercase()).into_iter().flatten().map(|key| &self.crds[key])
+    }
+
+    /// Each `apiVersion` that serves `kind`, in whatever case, without a cluster's asking for it.
+    pub fn api_versions_of(&self, kind: &str, version: Version) -> Vec<String> {
+        let mut built_in = table::kinds(version);
+        built_in.retain(|it| it.is_on_by_default && it.kind.eq_ignore_ascii_case(kind));
+        let built_in = built_in.iter().rev().map(|it| it.api_version.to_owned());
+        built_in.chain(self.crds_named(kind).flat_map(Crd::api_versions)).collect()
     }
 
     pub fn has_crd(&self, identity: &Identity) -> bool {
@@ -81,12 +102,13 @@ impl Types {
             return Served::BuiltIn(kind);
         }
         if let Some(crd) = self.crd(identity) {
-            let served = || crd.versions.iter().filter(|it| it.is_served);
-            return match served().find(|it| it.name == identity.version()) {
+            return match crd
+                .versions
+                .iter()
+                .find(|it| it.is_served && it.name == identity.version())
+            {
                 Some(found) => Served::Custom(crd, found),
-                None => Served::OtherVersions(
-                    served().map(|it| format!("{}/{}", crd.group, it.name)).collect(),
-                ),
+                None => Served::OtherVersions(crd.api_versions().collect()),
             };
         }
         // The kinds of `extensions` have all moved to other groups.
@@ -186,6 +208,22 @@ impl<'a> DocumentTypes<'a> {
         }
         value
     }
+}
+
+/// What kubectl takes a resource for. As the API returns them, the items of a `RoleList` have neither
+/// `apiVersion` nor `kind`, and take the list's.
+pub fn identity_of(resource: Node<'_>) -> Identity {
+    let mut identity = Identity::of(resource);
+    if identity.api_version.is_empty()
+        && identity.kind.is_empty()
+        && resource.is_map()
+        && let Some(list) = resource.ancestors().nth(1)
+        && let Some(kind) = list.text_at(&["kind"]).strip_suffix("List")
+    {
+        identity.api_version = list.text_at(&["apiVersion"]).into_owned();
+        identity.kind = kind.to_owned();
+    }
+    identity
 }
 
 fn retired_scope(identity: &Identity) -> Option<Scope> {

@@ -63,8 +63,7 @@ impl Types {
         let mut pairs: Vec<(String, &str)> =
             built_in.map(|it| (it.api_version.to_owned(), it.kind)).collect();
         for crd in self.crds.values() {
-            let served = crd.versions.iter().filter(|it| it.is_served);
-            pairs.extend(served.map(|it| (format!("{}/{}", crd.group, it.name), &*crd.kind)));
+            pairs.extend(crd.api_versions().map(|it| (it, &*crd.kind)));
         }
         let mut names: Vec<&str> = Vec::new();
         for (api_version, kind) in &pairs {
@@ -120,7 +119,7 @@ fn values(schema: &Schema, definition: Option<Node<'_>>) -> Vec<Value> {
 
 fn type_name(shape: &Shape) -> &'static str {
     match shape {
-        Shape::Any => "any",
+        Shape::Any | Shape::Untyped { .. } => "any",
         Shape::String | Shape::Choice(_) => "string",
         Shape::Bytes => "base64",
         Shape::Time | Shape::MicroTime => "time",

@@ -45,6 +45,11 @@ pub enum Shape {
         properties: Vec<Property>,
         allows_others: bool,
     },
+    /// Any value, but a map or a list must keep to its schema here.
+    Untyped {
+        map: Child,
+        list: Child,
+    },
 }
 
 #[derive(Debug)]
@@ -98,7 +103,11 @@ impl Schema {
 
     /// Nothing, unless this is an object.
     pub fn properties(&self) -> &[Property] {
-        if let Shape::Object { properties, .. } = &self.shape { properties } else { &[] }
+        match &self.shape {
+            Shape::Object { properties, .. } => properties,
+            Shape::Untyped { map, .. } => map.properties(),
+            _ => &[],
+        }
     }
 
     /// The place of a property among [`Schema::properties`].
@@ -110,12 +119,17 @@ impl Schema {
     pub fn field(&self, key: &str) -> Option<&Schema> {
         match &self.shape {
             Shape::Map(values) => Some(values),
+            Shape::Untyped { map, .. } => map.field(key),
             _ => Some(&self.properties()[self.position(key)?].schema),
         }
     }
 
     pub fn items(&self) -> Option<&Schema> {
-        if let Shape::List { items, .. } = &self.shape { Some(items) } else { None }
+        match &self.shape {
+            Shape::List { items, .. } => Some(items),
+            Shape::Untyped { list, .. } => list.items(),
+            _ => None,
+        }
     }
 
     /// The schema of the one field that `path` names.

@@ -1,34 +1,26 @@
 //! Collecting what is wrong with the resources of one text.
 
+use std::cmp::Reverse;
+
 use super::Rule;
-use crate::diagnostic::{Code, Report};
-use crate::kube::secrets;
+use crate::diagnostic::{Code, Positions, Report};
 use crate::syntax::Node;
-use crate::text;
 use crate::value::Path;
 
 pub struct Findings<'a> {
     disabled: &'a [Rule],
     found: Vec<Found>,
-    /// Whether the resource that is being checked is a Secret.
-    is_in_secret: bool,
 }
 
 struct Found {
     report: Report,
     /// Lines are counted once, at the end.
     offset: usize,
-    is_in_secret: bool,
 }
 
 impl<'a> Findings<'a> {
     pub fn new(disabled: &'a [Rule]) -> Findings<'a> {
-        Findings { disabled, found: Vec::new(), is_in_secret: false }
-    }
-
-    /// Says which resource the next findings are about.
-    pub fn enter(&mut self, resource: Node<'_>) {
-        self.is_in_secret = secrets::is_secret(resource);
+        Findings { disabled, found: Vec::new() }
     }
 
     /// A finding about a value. It points at a scalar itself, and at the key of a collection.
@@ -49,29 +41,24 @@ impl<'a> Findings<'a> {
     }
 
     fn push(&mut self, rule: Rule, place: Node<'_>, field: Path, report: Report) {
+        self.add_at_offset(rule, place.start(), report.in_field(field));
+    }
+
+    /// A finding about text that is no value.
+    pub fn add_at_offset(&mut self, rule: Rule, offset: usize, report: Report) {
         if !self.disabled.contains(&rule) {
-            let report = report.coded(Code::Rule(rule.name())).in_field(field);
-            self.found.push(Found {
-                report,
-                offset: place.start(),
-                is_in_secret: self.is_in_secret,
-            });
+            let report = report.coded(Code::Rule(rule.name()));
+            self.found.push(Found { report, offset });
         }
     }
 
     /// One for each field and place: a value of the wrong type breaks other rules as well, and an
     /// anchor's text is checked at each of its uses.
     pub fn into_reports(mut self, text: &str) -> Vec<Report> {
+        self.found.sort_by_key(|it| Reverse(it.report.severity));
         self.found.sort_by(|a, b| (a.offset, &a.report.field).cmp(&(b.offset, &b.report.field)));
         self.found.dedup_by(|a, b| a.offset == b.offset && a.report.field == b.report.field);
-        let (mut line, mut counted) = (1, 0);
-        let mut reports = Vec::with_capacity(self.found.len());
-        for Found { report, offset, is_in_secret } in self.found {
-            line += text::count_lines(&text[counted..offset]);
-            counted = offset;
-            let report = report.at_line(text, offset, line);
-            reports.push(if is_in_secret { report.without_excerpt() } else { report });
-        }
-        reports
+        let mut positions = Positions::new(text);
+        self.found.into_iter().map(|it| positions.place(it.report, it.offset..it.offset)).collect()
     }
 }

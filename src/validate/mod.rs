@@ -12,8 +12,8 @@ mod findings;
 mod json;
 #[cfg_attr(not(feature = "json-schema"), path = "json_schema/absent.rs")]
 mod json_schema;
+mod kubectl;
 mod passed_over;
-#[cfg(any(feature = "cel", feature = "json-schema"))]
 mod regexes;
 mod rule;
 mod rules;
@@ -35,7 +35,7 @@ pub use schema_only::{Mismatch, mismatches};
 pub use violation::Violation;
 
 use crate::diagnostic::{Identity, Report, Result};
-use crate::kube::{Served, Types, Version};
+use crate::kube::{Served, Types, Version, identity_of};
 use crate::syntax::{Node, Tree};
 use crate::value::{Reading, Value};
 
@@ -89,15 +89,26 @@ impl Validator<'_> {
         let mut verdict = Verdict::default();
         let mut findings = Findings::new(&self.options.disabled);
         let shares_data = tree.shares_data();
-        for root in tree.roots().filter(|root| root.is_resource()) {
+        for root in tree.roots() {
+            if !root.is_resource() {
+                kubectl::check_near_resource(root, *self, &mut findings);
+                continue;
+            }
             if shares_data {
                 // This refuses aliases that have no end, or that expand beyond the limit.
                 Value::of(root, Reading::Kubernetes)?;
             }
-            for resource in resources_in(root).into_iter().filter(|it| is_for_cluster(*it)) {
-                findings.enter(resource);
-                self.resource(resource, find_schema, &mut findings, &mut verdict)?;
+            if listed_items(root).is_some() {
+                shape::check_duplicates(root.resolve(), &mut findings);
             }
+            for resource in resources_in(root).into_iter().filter(|it| is_for_cluster(*it)) {
+                if kubectl::check_type_is_named(resource, *self, &mut findings) {
+                    self.resource(resource, find_schema, &mut findings, &mut verdict)?;
+                }
+            }
+        }
+        if verdict.checked + verdict.custom.len() > 0 {
+            kubectl::check_markers(tree, &mut findings);
         }
         verdict.reports = findings.into_reports(tree.text());
         Ok(verdict)
@@ -110,7 +121,7 @@ impl Validator<'_> {
         findings: &mut Findings<'_>,
         verdict: &mut Verdict,
     ) -> Result<()> {
-        let (identity, version) = (Identity::of(root), self.options.version);
+        let (identity, version) = (identity_of(root), self.options.version);
         let at = |key: &str| root.get(key).unwrap_or(root);
         let kind = &identity.kind;
         match self.types.served(&identity, version) {
@@ -137,14 +148,8 @@ impl Validator<'_> {
                 } else {
                     format!("Kubernetes {version}")
                 };
-                let message =
-                    format!("{server} does not serve {kind} as `{}`", identity.api_version);
-                let help = if others.is_empty() {
-                    "no other version has this kind".to_owned()
-                } else {
-                    format!("use `{}`", others.join("` or `"))
-                };
-                findings.add(Rule::ApiVersion, at("apiVersion"), Report::error(message).help(help));
+                let error = not_served(&server, &identity, &others);
+                findings.add(Rule::ApiVersion, at("apiVersion"), error);
             }
             Served::OtherKinds(kinds) => {
                 let message = format!(
@@ -158,12 +163,30 @@ impl Validator<'_> {
                 );
             }
             Served::Unknown if let Some(schema) = find_schema(&identity)? => {
+                shape::check_keys_below(root, findings);
                 for violation in schema.check(root)? {
                     violation.add_to(findings);
                 }
                 verdict.custom.push((identity, true));
             }
+            Served::Unknown
+                if let Some(crd) =
+                    self.types.crds_named(kind).find(|it| it.group == identity.group()) =>
+            {
+                let error = Report::error(format!("its CRD spells this kind `{}`", crd.kind));
+                findings.add(Rule::UnknownKind, at("kind"), error.suggest(kind, [&*crd.kind]));
+            }
+            // An unknown kind in such a group is some tool's config, as in `skaffold/v4`.
+            Served::Unknown
+                if !can_have_crds(identity.group())
+                    && let others = self.types.api_versions_of(kind, version)
+                    && !others.is_empty() =>
+            {
+                let error = not_served("a cluster", &identity, &others);
+                findings.add(Rule::ApiVersion, at("apiVersion"), error);
+            }
             Served::Unknown => {
+                shape::check_keys_below(root, findings);
                 if self.options.missing_schemas == MissingSchemas::Error {
                     let message =
                         format!("there is no schema for {kind} in `{}`", identity.api_version);
@@ -180,10 +203,23 @@ impl Validator<'_> {
     }
 }
 
+fn not_served(server: &str, identity: &Identity, others: &[String]) -> Report {
+    let Identity { api_version, kind, .. } = identity;
+    let error = Report::error(format!("{server} does not serve {kind} as `{api_version}`"));
+    if others.is_empty() {
+        return error.help("no other version has this kind");
+    }
+    error.help(format!("use `{}`", others.join("` or `")))
+}
+
+fn can_have_crds(group: &str) -> bool {
+    group.contains('.') && !group.contains(char::is_uppercase)
+}
+
 /// kubectl sends the items of a `List`, a `RoleList` or the like, and not the list itself.
 pub fn resources_in(root: Node<'_>) -> Vec<Node<'_>> {
     match listed_items(root) {
-        Some(items) => items.items().filter(|item| item.is_resource()).collect(),
+        Some(items) => items.items().filter(|item| item.is_map()).collect(),
         None => vec![root],
     }
 }

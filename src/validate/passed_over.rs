@@ -1,6 +1,7 @@
 //! YAML that looks like a resource, but never reaches a cluster as it stands.
 
 use crate::diagnostic::Identity;
+use crate::kube::identity_of;
 use crate::syntax::{Node, Tree};
 use crate::value::Path;
 
@@ -22,7 +23,7 @@ const NAMED_FILES: [&str; 7] = [
 ];
 
 pub fn is_for_cluster(resource: Node<'_>) -> bool {
-    let Identity { api_version, kind, .. } = &Identity::of(resource);
+    let Identity { api_version, kind, .. } = &identity_of(resource);
     let group = api_version.split('/').next().unwrap_or_default();
     let local_config = resource.text_at(&["metadata", "annotations", LOCAL_CONFIG]);
     let is_kubeconfig = api_version == "v1" && kind == "Config";

@@ -11,18 +11,19 @@ use crate::go_regex;
 const MOST_REMEMBERED: usize = 1024;
 
 /// The crate's words for the faults that Go refuses too.
-const FAULTS: [&str; 5] = [
+const FAULTS: [&str; 6] = [
     "unclosed group",
     "unopened group",
     "unclosed character class",
     "look-around",
+    "backreferences",
     "invalid character class range",
 ];
 
 #[derive(Clone)]
 pub(super) enum Unusable {
     /// Go refuses it too, for this reason.
-    Broken(#[cfg_attr(not(feature = "json-schema"), expect(dead_code))] &'static str),
+    Broken(&'static str),
     /// Go may well take it.
     Unsupported,
 }
@@ -49,6 +50,7 @@ pub(super) fn compile(pattern: &str) -> Compiled {
 }
 
 /// For patterns of our own, which are known to compile.
+#[cfg(any(feature = "cel", feature = "json-schema"))]
 pub(super) fn matches(text: &str, pattern: &str) -> bool {
     compile(pattern).is_ok_and(|regex| regex.is_match(text))
 }

@@ -18,7 +18,7 @@ macro_rules! rules {
 
 rules! {
     ApiVersion "api-version" "The release or the CRD does not serve the kind in this `apiVersion`",
-    UnknownKind "unknown-kind" "One of Kubernetes' own groups has no such kind",
+    UnknownKind "unknown-kind" "One of Kubernetes' own groups has no such kind, or a CRD has it in another case",
     MissingSchema "missing-schema" "No schema describes the kind, with `--missing-schemas error`",
     UnknownField "unknown-field" "The type has no such field",
     DuplicateKey "duplicate-key" "A map has one key twice",

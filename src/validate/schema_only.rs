@@ -67,7 +67,7 @@ fn check_map<'t>(map: Node<'t>, schema: &Schema, mismatches: &mut Vec<(Node<'t>,
 /// `None` if anything will do.
 fn allowed_types(shape: &Shape) -> Option<&'static [&'static str]> {
     Some(match shape {
-        Shape::Any => return None,
+        Shape::Any | Shape::Untyped { .. } => return None,
         Shape::String | Shape::Choice(_) | Shape::Bytes | Shape::Time | Shape::MicroTime => {
             &["string"]
         }

@@ -29,7 +29,9 @@ pub(super) fn check(node: Node<'_>, schema: &Schema, findings: &mut Findings<'_>
         return;
     }
     match &schema.shape {
-        Shape::Any => check_keys_below(node, findings),
+        Shape::Untyped { map, .. } if node.is_map() => check(node, map, findings),
+        Shape::Untyped { list, .. } if node.is_seq() => check(node, list, findings),
+        Shape::Any | Shape::Untyped { .. } => check_keys_below(node, findings),
         Shape::List { items, .. } if node.is_seq() => {
             for item in node.items() {
                 check(item, items, findings);
@@ -85,7 +87,7 @@ pub(super) fn unknown_field(name: &str, schema: &Schema) -> Report {
 }
 
 /// Where no schema says more, a key can still be there twice.
-fn check_keys_below(node: Node<'_>, findings: &mut Findings<'_>) {
+pub(super) fn check_keys_below(node: Node<'_>, findings: &mut Findings<'_>) {
     for map in node.descendants().filter(|it| it.kind().is_map()) {
         check_duplicates(map, findings);
     }

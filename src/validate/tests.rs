@@ -103,3 +103,48 @@ fn options_choose_the_release_and_the_rules() {
     let strict = Options { missing_schemas: MissingSchemas::Error, ..Options::default() };
     assert_eq!(found(custom, strict), ["1:36 missing-schema kind"]);
 }
+
+#[test]
+fn a_slip_in_what_names_the_type_is_told_from_other_yaml() {
+    for (head, expected) in [
+        ("kind: Secret", &["1:1 required apiVersion"][..]),
+        ("apiVersion: example.com/v1", &["1:1 required kind"]),
+        ("apiversion: v1\nKind: Secret", &["1:1 required apiversion", "2:1 required Kind"]),
+        ("apiVersion: app/v1\nkind: Deployment", &["1:13 api-version apiVersion"]),
+        ("apiVersion: Networking.k8s.io/v1\nkind: Ingress", &["1:13 api-version apiVersion"]),
+        ("apiVersion: example.com/v1\nkind: Deployment", &[]),
+        ("apiVersion: skaffold/v4\nkind: Config", &[]),
+        ("kind: Kustomization", &[]),
+        ("kind: role", &[]),
+        ("apiVersion: v2", &[]),
+    ] {
+        let text = format!("{head}\nmetadata: {{name: a}}\n");
+        assert_eq!(findings_in(&text, &Types::default(), &Options::default()), expected, "{head}");
+    }
+}
+
+#[test]
+fn a_typed_list_names_the_type_of_its_items() {
+    check(
+        "SecretList",
+        "items:\n- {metadata: {name: a}, x: 1}",
+        &["5:25 unknown-field items[0].x"],
+    );
+    check("SecretList", "items:\n- {kind: Secret}", &["5:3 required items[0].apiVersion"]);
+    check(
+        "List",
+        "items:\n- {metadata: {name: a}}",
+        &["5:3 required items[0].apiVersion", "5:3 required items[0].kind"],
+    );
+}
+
+#[test]
+fn duplicate_keys_and_markers_need_no_schema() {
+    let found = |text: &str| findings_in(text, &Types::default(), &Options::default());
+    let till = "{apiVersion: example.com/v1, kind: Till}";
+    assert_eq!(found(&till.replace('}', ",\n a: [{b: 1, b: 2}]}")), ["2:13 duplicate-key a[0].b"]);
+    assert_eq!(found(&format!("%YAML 1.1\n---\n{till}")), ["1:1 format "]);
+    assert_eq!(found(&format!("--- {till}")), ["1:1 format "]);
+    assert_eq!(found(&format!("--- # a\n{till}\n...\n%YAML 1.2\n---\n{till}")), [""; 0]);
+    assert_eq!(found("%YAML 1.2\n---\na: 1"), [""; 0]);
+}

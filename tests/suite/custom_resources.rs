@@ -144,6 +144,13 @@ fn values_keep_the_limits_of_their_crd() {
         ("type: string, format: duration", "3 days", "soon", "format `duration`"),
         ("type: string, format: date", "2024-02-29", "2023-02-29", "format `date`"),
         ("type: number, minimum: 0.5, exclusiveMinimum: true", "0.75", "0.5", "above 0.5"),
+        ("type: number, enum: [0.5, -2]", "-2.5", "-1.5", "[enum]"),
+        (
+            "type: object, properties: {y: {type: integer}}",
+            "{y: 1}",
+            "{'y': 1}",
+            "unknown field `y`",
+        ),
         ("type: number, multipleOf: 0.1", "0.30000000000000004", "0.35", "of 0.1 [range]"),
         (
             "type: integer, maximum: 9007199254740992",
@@ -168,6 +175,22 @@ fn values_keep_the_limits_of_their_crd() {
     }
     let one_of = format!("{{{FIELDS}, oneOf: [{{required: [a]}}, {{required: [i]}}]}}");
     check(&one_of, "{a: x, i: null}", "{}", "exactly one of `a`, `i`");
+}
+
+#[test]
+fn a_schema_with_no_type_still_describes_maps_and_lists() {
+    for (keywords, good, bad) in [
+        ("properties: {a: {type: integer}}", "{a: 1, b: x}", "{a: x}"),
+        ("properties: {a: {type: integer}}, items: {type: string}", "text", "[1]"),
+        ("additionalProperties: {type: string}", "[1]", "{a: 1}"),
+    ] {
+        check(
+            &format!("{{x-kubernetes-preserve-unknown-fields: true, {keywords}}}"),
+            good,
+            bad,
+            "[type]",
+        );
+    }
 }
 
 #[test]
@@ -205,9 +228,36 @@ fn cel_gives_the_servers_answers() {
         ("type(self.a) == string && duration(self.a) > duration('1s')", "{a: 1m}", "{a: 1mo}"),
         ("url(self.a).getPort() == '80'", "{a: 'http://host:80'}", "{a: host}"),
         ("quantity(self.a).isLessThan(quantity('1Gi'))", "{a: 1G}", "{a: 2G}"),
+        ("self.a.replace('.', '', -1) == 'ab'", "{a: a.b.}", "{a: a.c}"),
+        ("self.a.split('').size() == 3", "{a: abc}", "{a: a}"),
+        (r#"self.a == '\"' + r"""\"x""""#, r#"{a: '"\"x'}"#, "{a: x}"),
+        (r"self.a.find('\\d') == '1'", "{a: ٣1}", "{a: '2'}"),
+        ("duration(self.a) == duration('246m')", "{a: 4.1h}", "{a: 4h}"),
+        ("url(self.a) != url('http://a?b')", "{a: 'http://a?c'}", "{a: 'http://a?b'}"),
+        ("self.?a.orValue(self.x__dash__y) in ['x']", "{a: x}", "{x-y: z}"),
+        ("[self.i] + [1] == [2, 1]", "{i: 2}", "{i: 1}"),
     ] {
         check(&with_rule(FIELDS, rule), good, bad, "[cel]");
     }
+}
+
+#[test]
+fn a_failed_rule_is_a_warning_where_the_server_may_differ() {
+    let set = "type: array, x-kubernetes-list-type: set, items: {type: string}";
+    for (keywords, rule, value, doubt) in [
+        (set, "size(self + self) == 1", "[a]", "lists that are sets"),
+        (set, "[self] == [['b', 'a']]", "[a, b]", "lists that are sets"),
+        ("type: string", "semver(self).major() == 2", "1.0.0", "`semver`"),
+        ("type: string, format: duration", "string(self) == '60s'", "1m", "`string`"),
+    ] {
+        validate(&with_rule(keywords, rule), value).ok().says(&[
+            "a.yaml:4:7: warning",
+            doubt,
+            "0 errors",
+        ]);
+    }
+    // What is in doubt was never reached.
+    validate(&with_rule("type: string", "self != 'a' && isSemver(self)"), "a").exits(1);
 }
 
 #[test]

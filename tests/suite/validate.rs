@@ -117,8 +117,72 @@ fn a_finding_shows_no_value_of_a_secret() {
 
 #[test]
 fn a_pipe_that_is_not_read_is_told_of() {
-    let (sandbox, note) = (Sandbox::new(&[]), "stdin is not read");
+    let (sandbox, note) = (Sandbox::new(&[("a.yaml", &resource("a", ""))]), "stdin is not read");
     sandbox.pipe("validate", resource("a", BAD)).ok().says(&[note, "`yamlkeep validate -`"]);
     assert!(!sandbox.pipe("validate .", resource("a", BAD)).ok().stderr.contains(note));
     assert!(!sandbox.run("validate").ok().stderr.contains(note));
+}
+
+#[test]
+fn a_check_of_nothing_fails_unless_a_hook_named_the_files() {
+    let sandbox = Sandbox::new(&[
+        (".yamlkeep.yaml", "exclude: [old.yaml]\n"),
+        ("old.yaml", &resource("a", BAD)),
+        ("chart/values.yaml", "replicas: 2\n"),
+        ("docs/README.md", "Hello\n"),
+        ("empty.yaml", ""),
+    ]);
+    for paths in ["docs", "docs empty.yaml", "empty.yaml"] {
+        sandbox.refuses(&format!("validate -q {paths}"), 2, &["nothing was checked"]);
+    }
+    for text in ["", "---\n# Source: a.yaml\n"] {
+        sandbox.pipe("validate -", text).exits(2).says(&["nothing was checked"]);
+    }
+    sandbox.refuses("validate chart", 0, &["warning: nothing was checked"]);
+    sandbox.run("validate old.yaml").ok();
+    sandbox.run("validate chart/values.yaml").ok();
+    sandbox.pipe("validate --stdin-filename old.yaml -", resource("a", BAD)).ok();
+}
+
+#[test]
+fn a_folders_json_manifests_are_checked_and_its_other_json_is_not() {
+    let json = r#"{"metadata": {"name": "a"}, "apiVersion": "v1", "kind": "Secret", "x": 1}"#;
+    let sandbox = Sandbox::new(&[("a.json", json), ("tsconfig.json", "// \"metadata\": {\n{")]);
+    sandbox.refuses("validate", 1, &["a.json:1:67: error", "0 failed"]);
+    sandbox.write("a.json", r#"{"apiVersion": "v1""#);
+    sandbox.refuses("validate", 2, &["a.json:1:"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_file_is_checked_once_and_a_linked_folder_is_counted() {
+    let sandbox = Sandbox::new(&[("common/a.yaml", &resource("a", BAD)), ("app/README.md", "")]);
+    for (target, link) in [("../common/a.yaml", "app/a.yaml"), ("../common", "app/more")] {
+        std::os::unix::fs::symlink(target, sandbox.path(link)).unwrap();
+    }
+    sandbox.refuses("validate app", 1, &["app/a.yaml:6:6", "1 skipped"]);
+    sandbox.refuses("validate", 1, &["common/a.yaml:6:6", "1 error;", "0 skipped"]);
+}
+
+#[test]
+fn a_crd_shows_that_its_kind_is_misspelt() {
+    let sandbox = Sandbox::new(&[("crd.yaml", TILL_CRD)]);
+    for (right, slip, words) in [
+        ("Till", "till", "did you mean `Till`?"),
+        ("example.com/", "example/", "use `example.com/v1`"),
+        ("apiVersion: example.com/v1\n", "", "add `apiVersion: example.com/v1`"),
+    ] {
+        sandbox.write("a.yaml", TILL.replace(right, slip));
+        sandbox.refuses("validate", 1, &[words]);
+    }
+}
+
+#[test]
+fn reports_for_ci_say_what_went_unchecked() {
+    let sandbox = Sandbox::new(&[("a.yaml", TILL), ("b.yaml", "a: #@ data.values\n")]);
+    for format in ["github", "gitlab"] {
+        let report = sandbox.run(&format!("validate --output-format {format}")).ok().stdout;
+        assert!(report.contains("not checked: Till (example.com/v1)"), "{report}");
+        assert!(report.contains("not checked: b.yaml"), "{report}");
+    }
 }

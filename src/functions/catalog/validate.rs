@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::config::read_section;
-use crate::diagnostic::{Code, Report, Result};
+use crate::diagnostic::{Code, Report, Result, Severity};
 use crate::functions::{Call, Release, verdict};
 use crate::krm::{Resource, crds_in, join_path, parent_path};
 use crate::kube::{Types, Version};
@@ -72,9 +72,9 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
             }
         }
     }
-    // If there are findings, they tell what is wrong with a CRD.
-    if results.is_empty() {
-        results = broken_crds;
+    // If there are errors, they tell what is wrong with a CRD.
+    if !results.iter().any(|it| it.severity == Severity::Error) {
+        results.extend(broken_crds);
     }
     results.extend(unchecked);
     results.extend(verdict::not_checked(without_schema));

@@ -8,8 +8,8 @@ use super::patches::Patches;
 use super::workspace_crds::WorkspaceCrds;
 use super::{FileToValidate, judge_tree, parse};
 use crate::config::{ConfiguredFile, ValidateSettings};
-use crate::diagnostic::{Identity, Report, Result};
-use crate::kube::{Served, Types, Version};
+use crate::diagnostic::{Report, Result};
+use crate::kube::{Served, Types, Version, identity_of};
 use crate::schemas::{SchemaFolders, Strictness};
 use crate::syntax::{Node, Tree};
 use crate::text::Source;
@@ -70,7 +70,7 @@ impl LiveValidator {
 fn has_other_kinds(tree: &Tree<'_>, version: Version) -> bool {
     let built_in = Types::default();
     let is_other = |resource: Node<'_>| {
-        !matches!(built_in.served(&Identity::of(resource), version), Served::BuiltIn(_))
+        !matches!(built_in.served(&identity_of(resource), version), Served::BuiltIn(_))
             && is_for_cluster(resource)
     };
     tree.roots().filter(|root| root.is_resource()).flat_map(resources_in).any(is_other)

@@ -13,10 +13,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use crate::config::{ConfiguredFile, ValidateSettings};
-use crate::diagnostic::{Code, Identity, Report, Result, Severity};
+use crate::diagnostic::{Code, Identity, Report, Result, Severity, display_path};
 use crate::files;
 use crate::krm::crds_in_tree;
 use crate::kube::{Crd, Types};
@@ -27,8 +28,8 @@ use json_schemas::JsonSchemas;
 pub use live::LiveValidator;
 use patches::Patches;
 
-/// The notice of kinds with no schema names at most so many.
-const MOST_KINDS_NAMED: usize = 5;
+/// The notice of what went unchecked names at most so many kinds or files.
+const MOST_NAMED: usize = 5;
 
 /// A file to validate.
 pub struct FileToValidate {
@@ -49,7 +50,8 @@ pub struct Validation {
     pub checked: usize,
     /// How many files hold a resource that a server would refuse.
     pub invalid_files: usize,
-    pub skipped_files: usize,
+    /// Templates, patches and the like, and links to folders.
+    pub skipped: Vec<PathBuf>,
     /// How many resources had none, by `apiVersion` and kind.
     pub without_schema: BTreeMap<(String, String), usize>,
 }
@@ -87,15 +89,21 @@ pub fn validate(inputs: &[FileToValidate], flags: &ValidateSettings) -> Result<V
         among_inputs.extend(judged.crds.clone());
         types.extend(std::mem::take(&mut judged.crds));
     }
+    let is_defined =
+        |(identity, _): &(Identity, bool)| among_inputs.crds_named(&identity.kind).next().is_some();
+    // A CRD can show that a document which got a warning is a resource.
+    let is_warning = |report: &Report| report.severity == Severity::Warning;
     let needs_second_look = |outcome: &Result<Judged>| {
-        outcome.iter().flat_map(|it| &it.custom).any(|(identity, _)| among_inputs.has_crd(identity))
+        outcome
+            .iter()
+            .any(|it| it.custom.iter().any(is_defined) || it.reports.iter().any(is_warning))
     };
     inputs.par_iter().zip(&mut outcomes).for_each(|(input, outcome)| {
         if needs_second_look(outcome) {
             *outcome = judge(input, &types);
         }
     });
-    Ok(Validation::of(outcomes))
+    Ok(Validation::of(inputs, outcomes))
 }
 
 fn judge(
@@ -120,7 +128,11 @@ fn parse(input: &FileToValidate, patches: &Patches) -> Result<Option<Arc<Tree<'s
     }
     let text = match input.piped.as_deref() {
         Some((_, source)) => source.text().to_owned(),
-        None => files::read(&input.file.path)?.into_text(),
+        None => match files::read(&input.file.path) {
+            // A link to a folder, which kubectl does not follow either.
+            Err(_) if input.file.path.is_dir() => return Ok(None),
+            read => read?.into_text(),
+        },
     };
     if input.file.is_in_chart_templates() && text.contains("{{") {
         return Ok(None);
@@ -142,8 +154,8 @@ fn judge_tree(
     for crd in crds_in_tree(tree, Some((input.name(), 0))) {
         match crd {
             Ok(crd) => crds.push(crd),
-            // If there are findings, they tell what is wrong with it.
-            Err(error) if reports.is_empty() => reports.push(error),
+            // If there are errors, they tell what is wrong with it.
+            Err(error) if !reports.iter().any(is_error) => reports.push(error),
             Err(_) => {}
         }
     }
@@ -157,6 +169,10 @@ fn judge_tree(
     })
 }
 
+fn is_error(report: &Report) -> bool {
+    report.severity == Severity::Error
+}
+
 impl FileToValidate {
     fn name(&self) -> &Path {
         self.piped.as_deref().map_or(&self.file.path, |(name, _)| name)
@@ -164,37 +180,41 @@ impl FileToValidate {
 }
 
 impl Validation {
-    fn of(outcomes: Vec<Result<Judged>>) -> Validation {
+    fn of(inputs: &[FileToValidate], outcomes: Vec<Result<Judged>>) -> Validation {
         let mut validation = Validation::default();
-        for outcome in outcomes {
+        for (input, outcome) in inputs.iter().zip(outcomes) {
             match outcome {
+                Ok(judged) if judged.is_skipped => validation.skipped.push(input.name().to_owned()),
                 Ok(judged) => validation.add(judged),
                 // A broken schema fails every file that needs it, and is told once.
                 Err(error) if validation.failures.contains(&error) => {}
                 Err(error) => validation.failures.push(error),
             }
         }
+        let mut said = HashSet::default();
+        validation.warnings.retain(|it| said.insert((it.file.clone(), it.line())));
         validation
     }
 
     fn add(&mut self, judged: Judged) {
         self.checked += judged.checked;
-        self.skipped_files += usize::from(judged.is_skipped);
-        self.invalid_files +=
-            usize::from(judged.reports.iter().any(|it| it.severity == Severity::Error));
+        self.invalid_files += usize::from(judged.reports.iter().any(is_error));
         self.findings.extend(judged.reports);
-        for warning in judged.warnings {
-            let is_said =
-                |said: &Report| (&said.file, said.line()) == (&warning.file, warning.line());
-            if !self.warnings.iter().any(is_said) {
-                self.warnings.push(warning);
-            }
-        }
+        self.warnings.extend(judged.warnings);
         for (identity, has_schema) in judged.custom {
             if !has_schema {
                 *self.without_schema.entry((identity.api_version, identity.kind)).or_default() += 1;
             }
         }
+    }
+
+    pub fn count_errors(&self) -> usize {
+        self.findings.iter().filter(|it| is_error(it)).count()
+    }
+
+    /// Whether no resource was met, and nothing went wrong that could have hidden one.
+    pub fn is_empty(&self) -> bool {
+        self.checked + self.count_without_schema() + self.invalid_files + self.failures.len() == 0
     }
 
     pub fn count_without_schema(&self) -> usize {
@@ -208,22 +228,37 @@ impl Validation {
 
     /// The one notice of all the resources that had no schema, if any had none.
     fn missing_schemas(&self) -> Option<Report> {
-        let shown = self.without_schema.keys().take(MOST_KINDS_NAMED);
-        let mut kinds: Vec<String> =
-            shown.map(|(api_version, kind)| format!("{kind} ({api_version})")).collect();
-        if self.without_schema.len() > MOST_KINDS_NAMED {
-            kinds.push(format!("and {} more", self.without_schema.len() - MOST_KINDS_NAMED));
-        }
+        let kinds =
+            self.without_schema.keys().map(|(api_version, kind)| format!("{kind} ({api_version})"));
         let subject = match self.count_without_schema() {
             0 => return None,
             1 => "1 resource has no schema, and was".to_owned(),
             count => format!("{count} resources have no schema, and were"),
         };
-        let notice = Report::info(format!("{subject} not checked: {}", kinds.join(", ")));
         Some(
-            notice
-                .coded(Code::Skipped)
+            notice(&subject, kinds)
                 .help("give their CRDs with --crds, or JSON schemas with --schemas"),
         )
     }
+
+    /// The one notice of all that was skipped, for reports that have no summary.
+    pub fn skip_notice(&self) -> Option<Report> {
+        let subject = match self.skipped.len() {
+            0 => return None,
+            1 => "1 path was skipped, and".to_owned(),
+            count => format!("{count} paths were skipped, and"),
+        };
+        Some(notice(&subject, self.skipped.iter().map(|path| display_path(path))))
+    }
+}
+
+fn notice(subject: &str, names: impl ExactSizeIterator<Item = String>) -> Report {
+    let more = names.len().saturating_sub(MOST_NAMED);
+    let mut names: Vec<String> = names.take(MOST_NAMED).collect();
+    if more > 0 {
+        names.push(format!("and {more} more"));
+    }
+    // CI's reports show a notice only if it is a rule's.
+    Report::info(format!("{subject} not checked: {}", names.join(", ")))
+        .coded(Code::Rule(Code::Skipped.name()))
 }

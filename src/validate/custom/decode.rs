@@ -24,7 +24,9 @@ pub(super) fn check(
 
 /// Unknown and repeated fields are refused even in what is dropped.
 fn check_names(node: Node<'_>, schema: &Schema, findings: &mut Findings<'_>) {
-    if let Some(items) = schema.items() {
+    if node.is_seq()
+        && let Some(items) = schema.items()
+    {
         for item in node.items() {
             check_names(item, items, findings);
         }
@@ -38,7 +40,10 @@ fn check_names(node: Node<'_>, schema: &Schema, findings: &mut Findings<'_>) {
 }
 
 fn check_undeclared(name: &str, value: Node<'_>, parent: &Schema, findings: &mut Findings<'_>) {
-    if !matches!(parent.shape, Shape::Any | Shape::Object { allows_others: true, .. }) {
+    if !matches!(
+        parent.shape,
+        Shape::Any | Shape::Untyped { .. } | Shape::Object { allows_others: true, .. }
+    ) {
         findings.add_at_key(Rule::UnknownField, value, unknown_field(name, parent));
     }
 }

@@ -23,9 +23,8 @@ use serde_json::Value as Json;
 use super::Findings;
 use super::json::{Place, json_of};
 use crate::diagnostic::{Code, Report, Result};
-use crate::kube::{Crd, CrdVersion};
+use crate::kube::{Crd, CrdVersion, identity_of};
 use crate::syntax::Node;
-use crate::value::{Reading, Value};
 pub use cel::Condition;
 use field::Field;
 use limits::Limits;
@@ -79,10 +78,6 @@ impl Compiled {
     /// `definition` is an item of the CRD's `spec.versions`.
     fn of(definition: Node<'_>) -> Result<Compiled> {
         let schema = definition.at(&["schema", "openAPIV3Schema"]).unwrap_or(definition);
-        if schema.tree().shares_data() {
-            // This refuses aliases that have no end, or that expand beyond the limit.
-            Value::of(schema, Reading::Kubernetes)?;
-        }
         let mut warnings = Vec::new();
         Ok(Compiled {
             root: Field::read(schema)?,
@@ -101,10 +96,13 @@ impl Compiled {
             let message = format!("with its CRD's defaults, this has over {MOST_VALUES} values");
             return Err(resource.error(message).coded(Code::Limit));
         }
-        if self.drops_status
-            && let Some(fields) = json.as_object_mut()
-        {
-            fields.remove("status");
+        if let Some(fields) = json.as_object_mut() {
+            let identity = identity_of(resource);
+            fields.insert("apiVersion".to_owned(), identity.api_version.into());
+            fields.insert("kind".to_owned(), identity.kind.into());
+            if self.drops_status {
+                fields.remove("status");
+            }
         }
         if resource.text_at(&["metadata", "name"]).is_empty()
             && let Some(Json::Object(metadata)) = json.get_mut("metadata")

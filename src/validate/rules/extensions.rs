@@ -1,6 +1,7 @@
 //! What extends the server: admission webhooks and policies, APIServices and CRDs.
 
 use super::check::{Check, Check::*, Judge, Table};
+use super::crd_schema;
 use super::field::Field;
 use super::syntax::*;
 use crate::validate::Rule;
@@ -42,7 +43,7 @@ pub const TABLE: Table = &[
     ]),
 
     ("apiextensions.v1.CustomResourceDefinition", &[
-        Required("spec"),
+        Required("spec"), With(approval),
         With(|judge, it| named_after(judge, it.get("spec").get("names").get("plural"), "names.plural")),
     ]),
     ("apiextensions.v1.CustomResourceDefinitionSpec", &[
@@ -56,15 +57,16 @@ pub const TABLE: Table = &[
         Each("shortNames", LETTER_LABEL), Each("categories", LETTER_LABEL),
     ]),
     ("apiextensions.v1.CustomResourceDefinitionVersion", &[
-        Required("name"), Is("name", LETTER_LABEL), With(structural_root), Skip("schema"),
+        Required("name"), Is("name", LETTER_LABEL), With(crd_schema::check), Skip("schema"),
     ]),
     ("apiextensions.v1.CustomResourceColumnDefinition", &[
-        Required("name"), Required("jsonPath"),
+        Required("name"), Required("jsonPath"), Is("jsonPath", JSON_PATH),
         Required("type"), Among("type", &["boolean", "date", "integer", "number", "string"]),
     ]),
     ("apiextensions.v1.CustomResourceConversion", &[
-        Required("strategy"), Among("strategy", &["None", "Webhook"]),
+        Required("strategy"), Among("strategy", &["None", "Webhook"]), With(conversion),
     ]),
+    ("apiextensions.v1.CustomResourceSubresourceScale", &[With(scale_paths)]),
 ];
 
 #[rustfmt::skip]
@@ -107,6 +109,13 @@ const KIND: Syntax = &Form {
     what: "the name of a kind",
     help: "use up to 63 letters and digits, starting with a letter",
     test: |text| in_lower_case(text, LETTER_LABEL.test),
+};
+
+const JSON_PATH: Syntax = &Form {
+    rule: Rule::Format,
+    what: "a JSON path",
+    help: "start it with `.`",
+    test: |text| text.starts_with('.'),
 };
 
 const HTTPS_URL: Syntax = &Form {
@@ -198,27 +207,36 @@ fn prunes(judge: &mut Judge, spec: Field) {
     }
 }
 
-/// Each field that a schema lists has a type, unless it says that it can have several.
-fn typed_fields(judge: &mut Judge, schema: Field) {
-    schema.get("properties").for_each_entry(|_, field| {
-        if !field.get("x-kubernetes-preserve-unknown-fields").is_true()
-            && !field.get("x-kubernetes-int-or-string").is_true()
-        {
-            judge.require_for(field.get("type"), "for each field of a CRD");
-        }
-        let types = ["array", "boolean", "integer", "number", "object", "string"];
-        judge.among(field.get("type"), &types);
-        typed_fields(judge, field);
-        typed_fields(judge, field.get("items"));
-    });
+fn approval(judge: &mut Judge, crd: Field) {
+    let domain = format!(".{}", crd.get("spec").get("group").text());
+    if domain.ends_with(".k8s.io") || domain.ends_with(".kubernetes.io") {
+        let annotation = crd.get("metadata").get("annotations").get("api-approved.kubernetes.io");
+        judge.require_for(
+            annotation,
+            "with an approval in `api-approved.kubernetes.io`, in Kubernetes' own domains",
+        );
+    }
 }
 
-fn structural_root(judge: &mut Judge, version: Field) {
-    let schema = version.get("schema").get("openAPIV3Schema");
-    judge.require(schema);
-    if !schema.get("x-kubernetes-preserve-unknown-fields").is_true() {
-        judge.require_for(schema.get("type"), "at a schema's root");
+fn conversion(judge: &mut Judge, conversion: Field) {
+    let webhook = conversion.get("webhook");
+    for field in [webhook.get("clientConfig"), webhook.get("conversionReviewVersions")] {
+        if conversion.get("strategy").text() == "Webhook" {
+            judge.require_for(field, "if `strategy` is Webhook");
+        } else {
+            judge.forbid(field, "unless `strategy` is Webhook");
+        }
     }
-    judge.among(schema.get("type"), &["object"]);
-    typed_fields(judge, schema);
+}
+
+fn scale_paths(judge: &mut Judge, scale: Field) {
+    for (key, start) in [("specReplicasPath", ".spec."), ("statusReplicasPath", ".status.")] {
+        if !scale.get(key).text().starts_with(start) {
+            judge.refuse(
+                Rule::Format,
+                scale.get(key),
+                format!("this must be a path that starts with `{start}`"),
+            );
+        }
+    }
 }

@@ -40,6 +40,10 @@ impl<'t> Field<'t> {
         self.value().is_some_and(|value| !value.is_null())
     }
 
+    pub fn is_map(self) -> bool {
+        self.value().is_some_and(Node::is_map)
+    }
+
     /// Whether it is set to more than `""` or `[]`.
     pub fn is_filled(self) -> bool {
         match self.value() {

@@ -15,6 +15,7 @@ mod access;
 mod check;
 mod config;
 mod container;
+mod crd_schema;
 mod cron;
 mod extensions;
 mod field;

@@ -459,3 +459,49 @@ fn extensions() {
         ],
     );
 }
+
+#[test]
+fn a_crds_schema_must_be_structural() {
+    let kind = "apiextensions.k8s.io/v1/CustomResourceDefinition";
+    let crd = "metadata: {name: as.b.c}, spec: {group: b.c, scope: Cluster, names: {plural: as, kind: A}, \
+        versions: [{name: v1, storage: true, schema: {openAPIV3Schema: {type: object, properties: {$}}}}]}";
+    refuses(
+        kind,
+        crd,
+        &[("metadata: {type: object, properties: {uid: {type: string}}}", "forbidden uid")],
+    );
+    let field = crd.replace('$', "a: {$}");
+    #[rustfmt::skip]
+    refuses(kind, &field, &[
+        ("type: object, properties: {b: {type: string}}, additionalProperties: false", "forbidden additionalProperties"),
+        ("type: object, additionalProperties: {}", "required additionalProperties.type"),
+        ("type: array", "required items"),
+        ("type: array, items: {type: string}, uniqueItems: true", "forbidden uniqueItems"),
+        ("type: array, items: {type: object}, x-kubernetes-list-type: set", "required items"),
+        ("type: string, id: a", "forbidden id"),
+        ("type: string, pattern: '(?!a)'", "format pattern"),
+        ("type: string, enum: [a], default: b", "enum default"),
+        ("type: array, items: {type: string}, default: [1]", "type default[0]"),
+        ("type: string, anyOf: [{type: string}]", "forbidden anyOf[0].type"),
+    ]);
+    let list = "type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [k], items: {type: object, $}";
+    let list = field.replace('$', list);
+    refuses(
+        kind,
+        &list,
+        &[("properties: {k: {type: string}}", "required [0]"), ("required: [k]", "reference [0]")],
+    );
+    for accepted in [
+        list.replace('$', "properties: {k: {type: string, default: a}}"),
+        field.replace(
+            '$',
+            "type: object, properties: {b: {type: string}}, additionalProperties: true",
+        ),
+        field.replace(
+            '$',
+            "x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}]",
+        ),
+    ] {
+        assert_eq!(findings(&resource(kind, &accepted), Version::default()), [""; 0]);
+    }
+}

@@ -8,12 +8,15 @@
 //! ```
 //!
 //! kube-cel gives the interpreter and Kubernetes' functions. Its own validator is not used, because
-//! it refuses resources that the server takes. `program` and `library` mend those differences.
+//! it refuses resources that the server takes. `program`, `library` and `strings` mend those differences,
+//! and `doubts` knows where more may be left.
 
 mod condition;
+mod doubts;
 mod library;
 mod meter;
 mod program;
+mod strings;
 mod urls;
 mod values;
 
@@ -24,8 +27,8 @@ use kube_cel::cel::{Context, Value as CelValue};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::field::Field;
-use crate::diagnostic::{Report, Result};
+use super::field::{Field, Unique};
+use crate::diagnostic::{Report, Result, Severity};
 use crate::syntax::{Node, NodeId};
 use crate::validate::json::Place;
 use crate::validate::{Rule, Violation};
@@ -73,7 +76,9 @@ pub(super) fn check<'t>(
         let scope = scope_of(field, value);
         for rule in &field.rules {
             let source = definition.tree().node(rule.node);
-            let message = match rule.holds(scope.as_ref()) {
+            let outcome = rule.holds(scope.as_ref());
+            let doubts = doubts::take();
+            let message = match outcome {
                 Ok(true) => continue,
                 Ok(false) if may_hold_secret(resource) => rule.message(None),
                 Ok(false) => rule.message(scope.as_ref()),
@@ -93,7 +98,16 @@ pub(super) fn check<'t>(
                     continue;
                 }
             };
-            violations.push(Violation::new(Rule::Cel, rule.place_below(place), message));
+            let mut violation = Violation::new(Rule::Cel, rule.place_below(place), message);
+            if let Some(doubt) =
+                doubts.iter().find(|it| *it != doubts::LISTS || has_keyed_list(field))
+            {
+                let help = format!(
+                    "a server may accept this, as yamlkeep's CEL can differ from its own in {doubt}"
+                );
+                violation.report = violation.report.with_severity(Severity::Warning).help(help);
+            }
+            violations.push(violation);
         }
     });
     broken.map_or(Ok(violations), Err)
@@ -107,9 +121,20 @@ fn scope_of(field: &Field, value: &Json) -> Option<Context<'static>> {
     Some(scope)
 }
 
+/// Whether the field, or one inside it, is a list that is a set or a map.
+fn has_keyed_list(field: &Field) -> bool {
+    let mut inner =
+        field.properties.values().chain(field.values.as_deref()).chain(field.items.as_deref());
+    !matches!(field.unique, Unique::Nothing) || inner.any(has_keyed_list)
+}
+
 /// Whether the resource, or one that it embeds, is a `Secret`, a `SealedSecret` or the like.
 fn may_hold_secret(resource: Node<'_>) -> bool {
-    resource.descendants().any(|it| it.is_map() && it.text_at(&["kind"]).contains("Secret"))
+    // The item of a `SealedSecretList` may have no kind of its own.
+    resource
+        .descendants()
+        .chain(resource.ancestors())
+        .any(|it| it.is_map() && it.text_at(&["kind"]).contains("Secret"))
 }
 
 impl CelRule {

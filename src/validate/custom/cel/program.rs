@@ -4,7 +4,7 @@ use kube_cel::cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operat
 use kube_cel::cel::parser::Parser;
 use kube_cel::cel::{Context, ExecutionError, IdedExpr, Value as CelValue};
 
-use super::{library, meter};
+use super::{doubts, library, meter, strings};
 use crate::validate::regexes;
 
 // These three keep the parser and the interpreter within the stack.
@@ -37,6 +37,7 @@ impl Program {
         if source.len() > MOST_BYTES {
             return Err(Failure::unsupported("it is too long"));
         }
+        let source = &*strings::with_plain_literals(source);
         if has_doubled_sign(source) {
             return Err(Failure::unsupported("the CEL library misreads `!!` and `--`"));
         }
@@ -47,13 +48,13 @@ impl Program {
     }
 
     pub fn run(&self, scope: &Context<'_>) -> Result<CelValue, Failure> {
+        doubts::take();
         meter::guarded(|| scope.resolve(&self.expression).map_err(|error| Failure::of(&error)))
     }
 }
 
 fn has_doubled_sign(source: &str) -> bool {
-    let code_or_string = r#"[^'"]|'(\\.|[^'\\])*'|"(\\.|[^"\\])*""#;
-    regexes::matches(source, &format!(r"^({code_or_string})*(!\s*!|--)"))
+    regexes::matches(source, r#"^([^"]|"[^"]*")*(!\s*!|--)"#)
 }
 
 fn parse(source: &str) -> Result<IdedExpr, Failure> {
@@ -80,6 +81,9 @@ fn adapt(node: &mut IdedExpr, depth: usize) -> Result<(), Failure> {
         return Err(Failure::unsupported("it is nested too deeply"));
     }
     mend_selection(node);
+    if let Expr::Call(call) = &mut node.expr {
+        watch_arguments(call);
+    }
     for child in children(&mut node.expr) {
         adapt(child, depth + 1)?;
     }
@@ -98,6 +102,30 @@ fn adapt(node: &mut IdedExpr, depth: usize) -> Result<(), Failure> {
     }
     *node = call(library::METERED, vec![std::mem::take(node)]);
     Ok(())
+}
+
+fn watch_arguments(watched: &mut CallExpr) {
+    let mut function = watched.func_name.clone();
+    let mut target = watched.target.as_deref_mut();
+    // `ip` is also a common name for a loop's variable.
+    if let Some(IdedExpr { expr: Expr::Ident(name), .. }) = &target
+        && NAMESPACES.contains(&name.as_str())
+        && (name != "ip" || function == "isCanonical")
+    {
+        function = format!("{name}.{function}");
+        target = None;
+    }
+    if !doubts::is_watched(&function) {
+        return;
+    }
+    // The list on the left decides how two are joined.
+    let count = if function == operators::ADD { 1 } else { usize::MAX };
+    for argument in target.into_iter().chain(&mut watched.args).take(count) {
+        // `map` and `filter` add each item to a variable of their own, which is a plain list.
+        if !matches!(&argument.expr, Expr::Ident(name) if name.starts_with('@')) {
+            *argument = call(library::WATCHED, vec![text(&function), std::mem::take(argument)]);
+        }
+    }
 }
 
 fn unmeter_path(node: &mut IdedExpr) {
@@ -120,7 +148,7 @@ fn unmeter_path(node: &mut IdedExpr) {
 fn mend_selection(node: &mut IdedExpr) {
     match &mut node.expr {
         Expr::Select(select) => {
-            let arguments = vec![std::mem::take(&mut *select.operand), key_of(&select.field)];
+            let arguments = vec![std::mem::take(&mut *select.operand), text(&select.field)];
             *node = if select.test {
                 call("hasValue", vec![call(operators::OPT_INDEX, arguments)])
             } else {
@@ -129,28 +157,13 @@ fn mend_selection(node: &mut IdedExpr) {
         }
         Expr::Call(select) if select.func_name == operators::OPT_SELECT => {
             select.func_name = operators::OPT_INDEX.to_owned();
-            if let Expr::Literal(LiteralValue::String(name)) = &select.args[1].expr {
-                select.args[1] = key_of(name.inner());
-            }
         }
         _ => {}
     }
 }
 
-/// The key that a name stands for: `x__dash__y` is `x-y`, and `__namespace__` is `namespace`.
-fn key_of(name: &str) -> IdedExpr {
-    let escapes =
-        [("__dash__", "-"), ("__dot__", "."), ("__slash__", "/"), ("__underscores__", "__")];
-    let mut key = name.to_owned();
-    for (escape, text) in escapes {
-        key = key.replace(escape, text);
-    }
-    if key == name
-        && let Some(keyword) = name.strip_prefix("__").and_then(|it| it.strip_suffix("__"))
-    {
-        key = keyword.to_owned();
-    }
-    IdedExpr { id: 0, expr: Expr::Literal(LiteralValue::String(key.into())) }
+fn text(text: &str) -> IdedExpr {
+    IdedExpr { id: 0, expr: Expr::Literal(LiteralValue::String(text.to_owned().into())) }
 }
 
 fn call(function: &str, args: Vec<IdedExpr>) -> IdedExpr {

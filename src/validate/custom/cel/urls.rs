@@ -35,6 +35,8 @@ fn url(text: Arc<String>) -> ResolveResult {
     };
     let scheme = url.scheme.to_lowercase();
     let mut answers = HashMap::from([
+        // Two URLs are equal only if all of this is.
+        ("rest", &text[scheme.len()..]),
         ("getScheme", scheme.as_str()),
         ("getHost", url.host),
         ("getHostname", name.trim_matches(['[', ']'])),

@@ -10,6 +10,13 @@ use serde_json::Value as Json;
 use super::library;
 use crate::validate::custom::field::Field;
 
+/// A rule can spell a field of one of these names as `__namespace__`.
+#[rustfmt::skip]
+const KEYWORDS: [&str; 21] = [
+    "as", "break", "const", "continue", "else", "false", "for", "function", "if", "import", "in", "let",
+    "loop", "namespace", "null", "package", "return", "true", "var", "void", "while",
+];
+
 /// `None` if a string is in a form of its format that we cannot read, such as the duration `2 days`.
 pub(super) fn to_cel(value: &Json, field: Option<&Field>) -> Option<CelValue> {
     Some(match value {
@@ -32,13 +39,27 @@ pub(super) fn to_cel(value: &Json, field: Option<&Field>) -> Option<CelValue> {
             let mut map = HashMap::new();
             for (key, value) in entries {
                 // A declared field that is null counts as absent. A map's entry does not.
-                if !(value.is_null() && field.is_some_and(|it| it.properties.contains_key(key))) {
-                    map.insert(key.clone(), to_cel(value, field.and_then(|it| it.child(key)))?);
+                let is_declared = field.is_some_and(|it| it.properties.contains_key(key));
+                if is_declared && value.is_null() {
+                    continue;
                 }
+                let value = to_cel(value, field.and_then(|it| it.child(key)))?;
+                if is_declared && KEYWORDS.contains(&key.as_str()) {
+                    map.insert(format!("__{key}__"), value.clone());
+                }
+                map.insert(if is_declared { escaped(key) } else { key.clone() }, value);
             }
             map.into()
         }
     })
+}
+
+/// How a rule spells a declared field. A map's keys are not escaped.
+fn escaped(name: &str) -> String {
+    name.replace("__", "__underscores__")
+        .replace('-', "__dash__")
+        .replace('.', "__dot__")
+        .replace('/', "__slash__")
 }
 
 fn formatted(text: &str, format: &str) -> Option<CelValue> {

@@ -9,7 +9,7 @@ mod keywords;
 use std::collections::BTreeSet;
 
 use jsonschema::Draft;
-use serde_json::{Map, Value as Json};
+use serde_json::{Map, Value as Json, json};
 
 use crate::diagnostic::{Report, Result};
 use crate::syntax::Node;
@@ -37,13 +37,8 @@ impl Limits {
 
 fn is_forgiven(violation: &Violation<'_>) -> bool {
     let value_type = violation.place.node.value_type(Reading::Kubernetes);
-    match violation.rule {
-        Rule::Required => false,
-        // The server cuts off a fraction before it compares a number with a whole one.
-        Rule::Enum => value_type == Some(Type::Float),
-        // It asks nothing else of a null.
-        _ => value_type == Some(Type::Null),
-    }
+    // The server asks nothing else of a null.
+    value_type == Some(Type::Null) && !matches!(violation.rule, Rule::Required | Rule::Enum)
 }
 
 fn translate(schema: Node<'_>, warnings: &mut Vec<Report>) -> Result<Map<String, Json>> {
@@ -63,7 +58,28 @@ fn translate(schema: Node<'_>, warnings: &mut Vec<Report>) -> Result<Map<String,
             keywords.insert(exclusive.to_owned(), limit);
         }
     }
+    if schema.text_at(&["type"]) != "integer" {
+        allow_fractions_of_choices(&mut keywords);
+    }
     Ok(keywords)
+}
+
+/// The server cuts off a fraction to compare a number with a whole one, so `enum: [2]` takes 2.5.
+fn allow_fractions_of_choices(keywords: &mut Map<String, Json>) {
+    let Some(Json::Array(choices)) = keywords.get("enum") else { return };
+    let numbers_cut_to = |whole: i64| {
+        let below = if whole > 0 { "minimum" } else { "exclusiveMinimum" };
+        let above = if whole < 0 { "maximum" } else { "exclusiveMaximum" };
+        let least = whole.saturating_sub((whole <= 0).into());
+        let most = whole.saturating_add((whole >= 0).into());
+        json!({"type": "number", below: least, above: most})
+    };
+    let ranges: Vec<Json> = choices.iter().filter_map(Json::as_i64).map(numbers_cut_to).collect();
+    if !ranges.is_empty() {
+        let choices = keywords.remove("enum");
+        keywords.insert("if".to_owned(), json!({"anyOf": ranges}));
+        keywords.insert("else".to_owned(), json!({"enum": choices}));
+    }
 }
 
 /// `None` for a keyword that limits nothing, or that cannot be checked.
