@@ -108,7 +108,7 @@ impl Job {
             files::commit(&changes)?;
         }
         if found.is_empty() {
-            summary.warn_of_empty_check("there is no YAML file there");
+            summary.fail_empty_check("there is no YAML file there");
         }
         summary.tell_all(notice.as_slice());
         let skipped = |_| FileOutcome { status: FileStatus::Skipped, reports: Vec::new() };

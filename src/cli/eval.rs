@@ -147,7 +147,7 @@ fn evaluate(
     }
     let changes = package.changes(&resources, true)?;
     if changes.is_empty() && !evaluation.selects_any(&package.resources) {
-        summary.warn_of_empty_check("the function was sent no resource");
+        summary.fail_empty_check("the function was sent no resource");
     }
     Ok(summary.apply(&changes, &package)?)
 }

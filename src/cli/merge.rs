@@ -60,9 +60,8 @@ pub fn run(args: Args) -> Result<Exit> {
         ours: args.label(Side::Ours),
         theirs: args.label(Side::Theirs),
     };
-    let merged =
-        merge::merge_named(name, versions.as_ref().map(Vec::as_slice), &|_| preferred, &markers)
-            .map_err(|error| error.in_file(name))?;
+    let merged = merge::merge(name, versions.as_ref().map(Vec::as_slice), &|_| preferred, &markers)
+        .map_err(|error| error.in_file(name))?;
 
     for report in merged.reports() {
         console::report(&report.in_file(name));

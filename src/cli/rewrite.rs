@@ -75,9 +75,8 @@ impl Rewriter {
         self.embedded.search_ahead();
         let FoundFiles { files, excluded, errors } = config::find_files(paths, &self.resolver);
         if files.is_empty() && excluded.is_empty() && errors.is_empty() {
-            summary.warn_of_empty_check(
-                "every YAML file there is ignored or excluded, or there is none",
-            );
+            summary
+                .fail_empty_check("every YAML file there is ignored or excluded, or there is none");
         }
         summary.add_all(excluded.iter().map(|path| FileOutcome::excluded(path)))?;
         summary.add_all(errors.into_iter().map(FileOutcome::failed))?;
@@ -101,7 +100,7 @@ impl Rewriter {
             return if self.mode.writes() { console::data(&bytes) } else { Ok(()) };
         }
         if bytes.is_empty() && filename.is_none() {
-            summary.warn_of_empty_check("stdin is empty");
+            summary.fail_empty_check("stdin is empty");
         }
         if bytes.len() > SMALL_INPUT {
             threads::start();

@@ -119,7 +119,7 @@ impl Summary {
     }
 
     /// A check that looked at nothing must not pass.
-    pub fn warn_of_empty_check(&mut self, reason: &str) {
+    pub fn fail_empty_check(&mut self, reason: &str) {
         if self.mode.check {
             self.tell(Report::error(format!("nothing was checked, because {reason}")));
         }

@@ -122,10 +122,6 @@ impl Report {
         Positions::new(text).place(self, span)
     }
 
-    pub fn at_line(self, text: &str, offset: usize, _: usize) -> Report {
-        self.at(text, offset)
-    }
-
     /// Points at a whole line, and shows none of its text.
     pub fn on_line(mut self, line: usize) -> Report {
         self.position = Some(Position::of_line(line));

@@ -2,11 +2,10 @@
 
 use super::{BlankLines, Collections, CommentGap, DocumentStart, Indent, Options};
 use super::{PlaceInFile, markers, tidy, verify};
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Positions, Report, Result};
 use crate::edit::open_end::{self, OpenEnd};
 use crate::edit::{Converted, Spacing, to_block, to_kyaml};
 use crate::syntax::{Habits, Kind, Node, Tree};
-use crate::text;
 use crate::validate::is_ytt_template;
 use crate::value::{Reading, kyaml};
 
@@ -75,19 +74,17 @@ fn spacing(tree: &Tree<'_>, options: &Options) -> Spacing {
 fn respelling_warnings(original: &Tree<'_>, converted: &Tree<'_>) -> Vec<Report> {
     let text = original.text();
     let mut warnings = Vec::new();
-    let (mut counted, mut line) = (0, 1);
+    let mut positions = Positions::new(text);
     let pairs = original.nodes().zip(converted.nodes());
     let respelt = pairs.filter(|(old, new)| old.bytes() != new.bytes());
     let differing = respelt.filter_map(|(old, new)| Some((old, new, core_reading(old)?)));
     for (old, new, core) in differing.take(MOST_WARNINGS) {
-        line += text::count_lines(&text[counted..old.start()]);
-        counted = old.start();
         let (was, is) = (old.source(), new.source());
         let message = format!(
             "`{was}` is written as `{is}`, as Kubernetes reads it; YAML 1.2 reads `{core}`"
         );
         let help = "if you meant a string, write it in double quotes";
-        warnings.push(Report::warning(message).at_line(text, counted, line).help(help));
+        warnings.push(positions.place(Report::warning(message).help(help), old.span()));
     }
     if open_end::scalar(converted).is_none() {
         warnings.extend(OpenEnd::of(text).map(|end| end.warning));

@@ -5,9 +5,8 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use super::DuplicateKeys;
-use crate::diagnostic::{Code, Report, Result, Severity};
+use crate::diagnostic::{Code, Positions, Report, Result, Severity};
 use crate::syntax::{Kind, Node, Tree};
-use crate::text;
 
 /// Maps with more keys than this are searched through a hash set.
 const FEW_KEYS: usize = 24;
@@ -42,15 +41,12 @@ impl Duplicates {
     pub fn into_warnings(mut self, text: &str, policy: DuplicateKeys) -> Result<Vec<Report>> {
         self.0.sort();
         let mut warnings = Vec::new();
-        let mut line = 1;
-        let mut counted = 0;
+        let mut positions = Positions::new(text);
         for (offset, key) in self.0.into_iter().take(MOST_DUPLICATES) {
-            line += text::count_lines(&text[counted..offset]);
-            counted = offset;
             let warning = Report::warning(format!("the key `{key}` occurs twice in this map"))
                 .coded(Code::DuplicateKey)
-                .at_line(text, offset, line)
                 .help("most tools use the last value, and some refuse the file");
+            let warning = positions.place(warning, offset..offset);
             if policy == DuplicateKeys::Error {
                 return Err(warning.with_severity(Severity::Error));
             }

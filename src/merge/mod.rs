@@ -77,13 +77,8 @@ impl Merged {
     }
 }
 
-/// Merges a YAML file.
-pub fn merge(files: Sides<&[u8]>, judge: Judge<'_>, markers: &Markers) -> Result<Merged> {
-    merge_named(Path::new(""), files, judge, markers)
-}
-
-/// As [`merge`]. The file's name tells a kustomization that has no `kind`.
-pub fn merge_named(
+/// Merges a YAML file. Its name tells a kustomization that has no `kind`.
+pub fn merge(
     name: &Path,
     files: Sides<&[u8]>,
     judge: Judge<'_>,

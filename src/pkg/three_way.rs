@@ -197,7 +197,7 @@ impl Merger<'_> {
         let merged = if path.ends_with(KPTFILE) {
             self.kptfile(path, versions)?
         } else if files::has_yaml_name(path) {
-            self.yaml(versions)?
+            self.yaml(path, versions)?
         } else {
             merge::merge_text(versions, &|_| self.policy.winner(), &markers())?
         };
@@ -207,14 +207,16 @@ impl Merger<'_> {
         Ok(merged.bytes)
     }
 
-    fn yaml(&self, versions: Sides<&[u8]>) -> Result<Merged> {
-        merge::merge(versions, &|clash| self.policy.judge(clash), &markers())
+    fn yaml(&self, path: &Path, versions: Sides<&[u8]>) -> Result<Merged> {
+        merge::merge(path, versions, &|clash| self.policy.judge(clash), &markers())
     }
 
     fn kptfile(&mut self, path: &Path, versions: Sides<&[u8]>) -> Result<Merged> {
-        let Ok(files) = versions.map(YamlFile::parse).all_ok() else { return self.yaml(versions) };
+        let Ok(files) = versions.map(YamlFile::parse).all_ok() else {
+            return self.yaml(path, versions);
+        };
         if files.as_ref().all().iter().any(|it| it.tree.documents().len() != 1) {
-            return self.yaml(versions);
+            return self.yaml(path, versions);
         }
         let mut conflicts = Vec::new();
         let trees = self
@@ -226,7 +228,7 @@ impl Merger<'_> {
         }
         let ours = files.ours.source.encode(trees.ours.text().to_owned());
         let theirs = files.theirs.source.encode(trees.theirs.text().to_owned());
-        self.yaml(Sides { base: versions.base, ours: &ours, theirs: &theirs })
+        self.yaml(path, Sides { base: versions.base, ours: &ours, theirs: &theirs })
     }
 }
 

@@ -11,7 +11,8 @@ use crate::support::{oracle, promises};
 
 fn merged(texts: Sides<&str>, prefer: Option<Side>) -> (String, Merged) {
     let markers = Markers { size: 7, ours: "o".into(), theirs: "t".into() };
-    let merged = merge::merge(texts.map(str::as_bytes), &|_| prefer, &markers).unwrap();
+    let merged =
+        merge::merge("".as_ref(), texts.map(str::as_bytes), &|_| prefer, &markers).unwrap();
     (String::from_utf8(merged.bytes.clone()).unwrap(), merged)
 }
 

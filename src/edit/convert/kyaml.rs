@@ -2,7 +2,7 @@
 
 use super::check;
 use super::outline::{Outline, has_comment, is_exempt};
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Positions, Report, Result};
 use crate::edit::open_end;
 use crate::edit::write::LONGEST_IMPLICIT_KEY;
 use crate::syntax::{self, Kind, Node, Tree};
@@ -22,7 +22,7 @@ pub fn to_kyaml(tree: &Tree<'_>, spacing: Spacing) -> Result<Converted> {
     let mut out = String::with_capacity(text.len() + text.len() / 4);
     let (mut copied, mut warnings) = (0, Vec::new());
     // The last place whose line is known, and that line.
-    let (mut counted, mut line) = (0, 1);
+    let mut positions = Positions::new(text);
     for (document, root) in tree.documents().iter().zip(tree.roots()) {
         if root.span().is_empty() || is_exempt(document, root) {
             continue;
@@ -34,10 +34,8 @@ pub fn to_kyaml(tree: &Tree<'_>, spacing: Spacing) -> Result<Converted> {
         let doubt =
             doubt.map(|node| (node, "it is no resource, and parsers disagree about this value"));
         if let Some((node, cause)) = obstacle(&outline).or(doubt) {
-            line += text::count_lines(&text[counted..node.start()]);
-            counted = node.start();
             let message = format!("this document is not made KYAML, because {cause}");
-            warnings.push(Report::warning(message).at_line(text, counted, line));
+            warnings.push(positions.place(Report::warning(message), node.span()));
             continue;
         }
         if document.start_marker.is_none() {

@@ -8,7 +8,8 @@ use super::*;
 fn merged(base: &str, ours: &str, theirs: &str, prefer: Option<Side>) -> (String, Vec<String>) {
     let markers = Markers { size: 3, ours: String::new(), theirs: String::new() };
     let merged =
-        merge(Sides { base, ours, theirs }.map(str::as_bytes), &|_| prefer, &markers).unwrap();
+        merge("".as_ref(), Sides { base, ours, theirs }.map(str::as_bytes), &|_| prefer, &markers)
+            .unwrap();
     let said = merged.conflicts.iter().map(Conflict::to_string).chain(merged.by_lines_because);
     (String::from_utf8(merged.bytes).unwrap(), said.collect())
 }

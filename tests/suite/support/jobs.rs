@@ -26,7 +26,7 @@ fn has_duplicate_key(text: &str) -> bool {
 pub fn merges_soundly(texts: Sides<&str>) {
     let markers = Markers { size: 7, ours: String::new(), theirs: String::new() };
     for side in Side::BOTH {
-        let merged = merge::merge(texts.map(str::as_bytes), &|_| Some(side), &markers);
+        let merged = merge::merge("".as_ref(), texts.map(str::as_bytes), &|_| Some(side), &markers);
         let merged = merged.unwrap_or_else(|error| panic!("{error}\n{texts:?}"));
         let [Some(base), Some(ours), Some(theirs)] = texts.map(data).all() else { return };
         if merged.by_lines_because.is_some() {
