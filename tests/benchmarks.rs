@@ -4,8 +4,7 @@ use divan::Bencher;
 use divan::counter::BytesCount;
 use yamlkeep::edit::{Editor, Layout};
 use yamlkeep::format::{self, Options};
-use yamlkeep::syntax::{self, Kind};
-use yamlkeep::value::{Reading, Value};
+use yamlkeep::yaml::{self, Kind, Reading, Value};
 
 const SHAPES: [&str; 4] = ["manifests", "schema", "flow", "long scalars"];
 
@@ -46,7 +45,7 @@ fn over<T>(bencher: Bencher<'_, '_>, text: &str, work: impl Fn(&str) -> T) {
 
 #[divan::bench(args = SHAPES)]
 fn parse(bencher: Bencher<'_, '_>, shape: &str) {
-    over(bencher, &input(shape), |text| syntax::parse(text).unwrap().nodes().len());
+    over(bencher, &input(shape), |text| yaml::parse(text).unwrap().nodes().len());
 }
 
 /// Events alone, with no tree built: the least that yaml-rust2 can do.
@@ -74,7 +73,7 @@ fn format_and_check(bencher: Bencher<'_, '_>, shape: &str) {
 #[divan::bench(args = SHAPES, sample_count = 20)]
 fn edit(bencher: Bencher<'_, '_>, shape: &str) {
     over(bencher, &input(shape), |text| {
-        let tree = syntax::parse(text).unwrap();
+        let tree = yaml::parse(text).unwrap();
         let mut editor = Editor::new(&tree);
         let values =
             tree.nodes().filter(|node| node.kind() == Kind::Plain && node.indicator().is_some());
@@ -87,11 +86,14 @@ fn edit(bencher: Bencher<'_, '_>, shape: &str) {
 #[divan::bench(args = SHAPES, sample_count = 20)]
 fn reconcile(bencher: Bencher<'_, '_>, shape: &str) {
     let text = input(shape);
-    let mut wanted =
-        Value::of(syntax::parse(&text).unwrap().root().unwrap(), Reading::Core).unwrap();
+    let mut wanted = Value::of(yaml::parse(&text).unwrap().root().unwrap(), Reading::Core).unwrap();
     wanted.children_mut().step_by(100).for_each(|value| value.set(&["new"], Value::plain(1)));
     over(bencher, &text, |text| {
-        yamlkeep::reconcile::reconcile(&syntax::parse(text).unwrap(), &wanted, Layout::default())
-            .unwrap()
+        yamlkeep::edit::reconcile::reconcile(
+            &yaml::parse(text).unwrap(),
+            &wanted,
+            Layout::default(),
+        )
+        .unwrap()
     });
 }

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use indexmap::IndexMap;
 
-use crate::diagnostic::{Code, Report, Result};
+use crate::text::{Code, Report, Result};
 
 /// kpt's flags that may be given as `--flag=true` and `--flag=false`.
 const SWITCHES: [&str; 7] = [

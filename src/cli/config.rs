@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::fmt::StyleFlags;
 use super::{Exit, console};
-use crate::config::{self, Explained, FILE_NAME, Resolver};
-use crate::diagnostic::{Code, Report, Result, display_path};
+use crate::text::{Code, Report, Result, display_path};
+use crate::workspace::config::{self, Explained, FILE_NAME, Resolver};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  yamlkeep config charts/shop/values.yaml")]

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::console;
-use crate::diagnostic::Result;
-use crate::files;
-use crate::krm::{self, Envelope, Resource};
-use crate::pipeline::{self, Package};
+use crate::host::files;
+use crate::kpt::krm::{self, Envelope, Resource};
+use crate::kpt::pipeline::{self, Package};
+use crate::text::Result;
 
 pub enum Destination {
     List,

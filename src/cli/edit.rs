@@ -11,13 +11,12 @@ use super::mode::Mode;
 use super::outcome::{FileOutcome, FileStatus};
 use super::summary::Summary;
 use super::{Exit, console};
-use crate::diagnostic::{Code, Report, Result};
-use crate::files::{self, Change};
 use crate::format::{NewBytes, Rewritten};
-use crate::krm::Selection;
-use crate::pipeline::{FilesToFilter, FilteredFile};
-use crate::query::Filter;
-use crate::text::Source;
+use crate::host::files::{self, Change};
+use crate::kpt::krm::Selection;
+use crate::lang::jq::Filter;
+use crate::text::{Code, Report, Result, Source};
+use crate::workspace::{FilesToFilter, FilteredFile};
 
 #[derive(clap::Args)]
 #[command(

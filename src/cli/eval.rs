@@ -9,14 +9,14 @@ use super::run_flags::RunFlags;
 use super::selection::SelectionFlags;
 use super::summary::Summary;
 use super::{Exit, console, progress};
-use crate::config::Resolver;
-use crate::diagnostic::{Code, Report, Result};
-use crate::functions::{ContainerOptions, Mount};
-use crate::krm::{Envelope, Resource};
-use crate::pipeline::{
+use crate::kpt::functions::{ContainerOptions, Mount};
+use crate::kpt::krm::{Envelope, Resource};
+use crate::kpt::pipeline::{
     self, EvalConfig, Evaluation, Failure, Package, PipelineStep, Program, RunOptions, Runner,
     SavedStep, Scope, StepKind,
 };
+use crate::text::{Code, Report, Result};
+use crate::workspace::config::Resolver;
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("function").required(true).args(["image", "exec"])))]

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use super::console;
 use super::input::{asks_for_stdin, stdin_has_input, stdin_name};
 use super::selection::SelectionFlags;
-use crate::diagnostic::{Code, Report, Result};
-use crate::query::Filter;
-use crate::text::{self, Source};
-use crate::value::{Reading, Value};
-use crate::{files, pipeline, syntax};
+use crate::host::files;
+use crate::lang::jq::Filter;
+use crate::text::{self, Code, Report, Result, Source};
+use crate::workspace;
+use crate::yaml::{self, Reading, Value};
 
 #[derive(clap::Args)]
 pub struct FilterFlags {
@@ -55,7 +55,7 @@ impl FilterFlags {
             Some(path) => (path.as_path(), files::read(path)?.into_text()),
             None => (Path::new("<filter>"), self.filter.clone().unwrap_or_default()),
         };
-        let host = pipeline::local_host(|text| console::styled(&text::printable(text)));
+        let host = workspace::local_host(|text| console::styled(&text::printable(text)));
         Filter::compile(&code, variables, Some(host)).map_err(|error| error.in_file(name))
     }
 
@@ -82,6 +82,6 @@ impl FilterFlags {
 fn json_value(text: &str) -> Result<Value> {
     serde_json::from_str::<serde::de::IgnoredAny>(text)
         .map_err(|error| Report::error(format!("this is not JSON: {error}")).coded(Code::Filter))?;
-    let tree = syntax::parse(text)?;
+    let tree = yaml::parse(text)?;
     tree.root().map_or(Ok(Value::null()), |root| Value::of(root, Reading::Core))
 }

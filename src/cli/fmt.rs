@@ -4,9 +4,9 @@ use clap::{Arg, ArgMatches};
 
 use super::Exit;
 use super::rewrite::{self, InputFlags};
-use crate::config::Settings;
-use crate::diagnostic::Result;
 use crate::format::{Options, Rewrite, SETTINGS};
+use crate::text::Result;
+use crate::workspace::config::Settings;
 
 #[derive(clap::Args)]
 #[command(

@@ -5,10 +5,9 @@ use std::path::Path;
 use super::arguments::function_config;
 use super::input::read_stdin_list;
 use super::{Exit, console};
-use crate::diagnostic::{Report, Result};
-use crate::functions::{BUILT_IN, BuiltIn, Call, Image, Log, Stage};
-use crate::krm::{self, Envelope, Incoming};
-use crate::text::printable;
+use crate::kpt::functions::{BUILT_IN, BuiltIn, Call, Image, Log, Stage};
+use crate::kpt::krm::{self, Envelope, Incoming};
+use crate::text::{Report, Result, printable};
 
 #[derive(clap::Args)]
 #[command(

@@ -4,10 +4,10 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::console;
-use crate::diagnostic::{Report, Result};
-use crate::krm::{self, Envelope, Incoming};
-use crate::text::Source;
-use crate::{files, syntax};
+use crate::host::files;
+use crate::kpt::krm::{self, Envelope, Incoming};
+use crate::text::{Report, Result, Source};
+use crate::yaml;
 
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
@@ -72,7 +72,7 @@ pub fn stdin_has_input() -> bool {
 pub fn read_stdin_list(envelope: Envelope<'_>) -> Result<Incoming> {
     let name = stdin_name(None);
     let source = files::read_stdin(name)?;
-    syntax::parse(source.text())
+    yaml::parse(source.text())
         .and_then(|tree| krm::read_list(&tree, name, envelope))
         .map_err(|error| error.in_file(name))
 }

@@ -4,10 +4,8 @@ use std::path::PathBuf;
 
 use super::input::read_input;
 use super::{Exit, console};
-use crate::diagnostic::Result;
-use crate::syntax::{self, Tree};
-use crate::text::within_limit;
-use crate::value::{Reading, Value, to_json};
+use crate::text::{Result, within_limit};
+use crate::yaml::{self, Reading, Tree, Value, to_json};
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("view").args(["events", "tree", "json"])))]
@@ -38,13 +36,13 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 fn view(text: &str, args: &Args) -> Result<String> {
-    let tree = syntax::parse(text)?;
+    let tree = yaml::parse(text)?;
     if args.events {
-        Ok(syntax::events(&tree))
+        Ok(yaml::events(&tree))
     } else if args.json {
         json(&tree)
     } else {
-        Ok(within_limit(syntax::outline(&tree))?)
+        Ok(within_limit(yaml::outline(&tree))?)
     }
 }
 

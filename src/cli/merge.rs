@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{Exit, console};
-use crate::diagnostic::{Report, Result, display_path};
-use crate::files::{self, Change};
-use crate::merge::{self, Markers, Side, Sides};
-use crate::text::{DecodeError, MAX_SIZE};
+use crate::edit::merge::{self, Markers, Side, Sides};
+use crate::host::files::{self, Change};
+use crate::text::{DecodeError, MAX_SIZE, Report, Result, display_path};
 
 #[derive(clap::Args)]
 #[command(

@@ -27,6 +27,7 @@ mod render;
 mod rewrite;
 mod run_flags;
 mod selection;
+mod serve;
 mod server;
 mod set;
 mod setter_target;
@@ -42,10 +43,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::diagnostic::{Report, Result};
+use crate::text::{Report, Result};
 
 pub fn main() -> ExitCode {
-    crate::interrupt::exit_on_abort(Exit::Failed as i32);
+    crate::host::interrupt::exit_on_abort(Exit::Failed as i32);
     ExitCode::from(threads::with_large_stack(run) as u8)
 }
 
@@ -134,7 +135,7 @@ enum CliCommand {
     /// Say what a Kubernetes API server would refuse, offline
     Validate(validate::Args),
     /// Be a language server for an editor, on stdin and stdout
-    Server(server::Args),
+    Server(serve::Args),
     /// Show how a file is read
     Inspect(inspect::Args),
     /// Print the formatting options in force, and where each comes from
@@ -150,10 +151,10 @@ enum CliCommand {
     #[command(after_help = "Example:\n  yamlkeep man | man -l -")]
     Man,
     #[cfg(feature = "starlark")]
-    #[command(name = crate::functions::starlark::COMMAND, hide = true)]
+    #[command(name = crate::kpt::functions::starlark::COMMAND, hide = true)]
     RunStarlark,
     #[cfg(feature = "rego")]
-    #[command(name = crate::functions::gatekeeper::COMMAND, hide = true)]
+    #[command(name = crate::kpt::functions::gatekeeper::COMMAND, hide = true)]
     RunRego,
 }
 
@@ -194,7 +195,7 @@ fn dispatch(command: CliCommand) -> Result<Exit> {
         CliCommand::Merge(args) => merge::run(args),
         CliCommand::Pkg(command) => pkg::run(command),
         CliCommand::Validate(args) => validate::run(args),
-        CliCommand::Server(_) => server::run(),
+        CliCommand::Server(_) => serve::run(),
         CliCommand::Inspect(args) => inspect::run(args),
         CliCommand::Config(args) => config::show(args),
         CliCommand::Init(args) => config::init(args),
@@ -209,9 +210,9 @@ fn dispatch(command: CliCommand) -> Result<Exit> {
             console::data(&page).map(|()| Exit::Done)
         }
         #[cfg(feature = "starlark")]
-        CliCommand::RunStarlark => crate::functions::starlark::serve().map(|()| Exit::Done),
+        CliCommand::RunStarlark => crate::kpt::functions::starlark::serve().map(|()| Exit::Done),
         #[cfg(feature = "rego")]
-        CliCommand::RunRego => crate::functions::gatekeeper::serve().map(|()| Exit::Done),
+        CliCommand::RunRego => crate::kpt::functions::gatekeeper::serve().map(|()| Exit::Done),
     }
 }
 

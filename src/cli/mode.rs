@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::console;
-use crate::diagnostic::{Report, Result};
-use crate::files::Lock;
+use crate::host::files::Lock;
+use crate::text::{Report, Result};
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct Mode {

@@ -6,11 +6,10 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::mode::Mode;
-use crate::diagnostic::{Code, Report, Result, display_path};
-use crate::files::{self, Change};
 use crate::format::{NewBytes, Rewritten};
-use crate::pipeline::Package;
-use crate::text::{self, Source};
+use crate::host::files::{self, Change};
+use crate::kpt::pipeline::Package;
+use crate::text::{self, Code, Report, Result, Source, display_path};
 
 /// So many files' old and new texts are held at once, and share one wait for the disk.
 const FILES_PER_SYNC: usize = 2048;

@@ -6,12 +6,12 @@ use super::mode::Mode;
 use super::outcome::FileOutcome;
 use super::summary::Summary;
 use super::{Exit, console};
-use crate::diagnostic::{Code, Report, Result, Severity};
-use crate::files;
-use crate::pkg::{
+use crate::host::files;
+use crate::kpt::pkg::{
     self, Address, Cache, Comparison, Copies, DiskChanges, Info, Job, OnConflict, Request,
     Snapshot, Strategy,
 };
+use crate::text::{Code, Report, Result, Severity};
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]

@@ -9,9 +9,8 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish};
 
 use super::console::{self, GREEN, RED};
-use crate::diagnostic::{Report, Severity};
-use crate::pipeline::{Event, Record, SkipReason};
-use crate::text::printable;
+use crate::kpt::pipeline::{Event, Record, SkipReason};
+use crate::text::{Report, Severity, printable};
 
 /// A shorter run needs no bar.
 const BAR_DELAY: Duration = Duration::from_secs(1);

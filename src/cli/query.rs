@@ -9,11 +9,10 @@ use rayon::prelude::*;
 use super::filter_flags::{FilterFlags, Inputs};
 use super::outcome::FileOutcome;
 use super::{Exit, console};
-use crate::diagnostic::{Report, Result, Severity};
-use crate::files;
-use crate::pipeline::{FilesToFilter, FilteredFile};
-use crate::query::{Answer, Filter, FilterDocument, Form, Input};
-use crate::text::Source;
+use crate::host::files;
+use crate::lang::jq::{Answer, Filter, FilterDocument, Form, Input};
+use crate::text::{Report, Result, Severity, Source};
+use crate::workspace::{FilesToFilter, FilteredFile};
 
 /// So many files are read at once. More would hold memory, and keep the first results waiting.
 const BATCH: usize = 512;

@@ -7,10 +7,10 @@ use super::mode::Mode;
 use super::outcome::FileOutcome;
 use super::summary::Summary;
 use super::{Exit, console};
-use crate::diagnostic::{Report, Result};
-use crate::files::Revision;
 use crate::format::NewBytes;
-use crate::pipeline::{self, FileVersion};
+use crate::host::git::Revision;
+use crate::text::{Report, Result};
+use crate::workspace::{self, FileVersion};
 
 #[derive(clap::Args)]
 #[command(
@@ -56,7 +56,7 @@ fn print_repaired(
     mode: Mode,
     summary: &mut Summary,
 ) -> Result<()> {
-    let repaired = pipeline::repair(&original, &edited)?;
+    let repaired = workspace::repair(&original, &edited)?;
     summary.tell_all(&repaired.warnings);
     match repaired.bytes {
         NewBytes::Skipped(skip) => {
@@ -81,13 +81,13 @@ fn repair_in_place(
 ) -> Result<()> {
     let revision = Revision::find(revision)?;
     let _lock = if paths.is_empty() { mode.lock(&["."]) } else { mode.lock(paths) };
-    summary.tell_all(&pipeline::paths_out_of_reach(paths));
+    summary.tell_all(&workspace::paths_out_of_reach(paths));
     let repair_file = |path: &PathBuf| {
         let original = FileVersion::committed(path, &revision)?;
         let edited = FileVersion::on_disk(path)?;
-        let repaired = pipeline::repair(&original, &edited)?;
+        let repaired = workspace::repair(&original, &edited)?;
         Ok(FileOutcome::plan(path, edited.source, repaired, mode))
     };
-    let files = pipeline::files_to_repair(&revision, paths)?;
+    let files = workspace::files_to_repair(&revision, paths)?;
     summary.add_all(FileOutcome::carry_out_each(&files, mode, repair_file)?)
 }

@@ -10,11 +10,11 @@ use super::progress::{Detail, Spinner, Transcript};
 use super::run_flags::RunFlags;
 use super::summary::Summary;
 use super::{Exit, console};
-use crate::config::Resolver;
-use crate::diagnostic::{Report, Result, display_path};
-use crate::functions::ContainerOptions;
-use crate::krm::Resource;
-use crate::pipeline::{self, Failure, Package, Record, RunOptions, Runner, Scope};
+use crate::kpt::functions::ContainerOptions;
+use crate::kpt::krm::Resource;
+use crate::kpt::pipeline::{self, Failure, Package, Record, RunOptions, Runner, Scope};
+use crate::text::{Report, Result, display_path};
+use crate::workspace::config::Resolver;
 
 #[derive(clap::Args)]
 #[command(

@@ -9,11 +9,12 @@ use super::outcome::FileOutcome;
 use super::progress::Bar;
 use super::summary::Summary;
 use super::{Exit, console, threads};
-use crate::config::{self, ConfiguredFile, EmbeddedFiles, FoundFiles, Resolver, Settings};
-use crate::diagnostic::Result;
-use crate::files;
 use crate::format::{Rewrite, Rewritten};
-use crate::text::Source;
+use crate::host::files;
+use crate::text::{Result, Source};
+use crate::workspace::config::{
+    self, ConfiguredFile, EmbeddedFiles, FoundFiles, Resolver, Settings,
+};
 
 /// Below this size, one input is done before threads would have started.
 const SMALL_INPUT: usize = 128 << 10;

@@ -7,10 +7,10 @@ use super::console;
 use super::destination::Destination;
 use super::mode::Mode;
 use super::summary::Summary;
-use crate::diagnostic::Result;
-use crate::files::{self, Change, Lock};
-use crate::functions::{ContainerOptions, ImageOptions, PullPolicy, StandIns};
-use crate::pipeline::{Record, RunOptions, results_file};
+use crate::host::files::{self, Change, Lock};
+use crate::kpt::functions::{ContainerOptions, ImageOptions, PullPolicy, StandIns};
+use crate::kpt::pipeline::{Record, RunOptions, results_file};
+use crate::text::Result;
 
 #[derive(clap::Args)]
 pub struct RunFlags {

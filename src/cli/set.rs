@@ -2,9 +2,9 @@
 
 use super::Exit;
 use super::setter_target::SetterTarget;
-use crate::diagnostic::{Report, Result};
-use crate::functions::setters::flux::ImagePolicy;
-use crate::pipeline::{self, Scope};
+use crate::kpt::functions::setters::flux::ImagePolicy;
+use crate::kpt::pipeline::{self, Scope};
+use crate::text::{Report, Result};
 
 #[derive(clap::Args)]
 #[command(

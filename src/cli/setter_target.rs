@@ -8,10 +8,10 @@ use super::input::{is_stdin, stdin_name};
 use super::mode::Mode;
 use super::summary::Summary;
 use super::{Exit, console};
-use crate::diagnostic::{Code, Report, Result};
-use crate::files;
-use crate::krm::Resource;
-use crate::pipeline::{Package, Scope};
+use crate::host::files;
+use crate::kpt::krm::Resource;
+use crate::kpt::pipeline::{Package, Scope};
+use crate::text::{Code, Report, Result};
 
 #[derive(clap::Args)]
 pub struct SetterTarget {

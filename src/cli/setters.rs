@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use super::input::{is_stdin, stdin_name};
 use super::setter_target::SetterTarget;
 use super::{Exit, console, views};
-use crate::diagnostic::{Report, Result};
-use crate::files;
-use crate::functions::setters::survey::{Concern, Setter, Survey, Tally, survey};
-use crate::pipeline::{self, Package, Scope};
-use crate::value::{Value, to_json};
+use crate::host::files;
+use crate::kpt::functions::setters::survey::{Concern, Setter, Survey, Tally, survey};
+use crate::kpt::pipeline::{self, Package, Scope};
+use crate::text::{Report, Result};
+use crate::yaml::{Value, to_json};
 
 /// Without `--verbose`, a value is cut to this many characters.
 const LONGEST_VALUE: usize = 60;

@@ -2,9 +2,9 @@
 
 use super::Exit;
 use super::rewrite::{self, InputFlags};
-use crate::diagnostic::Result;
+use crate::edit::sort::KindOrder;
 use crate::format::{KeyOrder, Rewrite};
-use crate::sort::KindOrder;
+use crate::text::Result;
 
 #[derive(clap::Args)]
 #[command(

@@ -6,9 +6,9 @@ use super::Exit;
 use super::destination::Destination;
 use super::input::read_stdin_list;
 use super::run_flags::IgnoredFlags;
-use crate::diagnostic::Result;
-use crate::krm::Envelope;
-use crate::pipeline::{self, Package, Scope};
+use crate::kpt::krm::Envelope;
+use crate::kpt::pipeline::{self, Package, Scope};
+use crate::text::Result;
 
 #[derive(clap::Args)]
 #[command(

@@ -5,12 +5,11 @@ use std::path::Path;
 use super::mode::{Mode, OutputFormat};
 use super::outcome::{ChangedFile, FileOutcome, FileStatus, PackageOutcome};
 use super::{Exit, console, views};
-use crate::diagnostic::{Report, Result, Severity};
-use crate::files::Change;
 use crate::format::{NewBytes, Rewritten};
-use crate::pipeline::{Failure, Package};
-use crate::text::{self, Source};
-use crate::value::Value;
+use crate::host::files::Change;
+use crate::kpt::pipeline::{Failure, Package};
+use crate::text::{self, Report, Result, Severity, Source};
+use crate::yaml::Value;
 
 pub struct Summary {
     mode: Mode,

@@ -8,13 +8,13 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::input::{asks_for_stdin, paths_or_current_folder, stdin_name, stdin_path};
 use super::mode::OutputFormat;
 use super::{Exit, console, views};
-use crate::config::{self, Resolver, ValidateSettings};
-use crate::diagnostic::{Report, Result};
-use crate::files;
+use crate::host::files;
 use crate::kube::Version;
-use crate::pipeline::{self, FileToValidate, Validation};
+use crate::text::{Report, Result};
 use crate::validate::{MissingSchemas, Rule};
-use crate::value::Value;
+use crate::workspace::config::{self, Resolver, ValidateSettings};
+use crate::workspace::{self, FileToValidate, Validation};
+use crate::yaml::Value;
 
 #[derive(clap::Args)]
 #[command(
@@ -70,7 +70,7 @@ pub fn run(args: Args) -> Result<Exit> {
         disable: args.disable,
     };
 
-    let mut validation = pipeline::validate(&inputs, &flags)?;
+    let mut validation = workspace::validate(&inputs, &flags)?;
     failures.append(&mut validation.failures);
     validation.failures = failures;
     if validation.is_empty() {

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::input::stdin_name;
 use super::mode::OutputFormat;
-use crate::diagnostic::{Code, Report, Severity, display_path};
-use crate::value::{Value, to_json};
-use crate::{files, text};
+use crate::host::files;
+use crate::text::{self, Code, Report, Severity, display_path};
+use crate::yaml::{Value, to_json};
 
 /// All that goes to stdout. Only JSON has a place for the `summary`.
 pub fn whole_output<'r>(

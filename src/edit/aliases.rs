@@ -20,9 +20,8 @@ use foldhash::{HashMap, HashSet};
 use typed_arena::Arena;
 
 use super::{Content, Editor, NodeChange, Slot};
-use crate::diagnostic::Result;
-use crate::syntax::{Entry, Kind, Node, NodeId};
-use crate::value::{Audience, KeyIndex, Value};
+use crate::text::Result;
+use crate::yaml::{Audience, Entry, KeyIndex, Kind, Node, NodeId, Value};
 
 /// One walk is nearly always enough. What is still wrong after so many, the final check refuses.
 const MOST_WALKS: usize = 10;

@@ -5,9 +5,8 @@
 
 use super::Slot;
 use super::splice::Splicer;
-use crate::diagnostic::Result;
-use crate::syntax::{Entry, Node};
-use crate::text::{self, Span};
+use crate::text::{self, Result, Span};
+use crate::yaml::{Entry, Node};
 
 /// From the first entry's first line, or from the entry if it shares that, to the last one's end.
 pub(super) fn span(collection: Node<'_>) -> Span {

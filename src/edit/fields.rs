@@ -16,9 +16,8 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::{Content, Editor, Slot};
-use crate::diagnostic::{Report, Result};
-use crate::syntax::{Kind, Node};
-use crate::value::{Audience, Data, Field, Path, Reading, Step, Value};
+use crate::text::{Report, Result};
+use crate::yaml::{Audience, Data, Field, Kind, Node, Path, Reading, Segment, Value};
 
 /// What has been asked of fields, in a document that has aliases or merges.
 #[derive(Default)]
@@ -42,8 +41,10 @@ impl<'t> Editor<'t> {
         value: Value,
     ) -> Result<()> {
         let mut all_keys = Vec::new();
-        for step in &start.missing {
-            let Step::Key(key) = step else { return Err(Report::bug("only keys can be made")) };
+        for segment in &start.missing {
+            let Segment::Key(key) = segment else {
+                return Err(Report::bug("only keys can be made"));
+            };
             all_keys.push(key.as_str());
         }
         all_keys.extend(keys);
@@ -159,10 +160,10 @@ impl FieldChange {
 
     fn at(&mut self, path: Path) -> Result<&mut FieldChange> {
         let mut change = self;
-        for step in path.steps {
-            change = match step {
-                Step::Key(key) => change.keys.entry(key).or_default(),
-                Step::Index(index) => change.items.entry(index).or_default(),
+        for segment in path.segments {
+            change = match segment {
+                Segment::Key(key) => change.keys.entry(key).or_default(),
+                Segment::Index(index) => change.items.entry(index).or_default(),
                 _ => return Err(Report::bug("a field's path names no one place")),
             };
         }
@@ -245,12 +246,12 @@ fn value_in_force<'t>(map: Node<'t>, key: &str, reading: Reading) -> Option<Node
 
 /// Whether `path` leads to `node` through no alias and no `<<`.
 fn is_written_at(mut node: Node<'_>, path: &Path) -> bool {
-    for step in path.steps.iter().rev() {
-        let is_last_step = match (step, node.key()) {
-            (Step::Key(name), Some(key)) => {
+    for segment in path.segments.iter().rev() {
+        let is_last_step = match (segment, node.key()) {
+            (Segment::Key(name), Some(key)) => {
                 Reading::BOTH.iter().any(|&it| key.key_name(it).as_deref() == Some(name))
             }
-            (Step::Index(index), None) => node.place() == *index,
+            (Segment::Index(index), None) => node.place() == *index,
             _ => false,
         };
         match node.parent() {

@@ -4,10 +4,8 @@ use super::Slot;
 use super::block::{index_of, survivors};
 use super::splice::Splicer;
 use super::write::{FlowStyle, Lines, as_comment};
-use crate::diagnostic::Result;
-use crate::syntax::{Entry, Kind, Node, starts_like_marker};
-use crate::text::{self, Span};
-use crate::value::Value;
+use crate::text::{self, Result, Span};
+use crate::yaml::{Entry, Kind, Node, Value, starts_like_marker};
 
 /// What lies between two entries, or between an entry and a bracket, without its comma.
 struct FlowGap {

@@ -1,7 +1,7 @@
 //! What stands around and between a file's documents: its header, and each `---` and `...`.
 
-use crate::syntax::{self, first_token_line, opens_with_marker};
 use crate::text;
+use crate::yaml::{self, first_token_line, opens_with_marker};
 
 /// How a file begins and ends, whichever documents it holds.
 pub(super) struct Frame<'t> {
@@ -17,7 +17,7 @@ impl<'t> Frame<'t> {
     /// The frame that begins as `opening` does, and in all else is that of `file`.
     pub fn of(opening: &'t str, file: &str) -> Frame<'t> {
         Frame {
-            header: syntax::header(opening),
+            header: yaml::header(opening),
             starts_with_marker: opens_with_marker(body(opening), "---"),
             lacks_final_newline: !file.is_empty() && !file.ends_with('\n'),
             has_bare_documents: has_bare_document(body(file)),
@@ -98,7 +98,7 @@ fn would_swallow(document: &str, next: &str) -> bool {
         return false;
     }
     let last_value = |text: &str| {
-        let tree = syntax::parse(text).ok()?;
+        let tree = yaml::parse(text).ok()?;
         Some(tree.nodes().rfind(|node| node.kind().is_block_scalar())?.scalar()?.into_owned())
     };
     last_value(document) != last_value(&[document, lines].concat())

@@ -8,8 +8,8 @@
 //! b: 1                                        b: 1
 //! ```
 
-use crate::syntax::{BlockHeader, Chomping, Node};
 use crate::text;
+use crate::yaml::{BlockHeader, Chomping, Node};
 
 /// Where a block scalar ends in the new text.
 #[derive(Clone, Copy)]

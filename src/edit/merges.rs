@@ -14,9 +14,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::aliases::{Planned, Settler, WantedPairs};
 use super::{Editor, Slot};
-use crate::diagnostic::Result;
-use crate::syntax::{Entry, Kind, Node, NodeId};
-use crate::value::{Audience, Fields, Reading, Value};
+use crate::text::Result;
+use crate::yaml::{Audience, Entry, Fields, Kind, Node, NodeId, Reading, Value};
 
 /// One map, as far as it has been walked.
 struct MergingMap<'t, 'v> {

@@ -11,10 +11,13 @@ mod fields;
 mod flow;
 mod frame;
 mod guard;
+pub mod merge;
 mod merges;
 pub mod open_end;
 mod quoting;
+pub mod reconcile;
 mod replace;
+pub mod sort;
 mod splice;
 mod stream;
 mod verify;
@@ -29,9 +32,8 @@ pub use stream::{DocumentText, Part, Stream, without_markers};
 pub use verify::new_document;
 pub use write::{Layout, to_flow_yaml, to_yaml};
 
-use crate::diagnostic::{Report, Result};
-use crate::syntax::{Entry, Kind, Node, NodeId, Tree};
-use crate::value::{Audience, Data, Reading, Value};
+use crate::text::{Report, Result};
+use crate::yaml::{Audience, Data, Entry, Kind, Node, NodeId, Reading, Tree, Value};
 use fields::FieldChanges;
 
 /// The changes to one text. Those that take a node change its text, and so every alias of it. Those

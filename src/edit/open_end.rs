@@ -6,8 +6,8 @@
 
 use foldhash::HashSet;
 
-use crate::diagnostic::{Code, Report};
-use crate::syntax::{self, BlockHeader, Chomping, Node, Tree};
+use crate::text::{Code, Report};
+use crate::yaml::{self, BlockHeader, Chomping, Node, Tree};
 
 /// The block scalar that a text ends in, if readers disagree about its value.
 pub fn scalar<'t>(tree: &'t Tree<'t>) -> Option<Node<'t>> {
@@ -31,7 +31,7 @@ impl OpenEnd {
         if text.ends_with('\n') {
             return None;
         }
-        let tree = syntax::parse(text).ok()?;
+        let tree = yaml::parse(text).ok()?;
         let last = scalar(&tree)?;
         let message = "the file ended inside this text with no newline, and the text now gets one: \
                 kubectl reads the same value, but kustomize and kpt read one more line break";
@@ -54,7 +54,7 @@ pub fn warnings(
     }
     let mut closed = HashSet::default();
     for text in new_texts {
-        let Ok(tree) = syntax::parse(text.as_ref()) else { continue };
+        let Ok(tree) = yaml::parse(text.as_ref()) else { continue };
         let is_closed =
             |node: &Node<'_>| node.kind().is_block_scalar() && node.end() < tree.text().len();
         closed.extend(

@@ -1,8 +1,9 @@
 //! How a scalar is spelt, so that it reads back as exactly the same text and type.
 
-use crate::syntax::{Kind, Node};
 use crate::text;
-use crate::value::{Reading, Scalar, Style, Value, is_ambiguous, json_string, needs_escape};
+use crate::yaml::{
+    Kind, Node, Reading, Scalar, Style, Value, is_ambiguous, json_string, needs_escape,
+};
 
 /// Where a scalar stands.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -9,9 +9,8 @@ use std::borrow::Cow;
 use super::quoting::{self, ScalarContext, Spelling};
 use super::splice::Splicer;
 use super::write::{BlockPlace, FlowStyle, Site, Surroundings};
-use crate::syntax::{Kind, Node};
 use crate::text::{self, Span};
-use crate::value::{Scalar, Style, Value};
+use crate::yaml::{Kind, Node, Scalar, Style, Value};
 
 /// The span that [`Splicer::replace`] writes anew. Unless the node stays inline, the line comment
 /// lies in it.

@@ -6,10 +6,8 @@ use std::ops::Range;
 use super::guard::{BlockScalarEnd, guard_block_scalars};
 use super::write::{FlowStyle, Layout, Writer};
 use super::{Content, Editor, NodeChange, Spacing, block, replace};
-use crate::diagnostic::{Report, Result};
-use crate::syntax::{Entry, Habits, Node, NodeId};
-use crate::text::{self, Span};
-use crate::value::Audience;
+use crate::text::{self, Report, Result, Span};
+use crate::yaml::{Audience, Entry, Habits, Node, NodeId};
 
 /// The edited text, and what should have become of the comments.
 pub(super) struct Edited {

@@ -19,9 +19,8 @@ use rayon::prelude::*;
 
 use super::convert::{Spacing, to_kyaml};
 use super::frame::{self, Frame};
-use crate::diagnostic::{Report, Result};
-use crate::syntax::{self, Document, Kind, Node, Tree};
-use crate::text::{self, Span};
+use crate::text::{self, Report, Result, Span};
+use crate::yaml::{self, DocumentBounds, Kind, Node, Tree};
 
 pub struct Stream<'t> {
     tree: &'t Tree<'t>,
@@ -66,7 +65,7 @@ impl<'t> Stream<'t> {
     }
 
     pub fn header(&self) -> &'t str {
-        syntax::header(self.tree.text())
+        yaml::header(self.tree.text())
     }
 
     /// Whether a document has more than markers and the file's header. A comment counts.
@@ -79,7 +78,7 @@ impl<'t> Stream<'t> {
     /// A new file of `documents`, checked.
     pub fn join<'a>(documents: impl IntoIterator<Item = &'a Tree<'static>>) -> Result<String> {
         let parts: Vec<Part<'_>> = documents.into_iter().map(Part::New).collect();
-        Ok(Stream::of(&syntax::parse("")?).rebuild(&parts)?.unwrap_or_default())
+        Ok(Stream::of(&yaml::parse("")?).rebuild(&parts)?.unwrap_or_default())
     }
 
     /// As [`Stream::rebuild`], where no document comes, goes or moves. `edits` has an item for each,
@@ -163,8 +162,8 @@ impl<'t> Stream<'t> {
     fn keeps_boundaries(&self, parts: &[Part<'_>]) -> bool {
         // Whether it has a `---`, and whether a directive stands above that.
         let opening =
-            |document: &Document| document.start_marker.map(|marker| marker > document.start);
-        let keeps_markers = |(part, old): (&Part<'_>, &Document)| {
+            |document: &DocumentBounds| document.start_marker.map(|marker| marker > document.start);
+        let keeps_markers = |(part, old): (&Part<'_>, &DocumentBounds)| {
             let Part::Edited(number, tree) = *part else { return true };
             let Some(new) = tree.documents().first() else { return false };
             (number == 0 || opening(new) == opening(old))
@@ -192,7 +191,7 @@ impl<'t> DocumentText<'t> {
 
     /// The document as a tree of its own.
     pub fn detach(&self) -> Result<Tree<'static>> {
-        syntax::parse(self.text().to_owned()).map_err(|error| error.below(self.lines_above))
+        yaml::parse(self.text().to_owned()).map_err(|error| error.below(self.lines_above))
     }
 }
 
@@ -214,7 +213,7 @@ fn verify<'a>(
     let text = text::within_limit(text)?;
     let parts = parse_in_parts(&text)?;
     let roots: Vec<Node<'_>> = parts.iter().flat_map(Tree::roots).collect();
-    let is_same = |(old, new): (&DocumentText<'_>, &Node<'_>)| syntax::same_subtree(old.root, *new);
+    let is_same = |(old, new): (&DocumentText<'_>, &Node<'_>)| yaml::same_subtree(old.root, *new);
     // A text too short to be cut is not worth waking other threads for.
     let has_same_data = if parts.len() > 1 {
         documents.par_iter().zip(&roots).all(is_same)
@@ -234,13 +233,13 @@ fn verify<'a>(
 
 /// A long stream is parsed in parallel, unless a cut has parted a directive from its document.
 fn parse_in_parts(text: &str) -> Result<Vec<Tree<'_>>> {
-    let parse = |span: Span| syntax::parse(&text[span]);
+    let parse = |span: Span| yaml::parse(&text[span]);
     if text.len() > text::PARALLEL_FROM
         && let Ok(parts) = text::cut_into_parts(text).into_par_iter().map(parse).collect()
     {
         return Ok(parts);
     }
-    Ok(vec![syntax::parse_made(text.to_owned())?])
+    Ok(vec![yaml::parse_made(text.to_owned())?])
 }
 
 /// A document's text without its directives and markers, to be nested in another.
@@ -269,7 +268,7 @@ mod tests {
         for (document, between) in
             [("a: 1 # c\n", "---\n"), ("%TAG !e! x\n---\na: !e!b 1 # c\n", "...\n")]
         {
-            let tree = syntax::parse(document).unwrap();
+            let tree = yaml::parse(document).unwrap();
             let count = text::PARALLEL_FROM / document.len() + 1;
             let joined = Stream::join(vec![&tree; count]).unwrap();
             assert!(joined == vec![document; count].join(between));

@@ -1,6 +1,5 @@
 use super::*;
-use crate::syntax::parse;
-use crate::value::Style;
+use crate::yaml::{Style, parse};
 
 fn value(yaml: &str) -> Value {
     Value::with_comments(parse(yaml).unwrap().root().unwrap(), Reading::Core).unwrap().restyled()

@@ -4,16 +4,14 @@ use foldhash::{HashMap, HashSet};
 
 use super::splice::Edited;
 use super::{Content, Editor, Layout, Slot, to_yaml};
-use crate::diagnostic::{Code, Report, Result};
-use crate::syntax::{self, Kind, Node, NodeId, Tree};
-use crate::text::within_limit;
-use crate::value::{Audience, Reading, Value};
+use crate::text::{Code, Report, Result, within_limit};
+use crate::yaml::{self, Audience, Kind, Node, NodeId, Reading, Tree, Value};
 
 pub(super) type NewIds = HashMap<NodeId, Option<NodeId>>;
 
 /// A whole document in block style, checked.
 pub fn new_document(value: &Value, layout: Layout) -> Result<Tree<'static>> {
-    let tree = syntax::parse_made(to_yaml(value, layout))?;
+    let tree = yaml::parse_made(to_yaml(value, layout))?;
     if let Some(root) = tree.root()
         && tree.documents().len() == 1
     {
@@ -43,7 +41,7 @@ pub(super) fn verify(
 ) -> Result<(Tree<'static>, NewIds)> {
     let Edited { text, mut dropped, written_comments } = edited;
     let old = editor.tree;
-    let new = syntax::parse(within_limit(text)?).map_err(|error| match error.code {
+    let new = yaml::parse(within_limit(text)?).map_err(|error| match error.code {
         // Removing an anchor that is in use, or passing a limit, is the caller's doing.
         Code::UnknownAlias | Code::Limit => {
             Report::error(format!("the change cannot be made: {}", error.message))
@@ -115,7 +113,7 @@ impl Verifier<'_, '_> {
         }
         let mut changes = self.editor.changes.range(old.subtree());
         match changes.next() {
-            None if !old.tree().has_properties() => syntax::same_subtree(old, new),
+            None if !old.tree().has_properties() => yaml::same_subtree(old, new),
             Some((&id, change)) if id == old.id() && change.content.is_some() => {
                 match &change.content {
                     Some(Content::Value { value, .. }) => {
@@ -127,7 +125,7 @@ impl Verifier<'_, '_> {
                         old.anchor() == new.anchor() && is_right
                     }
                     Some(Content::Entries(slots)) => {
-                        syntax::same_node_head(old, new)
+                        yaml::same_node_head(old, new)
                             && self.entries_agree(slots, new)
                             && (self.editor.has_wanted_data || keeps_winners(old, slots, new))
                     }
@@ -136,11 +134,11 @@ impl Verifier<'_, '_> {
             }
             _ if old.kind() == Kind::Alias => {
                 self.aliases.push((old.id(), new.resolve().id()));
-                syntax::same_node_head(old, new)
+                yaml::same_node_head(old, new)
             }
             _ => {
                 let mut children = new.children();
-                syntax::same_node_head(old, new)
+                yaml::same_node_head(old, new)
                     && old
                         .children()
                         .all(|old| children.next().is_some_and(|new| self.agrees(old, new)))

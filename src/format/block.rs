@@ -4,7 +4,7 @@ use super::gaps::BreakBefore;
 use super::options::SeqIndent;
 use super::placement::PlacementRules;
 use super::printer::{BlockContext, Column, Printer, Role, properties_length, swallows_colon};
-use crate::syntax::{Entry, Kind, Node, PRETTIER_IGNORE};
+use crate::yaml::{Entry, Kind, Node, PRETTIER_IGNORE};
 
 impl<'t> Printer<'t> {
     /// Writes a block collection, from just after its indicator or its anchor and tag.

@@ -1,8 +1,8 @@
 //! Block scalars, which start with `|` or `>`. Their value never changes.
 
 use super::printer::{BlockContext, Column, Printer, Role};
-use crate::syntax::{BlockHeader, Node};
 use crate::text;
+use crate::yaml::{BlockHeader, Node};
 
 /// What the gap below a block scalar needs to know of it.
 #[derive(Clone, Copy)]

@@ -1,13 +1,14 @@
 //! The `collections` option: whole files as KYAML, or in block style.
 
-use super::{BlankLines, Collections, CommentGap, DocumentStart, Indent, Options};
-use super::{PlaceInFile, markers, tidy, verify};
-use crate::diagnostic::{Positions, Report, Result};
+use super::{
+    BlankLines, Collections, CommentGap, DocumentStart, Indent, Options, PlaceInFile, markers,
+    tidy, verify,
+};
 use crate::edit::open_end::{self, OpenEnd};
 use crate::edit::{Converted, Spacing, to_block, to_kyaml};
-use crate::syntax::{Habits, Kind, Node, Tree};
+use crate::text::{Positions, Report, Result};
 use crate::validate::is_ytt_template;
-use crate::value::{Reading, kyaml};
+use crate::yaml::{Habits, Kind, Node, Reading, Tree, kyaml};
 
 /// More of these in one file tell the reader nothing new.
 const MOST_WARNINGS: usize = 50;

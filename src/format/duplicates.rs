@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use super::DuplicateKeys;
-use crate::diagnostic::{Code, Positions, Report, Result, Severity};
-use crate::syntax::{Kind, Node, Tree};
+use crate::text::{Code, Positions, Report, Result, Severity};
+use crate::yaml::{Kind, Node, Tree};
 
 /// Maps with more keys than this are searched through a hash set.
 const FEW_KEYS: usize = 24;

@@ -2,8 +2,8 @@
 
 use super::block_scalars::LastBlockScalar;
 use super::printer::{Column, Printer};
-use crate::syntax::{Entry, Node};
 use crate::text;
+use crate::yaml::{Entry, Node};
 
 impl<'t> Printer<'t> {
     /// Copies an entry. It still moves with its collection, or the text would not parse.

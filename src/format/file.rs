@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use super::duplicates::Duplicates;
 use super::{Formatted, LineEnding, Options, Outcome, Skip, Templates, format, open};
-use crate::diagnostic::{Report, Result};
 use crate::edit::open_end::{self, OpenEnd};
-use crate::sort::{Keys, KindOrder, sort_documents, sort_keys};
-use crate::syntax::{self, Tree};
-use crate::text::{LineEnd, Source};
+use crate::edit::sort::{Keys, KindOrder, sort_documents, sort_keys};
+use crate::text::{LineEnd, Report, Result, Source};
+use crate::yaml::{self, Tree};
 
 /// The work that is done on each file by itself.
 pub enum Rewrite {
@@ -67,7 +66,7 @@ impl Rewrite {
         {
             return rewritten;
         }
-        if !surroundings.is_piped && syntax::is_marked_as_generated(source.text()) {
+        if !surroundings.is_piped && yaml::is_marked_as_generated(source.text()) {
             return Ok(NewBytes::Skipped(Skip::Generated).into());
         }
         if surroundings.is_embedded.as_ref().is_some_and(|is_embedded| is_embedded()) {

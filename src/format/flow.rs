@@ -3,8 +3,8 @@
 use super::placement::ScalarLines;
 use super::printer::{BlockContext, Printer, swallows_colon};
 use super::shift::Shift;
-use crate::syntax::{Entry, Kind, Node};
 use crate::text;
+use crate::yaml::{Entry, Kind, Node};
 
 /// What a gap becomes if it has no line break.
 #[derive(Clone, Copy, PartialEq, Eq)]

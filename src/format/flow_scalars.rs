@@ -6,8 +6,8 @@ use super::options::Quotes;
 use super::placement::ScalarLines;
 use super::printer::{BlockContext, Printer, Role};
 use super::shift::Shift;
-use crate::syntax::{Kind, Node};
 use crate::text;
+use crate::yaml::{Kind, Node};
 
 const BLANKS: [char; 2] = [' ', '\t'];
 

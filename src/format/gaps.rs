@@ -6,8 +6,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::options::{BlankLines, CommentGap};
 use super::printer::{Column, Printer};
-use crate::syntax::is_document_marker;
 use crate::text::{self, Span};
+use crate::yaml::is_document_marker;
 
 /// What comes after a line break.
 #[derive(Clone, Copy, PartialEq, Eq)]

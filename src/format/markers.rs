@@ -1,8 +1,8 @@
 //! Adding and removing the `---` that starts a file.
 
 use super::options::DocumentStart;
-use crate::syntax::{self, Kind, Tree};
 use crate::text;
+use crate::yaml::{self, Kind, Tree};
 
 /// The text with its first `---` added or removed, if it needs that.
 pub(super) fn with_document_start(tree: &Tree<'_>, wanted: DocumentStart) -> Option<String> {
@@ -10,7 +10,7 @@ pub(super) fn with_document_start(tree: &Tree<'_>, wanted: DocumentStart) -> Opt
     match (wanted, document.start_marker) {
         (DocumentStart::Always, None) => {
             let preamble = &text[document.start..text::line_start(text, root.outer_start())];
-            let at = document.start + syntax::start_marker_place(preamble);
+            let at = document.start + yaml::start_marker_place(preamble);
             Some(format!("{}---\n{}", &text[..at], &text[at..]))
         }
         (DocumentStart::Never, Some(marker)) => {

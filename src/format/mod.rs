@@ -41,9 +41,9 @@ pub(crate) use file::faults;
 pub use file::{NewBytes, Rewrite, Rewritten, Surroundings};
 pub use options::*;
 
-use crate::diagnostic::{Report, Result};
-use crate::sort;
-use crate::syntax::{self, Habits, Tree};
+use crate::edit::sort;
+use crate::text::{Report, Result};
+use crate::yaml::{self, Habits, Tree};
 
 use duplicates::Duplicates;
 
@@ -101,8 +101,8 @@ impl fmt::Display for Skip {
 /// Parses a file that is to be rewritten, or says why it must not be.
 pub fn open(text: &str, templates: Templates) -> Result<Result<Tree<'_>, Skip>> {
     let tree = match templates {
-        Templates::Parse => Some(syntax::parse(text)?),
-        Templates::Skip => syntax::parse_unless_template(text)?,
+        Templates::Parse => Some(yaml::parse(text)?),
+        Templates::Skip => yaml::parse_unless_template(text)?,
     };
     let Some(tree) = tree else { return Ok(Err(Skip::Template)) };
     match Skip::of(&tree) {
@@ -212,11 +212,11 @@ impl KeyOrder {
 
 /// Parses `formatted`, and checks that it says what `original` says, with the same comments.
 fn verify(original: &Tree<'_>, formatted: String) -> Result<Tree<'static>> {
-    let formatted = syntax::parse_made(formatted)?;
+    let formatted = yaml::parse_made(formatted)?;
     if original.documents().len() != formatted.documents().len() {
         return Err(Report::bug("the number of documents would change"));
     }
-    if !original.roots().zip(formatted.roots()).all(|(old, new)| syntax::same_subtree(old, new)) {
+    if !original.roots().zip(formatted.roots()).all(|(old, new)| yaml::same_subtree(old, new)) {
         return Err(Report::bug("a value would change"));
     }
     if !original.comment_texts().eq(formatted.comment_texts()) {
@@ -231,7 +231,7 @@ mod tests {
 
     #[test]
     fn the_check_refuses_any_change_of_data_or_comments() {
-        let original = syntax::parse("a: '1' # one\nb: [x]\n").unwrap();
+        let original = yaml::parse("a: '1' # one\nb: [x]\n").unwrap();
         let refusal =
             |text: &str| verify(&original, text.to_owned()).err().map(|it| it.message.clone());
         assert_eq!(refusal("a:   \"1\"   # one\nb:\n- x\n"), None);

@@ -3,7 +3,7 @@
 use super::flow_scalars::join_lines;
 use super::options::{Flow, LineWidth, Switch};
 use super::printer::{Printer, swallows_colon};
-use crate::syntax::{Entry, Kind, Node};
+use crate::yaml::{Entry, Kind, Node};
 
 impl<'t> Printer<'t> {
     /// The node on one line, unless it cannot be or is plainly too long.

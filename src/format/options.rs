@@ -8,9 +8,8 @@ use serde::de::{
     self, Deserialize, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, Visitor,
 };
 
-use crate::diagnostic::{Report, Result};
-use crate::syntax::{Habits, Node};
-use crate::value::Spanned;
+use crate::text::{Report, Result};
+use crate::yaml::{Habits, Node, Spanned};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {

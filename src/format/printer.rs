@@ -15,8 +15,8 @@ use super::gaps::{BreakBefore, has_tool_comment};
 use super::options::{Flow, Indent, LineWidth, Options};
 use super::output::Output;
 use super::placement::PlacementRules;
-use crate::syntax::{BlockHeader, Exemptions, Habits, Kind, Node, Tree, starts_like_marker};
 use crate::text::{self, Span};
+use crate::yaml::{BlockHeader, Exemptions, Habits, Kind, Node, Tree, starts_like_marker};
 
 /// Formats `tree` with options that have no `auto` left. `ends_file` is false for a part of a stream
 /// that another `---` follows.

@@ -9,8 +9,8 @@ use super::gaps::has_tool_comment;
 use super::options::{CommentGap, Flow};
 use super::printer::{BlockContext, Printer, Role, properties_length};
 use super::wrap::push_break;
-use crate::syntax::{Kind, Node};
 use crate::text::Span;
+use crate::yaml::{Kind, Node};
 
 impl<'t> Printer<'t> {
     /// Writes a flow collection from just after its indicator. If it cannot be laid out afresh,

@@ -1,8 +1,8 @@
 //! How the later lines of a flow scalar or flow collection follow their parent.
 
 use super::printer::{BlockContext, Column, Printer, Role};
-use crate::syntax::Node;
 use crate::text;
+use crate::yaml::Node;
 
 /// Gives each later line of a node its new column.
 ///

@@ -10,8 +10,8 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 use super::{Collections, Duplicates, Options, PlaceInFile, open, tidy};
-use crate::syntax::{Habits, Tree};
 use crate::text::{MAX_SIZE, PARALLEL_FROM, Span, cut_into_parts};
+use crate::yaml::{Habits, Tree};
 
 /// The duplicate keys, and the formatted text if it differs. Anything unusual gives `None` and is
 /// left to the whole-file path, whose messages have the right lines.

@@ -5,8 +5,8 @@ use unicode_width::UnicodeWidthStr;
 use super::flow_scalars::align_lines;
 use super::options::{BlankLines, CommentGap};
 use super::printer::Printer;
-use crate::syntax::{Entry, Kind, Node};
 use crate::text::{self, Span};
+use crate::yaml::{Entry, Kind, Node};
 
 /// The width of the comma that follows each entry of a wrapped collection.
 const COMMA: usize = 1;

@@ -8,9 +8,8 @@ use serde::Deserialize;
 
 use super::schema::{Child, Property, Schema, Shape};
 use super::{Scope, Version, identity_of, table};
-use crate::diagnostic::{Code, Report, Result};
-use crate::syntax::{Kind, Node, NodeId, Tree};
-use crate::value::{Reading, Value, deserialize};
+use crate::text::{Code, Report, Result};
+use crate::yaml::{Kind, Node, NodeId, Reading, Tree, Value, deserialize};
 
 #[derive(Clone, Debug)]
 pub struct Crd {

@@ -6,8 +6,8 @@
 //!     internal.kpt.dev/upstream-identifier: 'apps|Deployment|shop|till'
 //! ```
 
-use crate::diagnostic::Identity;
-use crate::syntax::Node;
+use crate::text::Identity;
+use crate::yaml::Node;
 
 /// The name of a package's file, and its `kind`.
 pub const KPTFILE: &str = "Kptfile";

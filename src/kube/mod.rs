@@ -20,9 +20,8 @@ pub use quantity::parse_quantity;
 pub use schema::{Property, Schema, Shape};
 pub use table::{BuiltInKind, Version};
 
-use crate::diagnostic::Identity;
-use crate::syntax::Node;
-use crate::value::{Path, Value};
+use crate::text::Identity;
+use crate::yaml::{Node, Path, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {

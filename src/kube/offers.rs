@@ -1,9 +1,8 @@
 //! What may be written at a place in a resource, for an editor to offer.
 
 use super::{Schema, Served, Shape, Types, Version, table};
-use crate::diagnostic::Identity;
-use crate::syntax::Node;
-use crate::value::{Path, Reading, Step, Value};
+use crate::text::Identity;
+use crate::yaml::{Node, Path, Reading, Segment, Value};
 
 /// For one place. A map has fields and a scalar has values, so one of the two is empty.
 #[derive(Default)]
@@ -24,7 +23,7 @@ pub struct Offer {
 impl Types {
     /// For the field at `path` in a resource, of which `identity` may be only partly written.
     pub fn offers(&self, identity: &Identity, path: &Path, version: Version) -> Offers {
-        if let [Step::Key(key)] = &path.steps[..]
+        if let [Segment::Key(key)] = &path.segments[..]
             && (key == "apiVersion" || key == "kind")
         {
             let values = self.type_names(identity, key == "kind", version);
@@ -44,7 +43,7 @@ impl Types {
         let definition = definition.and_then(|root| definition_at(root, path));
         let mut fields = fields(schema, definition);
         for name in ["apiVersion", "kind"] {
-            if path.steps.is_empty() && schema.position(name).is_none() {
+            if path.segments.is_empty() && schema.position(name).is_none() {
                 let name = name.to_owned();
                 fields.push(Offer {
                     name,
@@ -81,8 +80,8 @@ impl Types {
 
 /// The part of a CRD's schema that describes the field at `path`.
 fn definition_at<'t>(root: Node<'t>, path: &Path) -> Option<Node<'t>> {
-    path.steps.iter().try_fold(root, |node, step| match step {
-        Step::Key(key) => node.at(&["properties", key]).or(node.get("additionalProperties")),
+    path.segments.iter().try_fold(root, |node, segment| match segment {
+        Segment::Key(key) => node.at(&["properties", key]).or(node.get("additionalProperties")),
         _ => node.get("items"),
     })
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::Version;
 use super::table::{self, NamedType};
-use crate::value::{Data, Path, Step, Style, Value};
+use crate::yaml::{Data, Path, Segment, Style, Value};
 
 #[derive(Debug, Default)]
 pub struct Schema {
@@ -134,9 +134,9 @@ impl Schema {
 
     /// The schema of the one field that `path` names.
     pub fn at(&self, path: &Path) -> Option<&Schema> {
-        path.steps.iter().try_fold(self, |schema, step| match step {
-            Step::Key(key) => schema.field(key),
-            Step::KeyOrIndex(key) => schema.items().or_else(|| schema.field(key)),
+        path.segments.iter().try_fold(self, |schema, segment| match segment {
+            Segment::Key(key) => schema.field(key),
+            Segment::KeyOrIndex(key) => schema.items().or_else(|| schema.field(key)),
             _ => schema.items(),
         })
     }

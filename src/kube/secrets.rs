@@ -1,9 +1,8 @@
 //! Keeping a Secret's values out of results and errors, which end up in the logs of CI.
 
-use crate::syntax::Node;
-use crate::value::json_string;
+use crate::yaml::{Node, json_string};
 
-pub use crate::diagnostic::HIDDEN;
+pub use crate::text::HIDDEN;
 
 /// The fields of a Secret that hold its values.
 pub const VALUE_KEYS: [&str; 2] = ["data", "stringData"];

@@ -19,7 +19,7 @@ use foldhash::HashMap;
 
 use super::Scope;
 use super::schema::{Child, Property, Schema, Shape};
-use crate::diagnostic::group_of;
+use crate::text::group_of;
 
 const TEXT: &str = include_str!("types.txt");
 const OLDEST: u8 = 30;

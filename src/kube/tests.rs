@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::syntax::parse;
+use crate::yaml::parse;
 
 const CRD: &str = "\
 apiVersion: apiextensions.k8s.io/v1

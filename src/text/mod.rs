@@ -1,4 +1,4 @@
-//! Bytes on disk and the text that everything else works on.
+//! Bytes on disk, the text that everything else works on, and reports about places in it.
 //!
 //! The rest of the program sees only UTF-8 with `\n` line ends and no byte order mark. How a file
 //! was saved is noted here when it is decoded, and restored here when it is encoded.
@@ -6,9 +6,11 @@
 mod changes;
 mod diff;
 mod encoding;
+pub mod go_regex;
 mod line_ends;
 mod lines;
 mod printable;
+mod report;
 mod size;
 
 pub use changes::{Hunk, changed_ranges};
@@ -20,6 +22,7 @@ pub use lines::{
     is_blank, is_blank_or_comment, line_end, line_start, lines_from, push_spaces,
 };
 pub use printable::printable;
+pub use report::*;
 pub use size::{Allowance, MAX_SIZE, Overspent, ResultTooLarge, within_limit};
 
 use line_ends::LineEnds;

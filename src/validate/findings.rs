@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 
 use super::Rule;
-use crate::diagnostic::{Code, Positions, Report};
-use crate::syntax::Node;
-use crate::value::Path;
+use crate::text::{Code, Positions, Report};
+use crate::yaml::{Node, Path};
 
 pub struct Findings<'a> {
     disabled: &'a [Rule],

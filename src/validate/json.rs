@@ -3,8 +3,7 @@
 use serde_json::{Map, Number, Value as Json};
 
 use super::shape::{for_each_field, meaning};
-use crate::syntax::Node;
-use crate::value::Meaning;
+use crate::yaml::{Meaning, Node};
 
 /// The caller has made sure that the aliases below `node` can be expanded.
 pub(super) fn json_of(node: Node<'_>) -> Json {

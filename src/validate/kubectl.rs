@@ -1,9 +1,9 @@
 //! What kubectl refuses before any server sees it.
 
 use super::{Findings, Rule, Validator, is_for_cluster};
-use crate::diagnostic::{Report, Severity};
 use crate::kube::identity_of;
-use crate::syntax::{Node, Tree};
+use crate::text::{Report, Severity};
+use crate::yaml::{Node, Tree};
 
 const TYPE_KEYS: [&str; 2] = ["apiVersion", "kind"];
 

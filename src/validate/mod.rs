@@ -34,10 +34,9 @@ pub use rule::Rule;
 pub use schema_only::{Mismatch, mismatches};
 pub use violation::Violation;
 
-use crate::diagnostic::{Identity, Report, Result};
 use crate::kube::{Served, Types, Version, identity_of};
-use crate::syntax::{Node, Tree};
-use crate::value::{Reading, Value};
+use crate::text::{Identity, Report, Result};
+use crate::yaml::{Node, Reading, Tree, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

@@ -1,9 +1,8 @@
 //! YAML that looks like a resource, but never reaches a cluster as it stands.
 
-use crate::diagnostic::Identity;
 use crate::kube::identity_of;
-use crate::syntax::{Node, Tree};
-use crate::value::Path;
+use crate::text::Identity;
+use crate::yaml::{Node, Path, Tree};
 
 pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 

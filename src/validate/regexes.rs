@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use foldhash::HashMap;
 use regex::Regex;
 
-use crate::go_regex;
+use crate::text::go_regex;
 
 /// A rule can take its pattern from a resource, so there may be no end of them.
 const MOST_REMEMBERED: usize = 1024;

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::diagnostic::Report;
+use crate::text::Report;
 
 macro_rules! rules {
     ($($variant:ident $name:literal $summary:literal,)*) => {

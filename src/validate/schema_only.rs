@@ -5,8 +5,7 @@
 
 use super::shape::{for_each_field, meaning};
 use crate::kube::{Schema, Shape};
-use crate::syntax::Node;
-use crate::value::Meaning;
+use crate::yaml::{Meaning, Node};
 
 pub enum Mismatch {
     /// The names are JSON Schema's.

@@ -15,10 +15,9 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use foldhash::HashSet;
 
 use super::{Findings, Rule};
-use crate::diagnostic::{Mend, Report};
 use crate::kube::{Schema, Shape, parse_quantity};
-use crate::syntax::Node;
-use crate::value::{Meaning, Reading, Type};
+use crate::text::{Mend, Report};
+use crate::yaml::{Meaning, Node, Reading, Type};
 
 /// Maps up to this size are searched for duplicates key by key.
 const FEW_KEYS: usize = 16;

@@ -1,5 +1,5 @@
 use super::*;
-use crate::syntax::parse;
+use crate::yaml::parse;
 
 /// Each finding as `line:column code field`.
 pub(super) fn findings_in(text: &str, types: &Types, options: &Options) -> Vec<String> {

@@ -2,8 +2,8 @@
 
 use super::json::Place;
 use super::{Findings, Rule};
-use crate::diagnostic::Report;
-use crate::value::Path;
+use crate::text::Report;
+use crate::yaml::Path;
 
 pub struct Violation<'t> {
     pub rule: Rule,

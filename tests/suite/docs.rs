@@ -137,7 +137,7 @@ fn every_option_and_function_is_documented() {
             "{name}"
         );
     }
-    for function in yamlkeep::functions::BUILT_IN {
+    for function in yamlkeep::kpt::functions::BUILT_IN {
         assert!(
             page("docs/functions.md").contains(&format!("## {}\n", function.name)),
             "{}",

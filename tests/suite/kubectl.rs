@@ -4,11 +4,10 @@
 
 use fastrand::Rng;
 use serde_json::{Value as Json, json};
+use yamlkeep::edit::reconcile::reconcile_stream;
+use yamlkeep::edit::sort::{Keys, sort_keys};
 use yamlkeep::edit::{Layout, to_flow_yaml, to_yaml};
-use yamlkeep::reconcile::reconcile_stream;
-use yamlkeep::sort::{Keys, sort_keys};
-use yamlkeep::syntax::{self, Tree};
-use yamlkeep::value::{Meaning, Reading, Value, to_json_under};
+use yamlkeep::yaml::{self, Meaning, Reading, Tree, Value, to_json_under};
 
 use crate::properties::seeds;
 use crate::support::generate::HARD_TEXTS;
@@ -59,7 +58,7 @@ fn with_one_kind_of_number(json: Json) -> Json {
 }
 
 fn we_read(text: &str) -> Json {
-    let tree = syntax::parse(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    let tree = yaml::parse(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     let value = Value::of(tree.root().unwrap(), Reading::Kubernetes).unwrap();
     let json = to_json_under(Reading::Kubernetes, &value, None);
     with_one_kind_of_number(serde_json::from_str(&json).unwrap())
@@ -119,7 +118,7 @@ fn rearrangements(sample: &Sample, rng: &mut Rng) -> Vec<Edit> {
         edits.push(edit(&format!("fmt {style}"), promises::formats_stably(text, style)));
     }
     for order in [Keys::Alphabetical, Keys::Kubernetes] {
-        let sorted = sort_keys(&syntax::parse(text).unwrap(), order);
+        let sorted = sort_keys(&yaml::parse(text).unwrap(), order);
         let sorted = sorted.unwrap_or_else(|error| panic!("{error}\n{text}"));
         edits.push(edit("sort --keys", sorted.map_or(text.to_owned(), Tree::into_text)));
     }
@@ -203,7 +202,7 @@ fn mutate(data: &mut Json, rng: &mut Rng) {
 }
 
 fn reconciled(original: &str, edited: &str) -> String {
-    reconcile_stream(&syntax::parse(original).unwrap(), &syntax::parse(edited).unwrap())
+    reconcile_stream(&yaml::parse(original).unwrap(), &yaml::parse(edited).unwrap())
         .unwrap_or_else(|error| panic!("{error}\n{original}\n=== with\n{edited}"))
 }
 

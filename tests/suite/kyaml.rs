@@ -1,7 +1,6 @@
 //! `--style kyaml`, `--collections`, and other commands on KYAML.
 
-use yamlkeep::syntax;
-use yamlkeep::value::{Audience, Reading, Value};
+use yamlkeep::yaml::{self, Audience, Reading, Value};
 
 use crate::support::generate::Generator;
 use crate::support::oracle;
@@ -282,7 +281,7 @@ fn merge_writes_kyaml() {
 #[test]
 fn kyaml_by_hand_keeps_its_other_bytes() {
     let edited = |text: &str, wanted: &str| {
-        let wanted = syntax::parse(wanted).unwrap();
+        let wanted = yaml::parse(wanted).unwrap();
         reconciled(text, &Value::of(wanted.root().unwrap(), Reading::Kubernetes).unwrap())
     };
     assert_eq!(
@@ -298,7 +297,7 @@ fn kyaml_by_hand_keeps_its_other_bytes() {
 #[test]
 fn any_text_converts_both_ways_with_its_data_and_comments() {
     let data = |text: &str| -> Vec<Value> {
-        let tree = syntax::parse(text).unwrap();
+        let tree = yaml::parse(text).unwrap();
         tree.roots().map(|root| Value::of(root, Reading::Kubernetes).unwrap()).collect()
     };
     for seed in 0..400 {
@@ -320,7 +319,7 @@ fn any_edit_leaves_kyaml_as_fmt_would_write_it() {
     for seed in 0..400 {
         let mut generator = Generator::new(seed, seed % 2 == 0);
         let text = kyaml(&generator.document());
-        let tree = syntax::parse(&*text).unwrap();
+        let tree = yaml::parse(&*text).unwrap();
         let Some(root) = tree.root().filter(|root| root.kind().is_collection()) else { continue };
         let mut wanted = Value::of(root, Reading::Kubernetes).unwrap();
         (0..3).for_each(|_| generator.mutate(&mut wanted));

@@ -4,60 +4,104 @@ use regex::Regex;
 
 use crate::support::sandbox::project;
 
-/// Each source file's module, its path, and its code without comments and tests.
-fn sources() -> Vec<(String, String, String)> {
+/// Each may import only those before it. A folder that is not named here belongs to the one above it.
+const LAYERS: [&str; 22] = [
+    "text",
+    "yaml/syntax",
+    "yaml/value",
+    "yaml",
+    "kube",
+    "edit",
+    "edit/reconcile",
+    "edit/sort",
+    "edit/merge",
+    "format",
+    "lang",
+    "validate",
+    "host",
+    "kpt/krm",
+    "kpt/functions",
+    "kpt/pipeline",
+    "kpt/pkg",
+    "kpt",
+    "workspace/config",
+    "workspace",
+    "cli/server",
+    "cli",
+];
+
+/// The layer of a file or an item, whose path starts below `src`.
+fn layer_of(path: &[&str]) -> Option<usize> {
+    let named = |depth: usize| {
+        LAYERS
+            .iter()
+            .position(|it| Some(*it) == path.get(..depth).map(|it| it.join("/")).as_deref())
+    };
+    named(2).or(named(1))
+}
+
+/// Each source file's path, and its code without comments and tests.
+fn sources() -> Vec<(String, String)> {
     let mut sources = Vec::new();
     for entry in walkdir::WalkDir::new(project("src")).into_iter().map(Result::unwrap) {
         let path = entry.path().strip_prefix(project("src")).unwrap();
-        if path.extension().is_none_or(|it| it != "rs")
-            || ["tests.rs", "doc_examples.rs"].iter().any(|it| path.ends_with(it))
-        {
+        let path = path.to_string_lossy().replace('\\', "/");
+        let is_test = ["tests.rs", "tests/", "doc_examples.rs"].iter().any(|it| path.contains(it));
+        if !path.ends_with(".rs") || is_test || ["lib.rs", "main.rs"].contains(&&*path) {
             continue;
         }
         let text = std::fs::read_to_string(entry.path()).unwrap();
-        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
-        let lines: Vec<&str> =
-            code.lines().filter(|it| !it.trim_start().starts_with("//")).collect();
-        let module = path.iter().next().unwrap().to_string_lossy().replace(".rs", "");
-        sources.push((module, path.display().to_string(), lines.join("\n")));
+        let code = text.split("\nmod tests {").next().unwrap();
+        let lines = code.lines().filter(|it| !it.trim_start().starts_with("//"));
+        sources.push((path, lines.collect::<Vec<_>>().join("\n")));
     }
     sources
 }
 
-/// The modules in the order of `lib.rs`.
-fn layers() -> Vec<String> {
-    let lib = std::fs::read_to_string(project("src/lib.rs")).unwrap();
-    Regex::new(r"pub mod (\w+);").unwrap().captures_iter(&lib).map(|it| it[1].to_owned()).collect()
+/// The paths that `code` names by `crate::` or `super::`, each from the crate's root.
+fn imports<'a>(file: &'a str, code: &'a str) -> Vec<Vec<&'a str>> {
+    let import = Regex::new(r"\b(crate::|(?:super::)+)((?:\w+::)*)(\w+|\{[^}]*\})").unwrap();
+    let mut paths = Vec::new();
+    for found in import.captures_iter(code) {
+        let [_, start, middle, names] = [0, 1, 2, 3].map(|at| found.get(at).unwrap().as_str());
+        let mut module: Vec<&str> =
+            file.trim_end_matches(".rs").trim_end_matches("/mod").split('/').collect();
+        let depth = if start == "crate::" { 0 } else { module.len() - start.matches("::").count() };
+        module.truncate(depth);
+        module.extend(middle.split_terminator("::"));
+        for name in
+            names.trim_matches(['{', '}']).split(',').map(str::trim).filter(|it| !it.is_empty())
+        {
+            paths.push(module.iter().copied().chain(name.split("::")).collect());
+        }
+    }
+    paths
 }
 
 #[test]
 fn each_module_imports_only_earlier_ones() {
-    let (layers, mut imports) = (layers(), 0);
-    let import = Regex::new(r"crate::(\w+|\{[^}]*\})").unwrap();
-    for (module, path, code) in sources() {
-        let Some(own) = layers.iter().position(|it| *it == module) else { continue };
-        for found in import.captures_iter(&code) {
-            let mut names = found[1].split(|it: char| !it.is_alphanumeric());
-            assert!(
-                !names.any(|name| layers[own + 1..].iter().any(|it| it == name)),
-                "{path}: {}",
-                &found[0]
-            );
-            imports += 1;
+    let mut count = 0;
+    for (file, code) in sources() {
+        let own = layer_of(&file.split('/').collect::<Vec<_>>());
+        assert!(own.is_some(), "{file} is in no layer");
+        for path in imports(&file, &code) {
+            assert!(layer_of(&path) <= own, "{file} imports {}", path.join("::"));
+            count += 1;
         }
     }
-    assert!(imports > 100);
+    assert!(count > 1000);
 }
 
 #[test]
 fn the_core_does_no_input_or_output() {
-    let core: Vec<String> = layers().into_iter().take_while(|it| it != "interrupt").collect();
     let io = Regex::new(
         r"std::(fs|io|env|process)\b|Tcp|Udp|ToSocketAddrs|println!|\.(exists|is_file|is_dir|canonicalize)\(",
     )
     .unwrap();
-    assert!(core.len() > 5);
-    for (_, path, code) in sources().iter().filter(|(module, ..)| core.contains(module)) {
-        assert_eq!(io.find(code).map(|it| it.as_str()), None, "{path}");
+    let mut core = sources();
+    core.retain(|(file, _)| layer_of(&file.split('/').collect::<Vec<_>>()) < layer_of(&["host"]));
+    assert!(core.len() > 100);
+    for (file, code) in core {
+        assert_eq!(io.find(&code).map(|it| it.as_str()), None, "{file}");
     }
 }

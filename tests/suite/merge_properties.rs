@@ -1,9 +1,8 @@
 //! Seeded merges of generated documents, judged by an independent parser and a plain merge of data.
 
 use serde_json::Value as Json;
-use yamlkeep::merge::{self, Cause, Markers, Merged, Side, Sides};
-use yamlkeep::syntax;
-use yamlkeep::value::{Reading, Value};
+use yamlkeep::edit::merge::{self, Cause, Markers, Merged, Side, Sides};
+use yamlkeep::yaml::{self, Reading, Value};
 
 use crate::properties::seeds;
 use crate::support::generate::Generator;
@@ -17,8 +16,7 @@ fn merged(texts: Sides<&str>, prefer: Option<Side>) -> (String, Merged) {
 }
 
 fn edited(generator: &mut Generator, text: &str) -> String {
-    let mut wanted =
-        Value::of(syntax::parse(text).unwrap().root().unwrap(), Reading::Core).unwrap();
+    let mut wanted = Value::of(yaml::parse(text).unwrap().root().unwrap(), Reading::Core).unwrap();
     for _ in 0..generator.rng.usize(1..3) {
         generator.mutate(&mut wanted);
     }

@@ -22,7 +22,7 @@ fn shared_files(folder: &str, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf>
 }
 
 /// The data of every YAML file below a folder.
-fn data_in(sandbox: &Sandbox, folder: &str) -> Vec<(String, Vec<yamlkeep::value::Value>)> {
+fn data_in(sandbox: &Sandbox, folder: &str) -> Vec<(String, Vec<yamlkeep::yaml::Value>)> {
     let read = |(name, bytes): (String, Vec<u8>)| {
         (name, promises::data(std::str::from_utf8(&bytes).unwrap()).unwrap())
     };
@@ -33,10 +33,10 @@ fn data_in(sandbox: &Sandbox, folder: &str) -> Vec<(String, Vec<yamlkeep::value:
 #[ignore = "needs the shared data"]
 fn every_style_keeps_data_and_comments_over_the_shared_data() {
     let mut oracle = Oracle::skipping_at_most(0);
-    for path in shared_files("corpus", yamlkeep::files::has_yaml_name) {
+    for path in shared_files("corpus", yamlkeep::host::files::has_yaml_name) {
         let name = path.display().to_string();
-        let text = yamlkeep::files::read(&path).unwrap().into_text();
-        if yamlkeep::syntax::parse(&text).is_ok() {
+        let text = yamlkeep::host::files::read(&path).unwrap().into_text();
+        if yamlkeep::yaml::parse(&text).is_ok() {
             oracle.prove(&name, &text, &promises::STYLES);
         } else {
             oracle.skip(&name, "we refuse it");

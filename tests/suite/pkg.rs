@@ -279,7 +279,7 @@ fn diff_shows_each_sides_changes() {
 }
 
 /// The data of a folder's YAML files, without kpt's annotation or the `.git` that kpt drops.
-fn data_in(sandbox: &Sandbox, folder: &str) -> Vec<(String, Vec<yamlkeep::value::Value>)> {
+fn data_in(sandbox: &Sandbox, folder: &str) -> Vec<(String, Vec<yamlkeep::yaml::Value>)> {
     let stamp =
         regex::Regex::new(r"(  annotations:\n)? +internal.kpt.dev/upstream-identifier: .*\n")
             .unwrap();

@@ -1,9 +1,8 @@
 //! Seeded properties over generated documents. `YAMLKEEP_SEEDS=100000` runs more of them.
 
+use yamlkeep::edit::merge::Sides;
 use yamlkeep::edit::{Editor, Slot};
-use yamlkeep::merge::Sides;
-use yamlkeep::syntax::{self, Node};
-use yamlkeep::value::{Audience, Reading, Value, to_json};
+use yamlkeep::yaml::{self, Audience, Node, Reading, Value, to_json};
 
 use crate::support::generate::Generator;
 use crate::support::oracle::Oracle;
@@ -15,7 +14,7 @@ pub fn seeds() -> std::ops::Range<u64> {
 }
 
 fn value(text: &str) -> Value {
-    Value::of(syntax::parse(text).unwrap().root().unwrap(), Reading::Core).unwrap()
+    Value::of(yaml::parse(text).unwrap().root().unwrap(), Reading::Core).unwrap()
 }
 
 #[test]
@@ -61,7 +60,7 @@ fn reconcile_gives_the_wanted_data() {
 
 /// The text of each entry of the maps that lead to a change, bar the entries that change.
 fn untouched_entries<'t>(old: Node<'t>, wanted: &Value, texts: &mut Vec<&'t str>) {
-    for entry in old.entries().filter(|_| old.kind() == syntax::Kind::BlockMap) {
+    for entry in old.entries().filter(|_| old.kind() == yaml::Kind::BlockMap) {
         match wanted.get(&entry.head().scalar().unwrap()) {
             Some(new) if *new == Value::of(entry.value, Reading::Core).unwrap() => {
                 texts.push(old.tree().text()[entry.extent(old)].trim())
@@ -80,7 +79,7 @@ fn reconcile_leaves_unchanged_entries_with_their_bytes_and_comments() {
         let mut wanted = value(&original);
         generator.mutate(&mut wanted);
         let result = promises::reconciled(&original, &value(&to_json(&wanted, None)));
-        let (tree, mut texts) = (syntax::parse(&original).unwrap(), Vec::new());
+        let (tree, mut texts) = (yaml::parse(&original).unwrap(), Vec::new());
         untouched_entries(tree.root().unwrap(), &wanted, &mut texts);
         for text in texts {
             assert!(
@@ -96,7 +95,7 @@ fn an_edit_changes_only_the_entry_that_it_is_for() {
     for seed in seeds() {
         let mut generator = Generator::new(seed, false);
         let original = generator.document();
-        let tree = syntax::parse(&original).unwrap();
+        let tree = yaml::parse(&original).unwrap();
         let collections: Vec<Node> =
             tree.nodes().filter(|node| node.kind().is_block_collection()).collect();
         let collection = *generator.rng.choice(&collections).unwrap();
@@ -132,7 +131,7 @@ fn reordering_only_permutes() {
     for seed in seeds() {
         let mut generator = Generator::new(seed, false);
         let original = generator.document();
-        let tree = syntax::parse(&original).unwrap();
+        let tree = yaml::parse(&original).unwrap();
         let mut editor = Editor::new(&tree);
         for map in tree.nodes().filter(|node| node.kind().is_map()) {
             let mut slots: Vec<Slot> = map.entries().map(Slot::Keep).collect();
@@ -161,7 +160,7 @@ fn sorting_documents_only_permutes() {
                 + &generator.document()
         };
         let text: String = std::iter::repeat_with(&mut document)
-            .filter(|it| syntax::parse(it).is_ok())
+            .filter(|it| yaml::parse(it).is_ok())
             .take(4)
             .collect();
         let sorted = promises::sorted_documents(&text);

@@ -1,10 +1,10 @@
 //! Inputs on which a fuzzer broke a promise or set off the check before writing, and a test of that
 //! check itself.
 
-use yamlkeep::diagnostic::Result;
-use yamlkeep::functions::{Call, Stage};
-use yamlkeep::krm::{self, Envelope, Resource};
-use yamlkeep::value::Value;
+use yamlkeep::kpt::functions::{Call, Stage};
+use yamlkeep::kpt::krm::{self, Envelope, Resource};
+use yamlkeep::text::Result;
+use yamlkeep::yaml::Value;
 
 use crate::support::oracle::Oracle;
 use crate::support::sandbox::{Sandbox, resource};

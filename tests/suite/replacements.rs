@@ -262,7 +262,7 @@ fn a_reject_with_a_kind_and_a_label_gets_a_warning() {
 }
 
 /// The resources by name, with each string that holds a map replaced by that map.
-fn opened_data(text: &str) -> Vec<yamlkeep::value::Value> {
+fn opened_data(text: &str) -> Vec<yamlkeep::yaml::Value> {
     let mut resources = promises::data(text).unwrap();
     resources.sort_by_key(|it| it.text_at(&["metadata", "name"]).to_owned());
     for data in resources.iter_mut().filter_map(|it| it.get_mut("data")) {

@@ -1,10 +1,9 @@
 //! Edits of documents with aliases and merge keys, each of which once went wrong.
 
-use yamlkeep::diagnostic::Result;
 use yamlkeep::edit::Editor;
-use yamlkeep::reconcile::reconcile_stream;
-use yamlkeep::syntax::{Tree, parse};
-use yamlkeep::value::{Reading, Value};
+use yamlkeep::edit::reconcile::reconcile_stream;
+use yamlkeep::text::Result;
+use yamlkeep::yaml::{Reading, Tree, Value, parse};
 
 /// Makes a text a resource, which only Kubernetes reads.
 fn resource(body: &str) -> String {

@@ -2,14 +2,12 @@
 
 use super::check;
 use super::outline::{Outline, has_comment, is_exempt, is_marker};
-use crate::diagnostic::Result;
 use crate::edit::guard::guard_block_scalars;
 use crate::edit::quoting::ScalarContext;
 use crate::edit::replace::place_of;
 use crate::edit::write::{BlockPlace, LONGEST_IMPLICIT_KEY, Layout, Site, Surroundings, Writer};
-use crate::syntax::{Entry, Kind, Node, Tree};
-use crate::text;
-use crate::value::{Audience, Style, Value, json_string};
+use crate::text::{self, Result};
+use crate::yaml::{Audience, Entry, Kind, Node, Style, Tree, Value, json_string};
 
 /// Every collection that has entries in block style, but for those that are ignored or are keys.
 pub fn to_block(tree: &Tree<'_>) -> Result<Option<Tree<'static>>> {

@@ -1,8 +1,7 @@
 //! The check that converted text says what the original does.
 
-use crate::diagnostic::{Report, Result};
-use crate::syntax::{self, Kind, Node, Tree};
-use crate::value::{Audience, Meaning, Reading, Value};
+use crate::text::{Report, Result};
+use crate::yaml::{self, Audience, Kind, Meaning, Node, Reading, Tree, Value};
 
 /// Parses `converted`, and checks that it has the data that `audience` gets from each document of
 /// `original`, in the same order and with the same anchors and comments. `None` if it is the same text.
@@ -14,7 +13,7 @@ pub(super) fn checked(
     if converted == original.text() {
         return Ok(None);
     }
-    let converted = syntax::parse_made(converted)?;
+    let converted = yaml::parse_made(converted)?;
     let is_same = |(old, new): (Node<'_>, Node<'_>)| {
         audience(old).readings().iter().all(|&reading| {
             old.descendants().zip(new.descendants()).all(|(old, new)| same_node(old, new, reading))

@@ -3,11 +3,9 @@
 use super::check;
 use super::kyaml::{self, Printer, Spacing};
 use super::outline::Outline;
-use crate::diagnostic::Result;
 use crate::edit::write::{Layout, Writer, to_yaml};
-use crate::syntax::{self, Entry, Node, Tree};
-use crate::text;
-use crate::value::{Audience, Value};
+use crate::text::{self, Result};
+use crate::yaml::{self, Audience, Entry, Node, Tree, Value};
 
 /// Keeps the comments that stand in the brackets of a KYAML collection which is to be `value`, but
 /// belong to none of its entries. Returns the one that ends the opening line.
@@ -67,7 +65,7 @@ impl Writer {
         (notes.above, notes.line) = (Vec::new(), None);
         notes.tag.take_if(|_| has_tag);
         // As an item, so that comments above its first entry are that entry's.
-        let Ok(tree) = syntax::parse(to_yaml(&Value::seq([bare]), Layout::default())) else {
+        let Ok(tree) = yaml::parse(to_yaml(&Value::seq([bare]), Layout::default())) else {
             return false;
         };
         let Some(node) = tree.root().and_then(|list| list.children().next()) else { return false };

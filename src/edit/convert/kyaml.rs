@@ -2,12 +2,12 @@
 
 use super::check;
 use super::outline::{Outline, has_comment, is_exempt};
-use crate::diagnostic::{Positions, Report, Result};
 use crate::edit::open_end;
 use crate::edit::write::LONGEST_IMPLICIT_KEY;
-use crate::syntax::{self, Kind, Node, Tree};
-use crate::text;
-use crate::value::{Audience, Meaning, Reading, Type, Value, is_ambiguous, kyaml};
+use crate::text::{self, Positions, Report, Result};
+use crate::yaml::{
+    self, Audience, Kind, Meaning, Node, Reading, Tree, Type, Value, is_ambiguous, kyaml,
+};
 
 pub struct Converted {
     /// Parsed again and compared. `None` if no byte changes.
@@ -83,8 +83,8 @@ fn outline_start(root: Node<'_>) -> usize {
 
 /// A new `---` goes below the file's header.
 fn marker_place(preamble: &str) -> usize {
-    let header = syntax::header(&format!("{preamble}{{")).len();
-    header.max(syntax::start_marker_place(preamble))
+    let header = yaml::header(&format!("{preamble}{{")).len();
+    header.max(yaml::start_marker_place(preamble))
 }
 
 /// What KYAML leaves to the user's options.

@@ -8,8 +8,8 @@
 //!                      }, # closing
 //! ```
 
-use crate::syntax::{Document, Entry, Kind, Node, Tree};
 use crate::text;
+use crate::yaml::{DocumentBounds, Entry, Kind, Node, Tree};
 
 /// Comments that other programs look for at a collection, which in brackets is after its end.
 const MARKER_PREFIXES: [&str; 3] = ["kpt-set:", "kpt-merge:", "{\"$"];
@@ -44,7 +44,7 @@ impl<'t> Outline<'t> {
 }
 
 /// Whether an ignore comment covers a whole document.
-pub(super) fn is_exempt(document: &Document, root: Node<'_>) -> bool {
+pub(super) fn is_exempt(document: &DocumentBounds, root: Node<'_>) -> bool {
     let exemptions = root.tree().exemptions();
     document.start_marker.is_some_and(|marker| exemptions.covers(marker))
         || !root.kind().is_block_collection() && exemptions.covers(root.outer_start())

@@ -3,8 +3,7 @@
 use super::{FlowStyle, Writer, as_comment, writable_key};
 use crate::edit::guard::BlockScalarEnd;
 use crate::edit::quoting::{self, ScalarContext, Spelling};
-use crate::syntax::Kind;
-use crate::value::{Data, Scalar, Value, json_string};
+use crate::yaml::{Data, Kind, Scalar, Value, json_string};
 
 /// YAML limits an implicit key to 1024 characters.
 pub const LONGEST_IMPLICIT_KEY: usize = 1000;

@@ -3,8 +3,7 @@
 use super::{Writer, writable_key};
 use crate::edit::Spacing;
 use crate::edit::quoting::{self, ScalarContext, Spelling};
-use crate::syntax::Kind;
-use crate::value::{Data, Reading, Value, json_string, kyaml};
+use crate::yaml::{Data, Kind, Reading, Value, json_string, kyaml};
 
 #[derive(Clone, Copy, Default)]
 pub struct FlowStyle {

@@ -9,9 +9,8 @@ pub(super) use block::{BlockPlace, LONGEST_IMPLICIT_KEY, Site, Surroundings};
 pub(super) use flow::{FlowStyle, Lines};
 
 use super::guard::{BlockScalarEnd, guard_block_scalars};
-use crate::syntax::{Habits, Tree};
 use crate::text;
-use crate::value::{Data, Style, Value, needs_escape};
+use crate::yaml::{Data, Habits, Style, Tree, Value, needs_escape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {

@@ -10,8 +10,8 @@ use unicode_width::UnicodeWidthStr;
 use super::{BreakBefore, GapPart, LineAbove};
 use crate::format::options::BlankLines;
 use crate::format::printer::{Printer, properties_length};
-use crate::syntax::{BlockHeader, Chomping, Kind, Node};
 use crate::text::{self, Span};
+use crate::yaml::{BlockHeader, Chomping, Kind, Node};
 
 impl<'t> Printer<'t> {
     pub(super) fn is_prettier_document_end(&self, before: BreakBefore) -> bool {

@@ -1,9 +1,9 @@
 //! Decoding a custom resource, whose `status` the server may drop before it looks at any type.
 
 use crate::kube::{Schema, Shape};
-use crate::syntax::Node;
 use crate::validate::shape::{self, check_duplicates, for_each_field, unknown_field};
 use crate::validate::{Findings, Rule};
+use crate::yaml::Node;
 
 pub(super) fn check(
     root: Node<'_>,

@@ -4,9 +4,9 @@ use foldhash::HashMap;
 use serde_json::Value as Json;
 
 use super::field::{Field, Unique};
-use crate::syntax::Node;
 use crate::validate::json::Place;
 use crate::validate::{Rule, Violation};
+use crate::yaml::Node;
 
 /// Checks one value, and not those inside it.
 pub(super) fn check<'t>(

@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::Value as Json;
 
 use super::cel::CelRule;
-use crate::diagnostic::Result;
-use crate::syntax::Node;
+use crate::text::Result;
 use crate::validate::json::{Place, json_of};
-use crate::value::Reading;
+use crate::yaml::{Node, Reading};
 
 pub(super) struct Field {
     /// `object`, `string` and so on. Empty if the schema names none.

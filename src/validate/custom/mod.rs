@@ -22,9 +22,9 @@ use serde_json::Value as Json;
 
 use super::Findings;
 use super::json::{Place, json_of};
-use crate::diagnostic::{Code, Report, Result};
 use crate::kube::{Crd, CrdVersion, identity_of};
-use crate::syntax::Node;
+use crate::text::{Code, Report, Result};
+use crate::yaml::Node;
 pub use cel::Condition;
 use field::Field;
 use limits::Limits;

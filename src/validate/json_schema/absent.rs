@@ -1,8 +1,8 @@
 //! What stands in for JSON schemas in a build without the feature `json-schema`.
 
 use super::Violation;
-use crate::diagnostic::{Report, Result};
-use crate::syntax::{self, Node, Tree};
+use crate::text::{Report, Result};
+use crate::yaml::{self, Node, Tree};
 
 /// There can be none.
 #[derive(Debug)]
@@ -19,6 +19,6 @@ impl JsonSchema {
     }
 
     pub fn parse(text: String) -> Result<Tree<'static>> {
-        syntax::parse(text)
+        yaml::parse(text)
     }
 }

@@ -12,9 +12,8 @@ use serde_json::Value as Json;
 
 use super::Violation;
 use super::json::{Place, json_of};
-use crate::diagnostic::{Code, Report, Result};
-use crate::syntax::{self, Node, Tree};
-use crate::value::{Reading, Value};
+use crate::text::{Code, Report, Result};
+use crate::yaml::{self, Node, Reading, Tree, Value};
 
 /// The folder of schemas stands for the root of these URIs, so no `..` leads out of it.
 const FOLDER: &str = "file:///";
@@ -79,7 +78,7 @@ impl JsonSchema {
 
     /// Parses the text of a schema's file.
     pub fn parse(text: String) -> Result<Tree<'static>> {
-        let tree = syntax::parse(text).map_err(invalid)?;
+        let tree = yaml::parse(text).map_err(invalid)?;
         let root = root_of(&tree)?;
         references::check(root, &json_of(root)).map_err(invalid)?;
         Ok(tree)

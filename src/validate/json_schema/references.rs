@@ -7,8 +7,8 @@
 
 use serde_json::Value as Json;
 
-use crate::diagnostic::Result;
-use crate::syntax::Node;
+use crate::text::Result;
+use crate::yaml::Node;
 
 /// How many schemas one `$ref` may apply to a single value, and how long a chain of them may be.
 const MOST_SCHEMAS: usize = 10_000;

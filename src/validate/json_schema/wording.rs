@@ -4,7 +4,7 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::{JsonType, ValidationError};
 use serde_json::Value as Json;
 
-use crate::diagnostic::{Mend, Report};
+use crate::text::{Mend, Report};
 use crate::validate::json::Place;
 use crate::validate::{Rule, Violation};
 

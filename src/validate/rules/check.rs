@@ -9,8 +9,8 @@ use foldhash::HashSet;
 use super::field::Field;
 use super::syntax::{PORT_NAME, Syntax};
 use super::{Subject, metadata};
-use crate::diagnostic::Report;
 use crate::kube::{Schema, Shape};
+use crate::text::Report;
 use crate::validate::{Findings, Rule};
 
 /// For each type's name, what its values must keep to.

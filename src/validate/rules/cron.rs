@@ -3,7 +3,7 @@
 use super::check::Judge;
 use super::field::Field;
 use super::syntax::{Form, Syntax, is_file_name};
-use crate::diagnostic::Report;
+use crate::text::Report;
 use crate::validate::Rule;
 
 /// Which zones there are depends on the server's own database, so only the form is checked.

@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 
 use crate::kube::parse_quantity;
-use crate::syntax::Node;
 use crate::validate::shape::{for_each_field, meaning};
-use crate::value::{Fields, Meaning, Reading};
+use crate::yaml::{Fields, Meaning, Node, Reading};
 
 /// A field that may be missing. One that is reads as Go's zero value: `""`, no items, no fields.
 #[derive(Clone, Copy)]

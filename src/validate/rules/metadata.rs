@@ -3,8 +3,8 @@
 use super::check::Judge;
 use super::field::Field;
 use super::syntax::*;
-use crate::diagnostic::Report;
 use crate::kube::Scope;
+use crate::text::Report;
 use crate::validate::Rule;
 
 const MOST_ANNOTATION_BYTES: usize = 256 << 10;

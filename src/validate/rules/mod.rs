@@ -38,9 +38,9 @@ use self::check::{Check, Judge, Table};
 use self::field::Field;
 use super::Findings;
 use super::shape::for_each_field;
-use crate::diagnostic::Identity;
 use crate::kube::{Schema, Scope, Shape, Version};
-use crate::syntax::Node;
+use crate::text::Identity;
+use crate::yaml::Node;
 
 const TABLES: &[Table] = &[
     access::TABLE,

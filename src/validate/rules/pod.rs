@@ -6,7 +6,7 @@ use super::check::{Check::*, INT32_MAX, Judge, Table};
 use super::field::Field;
 use super::metadata;
 use super::syntax::*;
-use crate::diagnostic::Report;
+use crate::text::Report;
 use crate::validate::Rule;
 
 #[rustfmt::skip]

@@ -3,7 +3,7 @@
 use super::check::{Check::*, Judge, Table};
 use super::field::Field;
 use super::syntax::*;
-use crate::diagnostic::Report;
+use crate::text::Report;
 use crate::validate::Rule;
 
 #[rustfmt::skip]

@@ -5,7 +5,7 @@ use super::container::exposed_field;
 use super::field::Field;
 use super::metadata::labels_and_annotations;
 use super::syntax::*;
-use crate::diagnostic::Report;
+use crate::text::Report;
 use crate::validate::Rule;
 
 #[rustfmt::skip]

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use crate::diagnostic::Report;
+use crate::text::Report;
 use crate::validate::Rule;
 
 pub type Syntax = &'static Form;

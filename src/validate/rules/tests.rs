@@ -1,8 +1,8 @@
 use super::*;
 use crate::kube::Types;
-use crate::syntax::parse;
 use crate::validate::Options;
 use crate::validate::tests::findings_in;
+use crate::yaml::parse;
 
 /// Each finding as `code field`.
 fn findings(text: &str, version: Version) -> Vec<String> {

@@ -8,7 +8,7 @@ use super::field::Field;
 use super::pod::all_containers;
 use super::selector::{matches_template, selects_something, template_has_labels};
 use super::syntax::*;
-use crate::diagnostic::Report;
+use crate::text::Report;
 use crate::validate::Rule;
 
 #[rustfmt::skip]

@@ -6,7 +6,7 @@
 #[path = "../../suite/support/jobs.rs"]
 mod jobs;
 
-use yamlkeep::merge::Sides;
+use yamlkeep::edit::merge::Sides;
 use yamlkeep::text::Source;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -11,6 +11,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(source) = Source::decode(bytes.to_vec()) {
         assert_eq!(source.bytes(), bytes);
         promises::parses_soundly(source.text());
-        _ = yamlkeep::syntax::parse_unless_template(source.text());
+        _ = yamlkeep::yaml::parse_unless_template(source.text());
     }
 });

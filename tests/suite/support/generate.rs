@@ -1,7 +1,7 @@
 //! Seeded, untidy documents with comments in every position. No two comments or keys are alike.
 
 use fastrand::Rng;
-use yamlkeep::value::{Data, Value};
+use yamlkeep::yaml::{Data, Value};
 
 pub const HARD_TEXTS: [&str; 18] = [
     "a: b", "# x", "*x", "---", "${y}", "on", "1.10", "", " x ", "l1\nl2\n", "l1\n\n", " l1\nl2",

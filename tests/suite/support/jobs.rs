@@ -2,22 +2,20 @@
 
 use std::sync::Arc;
 
-use yamlkeep::diagnostic::Code;
+use yamlkeep::edit::merge::{self, Markers, Side, Sides};
 use yamlkeep::kube::Types;
-use yamlkeep::merge::{self, Markers, Side, Sides};
-use yamlkeep::syntax::{self, Kind};
-use yamlkeep::text::Source;
+use yamlkeep::text::{Code, Source};
 use yamlkeep::validate::{Options, Validator};
-use yamlkeep::value::{Reading, Value};
+use yamlkeep::yaml::{self, Kind, Reading, Value};
 
 fn data(text: &str) -> Option<Vec<Value>> {
-    let tree = syntax::parse(text).ok()?;
+    let tree = yaml::parse(text).ok()?;
     let roots = tree.roots().filter(|root| root.kind() != Kind::Empty);
     roots.map(|root| Value::of(root, Reading::Kubernetes).ok()).collect()
 }
 
 fn has_duplicate_key(text: &str) -> bool {
-    let tree = syntax::parse(text).unwrap();
+    let tree = yaml::parse(text).unwrap();
     let mut maps = tree.nodes().filter(|node| node.kind().is_map());
     maps.any(|map| Value::of(map, Reading::Kubernetes).unwrap().pairs().len() < map.pairs().count())
 }
@@ -33,7 +31,7 @@ pub fn merges_soundly(texts: Sides<&str>) {
             return;
         }
         let text = Source::decode(merged.bytes).unwrap().into_text();
-        assert!(syntax::parse(&*text).is_ok(), "{texts:?}\n{text:?}");
+        assert!(yaml::parse(&*text).is_ok(), "{texts:?}\n{text:?}");
         // An alias is merged as a name, a second entry for a key is an addition, and documents have no order.
         let is_plain = base.len() == 1
             && texts.all().iter().all(|it| !it.contains(['*', '<']) && !has_duplicate_key(it));
@@ -74,14 +72,14 @@ const STRINGS: [&str; 9] = ["pear", "a", "", "on", "1.10", "a: #b", "l1\nl2\n", 
 pub fn edits_soundly(text: &str, choice: usize) {
     use std::collections::BTreeMap;
     use std::sync::Mutex;
-    use yamlkeep::query::{Edit, Filter, FilterDocument, Form, Input};
-    use yamlkeep::value::Audience;
+    use yamlkeep::lang::jq::{Edit, Filter, FilterDocument, Form, Input};
+    use yamlkeep::yaml::Audience;
 
     // Compiling takes longer than all else here.
     static COMPILED: Mutex<BTreeMap<(String, &str), Arc<Filter>>> = Mutex::new(BTreeMap::new());
     let (code, variable) = (FILTERS[choice % FILTERS.len()], STRINGS[choice % STRINGS.len()]);
 
-    let Ok(tree) = syntax::parse(text.to_owned()) else { return };
+    let Ok(tree) = yaml::parse(text.to_owned()) else { return };
     if tree.documents().len() != 1 || data(text).is_none() {
         return;
     }
@@ -143,9 +141,9 @@ pub fn edits_soundly(text: &str, choice: usize) {
 
 /// Any text is judged, by the built-in kinds and its own CRDs, and each finding has a place in it.
 pub fn validates_soundly(text: &str) {
-    let Ok(tree) = syntax::parse(text.to_owned()).map(Arc::new) else { return };
+    let Ok(tree) = yaml::parse(text.to_owned()).map(Arc::new) else { return };
     let mut types = Types::default();
-    types.extend(yamlkeep::krm::crds_in_tree(&tree, None).flatten());
+    types.extend(yamlkeep::kpt::krm::crds_in_tree(&tree, None).flatten());
     match (Validator { types: &types, options: &Options::default() }).validate(&tree) {
         Ok(verdict) => {
             for report in verdict.reports {

@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 use yaml_rust2::{Yaml, YamlLoader};
-use yamlkeep::syntax::{self, Kind, Node};
+use yamlkeep::yaml::{self, Kind, Node};
 
 use super::promises;
 
@@ -51,7 +51,7 @@ pub fn our_events(text: &str) -> Vec<String> {
         }
     }
     let mut events = Vec::new();
-    for root in syntax::parse(text).unwrap_or_else(|error| panic!("{error}\n{text}")).roots() {
+    for root in yaml::parse(text).unwrap_or_else(|error| panic!("{error}\n{text}")).roots() {
         events.push("document".to_owned());
         push(root, &mut events);
     }
@@ -80,7 +80,7 @@ pub fn data(text: &str) -> Json {
 }
 
 pub fn comments(text: &str) -> Vec<String> {
-    syntax::parse(text).unwrap().comment_texts().map(str::to_owned).collect()
+    yaml::parse(text).unwrap().comment_texts().map(str::to_owned).collect()
 }
 
 pub fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {

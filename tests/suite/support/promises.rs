@@ -1,11 +1,10 @@
 //! The promises that hold for any input, as assertions. The fuzzers use them too.
 
-use yamlkeep::edit::Layout;
+use yamlkeep::edit::reconcile::{reconcile, reconcile_stream};
+use yamlkeep::edit::{Layout, sort};
 use yamlkeep::format::{self, Options, Outcome};
-use yamlkeep::reconcile::{reconcile, reconcile_stream};
-use yamlkeep::syntax::{self, Kind};
-use yamlkeep::value::{Audience, Reading, Value};
-use yamlkeep::{diagnostic::Report, sort};
+use yamlkeep::text::Report;
+use yamlkeep::yaml::{self, Audience, Kind, Reading, Value};
 
 /// Between them, these give every option every kind of value.
 pub const STYLES: [&str; 13] = [
@@ -53,7 +52,7 @@ pub fn formats_stably(text: &str, style: &str) -> String {
 
 /// Each node lies inside its parent and after its elder siblings, and can be decoded.
 pub fn parses_soundly(text: &str) {
-    let tree = match syntax::parse(text) {
+    let tree = match yaml::parse(text) {
         Ok(tree) => tree,
         Err(error) => return assert!(error.position.is_some() && !error.to_string().is_empty()),
     };
@@ -71,12 +70,12 @@ pub fn parses_soundly(text: &str) {
     assert!(
         tree.comment_texts().all(|comment| comment.starts_with('#') && !comment.contains('\n'))
     );
-    assert!(!syntax::events(&tree).is_empty());
+    assert!(!yaml::events(&tree).is_empty());
 }
 
 /// The data of each document that has any.
 pub fn data(text: &str) -> Option<Vec<Value>> {
-    let tree = syntax::parse(text).ok()?;
+    let tree = yaml::parse(text).ok()?;
     tree.roots()
         .filter(|root| root.kind() != Kind::Empty)
         .map(|root| Value::of(root, Reading::Core).ok())
@@ -86,10 +85,10 @@ pub fn data(text: &str) -> Option<Vec<Value>> {
 /// Whether one of the two readings gets the same JSON from each document. Which one counts depends
 /// on what the document was before its edit.
 fn says_the_same(found: &str, wanted: &str) -> bool {
-    let (found, wanted) = (syntax::parse(found).unwrap(), syntax::parse(wanted).unwrap());
+    let (found, wanted) = (yaml::parse(found).unwrap(), yaml::parse(wanted).unwrap());
     let [found, wanted] = [&found, &wanted]
         .map(|tree| tree.roots().filter(|root| root.kind() != Kind::Empty).collect::<Vec<_>>());
-    let agree = |(found, wanted): (&syntax::Node, &syntax::Node)| {
+    let agree = |(found, wanted): (&yaml::Node, &yaml::Node)| {
         [Audience::Core, Audience::Kubernetes].iter().any(|audience| {
             let read = |root| Value::of(root, audience.reading()).unwrap();
             audience.accepts(&read(*found), &read(*wanted))
@@ -103,7 +102,7 @@ pub fn reconciles(original: &str, edited: &str) {
     if data(original).is_none() || data(edited).is_none() {
         return;
     }
-    let (old, new) = (syntax::parse(original).unwrap(), syntax::parse(edited).unwrap());
+    let (old, new) = (yaml::parse(original).unwrap(), yaml::parse(edited).unwrap());
     let result = reconcile_stream(&old, &new)
         .unwrap_or_else(|error| panic!("{error}\n{original:?}\n{edited:?}"));
     assert!(says_the_same(&result, edited), "{original:?}\n{edited:?}\n{result:?}");
@@ -111,16 +110,16 @@ pub fn reconciles(original: &str, edited: &str) {
 }
 
 pub fn reconciled(original: &str, wanted: &Value) -> String {
-    let tree = syntax::parse(original).unwrap();
+    let tree = yaml::parse(original).unwrap();
     let edited = reconcile(&tree, wanted, Layout::default());
     let edited = edited.unwrap_or_else(|error| {
         panic!("{error}\n{original}\n=== wanted\n{}", yamlkeep::edit::to_flow_yaml(wanted))
     });
-    edited.map_or(original.to_owned(), syntax::Tree::into_text)
+    edited.map_or(original.to_owned(), yaml::Tree::into_text)
 }
 
 pub fn sorted_documents(text: &str) -> String {
-    let tree = syntax::parse(text).unwrap();
+    let tree = yaml::parse(text).unwrap();
     let sorted = sort::sort_documents(&tree, &sort::KindOrder::new(vec![], vec![]));
     sorted.unwrap_or_else(|error| panic!("{error}\n{text:?}")).unwrap_or_else(|| text.to_owned())
 }

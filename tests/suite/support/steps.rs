@@ -2,13 +2,11 @@
 
 use std::path::Path;
 
-use yamlkeep::diagnostic::Result;
-use yamlkeep::functions::{BuiltIn, Call, Stage};
-use yamlkeep::krm::{self, Envelope, Request, Resource, Returned};
-use yamlkeep::pipeline::{Package, Scope};
-use yamlkeep::syntax;
-use yamlkeep::text::Source;
-use yamlkeep::value::Value;
+use yamlkeep::kpt::functions::{BuiltIn, Call, Stage};
+use yamlkeep::kpt::krm::{self, Envelope, Request, Resource, Returned};
+use yamlkeep::kpt::pipeline::{Package, Scope};
+use yamlkeep::text::{Result, Source};
+use yamlkeep::yaml::{self, Value};
 
 /// A built-in function and its config, in which `$` is the value. `exec` and `pipe` stand for a
 /// trip through another program.
@@ -82,12 +80,12 @@ fn run_built_in(resources: &mut Vec<Resource>, step: &str, value: &str) -> Resul
 fn through_a_function(resources: &[Resource]) -> Result<Vec<Resource>> {
     let request = Request::new(resources, None, Envelope::Flat, None)?;
     let tree =
-        syntax::parse(&*request.text).unwrap_or_else(|error| panic!("{error}\n{}", request.text));
+        yaml::parse(&*request.text).unwrap_or_else(|error| panic!("{error}\n{}", request.text));
     krm::read_response(&Returned::of(&tree)?, resources, None, Envelope::Flat, "")
 }
 
 fn through_a_pipe(resources: &[Resource]) -> Result<Vec<Resource>> {
     let list = krm::write_list(resources, None, &[], Envelope::Flat)?;
-    let tree = syntax::parse(&list).unwrap_or_else(|error| panic!("{error}\n{list}"));
+    let tree = yaml::parse(&list).unwrap_or_else(|error| panic!("{error}\n{list}"));
     Ok(krm::read_list(&tree, Path::new("-"), Envelope::Flat)?.resources)
 }

@@ -3,10 +3,10 @@
 use serde_json::Value as Json;
 
 use super::field::Field;
-use crate::diagnostic::{Report, Result};
-use crate::syntax::Node;
+use crate::text::{Report, Result};
 use crate::validate::Violation;
 use crate::validate::json::Place;
+use crate::yaml::Node;
 
 pub(super) struct CelRule;
 

@@ -6,10 +6,9 @@ use kube_cel::cel::Value as CelValue;
 
 use super::program::{Failure, Program};
 use super::{library, meter, values};
-use crate::diagnostic::{Report, Result};
-use crate::syntax::Node;
+use crate::text::{Report, Result};
 use crate::validate::json::json_of;
-use crate::value::too_much_expansion;
+use crate::yaml::{Node, too_much_expansion};
 
 /// How many values a condition may make. It sees a whole package, and a rule only one resource.
 const BUDGET: usize = 500_000_000;

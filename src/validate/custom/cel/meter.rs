@@ -9,7 +9,7 @@ use kube_cel::cel::objects::OptionalValue;
 use kube_cel::cel::{ExecutionError, FunctionContext, ResolveResult, Value as CelValue};
 
 use super::program::Failure;
-use crate::panics;
+use crate::lang::panics;
 
 /// So many bytes of a string cost as much as one value.
 const BYTES_PER_VALUE: usize = 16;

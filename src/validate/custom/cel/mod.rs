@@ -28,11 +28,10 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::field::{Field, Unique};
-use crate::diagnostic::{Report, Result, Severity};
-use crate::syntax::{Node, NodeId};
+use crate::text::{Report, Result, Severity};
 use crate::validate::json::Place;
 use crate::validate::{Rule, Violation};
-use crate::value::deserialize;
+use crate::yaml::{Node, NodeId, deserialize};
 pub use condition::Condition;
 use program::{Failure, Program};
 

@@ -2,9 +2,9 @@
 
 use serde_json::Value as Json;
 
-use crate::diagnostic::{Report, Result};
-use crate::syntax::Node;
+use crate::text::{Report, Result};
 use crate::validate::Violation;
+use crate::yaml::Node;
 
 pub(super) struct Limits;
 

@@ -11,12 +11,11 @@ use std::collections::BTreeSet;
 use jsonschema::Draft;
 use serde_json::{Map, Value as Json, json};
 
-use crate::diagnostic::{Report, Result};
-use crate::syntax::Node;
+use crate::text::{Report, Result};
 use crate::validate::json::json_of;
 use crate::validate::regexes::{self, Unusable};
 use crate::validate::{JsonSchema, Rule, Violation};
-use crate::value::{Reading, Type};
+use crate::yaml::{Node, Reading, Type};
 
 pub(super) struct Limits(JsonSchema);
 

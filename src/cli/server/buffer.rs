@@ -1,0 +1,83 @@
+//! One text that an editor holds.
+
+use std::path::PathBuf;
+
+use lsp_types::TextDocumentContentChangeEvent;
+
+use super::lines::{Lines, Unit};
+use crate::format::{Options, Rewrite, Rewritten};
+use crate::text::{Result, Source};
+use crate::workspace::config::{ConfiguredFile, EmbeddedFiles, Resolver};
+
+pub struct Buffer {
+    /// For a text that is no file, a name in the workspace's folder, as stdin has in the current one.
+    pub path: PathBuf,
+    is_file: bool,
+    /// As the editor has it, with its line ends and any byte order mark.
+    raw: String,
+    source: Result<Source>,
+    unit: Unit,
+}
+
+/// What the configs on disk say of a buffer.
+pub struct Configured {
+    pub file: ConfiguredFile,
+    pub options: Options,
+}
+
+impl Buffer {
+    pub fn new(path: PathBuf, is_file: bool, raw: String, unit: Unit) -> Buffer {
+        Buffer { path, is_file, source: decode(&raw), raw, unit }
+    }
+
+    pub fn change(&mut self, changes: Vec<TextDocumentContentChangeEvent>) {
+        for change in changes {
+            match change.range.map(|range| self.raw_lines().span(range)) {
+                Some(span) => self.raw.replace_range(span, &change.text),
+                None => self.raw = change.text,
+            }
+        }
+        self.source = decode(&self.raw);
+    }
+
+    pub fn source(&self) -> Result<&Source> {
+        self.source.as_ref().map_err(Clone::clone)
+    }
+
+    pub fn raw_lines(&self) -> Lines<'_> {
+        Lines::new(&self.raw, self.unit)
+    }
+
+    /// The text as the rest of the program sees it, with the positions that the editor gives it.
+    pub fn lines(&self) -> Lines<'_> {
+        let Ok(source) = &self.source else { return self.raw_lines() };
+        let lines = Lines::new(source.text(), self.unit);
+        if self.raw.starts_with('\u{feff}') { lines.after_byte_order_mark() } else { lines }
+    }
+
+    pub fn file(&self) -> Result<ConfiguredFile> {
+        Resolver::nearest()?.file(&self.path)
+    }
+
+    /// `None` if the file is excluded. The configs are read each time, so none is ever stale.
+    pub fn configured(&self) -> Result<Option<Configured>> {
+        let resolver = Resolver::nearest()?;
+        let file = resolver.file(&self.path)?;
+        if self.is_file && file.is_excluded() {
+            return Ok(None);
+        }
+        Ok(Some(Configured { options: resolver.options(&file)?, file }))
+    }
+
+    /// What `fmt` makes of it.
+    pub fn format(&self, Configured { file, options }: &Configured) -> Result<Rewritten> {
+        let embedded = EmbeddedFiles::among(self.is_file.then_some(&self.path).as_slice());
+        let mut surroundings = embedded.surroundings(&self.path, file.is_in_chart_templates());
+        surroundings.is_piped = !self.is_file;
+        Rewrite::Format.apply(self.source()?, options, &surroundings)
+    }
+}
+
+pub fn decode(text: &str) -> Result<Source> {
+    Ok(Source::decode(text.as_bytes().to_vec())?)
+}

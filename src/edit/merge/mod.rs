@@ -1,0 +1,191 @@
+//! Merging three versions of a file by its structure, and keeping its text.
+//!
+//! ```yaml
+//! # Base          # Ours                # Theirs        # Merged
+//! image: till:1   image: till:2  # new  image: till:1   image: till:2  # new
+//! replicas: 1     replicas: 1           replicas: 3     replicas: 3
+//! ```
+//!
+//! `table` finds each entry's three versions and `order` its place. `plan` decides what the data is to
+//! be, `write` puts the text together from the sides' own, and `check` holds that to the plan. Where a
+//! merge by lines passes the same check, that is the result, so that we differ from git only where git
+//! stops or errs.
+//!
+//! None of them knows of markers. A file with conflicts is merged twice, once in each side's favour,
+//! and the markers go around the lines in which the two results differ. So either side is valid.
+
+mod check;
+mod conflict;
+mod entry_text;
+mod flags;
+mod flow;
+mod identity;
+mod lines;
+mod order;
+mod pairing;
+mod plan;
+mod sides;
+mod steps;
+mod stream;
+mod table;
+mod write;
+
+use std::path::Path;
+
+pub use conflict::{Cause, Clash, Conflict, Judge};
+pub use lines::Markers;
+pub use sides::{Side, Sides};
+
+use crate::kube::kustomization;
+use crate::text::{Code, DecodeError, MAX_SIZE, Report, Result, Source};
+use conflict::Referee;
+
+pub struct Merged {
+    pub bytes: Vec<u8>,
+    /// Those that the judge settled too.
+    pub conflicts: Vec<Conflict>,
+    /// Why a YAML file was merged by its lines alone, such as "it is a template".
+    pub by_lines_because: Option<String>,
+}
+
+impl Merged {
+    pub fn has_markers(&self) -> bool {
+        self.conflicts.iter().any(Conflict::is_open)
+    }
+
+    /// All that the user is to be told.
+    pub fn reports(&self) -> impl Iterator<Item = Report> {
+        let notice = |reason| {
+            Report::info(format!("merged by lines, because {reason}")).coded(Code::Skipped)
+        };
+        self.by_lines_because.iter().map(notice).chain(self.conflicts.iter().map(Conflict::report))
+    }
+
+    /// The encoding and each line's end are merged like any value.
+    fn saved_as(self, sources: Sides<&Source>) -> Merged {
+        let text = String::from_utf8_lossy(&self.bytes).into_owned();
+        // A version with no whole line says nothing of how the file is to be saved.
+        if ![sources.base, sources.theirs].iter().all(|it| it.text().contains('\n')) {
+            return Merged { bytes: sources.ours.encode(text), ..self };
+        }
+        let ends = sources.map(|source| source.line_ends_for(&text));
+        let end_of = |line: usize| ends.as_ref().map(|ends| ends[line]).merged_or_ours();
+        let ends: Vec<_> = (0..ends.ours.len()).map(end_of).collect();
+        let encoding = sources.map(Source::encoding).merged_or_ours();
+        Merged { bytes: encoding.encode_lines(&text, &ends), ..self }
+    }
+}
+
+/// Merges a YAML file. Its name tells a kustomization that has no `kind`.
+pub fn merge(
+    name: &Path,
+    files: Sides<&[u8]>,
+    judge: Judge<'_>,
+    markers: &Markers,
+) -> Result<Merged> {
+    // Such a file has been read only in part.
+    if files.all().iter().any(|bytes| bytes.len() > MAX_SIZE) {
+        return Err(DecodeError::TooLarge.into());
+    }
+    if let Some(side) = files.winner() {
+        return Ok(Merged {
+            bytes: files[side].to_vec(),
+            conflicts: vec![],
+            by_lines_because: None,
+        });
+    }
+    let sources = match files.map(|bytes| Source::decode(bytes.to_vec())).all_ok() {
+        Ok(sources) => sources,
+        Err(error @ (DecodeError::Binary | DecodeError::Malformed(_))) => return Err(error.into()),
+        Err(error) => {
+            let by_lines_because = Some(format!("it cannot be decoded: {error}"));
+            return Ok(Merged { by_lines_because, ..merge_lines(files, judge, markers)? });
+        }
+    };
+    let merger = Merger { is_kustomization: kustomization::has_its_name(name), judge, markers };
+    Ok(merger.merge(sources.as_ref().map(Source::text))?.saved_as(sources.as_ref()))
+}
+
+struct Merger<'a> {
+    is_kustomization: bool,
+    judge: Judge<'a>,
+    markers: &'a Markers,
+}
+
+impl Merger<'_> {
+    /// After a criss-cross, git's base is a merge of several, and may hold a conflict. Where each side
+    /// of that gives one result, it does not matter. Otherwise we and they settled it in different ways.
+    fn merge(&self, texts: Sides<&str>) -> Result<Merged> {
+        let Some(bases) = lines::sides_of_conflicts(texts.base) else {
+            return self.by_structure(texts);
+        };
+        let [one, other] = bases.each_ref().map(|base| self.by_structure(Sides { base, ..texts }));
+        let (one, other) = (one?, other?);
+        if one.bytes == other.bytes && one.by_lines_because.is_none() {
+            return Ok(one);
+        }
+        self.by_lines(texts, "the base has conflict markers".to_owned())
+    }
+
+    fn by_structure(&self, texts: Sides<&str>) -> Result<Merged> {
+        match stream::Versions::read(texts, self.is_kustomization) {
+            Ok(versions) => {
+                in_each_favour(self.judge, self.markers, |referee| versions.merge(referee))
+            }
+            Err(reason) => self.by_lines(texts, reason),
+        }
+    }
+
+    fn by_lines(&self, texts: Sides<&str>, reason: String) -> Result<Merged> {
+        let files = texts.map(str::as_bytes);
+        let mut merged = merge_lines(files, self.judge, self.markers)?;
+        if !merged.has_markers()
+            && check::has_new_fault(&String::from_utf8_lossy(&merged.bytes), texts)
+        {
+            merged = in_each_favour(self.judge, self.markers, |referee| {
+                Ok(files[referee.settle(Clash::of_text(Cause::Together))].to_vec())
+            })?;
+        }
+        Ok(Merged { by_lines_because: Some(reason), ..merged })
+    }
+}
+
+/// Merges a file that is no YAML, by its lines.
+pub fn merge_text(files: Sides<&[u8]>, judge: Judge<'_>, markers: &Markers) -> Result<Merged> {
+    // Decoded, a checkout's CRLF is not a change to every line.
+    let Ok(sources) = files.map(|bytes| Source::decode(bytes.to_vec())).all_ok() else {
+        return merge_lines(files, judge, markers);
+    };
+    let texts = sources.as_ref().map(|it| it.text().as_bytes());
+    Ok(merge_lines(texts, judge, markers)?.saved_as(sources.as_ref()))
+}
+
+/// As git does.
+fn merge_lines(files: Sides<&[u8]>, judge: Judge<'_>, markers: &Markers) -> Result<Merged> {
+    in_each_favour(judge, markers, |referee| {
+        Ok(lines::merge_as_git(files, || referee.settle(Clash::of_text(Cause::Lines))))
+    })
+}
+
+fn in_each_favour(
+    judge: Judge<'_>,
+    markers: &Markers,
+    merge: impl Fn(&mut Referee<'_>) -> Result<Vec<u8>>,
+) -> Result<Merged> {
+    let mut referee = Referee::new(judge, Side::Ours);
+    let bytes = merge(&mut referee)?;
+    let mut merged = Merged { bytes, conflicts: referee.conflicts, by_lines_because: None };
+    if merged.has_markers() {
+        let theirs = merge(&mut Referee::new(judge, Side::Theirs))?;
+        // One conflict gets one pair of markers, since half of it is nothing that a side wrote.
+        // Between lines of text, any mixture may be right.
+        let open = || merged.conflicts.iter().filter(|it| it.is_open());
+        let is_text = open().all(|it| it.cause == Cause::Lines);
+        let most = if is_text { usize::MAX } else { open().count() };
+        merged.bytes = markers.around_differences(&merged.bytes, &theirs, most);
+    }
+    Ok(merged)
+}
+
+#[cfg(test)]
+mod tests;

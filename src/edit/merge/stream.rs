@@ -1,0 +1,161 @@
+//! Merging whole files: their headers, their documents, and their last newline.
+
+use std::borrow::Cow;
+
+use super::conflict::Referee;
+use super::entry_text::EntryText;
+use super::plan::{MergedEntry, Plan, Planner};
+use super::{Cause, Clash, Side, Sides, check, lines, write};
+use crate::edit::{Layout, Part, Stream};
+use crate::text::{self, Result};
+use crate::yaml::{self, Habits, Tree};
+
+/// Three versions of a file that can be merged by their structure.
+pub(super) struct Versions<'t> {
+    texts: Sides<&'t str>,
+    /// Of each text below its header, with a final newline.
+    trees: Sides<Tree<'t>>,
+    /// What git makes of them, if it finds no conflict and the result is YAML.
+    by_lines: Option<Tree<'static>>,
+    is_kustomization: bool,
+}
+
+impl<'t> Versions<'t> {
+    /// An error says why they cannot.
+    pub fn read(texts: Sides<&'t str>, is_kustomization: bool) -> Result<Versions<'t>, String> {
+        let ((base, ours), (theirs, by_lines)) = rayon::join(
+            || rayon::join(|| parse(texts.base, "the base"), || parse(texts.ours, "ours")),
+            || rayon::join(|| parse(texts.theirs, "theirs"), || merge_cleanly_by_lines(texts)),
+        );
+        Ok(Versions {
+            texts,
+            trees: Sides { base, ours, theirs }.all_ok()?,
+            by_lines,
+            is_kustomization,
+        })
+    }
+
+    pub fn merge(&self, referee: &mut Referee<'_>) -> Result<Vec<u8>> {
+        let streams = self.trees.as_ref().map(Stream::of);
+        let documents = streams
+            .as_ref()
+            .map(|it| it.documents().iter().map(EntryText::of_document).collect::<Vec<_>>());
+        let has_aliases = self.trees.as_ref().all().into_iter().any(Tree::shares_data);
+        let documents = documents.as_ref().map(Vec::as_slice);
+        let is_kustomization = self.is_kustomization;
+        if let Some(tree) = &self.by_lines {
+            // Git has found a place for every comment, so only the data is in question.
+            let referee = &mut Referee::new(&|_| None, Side::Ours);
+            let merged_entries =
+                Planner { referee, has_aliases, is_kustomization, minds_comments: false }
+                    .documents(documents);
+            if referee.conflicts.is_empty() && check::holds_documents(tree.roots(), &merged_entries)
+            {
+                return Ok(tree.text().into());
+            }
+        }
+
+        let merged_entries =
+            Planner { referee, has_aliases, is_kustomization, minds_comments: true }
+                .documents(documents);
+        let headers = self.texts.map(yaml::header);
+        let mut text =
+            write::merge_comments(headers, Clash::of_text(Cause::Comments), referee).into_owned();
+        let body = self.body(&merged_entries, &streams.ours, referee)?;
+        if !text.is_empty() && !text.ends_with('\n') && !body.is_empty() {
+            text.push('\n');
+        }
+        text.push_str(&body);
+        let is_open = self.texts.map(|text| !text.is_empty() && !text.ends_with('\n'));
+        if is_open[is_open.winner().unwrap_or(Side::Ours)]
+            && text.ends_with('\n')
+            && !text.ends_with("\n\n")
+        {
+            text.pop();
+        }
+        Ok(text.into_bytes())
+    }
+
+    fn body(
+        &self,
+        merged_entries: &[MergedEntry<'_>],
+        ours: &Stream<'_>,
+        referee: &mut Referee<'_>,
+    ) -> Result<String> {
+        let their_layout = Layout::of(&self.trees.theirs);
+        let our_layout = Some(their_layout.following(&Habits::of(&self.trees.ours)))
+            .filter(|it| *it != their_layout);
+        let mut trees = Vec::with_capacity(merged_entries.len());
+        for merged in merged_entries {
+            let is_kept = matches!(merged.plan, Plan::Kept(_));
+            trees.push(if is_kept { None } else { Some(document(merged, our_layout, referee)?) });
+        }
+        let number_of = |entry: EntryText<'_>| {
+            ours.documents().partition_point(|it| it.root.id() < entry.value().id())
+        };
+        let parts = merged_entries.iter().zip(&trees).filter_map(|(merged, tree)| {
+            match (merged.row.ours.map(number_of), tree) {
+                (Some(number), None) => Some(Part::Kept(number)),
+                (Some(number), Some(tree)) => Some(Part::Edited(number, tree)),
+                (None, tree) => tree.as_ref().map(Part::New),
+            }
+        });
+        let rebuilt = ours.rebuild(&parts.collect::<Vec<_>>())?;
+        Ok(rebuilt.unwrap_or_else(|| self.trees.ours.text().to_owned()))
+    }
+}
+
+/// One merged document, checked. If its text cannot be made right, the whole of it is a conflict.
+fn document(
+    merged: &MergedEntry<'_>,
+    our_layout: Option<Layout>,
+    referee: &mut Referee<'_>,
+) -> Result<Tree<'static>> {
+    let earlier = referee.conflicts.len();
+    let marker = merged.row.ours.or(merged.row.theirs).map_or("", EntryText::marker);
+    let written = write::document(merged, our_layout, referee);
+    let cause = if written.is_ok() { Cause::Together } else { Cause::Unwritable };
+    if let Ok(tree) = written.and_then(|text| yaml::parse([marker, &text].concat()))
+        && let [root] = tree.roots().collect::<Vec<_>>()[..]
+        && check::holds_document(root, merged)
+        && (merged.has_conflict
+            || referee.conflicts.len() > earlier
+            || check::keeps_comments(root, merged))
+    {
+        return Ok(tree);
+    }
+    referee.conflicts.truncate(earlier);
+    let is_shared = merged.row.ours.is_some() && merged.row.theirs.is_some();
+    let side = if is_shared { referee.settle(merged.clash(cause)) } else { Side::Theirs };
+    yaml::parse(
+        merged.row[side]
+            .map(|entry| [entry.marker(), entry.lead(), entry.text()].concat())
+            .unwrap_or_default(),
+    )
+}
+
+fn parse<'t>(text: &'t str, name: &str) -> Result<Tree<'t>, String> {
+    let header = yaml::header(text);
+    let mut body = Cow::Borrowed(&text[header.len()..]);
+    if !body.is_empty() && !body.ends_with('\n') {
+        body.to_mut().push('\n');
+    }
+    match yaml::parse_unless_template(body) {
+        Ok(Some(tree)) if tree.is_encrypted() => Err("SOPS encrypted it".to_owned()),
+        Ok(Some(tree)) if !tree.expansion().is_within_limit() => {
+            Err("its aliases expand too far".to_owned())
+        }
+        Ok(Some(tree)) => Ok(tree),
+        Ok(None) => Err("it is a template".to_owned()),
+        Err(error) => {
+            let line = error.line().unwrap_or(1) + header.lines().count();
+            Err(format!("{name} is not valid YAML at line {line}: {}", error.message))
+        }
+    }
+}
+
+fn merge_cleanly_by_lines(texts: Sides<&str>) -> Option<Tree<'static>> {
+    let lines = texts.map(|it| text::byte_lines(it.as_bytes()));
+    let merged = lines::merge_cleanly(lines.as_ref().map(Vec::as_slice), lines::Neighbours::Clash)?;
+    yaml::parse(String::from_utf8(merged.concat()).ok()?).ok()
+}

@@ -1,0 +1,54 @@
+//! Reading files, finding them, and replacing them so that no failure loses one.
+
+#[cfg(unix)]
+mod access;
+mod commit;
+mod lock;
+mod paths;
+mod read;
+mod replacement;
+mod temporary;
+mod walk;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use commit::{Executables, commit, commit_each, commit_with_modes};
+pub use lock::Lock;
+pub use paths::{
+    absolute, current_folder, diff_path, folder_of, from_repository_root, has_yaml_name,
+    is_apple_double, is_chart_templates, is_in_git_folder, name_of, repository_root,
+};
+pub use read::{decode, read, read_bytes, read_stdin, read_stdin_bytes};
+pub use walk::{Anchoring, read_ignore_file, walk, walk_with_links};
+
+use crate::text::{Code, Report};
+
+/// What is to become of one file. A side that is `None` is a file that does not exist.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub path: PathBuf,
+    pub before: Option<Vec<u8>>,
+    pub after: Option<Vec<u8>>,
+}
+
+impl Change {
+    /// Puts `bytes` at `path`, in place of whatever is there now.
+    pub fn overwriting(path: &Path, bytes: Vec<u8>) -> Change {
+        Change { path: path.to_owned(), before: std::fs::read(path).ok(), after: Some(bytes) }
+    }
+}
+
+pub fn is_executable(#[cfg_attr(not(unix), allow(unused))] metadata: &std::fs::Metadata) -> bool {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0;
+    #[cfg(not(unix))]
+    return false;
+}
+
+/// An error such as `a.yaml: error: cannot read it: permission denied`.
+pub fn io_error(action: &str, path: &Path, error: &io::Error) -> Report {
+    let cause = error.to_string();
+    let cause = cause.split(" (os error").next().unwrap_or_default().to_lowercase();
+    Report::error(format!("cannot {action}: {cause}")).coded(Code::Io).in_file(path)
+}

@@ -1,0 +1,8 @@
+//! The machine: files, git, other programs and signals. No earlier module does I/O.
+
+pub mod files;
+pub mod git;
+pub mod interrupt;
+pub mod nesting;
+pub mod process;
+pub mod schemas;

@@ -1,0 +1,117 @@
+//! Running a program with input, a time limit and an output limit.
+
+mod pipes;
+
+use std::io;
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
+use crate::host::interrupt::Shield;
+use crate::host::nesting;
+use crate::text::{Code, Report, Result};
+use pipes::{PipeState, Pipes};
+
+const POLL: Duration = Duration::from_millis(10);
+/// How long what a finished program left running may hold its pipes open.
+const LINGER: Duration = Duration::from_secs(2);
+
+/// What a program printed, and how it ended.
+pub struct Captured {
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+    pub end: End,
+}
+
+pub enum End {
+    Exited(ExitStatus),
+    TimedOut,
+    TooMuchOutput,
+}
+
+/// `on_stop` is called if the program has to be stopped, to end what killing it would not.
+pub fn run(
+    command: Command,
+    input: Arc<String>,
+    timeout: Duration,
+    on_stop: impl FnOnce(),
+) -> Result<Captured> {
+    let _shield = Shield::raise()?;
+    let program = command.get_program().to_string_lossy().into_owned();
+    let mut child = spawn(command).map_err(|error| cannot_run(&program, &error))?;
+    let captured = match Pipes::pump(&mut *child, input) {
+        Ok(pipes) => capture(&mut *child, &pipes, timeout),
+        Err(error) => Err(cannot_run(&program, &error)),
+    };
+    if !matches!(captured, Ok(Captured { end: End::Exited(_), .. })) {
+        stop(&mut *child);
+        on_stop();
+    }
+    captured
+}
+
+fn spawn(mut command: Command) -> io::Result<Box<dyn ChildWrapper>> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    nesting::mark(&mut command);
+    let mut command = CommandWrap::from(command);
+    // A session of its own lets us end the program's children with it, and has no terminal, so a
+    // prompt fails at once. In a mere process group, the system would suspend a program that asks.
+    #[cfg(unix)]
+    command.wrap(process_wrap::std::ProcessSession);
+    command.spawn()
+}
+
+fn cannot_run(program: &str, error: &io::Error) -> Report {
+    let report = if error.kind() == io::ErrorKind::NotFound {
+        Report::error(format!("cannot run `{program}`: no such program"))
+            .help("a relative path starts from the current folder, not the package's")
+    } else {
+        Report::error(format!("cannot run `{program}`: {error}"))
+    };
+    report.coded(Code::Function)
+}
+
+fn capture(child: &mut dyn ChildWrapper, pipes: &Pipes, timeout: Duration) -> Result<Captured> {
+    let end = wait(child, pipes, timeout)?;
+    Ok(Captured { stdout: pipes.take_stdout(), stderr: pipes.take_stderr(), end })
+}
+
+fn wait(child: &mut dyn ChildWrapper, pipes: &Pipes, timeout: Duration) -> Result<End> {
+    let started = Instant::now();
+    let mut exited_at = None;
+    let mut pause = Duration::from_micros(50);
+    loop {
+        let is_closed = match pipes.wait(POLL) {
+            PipeState::Open => false,
+            PipeState::Closed => true,
+            PipeState::Overflowed => return Ok(End::TooMuchOutput),
+        };
+        Shield::check()?;
+        if let Some(status) = child.try_wait().map_err(|error| Report::error(error.to_string()))? {
+            if is_closed {
+                return Ok(End::Exited(status));
+            }
+            if exited_at.get_or_insert_with(Instant::now).elapsed() > LINGER {
+                stop(child);
+                return Ok(End::Exited(status));
+            }
+        } else if started.elapsed() > timeout {
+            return Ok(End::TimedOut);
+        } else if is_closed {
+            // A program closes its pipes an instant before it can be waited for.
+            thread::sleep(pause);
+            pause = POLL.min(pause * 2);
+        }
+    }
+}
+
+/// Ends the program and its children.
+fn stop(child: &mut dyn ChildWrapper) {
+    #[cfg(windows)]
+    let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &child.id().to_string()]).output();
+    _ = child.start_kill();
+    _ = child.wait();
+}

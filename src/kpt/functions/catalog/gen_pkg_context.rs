@@ -1,0 +1,45 @@
+//! gen-pkg-context, the one function that kpt has built in too.
+
+use crate::kpt::functions::{Call, Release};
+use crate::kpt::krm::{Location, Resource};
+use crate::kube::kpt::{CONTEXT_FILE, CONTEXT_NAME};
+use crate::text::Result;
+use crate::validate::LOCAL_CONFIG;
+use crate::yaml::Value;
+
+pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
+    let old: Vec<Resource> = resources
+        .extract_if(.., |it| it.kind() == "ConfigMap" && it.name() == CONTEXT_NAME)
+        .collect();
+    let mut contexts = Vec::new();
+    for kptfile in resources.iter().filter(|it| it.is_kptfile() && it.location.path == "Kptfile") {
+        let value = package_context(kptfile.name());
+        let location = Location {
+            package: kptfile.location.package.clone(),
+            path: CONTEXT_FILE.to_owned(),
+            index: None,
+        };
+        contexts.push(
+            match old.iter().find(|old| old.location.full_path() == location.full_path()) {
+                Some(old) => old.with_value(&value)?,
+                None => Resource::from_value(&value, location)?,
+            },
+        );
+        call.info("generated package context");
+    }
+    resources.extend(contexts);
+    Ok(())
+}
+
+pub fn package_context(name: &str) -> Value {
+    let annotations = Value::map([(LOCAL_CONFIG, Value::string("true"))]);
+    Value::map([
+        ("apiVersion", Value::string("v1")),
+        ("kind", Value::string("ConfigMap")),
+        (
+            "metadata",
+            Value::map([("name", Value::string(CONTEXT_NAME)), ("annotations", annotations)]),
+        ),
+        ("data", Value::map([("name", Value::string(name))])),
+    ])
+}

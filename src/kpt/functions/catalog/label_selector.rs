@@ -1,0 +1,110 @@
+//! Kubernetes' selector syntax, such as `app=shop,tier in (web, db),!legacy`.
+
+use serde::Deserialize;
+
+use crate::yaml::Node;
+
+#[derive(Default, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct LabelSelector(Vec<Requirement>);
+
+struct Requirement {
+    key: String,
+    /// `None` asks only that the key exists.
+    values: Option<Vec<String>>,
+    is_negated: bool,
+}
+
+impl TryFrom<String> for LabelSelector {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<LabelSelector, String> {
+        LabelSelector::parse(&text).ok_or_else(|| format!("`{text}` is not a label selector"))
+    }
+}
+
+impl LabelSelector {
+    fn parse(text: &str) -> Option<LabelSelector> {
+        if text.trim().is_empty() {
+            return Some(LabelSelector::default());
+        }
+        // A comma inside parentheses separates values, not terms.
+        let mut depth = 0;
+        let terms = text.split(|character| {
+            depth += i32::from(character == '(') - i32::from(character == ')');
+            character == ',' && depth == 0
+        });
+        let mut requirements = Vec::new();
+        for term in terms {
+            requirements.push(Requirement::parse(term.trim())?);
+        }
+        Some(LabelSelector(requirements))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn matches(&self, labels: Option<Node<'_>>) -> bool {
+        self.0.iter().all(|requirement| requirement.is_met_by(labels))
+    }
+}
+
+impl Requirement {
+    fn parse(term: &str) -> Option<Requirement> {
+        for (operator, is_negated) in [(" notin ", true), (" in ", false)] {
+            if let Some((key, set)) = term.split_once(operator) {
+                let values = set.trim().strip_prefix('(')?.strip_suffix(')')?;
+                return Requirement::new(key, Some(values), is_negated);
+            }
+        }
+        for (operator, is_negated) in [("!=", true), ("==", false), ("=", false)] {
+            if let Some((key, value)) = term.split_once(operator) {
+                return Requirement::new(key, Some(value), is_negated);
+            }
+        }
+        match term.strip_prefix('!') {
+            Some(key) => Requirement::new(key, None, true),
+            None => Requirement::new(term, None, false),
+        }
+    }
+
+    fn new(key: &str, values: Option<&str>, is_negated: bool) -> Option<Requirement> {
+        let key = key.trim().to_owned();
+        if key.is_empty() || !key.chars().all(|it| it.is_alphanumeric() || "-_./".contains(it)) {
+            return None;
+        }
+        let values = values.map(|list| list.split(',').map(|it| it.trim().to_owned()).collect());
+        Some(Requirement { key, values, is_negated })
+    }
+
+    fn is_met_by(&self, labels: Option<Node<'_>>) -> bool {
+        let value = labels.and_then(|labels| labels.get(&self.key)?.text());
+        let is_found = match (value, &self.values) {
+            (None, _) => false,
+            (Some(_), None) => true,
+            (Some(value), Some(values)) => values.iter().any(|it| *it == value),
+        };
+        is_found != self.is_negated
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_operator_works() {
+        let labels = crate::yaml::parse("{app: shop, tier: db}").unwrap();
+        let matches =
+            |text| LabelSelector::parse(text).map(|selector| selector.matches(labels.root()));
+        assert_eq!(
+            matches("app=shop, tier in (web, db),!legacy,x!=1,tier notin (web),app"),
+            Some(true)
+        );
+        assert_eq!(
+            [matches("app==till"), matches("!app"), matches("a b")],
+            [Some(false), Some(false), None]
+        );
+    }
+}

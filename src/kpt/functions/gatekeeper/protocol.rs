@@ -1,0 +1,74 @@
+//! What the child process is asked and what it answers, both as JSON. Every number but a line is an
+//! index into one of the request's lists.
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::Identity;
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Request {
+    /// One for each template.
+    pub policies: Vec<Policy>,
+    /// One for each resource.
+    pub objects: Vec<Object>,
+    /// One for each constraint.
+    pub jobs: Vec<Job>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Policy {
+    /// The one that has the rule `violation`, and then its libraries.
+    pub modules: Vec<String>,
+    pub is_rego_v1: bool,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Object {
+    pub api_version: String,
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+    pub json: String,
+}
+
+impl Object {
+    pub fn new(Identity { api_version, kind, namespace, name }: Identity, json: String) -> Object {
+        Object { api_version, kind, namespace, name, json }
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Job {
+    pub template: usize,
+    /// As JSON.
+    pub parameters: String,
+    pub objects: Vec<usize>,
+}
+
+/// One line of the answer.
+#[derive(Deserialize, Serialize)]
+pub(super) enum Event {
+    /// Tells which template to blame if the child never finishes.
+    Started {
+        template: usize,
+    },
+    Violation {
+        job: usize,
+        object: usize,
+        message: String,
+    },
+    /// The last event. With no object, the template does not compile.
+    Failure {
+        template: usize,
+        object: Option<usize>,
+        fault: Fault,
+    },
+}
+
+#[derive(Default, Deserialize, Serialize)]
+pub(super) struct Fault {
+    pub message: String,
+    pub module: usize,
+    /// In that module, from 1.
+    pub line: Option<usize>,
+}

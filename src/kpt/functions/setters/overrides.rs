@@ -1,0 +1,111 @@
+//! Warning that a package's setter beats a subpackage's own value for it.
+//!
+//! A subpackage is rendered first, and its parent's pipeline then runs over the result:
+//!
+//! ```yaml
+//! # Kptfile              # db/Kptfile           # db/a.yaml ends as
+//! configMap:             configMap:             env: prod # kpt-set: ${env}
+//!   env: prod              env: staging
+//! ```
+
+use foldhash::{HashMap, HashSet};
+
+use super::apply::Values;
+use super::config::SetterConfig;
+use super::{is_same_value, marked_fields};
+use crate::kpt::functions::Call;
+use crate::kpt::krm::{Locator, Resource, join_path, parent_path};
+use crate::kube::kpt::KPTFILE;
+use crate::kube::secrets::{self, HIDDEN};
+use crate::text::{Report, Severity};
+use crate::yaml::{Reading, json_string};
+
+/// `selected` have had `values` applied, so a config that takes its value from the parent's by a
+/// marker agrees with it.
+pub(super) fn warnings(selected: &[Resource], values: &Values, call: &Call<'_>) -> Vec<Report> {
+    if !call.follows_subpackages || selected.iter().all(|it| it.location.package == call.package) {
+        return Vec::new();
+    }
+    let resources = &[selected, call.unselected].concat()[..];
+    let mut configs = SetterConfig::find_all(resources);
+    configs.retain(|config| resources[config.kptfile].location.package != call.package);
+    let (uses, spared_uses) = (Uses::of(selected), Uses::of(call.unselected));
+    let winner = config_name(call);
+    let wins_with_secret = call.config.is_some_and(|config| secrets::is_secret(config.root()));
+    let mut warnings = Vec::new();
+    for config in configs {
+        let (Some(holder), Some(data)) = (config.holder, config.data(resources)) else { continue };
+        let package = &*resources[config.kptfile].location.package;
+        // A config that cannot be read has failed its own step.
+        let own_values = Values::from_iter(config.values(resources).unwrap_or_default());
+        let mut locator = Locator::new(&resources[holder]);
+        for (name, node) in data.fields(Reading::Core) {
+            let (Some(own), Some(value)) = (own_values.get(&*name), values.get(&*name)) else {
+                continue;
+            };
+            if is_same_value(own, value) || !uses.is_in(package, &name) {
+                continue;
+            }
+            let is_secret = wins_with_secret
+                || uses.is_in_secret(&name)
+                || spared_uses.is_in_secret(&name)
+                || secrets::is_secret_value(node);
+            let [own, value] =
+                [own, value].map(|it| if is_secret { HIDDEN.to_owned() } else { json_string(it) });
+            let extent = if spared_uses.is_in(package, &name) { " on some resources" } else { "" };
+            let message = format!(
+                "the value {own} for `{name}` has no effect{extent}, \
+                 because {winner} sets it to {value}"
+            );
+            let help = format!("to keep it, give the setter another name in {package}");
+            warnings.push(locator.info(node, message).with_severity(Severity::Warning).help(help));
+        }
+    }
+    warnings
+}
+
+/// The file that holds the running step's values, from the root package.
+fn config_name(call: &Call<'_>) -> String {
+    match call.config {
+        Some(config) if config.origin.is_some() => format!("./{}", config.location.full_path()),
+        _ => format!("./{}", join_path(call.package, KPTFILE)),
+    }
+}
+
+/// The setters that markers name.
+#[derive(Default)]
+struct Uses<'r>(HashMap<&'r str, UsesOfOne<'r>>);
+
+#[derive(Default)]
+struct UsesOfOne<'r> {
+    /// Each folder that has one in it or below it.
+    folders: HashSet<&'r str>,
+    is_in_secret: bool,
+}
+
+impl<'r> Uses<'r> {
+    fn of(resources: &'r [Resource]) -> Uses<'r> {
+        let mut all = Uses::default();
+        for resource in resources {
+            for (node, pattern) in marked_fields(resource.root()) {
+                for name in pattern.names {
+                    let uses = all.0.entry(name).or_default();
+                    uses.is_in_secret |= secrets::is_secret_value(node);
+                    let mut folder = &*resource.location.package;
+                    while uses.folders.insert(folder) {
+                        folder = parent_path(folder);
+                    }
+                }
+            }
+        }
+        all
+    }
+
+    fn is_in(&self, package: &str, name: &str) -> bool {
+        self.0.get(name).is_some_and(|uses| uses.folders.contains(package))
+    }
+
+    fn is_in_secret(&self, name: &str) -> bool {
+        self.0.get(name).is_some_and(|uses| uses.is_in_secret)
+    }
+}

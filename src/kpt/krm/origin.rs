@@ -1,0 +1,218 @@
+//! Where a resource was read, and where a place in its present text was then.
+//!
+//! A report is for someone who has the file on disk before them, and a failed or dry run never
+//! writes what its steps did. So a field is looked up in the text as it was read:
+//!
+//! ```yaml
+//! # On disk              # After an earlier step     # Is reported at
+//! metadata:              metadata:
+//!   name: a                name: a
+//! ports:                   labels: {app: shop}       # line 1, the nearest field that was there
+//! - name: web            ports:
+//!   port: 80             - name: admin               # line 3
+//!                        - name: web
+//!                          port: 80                  # line 5
+//! ```
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use foldhash::{HashMap, HashSet};
+
+use super::Resource;
+use crate::edit::Layout;
+use crate::edit::reconcile::IDENTITY_FIELDS;
+use crate::text::{self, Code, Report, Span};
+use crate::yaml::{Node, NodeId, Tree};
+
+#[derive(Debug)]
+pub struct Origin {
+    /// The file, as messages name it.
+    pub path: Arc<Path>,
+    pub lines_above: usize,
+    /// The resource's own text there.
+    tree: Arc<Tree<'static>>,
+    /// The file's habits, for a resource that shows none.
+    pub(super) layout: Layout,
+    /// Kept between reports, so that many about one long list do not each pair all its items.
+    tracer: Mutex<Tracer>,
+}
+
+impl Origin {
+    pub(super) fn new(
+        path: Arc<Path>,
+        lines_above: usize,
+        tree: Arc<Tree<'static>>,
+        layout: Layout,
+    ) -> Origin {
+        Origin { path, lines_above, tree, layout, tracer: Mutex::default() }
+    }
+
+    /// What `node`, which is of the text `present`, was when the resource was read.
+    fn trace(&self, present: &Arc<Tree<'static>>, node: Node<'_>) -> Trace<'_> {
+        if Arc::ptr_eq(present, &self.tree) {
+            return Trace::Same(self.tree.node(node.id()));
+        }
+        let mut tracer = self.tracer.lock().unwrap_or_else(PoisonError::into_inner);
+        if tracer.present.as_ptr() != Arc::as_ptr(present) {
+            *tracer = Tracer { present: Arc::downgrade(present), ..Tracer::default() };
+        }
+        tracer.trace(node, self.tree.node(self.tree.documents()[0].root))
+    }
+
+    /// Places in the file an error about `present`, which is the resource's text now.
+    pub(super) fn locate(&self, mut error: Report, present: &Arc<Tree<'static>>) -> Report {
+        if let Some(position) = &error.position
+            && let Some(span) = self.span_as_read(present, position.span.clone())
+        {
+            error = error.over(self.tree.text(), span);
+        }
+        error.below(self.lines_above).in_file(&self.path)
+    }
+
+    /// Where `span` of the present text was. `None` if it has not moved, or is no part of that text.
+    fn span_as_read(&self, present: &Arc<Tree<'static>>, span: Span) -> Option<Span> {
+        let (text, old_text) = (present.text(), self.tree.text());
+        text.get(span.clone())?;
+        if old_text.starts_with(&text[..text::line_end(text, span.end)]) {
+            return None;
+        }
+        let whole_node = present.nodes().find(|node| node.span() == span);
+        let node = whole_node.or_else(|| present.nodes().rfind(|it| it.start() <= span.start));
+        let Some(node) = node else { return Some(0..0) };
+        let old = match self.trace(present, node) {
+            Trace::Same(old) => old,
+            Trace::Inside(old) => return Some(old.key().unwrap_or(old).span()),
+        };
+        if whole_node.is_some() {
+            return Some(old.span());
+        }
+
+        // The place is in a scalar, as a script's line is, or in a comment after it.
+        let lead = &text[node.start()..span.start];
+        let mut offset = old.start();
+        if old_text[offset..].starts_with(lead) {
+            offset += lead.len();
+        } else if node.kind().is_block_scalar()
+            && let Some((start, line)) =
+                text::lines_from(&old_text[..old.end()], offset).nth(text::count_lines(lead))
+        {
+            offset = start + text::indentation(line);
+        }
+        Some(offset..offset)
+    }
+}
+
+/// Makes results about one resource. It counts lines from the last one, so that many cost little more than one.
+pub struct Locator<'r> {
+    resource: &'r Resource,
+    /// The last place that was reported, in the text as it was read, and the lines above it.
+    offset: usize,
+    lines: usize,
+}
+
+impl<'r> Locator<'r> {
+    pub fn new(resource: &'r Resource) -> Locator<'r> {
+        Locator { resource, offset: 0, lines: 0 }
+    }
+
+    /// A result about `node`, or about the whole resource if that is its root.
+    pub fn info(&mut self, node: Node<'_>, message: impl Into<String>) -> Report {
+        let mut report = Report::info(message).coded(Code::Result).in_field(node.path());
+        report.subject.path.clone_from(&self.resource.location.path);
+        report.subject.index = self.resource.location.index.unwrap_or(0);
+        self.place(report, node)
+    }
+
+    /// Gives a report the file and line of `node`'s entry, if the resource came from a file.
+    pub fn place(&mut self, report: Report, node: Node<'_>) -> Report {
+        let Some(origin) = &self.resource.origin else { return report };
+        let (Trace::Same(old) | Trace::Inside(old)) = origin.trace(&self.resource.tree, node);
+        let offset = old.key().unwrap_or(old).start();
+        let text = origin.tree.text();
+        if offset >= self.offset {
+            self.lines += text::count_lines(&text[self.offset..offset]);
+        } else {
+            self.lines -= text::count_lines(&text[offset..self.offset]);
+        }
+        self.offset = offset;
+        report.in_file(&origin.path).on_line(origin.lines_above + self.lines + 1)
+    }
+}
+
+/// What a node of the present text was in the old one.
+enum Trace<'o> {
+    Same(Node<'o>),
+    /// The node is new, and this is the nearest one around it that is not.
+    Inside(Node<'o>),
+}
+
+/// Follows nodes back to the old text. It looks only at the collections on the way to them.
+#[derive(Debug, Default)]
+struct Tracer {
+    /// The text whose nodes these are.
+    present: Weak<Tree<'static>>,
+    /// The present collections whose children have been paired.
+    visited: HashSet<NodeId>,
+    old_nodes: HashMap<NodeId, NodeId>,
+}
+
+impl Tracer {
+    fn trace<'o>(&mut self, node: Node<'_>, old_root: Node<'o>) -> Trace<'o> {
+        let mut way: Vec<Node<'_>> = [node].into_iter().chain(node.ancestors()).collect();
+        way.reverse();
+        let mut old = old_root;
+        for (parent, child) in way.iter().zip(&way[1..]) {
+            if self.visited.insert(parent.id()) {
+                self.pair_entries(*parent, old);
+                self.pair_items(*parent, old);
+            }
+            match self.old_nodes.get(&child.id()) {
+                Some(old_child) => old = old.tree().node(*old_child),
+                None => return Trace::Inside(old),
+            }
+        }
+        Trace::Same(old)
+    }
+
+    fn pair_entries(&mut self, map: Node<'_>, old_map: Node<'_>) {
+        let by_key: HashMap<_, _> = old_map.pairs().map(|pair| (pair.0.scalar(), pair)).collect();
+        for (key, value) in map.pairs() {
+            if let Some((old_key, old_value)) = by_key.get(&key.scalar()) {
+                self.old_nodes.insert(key.id(), old_key.id());
+                self.old_nodes.insert(value.id(), old_value.id());
+            }
+        }
+    }
+
+    /// Pairs items by their name or text, and the rest by their place after the last pair.
+    fn pair_items(&mut self, list: Node<'_>, old_list: Node<'_>) {
+        if !list.kind().is_seq() || !old_list.kind().is_seq() {
+            return;
+        }
+        let old_items: Vec<Node<'_>> = old_list.children().collect();
+        let mut by_label: HashMap<Cow<'_, str>, VecDeque<usize>> = HashMap::default();
+        for (place, item) in old_items.iter().enumerate() {
+            by_label.entry(label(*item)).or_default().push_back(place);
+        }
+        let places: Vec<Option<usize>> =
+            list.children().map(|item| by_label.get_mut(&*label(item))?.pop_front()).collect();
+        let mut unpaired: HashSet<usize> = by_label.into_values().flatten().collect();
+
+        let mut next = 0;
+        for (item, place) in list.children().zip(places) {
+            if let Some(place) = place.or_else(|| unpaired.take(&next)) {
+                self.old_nodes.insert(item.id(), old_items[place].id());
+                next = place + 1;
+            }
+        }
+    }
+}
+
+/// What tells a list's item from its neighbours: a field that names it, or else its text.
+fn label(item: Node<'_>) -> Cow<'_, str> {
+    let name = IDENTITY_FIELDS.iter().find_map(|field| item.own(field)?.scalar());
+    name.or_else(|| item.scalar()).unwrap_or(Cow::Borrowed(item.source()))
+}

@@ -1,0 +1,176 @@
+//! Every key that a Kptfile may have. Like kpt, we refuse any other.
+//!
+//! Only `pipeline` bears on a render, so the other sections' values are not looked into here. `pkg`
+//! reads those of `upstream` and `upstreamLock`.
+
+use indexmap::IndexMap;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer};
+
+use crate::kpt::krm::{ConfigReference, Selector};
+
+use crate::yaml::Spanned;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct KptfileFields {
+    api_version: IgnoredAny,
+    kind: IgnoredAny,
+    metadata: Metadata,
+    upstream: UpstreamFields,
+    upstream_lock: LockFields,
+    info: Info,
+    pub pipeline: Pipeline,
+    inventory: Inventory,
+    status: Status,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pipeline {
+    pub mutators: Vec<Spanned<StepFields>>,
+    pub validators: Vec<Spanned<StepFields>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct StepFields {
+    pub image: Spanned<String>,
+    pub exec: String,
+    pub config_path: Spanned<String>,
+    pub config_map: IndexMap<String, String>,
+    pub config_ref: Option<Spanned<ConfigReference>>,
+    pub when: Spanned<String>,
+    pub name: String,
+    pub tag: Option<Spanned<TagField>>,
+    pub selectors: Vec<Selector>,
+    pub exclude: Vec<Selector>,
+}
+
+/// `None` for a list or a map, which is no fault in an `exec` step, where `tag` is ignored.
+pub struct TagField(pub Option<String>);
+
+impl<'de> Deserialize<'de> for TagField {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<TagField, D::Error> {
+        Ok(TagField(String::deserialize(deserializer).ok()))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Metadata {
+    name: IgnoredAny,
+    namespace: IgnoredAny,
+    labels: IgnoredAny,
+    annotations: IgnoredAny,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct UpstreamFields {
+    r#type: IgnoredAny,
+    git: GitUpstream,
+    update_strategy: IgnoredAny,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct GitUpstream {
+    repo: IgnoredAny,
+    directory: IgnoredAny,
+    r#ref: IgnoredAny,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LockFields {
+    r#type: IgnoredAny,
+    git: GitLock,
+    generic: GenericLock,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct GitLock {
+    repo: IgnoredAny,
+    directory: IgnoredAny,
+    r#ref: IgnoredAny,
+    commit: IgnoredAny,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct GenericLock {
+    #[serde(rename = "storeID")]
+    store_id: IgnoredAny,
+    #[serde(rename = "resourceID")]
+    resource_id: IgnoredAny,
+    resource_version: IgnoredAny,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct Info {
+    site: IgnoredAny,
+    emails: IgnoredAny,
+    license: IgnoredAny,
+    license_file: IgnoredAny,
+    description: IgnoredAny,
+    keywords: IgnoredAny,
+    man: IgnoredAny,
+    readiness_gates: Vec<ReadinessGate>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct ReadinessGate {
+    condition_type: IgnoredAny,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Inventory {
+    namespace: IgnoredAny,
+    name: IgnoredAny,
+    #[serde(rename = "inventoryID")]
+    inventory_id: IgnoredAny,
+    labels: IgnoredAny,
+    annotations: IgnoredAny,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct Status {
+    conditions: Vec<Condition>,
+    render_status: RenderStatus,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Condition {
+    r#type: IgnoredAny,
+    status: IgnoredAny,
+    reason: IgnoredAny,
+    message: IgnoredAny,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct RenderStatus {
+    mutation_steps: Vec<StepStatus>,
+    validation_steps: IgnoredAny,
+    error_summary: IgnoredAny,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct StepStatus {
+    name: IgnoredAny,
+    image: IgnoredAny,
+    exec: IgnoredAny,
+    execution_error: IgnoredAny,
+    stderr: IgnoredAny,
+    exit_code: IgnoredAny,
+    results: IgnoredAny,
+    error_results: IgnoredAny,
+}

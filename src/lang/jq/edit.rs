@@ -1,0 +1,163 @@
+//! From a filter's result to a document's new text.
+//!
+//! The result knows which of its parts are untouched, so only the others are reconciled.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::FilterDocument;
+use super::anchors::Anchors;
+use super::lineage::sources;
+use super::val::{Contents, Map, Val};
+use crate::edit::reconcile::{Lineage, reconcile_parts, reconcile_with};
+use crate::edit::{Editor, Layout};
+use crate::text::Result;
+use crate::yaml::{Kind, Node, NodeId, Tree, Value};
+
+pub(super) fn apply(
+    document: &Arc<FilterDocument>,
+    result: &Val,
+    fallback: Layout,
+) -> Result<Option<Tree<'static>>> {
+    let root = document.root();
+    let mut changes = Changes::new(document);
+    changes.find(root, result, true)?;
+    let result = changes.with_aliases_followed(result)?;
+    let Changes { renames, mut parts, lineage, removed, .. } = changes;
+    let has_left = |node: Node<'_>| {
+        !document.has(node) || node.ancestors().chain([node]).any(|it| removed.contains(&it.id()))
+    };
+    if document.is_empty_yaml() && result.children().next().is_some() {
+        let mut editor = Editor::new(&document.tree).with_fallback(fallback);
+        editor.replace_with_block(root, result.to_value(&has_left)?);
+        return editor.apply();
+    }
+    parts.sort_by_key(|(id, _)| *id);
+    // New names leave every node its id.
+    let renamed = renames.apply()?;
+    let tree = renamed.as_ref().unwrap_or(&document.tree);
+    let edited = if tree.shares_data() || tree.has_tag_directive() {
+        reconcile_with(tree, &result.to_value(&has_left)?, Some(lineage), fallback)?
+    } else {
+        let wanted = |(id, part): (NodeId, Val)| Ok((tree.node(id), part.to_value(&has_left)?));
+        let parts: Vec<(Node<'_>, Value)> = parts.into_iter().map(wanted).collect::<Result<_>>()?;
+        reconcile_parts(tree, &parts, lineage, fallback)?
+    };
+    Ok(edited.or(renamed))
+}
+
+pub(super) struct Changes<'t> {
+    pub document: &'t Arc<FilterDocument>,
+    renames: Editor<'t>,
+    /// The smallest nodes whose values differ, or whose entries have come, gone or moved.
+    parts: Vec<(NodeId, Val)>,
+    lineage: Lineage,
+    /// The values of the entries that are gone from their collections.
+    removed: HashSet<NodeId>,
+}
+
+/// A collection's children with their places in its new value, and whether none has come, gone or
+/// moved.
+type Pairs<'t> = (Vec<(Node<'t>, usize)>, bool);
+
+impl<'t> Changes<'t> {
+    pub fn new(document: &'t Arc<FilterDocument>) -> Changes<'t> {
+        Changes {
+            document,
+            renames: Editor::new(&document.tree),
+            parts: Vec::new(),
+            lineage: Lineage::default(),
+            removed: HashSet::default(),
+        }
+    }
+
+    /// `result` is the document's new value.
+    pub fn with_aliases_followed(&mut self, result: &Val) -> Result<Val> {
+        if !self.document.tree.shares_data() {
+            return Ok(result.clone());
+        }
+        self.follow(self.document.root(), result, &mut Anchors::default())
+    }
+
+    /// Inside a part, only renamed keys and moved items are still looked for.
+    fn find(&mut self, node: Node<'t>, value: &Val, is_outside_parts: bool) -> Result<()> {
+        if value.untouched() == Some(node) {
+            return Ok(());
+        }
+        let (pairs, has_same_entries) = self.pair(node, value)?;
+        if is_outside_parts && !has_same_entries {
+            self.parts.push((node.id(), value.clone()));
+        }
+        for (child, at) in pairs {
+            self.find(child, &value.nth(at), is_outside_parts && has_same_entries)?;
+        }
+        Ok(())
+    }
+
+    pub fn pair(&mut self, node: Node<'t>, value: &Val) -> Result<Pairs<'t>> {
+        let (pairs, has_same_entries) = match value.data() {
+            Contents::List(items) if node.kind().is_seq() => self.pair_items(node, value, items),
+            Contents::Map(map) if node.kind().is_map() => self.pair_entries(node, map)?,
+            _ => (Vec::new(), false),
+        };
+        if !has_same_entries {
+            let kept: HashSet<NodeId> = pairs.iter().map(|(child, _)| child.id()).collect();
+            let values = node.entries().filter(|it| !it.is_merge()).map(|it| it.value.id());
+            self.removed.extend(values.filter(|id| !kept.contains(id)));
+        }
+        Ok((pairs, has_same_entries))
+    }
+
+    fn pair_items(&mut self, node: Node<'t>, list: &Val, items: &[Val]) -> Pairs<'t> {
+        let old: Vec<Node<'t>> = node.items().collect();
+        let mut sources = sources(&old, items);
+        // In a list that was updated, and not made anew, a new value is that of the item in its place.
+        let is_updated =
+            list.is_mapped() || list.origin().is_some_and(|(_, origin)| origin == node);
+        let stays =
+            |(at, source): (usize, &Option<usize>)| source.map_or(is_updated, |it| it == at);
+        let has_same_items = old.len() == items.len() && sources.iter().enumerate().all(stays);
+        if has_same_items {
+            sources = (0..old.len()).map(Some).collect();
+        }
+        let pairs =
+            sources.iter().enumerate().filter_map(|(at, source)| Some((old[(*source)?], at)));
+        let pairs = pairs.collect();
+        self.lineage.insert(node.id(), sources);
+        (pairs, has_same_items)
+    }
+
+    /// An entry has been renamed if its key is gone, and its value stands under a new one.
+    fn pair_entries(&mut self, node: Node<'t>, map: &Map) -> Result<Pairs<'t>> {
+        let mut old = node.fields(self.document.reading);
+        let count = old.len();
+        let (mut pairs, mut added) = (Vec::new(), Vec::new());
+        for (at, (key, value)) in map.iter().enumerate() {
+            match old.swap_remove(key.as_str().unwrap_or_default()) {
+                Some(child) => pairs.push((child, at)),
+                None => added.push((at, key, value)),
+            }
+        }
+        let has_same_entries = pairs.len() == count && added.is_empty();
+        for (at, key, value) in added {
+            let Some((_, origin)) = value.origin().filter(|(_, it)| it.parent() == Some(node))
+            else {
+                continue;
+            };
+            let child = self.document.tree.node(origin.id());
+            if let Some(old_key) =
+                child.key().filter(|it| it.kind() != Kind::Empty && !it.has_properties())
+                && old
+                    .swap_remove(&old_key.key_name(self.document.reading).unwrap_or_default())
+                    .is_some()
+            {
+                self.renames.replace(old_key, key.to_key()?.restyled());
+                pairs.push((child, at));
+            }
+        }
+        // What a `<<` brings in has its text elsewhere.
+        pairs.retain(|(child, _)| child.parent() == Some(node));
+        Ok((pairs, has_same_entries))
+    }
+}

@@ -1,0 +1,76 @@
+//! Validating one text again and again as someone types it, as `validate` would in its workspace.
+
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+
+use super::patches::Patches;
+use super::workspace_crds::WorkspaceCrds;
+use super::{FileToValidate, judge_tree, parse};
+use crate::host::schemas::{SchemaFolders, Strictness};
+use crate::kube::{Served, Types, Version, identity_of};
+use crate::text::{Report, Result, Source};
+use crate::validate::{Options, Validator, is_for_cluster, resources_in};
+use crate::workspace::config::{ConfiguredFile, ValidateSettings};
+use crate::yaml::{Node, Tree};
+
+#[derive(Default)]
+pub struct LiveValidator {
+    pub crds: WorkspaceCrds,
+    /// Kept between keystrokes, since a schema takes long to compile.
+    schemas: HashMap<(Vec<PathBuf>, u8), SchemaFolders>,
+}
+
+impl LiveValidator {
+    /// Has the next call look for files that came, went or changed, however long that takes.
+    pub fn distrust_disk(&mut self) {
+        self.schemas.clear();
+        self.crds.distrust_listing();
+    }
+
+    pub fn options(file: &ConfiguredFile) -> Options {
+        ValidateSettings::default().over(file.validate_settings())
+    }
+
+    /// All that `validate` says of `source`, were that saved as `file`.
+    pub fn reports(&mut self, file: ConfiguredFile, source: Source) -> Vec<Report> {
+        let piped = Some(Box::new((file.path.clone(), source)));
+        self.judge(&FileToValidate { file, piped }).unwrap_or_else(|failure| vec![failure])
+    }
+
+    fn judge(&mut self, input: &FileToValidate) -> Result<Vec<Report>> {
+        let patches = Patches::around([input.file.path.as_path()].into_iter())?;
+        let Some(tree) = parse(input, &patches)? else { return Ok(Vec::new()) };
+        let options = LiveValidator::options(&input.file);
+        // Most files need no CRD, and then the workspace is not searched.
+        let (types, mut reports) = if has_other_kinds(&tree, options.version) {
+            self.crds.types_for(&input.file)
+        } else {
+            Default::default()
+        };
+        let folders = input.file.validate_settings().map_or(&[][..], |it| &it.schemas);
+        let schemas = self.schemas_in(folders, options.version)?;
+        let validator = Validator { types: &types, options: &options };
+        let judged = judge_tree(input, &tree, validator, &|identity| schemas.find(identity))?;
+        reports.extend(judged.reports.into_iter().chain(judged.warnings));
+        Ok(reports)
+    }
+
+    fn schemas_in(&mut self, folders: &[PathBuf], version: Version) -> Result<&SchemaFolders> {
+        let key = (folders.to_vec(), version.minor());
+        if !self.schemas.contains_key(&key) {
+            let opened = SchemaFolders::open(folders, version, Strictness::Strict)?;
+            self.schemas.insert(key.clone(), opened);
+        }
+        Ok(&self.schemas[&key])
+    }
+}
+
+fn has_other_kinds(tree: &Tree<'_>, version: Version) -> bool {
+    let built_in = Types::default();
+    let is_other = |resource: Node<'_>| {
+        !matches!(built_in.served(&identity_of(resource), version), Served::BuiltIn(_))
+            && is_for_cluster(resource)
+    };
+    tree.roots().filter(|root| root.is_resource()).flat_map(resources_in).any(is_other)
+}

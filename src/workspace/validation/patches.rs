@@ -1,0 +1,53 @@
+//! The files that kustomizations use as patches, which are no whole resources.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+
+use crate::host::files;
+use crate::text::Result;
+use crate::validate::patches_named_by;
+use crate::yaml;
+
+const KUSTOMIZATION_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+pub(super) struct Patches {
+    current: PathBuf,
+    /// Absolute.
+    paths: HashSet<PathBuf>,
+}
+
+impl Patches {
+    /// Those of the kustomizations in the folders of `inputs` and above, which a hook that is given
+    /// only the changed files would otherwise not see.
+    pub fn around<'a>(inputs: impl Iterator<Item = &'a Path>) -> Result<Patches> {
+        let mut patches = Patches { current: files::current_folder()?, paths: HashSet::default() };
+        let folders: HashSet<&Path> = inputs.map(files::folder_of).collect();
+        let mut seen = HashSet::default();
+        for folder in folders {
+            for folder in files::absolute(folder, &patches.current).ancestors() {
+                if !seen.insert(folder.to_owned()) {
+                    break;
+                }
+                patches.add_those_named_in(folder);
+            }
+        }
+        Ok(patches)
+    }
+
+    /// A kustomization that cannot be read is told of only if it is among the inputs itself.
+    fn add_those_named_in(&mut self, folder: &Path) {
+        let mut candidates = KUSTOMIZATION_NAMES.iter().map(|name| folder.join(name));
+        let Some(file) = candidates.find(|file| file.is_file()) else { return };
+        let Ok(tree) = files::read(&file).and_then(|source| yaml::parse(source.into_text())) else {
+            return;
+        };
+        for name in tree.roots().flat_map(patches_named_by) {
+            self.paths.insert(files::absolute(Path::new(&name), folder));
+        }
+    }
+
+    pub fn includes(&self, file: &Path) -> bool {
+        !self.paths.is_empty() && self.paths.contains(&files::absolute(file, &self.current))
+    }
+}

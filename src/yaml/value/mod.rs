@@ -1,0 +1,269 @@
+//! Data apart from its text: what a node means, and what an edit is to write.
+
+mod ambiguity;
+mod deserialize;
+mod equality;
+mod json;
+pub mod kyaml;
+mod lookup;
+mod path;
+mod read;
+mod reading;
+mod spelling;
+mod tags;
+
+pub use ambiguity::is_ambiguous;
+pub use deserialize::{Spanned, deserialize};
+pub use equality::{Audience, KeyIndex};
+pub use json::{json_string, needs_escape, to_json, to_json_under};
+pub use lookup::Fields;
+pub use path::{Field, ItemFilter, Path, Segment, Walkable};
+pub use read::too_much_expansion;
+pub use reading::{Meaning, Reading, Type};
+pub use spelling::Spot;
+pub use tags::same_tag;
+
+/// A value with aliases and merge keys expanded. Its scalars keep their spelling, and get a meaning
+/// only under a [`Reading`].
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub data: Data,
+    /// Boxed, because few values have any.
+    notes: Option<Box<Notes>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Data {
+    Scalar(Scalar),
+    Seq(Vec<Value>),
+    Map(Vec<(Value, Value)>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scalar {
+    pub text: String,
+    pub style: Style,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// The text decides the type, as it does without quotes.
+    Plain,
+    /// A string, quoted like the scalar that it replaces, or else only if it must be.
+    Any,
+    Single,
+    Double,
+    Literal,
+    Folded,
+}
+
+/// What a value carries besides its data.
+#[derive(Clone, Debug, Default)]
+pub struct Notes {
+    /// A tag that is not one of the core schema's, such as `!Ref`.
+    pub tag: Option<String>,
+    /// The comments above the value's entry, each with its `#`.
+    pub above: Vec<String>,
+    pub line: Option<String>,
+    /// Set by the YAML 1.2 reading if, to Kubernetes, a later `<<` gives this field another value.
+    pub is_overridden: bool,
+}
+
+static NO_NOTES: Notes = Notes { tag: None, above: Vec::new(), line: None, is_overridden: false };
+
+impl Value {
+    pub fn scalar(text: impl Into<String>, style: Style) -> Value {
+        Data::Scalar(Scalar { text: text.into(), style }).into()
+    }
+
+    pub fn string(text: impl Into<String>) -> Value {
+        Value::scalar(text, Style::Any)
+    }
+
+    /// A number, a boolean, or whatever else the text spells.
+    pub fn plain(text: impl ToString) -> Value {
+        Value::scalar(text.to_string(), Style::Plain)
+    }
+
+    pub fn null() -> Value {
+        Value::plain("null")
+    }
+
+    pub fn seq(items: impl IntoIterator<Item = Value>) -> Value {
+        Data::Seq(items.into_iter().collect()).into()
+    }
+
+    pub fn map<K: Into<String>>(entries: impl IntoIterator<Item = (K, Value)>) -> Value {
+        Data::Map(entries.into_iter().map(|(key, value)| (Value::string(key), value)).collect())
+            .into()
+    }
+
+    /// A map of those entries whose value says something: not null, and not empty.
+    pub fn sparse_map<'k>(entries: impl IntoIterator<Item = (&'k str, Value)>) -> Value {
+        Value::map(entries.into_iter().filter(|(_, value)| !value.is_blank()))
+    }
+
+    pub fn empty_map() -> Value {
+        Data::Map(Vec::new()).into()
+    }
+
+    pub fn notes(&self) -> &Notes {
+        self.notes.as_deref().unwrap_or(&NO_NOTES)
+    }
+
+    pub fn notes_mut(&mut self) -> &mut Notes {
+        self.notes.get_or_insert_default()
+    }
+
+    pub fn as_scalar(&self) -> Option<&Scalar> {
+        match &self.data {
+            Data::Scalar(scalar) => Some(scalar),
+            _ => None,
+        }
+    }
+
+    /// A scalar's text, which for a null is empty.
+    pub fn text(&self) -> Option<&str> {
+        self.as_scalar().map(|scalar| if self.is_null() { "" } else { scalar.text.as_str() })
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.as_scalar().is_some_and(|scalar| scalar.meaning(Reading::Core) == Meaning::Null)
+    }
+
+    /// Whether this is a string under both readings.
+    pub fn is_string(&self) -> bool {
+        self.as_scalar().is_some_and(|scalar| {
+            Reading::BOTH.iter().all(|&reading| matches!(scalar.meaning(reading), Meaning::Str(_)))
+        })
+    }
+
+    /// Whether this is a null, an empty string or an empty collection.
+    pub fn is_blank(&self) -> bool {
+        self.text().map_or(self.items().is_empty() && self.pairs().is_empty(), str::is_empty)
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.data, Data::Map(_))
+    }
+
+    pub fn is_seq(&self) -> bool {
+        matches!(self.data, Data::Seq(_))
+    }
+
+    /// Nothing, unless this is a list.
+    pub fn items(&self) -> &[Value] {
+        if let Data::Seq(items) = &self.data { items } else { &[] }
+    }
+
+    /// Nothing, unless this is a map.
+    pub fn pairs(&self) -> &[(Value, Value)] {
+        if let Data::Map(pairs) = &self.data { pairs } else { &[] }
+    }
+
+    /// A list's items with no key, or a map's pairs.
+    pub fn entries(&self) -> impl Iterator<Item = (Option<&Value>, &Value)> {
+        let items = self.items().iter().map(|item| (None, item));
+        items.chain(self.pairs().iter().map(|(key, value)| (Some(key), value)))
+    }
+
+    /// The maps that this value would bring in under a `<<`, the strongest first.
+    pub fn merge_sources(&self) -> impl Iterator<Item = &Value> {
+        let has_only_maps = self.items().iter().all(Value::is_map);
+        self.items().iter().chain([self]).filter(move |source| has_only_maps && source.is_map())
+    }
+
+    /// A list's items, or a map's values.
+    pub fn children_mut(&mut self) -> Box<dyn Iterator<Item = &mut Value> + '_> {
+        match &mut self.data {
+            Data::Scalar(_) => Box::new(std::iter::empty()),
+            Data::Seq(items) => Box::new(items.iter_mut()),
+            Data::Map(pairs) => Box::new(pairs.iter_mut().map(|(_, value)| value)),
+        }
+    }
+
+    fn position(&self, key: &str) -> Option<usize> {
+        self.pairs().iter().position(|(name, _)| name.as_scalar().is_some_and(|it| it.text == key))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.position(key).map(|at| &self.pairs()[at].1)
+    }
+
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
+        match (self.position(key), &mut self.data) {
+            (Some(at), Data::Map(pairs)) => Some(&mut pairs[at].1),
+            _ => None,
+        }
+    }
+
+    pub fn at(&self, path: &[&str]) -> Option<&Value> {
+        path.iter().try_fold(self, |value, key| value.get(key))
+    }
+
+    /// The text of the scalar at `path`, or else nothing.
+    pub fn text_at(&self, path: &[&str]) -> &str {
+        self.at(path).and_then(Value::text).unwrap_or_default()
+    }
+
+    /// Sets the value at `path`. Whatever is in the way and is not a map becomes one.
+    pub fn set(&mut self, path: &[&str], value: Value) {
+        let Some((key, rest)) = path.split_first() else { return *self = value };
+        if !self.is_map() {
+            self.data = Data::Map(Vec::new());
+        }
+        let at = self.position(key);
+        if let Data::Map(pairs) = &mut self.data {
+            let at = at.unwrap_or_else(|| {
+                pairs.push((Value::string(*key), Value::null()));
+                pairs.len() - 1
+            });
+            pairs[at].1.set(rest, value);
+        }
+    }
+
+    pub fn remove(&mut self, key: &str) -> Option<Value> {
+        match (self.position(key), &mut self.data) {
+            (Some(at), Data::Map(pairs)) => Some(pairs.remove(at).1),
+            _ => None,
+        }
+    }
+
+    /// Forgets how strings were quoted, so that they are written as their new neighbours are.
+    pub fn restyled(mut self) -> Value {
+        self.restyle();
+        self
+    }
+
+    fn restyle(&mut self) {
+        match &mut self.data {
+            // A plain `on` is a boolean to Kubernetes, so it must not gain quotes.
+            Data::Scalar(scalar) if scalar.style == Style::Plain && is_ambiguous(&scalar.text) => {}
+            Data::Scalar(scalar) => scalar.style = Style::Any,
+            Data::Seq(items) => items.iter_mut().for_each(Value::restyle),
+            Data::Map(pairs) => {
+                for (key, value) in pairs {
+                    key.restyle();
+                    value.restyle();
+                }
+            }
+        }
+    }
+
+    /// Calls `visit` with every comment in this value.
+    pub fn for_each_comment<'v>(&'v self, visit: &mut impl FnMut(&'v str)) {
+        let notes = self.notes();
+        for comment in notes.above.iter().chain(&notes.line) {
+            visit(comment);
+        }
+        for (_, child) in self.entries() {
+            child.for_each_comment(visit);
+        }
+    }
+}
+
+impl From<Data> for Value {
+    fn from(data: Data) -> Value {
+        Value { data, notes: None }
+    }
+}
