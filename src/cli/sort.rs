@@ -2,8 +2,8 @@
 
 use super::Exit;
 use super::rewrite::{self, InputFlags};
-use crate::edit::sort::KindOrder;
 use crate::format::{KeyOrder, Rewrite};
+use crate::kube::KindOrder;
 use crate::text::Result;
 
 #[derive(clap::Args)]

@@ -176,16 +176,16 @@ impl FieldChange {
             *data = value;
         }
         for (index, change) in self.items {
-            let Data::Seq(items) = &mut data.data else { return Err(collision()) };
+            let Data::Seq(items) = data.data_mut() else { return Err(collision()) };
             change.apply(items.get_mut(index).ok_or_else(collision)?, reading)?;
         }
         if self.keys.is_empty() {
             return Ok(());
         }
         if data.is_null() {
-            data.data = Data::Map(Vec::new());
+            *data.data_mut() = Data::Map(Vec::new());
         }
-        let Data::Map(pairs) = &mut data.data else { return Err(collision()) };
+        let Data::Map(pairs) = data.data_mut() else { return Err(collision()) };
         let places = places_by_name(pairs, reading);
         let mut removed = HashSet::default();
         for (key, change) in self.keys {
@@ -212,7 +212,7 @@ fn places_by_name(pairs: &[(Value, Value)], reading: Reading) -> HashMap<String,
     let mut places = HashMap::default();
     for (place, (key, _)) in pairs.iter().enumerate() {
         if let Some(key) = key.as_scalar() {
-            places.entry(key.text.clone()).or_insert(place);
+            places.entry(key.text.to_string()).or_insert(place);
             places.insert(key.key_name(reading).into_owned(), place);
         }
     }

@@ -7,7 +7,6 @@ use super::{
 use crate::edit::open_end::{self, OpenEnd};
 use crate::edit::{Converted, Spacing, to_block, to_kyaml};
 use crate::text::{Positions, Report, Result};
-use crate::validate::is_ytt_template;
 use crate::yaml::{Habits, Kind, Node, Reading, Tree, kyaml};
 
 /// More of these in one file tell the reader nothing new.
@@ -22,7 +21,7 @@ pub(super) fn format(original: &Tree<'_>, options: &Options) -> Result<Converted
             let block = to_block(original)?;
             (tidy(block.as_ref().unwrap_or(original))?.or(block), Vec::new())
         }
-        Collections::Kyaml if is_ytt_template(original) => {
+        Collections::Kyaml if original.is_ytt_template() => {
             let message =
                 "this file is not made KYAML, because ytt's `#@` comments need its layout";
             (tidy(original)?, vec![Report::warning(message)])

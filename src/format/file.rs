@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::duplicates::Duplicates;
 use super::{Formatted, LineEnding, Options, Outcome, Skip, Templates, format, open};
 use crate::edit::open_end::{self, OpenEnd};
-use crate::edit::sort::{Keys, KindOrder, sort_documents, sort_keys};
+use crate::edit::sort::{Keys, sort_documents, sort_keys};
+use crate::kube::KindOrder;
 use crate::text::{LineEnd, Report, Result, Source};
 use crate::yaml::{self, Tree};
 

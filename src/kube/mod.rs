@@ -2,10 +2,14 @@
 //! Built-in kinds and those of CRDs are described alike.
 
 mod crd;
+pub mod fields;
 pub mod kpt;
 pub mod kustomization;
+mod label_selector;
 mod offers;
+mod order;
 mod quantity;
+pub mod references;
 mod schema;
 pub mod secrets;
 mod table;
@@ -15,7 +19,9 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 pub use crd::{Crd, CrdVersion};
+pub use label_selector::LabelSelector;
 pub use offers::{Offer, Offers};
+pub use order::{KindOrder, SortKey};
 pub use quantity::parse_quantity;
 pub use schema::{Property, Schema, Shape};
 pub use table::{BuiltInKind, Version};

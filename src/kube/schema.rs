@@ -147,7 +147,7 @@ impl Schema {
         if value.is_null() {
             return;
         }
-        match &mut value.data {
+        match value.data_mut() {
             Data::Scalar(scalar) if self.shape.is_string() && scalar.style == Style::Plain => {
                 scalar.style = Style::Any
             }

@@ -29,7 +29,7 @@ pub use custom::Condition;
 pub use findings::Findings;
 pub use json::Place;
 pub use json_schema::JsonSchema;
-pub use passed_over::{LOCAL_CONFIG, is_for_cluster, is_ytt_template, patches_named_by};
+pub use passed_over::{LOCAL_CONFIG, is_for_cluster, patches_named_by};
 pub use rule::Rule;
 pub use schema_only::{Mismatch, mismatches};
 pub use violation::Violation;

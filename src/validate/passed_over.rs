@@ -2,7 +2,7 @@
 
 use crate::kube::identity_of;
 use crate::text::Identity;
-use crate::yaml::{Node, Path, Tree};
+use crate::yaml::{Node, Path};
 
 pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 
@@ -38,9 +38,4 @@ pub fn patches_named_by(kustomization: Node<'_>) -> Vec<String> {
         paths.flat_map(|path| path.find(kustomization)).filter_map(|field| field.value.text());
     // A generator's file may be given as `key=path`.
     names.map(|name| name.rsplit('=').next().unwrap_or_default().to_owned()).collect()
-}
-
-/// ytt's code stands in comments, and gives fields their values.
-pub fn is_ytt_template(tree: &Tree<'_>) -> bool {
-    tree.comment_texts().any(|comment| comment.starts_with("#@"))
 }

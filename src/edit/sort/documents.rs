@@ -1,94 +1,9 @@
 //! Ordering a file's resources as `kustomize build` does.
 
-use std::cmp::Ordering;
-
 use crate::edit::{Part, Stream};
-use crate::text::{self, Result, group_and_version};
-use crate::yaml::{Node, Tree};
-
-const FIRST_KINDS: &str = "Namespace ResourceQuota StorageClass CustomResourceDefinition ServiceAccount \
-    PodSecurityPolicy Role ClusterRole RoleBinding ClusterRoleBinding ConfigMap Secret Endpoints Service \
-    LimitRange PriorityClass PersistentVolume PersistentVolumeClaim Deployment StatefulSet CronJob \
-    PodDisruptionBudget";
-const LAST_KINDS: &str = "MutatingWebhookConfiguration ValidatingWebhookConfiguration";
-
-/// The kinds that come before and after all others.
-#[derive(Clone, Debug)]
-pub struct KindOrder {
-    first: Vec<String>,
-    last: Vec<String>,
-}
-
-impl KindOrder {
-    /// As in kustomize, giving either list replaces both of the usual ones.
-    pub fn new(first: Vec<String>, last: Vec<String>) -> KindOrder {
-        if first.is_empty() && last.is_empty() {
-            let words = |list: &str| list.split(' ').map(str::to_owned).collect();
-            return KindOrder { first: words(FIRST_KINDS), last: words(LAST_KINDS) };
-        }
-        KindOrder { first, last }
-    }
-
-    /// What a resource is sorted by, or `None` for a document that is no resource.
-    pub fn key(&self, root: Node<'_>) -> Option<SortKey> {
-        let kind = root.get("kind")?.text()?;
-        let place = |kinds: &[String]| kinds.iter().rposition(|listed| *listed == kind);
-        let rank = match (place(&self.last), place(&self.first)) {
-            (Some(at), _) => KindRank::Last(at),
-            (None, Some(at)) => KindRank::First(at),
-            (None, None) => KindRank::Unlisted,
-        };
-        let api_version = root.text_at(&["apiVersion"]);
-        let (group, version) = group_and_version(&api_version);
-        let or = |text: &str, blank: &str| if text.is_empty() { blank } else { text }.to_owned();
-        let metadata = |field: &str| root.text_at(&["metadata", field]);
-        Some(SortKey {
-            rank,
-            is_core_namespace: kind == "Namespace" && group.is_empty(),
-            type_name: format!("{}_{}_{}", or(group, "~G"), or(version, "~V"), or(&kind, "~K")),
-            identity: format!(
-                "{}|{}",
-                or(&metadata("namespace"), "~X"),
-                or(&metadata("name"), "~N")
-            ),
-        })
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum KindRank {
-    First(usize),
-    Unlisted,
-    Last(usize),
-}
-
-#[derive(PartialEq, Eq)]
-pub struct SortKey {
-    rank: KindRank,
-    is_core_namespace: bool,
-    type_name: String,
-    identity: String,
-}
-
-impl Ord for SortKey {
-    fn cmp(&self, other: &SortKey) -> Ordering {
-        // The core Namespace precedes other groups' kinds of that name, though `~G` sorts last.
-        // Where Namespace has no rank of its own, that rule is not transitive, and is dropped.
-        let leads = |key: &SortKey| !(key.is_core_namespace && key.rank != KindRank::Unlisted);
-        (self.rank, leads(self), &self.type_name, &self.identity).cmp(&(
-            other.rank,
-            leads(other),
-            &other.type_name,
-            &other.identity,
-        ))
-    }
-}
-
-impl PartialOrd for SortKey {
-    fn partial_cmp(&self, other: &SortKey) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
+use crate::kube::{KindOrder, SortKey};
+use crate::text::{self, Result};
+use crate::yaml::Tree;
 
 /// ytt's loops and overlays enclose documents by their position alone, so those must not move.
 pub fn has_ytt_control(tree: &Tree<'_>) -> bool {

@@ -5,6 +5,6 @@ mod field_order;
 mod keys;
 mod reorder;
 
-pub use documents::{KindOrder, has_ytt_control, sort_documents};
+pub use documents::{has_ytt_control, sort_documents};
 pub use keys::{Keys, plan_key_order, sort_keys};
 pub use reorder::reorder;

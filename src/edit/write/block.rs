@@ -85,7 +85,7 @@ impl Writer {
             (BlockPlace::Value, _) if value.is_seq() && !self.layout.wide_lists => site.column,
             (BlockPlace::Value, _) => site.column + self.layout.indent,
         };
-        match &value.data {
+        match value.data() {
             Data::Scalar(scalar) => self.block_scalar(scalar, gap, site, around.comment.as_deref()),
             _ if value.is_blank() => {
                 self.text.extend([gap, if value.is_map() { "{}" } else { "[]" }]);

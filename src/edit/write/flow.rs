@@ -68,7 +68,7 @@ impl Writer {
         if style.kyaml.is_some_and(|spacing| self.kyaml_value(value, spacing, old.is_some())) {
             return;
         }
-        let (opener, closer) = match &value.data {
+        let (opener, closer) = match value.data() {
             Data::Scalar(_) => {
                 return self.inline(
                     value,

@@ -65,7 +65,7 @@ pub fn to_flow_yaml(value: &Value) -> String {
 pub(super) fn writable_key(key: &Value) -> Cow<'_, Value> {
     let mut key = Cow::Borrowed(key);
     if key.as_scalar().is_some_and(|name| matches!(&*name.text, "" | "<<"))
-        && let Data::Scalar(name) = &mut key.to_mut().data
+        && let Data::Scalar(name) = key.to_mut().data_mut()
     {
         name.style = Style::Any;
     }

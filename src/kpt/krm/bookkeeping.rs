@@ -292,7 +292,7 @@ pub(super) fn remove_from_value(item: &mut Value, original: Option<Node<'_>>) ->
         return Ok(());
     };
     if let Some(annotations) = metadata.get_mut("annotations")
-        && let Data::Map(pairs) = &mut annotations.data
+        && let Data::Map(pairs) = annotations.data_mut()
     {
         let is_ours = |(key, _): &(Value, Value)| key.text().is_some_and(is_bookkeeping);
         pairs.retain(|pair| !is_ours(pair));

@@ -3,12 +3,11 @@
 use foldhash::{HashMap, HashSet};
 
 use super::kptfile::Kptfile;
-use crate::edit::sort::KindOrder;
 use crate::kpt::krm::{
     self, DEPENDS_ON, Dependency, Identity, ReferencedConfigs, Resource, clean_path, join_path,
     parent_path,
 };
-use crate::kube::kpt;
+use crate::kube::{KindOrder, kpt};
 use crate::text::{Report, Result};
 use crate::validate::{LOCAL_CONFIG, is_for_cluster, listed_items, patches_named_by};
 use crate::yaml::{Reading, Value};

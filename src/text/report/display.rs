@@ -13,7 +13,7 @@ use std::path::Path;
 use unicode_width::UnicodeWidthStr;
 
 use super::position::Excerpt;
-use super::{Code, Position, Report, Severity};
+use super::{Code, Place, Position, Report, Severity};
 use crate::text::printable;
 
 impl Report {
@@ -44,6 +44,9 @@ impl fmt::Display for Report {
         {
             write_excerpt(f, *line, before, after)?;
         }
+        for (place, relation) in &self.related {
+            write!(f, "\n  {place}: {}", printable(relation).replace('\n', " "))?;
+        }
         match &self.help {
             Some(help) => write!(f, "\n  help: {}", printable(help).replace('\n', " ")),
             None => Ok(()),
@@ -61,6 +64,12 @@ fn write_excerpt(
     let (before, after, number) = (show(before), show(after), line.to_string());
     let (gutter, reach) = (number.len(), before.width());
     write!(f, "\n  {number} | {before}{after}\n  {:gutter$} | {:reach$}^", "", "")
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", printable(&self.file).replace('\n', "\\n"), self.line)
+    }
 }
 
 impl fmt::Display for Severity {

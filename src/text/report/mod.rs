@@ -14,7 +14,7 @@ use std::path::Path;
 
 pub use code::Code;
 pub use display::display_path;
-pub use position::{Position, Positions};
+pub use position::{Place, Position, Positions};
 pub use secrecy::HIDDEN;
 pub use subject::{Identity, Subject, group_and_version, group_of};
 
@@ -39,6 +39,8 @@ pub struct Details {
     pub help: Option<String>,
     /// The change that `help` asks for, where there is no doubt of it.
     pub mend: Option<Mend>,
+    /// Other places that have a part in it, each with what it has to do with this one.
+    pub related: Vec<(Place, String)>,
     pub subject: Subject,
     /// A function's result about a field that was right already. Programs get it, as they do from
     /// kpt, and people are spared it.
@@ -73,6 +75,7 @@ impl Report {
             message: message.into(),
             help: None,
             mend: None,
+            related: Vec::new(),
             subject: Subject::default(),
             is_no_change: false,
         }))
@@ -167,6 +170,12 @@ impl Report {
     pub fn help(mut self, help: impl Into<String>) -> Report {
         self.help = Some(help.into());
         self.redact();
+        self
+    }
+
+    /// Adds a related place, if there is one.
+    pub fn related_to(mut self, place: Option<Place>, relation: impl Into<String>) -> Report {
+        self.related.extend(place.map(|place| (place, relation.into())));
         self
     }
 

@@ -6,6 +6,14 @@ use crate::text::{self, Span};
 /// How many characters of a long source line are shown on each side of the fault.
 const EXCERPT_REACH: usize = 80;
 
+/// A line of a file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Place {
+    /// As [`super::display_path`] spells it.
+    pub file: String,
+    pub line: usize,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Position {
     /// From 1.

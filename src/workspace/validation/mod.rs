@@ -20,7 +20,7 @@ use crate::host::files;
 use crate::kpt::krm::crds_in_tree;
 use crate::kube::{Crd, Types};
 use crate::text::{Code, Identity, Report, Result, Severity, Source, display_path};
-use crate::validate::{FindSchema, Validator, is_ytt_template};
+use crate::validate::{FindSchema, Validator};
 use crate::workspace::config::{ConfiguredFile, ValidateSettings};
 use crate::yaml::{self, Tree};
 use json_schemas::JsonSchemas;
@@ -137,7 +137,7 @@ fn parse(input: &FileToValidate, patches: &Patches) -> Result<Option<Arc<Tree<'s
         return Ok(None);
     }
     let tree = yaml::parse_unless_template(text)?;
-    Ok(tree.filter(|tree| !tree.is_encrypted() && !is_ytt_template(tree)).map(Arc::new))
+    Ok(tree.filter(|tree| !tree.is_encrypted() && !tree.is_ytt_template()).map(Arc::new))
 }
 
 fn judge_tree(

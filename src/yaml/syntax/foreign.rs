@@ -105,3 +105,10 @@ impl Tree<'_> {
         })
     }
 }
+
+impl Tree<'_> {
+    /// ytt's code stands in comments, and gives fields their values.
+    pub fn is_ytt_template(&self) -> bool {
+        self.comment_texts().any(|comment| comment.starts_with("#@"))
+    }
+}

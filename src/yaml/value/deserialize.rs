@@ -329,10 +329,7 @@ mod tests {
         let tree = parse("steps:\n- &a {tag: 1.10, create: yes}\n- {<<: *a, index: -1, steps: }\n");
         let root = tree.as_ref().unwrap().root().unwrap();
         let step = deserialize::<Config>(root).unwrap().steps.remove(1);
-        assert_eq!(
-            (&**step.tag, step.create, step.index, step.segments.len()),
-            ("1.10", true, -1, 0)
-        );
+        assert_eq!((&**step.tag, step.create, step.index, step.steps.len()), ("1.10", true, -1, 0));
         let position = step.tag.error(root, "").position.clone().unwrap();
         assert_eq!((position.line, position.column), (2, 12));
     }

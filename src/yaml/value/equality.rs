@@ -82,10 +82,13 @@ enum Comparison {
 
 impl Comparison {
     fn values(self, one: &Value, other: &Value) -> bool {
+        if one.is(other) {
+            return true;
+        }
         if !self.notes(one, other) {
             return false;
         }
-        match (&one.data, &other.data) {
+        match (one.data(), other.data()) {
             (Data::Scalar(one), Data::Scalar(other)) => self.scalars(one, other),
             (Data::Seq(one), Data::Seq(other)) => {
                 one.len() == other.len() && one.iter().zip(other).all(|(a, b)| self.values(a, b))
@@ -167,7 +170,7 @@ impl Value {
     /// As [`Value::fingerprint`], of so many `levels` of collections alone.
     pub fn fingerprint_of_top(&self, levels: usize, reading: Reading) -> u64 {
         let below = |value: &Value| value.fingerprint_of_top(levels - 1, reading);
-        match &self.data {
+        match self.data() {
             Data::Scalar(scalar) => hash(scalar.meaning(reading).in_json()),
             _ if levels == 0 => 0,
             Data::Seq(items) => items.iter().fold(1, |sum, item| hash((sum, below(item)))),

@@ -25,7 +25,7 @@ struct JsonWriter {
 
 impl JsonWriter {
     fn value(&mut self, value: &Value, depth: usize) {
-        let (opener, closer) = match &value.data {
+        let (opener, closer) = match value.data() {
             Data::Scalar(scalar) => {
                 let json = scalar.to_json(self.reading);
                 return self.out.push_str(&json.unwrap_or_else(|| json_string(&scalar.text)));
@@ -75,7 +75,7 @@ impl Scalar {
             Meaning::Null => Some("null".to_owned()),
             Meaning::Bool(value) => Some(value.to_string()),
             Meaning::Str(text) => Some(json_string(text)),
-            _ if is_json_number() => Some(self.text.clone()),
+            _ if is_json_number() => Some(self.text.to_string()),
             Meaning::Int(value) => Some(value.to_string()),
             Meaning::Float(value) if value.is_finite() => Some(format!("{:?}", *value)),
             Meaning::Float(_) | Meaning::VastInt(_) => None,

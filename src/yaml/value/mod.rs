@@ -2,6 +2,7 @@
 
 mod ambiguity;
 mod deserialize;
+mod document;
 mod equality;
 mod json;
 pub mod kyaml;
@@ -12,8 +13,13 @@ mod reading;
 mod spelling;
 mod tags;
 
+use std::sync::{Arc, OnceLock};
+
+use compact_str::{CompactString, ToCompactString};
+
 pub use ambiguity::is_ambiguous;
 pub use deserialize::{Spanned, deserialize};
+pub use document::{Document, Origin};
 pub use equality::{Audience, KeyIndex};
 pub use json::{json_string, needs_escape, to_json, to_json_under};
 pub use lookup::Fields;
@@ -23,13 +29,25 @@ pub use reading::{Meaning, Reading, Type};
 pub use spelling::Spot;
 pub use tags::same_tag;
 
+use crate::text::Report;
+
 /// A value with aliases and merge keys expanded. Its scalars keep their spelling, and get a meaning
 /// only under a [`Reading`].
+///
+/// A clone shares all of it, with other threads too. A change copies only the way down to what it
+/// changes, and no other holder sees it.
 #[derive(Clone, Debug)]
-pub struct Value {
-    pub data: Data,
+pub struct Value(Arc<Shared>);
+
+#[derive(Clone, Debug)]
+struct Shared {
+    /// Unset until it is looked at, in a value that is as it was read.
+    data: OnceLock<Data>,
     /// Boxed, because few values have any.
     notes: Option<Box<Notes>>,
+    origin: Option<Origin>,
+    /// Whether `data` is just what the node at `origin` says.
+    is_as_read: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -41,7 +59,7 @@ pub enum Data {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scalar {
-    pub text: String,
+    pub text: CompactString,
     pub style: Style,
 }
 
@@ -72,17 +90,17 @@ pub struct Notes {
 static NO_NOTES: Notes = Notes { tag: None, above: Vec::new(), line: None, is_overridden: false };
 
 impl Value {
-    pub fn scalar(text: impl Into<String>, style: Style) -> Value {
+    pub fn scalar(text: impl Into<CompactString>, style: Style) -> Value {
         Data::Scalar(Scalar { text: text.into(), style }).into()
     }
 
-    pub fn string(text: impl Into<String>) -> Value {
+    pub fn string(text: impl Into<CompactString>) -> Value {
         Value::scalar(text, Style::Any)
     }
 
     /// A number, a boolean, or whatever else the text spells.
-    pub fn plain(text: impl ToString) -> Value {
-        Value::scalar(text.to_string(), Style::Plain)
+    pub fn plain(text: impl std::fmt::Display) -> Value {
+        Value::scalar(text.to_compact_string(), Style::Plain)
     }
 
     pub fn null() -> Value {
@@ -93,7 +111,7 @@ impl Value {
         Data::Seq(items.into_iter().collect()).into()
     }
 
-    pub fn map<K: Into<String>>(entries: impl IntoIterator<Item = (K, Value)>) -> Value {
+    pub fn map<K: Into<CompactString>>(entries: impl IntoIterator<Item = (K, Value)>) -> Value {
         Data::Map(entries.into_iter().map(|(key, value)| (Value::string(key), value)).collect())
             .into()
     }
@@ -107,16 +125,68 @@ impl Value {
         Data::Map(Vec::new()).into()
     }
 
+    #[inline]
+    pub fn data(&self) -> &Data {
+        self.0.data.get_or_init(|| read::data_at(self.0.origin.as_ref()))
+    }
+
+    pub fn data_mut(&mut self) -> &mut Data {
+        self.data();
+        let shared = Arc::make_mut(&mut self.0);
+        shared.is_as_read = false;
+        shared.data.get_mut().expect("the data has just been read")
+    }
+
+    /// This value's origin and notes, with other data.
+    pub fn with_data(&self, data: Data) -> Value {
+        let (notes, origin) = (self.0.notes.clone(), self.0.origin.clone());
+        Value(Arc::new(Shared { data: data.into(), notes, origin, is_as_read: false }))
+    }
+
+    /// Where it was read, even if it has changed since, or else what asked for it.
+    pub fn origin(&self) -> Option<&Origin> {
+        self.0.origin.as_ref()
+    }
+
+    /// Its origin, if it is just as it was read there.
+    pub fn as_read(&self) -> Option<&Origin> {
+        self.origin().filter(|_| self.0.is_as_read)
+    }
+
+    /// This value, with the origin of the `cause` that asked for it.
+    pub fn caused_by(mut self, cause: &Value) -> Value {
+        self.data_mut();
+        Arc::make_mut(&mut self.0).origin.clone_from(&cause.0.origin);
+        self
+    }
+
+    /// Points `report` at this value's origin, if it has one.
+    pub fn locate(&self, report: Report) -> Report {
+        match self.origin() {
+            Some(origin) => origin.locate(report),
+            None => report,
+        }
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> Report {
+        self.locate(Report::error(message))
+    }
+
+    /// Whether the two are one value, and not only equal.
+    pub fn is(&self, other: &Value) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     pub fn notes(&self) -> &Notes {
-        self.notes.as_deref().unwrap_or(&NO_NOTES)
+        self.0.notes.as_deref().unwrap_or(&NO_NOTES)
     }
 
     pub fn notes_mut(&mut self) -> &mut Notes {
-        self.notes.get_or_insert_default()
+        Arc::make_mut(&mut self.0).notes.get_or_insert_default()
     }
 
     pub fn as_scalar(&self) -> Option<&Scalar> {
-        match &self.data {
+        match self.data() {
             Data::Scalar(scalar) => Some(scalar),
             _ => None,
         }
@@ -144,21 +214,21 @@ impl Value {
     }
 
     pub fn is_map(&self) -> bool {
-        matches!(self.data, Data::Map(_))
+        matches!(self.data(), Data::Map(_))
     }
 
     pub fn is_seq(&self) -> bool {
-        matches!(self.data, Data::Seq(_))
+        matches!(self.data(), Data::Seq(_))
     }
 
     /// Nothing, unless this is a list.
     pub fn items(&self) -> &[Value] {
-        if let Data::Seq(items) = &self.data { items } else { &[] }
+        if let Data::Seq(items) = self.data() { items } else { &[] }
     }
 
     /// Nothing, unless this is a map.
     pub fn pairs(&self) -> &[(Value, Value)] {
-        if let Data::Map(pairs) = &self.data { pairs } else { &[] }
+        if let Data::Map(pairs) = self.data() { pairs } else { &[] }
     }
 
     /// A list's items with no key, or a map's pairs.
@@ -174,12 +244,13 @@ impl Value {
     }
 
     /// A list's items, or a map's values.
-    pub fn children_mut(&mut self) -> Box<dyn Iterator<Item = &mut Value> + '_> {
-        match &mut self.data {
-            Data::Scalar(_) => Box::new(std::iter::empty()),
-            Data::Seq(items) => Box::new(items.iter_mut()),
-            Data::Map(pairs) => Box::new(pairs.iter_mut().map(|(_, value)| value)),
-        }
+    pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let (items, pairs): (&mut [_], &mut [_]) = match self.data_mut() {
+            Data::Scalar(_) => (&mut [], &mut []),
+            Data::Seq(items) => (items, &mut []),
+            Data::Map(pairs) => (&mut [], pairs),
+        };
+        items.iter_mut().chain(pairs.iter_mut().map(|(_, value)| value))
     }
 
     fn position(&self, key: &str) -> Option<usize> {
@@ -191,8 +262,8 @@ impl Value {
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
-        match (self.position(key), &mut self.data) {
-            (Some(at), Data::Map(pairs)) => Some(&mut pairs[at].1),
+        match (self.position(key)?, self.data_mut()) {
+            (at, Data::Map(pairs)) => Some(&mut pairs[at].1),
             _ => None,
         }
     }
@@ -210,10 +281,10 @@ impl Value {
     pub fn set(&mut self, path: &[&str], value: Value) {
         let Some((key, rest)) = path.split_first() else { return *self = value };
         if !self.is_map() {
-            self.data = Data::Map(Vec::new());
+            *self.data_mut() = Data::Map(Vec::new());
         }
         let at = self.position(key);
-        if let Data::Map(pairs) = &mut self.data {
+        if let Data::Map(pairs) = self.data_mut() {
             let at = at.unwrap_or_else(|| {
                 pairs.push((Value::string(*key), Value::null()));
                 pairs.len() - 1
@@ -223,8 +294,8 @@ impl Value {
     }
 
     pub fn remove(&mut self, key: &str) -> Option<Value> {
-        match (self.position(key), &mut self.data) {
-            (Some(at), Data::Map(pairs)) => Some(pairs.remove(at).1),
+        match (self.position(key)?, self.data_mut()) {
+            (at, Data::Map(pairs)) => Some(pairs.remove(at).1),
             _ => None,
         }
     }
@@ -236,7 +307,7 @@ impl Value {
     }
 
     fn restyle(&mut self) {
-        match &mut self.data {
+        match self.data_mut() {
             // A plain `on` is a boolean to Kubernetes, so it must not gain quotes.
             Data::Scalar(scalar) if scalar.style == Style::Plain && is_ambiguous(&scalar.text) => {}
             Data::Scalar(scalar) => scalar.style = Style::Any,
@@ -264,6 +335,6 @@ impl Value {
 
 impl From<Data> for Value {
     fn from(data: Data) -> Value {
-        Value { data, notes: None }
+        Value(Arc::new(Shared { data: data.into(), notes: None, origin: None, is_as_read: false }))
     }
 }

@@ -1,12 +1,19 @@
-//! From a node to its value.
+//! From a node to its value: all at once from any tree, or part by part from a [`Document`].
 
-use super::{Audience, Data, KeyIndex, Reading, Style, Type, Value};
+use std::convert::Infallible;
+use std::sync::{Arc, OnceLock};
+
+use super::{
+    Audience, Data, Document, KeyIndex, Origin, Reading, Scalar, Shared, Style, Type, Value,
+};
 use crate::text::{Code, Report, Result, Span};
-use crate::yaml::syntax::{EXPANSION_PER_VALUE, Entry, FREE_EXPANSION, Kind, MAX_DEPTH, Node};
+use crate::yaml::syntax::{
+    EXPANSION_PER_VALUE, Entry, FREE_EXPANSION, Kind, MAX_DEPTH, Node, Tree,
+};
 
 impl Value {
-    /// The data of `node`, without its comments. `reading` settles which of two rival keys counts.
-    /// Scalars keep their spelling, so that each can still be read either way.
+    /// The data of `node`, without its comments or an origin. `reading` settles which of two rival
+    /// keys counts. Scalars keep their spelling, so that each can still be read either way.
     pub fn of(node: Node<'_>, reading: Reading) -> Result<Value> {
         Reader { reading, takes_comments: false }.value(node, 0)
     }
@@ -23,8 +30,25 @@ impl Value {
 
     /// As [`Value::of`], for a key. One with no text is the empty string, as it is in JSON.
     pub fn of_key(key: Node<'_>, reading: Reading) -> Result<Value> {
-        Reader { reading, takes_comments: false }.key(key, 0)
+        Value::of(key, reading).map(as_key)
     }
+
+    /// The document's aliases must have been checked.
+    pub(super) fn unread(document: &Arc<Document>, node: Node<'_>) -> Value {
+        let origin = Some(document.origin(node));
+        let shared = Shared { data: OnceLock::new(), notes: None, origin, is_as_read: true };
+        tagged(Value(Arc::new(shared)), node.resolve())
+    }
+}
+
+/// One level of an unread value.
+pub(super) fn data_at(origin: Option<&Origin>) -> Data {
+    let Some(origin) = origin else { return Value::null().data().clone() };
+    let document = origin.document();
+    let child = |node: Node<'_>, _: Option<Entry<'_>>| Ok(Value::unread(document, node));
+    let Ok::<_, Infallible>(data) =
+        data_of(origin.node().resolve(), document.reading(), document.keeps_repeated_keys(), child);
+    data
 }
 
 #[derive(Clone, Copy)]
@@ -42,64 +66,73 @@ impl Reader {
         }
         let node = written.resolve();
         if depth >= MAX_DEPTH && node.kind().is_collection() {
-            let message = format!("aliases nest this value more than {MAX_DEPTH} levels deep");
-            return Err(written.error(message).coded(Code::Limit));
+            return Err(too_deep(written));
         }
-        let mut value: Value = if node.kind().is_seq() {
-            let items = node.entries().map(|entry| self.entry(entry, node, depth));
-            Data::Seq(items.collect::<Result<_>>()?).into()
-        } else if node.kind().is_map() {
-            self.map(node, depth)?
-        } else {
-            scalar(node)
-        };
-        if let Some(tag) = node.custom_tag() {
-            value.notes_mut().tag = Some(tag);
-        }
-        Ok(value)
+        let data = data_of(node, self.reading, false, |child, entry| {
+            let mut value = self.value(child, depth + 1)?;
+            if let Some(entry) = entry.filter(|_| self.takes_comments) {
+                note_comments(&mut value, child, entry.comments_above(node));
+            }
+            Ok::<_, Report>(value)
+        })?;
+        Ok(tagged(data.into(), node))
     }
+}
 
-    fn key(self, node: Node<'_>, depth: usize) -> Result<Value> {
-        let mut key = self.value(node, depth)?;
-        if let Data::Scalar(name) = &mut key.data
-            && name.text.is_empty()
-        {
-            name.style = Style::Any;
-        }
-        Ok(key)
+/// `child` reads each node inside, and is given the entry too if that is an ordinary value.
+fn data_of<'t, E>(
+    node: Node<'t>,
+    reading: Reading,
+    keeps_repeated_keys: bool,
+    child: impl Fn(Node<'t>, Option<Entry<'t>>) -> Result<Value, E>,
+) -> Result<Data, E> {
+    if node.kind().is_seq() {
+        let items = node.entries().map(|entry| child(entry.value, Some(entry)));
+        return items.collect::<Result<_, E>>().map(Data::Seq);
     }
-
-    fn entry(self, entry: Entry<'_>, parent: Node<'_>, depth: usize) -> Result<Value> {
-        let mut value = self.value(entry.value, depth + 1)?;
-        if self.takes_comments {
-            note_comments(&mut value, entry.value, entry.comments_above(parent));
-        }
-        Ok(value)
+    if !node.kind().is_map() {
+        return Ok(Data::Scalar(scalar(node)));
     }
-
-    fn map(self, node: Node<'_>, depth: usize) -> Result<Value> {
-        let mut pairs: Vec<(Value, Value)> = Vec::with_capacity(node.entries().count());
-        let mut index = KeyIndex::new(self.reading);
-        for entry in node.entries() {
-            if entry.is_merge() {
-                for pair in self.value(entry.value, depth + 1)?.merged_pairs(self.reading) {
-                    match index.find(&pairs, &pair.0) {
-                        None => pairs.push(pair),
-                        Some(at) if repeats(&pair.1, &pairs[at].1) => {}
-                        Some(at) if self.reading == Reading::Kubernetes => pairs[at].1 = pair.1,
-                        Some(at) => pairs[at].1.notes_mut().is_overridden = true,
-                    }
+    let mut pairs: Vec<(Value, Value)> = Vec::with_capacity(node.entries().count());
+    let mut index = KeyIndex::new(reading);
+    let mut has_merged = false;
+    for entry in node.entries() {
+        if entry.is_merge() {
+            has_merged = true;
+            for pair in child(entry.value, None)?.merged_pairs(reading) {
+                match index.find(&pairs, &pair.0) {
+                    None => pairs.push(pair),
+                    Some(at) if repeats(&pair.1, &pairs[at].1) => {}
+                    Some(at) if reading == Reading::Kubernetes => pairs[at].1 = pair.1,
+                    Some(at) => pairs[at].1.notes_mut().is_overridden = true,
                 }
-                continue;
             }
-            let pair = (self.key(entry.head(), depth + 1)?, self.entry(entry, node, depth)?);
-            match index.find(&pairs, &pair.0) {
-                Some(at) => pairs[at] = pair,
-                None => pairs.push(pair),
-            }
+            continue;
         }
-        Ok(Data::Map(pairs).into())
+        let pair = (as_key(child(entry.head(), None)?), child(entry.value, Some(entry))?);
+        let may_repeat = keeps_repeated_keys && !has_merged;
+        match if may_repeat { None } else { index.find(&pairs, &pair.0) } {
+            Some(at) => pairs[at] = pair,
+            None => pairs.push(pair),
+        }
     }
+    Ok(Data::Map(pairs))
+}
+
+fn as_key(key: Value) -> Value {
+    match key.as_scalar() {
+        Some(name) if name.text.is_empty() => {
+            key.with_data(Data::Scalar(Scalar { style: Style::Any, ..name.clone() }))
+        }
+        _ => key,
+    }
+}
+
+fn tagged(mut value: Value, node: Node<'_>) -> Value {
+    if let Some(tag) = node.custom_tag() {
+        value.notes_mut().tag = Some(tag);
+    }
+    value
 }
 
 impl Value {
@@ -132,6 +165,37 @@ pub(super) fn check_alias(alias: Node<'_>) -> Result<()> {
     Ok(())
 }
 
+/// Refuses a tree with such an alias anywhere, or with aliases that nest it too deeply.
+pub(super) fn check_aliases(tree: &Tree<'_>) -> Result<()> {
+    /// Notes how many collections lie inside each other in `node`, which is inside `depth` of them.
+    fn measure(node: Node<'_>, depth: usize, heights: &mut [usize]) -> Result<usize> {
+        let mut height = usize::from(node.kind().is_collection());
+        if node.kind() == Kind::Alias {
+            check_alias(node)?;
+            height = heights[node.resolve().id().index()];
+            if depth + height > MAX_DEPTH {
+                return Err(too_deep(node));
+            }
+        }
+        for child in node.children() {
+            height = height.max(1 + measure(child, depth + 1, heights)?);
+        }
+        heights[node.id().index()] = height;
+        Ok(height)
+    }
+
+    if !tree.has_properties() {
+        return Ok(());
+    }
+    let mut heights = vec![0; tree.nodes().len()];
+    tree.roots().try_for_each(|root| measure(root, 0, &mut heights).map(drop))
+}
+
+fn too_deep(place: Node<'_>) -> Report {
+    let message = format!("aliases nest this value more than {MAX_DEPTH} levels deep");
+    place.error(message).coded(Code::Limit)
+}
+
 /// The error for aliases that stand for more than the limit allows.
 pub fn too_much_expansion(place: Node<'_>) -> Report {
     let message = format!(
@@ -141,10 +205,10 @@ pub fn too_much_expansion(place: Node<'_>) -> Report {
     place.error(message).coded(Code::Limit)
 }
 
-fn scalar(node: Node<'_>) -> Value {
+fn scalar(node: Node<'_>) -> Scalar {
     let tagged = node.full_tag().and_then(|tag| Type::of_tag(&tag));
     let style = match (node.kind(), tagged) {
-        (_, Some(Type::Null)) => return Value::null(),
+        (_, Some(Type::Null)) => return Scalar { text: "null".into(), style: Style::Plain },
         (_, Some(Type::Bool | Type::Int | Type::Float)) => Style::Plain,
         (Kind::SingleQuoted, _) => Style::Single,
         (Kind::DoubleQuoted, _) => Style::Double,
@@ -153,7 +217,7 @@ fn scalar(node: Node<'_>) -> Value {
         (_, Some(Type::Str)) => Style::Any,
         (_, None) => Style::Plain,
     };
-    Value::scalar(node.scalar().unwrap_or_default(), style)
+    Scalar { text: node.scalar().unwrap_or_default().into(), style }
 }
 
 fn note_comments(value: &mut Value, node: Node<'_>, above: Option<Span>) {

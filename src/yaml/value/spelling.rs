@@ -70,7 +70,7 @@ impl Value {
 
     fn collect_scalars<'v>(&'v mut self, spot: Spot, scalars: &mut Vec<(Spot, &'v mut Scalar)>) {
         let hasher = FixedState::default();
-        match &mut self.data {
+        match self.data_mut() {
             Data::Scalar(scalar) => scalars.push((spot, scalar)),
             Data::Seq(items) => {
                 for (index, item) in items.iter_mut().enumerate() {

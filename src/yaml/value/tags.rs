@@ -41,7 +41,7 @@ impl Value {
         if let Some(tag) = self.notes().tag.as_deref().map(verbatim) {
             self.notes_mut().tag = Some(tag);
         }
-        match &mut self.data {
+        match self.data_mut() {
             Data::Scalar(_) => {}
             Data::Seq(items) => items.iter_mut().for_each(Value::spell_out_tags),
             Data::Map(pairs) => {

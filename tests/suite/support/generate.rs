@@ -270,7 +270,7 @@ impl Generator {
             return self.mutate(value.children_mut().nth(index).unwrap());
         }
         let (new, at) = (self.new_value(0), self.rng.usize(..=count));
-        match (&mut value.data, self.rng.usize(..4)) {
+        match (value.data_mut(), self.rng.usize(..4)) {
             (Data::Map(pairs), 0) => {
                 pairs.insert(at, (Value::string(self.unique(HARD_TEXTS[at])), new))
             }

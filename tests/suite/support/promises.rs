@@ -3,6 +3,7 @@
 use yamlkeep::edit::reconcile::{reconcile, reconcile_stream};
 use yamlkeep::edit::{Layout, sort};
 use yamlkeep::format::{self, Options, Outcome};
+use yamlkeep::kube::KindOrder;
 use yamlkeep::text::Report;
 use yamlkeep::yaml::{self, Audience, Kind, Reading, Value};
 
@@ -120,6 +121,6 @@ pub fn reconciled(original: &str, wanted: &Value) -> String {
 
 pub fn sorted_documents(text: &str) -> String {
     let tree = yaml::parse(text).unwrap();
-    let sorted = sort::sort_documents(&tree, &sort::KindOrder::new(vec![], vec![]));
+    let sorted = sort::sort_documents(&tree, &KindOrder::new(vec![], vec![]));
     sorted.unwrap_or_else(|error| panic!("{error}\n{text:?}")).unwrap_or_else(|| text.to_owned())
 }

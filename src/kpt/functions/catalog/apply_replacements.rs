@@ -9,9 +9,9 @@ use super::replacement_writer::{
     Dialect, FieldOptions, NEEDS_SCALAR, Writer, literal, with_type_of,
 };
 use super::resource_selector::{Matcher, ResourceIndex, ResourceSelector, has_operators};
-use crate::kpt::functions::fields::check_depth;
 use crate::kpt::functions::{Call, Release};
 use crate::kpt::krm::{LazyTypes, Resource, types_of};
+use crate::kube::fields::check_depth;
 use crate::kube::secrets;
 use crate::text::{Allowance, Code, Report, Result, go_regex};
 use crate::yaml::{Node, Path, Segment, Spanned, Value};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 
-use crate::kpt::functions::fields::FieldSpec;
+use crate::kube::fields::FieldSpec;
 use crate::text::Result;
 use crate::yaml::{Node, deserialize};
 

@@ -8,10 +8,10 @@ use super::config::{is_config_map, place_of, read_section};
 use super::references::{Finder, Place, Reach, Targets, rewrite};
 use super::reject_duplicates;
 use super::scopes::Scopes;
-use crate::kpt::functions::fields::{FieldSpec, field, find_all};
 use crate::kpt::functions::{Call, Release};
 use crate::kpt::krm::{Identity, Resource, edit_each};
 use crate::kube::Scope;
+use crate::kube::fields::{FieldSpec, field, find_all};
 use crate::text::Result;
 use crate::yaml::{Node, deserialize};
 

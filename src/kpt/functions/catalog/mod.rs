@@ -11,7 +11,6 @@ pub(super) mod format;
 pub(super) mod gen_pkg_context;
 pub(super) mod generate_folders;
 mod generated;
-mod label_selector;
 pub(super) mod own;
 mod references;
 pub(super) mod remove_local_config;

@@ -2,10 +2,11 @@
 
 use serde::Deserialize;
 
-use crate::edit::sort::{Keys, KindOrder};
+use crate::edit::sort::Keys;
 use crate::format::{Collections, KeyOrder, Options, Rewrite, WithOptions};
 use crate::kpt::functions::{Call, Release};
 use crate::kpt::krm::{Resource, rewrite_files};
+use crate::kube::KindOrder;
 use crate::text::{Code, Result};
 use crate::yaml::{Node, Spanned, deserialize};
 

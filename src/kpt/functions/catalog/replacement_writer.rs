@@ -73,7 +73,7 @@ impl Writer<'_> {
                 && let Some(mut embedded) = Embedded::read(string)
                 && inner_writer.write(&mut embedded.data, &inner)?
             {
-                string.data = embedded.into_string()?.data;
+                *string = string.with_data(embedded.into_string()?.data().clone());
                 is_written = true;
             }
         }

@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::label_selector::LabelSelector;
 use super::or_default;
 use crate::kpt::krm::{Identity, Resource};
+use crate::kube::LabelSelector;
 use crate::text::{Report, Result, go_regex};
 
 /// Group, version, kind, name and namespace.

@@ -4,7 +4,7 @@ use globset::{GlobBuilder, GlobSet};
 use regex::Regex;
 use serde::Deserialize;
 
-use crate::kpt::functions::fields::check_depth;
+use crate::kube::fields::check_depth;
 use crate::text::{Result, go_regex};
 use crate::yaml::{Node, Path, Reading, Spanned, deserialize, json_string};
 

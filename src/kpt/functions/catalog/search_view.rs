@@ -4,6 +4,8 @@
 //! `app.kubernetes.io/name` is three steps, and a `*` stands for just one of them. Aliases and `<<`
 //! are not followed.
 
+use std::borrow::Cow;
+
 use crate::yaml::{Node, Walkable};
 
 #[derive(Clone, Copy)]
@@ -24,42 +26,48 @@ impl<'t> SearchView<'t> {
     }
 
     /// The piece of `key` that begins at `start`, and where it leads.
-    fn piece(key: Node<'t>, start: usize, value: Node<'t>) -> (String, SearchView<'t>) {
+    fn piece(key: Node<'t>, start: usize, value: Node<'t>) -> (Cow<'t, str>, SearchView<'t>) {
         let name = key.scalar().unwrap_or_default();
         match name[start..].split_once('.') {
             Some((piece, _)) => {
                 let pending = Some((key, start + piece.len() + 1));
-                (piece.to_owned(), SearchView { value, pending })
+                (piece.to_owned().into(), SearchView { value, pending })
             }
-            None => (name[start..].to_owned(), SearchView::of(value)),
+            None => (name[start..].to_owned().into(), SearchView::of(value)),
         }
     }
 }
 
-impl Walkable for SearchView<'_> {
-    fn keyed(self) -> Vec<(String, Self)> {
-        match self.pending {
-            Some((key, start)) => vec![SearchView::piece(key, start, self.value)],
-            None => {
-                self.value.pairs().map(|(key, value)| SearchView::piece(key, 0, value)).collect()
-            }
-        }
+impl<'t> Walkable<'t> for SearchView<'t> {
+    fn children_named(self, key: &str) -> impl Iterator<Item = Self> {
+        self.keyed().filter(move |(name, _)| name == key).map(|(_, value)| value)
     }
 
-    fn listed(self) -> Option<Vec<Self>> {
-        let list = self.node().filter(|node| node.kind().is_seq())?;
-        Some(list.items().map(SearchView::of).collect())
+    fn keyed(self) -> impl Iterator<Item = (Cow<'t, str>, Self)> {
+        let rest = self.pending.map(|(key, start)| SearchView::piece(key, start, self.value));
+        let pairs = self.node().into_iter().flat_map(Node::pairs);
+        rest.into_iter().chain(pairs.map(|(key, value)| SearchView::piece(key, 0, value)))
     }
 
-    fn scalar_text(self) -> Option<String> {
-        self.node()?.scalar_text()
+    fn listed(self) -> impl Iterator<Item = Self> {
+        self.value.items().take_while(move |_| self.is_list()).map(SearchView::of)
+    }
+
+    fn is_list(self) -> bool {
+        self.node().is_some_and(|node| node.kind().is_seq())
+    }
+
+    fn scalar_text(self) -> Option<Cow<'t, str>> {
+        self.node()?.text()
     }
 
     fn is_absent(self) -> bool {
         self.node().is_some_and(Node::is_null)
     }
 
-    fn address(self) -> (usize, usize) {
-        self.pending.map_or(self.value.address(), |(key, start)| (key.id().index(), start))
+    /// A node's id fits in the lower half.
+    fn address(self) -> u64 {
+        self.pending
+            .map_or(self.value.address(), |(key, start)| key.address() | (start as u64) << 32)
     }
 }

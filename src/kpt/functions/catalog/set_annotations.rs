@@ -2,9 +2,9 @@
 
 use super::config::PairsConfig;
 use super::reject_duplicates;
-use crate::kpt::functions::fields::{CORE, FieldSpec, created, find_all};
 use crate::kpt::functions::{Call, Release};
 use crate::kpt::krm::{Locator, Resource, edit_each};
+use crate::kube::fields::{CORE, FieldSpec, created, find_all};
 use crate::text::Result;
 use crate::yaml::{Value, to_json};
 

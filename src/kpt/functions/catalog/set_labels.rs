@@ -4,9 +4,9 @@ use foldhash::HashSet;
 
 use super::config::PairsConfig;
 use super::reject_duplicates;
-use crate::kpt::functions::fields::{CORE, FieldSpec, created, field, find_all, find_all_below};
 use crate::kpt::functions::{Call, Release};
 use crate::kpt::krm::{Resource, edit_each};
+use crate::kube::fields::{CORE, FieldSpec, created, field, find_all, find_all_below};
 use crate::text::Result;
 use crate::yaml::{Node, Reading};
 

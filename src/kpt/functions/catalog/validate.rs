@@ -11,9 +11,7 @@ use crate::kpt::functions::{Call, Release, verdict};
 use crate::kpt::krm::{Resource, crds_in, join_path, parent_path};
 use crate::kube::{Types, Version};
 use crate::text::{Code, Report, Result, Severity};
-use crate::validate::{
-    MissingSchemas, Options, Rule, Validator, Verdict, is_ytt_template, patches_named_by,
-};
+use crate::validate::{MissingSchemas, Options, Rule, Validator, Verdict, patches_named_by};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -90,7 +88,7 @@ fn subjects(resources: &[Resource]) -> Vec<&Resource> {
             let names = patches_named_by(resource.root());
             passed_over.extend(names.iter().map(|name| join_path(parent_path(&path), name)));
         }
-        if tree.is_encrypted() || is_ytt_template(tree) {
+        if tree.is_encrypted() || tree.is_ytt_template() {
             passed_over.insert(path);
         }
     }

@@ -35,7 +35,7 @@ pub(super) struct Importer<'v> {
 
 impl<'v> Importer<'v> {
     pub fn object(&mut self, value: &Value) -> Result<Object<'v>> {
-        Ok(match &value.data {
+        Ok(match value.data() {
             Data::Scalar(scalar) => {
                 let object = scalar_object(scalar, self.typing, self.heap);
                 if object.unpack_str().is_some() && is_plain_word(scalar) {

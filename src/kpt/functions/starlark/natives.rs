@@ -189,7 +189,7 @@ fn parse(text: &str) -> Result<Value> {
 
 /// Go's encoders sort keys, and scripts store what they print.
 fn with_sorted_keys(mut value: Value) -> Value {
-    if let Data::Map(pairs) = &mut value.data {
+    if let Data::Map(pairs) = value.data_mut() {
         pairs.sort_by(|(one, _), (other, _)| one.text().cmp(&other.text()));
     }
     for child in value.children_mut() {

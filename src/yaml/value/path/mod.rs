@@ -6,6 +6,7 @@
 mod notations;
 mod walk;
 
+use std::borrow::Cow;
 use std::fmt;
 
 use regex::Regex;
@@ -152,7 +153,7 @@ impl Value {
     fn make_child(&mut self, segment: &Segment) -> Option<&mut Value> {
         if self.is_null() {
             let is_key = matches!(segment, Segment::Key(_));
-            self.data = if is_key { Data::Map(Vec::new()) } else { Data::Seq(Vec::new()) };
+            *self.data_mut() = if is_key { Data::Map(Vec::new()) } else { Data::Seq(Vec::new()) };
         }
         match segment {
             Segment::Key(key) | Segment::KeyOrIndex(key) if self.is_map() => {
@@ -173,7 +174,7 @@ impl Value {
 
     /// A list can grow only at its end.
     fn make_item(&mut self, index: usize, new: impl FnOnce() -> Value) -> Option<&mut Value> {
-        let Data::Seq(items) = &mut self.data else { return None };
+        let Data::Seq(items) = self.data_mut() else { return None };
         if index == items.len() {
             items.push(new());
         }
@@ -182,19 +183,18 @@ impl Value {
 }
 
 impl ItemFilter {
-    fn matches(&self, item: impl Walkable) -> bool {
-        self.texts_of(item).any(|text| {
+    fn matches<'t>(&self, item: impl Walkable<'t>) -> bool {
+        self.text_of(item).is_some_and(|text| {
             text == self.text || self.regex.as_ref().is_some_and(|regex| regex.is_match(&text))
         })
     }
 
-    fn matches_exactly(&self, item: impl Walkable) -> bool {
-        self.texts_of(item).any(|text| text == self.text)
+    fn matches_exactly<'t>(&self, item: impl Walkable<'t>) -> bool {
+        self.text_of(item).is_some_and(|text| text == self.text)
     }
 
-    fn texts_of(&self, item: impl Walkable) -> impl Iterator<Item = String> {
-        let subjects = if self.field.is_empty() { vec![item] } else { item.named(&self.field) };
-        subjects.into_iter().filter_map(Walkable::scalar_text)
+    pub fn text_of<'t>(&self, item: impl Walkable<'t>) -> Option<Cow<'t, str>> {
+        if self.field.is_empty() { item.scalar_text() } else { item.text_below(&[&self.field]) }
     }
 
     fn new_item(&self) -> Value {

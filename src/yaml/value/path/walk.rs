@@ -9,26 +9,30 @@ use crate::yaml::syntax::Node;
 use crate::yaml::value::{Reading, Value};
 
 /// Data that a path can be followed through: a tree's nodes, or values.
-pub trait Walkable: Copy {
+pub trait Walkable<'t>: Copy {
+    /// The values that a map has under `key`.
+    fn children_named(self, key: &str) -> impl Iterator<Item = Self>;
+
     /// A map's keys and values. Nothing, for anything else.
-    fn keyed(self) -> Vec<(String, Self)>;
+    fn keyed(self) -> impl Iterator<Item = (Cow<'t, str>, Self)>;
 
-    /// The values of a map that have this key.
-    fn named(self, key: &str) -> Vec<Self> {
-        let named = self.keyed().into_iter().filter(|(name, _)| name == key);
-        named.map(|(_, value)| value).collect()
-    }
+    /// A list's items. Nothing, for anything else.
+    fn listed(self) -> impl Iterator<Item = Self>;
 
-    /// A list's items, or `None` for anything else.
-    fn listed(self) -> Option<Vec<Self>>;
+    fn is_list(self) -> bool;
 
     /// A scalar's text, which for a null is empty.
-    fn scalar_text(self) -> Option<String>;
+    fn scalar_text(self) -> Option<Cow<'t, str>>;
 
     fn is_absent(self) -> bool;
 
     /// Tells this place from every other in the same data.
-    fn address(self) -> (usize, usize);
+    fn address(self) -> u64;
+
+    /// The text of the scalar below `keys`, if there is one.
+    fn text_below(self, keys: &[&str]) -> Option<Cow<'t, str>> {
+        keys.iter().try_fold(self, |value, key| value.children_named(key).next())?.scalar_text()
+    }
 }
 
 /// Where a walk ended: at a field, or at the last value on the way to one that is missing.
@@ -58,13 +62,13 @@ impl<T> Field<T> {
 
 impl Path {
     /// The fields below `start` that exist, in their order there.
-    pub fn find<T: Walkable>(&self, start: T) -> Vec<Field<T>> {
+    pub fn find<'t, T: Walkable<'t>>(&self, start: T) -> Vec<Field<T>> {
         self.find_below(&Field::root(start), false)
     }
 
     /// As [`Path::find`], from a field that exists. With `makes`, each missing field that the path
     /// says enough about to make it is given as well.
-    pub fn find_below<T: Walkable>(&self, start: &Field<T>, makes: bool) -> Vec<Field<T>> {
+    pub fn find_below<'t, T: Walkable<'t>>(&self, start: &Field<T>, makes: bool) -> Vec<Field<T>> {
         let can_be_made = |segment: &Segment| {
             matches!(
                 segment,
@@ -78,7 +82,7 @@ impl Path {
         self.walk(start.value, |value, trail, rest| {
             let has_room = || value.is_absent() || value.scalar_text().is_none();
             if rest.is_empty() || makes && rest.iter().all(can_be_made) && has_room() {
-                let path = Path { segments: [&start.path.segments[..], trail].concat() };
+                let path = trail.after(&start.path);
                 let missing = rest.iter().filter(|segment| **segment != Segment::ThroughLists);
                 fields.push(Field { value, path, missing: missing.cloned().collect() });
             }
@@ -87,11 +91,11 @@ impl Path {
     }
 
     /// The scalars that the path leads to before it ends. Their text may hold the rest.
-    pub fn find_scalars_on_the_way<T: Walkable>(&self, start: T) -> Vec<Field<T>> {
+    pub fn find_scalars_on_the_way<'t, T: Walkable<'t>>(&self, start: T) -> Vec<Field<T>> {
         let mut fields = Vec::new();
         self.walk(start, |value, trail, rest| {
             if !rest.is_empty() && !value.is_absent() && value.scalar_text().is_some() {
-                let path = Path { segments: trail.to_vec() };
+                let path = trail.after(&Path::default());
                 fields.push(Field { value, path, missing: rest.to_vec() });
             }
         });
@@ -99,7 +103,7 @@ impl Path {
     }
 
     /// Calls `visit` with each field that exists, and spends nothing on its path.
-    pub fn for_each<T: Walkable>(&self, start: T, mut visit: impl FnMut(T)) {
+    pub fn for_each<'t, T: Walkable<'t>>(&self, start: T, mut visit: impl FnMut(T)) {
         self.walk(start, |value, _, rest| {
             if rest.is_empty() {
                 visit(value);
@@ -108,144 +112,184 @@ impl Path {
     }
 
     /// The first field that the path names, or else the last value on the way to it.
-    pub fn nearest<T: Walkable>(&self, start: T) -> T {
+    pub fn nearest<'t, T: Walkable<'t>>(&self, start: T) -> T {
         let mut nearest = None;
         self.walk(start, |value, _, _| nearest = nearest.or(Some(value)));
         nearest.unwrap_or(start)
     }
 
-    /// Calls `arrive` wherever the walk ends, with the segments that were taken and those that are left.
-    fn walk<T: Walkable>(&self, start: T, mut arrive: impl FnMut(T, &[Segment], &[Segment])) {
-        // Each is a way still to go: how long the trail was there, and where it leads.
-        let mut waiting = vec![(0, Move { taken: None, to: start, next: 0 })];
-        let mut trail: Vec<Segment> = Vec::new();
+    /// Calls `arrive` wherever the walk ends, with the way there and the segments that are left.
+    pub fn walk<'p, 't: 'p, T: Walkable<'t>>(
+        &'p self,
+        start: T,
+        mut arrive: impl FnMut(T, &Trail<'p>, &'p [Segment]),
+    ) {
+        let mut trail = Trail(Vec::new());
+        let mut waiting = Vec::new();
         // Several `**` can reach one place in very many ways.
         let mut visited = HashSet::default();
-        while let Some((length, Move { taken, to: value, next })) = waiting.pop() {
-            trail.truncate(length);
-            trail.extend(taken);
-            let Some(segment) = self.segments.get(next) else {
-                arrive(value, &trail, &[]);
-                continue;
-            };
-            if *segment == Segment::AnySegments && !visited.insert((value.address(), next)) {
-                continue;
+        let mut next_move = Some(Move { depth: 0, taken: None, to: start, next: 0 });
+        while let Some(Move { depth, taken, to: value, next }) = next_move {
+            trail.0.truncate(depth);
+            trail.0.extend(taken);
+            match self.segments.get(next) {
+                None => arrive(value, &trail, &[]),
+                Some(Segment::AnySegments) if !visited.insert((value.address(), next)) => {}
+                Some(segment) => {
+                    let (depth, count) = (trail.0.len(), waiting.len());
+                    let add = |taken, to, next| waiting.push(Move { depth, taken, to, next });
+                    moves(segment, next, value, add);
+                    waiting[count..].reverse();
+                    if waiting.len() == count && *segment != Segment::ThroughLists {
+                        arrive(value, &trail, &self.segments[next..]);
+                    }
+                }
             }
-            let moves = moves(segment, next, value);
-            if moves.is_empty() && *segment != Segment::ThroughLists {
-                arrive(value, &trail, &self.segments[next..]);
-            }
-            waiting.extend(moves.into_iter().rev().map(|it| (trail.len(), it)));
+            next_move = waiting.pop();
         }
     }
 }
 
+/// The keys and indexes that a walk has passed. They are copied only for whoever wants a path.
+pub struct Trail<'p>(Vec<Taken<'p>>);
+
+enum Taken<'p> {
+    Key(Cow<'p, str>),
+    Index(usize),
+}
+
+impl Trail<'_> {
+    pub fn after(&self, start: &Path) -> Path {
+        let passed = self.0.iter().map(|taken| match taken {
+            Taken::Key(key) => Segment::Key(key.to_string()),
+            Taken::Index(index) => Segment::Index(*index),
+        });
+        Path { segments: start.segments.iter().cloned().chain(passed).collect() }
+    }
+}
+
 /// One way on from a value.
-struct Move<T> {
-    /// The key or index that is passed, unless the walk stays in its place.
-    taken: Option<Segment>,
+struct Move<'p, T> {
+    /// How long the trail was at that value.
+    depth: usize,
+    /// `None` if the walk stays in its place.
+    taken: Option<Taken<'p>>,
     to: T,
     /// Which of the path's segments applies there.
     next: usize,
 }
 
-/// Where `segment`, which is the path's segment number `at`, leads from `value`.
-fn moves<T: Walkable>(segment: &Segment, at: usize, value: T) -> Vec<Move<T>> {
-    let stay = Move { taken: None, to: value, next: at + 1 };
-    let by_key =
-        |key: String, to: T, next: usize| Move { taken: Some(Segment::Key(key)), to, next };
-    let named = |key: &str| {
-        let values = value.named(key).into_iter();
-        values.map(|to| by_key(key.to_owned(), to, at + 1)).collect::<Vec<_>>()
+/// Calls `add` with each way that `segment`, which is number `at` of its path, leads from `value`.
+fn moves<'p, 't: 'p, T: Walkable<'t>>(
+    segment: &'p Segment,
+    at: usize,
+    value: T,
+    mut add: impl FnMut(Option<Taken<'p>>, T, usize),
+) {
+    let keys = || value.keyed().map(|(key, child)| (Some(Taken::Key(key)), child));
+    let items = || value.listed().enumerate().map(|(at, item)| (Some(Taken::Index(at)), item));
+    let mut go = |next: usize, ways: &mut dyn Iterator<Item = (Option<Taken<'p>>, T)>| {
+        ways.for_each(|(taken, to)| add(taken, to, next));
     };
-    let keys = |next: usize| value.keyed().into_iter().map(move |(key, to)| by_key(key, to, next));
-    let items = |next: usize| {
-        let items = value.listed().unwrap_or_default().into_iter().enumerate();
-        items.map(move |(index, to)| Move { taken: Some(Segment::Index(index)), to, next })
-    };
-    let item = |index: Option<usize>| Vec::from_iter(index.and_then(|it| items(at + 1).nth(it)));
+    let here = || std::iter::once((None, value));
+    let named =
+        |key: &'p str| value.children_named(key).map(|to| (Some(Taken::Key(key.into())), to));
     match segment {
-        Segment::Key(key) => named(key),
-        Segment::ExistingKey(key) => {
-            named(key).into_iter().filter(|it| !it.to.is_absent()).collect()
+        Segment::KeyOrIndex(digits) if value.is_list() => {
+            go(at + 1, &mut items().skip(digits.parse().unwrap_or(usize::MAX)).take(1));
         }
-        Segment::Index(index) => item(Some(*index)),
-        Segment::KeyOrIndex(digits) if value.listed().is_some() => item(digits.parse().ok()),
-        Segment::KeyOrIndex(key) => named(key),
+        Segment::Key(key) | Segment::KeyOrIndex(key) => go(at + 1, &mut named(key)),
+        Segment::ExistingKey(key) => {
+            go(at + 1, &mut named(key).filter(|(_, to)| !to.is_absent()));
+        }
+        Segment::Index(index) => go(at + 1, &mut items().skip(*index).take(1)),
         Segment::Matching(filter)
-            if filter.prefers_exact && items(at).any(|it| filter.matches_exactly(it.to)) =>
+            if filter.prefers_exact && value.listed().any(|it| filter.matches_exactly(it)) =>
         {
-            items(at + 1).filter(|it| filter.matches_exactly(it.to)).collect()
+            go(at + 1, &mut items().filter(|(_, item)| filter.matches_exactly(*item)));
         }
         Segment::Matching(filter) => {
             let most = if filter.regex.is_some() { usize::MAX } else { 1 };
-            items(at + 1).filter(|it| filter.matches(it.to)).take(most).collect()
+            go(at + 1, &mut items().filter(|(_, item)| filter.matches(*item)).take(most));
         }
-        Segment::LastItem => Vec::from_iter(items(at + 1).next_back()),
-        Segment::AnyKey => keys(at + 1).collect(),
-        Segment::AnyItem => items(at + 1).collect(),
+        Segment::LastItem => go(at + 1, &mut items().last().into_iter()),
+        Segment::AnyKey => go(at + 1, &mut keys()),
+        Segment::AnyItem => go(at + 1, &mut items()),
         Segment::AnyKeys => {
             // Matching nothing skips the `AnySegments` that follows as well.
-            let skip = Move { next: at + 2, ..stay };
-            [skip].into_iter().chain(keys(at + 1)).collect()
+            go(at + 2, &mut here());
+            go(at + 1, &mut keys());
         }
-        Segment::AnySegments => [stay].into_iter().chain(keys(at)).chain(items(at)).collect(),
-        Segment::AnyItems => [stay].into_iter().chain(items(at)).collect(),
-        Segment::ThroughLists if value.listed().is_some() => items(at).collect(),
-        Segment::ThroughLists => vec![stay],
+        Segment::AnySegments => {
+            go(at + 1, &mut here());
+            go(at, &mut keys().chain(items()));
+        }
+        Segment::AnyItems => {
+            go(at + 1, &mut here());
+            go(at, &mut items());
+        }
+        Segment::ThroughLists if value.is_list() => go(at, &mut items()),
+        Segment::ThroughLists => go(at + 1, &mut here()),
     }
 }
 
-impl Walkable for Node<'_> {
-    fn keyed(self) -> Vec<(String, Self)> {
-        let fields = self.fields(Reading::Kubernetes).into_iter();
-        fields.map(|(key, value)| (key.into_owned(), value)).collect()
+impl<'t> Walkable<'t> for Node<'t> {
+    fn children_named(self, key: &str) -> impl Iterator<Item = Self> {
+        self.get(key).into_iter()
     }
 
-    fn named(self, key: &str) -> Vec<Self> {
-        Vec::from_iter(self.get(key))
+    fn keyed(self) -> impl Iterator<Item = (Cow<'t, str>, Self)> {
+        self.fields(Reading::Kubernetes).into_iter()
     }
 
-    fn listed(self) -> Option<Vec<Self>> {
-        if self.is_seq() { Some(self.items().collect()) } else { None }
+    fn listed(self) -> impl Iterator<Item = Self> {
+        self.items()
     }
 
-    fn scalar_text(self) -> Option<String> {
-        self.text().map(Cow::into_owned)
+    fn is_list(self) -> bool {
+        self.is_seq()
+    }
+
+    fn scalar_text(self) -> Option<Cow<'t, str>> {
+        self.text()
     }
 
     fn is_absent(self) -> bool {
         self.is_null()
     }
 
-    fn address(self) -> (usize, usize) {
-        (self.id().index(), 0)
+    fn address(self) -> u64 {
+        self.id().index() as u64
     }
 }
 
-impl Walkable for &Value {
-    fn keyed(self) -> Vec<(String, Self)> {
+impl<'t> Walkable<'t> for &'t Value {
+    fn children_named(self, key: &str) -> impl Iterator<Item = Self> {
+        self.get(key).into_iter()
+    }
+
+    fn keyed(self) -> impl Iterator<Item = (Cow<'t, str>, Self)> {
         let pairs = self.pairs().iter();
-        pairs.filter_map(|(key, value)| Some((key.as_scalar()?.text.clone(), value))).collect()
+        pairs.filter_map(|(key, value)| Some((key.as_scalar()?.text.as_str().into(), value)))
     }
 
-    fn named(self, key: &str) -> Vec<Self> {
-        Vec::from_iter(self.get(key))
+    fn listed(self) -> impl Iterator<Item = Self> {
+        self.items().iter()
     }
 
-    fn listed(self) -> Option<Vec<Self>> {
-        if self.is_seq() { Some(self.items().iter().collect()) } else { None }
+    fn is_list(self) -> bool {
+        self.is_seq()
     }
 
-    fn scalar_text(self) -> Option<String> {
-        self.text().map(str::to_owned)
+    fn scalar_text(self) -> Option<Cow<'t, str>> {
+        self.text().map(Cow::Borrowed)
     }
 
     fn is_absent(self) -> bool {
         self.is_null()
     }
 
-    fn address(self) -> (usize, usize) {
-        (std::ptr::from_ref(self).addr(), 0)
+    fn address(self) -> u64 {
+        std::ptr::from_ref(self).addr() as u64
     }
 }

@@ -1,10 +1,9 @@
 //! The references from one resource to another, which must follow a rename or a move.
 //!
-//! `table` says where they are, `read` makes a [`Reference`] of each, and [`Targets`] tells whether
+//! [`crate::kube::references`] says where they are, `read` makes a [`Reference`] of each, and [`Targets`] tells whether
 //! it means one of the resources that change.
 
 mod read;
-mod table;
 mod targets;
 
 use std::ops::Range;

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::table::{self, ACCOUNT, ADMISSION, Form, Kinds, Row, SERVICE};
 use super::targets::plural;
 use super::{Part, Reach, Reference, Role, Wanted};
-use crate::kpt::functions::fields::{POD_SPECS, find_all};
 use crate::kpt::krm::{Dependency, Identity, Resource};
+use crate::kube::fields::{POD_SPECS, find_all};
+use crate::kube::references::{self, ACCOUNT, ADMISSION, Form, Kinds, Row, SERVICE};
 use crate::yaml::{Field, Node, Path, Segment};
 
 type Found<'t> = Field<Node<'t>>;
@@ -43,20 +43,20 @@ impl Finder {
 
     pub fn references<'t>(&self, referrer: &Identity, root: Node<'t>) -> Vec<Reference<'t>> {
         let mut reader = Reader { finder: self, referrer, references: Vec::new() };
-        reader.rows(&Field::root(root), &table::UPSTREAM, &table::MORE);
-        let claims = find_all(&table::CLAIM_SPECS, referrer, root);
+        reader.rows(&Field::root(root), &references::UPSTREAM, &references::MORE);
+        let claims = find_all(&references::CLAIM_SPECS, referrer, root);
         let mut claims: Vec<Found<'t>> = claims.into_iter().map(|(_, claim)| claim).collect();
         let is_workload = is_among(&referrer.kind, UPSTREAM_WORKLOADS);
         for (_, pod) in find_all(&POD_SPECS, referrer, root) {
             if is_workload || self.reach == Reach::All && pod.value.get("containers").is_some() {
-                reader.rows(&pod, &table::UPSTREAM_IN_PODS, &table::MORE_IN_PODS);
+                reader.rows(&pod, &references::UPSTREAM_IN_PODS, &references::MORE_IN_PODS);
                 if self.reach == Reach::All {
-                    claims.extend(table::CLAIM_SPECS_IN_PODS.find(&pod));
+                    claims.extend(references::CLAIM_SPECS_IN_PODS.find(&pod));
                 }
             }
         }
         for claim in &claims {
-            reader.rows(claim, &table::UPSTREAM_IN_CLAIMS, &table::MORE_IN_CLAIMS);
+            reader.rows(claim, &references::UPSTREAM_IN_CLAIMS, &references::MORE_IN_CLAIMS);
         }
         reader.references
     }

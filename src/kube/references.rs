@@ -4,11 +4,11 @@ use self::Form::NamespaceSelector;
 use self::Form::{
     Dependencies, Host, Key, Namespace, Params, Placed, Rule, Slashed, Subject, Typed,
 };
-use crate::kpt::functions::fields::{CORE, FieldSpec, field};
+use crate::kube::fields::{CORE, FieldSpec, field};
 
 /// How a reference is written.
 #[derive(Clone, Copy)]
-pub(super) enum Form {
+pub enum Form {
     /// A map with the name under this key, or one of `a|b`. If the key is `secretName`, a
     /// `secretNamespace` may stand beside it.
     Key(Kinds, &'static str),
@@ -35,7 +35,7 @@ pub(super) enum Form {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Kinds {
+pub struct Kinds {
     /// `None` is any group.
     pub group: Option<&'static str>,
     /// One, or `A|B`.
@@ -46,7 +46,7 @@ const fn kinds(group: &'static str, names: &'static str) -> Kinds {
     Kinds { group: Some(group), names }
 }
 
-pub(super) const ADMISSION: &str = "admissionregistration.k8s.io";
+pub const ADMISSION: &str = "admissionregistration.k8s.io";
 const CERT_MANAGER: &str = "cert-manager.io";
 const FLOW_CONTROL: &str = "flowcontrol.apiserver.k8s.io";
 const GATEWAY: &str = "gateway.networking.k8s.io";
@@ -57,8 +57,8 @@ const RESOURCE: &str = "resource.k8s.io";
 const SNAPSHOT: &str = "snapshot.storage.k8s.io";
 const STORAGE: &str = "storage.k8s.io";
 
-pub(super) const ACCOUNT: Kinds = kinds("", "ServiceAccount");
-pub(super) const SERVICE: Kinds = kinds("", "Service");
+pub const ACCOUNT: Kinds = kinds("", "ServiceAccount");
+pub const SERVICE: Kinds = kinds("", "Service");
 const CLAIM: Kinds = kinds("", "PersistentVolumeClaim");
 const CONFIG_MAP: Kinds = kinds("", "ConfigMap");
 const SECRET: Kinds = kinds("", "Secret");
@@ -77,7 +77,7 @@ const ROUTES: &str = "HTTPRoute|GRPCRoute|TLSRoute|TCPRoute|UDPRoute";
 const VOLUMES_AND_CLAIMS: &str = "PersistentVolume|PersistentVolumeClaim";
 const WEBHOOKS: &str = "ValidatingWebhookConfiguration|MutatingWebhookConfiguration";
 
-pub(super) type Row = (FieldSpec, Form);
+pub type Row = (FieldSpec, Form);
 
 /// A path in a resource of any kind, or below a part of one.
 const fn at(path: &'static str) -> FieldSpec {
@@ -89,7 +89,7 @@ const fn ingress(path: &'static str) -> FieldSpec {
 }
 
 /// What the catalog's ensure-name-substring follows below a pod spec.
-pub(super) static UPSTREAM_IN_PODS: [Row; 12] = [
+pub static UPSTREAM_IN_PODS: [Row; 12] = [
     (at("volumes/configMap"), Key(CONFIG_MAP, "name")),
     (at("volumes/projected/sources/configMap"), Key(CONFIG_MAP, "name")),
     (at("containers|initContainers/env/valueFrom/configMapKeyRef"), Key(CONFIG_MAP, "name")),
@@ -104,7 +104,7 @@ pub(super) static UPSTREAM_IN_PODS: [Row; 12] = [
     (at(""), Key(kinds("scheduling.k8s.io", "PriorityClass"), "priorityClassName")),
 ];
 
-pub(super) static MORE_IN_PODS: [Row; 16] = [
+pub static MORE_IN_PODS: [Row; 16] = [
     (at("ephemeralContainers/env/valueFrom/configMapKeyRef"), Key(CONFIG_MAP, "name")),
     (at("ephemeralContainers/envFrom/configMapRef"), Key(CONFIG_MAP, "name")),
     (at("ephemeralContainers/env/valueFrom/secretKeyRef"), Key(SECRET, "name")),
@@ -143,22 +143,22 @@ pub(super) static MORE_IN_PODS: [Row; 16] = [
 ];
 
 /// The specs of claims, apart from those in pods.
-pub(super) static CLAIM_SPECS: [FieldSpec; 2] = [
+pub static CLAIM_SPECS: [FieldSpec; 2] = [
     field(CORE, "PersistentVolumeClaim", "spec"),
     field("", "StatefulSet", "spec/volumeClaimTemplates/spec"),
 ];
-pub(super) static CLAIM_SPECS_IN_PODS: FieldSpec = at("volumes/ephemeral/volumeClaimTemplate/spec");
+pub static CLAIM_SPECS_IN_PODS: FieldSpec = at("volumes/ephemeral/volumeClaimTemplate/spec");
 
-pub(super) static UPSTREAM_IN_CLAIMS: [Row; 2] =
+pub static UPSTREAM_IN_CLAIMS: [Row; 2] =
     [(at(""), Key(VOLUME, "volumeName")), (at(""), Key(STORAGE_CLASS, "storageClassName"))];
 
-pub(super) static MORE_IN_CLAIMS: [Row; 2] = [
+pub static MORE_IN_CLAIMS: [Row; 2] = [
     (at("dataSource|dataSourceRef"), Typed(STATED)),
     (at(""), Key(ATTRIBUTES_CLASS, "volumeAttributesClassName")),
 ];
 
 /// What the catalog's ensure-name-substring follows elsewhere.
-pub(super) static UPSTREAM: [Row; 20] = [
+pub static UPSTREAM: [Row; 20] = [
     (at(r"metadata/annotations/config.kubernetes.io\/depends-on"), Dependencies),
     (field(CORE, "Node", "spec/configSource/configMap"), Placed(CONFIG_MAP)),
     (field(CORE, "ServiceAccount", "imagePullSecrets"), Key(SECRET, "name")),
@@ -194,7 +194,7 @@ pub(super) static UPSTREAM: [Row; 20] = [
     ),
 ];
 
-pub(super) static MORE: [Row; 70] = [
+pub static MORE: [Row; 70] = [
     // Any kind.
     (at("metadata/ownerReferences"), Typed(STATED)),
     (

@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 
-use crate::yaml::Node;
+use crate::yaml::Walkable;
 
 #[derive(Default, Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct LabelSelector(Vec<Requirement>);
+pub struct LabelSelector(Vec<Requirement>);
 
 struct Requirement {
     key: String,
@@ -45,7 +45,7 @@ impl LabelSelector {
         self.0.is_empty()
     }
 
-    pub fn matches(&self, labels: Option<Node<'_>>) -> bool {
+    pub fn matches<'t>(&self, labels: Option<impl Walkable<'t>>) -> bool {
         self.0.iter().all(|requirement| requirement.is_met_by(labels))
     }
 }
@@ -78,8 +78,8 @@ impl Requirement {
         Some(Requirement { key, values, is_negated })
     }
 
-    fn is_met_by(&self, labels: Option<Node<'_>>) -> bool {
-        let value = labels.and_then(|labels| labels.get(&self.key)?.text());
+    fn is_met_by<'t>(&self, labels: Option<impl Walkable<'t>>) -> bool {
+        let value = labels.and_then(|labels| labels.text_below(&[&self.key]));
         let is_found = match (value, &self.values) {
             (None, _) => false,
             (Some(_), None) => true,
