@@ -35,7 +35,7 @@ pub struct Args {
     flags: FilterFlags,
 }
 
-struct Job {
+struct EditRun {
     filter: Filter,
     selection: Selection,
     mode: Mode,
@@ -43,7 +43,7 @@ struct Job {
 }
 
 pub fn run(Args { mode, require_match, flags, .. }: Args) -> Result<Exit> {
-    let job = Job {
+    let run = EditRun {
         filter: flags.compile()?,
         selection: flags.selection.selection(),
         mode,
@@ -54,10 +54,10 @@ pub fn run(Args { mode, require_match, flags, .. }: Args) -> Result<Exit> {
     let is_stdin = matches!(inputs, Inputs::Stdin(..));
     mode.validate(is_stdin && mode.writes())?;
     match inputs {
-        Inputs::Stdin(name, source) => job.edit_stdin(name, source, &mut summary)?,
-        Inputs::Paths(paths) => job.edit_files(&paths, &mut summary)?,
+        Inputs::Stdin(name, source) => run.edit_stdin(name, source, &mut summary)?,
+        Inputs::Paths(paths) => run.edit_files(&paths, &mut summary)?,
     }
-    if require_match && !job.has_matched.into_inner() {
+    if require_match && !run.has_matched.into_inner() {
         let report = Report::error("the filter matched nothing").coded(Code::Filter);
         console::report(&report);
         summary.record(report);
@@ -66,7 +66,7 @@ pub fn run(Args { mode, require_match, flags, .. }: Args) -> Result<Exit> {
     summary.finish(!is_stdin)
 }
 
-impl Job {
+impl EditRun {
     fn edit_stdin(&self, name: &Path, source: Source, summary: &mut Summary) -> Result<()> {
         let rewritten = self.edit(name, &source, true)?;
         if matches!(rewritten.bytes, NewBytes::Unchanged) {

@@ -8,8 +8,8 @@ use super::summary::Summary;
 use super::{Exit, console};
 use crate::host::files;
 use crate::kpt::pkg::{
-    self, Address, Cache, Comparison, Copies, DiskChanges, Info, Job, OnConflict, Request,
-    Snapshot, Strategy,
+    self, Address, Cache, Comparison, Copies, DiskChanges, Info, OnConflict, Request, Snapshot,
+    Strategy, Updater,
 };
 use crate::text::{Code, Report, Result, Severity};
 
@@ -75,15 +75,15 @@ fn get(args: GetArgs) -> Result<Exit> {
     let mut cache = Cache::of_user()?;
     let address = cache.locate(address);
     // There is no local work yet. Where a subpackage's stub and its upstream differ, kpt does the same.
-    let mut job = Job::new(&mut cache, Some(OnConflict::Theirs));
-    let mut files = job.get(&address, args.strategy, &pkg::name_of_folder(&root)?, &root)?;
+    let mut updater = Updater::new(&mut cache, Some(OnConflict::Theirs));
+    let mut files = updater.get(&address, args.strategy, &pkg::name_of_folder(&root)?, &root)?;
     if args.for_deployment {
         files = pkg::with_contexts(files)?;
     }
     let _lock = args.mode.lock(&[files::folder_of(&root)]);
     carry_out(
         &DiskChanges::new(&root, &Snapshot::new(), &files)?,
-        job.reports,
+        updater.reports,
         args.mode,
         "pkg get",
     )
@@ -116,13 +116,13 @@ fn update(args: UpdateArgs) -> Result<Exit> {
     }
     let local = pkg::read_package(root)?;
     let mut cache = Cache::of_user()?;
-    let mut job = Job::new(&mut cache, args.conflicts);
+    let mut updater = Updater::new(&mut cache, args.conflicts);
     let updated =
-        job.update(local.clone(), Request { reference, strategy: args.strategy }, root)?;
-    if args.conflicts.is_none() && job.reports.iter().any(is_open_conflict) {
-        return stop_at_conflicts(job.reports, root, args.mode);
+        updater.update(local.clone(), Request { reference, strategy: args.strategy }, root)?;
+    if args.conflicts.is_none() && updater.reports.iter().any(is_open_conflict) {
+        return stop_at_conflicts(updater.reports, root, args.mode);
     }
-    carry_out(&DiskChanges::new(root, &local, &updated)?, job.reports, args.mode, "pkg update")
+    carry_out(&DiskChanges::new(root, &local, &updated)?, updater.reports, args.mode, "pkg update")
 }
 
 fn is_open_conflict(report: &Report) -> bool {
@@ -262,7 +262,7 @@ fn diff(args: DiffArgs) -> Result<Exit> {
     let target = (kind != DiffType::Local).then(|| version.unwrap_or_default());
     let files = pkg::read_package(root)?;
     let Comparison { local, original, target, original_ref, target_ref } =
-        Job::new(&mut Cache::of_user()?, None).compare(&files, target, root)?;
+        Updater::new(&mut Cache::of_user()?, None).compare(&files, target, root)?;
 
     if [&args.diff_tool, &args.diff_tool_opts].into_iter().flatten().any(|it| !it.is_empty()) {
         let local = (format!("local-{original_ref}"), &local);

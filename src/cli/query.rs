@@ -47,7 +47,7 @@ pub struct Args {
     flags: FilterFlags,
 }
 
-struct Job<'a> {
+struct QueryRun<'a> {
     args: &'a Args,
     filter: Filter,
     /// For `--slurp`.
@@ -60,7 +60,7 @@ struct Job<'a> {
 
 pub fn run(args: Args) -> Result<Exit> {
     let filter = args.flags.compile()?;
-    let mut job = Job {
+    let mut run = QueryRun {
         args: &args,
         filter,
         gathered: Vec::new(),
@@ -69,23 +69,23 @@ pub fn run(args: Args) -> Result<Exit> {
         last: None,
     };
     if args.null_input {
-        job.print(vec![job.answers(Input::Null)])?;
+        run.print(vec![run.answers(Input::Null)])?;
     } else {
         match args.flags.inputs()? {
-            Inputs::Stdin(name, source) => job.take(vec![args.documents(name, &source, true)])?,
-            Inputs::Paths(paths) => job.take_files(&paths)?,
+            Inputs::Stdin(name, source) => run.take(vec![args.documents(name, &source, true)])?,
+            Inputs::Paths(paths) => run.take_files(&paths)?,
         }
     }
     // An answer about some of the documents would pass for one about all.
-    if args.slurp && !job.has_failed {
-        job.print(vec![job.answers(Input::All(&job.gathered))])?;
+    if args.slurp && !run.has_failed {
+        run.print(vec![run.answers(Input::All(&run.gathered))])?;
     }
-    Ok(if job.has_failed {
+    Ok(if run.has_failed {
         Exit::Failed
-    } else if args.require_match && !job.has_matched {
+    } else if args.require_match && !run.has_matched {
         console::report(&Report::error("the filter matched nothing"));
         Exit::Findings
-    } else if args.exit_status && !job.last.is_some_and(|last| last.is_true) {
+    } else if args.exit_status && !run.last.is_some_and(|last| last.is_true) {
         Exit::Findings
     } else {
         Exit::Done
@@ -107,7 +107,7 @@ impl Args {
     }
 }
 
-impl Job<'_> {
+impl QueryRun<'_> {
     fn take_files(&mut self, paths: &[PathBuf]) -> Result<()> {
         let found = FilesToFilter::find(paths)?;
         found.errors.iter().chain(&found.notice_of_excluded()).for_each(|report| self.tell(report));

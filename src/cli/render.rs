@@ -47,7 +47,7 @@ pub struct Args {
 }
 
 /// What all packages of one run share.
-struct Job<'a> {
+struct RenderRun<'a> {
     args: &'a Args,
     configs: Resolver,
     is_in_place: bool,
@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<Exit> {
         return Err(Report::error("--output takes one package").help("only `-o apply` takes more"));
     }
     let lock = args.flags.lock(&folders);
-    let job = Job {
+    let run = RenderRun {
         args: &args,
         configs: Resolver::nearest()?,
         is_in_place: destination.is_none(),
@@ -85,11 +85,11 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     // Packages that were named may lie inside each other, and then their order matters.
     let renderings: Vec<Rendering> = if args.all || args.outermost {
-        folders.par_iter().map(|folder| job.render(folder)).collect()
+        folders.par_iter().map(|folder| run.render(folder)).collect()
     } else {
-        folders.iter().map(|folder| job.render(folder)).collect()
+        folders.iter().map(|folder| run.render(folder)).collect()
     };
-    drop((job, lock));
+    drop((run, lock));
 
     let has_failed = renderings.iter().any(|it| !it.failures.is_empty());
     let is_one_idle_package = matches!(&renderings[..], [only] if only.is_idle()) && !args.verbose;
@@ -132,7 +132,7 @@ impl Args {
     }
 }
 
-impl Job<'_> {
+impl RenderRun<'_> {
     fn render(&self, folder: &Path) -> Rendering {
         let mut rendering = Rendering::default();
         if let Err(error) = self.try_render(folder, &mut rendering) {

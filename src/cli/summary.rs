@@ -129,7 +129,7 @@ impl Summary {
         self.counts.failed += 1;
         match failure {
             Failure::Function(error) => self.tell_with_exit(error, Exit::Findings),
-            Failure::Job(error) => self.tell_with_exit(error, Exit::Failed),
+            Failure::Other(error) => self.tell_with_exit(error, Exit::Failed),
         }
     }
 

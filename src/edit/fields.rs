@@ -247,7 +247,7 @@ fn value_in_force<'t>(map: Node<'t>, key: &str, reading: Reading) -> Option<Node
 /// Whether `path` leads to `node` through no alias and no `<<`.
 fn is_written_at(mut node: Node<'_>, path: &Path) -> bool {
     for segment in path.segments.iter().rev() {
-        let is_last_step = match (segment, node.key()) {
+        let is_last_segment = match (segment, node.key()) {
             (Segment::Key(name), Some(key)) => {
                 Reading::BOTH.iter().any(|&it| key.key_name(it).as_deref() == Some(name))
             }
@@ -255,7 +255,7 @@ fn is_written_at(mut node: Node<'_>, path: &Path) -> bool {
             _ => false,
         };
         match node.parent() {
-            Some(parent) if is_last_step => node = parent,
+            Some(parent) if is_last_segment => node = parent,
             _ => return false,
         }
     }

@@ -220,7 +220,7 @@ fn gaps_around(collection: Node<'_>, entries: &[Entry<'_>]) -> Vec<FlowGap> {
     gaps
 }
 
-/// JSON that has a line for each entry goes on that way, by the step of the nearest collection that
+/// JSON that has a line for each entry goes on that way, by the indent of the nearest collection that
 /// has entries.
 fn json_lines(node: Node<'_>) -> Option<Lines> {
     let source = node.tree().text();
@@ -234,6 +234,6 @@ fn json_lines(node: Node<'_>) -> Option<Lines> {
     }
     match indentation(first.start()).saturating_sub(indentation(model.start())) {
         0 => None,
-        step => Some(Lines { column: indentation(node.start()), step }),
+        indent => Some(Lines { column: indentation(node.start()), indent }),
     }
 }

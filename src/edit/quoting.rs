@@ -97,10 +97,10 @@ pub(super) fn lacks_quotes(node: Node<'_>, wanted: &Value) -> bool {
         && wanted.as_scalar().is_some_and(|it| it.style != Style::Plain && is_ambiguous(&it.text))
 }
 
-/// The header of a block scalar whose lines stand `step` columns to the right of its parent.
-pub(super) fn block_header(indicator: char, text: &str, step: usize) -> String {
+/// The header of a block scalar whose lines stand `indent` columns to the right of its parent.
+pub(super) fn block_header(indicator: char, text: &str, indent: usize) -> String {
     let needs_digit = text.trim_start_matches('\n').starts_with([' ', '\t']);
-    let digit = if needs_digit { step.to_string() } else { String::new() };
+    let digit = if needs_digit { indent.to_string() } else { String::new() };
     let chomping = match text.len() - text.trim_end_matches('\n').len() {
         0 => "-",
         1 => "",

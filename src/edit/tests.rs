@@ -6,9 +6,11 @@ fn value(yaml: &str) -> Value {
 }
 
 fn find<'t>(root: Node<'t>, path: &str) -> Node<'t> {
-    path.split('.').filter(|step| !step.is_empty()).fold(root, |node, step| match step.parse() {
+    path.split('.').filter(|segment| !segment.is_empty()).fold(root, |node, segment| match segment
+        .parse()
+    {
         Ok(index) => node.items().nth(index).unwrap(),
-        Err(_) => node.get(step).unwrap(),
+        Err(_) => node.get(segment).unwrap(),
     })
 }
 

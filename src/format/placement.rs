@@ -73,7 +73,7 @@ pub(super) struct PlacementRules {
     /// ```
     pub moves_root_below_marker: bool,
 
-    /// A block scalar that is a whole document is indented by one step.
+    /// A block scalar that is a whole document is indented by one indent.
     ///
     /// ```yaml
     /// --- |
@@ -248,7 +248,7 @@ pub(super) enum ScalarLines {
     ///   kind: Job
     /// ```
     Shift,
-    /// They all start one step deeper than the key.
+    /// They all start one indent deeper than the key.
     ///
     /// ```yaml
     /// note: shut

@@ -36,7 +36,7 @@ pub(super) fn print<'t>(
         exemptions,
         output: Output::new(tree.text()),
         indent,
-        // Exempt text keeps its old step, which would make each run rescale again.
+        // Exempt text keeps its old indent, which would make each run rescale again.
         old_indent: habits.indent().filter(|&old| old != indent && exemptions.is_empty()),
         open_blocks: Vec::with_capacity(16),
         last_block_scalar: None,
@@ -57,9 +57,9 @@ pub(super) struct Printer<'t> {
     pub rules: PlacementRules,
     pub exemptions: &'t Exemptions,
     pub output: Output<'t>,
-    /// The output's step of indentation.
+    /// The output's indent.
     pub indent: usize,
-    /// The source's step of indentation, if it differs from `indent`.
+    /// The source's indent, if it differs from `indent`.
     pub old_indent: Option<usize>,
     /// The block collections that were open at the last token, outermost first. One that has ended
     /// stays until the next token, because comments may still belong to it.

@@ -6,7 +6,7 @@ use crate::yaml::Node;
 
 /// Gives each later line of a node its new column.
 ///
-/// If every line is a whole number of steps from the parent, each stays that many steps away.
+/// If every line is a whole number of indents from the parent, each stays that many indents away.
 /// Otherwise the author has lined them up with something, and they keep their distance in spaces.
 ///
 /// ```yaml
@@ -34,16 +34,16 @@ pub(super) struct Shift {
 
 #[derive(Clone, Copy)]
 struct Rescale {
-    old_step: usize,
-    new_step: usize,
+    old_indent: usize,
+    new_indent: usize,
 }
 
 impl Shift {
     pub fn column(self, old: usize) -> usize {
-        if let Some(Rescale { old_step, new_step }) = self.rescale
+        if let Some(Rescale { old_indent, new_indent }) = self.rescale
             && let Some(distance) = old.checked_sub(self.parent.old)
         {
-            self.parent.new + distance / old_step * new_step
+            self.parent.new + distance / old_indent * new_indent
         } else {
             self.parent.carry(old)
         }
@@ -63,11 +63,11 @@ impl<'t> Printer<'t> {
             return Shift { parent: context.parent, rescale: None };
         }
         let parent = self.own_first_column(node, context).unwrap_or(context.parent);
-        if let Some(old_step) = self.old_indent
+        if let Some(old_indent) = self.old_indent
             && context.role == Role::Value
-            && is_in_whole_steps(node, parent.old, old_step)
+            && is_in_whole_indents(node, parent.old, old_indent)
         {
-            Shift { parent, rescale: Some(Rescale { old_step, new_step: self.indent }) }
+            Shift { parent, rescale: Some(Rescale { old_indent, new_indent: self.indent }) }
         } else {
             Shift { parent, rescale: None }
         }
@@ -102,7 +102,7 @@ fn later_columns(node: Node<'_>) -> impl Iterator<Item = usize> {
     node.source().lines().skip(1).filter(|line| !text::is_blank(line)).map(text::indentation)
 }
 
-fn is_in_whole_steps(node: Node<'_>, parent_column: usize, step: usize) -> bool {
+fn is_in_whole_indents(node: Node<'_>, parent_column: usize, indent: usize) -> bool {
     later_columns(node)
-        .all(|column| column >= parent_column && (column - parent_column).is_multiple_of(step))
+        .all(|column| column >= parent_column && (column - parent_column).is_multiple_of(indent))
 }

@@ -182,10 +182,10 @@ impl<'a> DocumentTypes<'a> {
         let mut way: Vec<Node<'_>> = [node].into_iter().chain(node.ancestors()).collect();
         way.pop();
         let mut is_in_merge = false;
-        while let Some(step) = way.pop() {
-            match step.key() {
+        while let Some(next) = way.pop() {
+            match next.key() {
                 // The maps under a `<<`, in a list or not, are parts of the one that holds it.
-                Some(key) if key.is_merge_key() => is_in_merge = step.kind().is_seq(),
+                Some(key) if key.is_merge_key() => is_in_merge = next.kind().is_seq(),
                 Some(key) => schema = schema.field(&key.scalar()?)?,
                 None if is_in_merge => is_in_merge = false,
                 None => schema = schema.items()?,

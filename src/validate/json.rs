@@ -48,28 +48,30 @@ impl<'t> Place<'t> {
     }
 
     /// The place of a map's key, or of a list's index.
-    pub(super) fn child(self, step: &str) -> Place<'t> {
+    pub(super) fn child(self, segment: &str) -> Place<'t> {
         let written = if self.node.is_seq() {
-            step.parse().ok().and_then(|index| self.node.items().nth(index))
+            segment.parse().ok().and_then(|index| self.node.items().nth(index))
         } else {
-            self.node.get(step)
+            self.node.get(segment)
         };
-        self.step(step, written)
+        self.below(segment, written)
     }
 
     /// As [`Place::child`], for a caller that has looked for the child of `node` itself.
-    pub(super) fn step(&self, step: impl ToString, written: Option<Node<'t>>) -> Place<'t> {
+    pub(super) fn below(&self, segment: impl ToString, written: Option<Node<'t>>) -> Place<'t> {
         let mut place = self.clone();
         match written {
             Some(node) if self.unwritten.is_empty() => place.node = node,
-            _ => place.unwritten.push(step.to_string()),
+            _ => place.unwritten.push(segment.to_string()),
         }
         place
     }
 
     /// Follows a JSON pointer, such as `/spec/ports/0`.
     pub(super) fn follow(self, pointer: &str) -> Place<'t> {
-        let steps = pointer.split('/').skip(1);
-        steps.fold(self, |place, step| place.child(&step.replace("~1", "/").replace("~0", "~")))
+        let segments = pointer.split('/').skip(1);
+        segments.fold(self, |place, segment| {
+            place.child(&segment.replace("~1", "/").replace("~0", "~"))
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! What an API server would refuse, found with no server.
 //!
-//! A resource is judged in the server's own two steps. `shape` decodes it: are its fields known, and
+//! A resource is judged in the server's own two phases. `shape` decodes it: are its fields known, and
 //! of the right types? Then its values must keep the rules: those in `rules` for a built-in kind, and
 //! those of its CRD, in `custom`, for any other. A kind with no CRD may have a `json_schema`.
 //!

@@ -16,7 +16,7 @@ use foldhash::HashSet;
 
 use super::{Findings, Rule};
 use crate::kube::{Schema, Shape, parse_quantity};
-use crate::text::{Mend, Report};
+use crate::text::{Fix, Report};
 use crate::yaml::{Meaning, Node, Reading, Type};
 
 /// Maps up to this size are searched for duplicates key by key.
@@ -80,7 +80,7 @@ pub(super) fn unknown_field(name: &str, schema: &Schema) -> Report {
         let hint = format!("`{}` has a field of that name, so check the indentation", holder.name);
         report.help =
             Some(report.help.take().map_or(hint.clone(), |near| format!("{near} Also, {hint}")));
-        report.mend = None;
+        report.fix = None;
     }
     report
 }
@@ -185,15 +185,15 @@ fn wrong_type(node: Node<'_>, found: Option<Meaning<'_>>, shape: &Shape) -> Repo
     let report = Report::error(format!("this must be {expected}, but Kubernetes reads {actual}"));
     let bare_type = |text: &str| Reading::Kubernetes.of_plain(text).value_type();
     match (shape, found) {
-        (_, Some(_)) if is_string => report.help("put it in quotes").mended_by(Mend::Quote),
+        (_, Some(_)) if is_string => report.help("put it in quotes").with_fix(Fix::Quote),
         (Shape::List { .. }, _) => report.help("start each of its items with `- `"),
         (Shape::Boolean, Some(Meaning::Str(text))) if bare_type(text) == Type::Bool => {
-            report.help("remove the quotes").mended_by(Mend::Unquote)
+            report.help("remove the quotes").with_fix(Fix::Unquote)
         }
         (Shape::Int32 | Shape::Int64 | Shape::Number, Some(Meaning::Str(text)))
             if bare_type(text) == Type::Int =>
         {
-            report.help("remove the quotes").mended_by(Mend::Unquote)
+            report.help("remove the quotes").with_fix(Fix::Unquote)
         }
         _ => report,
     }

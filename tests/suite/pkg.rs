@@ -312,13 +312,13 @@ fn each_tool_updates_what_the_other_fetched_to_kpts_data() {
     sandbox.write("up.git/p/sub/Kptfile", steps("v1"));
     sandbox.write("up.git/p/db/Kptfile", remote);
     write("up.git/db", &[("db", "a", "b")]);
-    write("up.git/p", &["both", "clash", "gone", "sub/inner"].map(|name| (name, name, name)));
+    write("up.git/p", &["both", "conflict", "gone", "sub/inner"].map(|name| (name, name, name)));
     let pairs = ["kpt/kpt", "kpt/yamlkeep", "yamlkeep/kpt", "yamlkeep/yamlkeep"];
     sh(&sandbox, "release v1").ok();
     for pair in pairs {
         let (getter, _) = pair.split_once('/').unwrap();
         sh(&sandbox, &format!("mkdir -p {pair}; {getter} pkg get $UP/p@v1 {pair} --for-deployment; cd {pair}/p
-            sed -i.old 's/k: v/k: mine/' Kptfile; sed -i.old 's/second: .*/second: mine/' both.yaml clash.yaml sub/inner.yaml db/db.yaml
+            sed -i.old 's/k: v/k: mine/' Kptfile; sed -i.old 's/second: .*/second: mine/' both.yaml conflict.yaml sub/inner.yaml db/db.yaml
             find . -name '*.old' -delete")).ok();
     }
     sandbox.write("up.git/p/Kptfile", steps("v2"));
@@ -327,7 +327,7 @@ fn each_tool_updates_what_the_other_fetched_to_kpts_data() {
         "up.git/p",
         &[
             ("both", "new", "both"),
-            ("clash", "clash", "new"),
+            ("conflict", "conflict", "new"),
             ("added", "x", "z"),
             ("sub/inner", "new", "sub/inner"),
         ],

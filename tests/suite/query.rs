@@ -106,8 +106,8 @@ fn a_filter_that_runs_away_is_refused() {
         ("def f: 1 + f; try f", "recursion goes too deep"),
         ("def f: [f]; f", "recursion goes too deep"),
         ("reduce range(1000) as $i (.; [.])", "levels deep"),
-        ("\"x\" * 1000000000000", "too many steps"),
-        (".l[1000000000000] = 1", "too many steps"),
+        ("\"x\" * 1000000000000", "too many operations"),
+        (".l[1000000000000] = 1", "too many operations"),
     ] {
         sandbox.refuses(&format!("edit '{filter}' a.yaml"), 2, &["a.yaml:1:1", cause]);
     }
@@ -216,7 +216,7 @@ fn a_filter_that_never_ends_is_refused() {
     for filter in
         ["def f: f; f", "last(range(1e18))", "[repeat(1)]", "reduce range(99) as $i (1; [., .])"]
     {
-        Sandbox::new(&[]).refuses(&format!("query -n '{filter}'"), 2, &["too many steps"]);
+        Sandbox::new(&[]).refuses(&format!("query -n '{filter}'"), 2, &["too many operations"]);
     }
 }
 

@@ -82,7 +82,7 @@ fn pipes_take_every_encoding() {
 }
 
 #[test]
-fn an_edit_keeps_mixed_line_ends_and_a_missing_final_newline_and_fmt_mends_them() {
+fn an_edit_keeps_mixed_line_ends_and_a_missing_final_newline_and_fmt_fixes_them() {
     let sandbox = Sandbox::new(&[]);
     let text = "a: 1\r\nb: 1 # kpt-set: ${v}\nc: 3\r\nd: 4";
     assert_eq!(sandbox.pipe("set - v=2", text).stdout, text.replace("b: 1", "b: 2"));

@@ -268,8 +268,8 @@ fn a_quick_fix_is_offered_only_where_it_is_certain() {
         let service = |line: &str| format!("{SERVICE}{line}\n  ports: [{{port: 80}}]\n");
         assert_eq!(editor.open("a.yaml", &service(typed)).len(), 1, "{typed}");
         let actions = editor.about("codeAction", json!({"range": range(5, 0, 5, 0)}));
-        let mended = actions.get(0).map(|it| editor.applying(&it["edit"]["changes"][&editor.uri]));
-        assert_eq!(mended, wanted.map(service), "{typed}");
+        let fixed = actions.get(0).map(|it| editor.applying(&it["edit"]["changes"][&editor.uri]));
+        assert_eq!(fixed, wanted.map(service), "{typed}");
     }
 }
 
@@ -408,7 +408,7 @@ fn bad_messages_are_refused_and_the_exit_code_tells_of_a_shutdown() {
 #[test]
 #[cfg(unix)]
 #[ignore = "needs Neovim"]
-fn neovim_mends_and_formats_with_the_manuals_snippet() {
+fn neovim_fixes_and_formats_with_the_manuals_snippet() {
     const USER: &str = r#"
         vim.cmd.edit("a.yaml")
         assert(vim.wait(60000, function() return #vim.diagnostic.get(0) == 1 end), "no finding")

@@ -1,4 +1,4 @@
-//! Quick fixes: the mends that reports carry, as edits.
+//! Quick fixes: the fixes that reports carry, as edits.
 
 use lsp_types::Range;
 use serde_json::{Value as Json, json};
@@ -6,10 +6,10 @@ use serde_json::{Value as Json, json};
 use super::diagnostics::Finding;
 use super::lines::Lines;
 use crate::edit::to_flow_yaml;
-use crate::text::{self, Code, Mend, Span};
+use crate::text::{self, Code, Fix, Span};
 use crate::yaml::{self, Kind, Node, Tree, Value, json_string};
 
-struct Fix {
+struct QuickFix {
     title: String,
     span: Span,
     text: String,
@@ -19,7 +19,7 @@ struct Fix {
 pub fn code_actions(uri: &str, lines: &Lines<'_>, findings: &[Finding], range: Range) -> Vec<Json> {
     let tree = yaml::parse(lines.text).ok();
     let action = |finding: &Finding| {
-        let Fix { title, span, text } = match &tree {
+        let QuickFix { title, span, text } = match &tree {
             Some(tree) => of_value(tree, finding),
             None => of_syntax(lines.text, finding),
         }?;
@@ -36,16 +36,16 @@ pub fn code_actions(uri: &str, lines: &Lines<'_>, findings: &[Finding], range: R
     near.filter_map(action).collect()
 }
 
-fn of_value(tree: &Tree<'_>, finding: &Finding) -> Option<Fix> {
-    let (mend, span) = (finding.report.mend.as_ref()?, finding.span.clone()?);
+fn of_value(tree: &Tree<'_>, finding: &Finding) -> Option<QuickFix> {
+    let (fix, span) = (finding.report.fix.as_ref()?, finding.span.clone()?);
     // A tag would overrule the quotes.
     let is_it = |it: &Node<'_>| it.span() == span && it.kind().is_scalar() && it.tag().is_none();
     let node = tree.nodes().find(is_it)?;
     let old = node.scalar()?;
-    let (title, text) = match mend {
-        Mend::Quote if node.kind() == Kind::Plain => ("Put it in quotes".into(), json_string(&old)),
-        Mend::Unquote if node.kind().is_quoted() => ("Remove the quotes".into(), old.into_owned()),
-        Mend::Respell { from, to } if *from == old => {
+    let (title, text) = match fix {
+        Fix::Quote if node.kind() == Kind::Plain => ("Put it in quotes".into(), json_string(&old)),
+        Fix::Unquote if node.kind().is_quoted() => ("Remove the quotes".into(), old.into_owned()),
+        Fix::Respell { from, to } if *from == old => {
             if node.is_key() && node.parent()?.get(to).is_some() {
                 return None;
             }
@@ -58,19 +58,19 @@ fn of_value(tree: &Tree<'_>, finding: &Finding) -> Option<Fix> {
         }
         _ => return None,
     };
-    Some(Fix { title, span, text })
+    Some(QuickFix { title, span, text })
 }
 
 /// Only a fix that gets the parser past the line is offered.
-fn of_syntax(text: &str, finding: &Finding) -> Option<Fix> {
+fn of_syntax(text: &str, finding: &Finding) -> Option<QuickFix> {
     let start = finding.span.as_ref()?.start;
     let rest = text[start..text::line_end(text, start)].trim_end();
-    let fix = match (finding.report.code, &finding.report.mend) {
-        (Code::UnknownAlias, Some(Mend::Respell { from, to }))
+    let fix = match (finding.report.code, &finding.report.fix) {
+        (Code::UnknownAlias, Some(Fix::Respell { from, to }))
             if rest.strip_prefix('*')?.starts_with(from) =>
         {
             let span = start + 1..start + 1 + from.len();
-            Fix { title: format!("Change to `*{to}`"), span, text: to.clone() }
+            QuickFix { title: format!("Change to `*{to}`"), span, text: to.clone() }
         }
         // A comment or a comma may be meant to stand inside the quotes, or after them.
         (Code::Syntax, _) if rest.starts_with(['"', '\'']) && !rest.contains(" #") => {
@@ -78,11 +78,11 @@ fn of_syntax(text: &str, finding: &Finding) -> Option<Fix> {
                 return None;
             }
             let end = start + rest.len();
-            Fix { title: "Close the quote".into(), span: end..end, text: rest[..1].to_owned() }
+            QuickFix { title: "Close the quote".into(), span: end..end, text: rest[..1].to_owned() }
         }
         _ => return None,
     };
-    let mended = [&text[..fix.span.start], &fix.text, &text[fix.span.end..]].concat();
-    let is_past = yaml::parse(mended).err().is_none_or(|it| it.line() > finding.report.line());
+    let fixed = [&text[..fix.span.start], &fix.text, &text[fix.span.end..]].concat();
+    let is_past = yaml::parse(fixed).err().is_none_or(|it| it.line() > finding.report.line());
     is_past.then_some(fix)
 }

@@ -6,8 +6,8 @@ use super::Side;
 use crate::text::{Code, Identity, Report};
 use crate::yaml::Node;
 
-/// Says which side wins a clash, or `None` to have it marked.
-pub type Judge<'a> = &'a dyn Fn(&Clash<'_>) -> Option<Side>;
+/// Says which side wins a conflict, or `None` to have it marked.
+pub type Preference<'a> = &'a dyn Fn(&Conflict<'_>) -> Option<Side>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
@@ -63,20 +63,20 @@ impl Cause {
 
 /// A conflict as it is met. A side has no node if it deleted it, or if the text belongs to none.
 #[derive(Clone, Copy)]
-pub struct Clash<'t> {
+pub struct Conflict<'t> {
     pub cause: Cause,
     pub ours: Option<Node<'t>>,
     pub theirs: Option<Node<'t>>,
 }
 
-impl Clash<'_> {
+impl Conflict<'_> {
     pub(super) fn of_text(cause: Cause) -> Self {
-        Clash { cause, ours: None, theirs: None }
+        Conflict { cause, ours: None, theirs: None }
     }
 }
 
 #[derive(Clone, Debug)]
-pub struct Conflict {
+pub struct ConflictRecord {
     pub cause: Cause,
     pub resource: Option<Identity>,
     /// `None` for a whole document, and for text that belongs to none.
@@ -85,7 +85,7 @@ pub struct Conflict {
     pub settled_for: Option<Side>,
 }
 
-impl Conflict {
+impl ConflictRecord {
     pub fn is_open(&self) -> bool {
         self.settled_for.is_none()
     }
@@ -112,35 +112,35 @@ impl Conflict {
     }
 }
 
-impl fmt::Display for Conflict {
+impl fmt::Display for ConflictRecord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.cause.sentence(&self.place()))
     }
 }
 
-/// Puts each clash of one pass to the judge, and keeps the record.
-pub(super) struct Referee<'j> {
-    judge: Judge<'j>,
-    /// Wins, in this pass, what the judge leaves open.
+/// Picks a side for each conflict of one pass, and keeps the record.
+pub(super) struct ConflictResolver<'j> {
+    preference: Preference<'j>,
+    /// Wins, in this pass, what the preference leaves open.
     favoured: Side,
-    pub conflicts: Vec<Conflict>,
-    /// The last clash's document, by its place in memory, and which resource that is.
+    pub conflicts: Vec<ConflictRecord>,
+    /// The last conflict's document, by its place in memory, and which resource that is.
     /// Finding out takes a look at each of its keys.
     last_document: Option<(*const str, Option<Identity>)>,
 }
 
-impl<'j> Referee<'j> {
-    pub fn new(judge: Judge<'j>, favoured: Side) -> Referee<'j> {
-        Referee { judge, favoured, conflicts: Vec::new(), last_document: None }
+impl<'j> ConflictResolver<'j> {
+    pub fn new(preference: Preference<'j>, favoured: Side) -> ConflictResolver<'j> {
+        ConflictResolver { preference, favoured, conflicts: Vec::new(), last_document: None }
     }
 
-    pub fn settle(&mut self, clash: Clash<'_>) -> Side {
-        let settled_for = (self.judge)(&clash);
-        let node = clash.ours.or(clash.theirs);
+    pub fn resolve(&mut self, conflict: Conflict<'_>) -> Side {
+        let settled_for = (self.preference)(&conflict);
+        let node = conflict.ours.or(conflict.theirs);
         let root = node.map(Node::root);
         let resource = root.and_then(|root| self.resource_of(root));
-        self.conflicts.push(Conflict {
-            cause: clash.cause,
+        self.conflicts.push(ConflictRecord {
+            cause: conflict.cause,
             resource,
             field: node.filter(|_| node != root).map(|node| node.path().to_string()),
             settled_for,

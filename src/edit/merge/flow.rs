@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::conflict::Referee;
+use super::conflict::ConflictResolver;
 use super::entry_text::EntryText;
 use super::plan::{Collection, MergedEntry, Plan};
 use super::{Cause, Side};
@@ -11,13 +11,16 @@ use crate::text::{self, Report, Result};
 use crate::yaml::{self, Entry, Node, Reading, Value};
 
 /// The text from bracket to bracket.
-pub(super) fn merge(collection: &Collection<'_>, referee: &mut Referee<'_>) -> Result<String> {
+pub(super) fn merge(
+    collection: &Collection<'_>,
+    resolver: &mut ConflictResolver<'_>,
+) -> Result<String> {
     let (side, frame) = collection.frame;
     let (original, whole) = (frame.value(), frame.value().tree().text());
     // New lines follow the indentation of the line that it starts on.
     let margin = " ".repeat(text::indentation(&whole[text::line_start(whole, original.start())..]));
     let mut comments = Vec::new();
-    merge_line_comments(collection, side, referee, &mut comments);
+    merge_line_comments(collection, side, resolver, &mut comments);
     let lead = margin + &key_with_outer_anchors(original);
     let tree = yaml::parse([&*lead, &without_deleted_comments(original, &comments)].concat())?;
     let copies = tree.nodes().filter(|node| node.start() >= lead.len()).collect();
@@ -26,7 +29,7 @@ pub(super) fn merge(collection: &Collection<'_>, referee: &mut Referee<'_>) -> R
         side,
         first: original.id().index(),
         copies,
-        referee,
+        resolver,
     };
     merger.collection(collection, original)?;
     for (node, comment) in comments {
@@ -56,13 +59,13 @@ type LineComment<'t> = (Node<'t>, Option<&'t str>);
 fn merge_line_comments<'t>(
     collection: &Collection<'t>,
     side: Side,
-    referee: &mut Referee<'_>,
+    resolver: &mut ConflictResolver<'_>,
     found: &mut Vec<LineComment<'t>>,
 ) {
     for merged in &collection.entries {
         let Some(own) = merged.row[side] else { continue };
         if let Plan::Entries(inner) = &merged.plan {
-            merge_line_comments(inner, side, referee, found);
+            merge_line_comments(inner, side, resolver, found);
         }
         let mut texts = merged.row.map(|entry| entry.and_then(|it| it.value().line_comment_text()));
         if merged.row[side.other()].is_none() {
@@ -70,7 +73,7 @@ fn merge_line_comments<'t>(
             texts[side.other()] = texts.base;
         }
         let winner =
-            texts.winner().unwrap_or_else(|| referee.settle(merged.clash(Cause::Comments)));
+            texts.winner().unwrap_or_else(|| resolver.resolve(merged.conflict(Cause::Comments)));
         found.push((own.value(), texts[winner]));
     }
 }
@@ -98,7 +101,7 @@ struct FlowMerger<'c, 'r, 'j> {
     /// The index of the collection's node in that side's tree.
     first: usize,
     copies: Vec<Node<'c>>,
-    referee: &'r mut Referee<'j>,
+    resolver: &'r mut ConflictResolver<'j>,
 }
 
 impl<'c> FlowMerger<'c, '_, '_> {
@@ -135,8 +138,9 @@ impl<'c> FlowMerger<'c, '_, '_> {
             let lines = entry.map(EntryText::lead).unwrap_or_default().lines().map(str::trim);
             lines.filter(|line| line.starts_with('#')).map(str::to_owned).collect::<Vec<_>>()
         });
-        let side =
-            above.winner().unwrap_or_else(|| self.referee.settle(merged.clash(Cause::Comments)));
+        let side = above
+            .winner()
+            .unwrap_or_else(|| self.resolver.resolve(merged.conflict(Cause::Comments)));
         if above[side] != above[self.side] && (own.nodes.starts_line() || copy.is_cuddled()) {
             self.editor.set_comments_above(copy, above[side].clone());
         }

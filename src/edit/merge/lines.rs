@@ -7,7 +7,7 @@ use crate::text::{self, Hunk, Span};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Neighbours {
     /// They conflict, as in git.
-    Clash,
+    Conflict,
     /// They conflict only if both add lines, whose order is then in doubt.
     Merge,
 }
@@ -20,7 +20,7 @@ struct SideHunk {
 
 pub(super) fn merge_as_git(texts: Sides<&[u8]>, settle: impl FnMut() -> Side) -> Vec<u8> {
     let lines = texts.map(text::byte_lines);
-    merge(lines.as_ref().map(Vec::as_slice), Neighbours::Clash, settle).concat()
+    merge(lines.as_ref().map(Vec::as_slice), Neighbours::Conflict, settle).concat()
 }
 
 /// `None` if there is a conflict.
@@ -82,9 +82,9 @@ fn first_stretch(hunks: &[SideHunk], neighbours: Neighbours) -> (Span, usize) {
     let mut stretch = hunks[0].removed.clone();
     let mut has_grown = grows(&hunks[0]);
     for (count, hunk) in hunks.iter().enumerate().skip(1) {
-        let clashes_if_next = neighbours == Neighbours::Clash || (has_grown && grows(hunk));
+        let conflicts_if_next = neighbours == Neighbours::Conflict || (has_grown && grows(hunk));
         let start = hunk.removed.start;
-        if start > stretch.end || (start == stretch.end && !clashes_if_next) {
+        if start > stretch.end || (start == stretch.end && !conflicts_if_next) {
             return (stretch, count);
         }
         stretch.end = stretch.end.max(hunk.removed.end);

@@ -32,25 +32,25 @@ mod write;
 
 use std::path::Path;
 
-pub use conflict::{Cause, Clash, Conflict, Judge};
+pub use conflict::{Cause, Conflict, ConflictRecord, Preference};
 pub use lines::Markers;
 pub use sides::{Side, Sides};
 
 use crate::kube::kustomization;
 use crate::text::{Code, DecodeError, MAX_SIZE, Report, Result, Source};
-use conflict::Referee;
+use conflict::ConflictResolver;
 
 pub struct Merged {
     pub bytes: Vec<u8>,
-    /// Those that the judge settled too.
-    pub conflicts: Vec<Conflict>,
+    /// Those that the preference settled too.
+    pub conflicts: Vec<ConflictRecord>,
     /// Why a YAML file was merged by its lines alone, such as "it is a template".
     pub by_lines_because: Option<String>,
 }
 
 impl Merged {
     pub fn has_markers(&self) -> bool {
-        self.conflicts.iter().any(Conflict::is_open)
+        self.conflicts.iter().any(ConflictRecord::is_open)
     }
 
     /// All that the user is to be told.
@@ -58,7 +58,10 @@ impl Merged {
         let notice = |reason| {
             Report::info(format!("merged by lines, because {reason}")).coded(Code::Skipped)
         };
-        self.by_lines_because.iter().map(notice).chain(self.conflicts.iter().map(Conflict::report))
+        self.by_lines_because
+            .iter()
+            .map(notice)
+            .chain(self.conflicts.iter().map(ConflictRecord::report))
     }
 
     /// The encoding and each line's end are merged like any value.
@@ -80,7 +83,7 @@ impl Merged {
 pub fn merge(
     name: &Path,
     files: Sides<&[u8]>,
-    judge: Judge<'_>,
+    preference: Preference<'_>,
     markers: &Markers,
 ) -> Result<Merged> {
     // Such a file has been read only in part.
@@ -99,16 +102,17 @@ pub fn merge(
         Err(error @ (DecodeError::Binary | DecodeError::Malformed(_))) => return Err(error.into()),
         Err(error) => {
             let by_lines_because = Some(format!("it cannot be decoded: {error}"));
-            return Ok(Merged { by_lines_because, ..merge_lines(files, judge, markers)? });
+            return Ok(Merged { by_lines_because, ..merge_lines(files, preference, markers)? });
         }
     };
-    let merger = Merger { is_kustomization: kustomization::has_its_name(name), judge, markers };
+    let merger =
+        Merger { is_kustomization: kustomization::has_its_name(name), preference, markers };
     Ok(merger.merge(sources.as_ref().map(Source::text))?.saved_as(sources.as_ref()))
 }
 
 struct Merger<'a> {
     is_kustomization: bool,
-    judge: Judge<'a>,
+    preference: Preference<'a>,
     markers: &'a Markers,
 }
 
@@ -130,7 +134,7 @@ impl Merger<'_> {
     fn by_structure(&self, texts: Sides<&str>) -> Result<Merged> {
         match stream::Versions::read(texts, self.is_kustomization) {
             Ok(versions) => {
-                in_each_favour(self.judge, self.markers, |referee| versions.merge(referee))
+                in_each_favour(self.preference, self.markers, |resolver| versions.merge(resolver))
             }
             Err(reason) => self.by_lines(texts, reason),
         }
@@ -138,12 +142,12 @@ impl Merger<'_> {
 
     fn by_lines(&self, texts: Sides<&str>, reason: String) -> Result<Merged> {
         let files = texts.map(str::as_bytes);
-        let mut merged = merge_lines(files, self.judge, self.markers)?;
+        let mut merged = merge_lines(files, self.preference, self.markers)?;
         if !merged.has_markers()
             && check::has_new_fault(&String::from_utf8_lossy(&merged.bytes), texts)
         {
-            merged = in_each_favour(self.judge, self.markers, |referee| {
-                Ok(files[referee.settle(Clash::of_text(Cause::Together))].to_vec())
+            merged = in_each_favour(self.preference, self.markers, |resolver| {
+                Ok(files[resolver.resolve(Conflict::of_text(Cause::Together))].to_vec())
             })?;
         }
         Ok(Merged { by_lines_because: Some(reason), ..merged })
@@ -151,32 +155,40 @@ impl Merger<'_> {
 }
 
 /// Merges a file that is no YAML, by its lines.
-pub fn merge_text(files: Sides<&[u8]>, judge: Judge<'_>, markers: &Markers) -> Result<Merged> {
+pub fn merge_text(
+    files: Sides<&[u8]>,
+    preference: Preference<'_>,
+    markers: &Markers,
+) -> Result<Merged> {
     // Decoded, a checkout's CRLF is not a change to every line.
     let Ok(sources) = files.map(|bytes| Source::decode(bytes.to_vec())).all_ok() else {
-        return merge_lines(files, judge, markers);
+        return merge_lines(files, preference, markers);
     };
     let texts = sources.as_ref().map(|it| it.text().as_bytes());
-    Ok(merge_lines(texts, judge, markers)?.saved_as(sources.as_ref()))
+    Ok(merge_lines(texts, preference, markers)?.saved_as(sources.as_ref()))
 }
 
 /// As git does.
-fn merge_lines(files: Sides<&[u8]>, judge: Judge<'_>, markers: &Markers) -> Result<Merged> {
-    in_each_favour(judge, markers, |referee| {
-        Ok(lines::merge_as_git(files, || referee.settle(Clash::of_text(Cause::Lines))))
+fn merge_lines(
+    files: Sides<&[u8]>,
+    preference: Preference<'_>,
+    markers: &Markers,
+) -> Result<Merged> {
+    in_each_favour(preference, markers, |resolver| {
+        Ok(lines::merge_as_git(files, || resolver.resolve(Conflict::of_text(Cause::Lines))))
     })
 }
 
 fn in_each_favour(
-    judge: Judge<'_>,
+    preference: Preference<'_>,
     markers: &Markers,
-    merge: impl Fn(&mut Referee<'_>) -> Result<Vec<u8>>,
+    merge: impl Fn(&mut ConflictResolver<'_>) -> Result<Vec<u8>>,
 ) -> Result<Merged> {
-    let mut referee = Referee::new(judge, Side::Ours);
-    let bytes = merge(&mut referee)?;
-    let mut merged = Merged { bytes, conflicts: referee.conflicts, by_lines_because: None };
+    let mut resolver = ConflictResolver::new(preference, Side::Ours);
+    let bytes = merge(&mut resolver)?;
+    let mut merged = Merged { bytes, conflicts: resolver.conflicts, by_lines_because: None };
     if merged.has_markers() {
-        let theirs = merge(&mut Referee::new(judge, Side::Theirs))?;
+        let theirs = merge(&mut ConflictResolver::new(preference, Side::Theirs))?;
         // One conflict gets one pair of markers, since half of it is nothing that a side wrote.
         // Between lines of text, any mixture may be right.
         let open = || merged.conflicts.iter().filter(|it| it.is_open());

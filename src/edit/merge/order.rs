@@ -7,18 +7,21 @@
 //! merged   c  a  x  y  b
 //! ```
 
-use super::conflict::Referee;
+use super::conflict::ConflictResolver;
 use super::entry_text::{EntryText, Home};
 use super::lines::{self, Neighbours};
 use super::table::{Gap, Row, Table};
-use super::{Cause, Clash, Side, Sides};
+use super::{Cause, Conflict, Side, Sides};
 
 /// Every entry that either side has.
-pub(super) fn in_order<'t>(table: &Table<'_, 't>, referee: &mut Referee<'_>) -> Vec<Row<'t>> {
+pub(super) fn in_order<'t>(
+    table: &Table<'_, 't>,
+    resolver: &mut ConflictResolver<'_>,
+) -> Vec<Row<'t>> {
     let gaps = Side::BOTH.map(|side| table.gaps(side));
     let rows_in = |gap: Gap| gaps.iter().filter_map(move |gaps| gaps.get(&gap)).flatten().copied();
     let mut order: Vec<usize> = rows_in(Gap::Start).collect();
-    for row in shared_rows(table, referee) {
+    for row in shared_rows(table, resolver) {
         order.push(row);
         order.extend(rows_in(Gap::After(row)));
     }
@@ -29,7 +32,7 @@ pub(super) fn in_order<'t>(table: &Table<'_, 't>, referee: &mut Referee<'_>) -> 
 }
 
 /// The rows that both sides have, in the order that they are to have.
-fn shared_rows(table: &Table<'_, '_>, referee: &mut Referee<'_>) -> Vec<usize> {
+fn shared_rows(table: &Table<'_, '_>, resolver: &mut ConflictResolver<'_>) -> Vec<usize> {
     let [ours, theirs] = Side::BOTH.map(|side| {
         table.rows_on(side).into_iter().filter(|&row| table.is_shared(row)).collect::<Vec<_>>()
     });
@@ -49,14 +52,14 @@ fn shared_rows(table: &Table<'_, '_>, referee: &mut Referee<'_>) -> Vec<usize> {
     if ours.nodes.key.is_some() || ours.home == Home::File {
         return orders.ours;
     }
-    let clash =
-        Clash { cause: Cause::Order, ours: Some(ours.value()), theirs: Some(theirs.value()) };
-    orders[referee.settle(clash)].clone()
+    let conflict =
+        Conflict { cause: Cause::Order, ours: Some(ours.value()), theirs: Some(theirs.value()) };
+    orders[resolver.resolve(conflict)].clone()
 }
 
 /// `None` unless the sides moved different rows, in different places.
 fn with_both_moves(orders: &Sides<Vec<usize>>) -> Option<Vec<usize>> {
-    let merged = lines::merge_cleanly(orders.as_ref().map(Vec::as_slice), Neighbours::Clash)?;
+    let merged = lines::merge_cleanly(orders.as_ref().map(Vec::as_slice), Neighbours::Conflict)?;
     let [found, wanted] = [&merged, &orders.ours].map(|rows| {
         let mut rows = rows.clone();
         rows.sort_unstable();

@@ -5,13 +5,13 @@
 
 use foldhash::HashSet;
 
-use super::conflict::Referee;
+use super::conflict::ConflictResolver;
 use super::entry_text::{BlockText, EntryText, Home};
 use super::flags::{self, Role};
 use super::identity::Naming;
 use super::lines::{self, Neighbours};
 use super::table::{Row, Table};
-use super::{Cause, Clash, Side, Sides, order};
+use super::{Cause, Conflict, Side, Sides, order};
 use crate::yaml::{Node, Reading, Value, same_subtree};
 
 /// One entry or document of the result.
@@ -59,17 +59,21 @@ impl<'t> MergedEntry<'t> {
         }
     }
 
-    pub fn clash(&self, cause: Cause) -> Clash<'t> {
-        clash_in(self.row, cause)
+    pub fn conflict(&self, cause: Cause) -> Conflict<'t> {
+        conflict_in(self.row, cause)
     }
 }
 
-fn clash_in(row: Row<'_>, cause: Cause) -> Clash<'_> {
-    Clash { cause, ours: row.ours.map(EntryText::value), theirs: row.theirs.map(EntryText::value) }
+fn conflict_in(row: Row<'_>, cause: Cause) -> Conflict<'_> {
+    Conflict {
+        cause,
+        ours: row.ours.map(EntryText::value),
+        theirs: row.theirs.map(EntryText::value),
+    }
 }
 
 pub(super) struct Planner<'r, 'j> {
-    pub referee: &'r mut Referee<'j>,
+    pub resolver: &'r mut ConflictResolver<'j>,
     /// Whether the same text may mean other data, because an anchor elsewhere has changed.
     pub has_aliases: bool,
     /// Whether the file has a kustomization's name.
@@ -106,7 +110,7 @@ impl Planner<'_, '_> {
         entries: Sides<&[EntryText<'t>]>,
         naming: &Naming,
     ) -> Vec<MergedEntry<'t>> {
-        let rows = order::in_order(&Table::new(entries, naming, self.referee), self.referee);
+        let rows = order::in_order(&Table::new(entries, naming, self.resolver), self.resolver);
         rows.into_iter().filter_map(|row| self.entry(row, naming)).collect()
     }
 
@@ -114,12 +118,12 @@ impl Planner<'_, '_> {
     fn entry<'t>(&mut self, row: Row<'t>, naming: &Naming) -> Option<MergedEntry<'t>> {
         let (side, entry) = match (row.ours, row.theirs) {
             (Some(ours), Some(theirs)) => {
-                let earlier = self.referee.conflicts.len();
+                let earlier = self.resolver.conflicts.len();
                 let plan = self.plan(row, ours, theirs, naming);
                 return Some(MergedEntry {
                     row,
                     plan,
-                    has_conflict: self.referee.conflicts.len() > earlier,
+                    has_conflict: self.resolver.conflicts.len() > earlier,
                 });
             }
             (Some(ours), None) => (Side::Ours, ours),
@@ -127,7 +131,7 @@ impl Planner<'_, '_> {
         };
         let is_deleted = row.base.is_some_and(|base| {
             !self.has_changed(base, entry)
-                || self.referee.settle(clash_in(row, Cause::DeletedBy(side.other()))) != side
+                || self.resolver.resolve(conflict_in(row, Cause::DeletedBy(side.other()))) != side
         });
         if is_deleted {
             return None;
@@ -169,7 +173,7 @@ impl Planner<'_, '_> {
         let side = match winner(row.base, ours.value(), theirs.value()) {
             Some(side) => side,
             None if let Some(text) = self.block_text(row) => return Plan::Lines(ours, text),
-            None => self.referee.settle(clash_in(row, Cause::Values)),
+            None => self.resolver.resolve(conflict_in(row, Cause::Values)),
         };
         Plan::Taken(side, version(side))
     }
@@ -220,7 +224,7 @@ impl Planner<'_, '_> {
         if winner_of_properties(row) != Some(Side::Ours) {
             return None;
         }
-        let settle = || self.referee.settle(clash_in(row, Cause::Lines));
+        let settle = || self.resolver.resolve(conflict_in(row, Cause::Lines));
         let lines = lines::merge(texts.as_ref().map(|it| &it.lines[..]), Neighbours::Merge, settle);
         Some(BlockText { header, lines })
     }

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::conflict::Referee;
+use super::conflict::ConflictResolver;
 use super::entry_text::EntryText;
 use super::plan::{MergedEntry, Plan, Planner};
-use super::{Cause, Clash, Side, Sides, check, lines, write};
+use super::{Cause, Conflict, Side, Sides, check, lines, write};
 use crate::edit::{Layout, Part, Stream};
 use crate::text::{self, Result};
 use crate::yaml::{self, Habits, Tree};
@@ -35,7 +35,7 @@ impl<'t> Versions<'t> {
         })
     }
 
-    pub fn merge(&self, referee: &mut Referee<'_>) -> Result<Vec<u8>> {
+    pub fn merge(&self, resolver: &mut ConflictResolver<'_>) -> Result<Vec<u8>> {
         let streams = self.trees.as_ref().map(Stream::of);
         let documents = streams
             .as_ref()
@@ -45,23 +45,24 @@ impl<'t> Versions<'t> {
         let is_kustomization = self.is_kustomization;
         if let Some(tree) = &self.by_lines {
             // Git has found a place for every comment, so only the data is in question.
-            let referee = &mut Referee::new(&|_| None, Side::Ours);
+            let resolver = &mut ConflictResolver::new(&|_| None, Side::Ours);
             let merged_entries =
-                Planner { referee, has_aliases, is_kustomization, minds_comments: false }
+                Planner { resolver, has_aliases, is_kustomization, minds_comments: false }
                     .documents(documents);
-            if referee.conflicts.is_empty() && check::holds_documents(tree.roots(), &merged_entries)
+            if resolver.conflicts.is_empty()
+                && check::holds_documents(tree.roots(), &merged_entries)
             {
                 return Ok(tree.text().into());
             }
         }
 
         let merged_entries =
-            Planner { referee, has_aliases, is_kustomization, minds_comments: true }
+            Planner { resolver, has_aliases, is_kustomization, minds_comments: true }
                 .documents(documents);
         let headers = self.texts.map(yaml::header);
-        let mut text =
-            write::merge_comments(headers, Clash::of_text(Cause::Comments), referee).into_owned();
-        let body = self.body(&merged_entries, &streams.ours, referee)?;
+        let mut text = write::merge_comments(headers, Conflict::of_text(Cause::Comments), resolver)
+            .into_owned();
+        let body = self.body(&merged_entries, &streams.ours, resolver)?;
         if !text.is_empty() && !text.ends_with('\n') && !body.is_empty() {
             text.push('\n');
         }
@@ -80,7 +81,7 @@ impl<'t> Versions<'t> {
         &self,
         merged_entries: &[MergedEntry<'_>],
         ours: &Stream<'_>,
-        referee: &mut Referee<'_>,
+        resolver: &mut ConflictResolver<'_>,
     ) -> Result<String> {
         let their_layout = Layout::of(&self.trees.theirs);
         let our_layout = Some(their_layout.following(&Habits::of(&self.trees.ours)))
@@ -88,7 +89,7 @@ impl<'t> Versions<'t> {
         let mut trees = Vec::with_capacity(merged_entries.len());
         for merged in merged_entries {
             let is_kept = matches!(merged.plan, Plan::Kept(_));
-            trees.push(if is_kept { None } else { Some(document(merged, our_layout, referee)?) });
+            trees.push(if is_kept { None } else { Some(document(merged, our_layout, resolver)?) });
         }
         let number_of = |entry: EntryText<'_>| {
             ours.documents().partition_point(|it| it.root.id() < entry.value().id())
@@ -109,24 +110,24 @@ impl<'t> Versions<'t> {
 fn document(
     merged: &MergedEntry<'_>,
     our_layout: Option<Layout>,
-    referee: &mut Referee<'_>,
+    resolver: &mut ConflictResolver<'_>,
 ) -> Result<Tree<'static>> {
-    let earlier = referee.conflicts.len();
+    let earlier = resolver.conflicts.len();
     let marker = merged.row.ours.or(merged.row.theirs).map_or("", EntryText::marker);
-    let written = write::document(merged, our_layout, referee);
+    let written = write::document(merged, our_layout, resolver);
     let cause = if written.is_ok() { Cause::Together } else { Cause::Unwritable };
     if let Ok(tree) = written.and_then(|text| yaml::parse([marker, &text].concat()))
         && let [root] = tree.roots().collect::<Vec<_>>()[..]
         && check::holds_document(root, merged)
         && (merged.has_conflict
-            || referee.conflicts.len() > earlier
+            || resolver.conflicts.len() > earlier
             || check::keeps_comments(root, merged))
     {
         return Ok(tree);
     }
-    referee.conflicts.truncate(earlier);
+    resolver.conflicts.truncate(earlier);
     let is_shared = merged.row.ours.is_some() && merged.row.theirs.is_some();
-    let side = if is_shared { referee.settle(merged.clash(cause)) } else { Side::Theirs };
+    let side = if is_shared { resolver.resolve(merged.conflict(cause)) } else { Side::Theirs };
     yaml::parse(
         merged.row[side]
             .map(|entry| [entry.marker(), entry.lead(), entry.text()].concat())
@@ -156,6 +157,7 @@ fn parse<'t>(text: &'t str, name: &str) -> Result<Tree<'t>, String> {
 
 fn merge_cleanly_by_lines(texts: Sides<&str>) -> Option<Tree<'static>> {
     let lines = texts.map(|it| text::byte_lines(it.as_bytes()));
-    let merged = lines::merge_cleanly(lines.as_ref().map(Vec::as_slice), lines::Neighbours::Clash)?;
+    let merged =
+        lines::merge_cleanly(lines.as_ref().map(Vec::as_slice), lines::Neighbours::Conflict)?;
     yaml::parse(String::from_utf8(merged.concat()).ok()?).ok()
 }

@@ -32,12 +32,12 @@ use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
 
-use super::conflict::Referee;
+use super::conflict::ConflictResolver;
 use super::entry_text::EntryText;
 use super::identity::{Id, Naming, tells_apart};
 use super::pairing::Pairing;
 use super::plan::same_data;
-use super::{Cause, Clash, Side, Sides};
+use super::{Cause, Conflict, Side, Sides};
 
 /// One entry's versions.
 pub(super) type Row<'t> = Sides<Option<EntryText<'t>>>;
@@ -60,7 +60,7 @@ impl<'a, 't> Table<'a, 't> {
     pub fn new(
         entries: Sides<&'a [EntryText<'t>]>,
         naming: &Naming,
-        referee: &mut Referee<'_>,
+        resolver: &mut ConflictResolver<'_>,
     ) -> Self {
         let ids_by = |naming: &Naming| entries.map(|entries| naming.ids(entries));
         let ids = ids_by(naming);
@@ -87,14 +87,14 @@ impl<'a, 't> Table<'a, 't> {
         for ids in all_ids() {
             table.join_additions(|side, at| Some(ids[side][at]).filter(|id| id.is_name));
         }
-        table.settle_insertions(&ids, naming, referee);
+        table.settle_insertions(&ids, naming, resolver);
         // Where nothing stands twice, one item that both added in different places is wanted once.
         if ids.ours.iter().any(|id| !id.is_name)
             && ids.as_ref().all().into_iter().all(|ids| are_distinct(ids))
         {
             table.join_additions(|side, at| Some(ids[side][at]));
         }
-        table.keep_last_copies(&ids.base, referee);
+        table.keep_last_copies(&ids.base, resolver);
         table
     }
 
@@ -134,7 +134,7 @@ impl<'a, 't> Table<'a, 't> {
         &mut self,
         ids: &Sides<Vec<Id>>,
         naming: &Naming,
-        referee: &mut Referee<'_>,
+        resolver: &mut ConflictResolver<'_>,
     ) {
         let [our_gaps, mut their_gaps] = Side::BOTH.map(|side| self.gaps(side));
         for (gap, our_rows) in our_gaps {
@@ -160,7 +160,8 @@ impl<'a, 't> Table<'a, 't> {
             }
             let [ours, theirs] =
                 Side::BOTH.map(|side| self.row(runs[side][0])[side].map(EntryText::value));
-            let loser = referee.settle(Clash { cause: Cause::Insertions, ours, theirs }).other();
+            let loser =
+                resolver.resolve(Conflict { cause: Cause::Insertions, ours, theirs }).other();
             for &row in &runs[loser] {
                 self.rows[row][loser] = None;
             }
@@ -168,7 +169,7 @@ impl<'a, 't> Table<'a, 't> {
     }
 
     /// An entry that both sides still have must not go because they removed different copies of it.
-    fn keep_last_copies(&mut self, ids: &[Id], referee: &mut Referee<'_>) {
+    fn keep_last_copies(&mut self, ids: &[Id], resolver: &mut ConflictResolver<'_>) {
         // For each id, a row that only ours has left, and one that only theirs has.
         let mut left: HashMap<Id, Sides<Option<usize>>> = HashMap::default();
         for (row, &id) in ids.iter().enumerate().filter(|(row, _)| !self.is_shared(*row)) {
@@ -191,7 +192,7 @@ impl<'a, 't> Table<'a, 't> {
             }
             let ours = self.row(our_row).ours.map(EntryText::value);
             let theirs = self.row(their_row).theirs.map(EntryText::value);
-            let winner = referee.settle(Clash { cause: Cause::Copies, ours, theirs });
+            let winner = resolver.resolve(Conflict { cause: Cause::Copies, ours, theirs });
             let (kept, lost) =
                 if winner == Side::Ours { (our_row, their_row) } else { (their_row, our_row) };
             self.rows[kept].base = None;

@@ -12,11 +12,11 @@
 
 use std::borrow::Cow;
 
-use super::conflict::Referee;
+use super::conflict::ConflictResolver;
 use super::entry_text::{BlockText, EntryText, Home, Parts};
 use super::lines::{self, Neighbours};
 use super::plan::{Collection, MergedEntry, Plan};
-use super::{Cause, Clash, Side, Sides, flow};
+use super::{Cause, Conflict, Side, Sides, flow};
 use crate::edit::{BlockScalarEnd, Layout, guard_block_scalars};
 use crate::text::{self, Result};
 use crate::yaml::{BlockHeader, Chomping};
@@ -25,9 +25,9 @@ use crate::yaml::{BlockHeader, Chomping};
 pub(super) fn document(
     merged: &MergedEntry<'_>,
     our_layout: Option<Layout>,
-    referee: &mut Referee<'_>,
+    resolver: &mut ConflictResolver<'_>,
 ) -> Result<String> {
-    let mut writer = Writer { out: String::new(), block_scalars: Vec::new(), our_layout, referee };
+    let mut writer = Writer { out: String::new(), block_scalars: Vec::new(), our_layout, resolver };
     writer.entry(merged, 0)?;
     Ok(guard_block_scalars(writer.out, &writer.block_scalars))
 }
@@ -35,8 +35,8 @@ pub(super) fn document(
 /// Merges comments and blank lines. Only the comments' words can conflict.
 pub(super) fn merge_comments<'a>(
     texts: Sides<&'a str>,
-    clash: Clash<'_>,
-    referee: &mut Referee<'_>,
+    conflict: Conflict<'_>,
+    resolver: &mut ConflictResolver<'_>,
 ) -> Cow<'a, str> {
     let words =
         |text: &'a str| text.lines().map(str::trim).filter(|it| !it.is_empty()).collect::<Vec<_>>();
@@ -45,14 +45,14 @@ pub(super) fn merge_comments<'a>(
     }
     let lines = texts.map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let lines = lines.as_ref().map(Vec::as_slice);
-    lines::merge(lines, Neighbours::Merge, || referee.settle(clash)).concat().into()
+    lines::merge(lines, Neighbours::Merge, || resolver.resolve(conflict)).concat().into()
 }
 
 struct Writer<'r, 'j> {
     out: String,
     block_scalars: Vec<BlockScalarEnd>,
     our_layout: Option<Layout>,
-    referee: &'r mut Referee<'j>,
+    resolver: &'r mut ConflictResolver<'j>,
 }
 
 impl Writer<'_, '_> {
@@ -118,8 +118,12 @@ impl Writer<'_, '_> {
         let texts = parts
             .as_ref()
             .map(|it| it.as_ref().map(|(entry, parts)| part(*entry, parts)).unwrap_or_default());
-        merge_comments(texts.as_ref().map(|it| &**it), merged.clash(Cause::Comments), self.referee)
-            .into_owned()
+        merge_comments(
+            texts.as_ref().map(|it| &**it),
+            merged.conflict(Cause::Comments),
+            self.resolver,
+        )
+        .into_owned()
     }
 
     /// After a dash that waits for its first entry, that entry's comments go above the dash.
@@ -139,7 +143,7 @@ impl Writer<'_, '_> {
         let mut written = entry.parts().value;
         match &merged.plan {
             Plan::Entries(collection) if node.kind().is_flow_collection() => {
-                let brackets = flow::merge(collection, self.referee)?;
+                let brackets = flow::merge(collection, self.resolver)?;
                 written = written.replacen(node.source(), &brackets, 1).into();
             }
             // All that a block collection has on its key's line is its anchor and tag.
@@ -211,16 +215,16 @@ impl Writer<'_, '_> {
         self.out.truncate(self.out.len() - own.header.len());
         self.out.extend([text.header, comment, "\n"]);
 
-        let step_of = |entry: EntryText<'_>| {
+        let indent_of = |entry: EntryText<'_>| {
             entry.value().content_indent().checked_sub(entry.column).filter(|it| *it > 0)
         };
         let ours = merged.row.ours.filter(|it| it.value().kind().is_block_scalar());
         let is_relaid = side == Side::Theirs && entry.nodes.key.is_some();
-        let step = (BlockHeader::read(text.header).indent)
-            .or(ours.and_then(step_of))
+        let indent = (BlockHeader::read(text.header).indent)
+            .or(ours.and_then(indent_of))
             .or(self.our_layout.filter(|_| is_relaid).map(|layout| layout.indent))
-            .or(step_of(entry));
-        let content_column = column + step.unwrap_or(Layout::default().indent);
+            .or(indent_of(entry));
+        let content_column = column + indent.unwrap_or(Layout::default().indent);
         for line in &text.lines {
             if !line.is_empty() {
                 text::push_spaces(&mut self.out, content_column);

@@ -146,23 +146,23 @@ impl Writer {
                 return self.line_comment(comment);
             }
         };
-        let step = match site.old {
+        let indent = match site.old {
             Some((kind, column)) if kind.is_block_scalar() && column > site.column => {
                 column - site.column
             }
             _ if site.place == BlockPlace::Value => self.layout.indent,
             _ => 2,
         };
-        // The header has one digit for the step.
-        let step = step.min(9);
-        let header = quoting::block_header(indicator, &scalar.text, step);
+        // The header has one digit for the indent.
+        let indent = indent.min(9);
+        let header = quoting::block_header(indicator, &scalar.text, indent);
         self.text.extend([gap, &header]);
         self.line_comment(comment);
-        quoting::push_block_lines(&mut self.text, indicator, &scalar.text, site.column + step);
+        quoting::push_block_lines(&mut self.text, indicator, &scalar.text, site.column + indent);
         self.block_scalars.push(BlockScalarEnd {
             offset: self.text.len(),
-            content_column: site.column + step,
-            comment_limit: site.column + step,
+            content_column: site.column + indent,
+            comment_limit: site.column + indent,
             keeps_blank_lines: header.ends_with('+'),
             may_end_text: false,
         });

@@ -32,12 +32,12 @@ impl FlowStyle {
 pub struct Lines {
     /// The indentation of the line that the value starts on.
     pub column: usize,
-    pub step: usize,
+    pub indent: usize,
 }
 
 impl Lines {
     pub fn deeper(self) -> Lines {
-        Lines { column: self.column + self.step, ..self }
+        Lines { column: self.column + self.indent, ..self }
     }
 }
 

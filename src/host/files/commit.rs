@@ -1,7 +1,7 @@
 //! Making a set of changes whole, or not at all.
 //!
 //! Every new text is first written to a temporary file beside its target, and forced to disk. Only
-//! then are those renamed into place, in the order of [`turn`]. Each step can be undone with a
+//! then are those renamed into place, in the order of [`turn`]. Each rename can be undone with a
 //! rename, which needs no free space. A kill at any moment leaves each file wholly old or wholly new.
 //!
 //! Other programs heed no lock of ours, so each file is read once more just before it is replaced,
@@ -52,7 +52,7 @@ pub fn commit_each(changes: &[Change]) -> Result<Vec<Result<()>>> {
     Ok(prepared.into_par_iter().map(make).collect())
 }
 
-/// `before_each` lets a test step in just before a file is replaced.
+/// `before_each` lets a test act just before a file is replaced.
 fn commit_with(
     changes: &[Change],
     executables: &Executables<'_>,
@@ -106,7 +106,7 @@ fn prepare_all<'c>(
     changes: &'c [Change],
     new_folders: &mut NewFolders,
 ) -> Result<Vec<Replacement<'c>>> {
-    // A lone change has nothing to undo and nothing to clash with.
+    // A lone change has nothing to undo and nothing to conflict with.
     if let [change] = changes {
         return Ok(vec![Replacement::prepare(change, new_folders)?]);
     }
@@ -187,7 +187,7 @@ mod tests {
     }
 
     #[test]
-    fn a_failure_at_any_step_undoes_those_before_it() {
+    fn a_failure_at_any_file_undoes_those_before_it() {
         for failing in ["gone", "old", "new", "gone too"] {
             let folder = tempfile::tempdir().unwrap();
             let change = |name, before, after| change(folder.path(), name, before, after);

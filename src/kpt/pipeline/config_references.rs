@@ -25,14 +25,14 @@ impl Renames {
         Renames(renames)
     }
 
-    /// Mends the Kptfiles among `output`, whether they were selected or not.
+    /// Fixes the Kptfiles among `output`, whether they were selected or not.
     pub fn follow(&self, input: &[Resource], output: &mut [Resource]) -> Result<()> {
         if self.0.is_empty() {
             return Ok(());
         }
         let configs = ReferencedConfigs::among(input);
         for kptfile in output.iter_mut().filter(|it| it.is_kptfile()) {
-            let (mended, ()) = kptfile.edit(|editor, root| {
+            let (fixed, ()) = kptfile.edit(|editor, root| {
                 for field in references_in(root) {
                     let Ok(reference) = deserialize::<ConfigReference>(field.value) else {
                         continue;
@@ -46,7 +46,7 @@ impl Renames {
                 }
                 Ok(())
             })?;
-            *kptfile = mended;
+            *kptfile = fixed;
         }
         Ok(())
     }

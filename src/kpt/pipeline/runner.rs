@@ -41,19 +41,19 @@ pub enum Failure {
     /// A function failed, or gave an answer that cannot be used.
     Function(Report),
     /// The job could not be done.
-    Job(Report),
+    Other(Report),
 }
 
 impl Failure {
     pub fn diagnostic(&self) -> &Report {
-        let (Failure::Function(diagnostic) | Failure::Job(diagnostic)) = self;
+        let (Failure::Function(diagnostic) | Failure::Other(diagnostic)) = self;
         diagnostic
     }
 }
 
 impl From<Report> for Failure {
     fn from(diagnostic: Report) -> Failure {
-        Failure::Job(diagnostic)
+        Failure::Other(diagnostic)
     }
 }
 
@@ -128,7 +128,7 @@ impl<'a> Runner<'a> {
             Ok((config, stage)) => {
                 self.run_stage(&*stage, step, config.as_ref(), package, resources, &mut record)
             }
-            Err(error) => Err(Failure::Job(step.locate(error))),
+            Err(error) => Err(Failure::Other(step.locate(error))),
         };
         record.error = outcome.as_ref().err().map(|failure| failure.diagnostic().clone());
         self.records.push(record);

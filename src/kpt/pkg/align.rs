@@ -12,7 +12,7 @@ use super::pairing::{ResourceText, Row, Surroundings, YamlFiles, rows, versions_
 use super::policy::{OnConflict, Policy};
 use super::yaml_file::YamlFile;
 use super::{Snapshot, stamps};
-use crate::edit::merge::{Cause, Clash, Conflict, Side, Sides};
+use crate::edit::merge::{Cause, Conflict, ConflictRecord, Side, Sides};
 use crate::edit::{Editor, Part, Stream};
 use crate::kube::kpt::KPTFILE;
 use crate::text::{Identity, Result};
@@ -31,7 +31,10 @@ struct FileEdits<'f> {
 }
 
 /// Gives the conflicts that it settled or that cannot be marked, each with its file.
-pub fn align(snapshots: &mut Sides<Snapshot>, policy: &Policy) -> Result<Vec<(PathBuf, Conflict)>> {
+pub fn align(
+    snapshots: &mut Sides<Snapshot>,
+    policy: &Policy,
+) -> Result<Vec<(PathBuf, ConflictRecord)>> {
     let files = changed_yaml_files(snapshots.as_ref());
     let versions = files.as_ref().map(versions_in);
     let surroundings = Surroundings::of(snapshots.as_ref());
@@ -81,7 +84,7 @@ struct Aligner<'p, 'f> {
     policy: &'p Policy,
     newcomers: Newcomers<'p>,
     edits: Sides<Edits<'f>>,
-    conflicts: Vec<(PathBuf, Conflict)>,
+    conflicts: Vec<(PathBuf, ConflictRecord)>,
 }
 
 impl<'f> Aligner<'_, 'f> {
@@ -143,7 +146,7 @@ impl<'f> Aligner<'_, 'f> {
             }
             let winner = self.policy.winner();
             stays = winner.unwrap_or(Side::Ours) == side;
-            let conflict = Conflict {
+            let conflict = ConflictRecord {
                 cause: Cause::DeletedBy(side.other()),
                 resource: Some(survivor.identity.clone()),
                 field: None,
@@ -164,17 +167,20 @@ fn agree_on(
     field: &str,
     documents: Sides<Tree<'static>>,
     policy: &Policy,
-    conflicts: &mut Vec<Conflict>,
+    conflicts: &mut Vec<ConflictRecord>,
 ) -> Result<Sides<Tree<'static>>> {
     let names = documents.as_ref().map(|it| it.root()?.own("metadata")?.own(field));
     let Some(names) = names.all_some() else { return Ok(documents) };
     let side = match names.map(|name| name.text()).winner() {
         Some(side) => side,
         None => {
-            let clash =
-                Clash { cause: Cause::Values, ours: Some(names.ours), theirs: Some(names.theirs) };
-            let Some(side) = policy.judge(&clash) else { return Ok(documents) };
-            conflicts.push(Conflict {
+            let conflict = Conflict {
+                cause: Cause::Values,
+                ours: Some(names.ours),
+                theirs: Some(names.theirs),
+            };
+            let Some(side) = policy.preferred_side(&conflict) else { return Ok(documents) };
+            conflicts.push(ConflictRecord {
                 cause: Cause::Values,
                 resource: documents.ours.root().map(Identity::of),
                 field: Some(names.ours.path().to_string()),

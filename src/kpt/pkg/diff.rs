@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::compare::{changed_paths, file_diff, remote_subpackages, without_folders};
 use super::kptfile::Upstream;
 use super::update::{set_kptfile, upstream_of};
-use super::{Job, Snapshot, stamps};
+use super::{Snapshot, Updater, stamps};
 use crate::kube::kpt::KPTFILE;
 use crate::text::{Code, Report, Result};
 
@@ -19,7 +19,7 @@ pub struct Comparison {
     pub target_ref: String,
 }
 
-impl Job<'_> {
+impl Updater<'_> {
     /// `target` is a ref, which is empty for the default branch. With none, nothing new is fetched.
     pub fn compare(
         &mut self,

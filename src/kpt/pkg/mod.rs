@@ -1,6 +1,6 @@
 //! Packages that are copies of a folder in a git repository: getting them, and updating them.
 //!
-//! A job turns one [`Snapshot`] of a package into another, and asks a [`Fetcher`] for upstream's.
+//! An [`Updater`] turns one [`Snapshot`] of a package into another, and asks a [`Fetcher`] for upstream's.
 //! Only `repository` runs git, and only `disk`, `journal` and `tree` touch the package's folder.
 //! `diff_tool` writes copies elsewhere.
 
@@ -39,7 +39,7 @@ pub use policy::OnConflict;
 pub use repository::Cache;
 pub use snapshot::{File, Snapshot};
 pub use tree::tree;
-pub use update::{Fetched, Fetcher, Job, Request};
+pub use update::{Fetched, Fetcher, Request, Updater};
 
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 use super::Snapshot;
 use super::setters::LocalSetters;
-use crate::edit::merge::{Cause, Clash, Side};
+use crate::edit::merge::{Cause, Conflict, Side};
 use crate::kpt::functions::setters::is_marked;
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,13 +35,13 @@ impl Policy {
         }
     }
 
-    pub fn judge(&self, clash: &Clash<'_>) -> Option<Side> {
-        let is_deletion = matches!(clash.cause, Cause::DeletedBy(_));
+    pub fn preferred_side(&self, conflict: &Conflict<'_>) -> Option<Side> {
+        let is_deletion = matches!(conflict.cause, Cause::DeletedBy(_));
         // A marked field goes if upstream removes it, but the value stays in its config.
-        let is_setter_value = clash
+        let is_setter_value = conflict
             .ours
             .is_some_and(|ours| self.setters.is_setting(ours) || (is_marked(ours) && !is_deletion));
-        if is_setter_value && clash.cause != Cause::Comments {
+        if is_setter_value && conflict.cause != Cause::Comments {
             Some(Side::Ours)
         } else {
             self.winner()

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Snapshot;
 use super::yaml_file::YamlFile;
-use crate::edit::merge::{Cause, Conflict, Side, Sides};
+use crate::edit::merge::{Cause, ConflictRecord, Side, Sides};
 use crate::edit::{Editor, Stream};
 use crate::kpt::functions::setters::apply::Values;
 use crate::kpt::functions::setters::config::{SetterConfig, Setting};
@@ -53,7 +53,7 @@ impl LocalSetters {
     pub fn protect(
         &self,
         documents: Sides<Tree<'static>>,
-        conflicts: &mut Vec<Conflict>,
+        conflicts: &mut Vec<ConflictRecord>,
     ) -> Result<Sides<Tree<'static>>> {
         let fields = documents.as_ref().map(|tree| self.fields_in(tree));
         let [mut our_edits, mut their_edits] =
@@ -79,7 +79,7 @@ impl LocalSetters {
             }
         }
         lists.sort_by_key(|list| list.id());
-        conflicts.extend(lists.into_iter().map(|list| Conflict {
+        conflicts.extend(lists.into_iter().map(|list| ConflictRecord {
             cause: Cause::Values,
             resource: list.ancestors().last().map(Identity::of),
             field: Some(list.path().to_string()),
@@ -207,9 +207,9 @@ fn write_back(resource: &Resource, home: &Home, snapshot: &mut Snapshot) -> Resu
 
 /// A path with the names of list items in place of their indexes, which differ from side to side.
 fn place_of(node: Node<'_>) -> Vec<String> {
-    let step = |node: Node<'_>| match node.key() {
+    let segment = |node: Node<'_>| match node.key() {
         Some(key) => key.text().unwrap_or_default().into_owned(),
         None => node.text_at(&["name"]).into_owned(),
     };
-    std::iter::once(node).chain(node.ancestors()).map(step).collect()
+    std::iter::once(node).chain(node.ancestors()).map(segment).collect()
 }

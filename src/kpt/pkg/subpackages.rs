@@ -8,7 +8,7 @@ use std::path::Path;
 use super::kptfile::{Upstream, UpstreamLock};
 use super::snapshot::{copy_folder, files_in, replace_folder, subpackage_folders};
 use super::update::set_kptfile;
-use super::{Job, OnConflict, Snapshot, Strategy};
+use super::{OnConflict, Snapshot, Strategy, Updater};
 use crate::edit::merge::Sides;
 use crate::kube::kpt::KPTFILE;
 use crate::text::Result;
@@ -27,7 +27,7 @@ fn stub_in(files: &Snapshot, folder: &Path) -> Option<Upstream> {
     upstream_in(files, folder).filter(|it| it.lock.is_none())
 }
 
-impl Job<'_> {
+impl Updater<'_> {
     pub(super) fn level_subpackages(
         &mut self,
         sides: &mut Sides<Snapshot>,
@@ -71,7 +71,7 @@ impl Job<'_> {
 
     /// A subpackage of upstream's at the version that `upstream` names. The user has no work in it.
     fn moved_to(&mut self, files: Snapshot, upstream: Upstream, root: &Path) -> Result<Snapshot> {
-        Job::new(self.fetcher, Some(OnConflict::Theirs)).update_own_files(
+        Updater::new(self.fetcher, Some(OnConflict::Theirs)).update_own_files(
             files,
             upstream,
             Strategy::ResourceMerge,

@@ -444,13 +444,13 @@ fn two_versions() -> Upstreams {
 fn get_and_update(strategy: Strategy, edits: Files<'_>) -> (Result<Snapshot>, Vec<String>) {
     let (mut upstreams, root) = (two_versions(), Path::new("p"));
     let address = Address::parse("r.git/p@v1").unwrap();
-    let mut local = Job::new(&mut upstreams, None).get(&address, strategy, "p", root).unwrap();
+    let mut local = Updater::new(&mut upstreams, None).get(&address, strategy, "p", root).unwrap();
     assert_eq!(text(&local, "db/Kptfile"), kptfile(&locked("/db", "d1", "")));
     local.extend(snapshot(edits));
-    let mut job = Job::new(&mut upstreams, None);
+    let mut updater = Updater::new(&mut upstreams, None);
     (
-        job.update(local, Request { reference: Some("v2"), strategy: None }, root),
-        messages(&job.reports),
+        updater.update(local, Request { reference: Some("v2"), strategy: None }, root),
+        messages(&updater.reports),
     )
 }
 
@@ -500,7 +500,7 @@ fn a_package_that_holds_itself_is_refused() {
         snapshot(&[("again/Kptfile", &kptfile(&upstream("/p", "v1")))]),
     )]);
     let address = Address::parse("r.git/p@v1").unwrap();
-    let error = Job::new(&mut upstreams, None)
+    let error = Updater::new(&mut upstreams, None)
         .get(&address, Strategy::ResourceMerge, "p", Path::new("p"))
         .unwrap_err();
     assert_eq!(error.message, "the package r.git/p@v1 has itself as a subpackage");
@@ -538,7 +538,7 @@ fn a_local_setter_value_follows_into_another_config() {
 fn a_misspelt_key_of_the_upstream_is_refused() {
     let update = |sections: &str| {
         let local = snapshot(&[("Kptfile", &kptfile(sections))]);
-        Job::new(&mut two_versions(), None).update(local, Request::default(), Path::new("p"))
+        Updater::new(&mut two_versions(), None).update(local, Request::default(), Path::new("p"))
     };
     let sections = locked("/p", "v1", "resource-merge");
     for (key, typo) in [("updateStrategy", "updateStratgy"), ("ref", "reff"), ("commit", "comit")] {
@@ -553,12 +553,12 @@ fn a_misspelt_key_of_the_upstream_is_refused() {
 fn a_replacement_says_why_it_could_not_fetch_the_old_version() {
     let local = snapshot(&[("Kptfile", &kptfile(&locked("/db", "lost", "force-delete-replace")))]);
     let mut upstreams = two_versions();
-    let mut job = Job::new(&mut upstreams, None);
+    let mut updater = Updater::new(&mut upstreams, None);
     let request = Request { reference: Some("d2"), strategy: None };
-    let files = job.update(local, request, Path::new("p")).unwrap();
+    let files = updater.update(local, request, Path::new("p")).unwrap();
     assert_eq!(text(&files, "db"), "2\n\n1\n");
     assert_eq!(
-        messages(&job.reports)[0],
+        messages(&updater.reports)[0],
         "p: upstream's own changes may be named as local ones: no such version"
     );
 }
@@ -582,10 +582,13 @@ fn update_edited(
     edits: Files<'_>,
 ) -> (Result<Snapshot>, Vec<String>) {
     let (address, root) = (Address::parse("r.git/p@v1").unwrap(), Path::new("p"));
-    let mut job = Job::new(upstreams, None);
-    let mut local = job.get(&address, Strategy::ResourceMerge, "p", root).unwrap();
+    let mut updater = Updater::new(upstreams, None);
+    let mut local = updater.get(&address, Strategy::ResourceMerge, "p", root).unwrap();
     local.extend(snapshot(edits));
-    (job.update(local, Request { reference: Some("v2"), strategy }, root), messages(&job.reports))
+    (
+        updater.update(local, Request { reference: Some("v2"), strategy }, root),
+        messages(&updater.reports),
+    )
 }
 
 #[test]

@@ -15,7 +15,7 @@
 //! | When | By | Against |
 //! |---|---|---|
 //! | Before a document's merge | `LocalSetters::protect` | A list that is a mixture, and a marker's new pattern |
-//! | During it | `Policy::judge` | Upstream's new value |
+//! | During it | `Policy::preferred_side` | Upstream's new value |
 //! | After all merges | `ChosenValues::restore` | Upstream's moving the setter to another config |
 
 use std::collections::BTreeSet;
@@ -207,7 +207,7 @@ impl Merger<'_> {
     }
 
     fn yaml(&self, path: &Path, versions: Sides<&[u8]>) -> Result<Merged> {
-        merge::merge(path, versions, &|clash| self.policy.judge(clash), &markers())
+        merge::merge(path, versions, &|conflict| self.policy.preferred_side(conflict), &markers())
     }
 
     fn kptfile(&mut self, path: &Path, versions: Sides<&[u8]>) -> Result<Merged> {

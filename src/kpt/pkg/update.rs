@@ -33,7 +33,7 @@ pub struct Request<'a> {
     pub strategy: Option<Strategy>,
 }
 
-pub struct Job<'f> {
+pub struct Updater<'f> {
     pub(super) fetcher: &'f mut dyn Fetcher,
     on_conflict: Option<OnConflict>,
     /// The upstreams of the packages around the one in hand.
@@ -42,9 +42,9 @@ pub struct Job<'f> {
     pub reports: Vec<Report>,
 }
 
-impl<'f> Job<'f> {
-    pub fn new(fetcher: &'f mut dyn Fetcher, on_conflict: Option<OnConflict>) -> Job<'f> {
-        Job { fetcher, on_conflict, enclosing: Vec::new(), reports: Vec::new() }
+impl<'f> Updater<'f> {
+    pub fn new(fetcher: &'f mut dyn Fetcher, on_conflict: Option<OnConflict>) -> Updater<'f> {
+        Updater { fetcher, on_conflict, enclosing: Vec::new(), reports: Vec::new() }
     }
 
     /// A new copy called `name`. Here and below, `root` is what reports call the package's folder.

@@ -51,7 +51,7 @@ pub(super) struct Context<'a> {
 }
 
 impl<'a> HasLut<'a, Yaml> for Context<'a> {
-    /// The interpreter asks for this at each of its steps.
+    /// The interpreter asks for this at each of its operations.
     fn lut(&self) -> &'a Lut<Yaml> {
         limits::spend(1);
         self.lut

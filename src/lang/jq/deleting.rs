@@ -64,17 +64,17 @@ fn without(value: &Val, paths: &[&[Val]]) -> ValR<Option<Val>, Val> {
 /// Notes `path` under each child of `value` that it leads to.
 fn follow<'p>(value: &Val, path: &'p [Val], by_child: &mut PathsByChild<'p>) -> ValR<(), Val> {
     let mut note = |at: usize, rest: &'p [Val]| by_child.entry(at).or_default().push(rest);
-    let misfit = |step: &Val| Error::index(value.clone(), step.clone());
+    let misfit = |segment: &Val| Error::index(value.clone(), segment.clone());
     match (value.data(), path) {
         (Contents::Map(map), [key, rest @ ..]) if key.is_utf8_str() || key.is_int() => {
             place_in(map, key).into_iter().for_each(|at| note(at, rest));
         }
         (Contents::List(items), _) => {
-            // Each slice narrows the part of the list that the next step counts in.
+            // Each slice narrows the part of the list that the next segment counts in.
             let (mut part, mut path) = (0..items.len(), path);
-            while let [step, rest @ ..] = path {
-                let Some(ends) = step.as_ends() else {
-                    let index = step.as_f64().ok_or_else(|| misfit(step))?;
+            while let [segment, rest @ ..] = path {
+                let Some(ends) = segment.as_ends() else {
+                    let index = segment.as_f64().ok_or_else(|| misfit(segment))?;
                     let at = position(index as isize, part.len()).and_then(|at| part.nth(at));
                     at.into_iter().for_each(|at| note(at, rest));
                     return Ok(());
@@ -84,7 +84,7 @@ fn follow<'p>(value: &Val, path: &'p [Val], by_child: &mut PathsByChild<'p>) -> 
             }
             part.for_each(|at| note(at, &[]));
         }
-        (_, [step, ..]) if !value.is_null() => return Err(misfit(step)),
+        (_, [segment, ..]) if !value.is_null() => return Err(misfit(segment)),
         _ => {}
     }
     Ok(())

@@ -14,13 +14,13 @@ const LONGEST_FILTER: usize = 64 << 10;
 const STACK_FOR_COMPILING: usize = 512 << 20;
 /// Half of what the smallest of our threads has.
 const MOST_STACK: usize = 4 << 20;
-const FREE_STEPS: usize = 20_000_000;
-const STEPS_PER_VALUE: usize = 1_000;
-/// Making so many bytes of text counts as a step.
-const BYTES_PER_STEP: usize = 64;
+const FREE_OPERATIONS: usize = 20_000_000;
+const OPERATIONS_PER_VALUE: usize = 1_000;
+/// Making so many bytes of text counts as an operation.
+const BYTES_PER_OPERATION: usize = 64;
 
 thread_local! {
-    static STEPS_LEFT: Cell<usize> = const { Cell::new(0) };
+    static OPERATIONS_LEFT: Cell<usize> = const { Cell::new(0) };
     static STACK_START: Cell<usize> = const { Cell::new(0) };
 }
 
@@ -47,7 +47,7 @@ pub(super) fn compiling<T: Send>(
 
 /// Runs a filter on an input of `size` keys and values.
 pub(super) fn running<T>(size: usize, run: impl FnOnce() -> Result<T>) -> Result<T> {
-    STEPS_LEFT.set(FREE_STEPS + STEPS_PER_VALUE * size);
+    OPERATIONS_LEFT.set(FREE_OPERATIONS + OPERATIONS_PER_VALUE * size);
     STACK_START.set(stack_position());
     panics::catch_quietly(run).unwrap_or_else(|cause| match cause.downcast::<Report>() {
         Ok(refusal) => Err(*refusal),
@@ -60,7 +60,7 @@ pub(super) fn refuse(error: Report) -> ! {
     panic::resume_unwind(Box::new(error))
 }
 
-pub(super) fn spend(steps: usize) {
+pub(super) fn spend(operations: usize) {
     let runaway = |message: &str| {
         refuse(
             Report::error(message)
@@ -68,9 +68,9 @@ pub(super) fn spend(steps: usize) {
                 .help("is a recursion or a loop missing its end?"),
         )
     };
-    match STEPS_LEFT.get().checked_sub(steps) {
-        Some(left) => STEPS_LEFT.set(left),
-        None => runaway("the filter takes too many steps"),
+    match OPERATIONS_LEFT.get().checked_sub(operations) {
+        Some(left) => OPERATIONS_LEFT.set(left),
+        None => runaway("the filter takes too many operations"),
     }
     if STACK_START.get().abs_diff(stack_position()) > MOST_STACK {
         runaway("the filter's recursion goes too deep");
@@ -78,7 +78,7 @@ pub(super) fn spend(steps: usize) {
 }
 
 pub(super) fn spend_on_text(bytes: usize) {
-    spend(1 + bytes / BYTES_PER_STEP);
+    spend(1 + bytes / BYTES_PER_OPERATION);
 }
 
 fn stack_position() -> usize {

@@ -212,7 +212,7 @@ impl From<jaq_core::val::Range<Val>> for Val {
 
 impl FromIterator<Val> for Val {
     fn from_iter<Items: IntoIterator<Item = Val>>(items: Items) -> Val {
-        // An item takes more memory than a step takes time.
+        // An item takes more memory than an operation takes time.
         Contents::List(items.into_iter().inspect(|_| limits::spend(2)).collect()).into()
     }
 }

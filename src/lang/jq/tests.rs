@@ -321,7 +321,7 @@ fn a_printed_piece_has_the_comments_at_both_its_ends() {
     query(".a, .l[0]", text, &["# head\n\nb: 1\n# foot", "k: 1\n# end"]);
 }
 
-/// Copying the map for each key would pass the limit on steps.
+/// Copying the map for each key would pass the limit on operations.
 #[test]
 fn many_keys_come_and_go_without_a_copy_for_each() {
     let filter =

@@ -102,6 +102,6 @@ pub(super) fn update_paths<'a>((mut context, mut whole): Cv<'a, Yaml>) -> ValX<'
 }
 
 fn update_at<'a>(value: Val, path: &[Val], update: &dyn Fn(Val) -> ValX<'a, Val>) -> ValX<'a, Val> {
-    let Some((step, rest)) = path.split_first() else { return update(value) };
-    value.map_index(step, Opt::Essential, |child| box_once(update_at(child, rest, update)))
+    let Some((segment, rest)) = path.split_first() else { return update(value) };
+    value.map_index(segment, Opt::Essential, |child| box_once(update_at(child, rest, update)))
 }

@@ -96,7 +96,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn shows_place_line_cause_and_mend() {
+    fn shows_place_line_cause_and_fix() {
         let report = Report::error("no such \x1bkey")
             .at("a: 1\né: nmae\n", 9)
             .in_file("./f.yaml")

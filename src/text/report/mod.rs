@@ -38,7 +38,7 @@ pub struct Details {
     pub message: String,
     pub help: Option<String>,
     /// The change that `help` asks for, where there is no doubt of it.
-    pub mend: Option<Mend>,
+    pub fix: Option<Fix>,
     /// Other places that have a part in it, each with what it has to do with this one.
     pub related: Vec<(Place, String)>,
     pub subject: Subject,
@@ -49,7 +49,7 @@ pub struct Details {
 
 /// A change to the word that a report points at.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Mend {
+pub enum Fix {
     Respell { from: String, to: String },
     Quote,
     Unquote,
@@ -74,7 +74,7 @@ impl Report {
             field: None,
             message: message.into(),
             help: None,
-            mend: None,
+            fix: None,
             related: Vec::new(),
             subject: Subject::default(),
             is_no_change: false,
@@ -195,11 +195,11 @@ impl Report {
         if near.iter().any(|(likeness, rival)| *likeness == best && *rival != name) {
             return report;
         }
-        report.mended_by(Mend::Respell { from: word.to_owned(), to: name.to_owned() })
+        report.with_fix(Fix::Respell { from: word.to_owned(), to: name.to_owned() })
     }
 
-    pub fn mended_by(mut self, mend: Mend) -> Report {
-        self.mend = Some(mend);
+    pub fn with_fix(mut self, fix: Fix) -> Report {
+        self.fix = Some(fix);
         self
     }
 

@@ -50,7 +50,7 @@ fn check_unique<'t>(
                 }
                 _ => format!("item {first} is the same, and this list is a set"),
             };
-            violations.push(Violation::new(Rule::Duplicate, list.step(index, node), message));
+            violations.push(Violation::new(Rule::Duplicate, list.below(index, node), message));
         }
     }
 }

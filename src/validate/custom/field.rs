@@ -143,14 +143,14 @@ impl Field {
                 let written = place.node.fields(Reading::Kubernetes);
                 for (key, value) in entries {
                     if let Some(field) = self.child(key) {
-                        field.walk(value, &place.step(key, written.get(&**key).copied()), visit);
+                        field.walk(value, &place.below(key, written.get(&**key).copied()), visit);
                     }
                 }
             }
             Json::Array(items) if let Some(field) = &self.items => {
                 let mut written = place.node.items();
                 for (index, item) in items.iter().enumerate() {
-                    field.walk(item, &place.step(index, written.next()), visit);
+                    field.walk(item, &place.below(index, written.next()), visit);
                 }
             }
             _ => {}

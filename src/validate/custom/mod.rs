@@ -1,7 +1,7 @@
-//! Judging a custom resource by its CRD, in the steps that the server takes when one is created.
+//! Judging a custom resource by its CRD, in the phases that the server takes when one is created.
 //!
 //! 1. Its fields must be known and of the right types (`decode`).
-//! 2. Nulls are dropped and defaults filled in (`Field::complete`), so later steps see them.
+//! 2. Nulls are dropped and defaults filled in (`Field::complete`), so later phases see them.
 //! 3. Its values must keep OpenAPI's limits (`limits`) and Kubernetes' own (`extensions`).
 //! 4. If all that holds, the rules in CEL must be true (`cel`).
 //!

@@ -104,7 +104,7 @@ fn invalid(error: Report) -> Report {
     error
 }
 
-/// Why the schema at `root` did not compile, at the line to mend.
+/// Why the schema at `root` did not compile, at the line to fix.
 fn explain(error: &ValidationError<'_>, root: Node<'_>) -> Report {
     let reference_to = |target: &str| {
         let names_it = |node: &Node<'_>| node.text().is_some_and(|text| text.contains(target));

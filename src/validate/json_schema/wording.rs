@@ -4,7 +4,7 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::{JsonType, ValidationError};
 use serde_json::Value as Json;
 
-use crate::text::{Mend, Report};
+use crate::text::{Fix, Report};
 use crate::validate::json::Place;
 use crate::validate::{Rule, Violation};
 
@@ -36,7 +36,7 @@ pub(super) fn violations<'t>(error: &ValidationError<'_>, place: Place<'t>) -> V
         Kind::Type { kind: kind @ TypeKind::Single(JsonType::String) }
             if error.instance().is_number() || error.instance().is_boolean() =>
         {
-            let report = Report::error(wrong_type(kind, error.instance())).mended_by(Mend::Quote);
+            let report = Report::error(wrong_type(kind, error.instance())).with_fix(Fix::Quote);
             vec![Violation { rule: Rule::Type, place, report }]
         }
         // We gave up on the pattern, which says nothing against the value.

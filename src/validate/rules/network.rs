@@ -220,12 +220,12 @@ fn literal_path(judge: &mut Judge, route: Field) {
     let path = route.get("path");
     judge.require_for(path, "when `pathType` is Exact or Prefix");
     let text = path.text();
-    let has_dot_step = text.split('/').any(|step| matches!(step, "." | ".."));
-    if has_dot_step || ["//", "%2f", "%2F"].iter().any(|it| text.contains(it)) {
+    let has_dot_segment = text.split('/').any(|segment| matches!(segment, "." | ".."));
+    if has_dot_segment || ["//", "%2f", "%2F"].iter().any(|it| text.contains(it)) {
         judge.refuse(
             Rule::Format,
             path,
-            "this path cannot have `//`, `%2F`, or a `.` or `..` step",
+            "this path cannot have `//`, `%2F`, or a `.` or `..` segment",
         );
     }
 }

@@ -106,14 +106,14 @@ pub const PATH_WITHOUT_PARENT: Syntax = &Form {
     rule: Rule::Format,
     what: "a direct path",
     help: "write it without `..`",
-    test: |text| !has_parent_step(text),
+    test: |text| !has_parent_segment(text),
 };
 
 pub const INNER_PATH: Syntax = &Form {
     rule: Rule::Format,
     what: "a path that stays inside its folder",
     help: "write it without `..`, and with no `/` at the start",
-    test: |text| !text.starts_with('/') && !has_parent_step(text),
+    test: |text| !text.starts_with('/') && !has_parent_segment(text),
 };
 
 /// The kubelet keeps names that start with `..` for itself.
@@ -184,8 +184,8 @@ pub fn in_lower_case(text: &str, test: fn(&str) -> bool) -> bool {
     test(text) || test(&text.to_lowercase())
 }
 
-fn has_parent_step(path: &str) -> bool {
-    path.split('/').any(|step| step == "..")
+fn has_parent_segment(path: &str) -> bool {
+    path.split('/').any(|segment| segment == "..")
 }
 
 /// Kubernetes lets numbers have zeros in front, which the standard library does not.

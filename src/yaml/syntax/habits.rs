@@ -2,7 +2,7 @@
 //!
 //! ```yaml
 //! spec:
-//!     wide:    # a step of 4
+//!     wide:    # an indent of 4
 //!         - x  # a wide list: indented below its key
 //!     compact:
 //!     - y      # a compact list: level with its key
@@ -10,13 +10,13 @@
 
 use super::{Kind, Tree};
 
-/// Steps wider than this are no one's habit.
-const WIDEST_STEP: usize = 16;
+/// Indents wider than this are no one's habit.
+const WIDEST_INDENT: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Habits {
     /// How many block collections stand so many columns to the right of their key.
-    steps: [u32; WIDEST_STEP + 1],
+    indents: [u32; WIDEST_INDENT + 1],
     wide_lists: u32,
     compact_lists: u32,
     /// Whether the first list under a key is indented.
@@ -42,24 +42,24 @@ impl Habits {
         habits
     }
 
-    fn count(&mut self, kind: Kind, step: usize) {
-        if (1..=WIDEST_STEP).contains(&step) {
+    fn count(&mut self, kind: Kind, indent: usize) {
+        if (1..=WIDEST_INDENT).contains(&indent) {
             // A map says more than a list, which people indent by other rules.
-            self.steps[step] += if kind == Kind::BlockMap { 2 } else { 1 };
+            self.indents[indent] += if kind == Kind::BlockMap { 2 } else { 1 };
         }
         if kind == Kind::BlockSeq {
-            if step > 0 {
+            if indent > 0 {
                 self.wide_lists += 1;
             } else {
                 self.compact_lists += 1;
             }
-            self.first_is_wide.get_or_insert(step > 0);
+            self.first_is_wide.get_or_insert(indent > 0);
         }
     }
 
     /// Adds the habits of text that comes later.
     pub fn absorb(&mut self, later: &Habits) {
-        for (count, more) in self.steps.iter_mut().zip(later.steps) {
+        for (count, more) in self.indents.iter_mut().zip(later.indents) {
             *count += more;
         }
         self.wide_lists += later.wide_lists;
@@ -67,12 +67,12 @@ impl Habits {
         self.first_is_wide = self.first_is_wide.or(later.first_is_wide);
     }
 
-    /// The commonest step of indentation; on a tie, the narrower.
+    /// The commonest indent; on a tie, the narrower.
     pub fn indent(&self) -> Option<usize> {
-        (1..=WIDEST_STEP)
+        (1..=WIDEST_INDENT)
             .rev()
-            .filter(|&step| self.steps[step] > 0)
-            .max_by_key(|&step| self.steps[step])
+            .filter(|&indent| self.indents[indent] > 0)
+            .max_by_key(|&indent| self.indents[indent])
     }
 
     /// Whether most lists are indented below their key; on a tie, whether the first is.

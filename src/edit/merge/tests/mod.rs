@@ -10,7 +10,8 @@ fn merged(base: &str, ours: &str, theirs: &str, prefer: Option<Side>) -> (String
     let merged =
         merge("".as_ref(), Sides { base, ours, theirs }.map(str::as_bytes), &|_| prefer, &markers)
             .unwrap();
-    let said = merged.conflicts.iter().map(Conflict::to_string).chain(merged.by_lines_because);
+    let said =
+        merged.conflicts.iter().map(ConflictRecord::to_string).chain(merged.by_lines_because);
     (String::from_utf8(merged.bytes).unwrap(), said.collect())
 }
 

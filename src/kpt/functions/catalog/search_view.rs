@@ -1,7 +1,7 @@
 //! A document as search-replace's `by-path` sees it.
 //!
 //! Upstream joins the keys on the way to a value with dots, and splits the result again. So the key
-//! `app.kubernetes.io/name` is three steps, and a `*` stands for just one of them. Aliases and `<<`
+//! `app.kubernetes.io/name` is three segments, and a `*` stands for just one of them. Aliases and `<<`
 //! are not followed.
 
 use std::borrow::Cow;

@@ -22,7 +22,7 @@ use crate::text::{Report, Result};
 use crate::yaml::{self, Reading, Value};
 
 /// Function calls and turns of a loop. A script over thousands of resources takes about a million.
-const MOST_STEPS: u64 = 200_000_000;
+const MOST_OPERATIONS: u64 = 200_000_000;
 const MOST_HEAP: usize = 1 << 30;
 const MOST_CALLS_DEEP: usize = 200;
 
@@ -105,7 +105,7 @@ fn run_in(module: &Module<'_>, ast: AstModule, list: &Value) -> starlark::Result
     let mut evaluator = Evaluator::new(module);
     evaluator.set_loader(&Loader);
     evaluator.set_print_handler(&Stderr);
-    evaluator.set_max_tick_count(MOST_STEPS)?;
+    evaluator.set_max_tick_count(MOST_OPERATIONS)?;
     evaluator.set_max_heap_size(MOST_HEAP)?;
     evaluator.set_max_callstack_size(MOST_CALLS_DEEP)?;
     evaluator.eval_module(ast, &Globals::new())?;

@@ -63,7 +63,7 @@ pub(super) fn context() -> &'static Context<'static> {
     &CONTEXT
 }
 
-/// Sends a call through the function here that mends or guards it, if there is one.
+/// Sends a call through the function here that fixes or guards it, if there is one.
 pub(super) fn redirect(call: &mut CallExpr) {
     let repeated = match &*call.func_name {
         operators::EQUALS => return call.func_name = EQUALS.to_owned(),

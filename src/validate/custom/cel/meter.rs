@@ -1,6 +1,6 @@
 //! Watching the interpreter, which has no limits of its own.
 //!
-//! Each step of a rule goes through [`metered`]. That charges for the value which it makes, and notes
+//! Each operation of a rule goes through [`metered`]. That charges for the value which it makes, and notes
 //! any failure that is the library's, because `||` and `&&` may hide it and leave a wrong answer.
 
 use std::cell::Cell;
@@ -43,7 +43,7 @@ pub(super) fn metered(call: &FunctionContext<'_, '_>) -> ResolveResult {
 fn charge(amount: usize) -> Result<(), ExecutionError> {
     LEFT.set(LEFT.get().saturating_sub(amount));
     if LEFT.get() == 0 {
-        DOUBT.set(Some(Failure::unsupported("it takes too many steps")));
+        DOUBT.set(Some(Failure::unsupported("it takes too many operations")));
         return Err(ExecutionError::NoSuchOverload);
     }
     Ok(())

@@ -8,7 +8,7 @@
 //! ```
 //!
 //! kube-cel gives the interpreter and Kubernetes' functions. Its own validator is not used, because
-//! it refuses resources that the server takes. `program`, `library` and `strings` mend those differences,
+//! it refuses resources that the server takes. `program`, `library` and `strings` fix those differences,
 //! and `doubts` knows where more may be left.
 
 mod condition;

@@ -10,7 +10,7 @@ use crate::validate::regexes;
 // These three keep the parser and the interpreter within the stack.
 const MOST_BYTES: usize = 8192;
 const MOST_BRACKETS_DEEP: u16 = 32;
-const MOST_STEPS_DEEP: usize = 100;
+const MOST_LEVELS: usize = 100;
 
 /// What stands before the dot in functions such as `sets.contains`.
 const NAMESPACES: [&str; 8] =
@@ -75,12 +75,12 @@ fn parse(source: &str) -> Result<IdedExpr, Failure> {
     })
 }
 
-/// Mends each step of an expression, and puts it on the meter.
+/// Fixes each node of an expression, and puts it on the meter.
 fn adapt(node: &mut IdedExpr, depth: usize) -> Result<(), Failure> {
-    if depth > MOST_STEPS_DEEP {
+    if depth > MOST_LEVELS {
         return Err(Failure::unsupported("it is nested too deeply"));
     }
-    mend_selection(node);
+    fix_selection(node);
     if let Expr::Call(call) = &mut node.expr {
         watch_arguments(call);
     }
@@ -145,7 +145,7 @@ fn unmeter_path(node: &mut IdedExpr) {
 
 /// Turns `a.b` into `a['b']`, `a.?b` into `a[?'b']`, and `has(a.b)` into `a[?'b'].hasValue()`. The
 /// library gets the first forms wrong where a value is optional.
-fn mend_selection(node: &mut IdedExpr) {
+fn fix_selection(node: &mut IdedExpr) {
     match &mut node.expr {
         Expr::Select(select) => {
             let arguments = vec![std::mem::take(&mut *select.operand), text(&select.field)];
