@@ -13,7 +13,7 @@ use super::summary::Summary;
 use super::{Exit, console};
 use crate::format::{NewBytes, Rewritten};
 use crate::host::files::{self, Change};
-use crate::kpt::krm::Selection;
+use crate::kube::Selection;
 use crate::lang::jq::Filter;
 use crate::text::{Code, Report, Result, Source};
 use crate::workspace::{FilesToFilter, FilteredFile};

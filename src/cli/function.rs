@@ -5,8 +5,9 @@ use std::path::Path;
 use super::arguments::function_config;
 use super::input::read_stdin_list;
 use super::{Exit, console};
-use crate::kpt::functions::{BUILT_IN, BuiltIn, Call, Image, Log, Stage};
+use crate::kpt::functions::{BUILT_IN, BuiltIn, Call, Log, Stage, built_in};
 use crate::kpt::krm::{self, Envelope, Incoming};
+use crate::kube::Image;
 use crate::text::{Report, Result, printable};
 
 #[derive(clap::Args)]
@@ -28,7 +29,7 @@ pub struct Args {
 pub fn run(Args { name, mut arguments, .. }: Args) -> Result<Exit> {
     let Some(name) = name else { return list() };
     let image = Image::split(&name);
-    let function = image.built_in().ok_or_else(|| BuiltIn::unknown(&image.name))?;
+    let function = built_in(&image).ok_or_else(|| BuiltIn::unknown(&image.name))?;
     let stage = function.pinned(&image.tag).ok_or_else(|| {
         Report::error(format!("`{name}` is not built in at this version"))
             .help("`yamlkeep function --list` names the versions")

@@ -7,8 +7,9 @@ use super::outcome::FileOutcome;
 use super::summary::Summary;
 use super::{Exit, console};
 use crate::host::files;
+use crate::host::git::Cache;
 use crate::kpt::pkg::{
-    self, Address, Cache, Comparison, Copies, DiskChanges, Info, OnConflict, Request, Snapshot,
+    self, Address, Comparison, Copies, DiskChanges, Info, OnConflict, Request, Snapshot,
     Strategy, Updater,
 };
 use crate::text::{Code, Report, Result, Severity};
@@ -73,7 +74,7 @@ fn get(args: GetArgs) -> Result<Exit> {
     }
     let root = pkg::destination(&address, &args.destination)?;
     let mut cache = Cache::of_user()?;
-    let address = cache.locate(address);
+    let address = address.located(&cache);
     // There is no local work yet. Where a subpackage's stub and its upstream differ, kpt does the same.
     let mut updater = Updater::new(&mut cache, Some(OnConflict::Theirs));
     let mut files = updater.get(&address, args.strategy, &pkg::name_of_folder(&root)?, &root)?;

@@ -10,11 +10,10 @@ use super::progress::Bar;
 use super::summary::Summary;
 use super::{Exit, console, threads};
 use crate::format::{Rewrite, Rewritten};
+use crate::host::embedded::EmbeddedFiles;
 use crate::host::files;
 use crate::text::{Result, Source};
-use crate::workspace::config::{
-    self, ConfiguredFile, EmbeddedFiles, FoundFiles, Resolver, Settings,
-};
+use crate::workspace::config::{self, ConfiguredFile, FoundFiles, Resolver, Settings};
 
 /// Below this size, one input is done before threads would have started.
 const SMALL_INPUT: usize = 128 << 10;

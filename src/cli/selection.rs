@@ -1,7 +1,7 @@
 //! The flags that choose which resources `eval`, `query` and `edit` work on.
 
 use super::arguments::pair;
-use crate::kpt::krm::{Selection, Selector};
+use crate::kube::{Selection, Selector};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Selection (each also exists as --exclude-...)")]

@@ -1,5 +1,6 @@
 //! The machine: files, git, other programs and signals. No earlier module does I/O.
 
+pub mod embedded;
 pub mod files;
 pub mod git;
 pub mod interrupt;

@@ -1,6 +1,8 @@
-//! Kubernetes' selector syntax, such as `app=shop,tier in (web, db),!legacy`.
+//! Label selectors: as text, such as `app=shop,tier in (web, db),!legacy`, and as fields.
 
-use serde::Deserialize;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer};
 
 use crate::yaml::Walkable;
 
@@ -15,6 +17,29 @@ struct Requirement {
     is_negated: bool,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Fields {
+    match_labels: BTreeMap<String, String>,
+    match_expressions: Vec<Expression>,
+}
+
+#[derive(Deserialize)]
+struct Expression {
+    key: String,
+    operator: Operator,
+    #[serde(default)]
+    values: Vec<String>,
+}
+
+#[derive(Deserialize)]
+enum Operator {
+    In,
+    NotIn,
+    Exists,
+    DoesNotExist,
+}
+
 impl TryFrom<String> for LabelSelector {
     type Error = String;
 
@@ -24,6 +49,21 @@ impl TryFrom<String> for LabelSelector {
 }
 
 impl LabelSelector {
+    /// Reads `matchLabels` and `matchExpressions`.
+    pub fn from_fields<'de, D: Deserializer<'de>>(map: D) -> Result<LabelSelector, D::Error> {
+        let Fields { match_labels, match_expressions } = Fields::deserialize(map)?;
+        let mut requirements = Vec::new();
+        for (key, value) in match_labels {
+            requirements.push(Requirement { key, values: Some(vec![value]), is_negated: false });
+        }
+        for Expression { key, operator, values } in match_expressions {
+            let values = matches!(operator, Operator::In | Operator::NotIn).then_some(values);
+            let is_negated = matches!(operator, Operator::NotIn | Operator::DoesNotExist);
+            requirements.push(Requirement { key, values, is_negated });
+        }
+        Ok(LabelSelector(requirements))
+    }
+
     fn parse(text: &str) -> Option<LabelSelector> {
         if text.trim().is_empty() {
             return Some(LabelSelector::default());

@@ -3,15 +3,19 @@
 
 mod crd;
 pub mod fields;
+mod image;
 pub mod kpt;
 pub mod kustomization;
 mod label_selector;
 mod offers;
 mod order;
+mod passed_over;
 mod quantity;
 pub mod references;
+pub mod resource_selector;
 mod schema;
 pub mod secrets;
+mod selection;
 mod table;
 
 use std::collections::BTreeSet;
@@ -19,11 +23,14 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 pub use crd::{Crd, CrdVersion};
+pub use image::Image;
 pub use label_selector::LabelSelector;
 pub use offers::{Offer, Offers};
 pub use order::{KindOrder, SortKey};
+pub use passed_over::{LOCAL_CONFIG, is_for_cluster, is_local_config, listed_items, resources_in};
 pub use quantity::parse_quantity;
 pub use schema::{Property, Schema, Shape};
+pub use selection::{Selection, Selector};
 pub use table::{BuiltInKind, Version};
 
 use crate::text::Identity;
@@ -229,6 +236,11 @@ pub fn identity_of(resource: Node<'_>) -> Identity {
         identity.kind = kind.to_owned();
     }
     identity
+}
+
+/// To Kubernetes, a resource with no namespace is in `default`.
+pub fn or_default(namespace: &str) -> &str {
+    if namespace.is_empty() { "default" } else { namespace }
 }
 
 fn retired_scope(identity: &Identity) -> Option<Scope> {

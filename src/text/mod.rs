@@ -7,9 +7,11 @@ mod changes;
 mod diff;
 mod encoding;
 pub mod go_regex;
+pub mod go_url;
 mod line_ends;
 mod lines;
 mod printable;
+pub mod regexes;
 mod report;
 mod size;
 

@@ -1,7 +1,7 @@
 //! What kubectl refuses before any server sees it.
 
-use super::{Findings, Rule, Validator, is_for_cluster};
-use crate::kube::identity_of;
+use super::{Findings, Rule, Validator};
+use crate::kube::{identity_of, is_for_cluster, kustomization};
 use crate::text::{Report, Severity};
 use crate::yaml::{Node, Tree};
 
@@ -19,7 +19,7 @@ pub(super) fn check_near_resource(
     let has_resources = root.get("items").is_some_and(|it| it.items().any(Node::is_resource));
     let has_both = !api_version.is_empty() && !kind.is_empty();
     // kustomize needs no `apiVersion` for its own kinds.
-    let is_kustomizes = !has_both && matches!(&*kind, "Kustomization" | "Component");
+    let is_kustomizes = !has_both && kustomization::KINDS.contains(&&*kind);
     if !(is_named || has_resources || has_both) || is_kustomizes || !is_for_cluster(root) {
         return;
     }

@@ -13,8 +13,6 @@ mod json;
 #[cfg_attr(not(feature = "json-schema"), path = "json_schema/absent.rs")]
 mod json_schema;
 mod kubectl;
-mod passed_over;
-mod regexes;
 mod rule;
 mod rules;
 mod schema_only;
@@ -29,12 +27,13 @@ pub use custom::Condition;
 pub use findings::Findings;
 pub use json::Place;
 pub use json_schema::JsonSchema;
-pub use passed_over::{LOCAL_CONFIG, is_for_cluster, patches_named_by};
 pub use rule::Rule;
 pub use schema_only::{Mismatch, mismatches};
 pub use violation::Violation;
 
-use crate::kube::{Served, Types, Version, identity_of};
+use crate::kube::{
+    Served, Types, Version, identity_of, is_for_cluster, listed_items, resources_in,
+};
 use crate::text::{Identity, Report, Result};
 use crate::yaml::{Node, Reading, Tree, Value};
 
@@ -213,20 +212,6 @@ fn not_served(server: &str, identity: &Identity, others: &[String]) -> Report {
 
 fn can_have_crds(group: &str) -> bool {
     group.contains('.') && !group.contains(char::is_uppercase)
-}
-
-/// kubectl sends the items of a `List`, a `RoleList` or the like, and not the list itself.
-pub fn resources_in(root: Node<'_>) -> Vec<Node<'_>> {
-    match listed_items(root) {
-        Some(items) => items.items().filter(|item| item.is_map()).collect(),
-        None => vec![root],
-    }
-}
-
-/// The `items` of a `List`, a `RoleList` or the like.
-pub fn listed_items(root: Node<'_>) -> Option<Node<'_>> {
-    let items = root.get("items").filter(|items| items.is_seq() || items.is_null())?;
-    if root.text_at(&["kind"]).ends_with("List") { Some(items) } else { None }
 }
 
 #[cfg(test)]

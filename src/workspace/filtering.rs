@@ -11,7 +11,7 @@ use crate::edit::open_end::{self, OpenEnd};
 use crate::edit::{DocumentText, Layout, Part, Stream, new_document};
 use crate::format::{NewBytes, Rewritten, Skip};
 use crate::host::files;
-use crate::kpt::krm::Selection;
+use crate::kube::Selection;
 use crate::lang::jq::{Edit, Filter, FilterDocument, Host};
 use crate::text::{self, Code, Report, Result, Source};
 use crate::workspace::config::{self, Resolver};
@@ -212,7 +212,7 @@ impl FilteredFile<'_> {
     }
 
     fn selects(&self, document: &DocumentText<'_>) -> bool {
-        has_data(document.root) && self.selection.includes_document(document.root)
+        has_data(document.root) && self.selection.includes(document.root)
     }
 }
 

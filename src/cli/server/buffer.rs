@@ -6,8 +6,9 @@ use lsp_types::TextDocumentContentChangeEvent;
 
 use super::lines::{Lines, Unit};
 use crate::format::{Options, Rewrite, Rewritten};
+use crate::host::embedded::EmbeddedFiles;
 use crate::text::{Result, Source};
-use crate::workspace::config::{ConfiguredFile, EmbeddedFiles, Resolver};
+use crate::workspace::config::{ConfiguredFile, Resolver};
 
 pub struct Buffer {
     /// For a text that is no file, a name in the workspace's folder, as stdin has in the current one.

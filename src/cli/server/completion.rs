@@ -12,9 +12,8 @@ use lsp_types::{CompletionItem, CompletionItemKind, CompletionTextEdit, Document
 use super::lines::Lines;
 use super::salvage;
 use crate::edit::to_flow_yaml;
-use crate::kube::{Offers, Types, Version};
+use crate::kube::{Offers, Types, Version, listed_items};
 use crate::text::{self, Identity, Span};
-use crate::validate::listed_items;
 use crate::yaml::{self, Node, Path, Tree, Value};
 
 const PLACEHOLDER: &str = "yamlkeep-cursor";

@@ -10,6 +10,7 @@ mod replacement;
 mod temporary;
 mod walk;
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -17,7 +18,8 @@ pub use commit::{Executables, commit, commit_each, commit_with_modes};
 pub use lock::Lock;
 pub use paths::{
     absolute, current_folder, diff_path, folder_of, from_repository_root, has_yaml_name,
-    is_apple_double, is_chart_templates, is_in_git_folder, name_of, repository_root,
+    is_apple_double, is_chart_templates, is_in_git_folder, kustomization_in, name_of,
+    repository_root,
 };
 pub use read::{decode, read, read_bytes, read_stdin, read_stdin_bytes};
 pub use walk::{Anchoring, read_ignore_file, walk, walk_with_links};
@@ -36,6 +38,26 @@ impl Change {
     /// Puts `bytes` at `path`, in place of whatever is there now.
     pub fn overwriting(path: &Path, bytes: Vec<u8>) -> Change {
         Change { path: path.to_owned(), before: std::fs::read(path).ok(), after: Some(bytes) }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct File {
+    pub bytes: Vec<u8>,
+    pub is_executable: bool,
+}
+
+/// Regular files by their paths from one folder.
+pub type Snapshot = BTreeMap<PathBuf, File>;
+
+impl File {
+    pub fn new(bytes: impl Into<Vec<u8>>) -> File {
+        File { bytes: bytes.into(), is_executable: false }
+    }
+
+    /// `None` is a file that does not exist. Windows has no mode for executables.
+    pub fn is_same_on_disk(one: Option<&File>, other: Option<&File>) -> bool {
+        one.map(|it| &it.bytes) == other.map(|it| &it.bytes) && (one == other || cfg!(windows))
     }
 }
 

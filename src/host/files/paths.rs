@@ -3,11 +3,16 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::io_error;
+use crate::kube::kustomization;
 use crate::text::Result;
 
 pub fn has_yaml_name(path: &Path) -> bool {
     path.extension().is_some_and(|it| it == "yaml" || it == "yml")
         || path.file_name().is_some_and(|it| it == "Kptfile" || it == "Kustomization")
+}
+
+pub fn kustomization_in(folder: &Path) -> Option<PathBuf> {
+    kustomization::FILE_NAMES.iter().map(|name| folder.join(name)).find(|file| file.is_file())
 }
 
 /// macOS keeps a file's attributes in `._NAME`, in archives and on other systems' disks.

@@ -6,8 +6,9 @@ use std::str::FromStr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::{Call, Image, Stage, external};
+use super::{Call, Stage, external, image};
 use crate::kpt::krm::Resource;
+use crate::kube::Image;
 use crate::text::{Code, Report, Result};
 
 const ENGINES: [&str; 3] = ["docker", "podman", "nerdctl"];
@@ -214,7 +215,7 @@ impl Stage for Container {
         match outcome {
             // With no results, the function may never have started.
             Err(error) if error.help.is_none() && call.log.results.is_empty() => {
-                Err(error.help(self.image.ways_out()))
+                Err(error.help(image::ways_out(&self.image)))
             }
             outcome => outcome,
         }

@@ -20,7 +20,7 @@ use std::time::Duration;
 pub use builtin::{BUILT_IN, BuiltIn, Pinned, Release};
 pub use container::{ContainerOptions, Mount, PullPolicy};
 pub use external::Exec;
-pub use image::{Image, ImageOptions, StandIns, resolve_image};
+pub use image::{ImageOptions, StandIns, built_in, resolve_image, spellings};
 
 use crate::kpt::krm::{Envelope, Request, Resource};
 use crate::text::{Code, Report, Result};

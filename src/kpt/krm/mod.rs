@@ -13,7 +13,6 @@ mod receive;
 mod resource;
 mod results;
 mod rewrite;
-mod selector;
 mod send;
 mod types;
 
@@ -29,6 +28,5 @@ pub use receive::{Incoming, read_list, read_response};
 pub use resource::{Resource, check_expansion, edit_each, replace_each};
 pub use results::{as_result, read_results};
 pub use rewrite::rewrite_files;
-pub use selector::{Selection, Selector};
 pub use send::{Request, write_list, write_stream};
 pub use types::{LazyTypes, crds_in, crds_in_tree, types_of};

@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{CutFrom, Location, Origin};
+use super::{CutFrom, Envelope, Location, Origin};
 use crate::edit::open_end::OpenEnd;
 use crate::edit::reconcile::reconcile;
 use crate::edit::{Editor, Layout, new_document};
 use crate::format::{self, DuplicateKeys, Options, PlaceInFile, SeqIndent, Skip};
+use crate::kube::kustomization::is_kustomization;
+use crate::kube::{Selection, is_local_config};
 use crate::text::{Allowance, Code, Identity, Report, Result};
-use crate::validate::LOCAL_CONFIG;
 use crate::yaml::{Audience, Expansion, Node, Tree, Value, too_much_expansion};
 
 /// Fewer resources than this are not worth waking other threads for.
@@ -129,11 +130,16 @@ impl Resource {
     }
 
     pub fn is_local_config(&self) -> bool {
-        !matches!(&*self.annotation(LOCAL_CONFIG), "" | "false")
+        is_local_config(self.root())
     }
 
     pub fn is_kustomization(&self) -> bool {
         is_kustomization(self.root(), &self.location.path)
+    }
+
+    /// A selector also sees the annotations that a function would be sent in `envelope`.
+    pub fn is_in(&self, selection: &Selection, envelope: &Envelope<'_>) -> bool {
+        selection.includes_with(self.root(), |pair| envelope.annotations(self, None).contains(pair))
     }
 
     /// Whether a document claims to be a resource. Other YAML is passed over.
@@ -227,18 +233,6 @@ impl Resource {
             reconcile(&self.tree, wanted, self.layout()).map_err(|error| self.locate(error))?,
         ))
     }
-}
-
-/// kustomize's own files need neither a name nor a type.
-fn is_kustomization(root: Node<'_>, path: &str) -> bool {
-    let api_version = root.text_at(&["apiVersion"]);
-    let has_its_name = matches!(
-        path.rsplit('/').next(),
-        Some("kustomization.yaml" | "kustomization.yml" | "Kustomization")
-    );
-    (has_its_name && root.is_map())
-        || api_version.starts_with("kustomize.config.k8s.io")
-        || (api_version.is_empty() && root.text_at(&["kind"]) == "Kustomization")
 }
 
 /// Edits each resource by itself, in parallel if there are many. Of errors, the first wins.

@@ -88,3 +88,15 @@ pub fn as_result(report: &Report) -> Value {
         ("tags", Value::map(tags.iter().map(|(key, text)| (key, Value::string(text))))),
     ])
 }
+
+impl Identity {
+    pub fn to_value(&self) -> Value {
+        let fields = [
+            ("apiVersion", &self.api_version),
+            ("kind", &self.kind),
+            ("name", &self.name),
+            ("namespace", &self.namespace),
+        ];
+        Value::sparse_map(fields.map(|(key, text)| (key, Value::string(text))))
+    }
+}

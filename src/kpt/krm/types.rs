@@ -4,9 +4,8 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use super::Resource;
-use crate::kube::{Crd, Types};
+use crate::kube::{Crd, Types, resources_in};
 use crate::text::{Result, display_path};
-use crate::validate::resources_in;
 use crate::yaml::Tree;
 
 /// Most steps never ask for a type, and then no CRD need be read.

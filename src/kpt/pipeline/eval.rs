@@ -6,7 +6,8 @@ use super::discover::KPTFILE;
 use super::{
     Failure, PipelineStep, Program, Runner, StepConfig, StepKind, read_config_file, save_step,
 };
-use crate::kpt::krm::{self, Envelope, Resource, Selection};
+use crate::kpt::krm::{self, Envelope, Resource};
+use crate::kube::Selection;
 use crate::text::{Code, Report, Result};
 
 pub enum EvalConfig<'a> {
@@ -76,7 +77,7 @@ impl<'a> Evaluation<'a> {
     /// Whether the function would be sent any of `resources`.
     pub fn selects_any(&self, resources: &[Resource]) -> bool {
         let selection = &self.step.selection;
-        resources.iter().any(|it| selection.includes(it, &Envelope::Flat) && !self.is_config(it))
+        resources.iter().any(|it| it.is_in(selection, &Envelope::Flat) && !self.is_config(it))
     }
 
     /// The function as a step of the pipeline of the package that has `resources`.

@@ -7,9 +7,9 @@ use crate::kpt::krm::{
     self, DEPENDS_ON, Dependency, Identity, ReferencedConfigs, Resource, clean_path, join_path,
     parent_path,
 };
-use crate::kube::{KindOrder, kpt};
+use crate::kube::kustomization::patches_named_by;
+use crate::kube::{KindOrder, LOCAL_CONFIG, is_for_cluster, kpt, listed_items};
 use crate::text::{Report, Result};
-use crate::validate::{LOCAL_CONFIG, is_for_cluster, listed_items, patches_named_by};
 use crate::yaml::{Reading, Value};
 
 /// The resources of one package that a cluster takes, with no bookkeeping.

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use super::discover::{self, ListedFile, Scope, slashed};
 use super::load::{FileLoader, LoadedFile, PackageFile};
 use crate::edit::open_end::{self, OpenEnd};
+use crate::host::embedded::EmbeddedFiles;
 use crate::host::files::{self, Change};
 use crate::kpt::krm::{Resource, check_expansion};
 use crate::text::{Report, Result, Source};
-use crate::workspace::config::EmbeddedFiles;
 use crate::yaml;
 
 /// A package with its subpackages, or any folder of YAML, as it was read.

@@ -1,7 +1,8 @@
 //! One step of a pipeline: a function, its config, and the resources that it is for.
 
-use crate::kpt::functions::{Image, ImageOptions};
-use crate::kpt::krm::{ConfigReference, Resource, Selection, Selector, clean_path, config_map};
+use crate::kpt::functions::{ImageOptions, spellings};
+use crate::kpt::krm::{ConfigReference, Resource, clean_path, config_map};
+use crate::kube::{Image, Selection, Selector};
 use crate::text::{Report, Result};
 use crate::validate::Condition;
 use crate::yaml::Value;
@@ -97,7 +98,7 @@ impl PipelineStep {
                     image.tag.clone_from(tag);
                 }
                 let ends_in_name = |it: &String| it == name || it.ends_with(&format!("/{name}"));
-                image.spellings(reference).iter().any(ends_in_name)
+                spellings(&image, reference).iter().any(ends_in_name)
             }
         };
         !name.is_empty() && (is_its_program || self.name == name)

@@ -5,9 +5,9 @@ use super::yaml_file::YamlFile;
 use super::{File, Snapshot, kptfile};
 use crate::edit::{Layout, to_yaml};
 use crate::kpt::functions::catalog::package_context;
+use crate::kube::LOCAL_CONFIG;
 use crate::kube::kpt::{CONTEXT_FILE, KPTFILE};
 use crate::text::Result;
-use crate::validate::LOCAL_CONFIG;
 use crate::yaml::Value;
 
 /// A Kptfile's `info`.

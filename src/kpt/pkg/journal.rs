@@ -7,9 +7,9 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::repository::checked_path;
 use super::{File, Snapshot};
 use crate::host::files::io_error;
+use crate::host::git::checked_path;
 use crate::text::{Code, Report, Result};
 
 pub const JOURNAL: &str = ".yamlkeep-undo";

@@ -1,7 +1,7 @@
 //! Packages that are copies of a folder in a git repository: getting them, and updating them.
 //!
 //! An [`Updater`] turns one [`Snapshot`] of a package into another, and asks a [`Fetcher`] for upstream's.
-//! Only `repository` runs git, and only `disk`, `journal` and `tree` touch the package's folder.
+//! Only `repository` fetches, and only `disk`, `journal` and `tree` touch the package's folder.
 //! `diff_tool` writes copies elsewhere.
 
 mod address;
@@ -36,7 +36,6 @@ pub use disk::{
 pub use init::{Info, init, with_contexts};
 pub use kptfile::Strategy;
 pub use policy::OnConflict;
-pub use repository::Cache;
 pub use snapshot::{File, Snapshot};
 pub use tree::tree;
 pub use update::{Fetched, Fetcher, Request, Updater};

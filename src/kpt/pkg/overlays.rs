@@ -1,27 +1,24 @@
 //! What a package's kustomizations say of its files. Overlays repeat names, and a patch has the name
 //! of its target, so there a name is no sign that two documents are one resource.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::Snapshot;
 use super::yaml_file::YamlFile;
 use crate::kpt::krm::clean_path;
 use crate::kpt::pipeline::slashed;
-
-pub fn is_kustomization(path: &Path) -> bool {
-    ["kustomization.yaml", "kustomization.yml", "Kustomization"].iter().any(|it| path.ends_with(it))
-}
+use crate::kube::kustomization::has_its_name;
 
 /// The folder of each kustomization.
 pub fn overlay_folders(snapshot: &Snapshot) -> Vec<PathBuf> {
-    let kustomizations = snapshot.keys().filter(|path| is_kustomization(path));
+    let kustomizations = snapshot.keys().filter(|path| has_its_name(path));
     kustomizations.filter_map(|it| it.parent()).map(Into::into).collect()
 }
 
 /// The files that some kustomization names as patches.
 pub fn patch_files(snapshot: &Snapshot) -> Vec<PathBuf> {
     let mut patches = Vec::new();
-    for (path, file) in snapshot.iter().filter(|(path, _)| is_kustomization(path)) {
+    for (path, file) in snapshot.iter().filter(|(path, _)| has_its_name(path)) {
         let Some(file) = YamlFile::of(path, file) else { continue };
         let Ok(root) = file.root() else { continue };
         let lists = ["patches", "patchesStrategicMerge"].into_iter().filter_map(|it| root.get(it));

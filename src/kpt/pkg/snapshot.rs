@@ -1,29 +1,9 @@
 //! A package's files, in memory.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub use crate::host::files::{File, Snapshot};
 use crate::kube::kpt::KPTFILE;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct File {
-    pub bytes: Vec<u8>,
-    pub is_executable: bool,
-}
-
-/// Regular files by their paths from the package's folder.
-pub type Snapshot = BTreeMap<PathBuf, File>;
-
-impl File {
-    pub fn new(bytes: impl Into<Vec<u8>>) -> File {
-        File { bytes: bytes.into(), is_executable: false }
-    }
-
-    /// `None` is a file that does not exist. Windows has no mode for executables.
-    pub fn is_same_on_disk(one: Option<&File>, other: Option<&File>) -> bool {
-        one.map(|it| &it.bytes) == other.map(|it| &it.bytes) && (one == other || cfg!(windows))
-    }
-}
 
 pub fn files_in<'s>(
     snapshot: &'s Snapshot,

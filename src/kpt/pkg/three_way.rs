@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 
 use super::align::align;
-use super::overlays::{is_kustomization, overlay_folders};
+use super::overlays::overlay_folders;
 use super::policy::{OnConflict, Policy};
 use super::setters::ChosenValues;
 use super::snapshot::{copy_folder, files_in, replace_folder, subpackage_folders};
@@ -34,6 +34,7 @@ use super::{File, Snapshot, compare, stamps};
 use crate::edit::merge::{self, Cause, Markers, Merged, Side, Sides};
 use crate::host::files;
 use crate::kube::kpt::KPTFILE;
+use crate::kube::kustomization;
 use crate::text::{Code, Report, Result, Severity, Source};
 
 /// `root` is what reports call the package's folder. An error among them is an open conflict.
@@ -90,8 +91,9 @@ impl Merger<'_> {
             return;
         }
         let Sides { base, ours, theirs } = snapshots;
-        let added =
-            ours.iter().filter(|(path, _)| !base.contains_key(*path) && !is_kustomization(path));
+        let added = ours
+            .iter()
+            .filter(|(path, _)| !base.contains_key(*path) && !kustomization::has_its_name(path));
         let added: HashSet<&[u8]> = added.map(|(_, file)| &file.bytes[..]).collect();
         for folder in overlay_folders(base) {
             if files_in(ours, &folder).next().is_some()

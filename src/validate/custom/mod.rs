@@ -13,8 +13,6 @@ mod cel;
 mod decode;
 mod extensions;
 mod field;
-#[cfg(any(feature = "cel", feature = "json-schema"))]
-mod go_url;
 #[cfg_attr(not(feature = "json-schema"), path = "limits/absent.rs")]
 mod limits;
 

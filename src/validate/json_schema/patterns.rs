@@ -3,14 +3,13 @@
 //! The crate refuses a `pattern` that JavaScript would, such as `^(?i)warn$`. So each that Go takes
 //! is moved to a keyword of our own.
 
+use crate::text::regexes;
 use std::sync::Arc;
 
 use jsonschema::paths::Location;
 use jsonschema::{Keyword, ValidationError};
 use regex::Regex;
 use serde_json::{Map, Value as Json};
-
-use crate::validate::regexes;
 
 pub(super) const KEYWORD: &str = "x-go-pattern";
 

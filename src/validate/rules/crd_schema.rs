@@ -3,9 +3,9 @@
 
 use super::check::Judge;
 use super::field::Field;
+use crate::text::regexes::{self, Unusable};
 use crate::validate::Rule;
 use crate::validate::json::json_of;
-use crate::validate::regexes::{self, Unusable};
 
 const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
 const PRESERVES: &str = "x-kubernetes-preserve-unknown-fields";

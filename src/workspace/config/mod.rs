@@ -4,7 +4,6 @@
 //! `overrides`, and flags.
 
 mod editorconfig;
-mod embedded;
 mod explain;
 mod file;
 mod find;
@@ -14,7 +13,6 @@ mod resolver;
 mod schema;
 mod validate;
 
-pub use embedded::EmbeddedFiles;
 pub use explain::{Explained, explain};
 pub use find::{FoundFiles, find_files, find_manifests};
 pub use init::{Draft, init, set_up_git_merge};

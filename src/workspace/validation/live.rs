@@ -8,9 +8,9 @@ use super::patches::Patches;
 use super::workspace_crds::WorkspaceCrds;
 use super::{FileToValidate, judge_tree, parse};
 use crate::host::schemas::{SchemaFolders, Strictness};
-use crate::kube::{Served, Types, Version, identity_of};
+use crate::kube::{Served, Types, Version, identity_of, is_for_cluster, resources_in};
 use crate::text::{Report, Result, Source};
-use crate::validate::{Options, Validator, is_for_cluster, resources_in};
+use crate::validate::{Options, Validator};
 use crate::workspace::config::{ConfiguredFile, ValidateSettings};
 use crate::yaml::{Node, Tree};
 

@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 
 use crate::host::files;
+use crate::kube::kustomization::patches_named_by;
 use crate::text::Result;
-use crate::validate::patches_named_by;
 use crate::yaml;
-
-const KUSTOMIZATION_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 pub(super) struct Patches {
     current: PathBuf,
@@ -37,8 +35,7 @@ impl Patches {
 
     /// A kustomization that cannot be read is told of only if it is among the inputs itself.
     fn add_those_named_in(&mut self, folder: &Path) {
-        let mut candidates = KUSTOMIZATION_NAMES.iter().map(|name| folder.join(name));
-        let Some(file) = candidates.find(|file| file.is_file()) else { return };
+        let Some(file) = files::kustomization_in(folder) else { return };
         let Ok(tree) = files::read(&file).and_then(|source| yaml::parse(source.into_text())) else {
             return;
         };

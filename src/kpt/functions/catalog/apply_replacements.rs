@@ -8,10 +8,10 @@ use super::embedded::Embedded;
 use super::replacement_writer::{
     Dialect, FieldOptions, NEEDS_SCALAR, Writer, literal, with_type_of,
 };
-use super::resource_selector::{Matcher, ResourceIndex, ResourceSelector, has_operators};
 use crate::kpt::functions::{Call, Release};
 use crate::kpt::krm::{LazyTypes, Resource, types_of};
 use crate::kube::fields::check_depth;
+use crate::kube::resource_selector::{Matcher, ResourceIndex, ResourceSelector, has_operators};
 use crate::kube::secrets;
 use crate::text::{Allowance, Code, Report, Result, go_regex};
 use crate::yaml::{Node, Path, Segment, Spanned, Value};
@@ -64,7 +64,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
         let mut replacer = Replacer {
             config,
             dialect,
-            index: ResourceIndex::of(resources),
+            index: ResourceIndex::of(resources.iter().map(Resource::identity)),
             types: types_of(resources),
             allowance: Allowance::default(),
         };
@@ -123,10 +123,11 @@ impl Replacer<'_> {
             let paths = self.target_paths(target)?;
             let rejects: Vec<Matcher<'_>> =
                 target.reject.iter().map(|it| self.matcher(it)).collect::<Result<_>>()?;
-            for at in self.matcher(select)?.select(resources, &self.index) {
-                if !rejects.iter().any(|reject| reject.rejects(&resources[at])) {
-                    resources[at] = self.replace_in(&resources[at], target, &paths, &value)?;
-                    self.index.update(at, &resources[at]);
+            for at in self.matcher(select)?.select(&self.index, |at| resources[at].root()) {
+                let resource = &resources[at];
+                if !rejects.iter().any(|it| it.rejects(resource.identity(), resource.root())) {
+                    resources[at] = self.replace_in(resource, target, &paths, &value)?;
+                    self.index.update(at, resources[at].identity());
                 }
             }
         }
@@ -172,8 +173,8 @@ impl Replacer<'_> {
         let field_path =
             if source.field_path.is_empty() { DEFAULT_PATH } else { &source.field_path };
         let shown = format!("{selector}:{field_path}");
-        let resource = match selector.matcher(&self.index, false)?.select(resources, &self.index)[..]
-        {
+        let matcher = selector.matcher(&self.index, false)?;
+        let resource = match matcher.select(&self.index, |at| resources[at].root())[..] {
             [at] => &resources[at],
             [] => return fail(format!("nothing selected by {shown}")),
             _ => return fail(format!("multiple matches for selector {shown}")),

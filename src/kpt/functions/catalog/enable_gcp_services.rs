@@ -8,8 +8,8 @@ use super::config::{place_of, read_section};
 use super::generated::{inherited_annotations, manifest, regenerated, result_about};
 use crate::kpt::functions::{Call, Release};
 use crate::kpt::krm::{Identity, Location, Resource, parent_path};
+use crate::kube::LOCAL_CONFIG;
 use crate::text::{Allowance, Result};
-use crate::validate::LOCAL_CONFIG;
 use crate::yaml::{Spanned, Value};
 
 const OWNER: &str = "blueprints.cloud.google.com/ownerReference";

@@ -2,9 +2,9 @@
 
 use crate::kpt::functions::{Call, Release};
 use crate::kpt::krm::{Location, Resource};
+use crate::kube::LOCAL_CONFIG;
 use crate::kube::kpt::{CONTEXT_FILE, CONTEXT_NAME};
 use crate::text::Result;
-use crate::validate::LOCAL_CONFIG;
 use crate::yaml::Value;
 
 pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {

@@ -1,8 +1,8 @@
 //! What the functions that generate Config Connector resources have in common.
 
 use crate::kpt::krm::{Locator, Resource, is_bookkeeping};
+use crate::kube::LOCAL_CONFIG;
 use crate::text::{Identity, Report, Result};
-use crate::validate::LOCAL_CONFIG;
 use crate::yaml::{Reading, Value};
 
 use super::config::read_section;

@@ -15,7 +15,6 @@ pub(super) mod own;
 mod references;
 pub(super) mod remove_local_config;
 mod replacement_writer;
-mod resource_selector;
 pub(super) mod schema_validators;
 mod scopes;
 mod search_config;
@@ -53,9 +52,4 @@ fn reject_duplicates(resources: &[Resource]) -> Result<()> {
     let message =
         format!("may not add resource with an already registered id: {}", resource.identity());
     Err(resource.locate(resource.root().error(message)))
-}
-
-/// To Kubernetes, a resource with no namespace is in `default`.
-fn or_default(namespace: &str) -> &str {
-    if namespace.is_empty() { "default" } else { namespace }
 }

@@ -2,8 +2,8 @@
 
 use crate::kpt::functions::{Call, Release};
 use crate::kpt::krm::{Locator, Resource};
+use crate::kube::LOCAL_CONFIG;
 use crate::text::Result;
-use crate::validate::LOCAL_CONFIG;
 
 pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Result<()> {
     let is_marked =

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::embedded::Embedded;
-use super::resource_selector::has_operators;
+use crate::kube::resource_selector::has_operators;
 use crate::kube::{DocumentTypes, Schema, Shape};
 use crate::text::{Allowance, Report, Result};
 use crate::yaml::{Field, ItemFilter, Path, Segment, Style, Value};

@@ -4,10 +4,10 @@ use foldhash::HashSet;
 use serde::Deserialize;
 
 use super::config::is_config_map;
-use crate::kpt::functions::{Call, Image, Release};
+use crate::kpt::functions::{Call, Release};
 use crate::kpt::krm::{Locator, Resource, edit_each};
 use crate::kube::fields::{FieldSpec, POD_SPECS, field, find_all, find_all_below};
-use crate::kube::secrets;
+use crate::kube::{Image, secrets};
 use crate::text::Result;
 use crate::yaml::{Node, Reading, deserialize};
 

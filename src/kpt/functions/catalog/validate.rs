@@ -9,9 +9,10 @@ use serde::Deserialize;
 use super::config::read_section;
 use crate::kpt::functions::{Call, Release, verdict};
 use crate::kpt::krm::{Resource, crds_in, join_path, parent_path};
+use crate::kube::kustomization::patches_named_by;
 use crate::kube::{Types, Version};
 use crate::text::{Code, Report, Result, Severity};
-use crate::validate::{MissingSchemas, Options, Rule, Validator, Verdict, patches_named_by};
+use crate::validate::{MissingSchemas, Options, Rule, Validator, Verdict};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]

@@ -3,12 +3,13 @@
 //! As in Gatekeeper, a resource with no namespace counts as cluster-scoped, and the parts about
 //! namespaces do not rule it out. A Namespace is judged as if it were inside itself.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use serde::Deserialize;
 
 use crate::kpt::krm::{Identity, Resource};
+use crate::kube::LabelSelector;
 use crate::yaml::Node;
 
 #[derive(Default, Deserialize)]
@@ -18,7 +19,9 @@ pub(super) struct Criteria {
     scope: Option<Scope>,
     namespaces: Vec<String>,
     excluded_namespaces: Vec<String>,
+    #[serde(deserialize_with = "LabelSelector::from_fields")]
     label_selector: LabelSelector,
+    #[serde(deserialize_with = "LabelSelector::from_fields")]
     namespace_selector: LabelSelector,
     name: String,
     source: Option<Source>,
@@ -45,29 +48,6 @@ enum Source {
     All,
     Original,
     Generated,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct LabelSelector {
-    match_labels: BTreeMap<String, String>,
-    match_expressions: Vec<Expression>,
-}
-
-#[derive(Deserialize)]
-struct Expression {
-    key: String,
-    operator: Operator,
-    #[serde(default)]
-    values: Vec<String>,
-}
-
-#[derive(Deserialize)]
-enum Operator {
-    In,
-    NotIn,
-    Exists,
-    DoesNotExist,
 }
 
 /// The resources, read once for all the constraints.
@@ -99,14 +79,14 @@ impl Criteria {
     pub fn select<'c>(&self, candidates: &'c Candidates<'_>) -> Selection<'c> {
         let mut selection = Selection::default();
         for (place, (identity, root)) in candidates.all.iter().enumerate() {
-            if !self.admits(identity) || !self.label_selector.matches(*root) {
+            if !self.admits(identity) || !self.label_selector.matches(labels_of(*root)) {
                 continue;
             }
             let namespace = namespace_of(identity);
             if namespace.is_empty() || self.namespace_selector.is_empty() {
                 selection.matched.push(place);
             } else if let Some(namespace) = candidates.namespaces.get(namespace) {
-                if self.namespace_selector.matches(*namespace) {
+                if self.namespace_selector.matches(labels_of(*namespace)) {
                     selection.matched.push(place);
                 }
             } else {
@@ -149,26 +129,8 @@ impl Kinds {
     }
 }
 
-impl LabelSelector {
-    fn is_empty(&self) -> bool {
-        self.match_labels.is_empty() && self.match_expressions.is_empty()
-    }
-
-    fn matches(&self, resource: Node<'_>) -> bool {
-        let label = |key: &str| resource.at(&["metadata", "labels", key]).and_then(Node::text);
-        let holds = |Expression { key, operator, values }: &Expression| {
-            let label = label(key);
-            let is_listed = values.iter().any(|value| label.as_deref() == Some(value));
-            match operator {
-                Operator::In => is_listed,
-                Operator::NotIn => !is_listed,
-                Operator::Exists => label.is_some(),
-                Operator::DoesNotExist => label.is_none(),
-            }
-        };
-        self.match_labels.iter().all(|(key, value)| label(key).as_deref() == Some(value))
-            && self.match_expressions.iter().all(holds)
-    }
+fn labels_of(resource: Node<'_>) -> Option<Node<'_>> {
+    resource.at(&["metadata", "labels"])
 }
 
 fn is_namespace(identity: &Identity) -> bool {

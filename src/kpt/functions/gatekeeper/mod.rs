@@ -3,14 +3,10 @@
 //! This process reads the templates and constraints, and works out which resources each constraint
 //! matches. A [confined](super::confined) child then compiles each template once, and evaluates it.
 
-mod builtins;
 mod constraint;
-mod glob;
 mod interpreter;
 mod matching;
-mod negation;
 mod protocol;
-mod sprintf;
 mod template;
 
 use std::time::Duration;

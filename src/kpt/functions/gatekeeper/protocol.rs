@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::lang::rego::{Fault, Policy};
 use crate::text::Identity;
 
 #[derive(Deserialize, Serialize)]
@@ -13,13 +14,6 @@ pub(super) struct Request {
     pub objects: Vec<Object>,
     /// One for each constraint.
     pub jobs: Vec<Job>,
-}
-
-#[derive(Deserialize, Serialize)]
-pub(super) struct Policy {
-    /// The one that has the rule `violation`, and then its libraries.
-    pub modules: Vec<String>,
-    pub is_rego_v1: bool,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -63,12 +57,4 @@ pub(super) enum Event {
         object: Option<usize>,
         fault: Fault,
     },
-}
-
-#[derive(Default, Deserialize, Serialize)]
-pub(super) struct Fault {
-    pub message: String,
-    pub module: usize,
-    /// In that module, from 1.
-    pub line: Option<usize>,
 }

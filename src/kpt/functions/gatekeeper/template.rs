@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::protocol::{Fault, Policy};
 use crate::kpt::krm::Resource;
+use crate::lang::rego::{Fault, Policy};
 use crate::text::{self, Code, Report, Result};
 use crate::yaml::{Kind, Node, Reading, Value, deserialize};
 

@@ -6,6 +6,7 @@ mod stand_ins;
 
 use super::container::{Container, Engine};
 use super::{BUILT_IN, BuiltIn, ContainerOptions, Pinned, Stage};
+use crate::kube::Image;
 use crate::text::{Code, Report, Result};
 use constraint::Constraint;
 use stand_ins::StandIn;
@@ -14,130 +15,59 @@ pub use stand_ins::StandIns;
 const CATALOG: &str = "ghcr.io/kptdev/krm-functions-catalog";
 const OLD_CATALOG: &str = "gcr.io/kpt-fn";
 
-/// `name[:tag][@digest]`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Image {
-    pub name: String,
-    pub tag: String,
-    pub digest: String,
+/// `function` at the version of `image`, if we have that.
+fn pin(function: &'static BuiltIn, image: &Image) -> Option<Pinned> {
+    // A digest alone names a release that we cannot tell.
+    if image.tag.is_empty() && !image.digest.is_empty() {
+        return None;
+    }
+    function.pinned(&image.tag)
 }
 
-impl Image {
-    /// Cuts any text into the three parts.
-    pub fn split(reference: &str) -> Image {
-        let (rest, digest) = reference.split_once('@').unwrap_or((reference, ""));
-        let (name, tag) =
-            rest.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((rest, ""));
-        Image { name: name.to_owned(), tag: tag.to_owned(), digest: digest.to_owned() }
-    }
-
-    /// Accepts only a valid reference, which no engine can take for a flag.
-    pub fn parse(reference: &str) -> Result<Image> {
-        let image = Image::split(reference);
-        if !image.is_valid() || image.to_string() != reference {
-            return Err(Report::error(format!("`{reference}` is not an image reference"))
-                .help("the form is name[:tag][@digest]"));
-        }
-        Ok(image)
-    }
-
-    fn is_valid(&self) -> bool {
-        let (host, path) = self.name.split_once('/').unwrap_or(("host", &self.name));
-        let is_path_part = |part: &str| is_word(part, "._-") && part == part.to_ascii_lowercase();
-        is_word(host, "._-:")
-            && path.split('/').all(is_path_part)
-            && (self.tag.is_empty() || is_valid_tag(&self.tag))
-            && (self.digest.is_empty() || is_valid_digest(&self.digest))
-    }
-
-    /// `function` at this image's version, if we have that.
-    fn pin(&self, function: &'static BuiltIn) -> Option<Pinned> {
-        // A digest alone names a release that we cannot tell.
-        if self.tag.is_empty() && !self.digest.is_empty() {
-            return None;
-        }
-        function.pinned(&self.tag)
-    }
-
-    /// The last part of its name.
-    fn short_name(&self) -> &str {
-        self.name.rsplit('/').next().unwrap_or_default()
-    }
-
-    /// The ways in which a user may name this image, which a step has as `reference`.
-    pub fn spellings(&self, reference: &str) -> [String; 4] {
-        [reference.to_owned(), Image::split(reference).name, self.to_string(), self.name.clone()]
-    }
-
-    /// What to do about an image that cannot run.
-    pub(super) fn ways_out(&self) -> String {
-        let hint = self.built_in_hint().map(|hint| hint + " - or ").unwrap_or_default();
-        format!(
-            "{hint}to do without the image, map it to a built-in function or to a program under \
-             `functions:` in .yamlkeep.yaml, or leave its step out with `render --skip {}`",
-            self.name
-        )
-    }
-
-    /// Why an image that was probably meant to be built in is not.
-    fn built_in_hint(&self) -> Option<String> {
-        let Some(function) = self.built_in() else {
-            let name = self.short_name();
-            let near = BUILT_IN
-                .iter()
-                .find(|function| strsim::damerau_levenshtein(name, function.name) <= 2)?;
-            return Some(format!("did you mean `{}`, which is built in?", near.name));
-        };
-        if function.pinned(&self.tag).is_some() {
-            return None;
-        }
-        let series: Vec<String> =
-            function.series.iter().map(|last| format!("v{}.{}", last.0, last.1)).collect();
-        Some(format!("its built-in versions are {}", series.join(", ")))
-    }
-
-    /// The built-in function of this name, under any of the catalog's registries or in a mirror of one.
-    pub fn built_in(&self) -> Option<&'static BuiltIn> {
-        let in_catalog = [CATALOG, OLD_CATALOG].iter().find_map(|registry| {
-            let (mirror, name) = self.name.rsplit_once(&format!("{registry}/"))?;
-            (mirror.is_empty() || mirror.ends_with('/')).then_some(name)
-        });
-        let name = in_catalog.map(|name| name.strip_prefix("wasm/").unwrap_or(name));
-        match name.or(self.name.strip_prefix("builtins/")).unwrap_or(&self.name) {
-            // The catalog has published this one under two names.
-            "enforce-gatekeeper" => BuiltIn::named("gatekeeper"),
-            name => BuiltIn::named(name),
-        }
-    }
+/// The ways in which a user may name an image, which a step has as `reference`.
+pub fn spellings(image: &Image, reference: &str) -> [String; 4] {
+    [reference.to_owned(), Image::split(reference).name, image.to_string(), image.name.clone()]
 }
 
-impl std::fmt::Display for Image {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.name)?;
-        if !self.tag.is_empty() {
-            write!(f, ":{}", self.tag)?;
-        }
-        if !self.digest.is_empty() {
-            write!(f, "@{}", self.digest)?;
-        }
-        Ok(())
+/// What to do about an image that cannot run.
+pub(super) fn ways_out(image: &Image) -> String {
+    let hint = built_in_hint(image).map(|hint| hint + " - or ").unwrap_or_default();
+    format!(
+        "{hint}to do without the image, map it to a built-in function or to a program under \
+         `functions:` in .yamlkeep.yaml, or leave its step out with `render --skip {}`",
+        image.name
+    )
+}
+
+/// Why an image that was probably meant to be built in is not.
+fn built_in_hint(image: &Image) -> Option<String> {
+    let Some(function) = built_in(image) else {
+        let name = image.short_name();
+        let near = BUILT_IN
+            .iter()
+            .find(|function| strsim::damerau_levenshtein(name, function.name) <= 2)?;
+        return Some(format!("did you mean `{}`, which is built in?", near.name));
+    };
+    if function.pinned(&image.tag).is_some() {
+        return None;
     }
+    let series: Vec<String> =
+        function.series.iter().map(|last| format!("v{}.{}", last.0, last.1)).collect();
+    Some(format!("its built-in versions are {}", series.join(", ")))
 }
 
-/// Letters and digits, and after the first of them the characters of `extra` too.
-fn is_word(text: &str, extra: &str) -> bool {
-    text.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && text.chars().all(|it| it.is_ascii_alphanumeric() || extra.contains(it))
-}
-
-fn is_valid_digest(digest: &str) -> bool {
-    digest.split_once(':').is_some_and(|(kind, sum)| is_word(kind, "+._-") && is_word(sum, ""))
-}
-
-fn is_valid_tag(tag: &str) -> bool {
-    tag.len() <= 128
-        && !tag.starts_with(['.', '-'])
-        && tag.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it))
+/// The built-in function that an image is, under any of the catalog's registries or in a mirror of one.
+pub fn built_in(image: &Image) -> Option<&'static BuiltIn> {
+    let in_catalog = [CATALOG, OLD_CATALOG].iter().find_map(|registry| {
+        let (mirror, name) = image.name.rsplit_once(&format!("{registry}/"))?;
+        (mirror.is_empty() || mirror.ends_with('/')).then_some(name)
+    });
+    let name = in_catalog.map(|name| name.strip_prefix("wasm/").unwrap_or(name));
+    match name.or(image.name.strip_prefix("builtins/")).unwrap_or(&image.name) {
+        // The catalog has published this one under two names.
+        "enforce-gatekeeper" => BuiltIn::named("gatekeeper"),
+        name => BuiltIn::named(name),
+    }
 }
 
 #[derive(Clone, Default)]
@@ -169,7 +99,7 @@ impl ImageOptions {
         if !tag.is_empty() {
             image.tag = tag.to_owned();
         }
-        image.pin(function).is_some()
+        pin(function, &image).is_some()
     }
 
     /// Whether the config puts a program in this image's place.
@@ -194,9 +124,9 @@ impl ImageOptions {
     fn built_in(&self, image: &Image) -> Option<&'static BuiltIn> {
         let in_copy = || {
             let name = image.name.strip_prefix(self.prefix())?.strip_prefix('/')?;
-            Image::split(name).built_in()
+            built_in(&Image::split(name))
         };
-        let function = image.built_in().or_else(in_copy);
+        let function = built_in(image).or_else(in_copy);
         function.filter(|function| !self.no_builtin || function.series.is_empty())
     }
 }
@@ -221,7 +151,7 @@ pub fn resolve_image(
     if !tag.is_empty() {
         (image.tag, image.digest) = (resolve_tag(&image.name, tag, built_in)?, String::new());
     }
-    if let Some(pinned) = built_in.and_then(|function| image.pin(function)) {
+    if let Some(pinned) = built_in.and_then(|function| pin(function, &image)) {
         return Ok((Box::new(pinned), image));
     }
     let engine = Engine::find()?.ok_or_else(|| no_engine(&image, options))?;
@@ -230,21 +160,21 @@ pub fn resolve_image(
 }
 
 fn no_engine(image: &Image, options: &ImageOptions) -> Report {
-    let why = match image.built_in() {
+    let why = match built_in(image) {
         Some(_) if options.no_builtin => "is not to run built in",
         Some(_) => "is not built in at this version",
         None => "is not built in",
     };
     Report::error(format!("`{image}` {why}, and no container engine was found"))
         .coded(Code::Function)
-        .help(format!("install docker, podman or nerdctl - or {}", image.ways_out()))
+        .help(format!("install docker, podman or nerdctl - or {}", ways_out(image)))
 }
 
 /// A constraint gives the highest version that we have built in or that the engine holds.
 fn resolve_tag(name: &str, tag: &str, built_in: Option<&BuiltIn>) -> Result<String> {
     let error = |message: String| Report::error(message).coded(Code::Function);
     let Some(constraint) = Constraint::parse(tag) else {
-        if !is_valid_tag(tag) {
+        if !Image::is_valid_tag(tag) {
             return Err(error(format!("`{tag}` is neither a tag nor a version constraint")));
         }
         return Ok(tag.to_owned());
@@ -305,17 +235,5 @@ mod tests {
         ] {
             assert!(!is_built_in(reference, tag), "{reference} {tag}");
         }
-    }
-
-    #[test]
-    fn a_reference_cannot_be_a_flag() {
-        for bad in ["--privileged", "-v/x", "a b", "a:", "a:-x", "a@b", "", "r/A"] {
-            assert!(Image::parse(bad).is_err(), "{bad}");
-        }
-        let image = Image::parse("localhost:5000/a/b:v1@sha256:0f").unwrap();
-        assert_eq!(
-            (&*image.name, &*image.tag, &*image.digest),
-            ("localhost:5000/a/b", "v1", "sha256:0f")
-        );
     }
 }

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use globset::{Glob, GlobMatcher};
 
-use super::Image;
+use super::{built_in, spellings};
 use crate::kpt::functions::{BuiltIn, Exec, Pinned};
+use crate::kube::Image;
 use crate::text::{Report, Result};
 use crate::yaml::Node;
 
@@ -38,7 +39,7 @@ impl StandIns {
 
     /// `reference` is as the step has it, and `image` has its registry and tag.
     pub(super) fn find(&self, reference: &str, image: &Image) -> Option<&StandIn> {
-        let spellings = image.spellings(reference);
+        let spellings = spellings(image, reference);
         let matches = |pattern: &GlobMatcher| spellings.iter().any(|it| pattern.is_match(it));
         self.0.iter().find(|(pattern, _)| matches(pattern)).map(|(_, stand_in)| stand_in)
     }
@@ -56,7 +57,7 @@ impl StandIn {
             return Err(Report::error("this names no function").help(FORMS));
         };
         let image = Image::split(&name);
-        let Some(function) = image.built_in() else {
+        let Some(function) = built_in(&image) else {
             let error = BuiltIn::unknown(&image.name);
             return Err(if name.contains(['/', ' ']) { error.help(FORMS) } else { error });
         };

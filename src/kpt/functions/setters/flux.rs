@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use super::{Next, walk_values};
 use crate::edit::Editor;
-use crate::kpt::functions::Image;
 use crate::kpt::krm::{Resource, edit_each};
+use crate::kube::Image;
 use crate::text::{Code, Result};
 use crate::yaml::{Entry, Node, Value};
 

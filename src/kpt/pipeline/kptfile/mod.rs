@@ -5,9 +5,9 @@ mod schema;
 use std::path::Path;
 
 use super::{PipelineStep, Program, StepConfig, StepKind};
-use crate::kpt::functions::Image;
-use crate::kpt::krm::{Resource, Selection, clean_path};
+use crate::kpt::krm::{Resource, clean_path};
 use crate::kube::kpt::KPTFILE;
+use crate::kube::{Image, Selection};
 use crate::text::{Code, Result};
 use crate::validate::Condition;
 use crate::yaml::{Node, Spanned, Value, deserialize};

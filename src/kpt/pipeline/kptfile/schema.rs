@@ -7,7 +7,8 @@ use indexmap::IndexMap;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 
-use crate::kpt::krm::{ConfigReference, Selector};
+use crate::kpt::krm::ConfigReference;
+use crate::kube::Selector;
 
 use crate::yaml::Spanned;
 

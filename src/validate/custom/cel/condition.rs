@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use kube_cel::cel::Value as CelValue;
-
-use super::program::{Failure, Program};
-use super::{library, meter, values};
+use super::values;
+use crate::lang::cel::{self, Failure, Program, Value as CelValue};
 use crate::text::{Report, Result};
 use crate::validate::json::json_of;
 use crate::yaml::{Node, too_much_expansion};
@@ -31,9 +29,8 @@ impl Condition {
             }
             items.extend(values::to_cel(&json_of(root), None));
         }
-        let mut scope = library::context().new_inner_scope();
-        scope.add_variable_from_value("resources", CelValue::List(Arc::new(items)));
-        meter::refill(BUDGET);
+        let scope = cel::scope([("resources", CelValue::List(Arc::new(items)))]);
+        cel::refill(BUDGET);
         match self.0.run(&scope).map_err(|it| error("cannot be evaluated", it))? {
             CelValue::Bool(holds) => Ok(holds),
             _ => Err(Report::error("the condition gives neither true nor false")),

@@ -7,33 +7,23 @@
 //!   fieldPath: .min
 //! ```
 //!
-//! kube-cel gives the interpreter and Kubernetes' functions. Its own validator is not used, because
-//! it refuses resources that the server takes. `program`, `library` and `strings` fix those differences,
-//! and `doubts` knows where more may be left.
+//! kube-cel's own validator is not used, because it refuses resources that the server takes.
 
 mod condition;
-mod doubts;
-mod library;
-mod meter;
-mod program;
-mod strings;
-mod urls;
 mod values;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use kube_cel::cel::objects::OptionalValue;
-use kube_cel::cel::{Context, Value as CelValue};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::field::{Field, Unique};
+use crate::lang::cel::{self, Failure, Program, Scope, Value as CelValue};
 use crate::text::{Report, Result, Severity};
 use crate::validate::json::Place;
 use crate::validate::{Rule, Violation};
 use crate::yaml::{Node, NodeId, deserialize};
 pub use condition::Condition;
-use program::{Failure, Program};
 
 /// How many values the rules of one resource may make.
 const BUDGET: usize = 2_000_000;
@@ -67,7 +57,7 @@ pub(super) fn check<'t>(
 ) -> Result<Vec<Violation<'t>>> {
     let mut violations = Vec::new();
     let mut broken = None;
-    meter::refill(BUDGET);
+    cel::refill(BUDGET);
     root.walk(json, &Place::of(resource), &mut |field, value, place| {
         if field.rules.is_empty() || value.is_null() {
             return;
@@ -76,7 +66,7 @@ pub(super) fn check<'t>(
         for rule in &field.rules {
             let source = definition.tree().node(rule.node);
             let outcome = rule.holds(scope.as_ref());
-            let doubts = doubts::take();
+            let doubts = cel::take_doubts();
             let message = match outcome {
                 Ok(true) => continue,
                 Ok(false) if may_hold_secret(resource) => rule.message(None),
@@ -99,7 +89,7 @@ pub(super) fn check<'t>(
             };
             let mut violation = Violation::new(Rule::Cel, rule.place_below(place), message);
             if let Some(doubt) =
-                doubts.iter().find(|it| *it != doubts::LISTS || has_keyed_list(field))
+                doubts.iter().find(|it| *it != cel::DOUBT_ABOUT_LISTS || has_keyed_list(field))
             {
                 let help = format!(
                     "a server may accept this, as yamlkeep's CEL can differ from its own in {doubt}"
@@ -113,11 +103,8 @@ pub(super) fn check<'t>(
 }
 
 /// The variables of a field's rules. `None` if its value cannot be given to CEL.
-fn scope_of(field: &Field, value: &Json) -> Option<Context<'static>> {
-    let mut scope = library::context().new_inner_scope();
-    scope.add_variable_from_value("self", values::to_cel(value, Some(field))?);
-    scope.add_variable_from_value("oldSelf", CelValue::Opaque(Arc::new(OptionalValue::none())));
-    Some(scope)
+fn scope_of(field: &Field, value: &Json) -> Option<Scope<'static>> {
+    Some(cel::scope([("self", values::to_cel(value, Some(field))?), ("oldSelf", cel::none())]))
 }
 
 /// Whether the field, or one inside it, is a list that is a set or a map.
@@ -146,7 +133,7 @@ impl CelRule {
         })
     }
 
-    fn holds(&self, scope: Option<&Context<'_>>) -> Result<bool, Failure> {
+    fn holds(&self, scope: Option<&Scope<'_>>) -> Result<bool, Failure> {
         let program = self.program.get_or_init(|| Program::compile(&self.written.rule));
         let program = program.as_ref().map_err(Failure::clone)?;
         // A rule about a change says nothing of a new resource, unless it asks to.
@@ -161,7 +148,7 @@ impl CelRule {
     }
 
     /// With no `scope`, the message is one that cannot repeat a value.
-    fn message(&self, scope: Option<&Context<'_>>) -> String {
+    fn message(&self, scope: Option<&Scope<'_>>) -> String {
         let compile = || Program::compile(self.written.message_expression.as_ref()?).ok();
         if let Some(scope) = scope
             && let Some(program) = self.message_program.get_or_init(compile)

@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use base64::Engine;
-use kube_cel::cel::Value as CelValue;
 use serde_json::Value as Json;
 
-use super::library;
+use crate::lang::cel::{self, Value as CelValue};
 use crate::validate::custom::field::Field;
 
 /// A rule can spell a field of one of these names as `__namespace__`.
@@ -64,9 +63,9 @@ fn escaped(name: &str) -> String {
 
 fn formatted(text: &str, format: &str) -> Option<CelValue> {
     match format {
-        "duration" => library::parse_duration(text).ok(),
-        "date-time" => library::parse_timestamp(text).ok(),
-        "date" => library::parse_timestamp(&format!("{text}T00:00:00Z")).ok(),
+        "duration" => cel::parse_duration(text).ok(),
+        "date-time" => cel::parse_timestamp(text).ok(),
+        "date" => cel::parse_timestamp(&format!("{text}T00:00:00Z")).ok(),
         "byte" => base64::engine::general_purpose::STANDARD.decode(text).ok().map(CelValue::from),
         _ => Some(text.into()),
     }

@@ -3,8 +3,8 @@
 
 use std::net::IpAddr;
 
-use crate::validate::custom::go_url;
-use crate::validate::regexes::{self, matches};
+use crate::text::go_url;
+use crate::text::regexes::{self, matches};
 
 pub(super) type Checker = fn(&str) -> bool;
 

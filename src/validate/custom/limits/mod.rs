@@ -11,9 +11,9 @@ use std::collections::BTreeSet;
 use jsonschema::Draft;
 use serde_json::{Map, Value as Json, json};
 
+use crate::text::regexes::{self, Unusable};
 use crate::text::{Report, Result};
 use crate::validate::json::json_of;
-use crate::validate::regexes::{self, Unusable};
 use crate::validate::{JsonSchema, Rule, Violation};
 use crate::yaml::{Node, Reading, Type};
 

@@ -1,11 +1,10 @@
 //! Making `yamlkeep merge` git's merge driver for YAML.
 
 use std::path::Path;
-use std::process::Command;
 
 use crate::host::files::{self, Change};
 use crate::host::git;
-use crate::text::{Report, Result, Source};
+use crate::text::{Result, Source};
 
 /// Git quotes the name and the labels itself. It takes any failure for a conflict, and would leave our
 /// version with no markers. So git's own merge stands in, but is final only where we could not be run.
@@ -17,12 +16,7 @@ const PATTERNS: [&str; 4] = ["*.yaml", "*.yml", "Kptfile", "Kustomization"];
 
 /// Names the driver in the config of the repository around `folder`, and gives it the YAML below that.
 pub fn set_up_git_merge(folder: &Path) -> Result<()> {
-    let git = |arguments: &[&str]| {
-        let mut git = Command::new("git");
-        git.arg("-C").arg(folder).args(arguments);
-        let output = git::output(git)?;
-        Ok::<_, Report>(String::from_utf8_lossy(&output).trim_end_matches('\n').to_owned())
-    };
+    let git = |arguments: &[&str]| git::run_in(folder, arguments);
     git(&["config", "--local", "merge.yamlkeep.name", "YAML, by its structure"])?;
     git(&["config", "--local", "merge.yamlkeep.driver", DRIVER])?;
 

@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use crate::edit::{Layout, to_yaml};
 use crate::format::{NewBytes, Rewrite};
+use crate::host::embedded::EmbeddedFiles;
 use crate::host::files;
 use crate::text::{self, Result};
-use crate::workspace::config::{ConfiguredFile, EmbeddedFiles, FILE_NAME, Resolver, find_files};
+use crate::workspace::config::{ConfiguredFile, FILE_NAME, Resolver, find_files};
 use crate::yaml::Value;
 
 pub(super) struct Trial<'f> {

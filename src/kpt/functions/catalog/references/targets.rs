@@ -3,9 +3,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Reference;
-use crate::kpt::functions::catalog::or_default;
 use crate::kpt::krm::Identity;
-use crate::kube::Scope;
+use crate::kube::{Scope, or_default};
 
 /// Where a reference looks for its target.
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -11,11 +11,11 @@ use serde::Deserialize;
 use self::follow::Moves;
 use super::config::{is_config_map, place_of, read_section};
 use super::scopes::{self, Scopes};
-use super::{first_duplicate, or_default, reject_duplicates};
+use super::{first_duplicate, reject_duplicates};
 use crate::kpt::functions::{Call, Release};
 use crate::kpt::krm::{Identity, Resource, edit_each};
 use crate::kube::fields::{CORE, FieldSpec, created, field, find_all};
-use crate::kube::{Scope, kpt};
+use crate::kube::{Scope, kpt, or_default};
 use crate::text::{Report, Result};
 use crate::yaml::{Field, Node, deserialize, json_string};
 

@@ -1,12 +1,11 @@
 //! URLs as the server reads them, with Go's `ParseRequestURI`. Rust's url crate follows browsers,
 //! which take other texts and rewrite what they take.
 
-use crate::validate::regexes;
+use super::regexes;
 
 /// Any part may be empty.
 #[derive(Default)]
-#[cfg_attr(not(feature = "cel"), allow(dead_code))]
-pub(super) struct Url<'a> {
+pub struct Url<'a> {
     pub scheme: &'a str,
     /// With its port.
     pub host: &'a str,
@@ -20,7 +19,7 @@ const HOST: &str =
 const WELL_ESCAPED: &str = "^([^%]|%[[:xdigit:]]{2})*$";
 
 /// Takes an absolute URL, an absolute path, or `*`.
-pub(super) fn parse(text: &str) -> Option<Url<'_>> {
+pub fn parse(text: &str) -> Option<Url<'_>> {
     if text.contains(|it: char| it.is_ascii_control()) {
         return None;
     }

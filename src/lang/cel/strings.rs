@@ -8,7 +8,7 @@ use kube_cel::cel::{Context, ExecutionError, ResolveResult, Value as CelValue};
 use regex::{Captures, Regex};
 
 use super::library::unsupported;
-use crate::validate::regexes;
+use crate::text::regexes;
 
 /// The longest text that `replace` or `join` may repeat.
 pub(super) const MOST_BYTES_REPEATED: usize = 64;

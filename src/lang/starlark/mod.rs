@@ -1,6 +1,13 @@
-//! The child process that runs one script.
+//! Starlark, as the Go interpreter in kpt's catalog has it.
 
-use std::io::{Read, Write};
+mod convert;
+mod dialect;
+mod failure;
+mod modules;
+mod natives;
+mod printing;
+mod spelling;
+mod strings;
 
 use starlark::PrintHandler;
 use starlark::environment::{Globals, GlobalsBuilder, LibraryExtension, Module};
@@ -11,15 +18,12 @@ use starlark::values::dict::{AllocDict, DictRef};
 use starlark::values::list::ListRef;
 use starlark::values::structs::AllocStruct;
 
-use super::convert::{Importer, Typing, export};
-use super::dialect::Script;
-use super::failure::ScriptFailure;
-use super::modules::{Loader, go_built_ins};
-use super::spelling;
-use crate::edit::to_flow_yaml;
-use crate::kpt::functions::confined;
-use crate::text::{Report, Result};
-use crate::yaml::{self, Reading, Value};
+use self::convert::{Importer, Typing, export};
+use self::dialect::Script;
+pub use self::failure::ScriptFailure;
+pub use self::modules::UNSUPPORTED;
+use self::modules::{Loader, go_built_ins};
+use crate::yaml::Value;
 
 /// Function calls and turns of a loop. A script over thousands of resources takes about a million.
 const MOST_OPERATIONS: u64 = 200_000_000;
@@ -29,47 +33,28 @@ const MOST_CALLS_DEEP: usize = 200;
 /// The collector moves objects, so the list is found again by a name that no script can spell.
 const RESOURCE_LIST: &str = "resource list";
 
-/// Reads `[script, ResourceList]` from stdin. Prints a list of the items, or `{error: …}`.
-pub fn serve() -> Result<()> {
-    confined::enter();
-    let failed = |error: std::io::Error| Report::error(error.to_string());
-    let mut request = String::new();
-    std::io::stdin().read_to_string(&mut request).map_err(failed)?;
-    let request = match yaml::parse(request)?.root() {
-        Some(root) => Value::of(root, Reading::Kubernetes)?,
-        None => Value::null(),
-    };
-    let [script, list] = request.items() else {
-        return Err(Report::error("this command is for yamlkeep's own use"));
-    };
-    let script = script.text().unwrap_or_default();
-    let answer = match evaluate(script, list) {
-        Ok(items) => Value::map([("kind", Value::string("ResourceList")), ("items", items)]),
-        Err(failure) => Value::map([("error", failure.to_value())]),
-    };
-    std::io::stdout().write_all(to_flow_yaml(&answer).as_bytes()).map_err(failed)
-}
-
-struct Stderr;
-
-impl PrintHandler for Stderr {
-    fn println(&self, text: &str) -> starlark::Result<()> {
-        writeln!(std::io::stderr(), "{text}").map_err(starlark::Error::new_other)
-    }
-}
-
-fn evaluate(source: &str, list: &Value) -> Result<Value, ScriptFailure> {
+/// Runs a script over the ResourceList `list`, and gives the items that it leaves there.
+pub fn evaluate(source: &str, list: &Value, print: fn(&str)) -> Result<Value, ScriptFailure> {
     Module::with_temp_heap(|module| {
         let replaced_methods = set_built_ins(&module)
             .map_err(|error| ScriptFailure { message: error.to_string(), line: None })?;
         let script = Script::new(source, &replaced_methods);
         let ast = script.parse().map_err(|error| ScriptFailure::in_full(&error, &script))?;
-        run_in(&module, ast, list).map_err(|error| {
+        run_in(&module, ast, list, &Printer(print)).map_err(|error| {
             let items = items_in(&module).and_then(ListRef::from_value);
             let items = items.map(ListRef::content).unwrap_or_default();
             ScriptFailure::without_values(&error, &script, list, &module, items)
         })
     })
+}
+
+struct Printer(fn(&str));
+
+impl PrintHandler for Printer {
+    fn println(&self, text: &str) -> starlark::Result<()> {
+        self.0(text);
+        Ok(())
+    }
 }
 
 /// Makes each built-in a variable, since a script may use one and then take its name, as in
@@ -91,7 +76,12 @@ fn set_built_ins(module: &Module<'_>) -> starlark::Result<Vec<String>> {
     Ok(methods.iterate(heap)?.map(Object::to_str).collect())
 }
 
-fn run_in(module: &Module<'_>, ast: AstModule, list: &Value) -> starlark::Result<Value> {
+fn run_in(
+    module: &Module<'_>,
+    ast: AstModule,
+    list: &Value,
+    printer: &Printer,
+) -> starlark::Result<Value> {
     let heap = module.heap();
     let mut importer = Importer { typing: Typing::Core, heap, plain_words: Default::default() };
     let resource_list = importer.object(list)?;
@@ -104,7 +94,7 @@ fn run_in(module: &Module<'_>, ast: AstModule, list: &Value) -> starlark::Result
 
     let mut evaluator = Evaluator::new(module);
     evaluator.set_loader(&Loader);
-    evaluator.set_print_handler(&Stderr);
+    evaluator.set_print_handler(printer);
     evaluator.set_max_tick_count(MOST_OPERATIONS)?;
     evaluator.set_max_heap_size(MOST_HEAP)?;
     evaluator.set_max_callstack_size(MOST_CALLS_DEEP)?;
@@ -112,10 +102,7 @@ fn run_in(module: &Module<'_>, ast: AstModule, list: &Value) -> starlark::Result
 
     let items = items_in(module)
         .ok_or_else(|| anyhow::anyhow!("the script removed `items` from ctx.resource_list"))?;
-    let mut items = export(items, &spelling::recall(module))?;
-    let sent = list.get("items").map(Value::items).unwrap_or_default();
-    spelling::restore_letters(&mut items, sent);
-    Ok(items)
+    Ok(export(items, &spelling::recall(module))?)
 }
 
 fn items_in<'v>(module: &Module<'v>) -> Option<Object<'v>> {

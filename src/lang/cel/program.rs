@@ -5,7 +5,7 @@ use kube_cel::cel::parser::Parser;
 use kube_cel::cel::{Context, ExecutionError, IdedExpr, Value as CelValue};
 
 use super::{doubts, library, meter, strings};
-use crate::validate::regexes;
+use crate::text::regexes;
 
 // These three keep the parser and the interpreter within the stack.
 const MOST_BYTES: usize = 8192;
@@ -16,14 +16,14 @@ const MOST_LEVELS: usize = 100;
 const NAMESPACES: [&str; 8] =
     ["base64", "format", "ip", "lists", "math", "optional", "sets", "strings"];
 
-pub(super) struct Program {
+pub struct Program {
     expression: IdedExpr,
     pub uses_old_self: bool,
 }
 
 /// Why an expression has no value. Each holds the cause, in words that repeat no value.
 #[derive(Clone)]
-pub(super) enum Failure {
+pub enum Failure {
     /// The server would refuse the CRD.
     Broken(String),
     /// It would fail on the server too, which refuses the resource for that.
@@ -196,7 +196,7 @@ impl Failure {
         Failure::Unsupported(cause.to_owned())
     }
 
-    pub fn of(error: &ExecutionError) -> Failure {
+    pub(super) fn of(error: &ExecutionError) -> Failure {
         let refused = |cause: &str| Failure::Refused(format!("the rule {cause}"));
         match error {
             ExecutionError::NoSuchKey(_) => refused("reads a field that is not set"),

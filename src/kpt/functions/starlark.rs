@@ -2,27 +2,17 @@
 //!
 //! A script runs in a [confined](super::confined) child process.
 
-mod convert;
-mod dialect;
-mod failure;
-mod interpreter;
-mod modules;
-mod natives;
-mod printing;
-mod spelling;
-mod strings;
-
+use std::io::Write;
 use std::time::Duration;
 
-pub use interpreter::serve;
+use foldhash::HashMap;
 
-use self::failure::ScriptFailure;
-use self::modules::UNSUPPORTED;
 use super::{Call, Release, confined};
 use crate::edit::to_flow_yaml;
 use crate::kpt::krm::{self, Resource, Returned};
+use crate::lang::starlark::{self, ScriptFailure, UNSUPPORTED};
 use crate::text::{self, Report, Result};
-use crate::yaml::{self, Kind, Node, Value, deserialize};
+use crate::yaml::{self, Kind, Node, Reading, Scalar, Spot, Value, deserialize};
 
 /// The hidden command that runs [`serve`].
 pub const COMMAND: &str = "run-starlark";
@@ -114,4 +104,44 @@ fn script_line(source: Node<'_>, line: usize) -> usize {
         return start + text::indentation(line);
     }
     source.start()
+}
+
+/// The child reads `[script, ResourceList]` from stdin. It prints a list of the items, or `{error: …}`.
+pub fn serve() -> Result<()> {
+    confined::enter();
+    let failed = |error: std::io::Error| Report::error(error.to_string());
+    let request = std::io::read_to_string(std::io::stdin()).map_err(failed)?;
+    let request = match yaml::parse(request)?.root() {
+        Some(root) => Value::of(root, Reading::Kubernetes)?,
+        None => Value::null(),
+    };
+    let [script, list] = request.items() else {
+        return Err(Report::error("this command is for yamlkeep's own use"));
+    };
+    let script = script.text().unwrap_or_default();
+    let print = |text: &str| _ = writeln!(std::io::stderr(), "{text}");
+    let answer = match starlark::evaluate(script, list, print) {
+        Ok(mut items) => {
+            restore_letters(&mut items, list);
+            Value::map([("kind", Value::string("ResourceList")), ("items", items)])
+        }
+        Err(failure) => Value::map([("error", failure.to_value())]),
+    };
+    std::io::stdout().write_all(to_flow_yaml(&answer).as_bytes()).map_err(failed)
+}
+
+/// The interpreter has one object for each string of one letter, so it cannot tell which `y` and `n`
+/// had no quotes. They are followed by their places in each item.
+fn restore_letters(items: &mut Value, list: &Value) {
+    let sent = list.get("items").map(Value::items).unwrap_or_default();
+    let sent: HashMap<&str, &Value> = sent.iter().map(|item| (krm::id_in(item), item)).collect();
+    let letter = |scalar: &Scalar, spot: Spot| match *scalar.text.as_bytes() {
+        [letter @ (b'y' | b'Y' | b'n' | b'N')] => Some((letter, spot.is_key)),
+        _ => None,
+    };
+    for item in items.children_mut() {
+        if let Some(&before) = sent.get(krm::id_in(item)) {
+            item.respell_as(before.clone(), letter, |_| true);
+        }
+    }
 }

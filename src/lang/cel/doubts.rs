@@ -2,17 +2,16 @@
 //!
 //! Doubt is the default: a function is trusted only for the arguments that are listed here.
 
+use crate::text::regexes;
 use std::cell::RefCell;
 use std::sync::Arc;
 
 use kube_cel::cel::common::ast::operators;
 use kube_cel::cel::{ResolveResult, Value as CelValue};
 
-use crate::validate::regexes;
-
 /// The doubt of joining or comparing lists. The server does both by the keys or the items of a list that
 /// is a map or a set, and our values do not say which are.
-pub(super) const LISTS: &str = "lists that are sets or maps";
+pub const LISTS: &str = "lists that are sets or maps";
 
 /// The functions that give the server's answer for any arguments, or none at all.
 #[rustfmt::skip]
@@ -39,7 +38,7 @@ pub(super) fn note(doubt: &str) {
 }
 
 /// Those that were met since the last call.
-pub(super) fn take() -> Vec<String> {
+pub fn take() -> Vec<String> {
     MET.take()
 }
 

@@ -20,13 +20,13 @@ use starlark::values::dict::DictRef;
 use super::dialect::Script;
 use super::modules::UNSUPPORTED;
 use super::strings::to_lossy_text;
-use crate::kpt::krm::Identity;
+use crate::text::Identity;
 use crate::yaml::Value;
 
-/// What the child process answers in place of items.
+/// Why a script gave no items.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct ScriptFailure {
+pub struct ScriptFailure {
     pub message: String,
     /// In the script, from 0.
     pub line: Option<usize>,
@@ -62,13 +62,13 @@ const HIDDEN: &str = "…";
 
 impl ScriptFailure {
     /// For an error that can quote nothing but the script.
-    pub fn in_full(error: &starlark::Error, script: &Script<'_>) -> ScriptFailure {
+    pub(super) fn in_full(error: &starlark::Error, script: &Script<'_>) -> ScriptFailure {
         let line = lines_of(error, script).last();
         ScriptFailure { message: error.without_diagnostic().to_string(), line }
     }
 
     /// For an error of a script that ran in `module`, over the ResourceList `input`.
-    pub fn without_values<'v>(
+    pub(super) fn without_values<'v>(
         error: &starlark::Error,
         script: &Script<'_>,
         input: &Value,

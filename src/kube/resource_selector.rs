@@ -1,4 +1,4 @@
-//! How apply-replacements chooses resources, as kustomize does.
+//! kustomize's way to choose resources, which apply-replacements shares.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -7,10 +7,9 @@ use foldhash::HashMap;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::or_default;
-use crate::kpt::krm::{Identity, Resource};
-use crate::kube::LabelSelector;
-use crate::text::{Report, Result, go_regex};
+use super::{LabelSelector, or_default};
+use crate::text::{Identity, Report, Result, go_regex};
+use crate::yaml::Walkable;
 
 /// Group, version, kind, name and namespace.
 const PARTS: usize = 5;
@@ -18,7 +17,7 @@ const PARTS: usize = 5;
 /// A part that is empty matches anything.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct ResourceSelector {
+pub struct ResourceSelector {
     pub group: String,
     pub version: String,
     pub kind: String,
@@ -60,19 +59,20 @@ impl ResourceSelector {
         [&self.group, &self.version, &self.kind, &self.name, &self.namespace]
     }
 
-    fn fits_selectors(&self, resource: &Resource) -> bool {
-        self.label_selector.matches(resource.root().at(&["metadata", "labels"]))
-            && self.annotation_selector.matches(resource.root().at(&["metadata", "annotations"]))
+    pub fn fits_selectors<'t>(&self, root: impl Walkable<'t>) -> bool {
+        let map = |key| root.children_named("metadata").next()?.children_named(key).next();
+        self.label_selector.matches(map("labels"))
+            && self.annotation_selector.matches(map("annotations"))
     }
 }
 
 /// Whether `text` can only be meant as a regular expression. A dot does not tell, as names have them.
-pub(super) fn has_operators(text: &str) -> bool {
+pub fn has_operators(text: &str) -> bool {
     text.contains(|it| r"\+*?()|[]{}^$".contains(it))
 }
 
 /// A selector, ready for use.
-pub(super) struct Matcher<'s> {
+pub struct Matcher<'s> {
     selector: &'s ResourceSelector,
     /// The parts that it gives, each with its number.
     parts: Vec<(usize, Wanted<'s>)>,
@@ -84,29 +84,33 @@ enum Wanted<'s> {
 }
 
 impl Matcher<'_> {
-    /// The positions of the resources that it selects, ascending.
-    pub fn select(&self, resources: &[Resource], index: &ResourceIndex) -> Vec<usize> {
+    /// The positions of the resources that it selects, ascending. `root_at` gives one's data.
+    pub fn select<'t, T: Walkable<'t>>(
+        &self,
+        index: &ResourceIndex,
+        root_at: impl Fn(usize) -> T,
+    ) -> Vec<usize> {
         let shortlists = self.parts.iter().filter_map(|(part, wanted)| match wanted {
             Wanted::Exact(text) => Some(index.having(*part, text)),
             Wanted::Pattern(_) => None,
         });
         let mut selected: Vec<usize> = match shortlists.min_by_key(|it| it.len()) {
             Some(shortest) => shortest.iter().copied().collect(),
-            None => (0..resources.len()).collect(),
+            None => (0..index.identities.len()).collect(),
         };
         selected.retain(|&at| {
-            self.fits(&index.identities[at]) && self.selector.fits_selectors(&resources[at])
+            self.fits(&index.identities[at]) && self.selector.fits_selectors(root_at(at))
         });
         selected
     }
 
     /// As an entry of `reject`, either half is enough, and an empty half rejects nothing.
-    pub fn rejects(&self, resource: &Resource) -> bool {
-        self.selector.has_identity() && self.fits(resource.identity())
-            || self.selector.has_selectors() && self.selector.fits_selectors(resource)
+    pub fn rejects<'t>(&self, identity: &Identity, root: impl Walkable<'t>) -> bool {
+        self.selector.has_identity() && self.fits(identity)
+            || self.selector.has_selectors() && self.selector.fits_selectors(root)
     }
 
-    fn fits(&self, identity: &Identity) -> bool {
+    pub fn fits(&self, identity: &Identity) -> bool {
         let found = parts_of(identity);
         self.parts.iter().all(|(part, wanted)| match wanted {
             Wanted::Exact(text) => *text == found[*part],
@@ -117,24 +121,24 @@ impl Matcher<'_> {
 
 /// Finds resources by a part of their identity, so that a rule need not go through all of them.
 #[derive(Default)]
-pub(super) struct ResourceIndex {
+pub struct ResourceIndex {
     identities: Vec<Identity>,
     positions: [HashMap<String, BTreeSet<usize>>; PARTS],
 }
 
 impl ResourceIndex {
-    pub fn of(resources: &[Resource]) -> ResourceIndex {
-        let identities = vec![Identity::default(); resources.len()];
-        let mut index = ResourceIndex { identities, ..ResourceIndex::default() };
-        for (at, resource) in resources.iter().enumerate() {
-            index.update(at, resource);
+    pub fn of<'i>(identities: impl IntoIterator<Item = &'i Identity>) -> ResourceIndex {
+        let mut index = ResourceIndex::default();
+        for (at, identity) in identities.into_iter().enumerate() {
+            index.identities.push(Identity::default());
+            index.update(at, identity);
         }
         index
     }
 
     /// To be called after each edit, which may have been a rename.
-    pub fn update(&mut self, at: usize, resource: &Resource) {
-        let old = std::mem::replace(&mut self.identities[at], resource.identity().clone());
+    pub fn update(&mut self, at: usize, identity: &Identity) {
+        let old = std::mem::replace(&mut self.identities[at], identity.clone());
         let changes = parts_of(&old).into_iter().zip(parts_of(&self.identities[at]));
         for (positions, (old, new)) in self.positions.iter_mut().zip(changes) {
             if let Some(positions) = positions.get_mut(old) {

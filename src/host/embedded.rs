@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use ignore::WalkBuilder;
 
 use crate::format::Surroundings;
-use crate::host::files;
+use crate::host::files::{self, kustomization_in};
 use crate::kube::kustomization;
 use crate::yaml::{self, Reading, Value};
 
@@ -98,10 +98,6 @@ fn kustomizations_around(paths: &[PathBuf]) -> HashSet<PathBuf> {
         found.extend(named.map(ignore::DirEntry::into_path));
     }
     found
-}
-
-fn kustomization_in(folder: &Path) -> Option<PathBuf> {
-    kustomization::FILE_NAMES.iter().map(|name| folder.join(name)).find(|file| file.is_file())
 }
 
 fn embedded_by(kustomization: &Path) -> Vec<PathBuf> {

@@ -8,7 +8,7 @@ use starlark::syntax::{AstModule, Dialect};
 
 use super::natives::natives;
 
-pub(super) const UNSUPPORTED: &str = "is not offered by yamlkeep's built-in Starlark";
+pub const UNSUPPORTED: &str = "is not offered by yamlkeep's built-in Starlark";
 
 /// Each module is Starlark itself, over a few native functions.
 const MODULES: [(&str, &str); 8] = [

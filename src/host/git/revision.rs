@@ -1,10 +1,10 @@
-//! Files as a commit has them, by way of the `git` program.
+//! Files as a commit has them.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use crate::text::{Code, Report, Result};
+use super::{git, output, path_of, text_of};
+use crate::text::Result;
 
 /// A commit of the repository around the current folder.
 pub struct Revision {
@@ -17,9 +17,8 @@ pub struct Revision {
 impl Revision {
     pub fn find(name: &str) -> Result<Revision> {
         let tree = format!("{name}^{{tree}}");
-        let tree = output(git(&["rev-parse", "--verify", "--end-of-options", &tree]))
+        let tree = text_of(git(&["rev-parse", "--verify", "--end-of-options", &tree]))
             .map_err(|error| error.prefixed(&format!("cannot find the commit `{name}`: ")))?;
-        let tree = String::from_utf8_lossy(&tree).trim().to_owned();
         Ok(Revision { name: name.to_owned(), tree })
     }
 
@@ -44,32 +43,4 @@ impl Revision {
     pub fn name_of(&self, path: &Path) -> PathBuf {
         PathBuf::from(format!("{}:{}", self.name, path.display()))
     }
-}
-
-fn git(arguments: &[&str]) -> Command {
-    let mut command = Command::new("git");
-    command.args(arguments);
-    command
-}
-
-/// Runs git, and gives its stdout.
-pub fn output(mut git: Command) -> Result<Vec<u8>> {
-    let failed = |message: String| Report::error(message).coded(Code::Io);
-    let output = git.output().map_err(|error| failed(format!("cannot run git: {error}")))?;
-    if !output.status.success() {
-        let stderr = String::from_utf8_lossy(&output.stderr);
-        return Err(failed(format!("git says: {}", stderr.trim())));
-    }
-    Ok(output.stdout)
-}
-
-#[cfg(unix)]
-pub fn path_of(name: &[u8]) -> PathBuf {
-    use std::os::unix::ffi::OsStrExt;
-    PathBuf::from(std::ffi::OsStr::from_bytes(name))
-}
-
-#[cfg(not(unix))]
-pub fn path_of(name: &[u8]) -> PathBuf {
-    PathBuf::from(&*String::from_utf8_lossy(name))
 }

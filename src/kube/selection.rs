@@ -1,10 +1,12 @@
-//! Which resources a step is given.
+//! kpt's way to choose resources, which the `--match` flags share.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer};
 
-use super::{Envelope, Identity, Resource};
-use crate::yaml::{Node, Value};
+use crate::yaml::{Value, Walkable};
+
+/// A label's or an annotation's key and value.
+type Pair = (String, String);
 
 /// Every field that is not empty must match exactly.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -15,13 +17,13 @@ pub struct Selector {
     pub name: String,
     pub namespace: String,
     #[serde(deserialize_with = "pairs")]
-    pub labels: Vec<(String, String)>,
+    pub labels: Vec<Pair>,
     #[serde(deserialize_with = "pairs")]
-    pub annotations: Vec<(String, String)>,
+    pub annotations: Vec<Pair>,
 }
 
 /// A map as a list, because flags can give one key twice.
-fn pairs<'de, D: Deserializer<'de>>(map: D) -> Result<Vec<(String, String)>, D::Error> {
+fn pairs<'de, D: Deserializer<'de>>(map: D) -> Result<Vec<Pair>, D::Error> {
     Ok(IndexMap::<String, String>::deserialize(map)?.into_iter().collect())
 }
 
@@ -33,9 +35,8 @@ pub struct Selection {
 
 impl Selector {
     pub fn to_value(&self) -> Value {
-        let map = |pairs: &[(String, String)]| {
-            Value::map(pairs.iter().map(|(key, text)| (key, Value::string(text))))
-        };
+        let map =
+            |pairs: &[Pair]| Value::map(pairs.iter().map(|(key, text)| (key, Value::string(text))));
         Value::sparse_map([
             ("apiVersion", Value::string(&self.api_version)),
             ("kind", Value::string(&self.kind)),
@@ -50,18 +51,16 @@ impl Selector {
         *self == Selector::default()
     }
 
-    /// `is_bookkeeping` says whether a function would be sent an annotation that the text lacks.
-    fn matches(&self, root: Node<'_>, is_bookkeeping: impl Fn(&(String, String)) -> bool) -> bool {
-        let fits = |wanted: &str, path: &[&str]| wanted.is_empty() || root.text_at(path) == wanted;
-        let has = |map: &str, (key, text): &(String, String)| {
-            root.at(&["metadata", map, key]).and_then(Node::text).is_some_and(|it| it == *text)
-        };
+    fn matches<'t>(&self, root: impl Walkable<'t>, is_implied: impl Fn(&Pair) -> bool) -> bool {
+        let is = |wanted: &str, path: &[&str]| root.text_below(path).is_some_and(|it| it == wanted);
+        let fits = |wanted: &str, path: &[&str]| wanted.is_empty() || is(wanted, path);
+        let has = |map: &str, (key, text): &Pair| is(text, &["metadata", map, key]);
         fits(&self.kind, &["kind"])
             && fits(&self.api_version, &["apiVersion"])
             && fits(&self.name, &["metadata", "name"])
             && fits(&self.namespace, &["metadata", "namespace"])
             && self.labels.iter().all(|label| has("labels", label))
-            && self.annotations.iter().all(|pair| has("annotations", pair) || is_bookkeeping(pair))
+            && self.annotations.iter().all(|pair| has("annotations", pair) || is_implied(pair))
     }
 }
 
@@ -70,32 +69,19 @@ impl Selection {
         self.selectors.is_empty() && self.exclusions.is_empty()
     }
 
-    pub fn includes(&self, resource: &Resource, envelope: &Envelope<'_>) -> bool {
-        let is_bookkeeping =
-            |pair: &(String, String)| envelope.annotations(resource, None).contains(pair);
-        self.holds(&|selector| selector.matches(resource.root(), is_bookkeeping))
+    pub fn includes<'t>(&self, root: impl Walkable<'t>) -> bool {
+        self.includes_with(root, |_| false)
     }
 
-    /// For a document that belongs to no package.
-    pub fn includes_document(&self, root: Node<'_>) -> bool {
-        self.holds(&|selector| selector.matches(root, |_| false))
-    }
-
-    fn holds(&self, matches: &dyn Fn(&Selector) -> bool) -> bool {
+    /// `is_implied` says whether the resource counts as having an annotation that it lacks.
+    pub fn includes_with<'t>(
+        &self,
+        root: impl Walkable<'t>,
+        is_implied: impl Fn(&Pair) -> bool,
+    ) -> bool {
+        let matches = |selector: &Selector| selector.matches(root, &is_implied);
         let is_selected = self.selectors.is_empty() || self.selectors.iter().any(matches);
         // An empty selector selects everything, but an empty exclusion excludes nothing.
         is_selected && !self.exclusions.iter().any(|it| !it.is_empty() && matches(it))
-    }
-}
-
-impl Identity {
-    pub fn to_value(&self) -> Value {
-        let fields = [
-            ("apiVersion", &self.api_version),
-            ("kind", &self.kind),
-            ("name", &self.name),
-            ("namespace", &self.namespace),
-        ];
-        Value::sparse_map(fields.map(|(key, text)| (key, Value::string(text))))
     }
 }

@@ -22,7 +22,7 @@ thread_local! {
 }
 
 /// Starts on other work, which may make `budget` values.
-pub(super) fn refill(budget: usize) {
+pub fn refill(budget: usize) {
     LEFT.set(budget);
 }
 

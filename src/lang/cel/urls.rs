@@ -8,8 +8,7 @@ use kube_cel::cel::objects::Key;
 use kube_cel::cel::{Context, ResolveResult, Value as CelValue};
 
 use super::library::{refused, unsupported};
-use crate::validate::custom::go_url;
-use crate::validate::regexes;
+use crate::text::{go_url, regexes};
 
 const METHODS: [&str; 6] =
     ["getScheme", "getHost", "getHostname", "getPort", "getEscapedPath", "getQuery"];

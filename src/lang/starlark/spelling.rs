@@ -4,13 +4,12 @@
 //! word that the script spells itself must get them. So each is followed by its identity as an
 //! object.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use starlark::environment::Module;
 use starlark::values::list::{AllocList, ListRef};
 use starlark::values::{Value as Object, ValueIdentity};
 
-use crate::kpt::krm;
-use crate::yaml::{Scalar, Spot, Style, Value, is_ambiguous};
+use crate::yaml::{Scalar, Style, is_ambiguous};
 
 /// The collector moves objects, so they are found again by names that no script can spell.
 const KEYS: &str = "plain keys";
@@ -40,19 +39,4 @@ pub(super) fn recall<'v>(module: &Module<'v>) -> Identities<'v> {
 
 pub(super) fn is_plain_word(scalar: &Scalar) -> bool {
     scalar.style == Style::Plain && scalar.text.len() > 1 && is_ambiguous(&scalar.text)
-}
-
-/// The interpreter has one object for each string of one letter, so `y` and `n` are
-/// followed by their places in each item.
-pub(super) fn restore_letters(items: &mut Value, sent: &[Value]) {
-    let sent: HashMap<&str, &Value> = sent.iter().map(|item| (krm::id_in(item), item)).collect();
-    let letter = |scalar: &Scalar, spot: Spot| match *scalar.text.as_bytes() {
-        [letter @ (b'y' | b'Y' | b'n' | b'N')] => Some((letter, spot.is_key)),
-        _ => None,
-    };
-    for item in items.children_mut() {
-        if let Some(&before) = sent.get(krm::id_in(item)) {
-            item.respell_as(before.clone(), letter, |_| true);
-        }
-    }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use foldhash::HashMap;
 use regex::Regex;
 
-use crate::text::go_regex;
+use super::go_regex;
 
 /// A rule can take its pattern from a resource, so there may be no end of them.
 const MOST_REMEMBERED: usize = 1024;
@@ -21,7 +21,7 @@ const FAULTS: [&str; 6] = [
 ];
 
 #[derive(Clone)]
-pub(super) enum Unusable {
+pub enum Unusable {
     /// Go refuses it too, for this reason.
     Broken(&'static str),
     /// Go may well take it.
@@ -31,7 +31,7 @@ pub(super) enum Unusable {
 type Compiled = Result<Arc<Regex>, Unusable>;
 
 /// CRDs repeat a few patterns many times, so each is compiled once.
-pub(super) fn compile(pattern: &str) -> Compiled {
+pub fn compile(pattern: &str) -> Compiled {
     static KNOWN: LazyLock<Mutex<HashMap<String, Compiled>>> = LazyLock::new(Mutex::default);
     let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(compiled) = known().get(pattern) {
@@ -50,7 +50,6 @@ pub(super) fn compile(pattern: &str) -> Compiled {
 }
 
 /// For patterns of our own, which are known to compile.
-#[cfg(any(feature = "cel", feature = "json-schema"))]
-pub(super) fn matches(text: &str, pattern: &str) -> bool {
+pub fn matches(text: &str, pattern: &str) -> bool {
     compile(pattern).is_ok_and(|regex| regex.is_match(text))
 }

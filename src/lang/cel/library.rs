@@ -12,7 +12,7 @@ use kube_cel::cel::{
 
 use super::{doubts, meter, strings, urls};
 use crate::kube::parse_quantity;
-use crate::validate::regexes;
+use crate::text::regexes;
 
 // No rule can spell these names.
 pub(super) const METERED: &str = "@metered";
@@ -198,7 +198,7 @@ fn is_quantity(text: Arc<String>) -> bool {
 }
 
 /// As Go reads it. The library takes as much of a duration as it can, and rounds otherwise.
-pub(super) fn parse_duration(text: &str) -> ResolveResult {
+pub fn parse_duration(text: &str) -> ResolveResult {
     if !regexes::matches(text, r"^[-+]?(0|((\d+\.?\d*|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$") {
         return Err(refused("needs a duration, such as `1h30m`"));
     }
@@ -230,7 +230,7 @@ fn nanoseconds(number: &str, unit: &str) -> Option<i64> {
 }
 
 /// The server takes a time's parts in UTC, and the library in the zone that it was written in.
-pub(super) fn parse_timestamp(text: &str) -> ResolveResult {
+pub fn parse_timestamp(text: &str) -> ResolveResult {
     match functions::timestamp(Arc::new(text.replace(',', "."))) {
         Ok(CelValue::Timestamp(time)) => Ok(CelValue::Timestamp(time.to_utc().fixed_offset())),
         _ => Err(refused("needs a time, such as `2030-01-31T09:00:00Z`")),
