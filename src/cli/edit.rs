@@ -1,22 +1,14 @@
 //! `edit`.
 
-use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
-
-use foldhash::HashSet;
-use rayon::prelude::*;
-
 use super::filter_flags::{FilterFlags, Inputs};
 use super::mode::Mode;
-use super::outcome::{FileOutcome, FileStatus};
 use super::summary::Summary;
 use super::{Exit, console};
-use crate::format::{NewBytes, Rewritten};
-use crate::host::files::{self, Change};
-use crate::kube::Selection;
-use crate::lang::jq::Filter;
-use crate::text::{Code, Report, Result, Source};
-use crate::workspace::{FilesToFilter, FilteredFile};
+use crate::format::NewBytes;
+use crate::text::{Code, Report, Result};
+use crate::workspace::{EditedFiles, FileOutcome, FilterEdit};
+
+const NO_CHANGE: &str = "The filter changed nothing.";
 
 #[derive(clap::Args)]
 #[command(
@@ -35,18 +27,10 @@ pub struct Args {
     flags: FilterFlags,
 }
 
-struct EditRun {
-    filter: Filter,
-    selection: Selection,
-    mode: Mode,
-    has_matched: AtomicBool,
-}
-
 pub fn run(Args { mode, require_match, flags, .. }: Args) -> Result<Exit> {
-    let run = EditRun {
+    let edit = FilterEdit {
         filter: flags.compile()?,
         selection: flags.selection.selection(),
-        mode,
         has_matched: false.into(),
     };
     let mut summary = Summary::new(mode, "edit");
@@ -54,10 +38,19 @@ pub fn run(Args { mode, require_match, flags, .. }: Args) -> Result<Exit> {
     let is_stdin = matches!(inputs, Inputs::Stdin(..));
     mode.validate(is_stdin && mode.writes())?;
     match inputs {
-        Inputs::Stdin(name, source) => run.edit_stdin(name, source, &mut summary)?,
-        Inputs::Paths(paths) => run.edit_files(&paths, &mut summary)?,
+        Inputs::Stdin(name, source) => {
+            let rewritten = edit.edit(name, &source, true)?;
+            if matches!(rewritten.bytes, NewBytes::Unchanged) {
+                console::note(NO_CHANGE);
+            }
+            summary.add_piped(name, source, rewritten)?;
+        }
+        Inputs::Paths(paths) => {
+            let _lock = mode.lock(&paths);
+            tell(edit.edit_files(&paths, mode.action())?, mode, &mut summary)?;
+        }
     }
-    if require_match && !run.has_matched.into_inner() {
+    if require_match && !edit.has_matched.into_inner() {
         let report = Report::error("the filter matched nothing").coded(Code::Filter);
         console::report(&report);
         summary.record(report);
@@ -66,64 +59,22 @@ pub fn run(Args { mode, require_match, flags, .. }: Args) -> Result<Exit> {
     summary.finish(!is_stdin)
 }
 
-impl EditRun {
-    fn edit_stdin(&self, name: &Path, source: Source, summary: &mut Summary) -> Result<()> {
-        let rewritten = self.edit(name, &source, true)?;
-        if matches!(rewritten.bytes, NewBytes::Unchanged) {
-            say_nothing_changed();
-        }
-        summary.add_piped(name, source, rewritten)
-    }
-
-    fn edit_files(&self, paths: &[PathBuf], summary: &mut Summary) -> Result<()> {
-        let _lock = self.mode.lock(paths);
-        let found = FilesToFilter::find(paths)?;
-        let notice = found.notice_of_excluded();
-        let FilesToFilter { files: found, excluded, mut errors } = found;
-        let named: HashSet<&PathBuf> = paths.iter().collect();
-        let edit = |path: &PathBuf| {
-            let source = files::read(path)?;
-            let rewritten = self.edit(path, &source, named.contains(path))?;
-            Ok(FileOutcome::plan(path, source, rewritten, self.mode))
-        };
-        let planned: Vec<Result<(FileOutcome, Option<Change>)>> =
-            found.par_iter().map(edit).collect();
-        let (mut outcomes, mut changes) = (Vec::new(), Vec::new());
-        for plan in planned {
-            match plan {
-                Ok((outcome, change)) => {
-                    outcomes.push(outcome);
-                    changes.extend(change);
-                }
-                Err(error) => errors.push(error),
-            }
-        }
-        if !errors.is_empty() {
+fn tell(edited: EditedFiles, mode: Mode, summary: &mut Summary) -> Result<()> {
+    match edited {
+        EditedFiles::Failed(errors) => {
             summary.add_all(errors.into_iter().map(FileOutcome::failed))?;
             console::note("No file was changed.");
-            return Ok(());
         }
-        if self.mode.writes() {
-            files::commit(&changes)?;
+        EditedFiles::Done { outcomes, notice, found_none, changed_none } => {
+            if found_none {
+                summary.fail_empty_check("there is no YAML file there");
+            }
+            summary.tell_all(notice.as_slice());
+            summary.add_all(outcomes)?;
+            if changed_none && !mode.check {
+                console::note(NO_CHANGE);
+            }
         }
-        if found.is_empty() {
-            summary.fail_empty_check("there is no YAML file there");
-        }
-        summary.tell_all(notice.as_slice());
-        let skipped = |_| FileOutcome { status: FileStatus::Skipped, reports: Vec::new() };
-        summary.add_all(outcomes.into_iter().chain(excluded.iter().map(skipped)))?;
-        if changes.is_empty() && !self.mode.check {
-            say_nothing_changed();
-        }
-        Ok(())
     }
-
-    fn edit(&self, name: &Path, source: &Source, is_named: bool) -> Result<Rewritten> {
-        FilteredFile { name, source, selection: &self.selection, is_named }
-            .edit(&self.filter, &self.has_matched)
-    }
-}
-
-fn say_nothing_changed() {
-    console::note("The filter changed nothing.");
+    Ok(())
 }

@@ -179,8 +179,7 @@ fn save(resources: &mut [Resource], step: &PipelineStep) -> Result<()> {
             return Ok(());
         }
     };
-    let (Program::Image { reference: program, .. } | Program::Exec(program)) = &step.program;
     let kind = if step.kind == StepKind::Mutator { "mutator" } else { "validator" };
-    console::note(&format!("{verb} {program:?} as {kind} in the Kptfile."));
+    console::note(&format!("{verb} {:?} as {kind} in the Kptfile.", step.program.name()));
     Ok(())
 }

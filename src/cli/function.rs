@@ -5,10 +5,9 @@ use std::path::Path;
 use super::arguments::function_config;
 use super::input::read_stdin_list;
 use super::{Exit, console};
-use crate::kpt::functions::{BUILT_IN, BuiltIn, Call, Log, Stage, built_in};
-use crate::kpt::krm::{self, Envelope, Incoming};
-use crate::kube::Image;
-use crate::text::{Report, Result, printable};
+use crate::kpt::functions::{BUILT_IN, BuiltIn, Pinned, Response};
+use crate::kpt::krm::{self, Envelope};
+use crate::text::{Result, printable};
 
 #[derive(clap::Args)]
 #[command(
@@ -28,38 +27,23 @@ pub struct Args {
 
 pub fn run(Args { name, mut arguments, .. }: Args) -> Result<Exit> {
     let Some(name) = name else { return list() };
-    let image = Image::split(&name);
-    let function = built_in(&image).ok_or_else(|| BuiltIn::unknown(&image.name))?;
-    let stage = function.pinned(&image.tag).ok_or_else(|| {
-        Report::error(format!("`{name}` is not built in at this version"))
-            .help("`yamlkeep function --list` names the versions")
-    })?;
+    let function = Pinned::named(&name)?;
     // kustomize passes an exec plugin the path of its config, which the list holds as well.
     arguments.retain(|argument| argument.contains('=') || !Path::new(argument).is_file());
-    let Incoming { resources, config: sent_config } = read_stdin_list(Envelope::Foreign)?;
+    let input = read_stdin_list(Envelope::Foreign)?;
     let mut given = None;
     if !arguments.is_empty() {
         let (kind, pairs) = function_config(&arguments)?;
         given = Some(krm::config_map(kind, pairs)?);
     }
 
-    let config = given.as_ref().or(sent_config.as_ref());
-    let mut call = Call::alone(config, Envelope::Foreign);
-    let mut output = resources.clone();
-    let outcome = stage.run(&mut output, &mut call);
-    let Log { mut results, stderr, .. } = call.log;
+    let Response { list, stderr, failure } = function.respond(input, given.as_ref());
     if !stderr.is_empty() {
         console::styled(&printable(stderr.trim_end()));
     }
-    if let Err(error) = &outcome {
-        console::report(error);
-        results.push(Report::error(&error.message));
-        output = resources;
-    }
-    console::data(
-        krm::write_list(&output, sent_config.as_ref(), &results, Envelope::Foreign)?.as_bytes(),
-    )?;
-    Ok(if outcome.is_ok() { Exit::Done } else { Exit::Findings })
+    failure.iter().for_each(console::report);
+    console::data(list?.as_bytes())?;
+    Ok(if failure.is_none() { Exit::Done } else { Exit::Findings })
 }
 
 fn list() -> Result<Exit> {

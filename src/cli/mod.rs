@@ -17,7 +17,6 @@ mod inspect;
 mod manual;
 mod merge;
 mod mode;
-mod outcome;
 mod pkg;
 mod progress;
 #[cfg(feature = "jq")]

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::console;
 use crate::host::files::Lock;
 use crate::text::{Report, Result};
+use crate::workspace::Action;
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct Mode {
@@ -30,6 +31,14 @@ pub enum OutputFormat {
 impl Mode {
     pub fn writes(self) -> bool {
         !self.check && !self.diff
+    }
+
+    pub fn action(self) -> Action {
+        match self {
+            Mode { diff: true, .. } => Action::Diff,
+            Mode { check: true, .. } => Action::Check,
+            _ => Action::Write,
+        }
     }
 
     /// Waits for this run's turn to write at `paths`. A dry run needs none.

@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use super::mode::Mode;
-use super::outcome::FileOutcome;
 use super::summary::Summary;
 use super::{Exit, console};
 use crate::host::files;
 use crate::host::git::Cache;
 use crate::kpt::pkg::{
-    self, Address, Comparison, Copies, DiskChanges, Info, OnConflict, Request, Snapshot,
-    Strategy, Updater,
+    self, Address, Comparison, Copies, DiskChanges, Info, OnConflict, Request, Snapshot, Strategy,
+    Updater,
 };
 use crate::text::{Code, Report, Result, Severity};
+use crate::workspace::FileOutcome;
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
@@ -204,7 +204,9 @@ fn carry_out(
         let changes = on_disk.changes.iter().zip(on_disk.diffs());
         summary.add_all(changes.map(|(change, diff)| FileOutcome::with_diff(change, diff)))?;
     } else {
-        summary.add_all(on_disk.changes.iter().map(|change| FileOutcome::changed(change, mode)))?;
+        summary.add_all(
+            on_disk.changes.iter().map(|change| FileOutcome::changed(change, mode.action())),
+        )?;
     }
     if on_disk.changes.is_empty() {
         console::note("nothing to change");

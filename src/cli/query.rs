@@ -7,12 +7,11 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::filter_flags::{FilterFlags, Inputs};
-use super::outcome::FileOutcome;
 use super::{Exit, console};
 use crate::host::files;
 use crate::lang::jq::{Answer, Filter, FilterDocument, Form, Input};
 use crate::text::{Report, Result, Severity, Source};
-use crate::workspace::{FilesToFilter, FilteredFile};
+use crate::workspace::{FileOutcome, FilesToFilter, FilteredFile};
 
 /// So many files are read at once. More would hold memory, and keep the first results waiting.
 const BATCH: usize = 512;

@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::input::{is_stdin, read_input};
 use super::mode::Mode;
-use super::outcome::FileOutcome;
 use super::summary::Summary;
 use super::{Exit, console};
 use crate::format::NewBytes;
 use crate::host::git::Revision;
 use crate::text::{Report, Result};
-use crate::workspace::{self, FileVersion};
+use crate::workspace::{self, FileOutcome, FileVersion};
 
 #[derive(clap::Args)]
 #[command(
@@ -67,7 +66,8 @@ fn print_repaired(
         NewBytes::Unchanged if mode.writes() => console::data(&edited.source.into_bytes()),
         NewBytes::Unchanged => Ok(()),
         changed @ NewBytes::Changed(_) => {
-            let (outcome, _) = FileOutcome::plan(&edited.name, edited.source, changed.into(), mode);
+            let (outcome, _) =
+                FileOutcome::plan(&edited.name, edited.source, changed.into(), mode.action());
             summary.add_all([outcome])
         }
     }
@@ -86,8 +86,8 @@ fn repair_in_place(
         let original = FileVersion::committed(path, &revision)?;
         let edited = FileVersion::on_disk(path)?;
         let repaired = workspace::repair(&original, &edited)?;
-        Ok(FileOutcome::plan(path, edited.source, repaired, mode))
+        Ok(FileOutcome::plan(path, edited.source, repaired, mode.action()))
     };
     let files = workspace::files_to_repair(&revision, paths)?;
-    summary.add_all(FileOutcome::carry_out_each(&files, mode, repair_file)?)
+    summary.add_all(FileOutcome::carry_out_each(&files, mode.action(), repair_file)?)
 }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::destination::Destination;
-use super::outcome::PackageOutcome;
 use super::progress::{Detail, Spinner, Transcript};
 use super::run_flags::RunFlags;
 use super::summary::Summary;
@@ -14,6 +13,7 @@ use crate::kpt::functions::ContainerOptions;
 use crate::kpt::krm::Resource;
 use crate::kpt::pipeline::{self, Failure, Package, Record, RunOptions, Runner, Scope};
 use crate::text::{Report, Result, display_path};
+use crate::workspace::PackageOutcome;
 use crate::workspace::config::Resolver;
 
 #[derive(clap::Args)]
@@ -170,7 +170,7 @@ impl RenderRun<'_> {
         }
         let status = if *write_status { Some(&rendering.records[..]) } else { None };
         let changes = rendered.changes(&package, status)?;
-        rendering.files = PackageOutcome::carry_out(&changes, &package, flags.mode)?;
+        rendering.files = PackageOutcome::carry_out(&changes, &package, flags.mode.action())?;
         Ok(())
     }
 }

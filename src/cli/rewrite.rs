@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use super::input::{asks_for_stdin, paths_or_current_folder, stdin_name, stdin_path};
 use super::mode::Mode;
-use super::outcome::FileOutcome;
 use super::progress::Bar;
 use super::summary::Summary;
 use super::{Exit, console, threads};
-use crate::format::{Rewrite, Rewritten};
+use crate::format::Rewrite;
 use crate::host::embedded::EmbeddedFiles;
 use crate::host::files;
-use crate::text::{Result, Source};
-use crate::workspace::config::{self, ConfiguredFile, FoundFiles, Resolver, Settings};
+use crate::text::Result;
+use crate::workspace::config::{self, FoundFiles, Resolver, Settings};
+use crate::workspace::{FileOutcome, Rewriter};
 
 /// Below this size, one input is done before threads would have started.
 const SMALL_INPUT: usize = 128 << 10;
@@ -49,90 +49,69 @@ pub fn run(
         paths_or_current_folder(&paths, command)
     };
     let embedded = EmbeddedFiles::among(&paths);
-    let rewriter = Rewriter { rewrite, resolver, embedded, reads_stdin, mode };
+    let rewriter = Rewriter { rewrite, resolver, embedded, is_piped: reads_stdin };
     let mut summary = Summary::new(mode, command);
     if reads_stdin {
-        rewriter.rewrite_stdin(stdin_filename.as_deref(), &mut summary)?;
+        rewrite_stdin(&rewriter, mode, stdin_filename.as_deref(), &mut summary)?;
         return summary.finish(false);
     }
-    rewriter.rewrite_paths(&paths, &mut summary)?;
+    rewrite_paths(&rewriter, mode, &paths, &mut summary)?;
     summary.finish(true)
 }
 
-struct Rewriter {
-    rewrite: Rewrite,
-    resolver: Arc<Resolver>,
-    embedded: Arc<EmbeddedFiles>,
-    reads_stdin: bool,
+fn rewrite_paths(
+    rewriter: &Rewriter,
     mode: Mode,
+    paths: &[PathBuf],
+    summary: &mut Summary,
+) -> Result<()> {
+    let _lock = mode.lock(paths);
+    // The other threads get ready while this one walks.
+    threads::start();
+    rewriter.embedded.search_ahead();
+    let FoundFiles { files, excluded, errors } = config::find_files(paths, &rewriter.resolver);
+    if files.is_empty() && excluded.is_empty() && errors.is_empty() {
+        summary.fail_empty_check("every YAML file there is ignored or excluded, or there is none");
+    }
+    summary.add_all(excluded.iter().map(|path| FileOutcome::excluded(path)))?;
+    summary.add_all(errors.into_iter().map(FileOutcome::failed))?;
+    let bar = Bar::new(files.len());
+    let outcomes = FileOutcome::carry_out_each(&files, mode.action(), |file| {
+        bar.advance();
+        let source = files::read(&file.path)?;
+        let rewritten = rewriter.rewrite(&source, file, &file.path)?;
+        Ok(FileOutcome::plan(&file.path, source, rewritten, mode.action()))
+    });
+    drop(bar);
+    summary.add_all(outcomes?)
 }
 
-impl Rewriter {
-    fn rewrite_paths(&self, paths: &[PathBuf], summary: &mut Summary) -> Result<()> {
-        let _lock = self.mode.lock(paths);
-        // The other threads get ready while this one walks.
+fn rewrite_stdin(
+    rewriter: &Rewriter,
+    mode: Mode,
+    filename: Option<&Path>,
+    summary: &mut Summary,
+) -> Result<()> {
+    let name = stdin_name(filename);
+    let file = rewriter.resolver.file(stdin_path(filename))?;
+    let bytes = files::read_stdin_bytes(name)?;
+    if filename.is_some() && file.is_excluded() {
+        summary.add_all([FileOutcome::excluded(name)])?;
+        return if mode.writes() { console::data(&bytes) } else { Ok(()) };
+    }
+    if bytes.is_empty() && filename.is_none() {
+        summary.fail_empty_check("stdin is empty");
+    }
+    if bytes.len() > SMALL_INPUT {
         threads::start();
-        self.embedded.search_ahead();
-        let FoundFiles { files, excluded, errors } = config::find_files(paths, &self.resolver);
-        if files.is_empty() && excluded.is_empty() && errors.is_empty() {
-            summary
-                .fail_empty_check("every YAML file there is ignored or excluded, or there is none");
-        }
-        summary.add_all(excluded.iter().map(|path| FileOutcome::excluded(path)))?;
-        summary.add_all(errors.into_iter().map(FileOutcome::failed))?;
-        let bar = Bar::new(files.len());
-        let outcomes = FileOutcome::carry_out_each(&files, self.mode, |file| {
-            bar.advance();
-            let source = files::read(&file.path)?;
-            let rewritten = self.rewrite(&source, file, &file.path)?;
-            Ok(FileOutcome::plan(&file.path, source, rewritten, self.mode))
-        });
-        drop(bar);
-        summary.add_all(outcomes?)
     }
-
-    fn rewrite_stdin(&self, filename: Option<&Path>, summary: &mut Summary) -> Result<()> {
-        let name = stdin_name(filename);
-        let file = self.resolver.file(stdin_path(filename))?;
-        let bytes = files::read_stdin_bytes(name)?;
-        if filename.is_some() && file.is_excluded() {
-            summary.add_all([FileOutcome::excluded(name)])?;
-            return if self.mode.writes() { console::data(&bytes) } else { Ok(()) };
-        }
-        if bytes.is_empty() && filename.is_none() {
-            summary.fail_empty_check("stdin is empty");
-        }
-        if bytes.len() > SMALL_INPUT {
-            threads::start();
-        }
-        if let Err(error) = self.rewrite_piped(bytes, &file, name, summary) {
-            summary.add_all([FileOutcome::failed(error)])?;
-        }
-        Ok(())
-    }
-
-    fn rewrite_piped(
-        &self,
-        bytes: Vec<u8>,
-        file: &ConfiguredFile,
-        name: &Path,
-        summary: &mut Summary,
-    ) -> Result<()> {
+    let rewrite_piped = || {
         let source = files::decode(bytes, name)?;
-        let rewritten = self.rewrite(&source, file, name)?;
+        let rewritten = rewriter.rewrite(&source, &file, name)?;
         summary.add_piped(name, source, rewritten)
+    };
+    if let Err(error) = rewrite_piped() {
+        summary.add_all([FileOutcome::failed(error)])?;
     }
-
-    /// `name` is what messages call the file.
-    fn rewrite(&self, source: &Source, file: &ConfiguredFile, name: &Path) -> Result<Rewritten> {
-        let options = self.resolver.options(file)?;
-        let mut surroundings = self.embedded.surroundings(&file.path, file.is_in_chart_templates());
-        surroundings.is_piped = self.reads_stdin;
-        let Rewritten { bytes, warnings } = self
-            .rewrite
-            .apply(source, &options, &surroundings)
-            .map_err(|error| error.in_file(name))?;
-        let warnings = warnings.into_iter().map(|warning| warning.in_file(name)).collect();
-        Ok(Rewritten { bytes, warnings })
-    }
+    Ok(())
 }

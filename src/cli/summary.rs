@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::mode::{Mode, OutputFormat};
-use super::outcome::{ChangedFile, FileOutcome, FileStatus, PackageOutcome};
 use super::{Exit, console, views};
 use crate::format::{NewBytes, Rewritten};
 use crate::host::files::Change;
 use crate::kpt::pipeline::{Failure, Package};
 use crate::text::{self, Report, Result, Severity, Source};
+use crate::workspace::{ChangedFile, FileOutcome, FileStatus, PackageOutcome};
 use crate::yaml::Value;
 
 pub struct Summary {
@@ -57,7 +57,8 @@ impl Summary {
     /// Prints the text that results, changed or not, or in a dry run tells how it would change.
     pub fn add_piped(&mut self, name: &Path, source: Source, rewritten: Rewritten) -> Result<()> {
         if !self.mode.writes() {
-            return self.add_all([FileOutcome::plan(name, source, rewritten, self.mode).0]);
+            return self
+                .add_all([FileOutcome::plan(name, source, rewritten, self.mode.action()).0]);
         }
         self.tell_all(&rewritten.warnings);
         if let NewBytes::Skipped(skip) = rewritten.bytes {
@@ -96,7 +97,7 @@ impl Summary {
 
     /// Makes a package's changes, all or none, unless this is a dry run.
     pub fn apply(&mut self, changes: &[Change], package: &Package) -> Result<()> {
-        self.add_package(PackageOutcome::carry_out(changes, package, self.mode)?)
+        self.add_package(PackageOutcome::carry_out(changes, package, self.mode.action())?)
     }
 
     pub fn add_package(&mut self, package: PackageOutcome) -> Result<()> {

@@ -73,9 +73,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut validation = workspace::validate(&inputs, &flags)?;
     failures.append(&mut validation.failures);
     validation.failures = failures;
-    if validation.is_empty() {
-        tell_of_empty_check(&args.paths, &inputs, &mut validation);
-    }
+    validation.tell_if_empty(&args.paths, &inputs);
     show(&validation, args.output_format)?;
     Ok(if !validation.failures.is_empty() {
         Exit::Failed
@@ -84,26 +82,6 @@ pub fn run(args: Args) -> Result<Exit> {
     } else {
         Exit::Done
     })
-}
-
-/// Patches and values may rightly be all that a folder has. A hook names whichever files changed, and
-/// those may be excluded too. No YAML at all, or a pipe with no resource, is a mistake.
-fn tell_of_empty_check(paths: &[PathBuf], inputs: &[FileToValidate], validation: &mut Validation) {
-    let has_folder = paths.is_empty() || paths.iter().any(|it| it.is_dir());
-    let is_blank =
-        |input: &FileToValidate| input.file.path.metadata().is_ok_and(|it| it.len() == 0);
-    let is_mistake = if inputs.iter().any(|it| it.piped.is_some()) {
-        validation.skipped.is_empty()
-    } else {
-        (has_folder || !inputs.is_empty()) && inputs.iter().all(is_blank)
-    };
-    let message = "nothing was checked, because the input holds no resource for a cluster";
-    if is_mistake {
-        let help = "check the paths, or the command that made the input";
-        validation.failures.push(Report::error(message).help(help));
-    } else if has_folder {
-        validation.warnings.push(Report::warning(message));
-    }
 }
 
 /// The files to validate, and the errors of paths that lead to none.

@@ -34,12 +34,12 @@ impl<'a> Findings<'a> {
         self.push(rule, value.key().unwrap_or(value), value.path(), report);
     }
 
-    /// A finding about a field that `map` lacks, perhaps some `keys` deep.
-    pub fn add_below(&mut self, rule: Rule, map: Node<'_>, keys: &[&str], report: Report) {
-        self.push(rule, map.key().unwrap_or(map), map.path().with_keys(keys), report);
+    /// A finding about a `key` that `map` lacks.
+    pub fn add_below(&mut self, rule: Rule, map: Node<'_>, key: &str, report: Report) {
+        self.push(rule, map.key().unwrap_or(map), map.path().with_keys(&[key]), report);
     }
 
-    fn push(&mut self, rule: Rule, place: Node<'_>, field: Path, report: Report) {
+    pub(super) fn push(&mut self, rule: Rule, place: Node<'_>, field: Path, report: Report) {
         self.add_at_offset(rule, place.start(), report.in_field(field));
     }
 

@@ -3,7 +3,7 @@
 use serde_json::{Map, Number, Value as Json};
 
 use super::shape::{for_each_field, meaning};
-use crate::yaml::{Meaning, Node};
+use crate::yaml::{Field, Meaning, Node, Segment};
 
 /// The caller has made sure that the aliases below `node` can be expanded.
 pub(super) fn json_of(node: Node<'_>) -> Json {
@@ -33,42 +33,31 @@ pub(super) fn json_of(node: Node<'_>) -> Json {
     }
 }
 
-/// A place in a resource. It may be one that the text lacks: a missing field, or a default.
-#[derive(Clone)]
-pub struct Place<'t> {
-    /// The nearest node that is written.
-    pub node: Node<'t>,
-    /// The keys that lead on from there.
-    pub unwritten: Vec<String>,
-}
-
-impl<'t> Place<'t> {
-    pub(super) fn of(node: Node<'t>) -> Place<'t> {
-        Place { node, unwritten: Vec::new() }
-    }
-
-    /// The place of a map's key, or of a list's index.
-    pub(super) fn child(self, segment: &str) -> Place<'t> {
-        let written = if self.node.is_seq() {
-            segment.parse().ok().and_then(|index| self.node.items().nth(index))
+/// The field may be one that the text lacks, such as a default. Each written segment starts the walk anew,
+/// since a node knows its own path.
+impl<'t> Field<Node<'t>> {
+    /// The field at a map's key, or at a list's index.
+    pub(super) fn child(&self, segment: &str) -> Self {
+        let written = if self.value.is_seq() {
+            segment.parse().ok().and_then(|index| self.value.items().nth(index))
         } else {
-            self.node.get(segment)
+            self.value.get(segment)
         };
         self.below(segment, written)
     }
 
-    /// As [`Place::child`], for a caller that has looked for the child of `node` itself.
-    pub(super) fn below(&self, segment: impl ToString, written: Option<Node<'t>>) -> Place<'t> {
-        let mut place = self.clone();
-        match written {
-            Some(node) if self.unwritten.is_empty() => place.node = node,
-            _ => place.unwritten.push(segment.to_string()),
+    /// As [`Field::child`], for a caller that has looked for the child itself.
+    pub(super) fn below(&self, segment: impl ToString, written: Option<Node<'t>>) -> Self {
+        if let Some(node) = written.filter(|_| self.exists()) {
+            return Field::root(node);
         }
-        place
+        let mut field = self.clone();
+        field.missing.push(Segment::Key(segment.to_string()));
+        field
     }
 
     /// Follows a JSON pointer, such as `/spec/ports/0`.
-    pub(super) fn follow(self, pointer: &str) -> Place<'t> {
+    pub(super) fn follow(self, pointer: &str) -> Self {
         let segments = pointer.split('/').skip(1);
         segments.fold(self, |place, segment| {
             place.child(&segment.replace("~1", "/").replace("~0", "~"))

@@ -74,7 +74,7 @@ fn add_missing(
         {
             report = report.help(format!("add `apiVersion: {known}`"));
         }
-        findings.add_below(Rule::Required, resource, &[key], report);
+        findings.add_below(Rule::Required, resource, key, report);
     }
 }
 

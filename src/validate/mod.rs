@@ -25,7 +25,6 @@ use serde::Deserialize;
 
 pub use custom::Condition;
 pub use findings::Findings;
-pub use json::Place;
 pub use json_schema::JsonSchema;
 pub use rule::Rule;
 pub use schema_only::{Mismatch, mismatches};

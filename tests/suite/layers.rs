@@ -1,5 +1,7 @@
 //! The invariants of `docs/architecture.md` that a compiler does not hold.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use regex::Regex;
 
 use crate::support::sandbox::project;
@@ -103,5 +105,82 @@ fn the_core_does_no_input_or_output() {
     assert!(core.len() > 100);
     for (file, code) in core {
         assert_eq!(io.find(&code).map(|it| it.as_str()), None, "{file}");
+    }
+}
+
+#[test]
+fn git_and_each_interpreter_have_one_home() {
+    let homes = [
+        (r#"Command::new\("git"\)"#, "host/git/mod.rs"),
+        (r"\bjaq_\w+::", "lang/jq/"),
+        (r"\bkube_cel::", "lang/cel/"),
+        (r"\bregorus::", "lang/rego/"),
+        (r"\buse starlark::", "lang/starlark/"),
+    ];
+    let sources = sources();
+    for (pattern, home) in homes {
+        let pattern = Regex::new(pattern).unwrap();
+        let users: Vec<_> = sources.iter().filter(|(_, code)| pattern.is_match(code)).collect();
+        assert!(!users.is_empty(), "nothing has {pattern}");
+        for (file, _) in users {
+            assert!(file.starts_with(home), "{file} has {pattern}");
+        }
+    }
+}
+
+/// The parts of each of these folders depend one way. Elsewhere, some types that need each other
+/// are spread over several files.
+const WITHOUT_CIRCLES: [&str; 12] = [
+    "host",
+    "host/files",
+    "host/git",
+    "kpt/functions",
+    "kpt/functions/catalog",
+    "kpt/functions/setters",
+    "kpt/pipeline",
+    "lang/cel",
+    "lang/starlark",
+    "validate/rules",
+    "workspace",
+    "cli",
+];
+
+/// For each file or folder in `folder`, the others there that it imports, directly or by way of `mod.rs`.
+fn imports_within(
+    folder: &str,
+    sources: &[(String, String)],
+) -> BTreeMap<String, BTreeSet<String>> {
+    let top = &sources.iter().find(|(file, _)| *file == format!("{folder}/mod.rs")).unwrap().1;
+    let export = Regex::new(r"use (?:self::)?(\w+)::(\w+|\{[^}]*\})").unwrap();
+    let mut homes = BTreeMap::new();
+    for (_, [part, names]) in export.captures_iter(top).map(|it| it.extract()) {
+        homes.extend(names.trim_matches(['{', '}']).split(',').map(|name| (name.trim(), part)));
+    }
+    let folders: Vec<&str> = folder.split('/').collect();
+    let mut graph: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for (file, code) in sources {
+        let Some(inside) = file.strip_prefix(&format!("{folder}/")) else { continue };
+        let part = inside.split(['/', '.']).next().unwrap();
+        let paths = imports(file, code);
+        let names = paths.iter().filter_map(|path| path.strip_prefix(&folders[..])?.first());
+        let others = names.map(|name| *homes.get(name).unwrap_or(name)).filter(|it| *it != part);
+        graph.entry(part.to_owned()).or_default().extend(others.map(str::to_owned));
+    }
+    graph
+}
+
+#[test]
+fn the_parts_of_a_module_import_in_no_circle() {
+    let sources = sources();
+    for folder in WITHOUT_CIRCLES {
+        let mut graph = imports_within(folder, &sources);
+        assert!(graph.values().flatten().count() > 0, "{folder}");
+        let is_free = |part: &&String, graph: &BTreeMap<String, BTreeSet<String>>| {
+            graph[*part].iter().all(|other| !graph.contains_key(other))
+        };
+        while let Some(free) = graph.keys().find(|part| is_free(part, &graph)).cloned() {
+            graph.remove(&free);
+        }
+        assert!(graph.is_empty(), "{folder} has a circle among {graph:#?}");
     }
 }

@@ -5,7 +5,7 @@
 use std::fs;
 use std::hash::Hasher;
 use std::io::{Seek, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, PathBuf};
 use std::process::Command;
 
 use foldhash::HashMap;

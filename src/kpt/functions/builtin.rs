@@ -1,24 +1,9 @@
 //! The table of built-in functions, and which releases each stands for.
 
 use self::Run::{Edit, Reshape};
-use super::{Call, Stage, catalog, setters};
+use super::{Call, Release, Stage, catalog, setters};
 use crate::kpt::krm::Resource;
 use crate::text::{Report, Result};
-
-/// A function's version. Comparing with `<` picks the behaviour of older ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Release(pub u64, pub u64, pub u64);
-
-impl Release {
-    /// What `latest`, `unstable` and no tag mean.
-    pub const NEWEST: Release = Release(u64::MAX, 0, 0);
-}
-
-impl std::fmt::Display for Release {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "v{}.{}.{}", self.0, self.1, self.2)
-    }
-}
 
 enum Run {
     /// Changes resources, and keeps their number.

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::{Call, Stage, external, image};
+use super::{Call, Stage, external};
 use crate::kpt::krm::Resource;
 use crate::kube::Image;
 use crate::text::{Code, Report, Result};
@@ -161,6 +161,8 @@ pub(super) struct Container {
     pub engine: Engine,
     pub image: Image,
     pub options: ContainerOptions,
+    /// What to do if the image cannot run.
+    pub help: String,
 }
 
 impl Container {
@@ -215,7 +217,7 @@ impl Stage for Container {
         match outcome {
             // With no results, the function may never have started.
             Err(error) if error.help.is_none() && call.log.results.is_empty() => {
-                Err(error.help(image::ways_out(&self.image)))
+                Err(error.help(&self.help))
             }
             outcome => outcome,
         }

@@ -10,17 +10,21 @@ mod fields;
 #[cfg(feature = "rego")]
 pub mod gatekeeper;
 mod image;
+mod release;
 pub mod setters;
+mod standalone;
 #[cfg(feature = "starlark")]
 pub mod starlark;
 mod verdict;
 
 use std::time::Duration;
 
-pub use builtin::{BUILT_IN, BuiltIn, Pinned, Release};
+pub use builtin::{BUILT_IN, BuiltIn, Pinned};
 pub use container::{ContainerOptions, Mount, PullPolicy};
 pub use external::Exec;
-pub use image::{ImageOptions, StandIns, built_in, resolve_image, spellings};
+pub use image::{ImageOptions, StandIns, resolve_image, spellings};
+pub use release::Release;
+pub use standalone::Response;
 
 use crate::kpt::krm::{Envelope, Request, Resource};
 use crate::text::{Code, Report, Result};

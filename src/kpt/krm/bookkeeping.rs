@@ -14,6 +14,7 @@ use std::borrow::Cow;
 
 use super::{Location, Resource};
 use crate::edit::Editor;
+use crate::kube::Selection;
 use crate::kube::kpt::UPSTREAM_IDENTIFIER;
 use crate::text::{Report, Result};
 use crate::yaml::{Data, Entry, Habits, Kind, Node, Reading, Style, Value};
@@ -49,6 +50,12 @@ pub enum Envelope<'a> {
 }
 
 impl<'a> Envelope<'a> {
+    /// A selector also sees the annotations that a function would be sent.
+    pub fn selects(&self, selection: &Selection, resource: &Resource) -> bool {
+        let is_sent = |pair: &(String, String)| self.annotations(resource, None).contains(pair);
+        selection.includes_with(resource.root(), is_sent)
+    }
+
     /// What precedes a package's folder in its annotation, if packages are named at all.
     fn root(self) -> Option<&'a str> {
         match self {

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{CutFrom, Envelope, Location, Origin};
+use super::{CutFrom, Location, Origin};
 use crate::edit::open_end::OpenEnd;
 use crate::edit::reconcile::reconcile;
 use crate::edit::{Editor, Layout, new_document};
 use crate::format::{self, DuplicateKeys, Options, PlaceInFile, SeqIndent, Skip};
+use crate::kube::is_local_config;
 use crate::kube::kustomization::is_kustomization;
-use crate::kube::{Selection, is_local_config};
 use crate::text::{Allowance, Code, Identity, Report, Result};
 use crate::yaml::{Audience, Expansion, Node, Tree, Value, too_much_expansion};
 
@@ -135,11 +135,6 @@ impl Resource {
 
     pub fn is_kustomization(&self) -> bool {
         is_kustomization(self.root(), &self.location.path)
-    }
-
-    /// A selector also sees the annotations that a function would be sent in `envelope`.
-    pub fn is_in(&self, selection: &Selection, envelope: &Envelope<'_>) -> bool {
-        selection.includes_with(self.root(), |pair| envelope.annotations(self, None).contains(pair))
     }
 
     /// Whether a document claims to be a resource. Other YAML is passed over.

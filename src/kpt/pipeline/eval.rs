@@ -77,7 +77,7 @@ impl<'a> Evaluation<'a> {
     /// Whether the function would be sent any of `resources`.
     pub fn selects_any(&self, resources: &[Resource]) -> bool {
         let selection = &self.step.selection;
-        resources.iter().any(|it| it.is_in(selection, &Envelope::Flat) && !self.is_config(it))
+        resources.iter().any(|it| Envelope::Flat.selects(selection, it) && !self.is_config(it))
     }
 
     /// The function as a step of the pipeline of the package that has `resources`.

@@ -10,6 +10,7 @@ mod in_place;
 mod kptfile;
 mod load;
 mod locations;
+mod order;
 mod own_config;
 mod package;
 mod records;

@@ -28,15 +28,11 @@ pub struct Record {
 impl Record {
     /// The record of a step that has yet to run.
     pub(super) fn new(step: &PipelineStep) -> Record {
-        let (program_key, program) = match &step.program {
-            Program::Image { reference, .. } => ("image", reference.clone()),
-            Program::Exec(command) => ("exec", command.clone()),
-        };
         Record {
             kind: step.kind,
             name: step.name.clone(),
-            program_key,
-            program,
+            program_key: if matches!(step.program, Program::Exec(_)) { "exec" } else { "image" },
+            program: step.program.name().to_owned(),
             log: Log::default(),
             elapsed: Duration::ZERO,
             error: None,

@@ -14,13 +14,15 @@
 //! and containers are left out, and so is a step that fails, perhaps for lack of their output.
 
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::time::Duration;
 
-use super::discover::{KPTFILE, slashed};
-use super::kptfile::Kptfile;
+use super::discover::slashed;
+use super::order::{PackageTree, ROOT};
+use super::render::kptfile_of;
 use super::{Event, Package, PipelineStep, Program, RunOptions, Runner, StepKind};
 use crate::kpt::functions::ImageOptions;
-use crate::kpt::functions::setters::apply::Values;
+use crate::kpt::functions::setters::Values;
 use crate::kpt::functions::setters::config::SetterConfig;
 use crate::kpt::krm::Resource;
 
@@ -55,66 +57,31 @@ pub(super) fn rehearse(
     let mut runner = Runner::new(&options, &unwatched);
     runner.root = Some(slashed(&package.root.canonicalize().ok()?));
 
-    let pipelines = pipelines_in_order(&package)?;
-    let mut by_package = BTreeMap::new();
-    deal_out(package.resources, &mut by_package);
+    let tree = PackageTree::new(&package.folders, package.resources);
+    let mut kptfiles = Vec::new();
+    for (folder, own) in package.folders.iter().zip(&tree.resources) {
+        kptfiles.push(kptfile_of(&package.root.join(folder), own).ok()?);
+    }
     let mut writes = BTreeMap::new();
-    for (folder, steps) in pipelines {
-        let mut resources = take_below(&folder, &mut by_package);
-        let mut before = setter_values(&resources, watched);
-        for step in steps.iter().filter(|step| is_built_in_mutator(step, &options.images)) {
-            // A step that fails changes nothing.
-            _ = runner.run(step, &folder, &mut resources, |all| step.config.find(&folder, all));
-            let after = setter_values(&resources, watched);
-            for (setter, value) in &after {
-                if before.get(setter) != Some(value) {
-                    let write = LastWrite { step: step.clone(), value: value.clone() };
-                    writes.insert(setter.clone(), write);
+    let (_, Ok(())) =
+        tree.run::<Infallible>(kptfiles[ROOT].is_breadth_first, |index, resources| {
+            let (folder, steps) = (&package.folders[index], &kptfiles[index].steps);
+            let mut before = setter_values(resources, watched);
+            for step in steps.iter().filter(|step| is_built_in_mutator(step, &options.images)) {
+                // A step that fails changes nothing.
+                _ = runner.run(step, folder, resources, |all| step.config.find(folder, all));
+                let after = setter_values(resources, watched);
+                for (setter, value) in &after {
+                    if before.get(setter) != Some(value) {
+                        let write = LastWrite { step: step.clone(), value: value.clone() };
+                        writes.insert(setter.clone(), write);
+                    }
                 }
+                before = after;
             }
-            before = after;
-        }
-        deal_out(resources, &mut by_package);
-    }
+            Ok(())
+        });
     Some(writes)
-}
-
-/// Each package's folder and steps: subpackages first, unless the root asks for the other order.
-/// Siblings never see each other's resources, so their order need not be a render's.
-fn pipelines_in_order(package: &Package) -> Option<Vec<(String, Vec<PipelineStep>)>> {
-    let mut pipelines = BTreeMap::new();
-    let mut is_breadth_first = false;
-    for resource in package.resources.iter().filter(|it| it.location.path == KPTFILE) {
-        let kptfile = Kptfile::read(resource).ok()?;
-        if resource.location.package.is_empty() {
-            is_breadth_first = kptfile.is_breadth_first;
-        }
-        pipelines.insert(resource.location.package.clone(), kptfile.steps);
-    }
-    let mut pipelines = Vec::from_iter(pipelines);
-    if !is_breadth_first {
-        pipelines.reverse();
-    }
-    Some(pipelines)
-}
-
-fn deal_out(resources: Vec<Resource>, by_package: &mut BTreeMap<String, Vec<Resource>>) {
-    for resource in resources {
-        by_package.entry(resource.location.package.clone()).or_default().push(resource);
-    }
-}
-
-/// Takes out the resources of the package at `folder` and of its subpackages.
-fn take_below(folder: &str, by_package: &mut BTreeMap<String, Vec<Resource>>) -> Vec<Resource> {
-    let mut taken = by_package.remove(folder).unwrap_or_default();
-    let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-    for (package, resources) in by_package.range_mut(prefix.clone()..) {
-        if !package.starts_with(&prefix) {
-            break;
-        }
-        taken.append(resources);
-    }
-    taken
 }
 
 fn is_built_in_mutator(step: &PipelineStep, images: &ImageOptions) -> bool {

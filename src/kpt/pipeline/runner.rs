@@ -146,7 +146,7 @@ impl<'a> Runner<'a> {
             return Ok(Some(SkipReason::Asked));
         }
         let Some(condition) = &step.condition else { return Ok(None) };
-        let input = resources.iter().filter(|it| it.is_in(&step.selection, &self.envelope()));
+        let input = resources.iter().filter(|it| self.envelope().selects(&step.selection, it));
         let holds = condition
             .holds(input.map(Resource::root))
             .map_err(|error| error.coded(Code::Kptfile))?;
@@ -181,7 +181,7 @@ impl<'a> Runner<'a> {
         let last_request = self.last_request.take();
         let envelope = self.envelope();
         let is_selected: Vec<bool> =
-            resources.iter().map(|resource| resource.is_in(&step.selection, &envelope)).collect();
+            resources.iter().map(|resource| envelope.selects(&step.selection, resource)).collect();
         let mut working = select(resources, &is_selected);
         check_input(&working)?;
         let left_out = resources.iter().zip(&is_selected).filter(|(_, is_selected)| !**is_selected);

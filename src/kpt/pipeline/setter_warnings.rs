@@ -8,11 +8,10 @@ use foldhash::HashMap;
 use super::discover::KPTFILE;
 use super::rehearsal::rehearse;
 use super::roots::outermost_package;
-use super::{Package, PipelineStep, Program, Scope, check_kptfile};
+use super::{Package, PipelineStep, Scope, check_kptfile};
 use crate::host::files;
-use crate::kpt::functions::setters::apply::Values;
 use crate::kpt::functions::setters::config::SetterConfig;
-use crate::kpt::functions::setters::is_same_value;
+use crate::kpt::functions::setters::{Values, is_same_value};
 use crate::kpt::krm::{Resource, parent_path};
 use crate::text::{Code, Report, Severity};
 use crate::yaml::Reading;
@@ -144,8 +143,7 @@ fn read_as_edited(
 
 /// The value is not shown, because it may come from a Secret.
 fn feeding_step(step: &PipelineStep, setter: &str) -> Report {
-    let (Program::Image { reference: program, .. } | Program::Exec(program)) = &step.program;
-    let name = if step.name.is_empty() { program } else { &step.name };
+    let name = if step.name.is_empty() { step.program.name() } else { &step.name };
     let message =
         format!("the next render will undo this: step `{name}` gives `{setter}` another value");
     step.locate(Report::error(message).help("change the value where that step takes it from"))

@@ -6,12 +6,12 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use crate::kpt::functions::setters::apply::{self, Values};
+use crate::kpt::functions::setters::apply;
 use crate::kpt::functions::setters::config::{SetterConfig, Setting};
-use crate::kpt::functions::setters::create;
 use crate::kpt::functions::setters::flux::{self, ImagePolicy};
 use crate::kpt::functions::setters::old_values::OldValues;
 use crate::kpt::functions::setters::survey::{Setter, survey};
+use crate::kpt::functions::setters::{Values, create};
 use crate::kpt::krm::Resource;
 use crate::text::{Code, Report, Result};
 use crate::yaml::Reading;

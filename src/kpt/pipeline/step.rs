@@ -29,6 +29,14 @@ pub enum Program {
     Exec(String),
 }
 
+impl Program {
+    /// Its image or its command, as written.
+    pub fn name(&self) -> &str {
+        let (Program::Image { reference: name, .. } | Program::Exec(name)) = self;
+        name
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum StepConfig {
     None,

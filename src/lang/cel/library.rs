@@ -10,6 +10,7 @@ use kube_cel::cel::{
     Context, ExecutionError, FunctionContext, IdedExpr, ResolveResult, Value as CelValue, functions,
 };
 
+use super::failure::{refused, unsupported};
 use super::{doubts, meter, strings, urls};
 use crate::kube::parse_quantity;
 use crate::text::regexes;
@@ -24,8 +25,6 @@ const IS_IN: &str = "@is_in";
 const OR: &str = "@or";
 const OR_VALUE: &str = "@or_value";
 const SHORT: &str = "@short";
-/// Marks an error that the server is sure to have too.
-pub(super) const REFUSED: &str = "@refused";
 
 /// In nanoseconds.
 const SECOND: i64 = 1_000_000_000;
@@ -251,13 +250,4 @@ fn type_name(value: CelValue) -> ResolveResult {
         _ => return Err(unsupported("type")),
     };
     Ok(name.into())
-}
-
-/// `cause` follows the words "the rule".
-pub(super) fn refused(cause: &str) -> ExecutionError {
-    ExecutionError::function_error(REFUSED, cause)
-}
-
-pub(super) fn unsupported(function: &str) -> ExecutionError {
-    ExecutionError::function_error(function, "not supported")
 }

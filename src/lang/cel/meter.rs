@@ -8,7 +8,7 @@ use std::cell::Cell;
 use kube_cel::cel::objects::OptionalValue;
 use kube_cel::cel::{ExecutionError, FunctionContext, ResolveResult, Value as CelValue};
 
-use super::program::Failure;
+use super::failure::Failure;
 use crate::lang::panics;
 
 /// So many bytes of a string cost as much as one value.

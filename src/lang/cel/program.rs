@@ -2,8 +2,9 @@
 
 use kube_cel::cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators};
 use kube_cel::cel::parser::Parser;
-use kube_cel::cel::{Context, ExecutionError, IdedExpr, Value as CelValue};
+use kube_cel::cel::{Context, IdedExpr, Value as CelValue};
 
+use super::failure::Failure;
 use super::{doubts, library, meter, strings};
 use crate::text::regexes;
 
@@ -19,17 +20,6 @@ const NAMESPACES: [&str; 8] =
 pub struct Program {
     expression: IdedExpr,
     pub uses_old_self: bool,
-}
-
-/// Why an expression has no value. Each holds the cause, in words that repeat no value.
-#[derive(Clone)]
-pub enum Failure {
-    /// The server would refuse the CRD.
-    Broken(String),
-    /// It would fail on the server too, which refuses the resource for that.
-    Refused(String),
-    /// The fault may be our library's.
-    Unsupported(String),
 }
 
 impl Program {
@@ -188,36 +178,5 @@ fn children(expression: &mut Expr) -> Vec<&mut IdedExpr> {
             children
         }
         _ => Vec::new(),
-    }
-}
-
-impl Failure {
-    pub fn unsupported(cause: &str) -> Failure {
-        Failure::Unsupported(cause.to_owned())
-    }
-
-    pub(super) fn of(error: &ExecutionError) -> Failure {
-        let refused = |cause: &str| Failure::Refused(format!("the rule {cause}"));
-        match error {
-            ExecutionError::NoSuchKey(_) => refused("reads a field that is not set"),
-            // This hides an argument's own error. If that was the library's, the meter has noted it.
-            ExecutionError::MissingArgumentOrTarget => {
-                refused("reads a value that is missing or malformed")
-            }
-            ExecutionError::IndexOutOfBounds(_) => refused("reads past the end of a list"),
-            ExecutionError::DivisionByZero(_) | ExecutionError::RemainderByZero(_) => {
-                refused("divides by zero")
-            }
-            ExecutionError::FunctionError { function, message } if function == library::REFUSED => {
-                refused(message)
-            }
-            ExecutionError::FunctionError { function, .. } => {
-                Failure::Unsupported(format!("`{function}` fails in the CEL library"))
-            }
-            ExecutionError::UndeclaredReference(name) => {
-                Failure::Unsupported(format!("the CEL library has no `{name}`"))
-            }
-            _ => Failure::unsupported("the CEL library cannot apply it to these values"),
-        }
     }
 }

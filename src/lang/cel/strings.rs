@@ -7,7 +7,7 @@ use kube_cel::cel::extractors::{Arguments, This};
 use kube_cel::cel::{Context, ExecutionError, ResolveResult, Value as CelValue};
 use regex::{Captures, Regex};
 
-use super::library::unsupported;
+use super::failure::unsupported;
 use crate::text::regexes;
 
 /// The longest text that `replace` or `join` may repeat.

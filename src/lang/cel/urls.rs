@@ -7,7 +7,7 @@ use kube_cel::cel::extractors::This;
 use kube_cel::cel::objects::Key;
 use kube_cel::cel::{Context, ResolveResult, Value as CelValue};
 
-use super::library::{refused, unsupported};
+use super::failure::{refused, unsupported};
 use crate::text::{go_url, regexes};
 
 const METHODS: [&str; 6] =

@@ -3,16 +3,15 @@
 use foldhash::HashMap;
 use serde_json::Value as Json;
 
-use super::field::{Field, Unique};
-use crate::validate::json::Place;
+use super::field_schema::{FieldSchema, Unique};
 use crate::validate::{Rule, Violation};
-use crate::yaml::Node;
+use crate::yaml::{Field, Node};
 
 /// Checks one value, and not those inside it.
 pub(super) fn check<'t>(
-    field: &Field,
+    field: &FieldSchema,
     value: &Json,
-    place: &Place<'t>,
+    place: &Field<Node<'t>>,
     violations: &mut Vec<Violation<'t>>,
 ) {
     // Only a list's items can still be null.
@@ -30,11 +29,11 @@ pub(super) fn check<'t>(
 fn check_unique<'t>(
     unique: &Unique,
     items: &[Json],
-    list: &Place<'t>,
+    list: &Field<Node<'t>>,
     violations: &mut Vec<Violation<'t>>,
 ) {
     let mut first_with: HashMap<Vec<&Json>, usize> = HashMap::default();
-    let mut written = list.node.items();
+    let mut written = list.value.items();
     for (index, item) in items.iter().enumerate() {
         let node = written.next();
         let identity = match unique {
@@ -55,7 +54,11 @@ fn check_unique<'t>(
     }
 }
 
-fn check_embedded<'t>(resource: &Json, place: &Place<'t>, violations: &mut Vec<Violation<'t>>) {
+fn check_embedded<'t>(
+    resource: &Json,
+    place: &Field<Node<'t>>,
+    violations: &mut Vec<Violation<'t>>,
+) {
     for key in ["apiVersion", "kind"] {
         let text = resource[key].as_str().unwrap_or_default();
         let is_malformed = match key {
@@ -67,7 +70,7 @@ fn check_embedded<'t>(resource: &Json, place: &Place<'t>, violations: &mut Vec<V
                     || !text.chars().all(|it| it.is_alphanumeric() || it == '-')
             }
         };
-        let place = place.clone().child(key);
+        let place = place.child(key);
         if text.is_empty() {
             let message = "this field is required in an embedded resource";
             violations.push(Violation::new(Rule::Required, place, message));
@@ -94,6 +97,10 @@ pub(super) fn check_scale<'t>(
         && !(0..=i64::from(i32::MAX)).contains(&replicas)
     {
         let message = format!("a number of replicas must be from 0 to {}", i32::MAX);
-        violations.push(Violation::new(Rule::Range, Place::of(resource).follow(&pointer), message));
+        violations.push(Violation::new(
+            Rule::Range,
+            Field::root(resource).follow(&pointer),
+            message,
+        ));
     }
 }

@@ -1,7 +1,7 @@
 //! Judging a custom resource by its CRD, in the phases that the server takes when one is created.
 //!
 //! 1. Its fields must be known and of the right types (`decode`).
-//! 2. Nulls are dropped and defaults filled in (`Field::complete`), so later phases see them.
+//! 2. Nulls are dropped and defaults filled in (`FieldSchema::complete`), so later phases see them.
 //! 3. Its values must keep OpenAPI's limits (`limits`) and Kubernetes' own (`extensions`).
 //! 4. If all that holds, the rules in CEL must be true (`cel`).
 //!
@@ -12,19 +12,19 @@
 mod cel;
 mod decode;
 mod extensions;
-mod field;
+mod field_schema;
 #[cfg_attr(not(feature = "json-schema"), path = "limits/absent.rs")]
 mod limits;
 
 use serde_json::Value as Json;
 
 use super::Findings;
-use super::json::{Place, json_of};
+use super::json::json_of;
 use crate::kube::{Crd, CrdVersion, identity_of};
 use crate::text::{Code, Report, Result};
-use crate::yaml::Node;
+use crate::yaml::{Field, Node};
 pub use cel::Condition;
-use field::Field;
+use field_schema::FieldSchema;
 use limits::Limits;
 
 /// Defaults inside defaults can multiply. The server takes no resource of nearly this size.
@@ -32,7 +32,7 @@ const MOST_VALUES: usize = 2_000_000;
 
 /// One version of a CRD, ready to judge any number of resources.
 struct Compiled {
-    root: Field,
+    root: FieldSchema,
     limits: Limits,
     /// The server drops a new resource's `status` if that is a subresource.
     drops_status: bool,
@@ -54,7 +54,7 @@ pub(super) fn check(
     let json = compiled.as_created(resource)?;
     let mut violations = compiled.limits.check(&json, resource);
     let mut is_well_typed = true;
-    compiled.root.walk(&json, &Place::of(resource), &mut |field, value, place| {
+    compiled.root.walk(&json, &Field::root(resource), &mut |field, value, place| {
         is_well_typed &= field.takes(value);
         extensions::check(field, value, place, &mut violations);
     });
@@ -78,7 +78,7 @@ impl Compiled {
         let schema = definition.at(&["schema", "openAPIV3Schema"]).unwrap_or(definition);
         let mut warnings = Vec::new();
         Ok(Compiled {
-            root: Field::read(schema)?,
+            root: FieldSchema::read(schema)?,
             limits: Limits::compile(schema, &mut warnings)?,
             drops_status: definition.at(&["subresources", "status"]).is_some_and(Node::is_map),
             warnings,

@@ -11,9 +11,9 @@ use jsonschema::{Draft, ReferencingError, Retrieve, Uri, ValidationError, Valida
 use serde_json::Value as Json;
 
 use super::Violation;
-use super::json::{Place, json_of};
+use super::json::json_of;
 use crate::text::{Code, Report, Result};
-use crate::yaml::{self, Node, Reading, Tree, Value};
+use crate::yaml::{self, Field, Node, Reading, Tree, Value};
 
 /// The folder of schemas stands for the root of these URIs, so no `..` leads out of it.
 const FOLDER: &str = "file:///";
@@ -70,7 +70,7 @@ impl JsonSchema {
     pub(super) fn check_json<'t>(&self, json: &Json, resource: Node<'t>) -> Vec<Violation<'t>> {
         let mut violations = Vec::new();
         for error in self.0.iter_errors(json).take(MOST_ERRORS) {
-            let place = Place::of(resource).follow(error.instance_path().as_str());
+            let place = Field::root(resource).follow(error.instance_path().as_str());
             violations.extend(wording::violations(&error, place));
         }
         violations
@@ -132,8 +132,8 @@ fn explain(error: &ValidationError<'_>, root: Node<'_>) -> Report {
             explain(inner, root)
         }
         _ => {
-            let place = Place::of(root).follow(error.instance_path().as_str());
-            place.node.error(error.masked_with("this value").to_string())
+            let place = Field::root(root).follow(error.instance_path().as_str());
+            place.value.error(error.masked_with("this value").to_string())
         }
     }
 }

@@ -5,14 +5,17 @@ use jsonschema::{JsonType, ValidationError};
 use serde_json::Value as Json;
 
 use crate::text::{Fix, Report};
-use crate::validate::json::Place;
 use crate::validate::{Rule, Violation};
+use crate::yaml::{Field, Node};
 
 /// A message lists at most so many of an `enum`'s values.
 const MOST_CHOICES_NAMED: usize = 12;
 
 /// `place` is that of the value which the error is about.
-pub(super) fn violations<'t>(error: &ValidationError<'_>, place: Place<'t>) -> Vec<Violation<'t>> {
+pub(super) fn violations<'t>(
+    error: &ValidationError<'_>,
+    place: Field<Node<'t>>,
+) -> Vec<Violation<'t>> {
     match error.kind() {
         Kind::Required { property } => {
             let field = place.child(property.as_str().unwrap_or_default());
@@ -21,7 +24,7 @@ pub(super) fn violations<'t>(error: &ValidationError<'_>, place: Place<'t>) -> V
         Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
             let unknown = |name: &String| {
                 let message = format!("unknown field `{name}`");
-                Violation::new(Rule::UnknownField, place.clone().child(name), message)
+                Violation::new(Rule::UnknownField, place.child(name), message)
             };
             unexpected.iter().map(unknown).collect()
         }

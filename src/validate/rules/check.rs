@@ -6,9 +6,9 @@ use std::hash::Hash;
 
 use foldhash::HashSet;
 
+use super::Subject;
 use super::field::Field;
-use super::syntax::{PORT_NAME, Syntax};
-use super::{Subject, metadata};
+use super::syntax::{LABEL_KEY, LABEL_VALUE, PORT_NAME, Syntax};
 use crate::kube::{Schema, Shape};
 use crate::text::Report;
 use crate::validate::{Findings, Rule};
@@ -82,7 +82,7 @@ impl Check {
                 }
             }
             Check::Unique(list, key) => judge.unique(object.get(list).items(), key),
-            Check::Labels(key) => metadata::labels(judge, object.get(key)),
+            Check::Labels(key) => judge.labels(object.get(key)),
             Check::ExactlyOne(keys) => judge.exactly_one(object, keys),
             Check::AtMostOne(keys) => judge.at_most_one(object, keys),
             Check::With(rule) => rule(judge, object),
@@ -121,7 +121,7 @@ impl<'a> Judge<'a, '_> {
 
     pub fn report(&mut self, rule: Rule, field: Field, report: Report) {
         match field.missing {
-            Some(key) => self.findings.add_below(rule, field.node, &[key], report),
+            Some(key) => self.findings.add_below(rule, field.node, key, report),
             None => self.findings.add(rule, field.node, report),
         }
     }
@@ -176,6 +176,16 @@ impl<'a> Judge<'a, '_> {
         if !syntax.allows(key) {
             self.findings.add_at_key(syntax.rule, value.node, syntax.refusal("this key"));
         }
+    }
+
+    pub fn labels(&mut self, labels: Field) {
+        labels.for_each_entry(|key, value| {
+            self.key_syntax(key, value, LABEL_KEY);
+            // The server overwrites this one with the Namespace's name.
+            if !(key == "kubernetes.io/metadata.name" && self.kind() == "Namespace") {
+                self.syntax(value, LABEL_VALUE);
+            }
+        });
     }
 
     pub fn among(&mut self, field: Field, choices: &[&str]) {

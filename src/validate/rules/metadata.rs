@@ -83,7 +83,7 @@ pub fn name_prefix(judge: &mut Judge, prefix: Field, syntax: Syntax) {
 
 /// All that the server checks of a template's metadata.
 pub fn labels_and_annotations(judge: &mut Judge, metadata: Field) {
-    labels(judge, metadata.get("labels"));
+    judge.labels(metadata.get("labels"));
     let (annotations, mut size) = (metadata.get("annotations"), 0);
     annotations.for_each_entry(|key, value| {
         judge.key_syntax(key, value, ANNOTATION_KEY);
@@ -92,16 +92,6 @@ pub fn labels_and_annotations(judge: &mut Judge, metadata: Field) {
     if size > MOST_ANNOTATION_BYTES {
         judge.refuse(Rule::Annotation, annotations, "the annotations come to more than 256 KiB");
     }
-}
-
-pub fn labels(judge: &mut Judge, labels: Field) {
-    labels.for_each_entry(|key, value| {
-        judge.key_syntax(key, value, LABEL_KEY);
-        // The server overwrites this one with the Namespace's name.
-        if !(key == "kubernetes.io/metadata.name" && judge.kind() == "Namespace") {
-            judge.syntax(value, LABEL_VALUE);
-        }
-    });
 }
 
 fn finalizers(judge: &mut Judge, finalizers: Field) {

@@ -211,8 +211,31 @@ impl Validation {
         self.findings.iter().filter(|it| is_error(it)).count()
     }
 
+    /// Patches and values may rightly be all that a folder has. A hook names whichever files changed, and
+    /// those may be excluded too. No YAML at all, or a pipe with no resource, is a mistake.
+    pub fn tell_if_empty(&mut self, paths: &[PathBuf], inputs: &[FileToValidate]) {
+        if !self.is_empty() {
+            return;
+        }
+        let has_folder = paths.is_empty() || paths.iter().any(|it| it.is_dir());
+        let is_blank =
+            |input: &FileToValidate| input.file.path.metadata().is_ok_and(|it| it.len() == 0);
+        let is_mistake = if inputs.iter().any(|it| it.piped.is_some()) {
+            self.skipped.is_empty()
+        } else {
+            (has_folder || !inputs.is_empty()) && inputs.iter().all(is_blank)
+        };
+        let message = "nothing was checked, because the input holds no resource for a cluster";
+        if is_mistake {
+            let help = "check the paths, or the command that made the input";
+            self.failures.push(Report::error(message).help(help));
+        } else if has_folder {
+            self.warnings.push(Report::warning(message));
+        }
+    }
+
     /// Whether no resource was met, and nothing went wrong that could have hidden one.
-    pub fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.checked + self.count_without_schema() + self.invalid_files + self.failures.len() == 0
     }
 

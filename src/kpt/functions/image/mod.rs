@@ -30,7 +30,7 @@ pub fn spellings(image: &Image, reference: &str) -> [String; 4] {
 }
 
 /// What to do about an image that cannot run.
-pub(super) fn ways_out(image: &Image) -> String {
+fn ways_out(image: &Image) -> String {
     let hint = built_in_hint(image).map(|hint| hint + " - or ").unwrap_or_default();
     format!(
         "{hint}to do without the image, map it to a built-in function or to a program under \
@@ -57,7 +57,7 @@ fn built_in_hint(image: &Image) -> Option<String> {
 }
 
 /// The built-in function that an image is, under any of the catalog's registries or in a mirror of one.
-pub fn built_in(image: &Image) -> Option<&'static BuiltIn> {
+pub(super) fn built_in(image: &Image) -> Option<&'static BuiltIn> {
     let in_catalog = [CATALOG, OLD_CATALOG].iter().find_map(|registry| {
         let (mirror, name) = image.name.rsplit_once(&format!("{registry}/"))?;
         (mirror.is_empty() || mirror.ends_with('/')).then_some(name)
@@ -155,7 +155,12 @@ pub fn resolve_image(
         return Ok((Box::new(pinned), image));
     }
     let engine = Engine::find()?.ok_or_else(|| no_engine(&image, options))?;
-    let container = Container { engine, image: image.clone(), options: options.container.clone() };
+    let container = Container {
+        engine,
+        image: image.clone(),
+        options: options.container.clone(),
+        help: ways_out(&image),
+    };
     Ok((Box::new(container), image))
 }
 

@@ -2,14 +2,15 @@
 
 use std::cell::LazyCell;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::assign::{has_text, scalar_in_place_of, set_list};
 use super::config::{list_names_in, values_in};
 use super::list_text::parse_list;
 use super::old_values::OldValues;
 use super::{
-    Next, Pattern, has_markers, is_used, marked_fields, marker, overrides, takes_list, walk_values,
+    Next, Pattern, Values, has_markers, is_used, marked_fields, marker, overrides, takes_list,
+    walk_values,
 };
 use crate::edit::Editor;
 use crate::kpt::functions::{Call, Release};
@@ -17,9 +18,6 @@ use crate::kpt::krm::{Locator, Resource, edit_each, types_of};
 use crate::kube::secrets;
 use crate::text::{Allowance, Code, Report, Result, Severity};
 use crate::yaml::{Node, Reading, Value, json_string};
-
-/// Setters' names and values. A list is given as its YAML.
-pub type Values = HashMap<String, String>;
 
 /// How deep the value of one list setter may take in those of others.
 const MOST_NESTED_LISTS: usize = 16;

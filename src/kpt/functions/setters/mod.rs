@@ -13,6 +13,8 @@ mod pattern;
 mod sought;
 pub mod survey;
 
+use foldhash::HashMap;
+
 use crate::kpt::krm::Resource;
 use crate::text::Result;
 use crate::yaml::{Kind, Node};
@@ -20,6 +22,9 @@ pub use list_text::is_same_value;
 use pattern::Pattern;
 
 const MARKER: &str = "# kpt-set: ";
+
+/// Setters' names and values. A list is given as its YAML.
+pub type Values = HashMap<String, String>;
 
 /// Where a walk goes after it has visited a value.
 #[derive(PartialEq, Eq)]
@@ -58,7 +63,7 @@ pub fn names_on(node: Node<'_>) -> Vec<&str> {
 
 /// The pattern of the marker on `new`, filled with the values that the field `old` shows. `None` if
 /// the two have one pattern or no name in common, or if a value is in doubt.
-pub fn refill(old: Node<'_>, new: Node<'_>, configured: &apply::Values) -> Option<String> {
+pub fn refill(old: Node<'_>, new: Node<'_>, configured: &Values) -> Option<String> {
     let (old_pattern, new_pattern) = (marker(old)?, marker(new)?);
     let shares_name = new_pattern.names.iter().any(|name| old_pattern.names.contains(name));
     if old_pattern.source == new_pattern.source || !shares_name || new_pattern.sole_name().is_some()

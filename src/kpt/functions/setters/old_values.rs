@@ -1,7 +1,6 @@
 //! Working out a field's new text when only some of the names in its pattern are being set.
 
-use super::apply::Values;
-use super::{Pattern, marked_fields};
+use super::{Pattern, Values, marked_fields};
 use crate::kpt::krm::Resource;
 use crate::text::Result;
 use crate::yaml::Node;

@@ -10,9 +10,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::apply::Values;
 use super::config::SetterConfig;
-use super::{is_same_value, marked_fields};
+use super::{Values, is_same_value, marked_fields};
 use crate::kpt::functions::Call;
 use crate::kpt::krm::{Locator, Resource, join_path, parent_path};
 use crate::kube::kpt::KPTFILE;

@@ -2,11 +2,10 @@
 
 use serde_json::Value as Json;
 
-use super::field::Field;
+use super::field_schema::FieldSchema;
 use crate::text::{Report, Result};
 use crate::validate::Violation;
-use crate::validate::json::Place;
-use crate::yaml::Node;
+use crate::yaml::{Field, Node};
 
 pub(super) struct CelRule;
 
@@ -17,14 +16,16 @@ impl CelRule {
 }
 
 pub(super) fn check<'t>(
-    root: &Field,
+    root: &FieldSchema,
     json: &Json,
     resource: Node<'t>,
     definition: Node<'_>,
     warnings: &mut Vec<Report>,
 ) -> Result<Vec<Violation<'t>>> {
     let mut has_rules = false;
-    root.walk(json, &Place::of(resource), &mut |field, _, _| has_rules |= !field.rules.is_empty());
+    root.walk(json, &Field::root(resource), &mut |field, _, _| {
+        has_rules |= !field.rules.is_empty()
+    });
     if has_rules {
         let notice =
             Report::info("the `x-kubernetes-validations` of this version were not checked")

@@ -17,12 +17,11 @@ use std::sync::OnceLock;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::field::{Field, Unique};
+use super::field_schema::{FieldSchema, Unique};
 use crate::lang::cel::{self, Failure, Program, Scope, Value as CelValue};
 use crate::text::{Report, Result, Severity};
-use crate::validate::json::Place;
 use crate::validate::{Rule, Violation};
-use crate::yaml::{Node, NodeId, deserialize};
+use crate::yaml::{Field, Node, NodeId, deserialize};
 pub use condition::Condition;
 
 /// How many values the rules of one resource may make.
@@ -49,7 +48,7 @@ struct Written {
 
 /// Runs the rules of `root` and of each field below it. An error is for a rule that is not CEL.
 pub(super) fn check<'t>(
-    root: &Field,
+    root: &FieldSchema,
     json: &Json,
     resource: Node<'t>,
     definition: Node<'_>,
@@ -58,7 +57,7 @@ pub(super) fn check<'t>(
     let mut violations = Vec::new();
     let mut broken = None;
     cel::refill(BUDGET);
-    root.walk(json, &Place::of(resource), &mut |field, value, place| {
+    root.walk(json, &Field::root(resource), &mut |field, value, place| {
         if field.rules.is_empty() || value.is_null() {
             return;
         }
@@ -103,12 +102,12 @@ pub(super) fn check<'t>(
 }
 
 /// The variables of a field's rules. `None` if its value cannot be given to CEL.
-fn scope_of(field: &Field, value: &Json) -> Option<Scope<'static>> {
+fn scope_of(field: &FieldSchema, value: &Json) -> Option<Scope<'static>> {
     Some(cel::scope([("self", values::to_cel(value, Some(field))?), ("oldSelf", cel::none())]))
 }
 
 /// Whether the field, or one inside it, is a list that is a set or a map.
-fn has_keyed_list(field: &Field) -> bool {
+fn has_keyed_list(field: &FieldSchema) -> bool {
     let mut inner =
         field.properties.values().chain(field.values.as_deref()).chain(field.items.as_deref());
     !matches!(field.unique, Unique::Nothing) || inner.any(has_keyed_list)
@@ -168,7 +167,7 @@ impl CelRule {
     }
 
     /// Follows the rule's `fieldPath`, such as `.limits['example.com/gpu']`.
-    fn place_below<'t>(&self, start: &Place<'t>) -> Place<'t> {
+    fn place_below<'t>(&self, start: &Field<Node<'t>>) -> Field<Node<'t>> {
         let mut place = start.clone();
         let mut rest = self.written.field_path.as_deref().unwrap_or_default();
         loop {

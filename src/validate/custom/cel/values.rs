@@ -7,7 +7,7 @@ use base64::Engine;
 use serde_json::Value as Json;
 
 use crate::lang::cel::{self, Value as CelValue};
-use crate::validate::custom::field::Field;
+use crate::validate::custom::field_schema::FieldSchema;
 
 /// A rule can spell a field of one of these names as `__namespace__`.
 #[rustfmt::skip]
@@ -17,7 +17,7 @@ const KEYWORDS: [&str; 21] = [
 ];
 
 /// `None` if a string is in a form of its format that we cannot read, such as the duration `2 days`.
-pub(super) fn to_cel(value: &Json, field: Option<&Field>) -> Option<CelValue> {
+pub(super) fn to_cel(value: &Json, field: Option<&FieldSchema>) -> Option<CelValue> {
     Some(match value {
         Json::Null => CelValue::Null,
         Json::Bool(flag) => CelValue::Bool(*flag),

@@ -35,7 +35,7 @@ impl Limits {
 }
 
 fn is_forgiven(violation: &Violation<'_>) -> bool {
-    let value_type = violation.place.node.value_type(Reading::Kubernetes);
+    let value_type = violation.place.value.value_type(Reading::Kubernetes);
     // The server asks nothing else of a null.
     value_type == Some(Type::Null) && !matches!(violation.rule, Rule::Required | Rule::Enum)
 }

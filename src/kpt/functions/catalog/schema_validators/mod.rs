@@ -123,7 +123,7 @@ fn check_against_file(resource: &Resource, schema: &JsonSchema) -> Result<Vec<Re
     let mut locator = Locator::new(resource);
     let mut results = Vec::new();
     for violation in schema.check(resource.root()).map_err(|error| resource.locate(error))? {
-        let result = locator.info(violation.place.node, &violation.report.message);
+        let result = locator.info(violation.place.value, &violation.report.message);
         let result = result.in_field(violation.field()).with_severity(Severity::Error);
         results.push(verdict::about(resource, result));
     }

@@ -6,10 +6,10 @@ use serde_json::Value as Json;
 
 use super::cel::CelRule;
 use crate::text::Result;
-use crate::validate::json::{Place, json_of};
-use crate::yaml::{Node, Reading};
+use crate::validate::json::json_of;
+use crate::yaml::{Field, Node, Reading};
 
-pub(super) struct Field {
+pub(super) struct FieldSchema {
     /// `object`, `string` and so on. Empty if the schema names none.
     pub json_type: String,
     #[cfg_attr(not(feature = "cel"), expect(dead_code))]
@@ -20,10 +20,10 @@ pub(super) struct Field {
     pub unique: Unique,
     pub rules: Vec<CelRule>,
     default: Option<Json>,
-    pub properties: BTreeMap<String, Field>,
+    pub properties: BTreeMap<String, FieldSchema>,
     /// The values of a map whose keys people choose.
-    pub values: Option<Box<Field>>,
-    pub items: Option<Box<Field>>,
+    pub values: Option<Box<FieldSchema>>,
+    pub items: Option<Box<FieldSchema>>,
 }
 
 /// What no two items of a list may share.
@@ -33,18 +33,18 @@ pub(super) enum Unique {
     Keys(Vec<String>),
 }
 
-impl Field {
-    pub fn read(schema: Node<'_>) -> Result<Field> {
+impl FieldSchema {
+    pub fn read(schema: Node<'_>) -> Result<FieldSchema> {
         let flag = |key: &str| schema.get(key).and_then(Node::flag).unwrap_or(false);
         let list = |key: &str| schema.get(key).into_iter().flat_map(Node::items);
         let child = |key: &str| match schema.get(key) {
-            Some(node) if node.is_map() => Field::read(node).map(|it| Some(Box::new(it))),
+            Some(node) if node.is_map() => FieldSchema::read(node).map(|it| Some(Box::new(it))),
             _ => Ok(None),
         };
         let mut properties = BTreeMap::new();
         if let Some(declared) = schema.get("properties") {
             for (name, node) in declared.fields(Reading::Kubernetes) {
-                properties.insert(name.into_owned(), Field::read(node)?);
+                properties.insert(name.into_owned(), FieldSchema::read(node)?);
             }
         }
         let unique = match &*schema.text_at(&["x-kubernetes-list-type"]) {
@@ -55,7 +55,7 @@ impl Field {
             }
             _ => Unique::Nothing,
         };
-        Ok(Field {
+        Ok(FieldSchema {
             json_type: schema.text_at(&["type"]).into_owned(),
             format: schema.text_at(&["format"]).into_owned(),
             is_int_or_string: flag("x-kubernetes-int-or-string"),
@@ -71,7 +71,7 @@ impl Field {
     }
 
     /// The field under a key of this one.
-    pub fn child(&self, key: &str) -> Option<&Field> {
+    pub fn child(&self, key: &str) -> Option<&FieldSchema> {
         self.properties.get(key).or(self.values.as_deref())
     }
 
@@ -134,13 +134,13 @@ impl Field {
     pub fn walk<'t>(
         &self,
         value: &Json,
-        place: &Place<'t>,
-        visit: &mut impl FnMut(&Field, &Json, &Place<'t>),
+        place: &Field<Node<'t>>,
+        visit: &mut impl FnMut(&FieldSchema, &Json, &Field<Node<'t>>),
     ) {
         visit(self, value, place);
         match value {
             Json::Object(entries) => {
-                let written = place.node.fields(Reading::Kubernetes);
+                let written = place.value.fields(Reading::Kubernetes);
                 for (key, value) in entries {
                     if let Some(field) = self.child(key) {
                         field.walk(value, &place.below(key, written.get(&**key).copied()), visit);
@@ -148,7 +148,7 @@ impl Field {
                 }
             }
             Json::Array(items) if let Some(field) = &self.items => {
-                let mut written = place.node.items();
+                let mut written = place.value.items();
                 for (index, item) in items.iter().enumerate() {
                     field.walk(item, &place.below(index, written.next()), visit);
                 }

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::mode::Mode;
 use crate::format::{NewBytes, Rewritten};
 use crate::host::files::{self, Change};
 use crate::kpt::pipeline::Package;
@@ -13,6 +12,14 @@ use crate::text::{self, Code, Report, Result, Source, display_path};
 
 /// So many files' old and new texts are held at once, and share one wait for the disk.
 const FILES_PER_SYNC: usize = 2048;
+
+/// What is done with a change. All but the first are dry runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Write,
+    Check,
+    Diff,
+}
 
 pub struct FileOutcome {
     pub status: FileStatus,
@@ -31,7 +38,7 @@ pub struct ChangedFile {
     /// Whether it was changed, created or deleted.
     pub verb: Code,
     pub first_line: usize,
-    /// Empty without `--diff`.
+    /// Empty unless a diff was asked for.
     pub diff: Vec<u8>,
 }
 
@@ -45,14 +52,18 @@ pub struct PackageOutcome {
 
 impl PackageOutcome {
     /// Makes the changes, all or none, unless this is a dry run.
-    pub fn carry_out(changes: &[Change], package: &Package, mode: Mode) -> Result<PackageOutcome> {
-        if mode.writes() {
+    pub fn carry_out(
+        changes: &[Change],
+        package: &Package,
+        action: Action,
+    ) -> Result<PackageOutcome> {
+        if action == Action::Write {
             files::commit(changes)?;
         }
         let touched = changes.iter().filter(|change| change.before.is_some()).count();
         Ok(PackageOutcome {
             warnings: package.warnings(changes),
-            changed: changes.iter().map(|change| FileOutcome::changed(change, mode)).collect(),
+            changed: changes.iter().map(|change| FileOutcome::changed(change, action)).collect(),
             unchanged: package.file_count().saturating_sub(touched),
         })
     }
@@ -62,15 +73,18 @@ impl FileOutcome {
     /// Plans each of `files` in parallel, and makes each change that it can, unless this is a dry run.
     pub fn carry_out_each<F: Sync>(
         files: &[F],
-        mode: Mode,
+        action: Action,
         plan: impl Fn(&F) -> Result<(FileOutcome, Option<Change>)> + Sync,
     ) -> Result<Vec<FileOutcome>> {
         let plan = |file| match plan(file) {
-            Ok((outcome, change)) => (outcome, change.filter(|_| mode.writes()).map(Box::new)),
+            Ok((outcome, change)) => {
+                (outcome, change.filter(|_| action == Action::Write).map(Box::new))
+            }
             Err(error) => (FileOutcome::failed(error), None),
         };
         let mut outcomes = Vec::with_capacity(files.len());
-        for batch in files.chunks(if mode.writes() { FILES_PER_SYNC } else { usize::MAX }) {
+        for batch in files.chunks(if action == Action::Write { FILES_PER_SYNC } else { usize::MAX })
+        {
             let planned: Vec<_> = batch.par_iter().with_max_len(64).map(plan).collect();
             let (mut places, mut changes) = (Vec::new(), Vec::new());
             for (outcome, change) in planned {
@@ -94,7 +108,7 @@ impl FileOutcome {
         path: &Path,
         source: Source,
         rewritten: Rewritten,
-        mode: Mode,
+        action: Action,
     ) -> (FileOutcome, Option<Change>) {
         let mut planned = None;
         let mut outcome = match rewritten.bytes {
@@ -105,16 +119,16 @@ impl FileOutcome {
             NewBytes::Changed(bytes) => {
                 let before = Some(source.into_bytes());
                 let change = Change { path: path.to_owned(), before, after: Some(bytes) };
-                FileOutcome::changed(planned.insert(change), mode)
+                FileOutcome::changed(planned.insert(change), action)
             }
         };
         outcome.reports.extend(rewritten.warnings);
         (outcome, planned)
     }
 
-    pub fn changed(change: &Change, mode: Mode) -> FileOutcome {
+    pub fn changed(change: &Change, action: Action) -> FileOutcome {
         let mut diff = Vec::new();
-        if mode.diff {
+        if action == Action::Diff {
             let (before, after) = (change.before.as_deref(), change.after.as_deref());
             diff = text::unified_diff(&files::diff_path(&change.path), before, after);
         }
