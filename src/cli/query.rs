@@ -9,9 +9,10 @@ use rayon::prelude::*;
 use super::filter_flags::{FilterFlags, Inputs};
 use super::{Exit, console};
 use crate::host::files;
-use crate::lang::jq::{Answer, Filter, FilterDocument, Form, Input};
+use crate::lang::jq::{Answer, Filter, Form, Input};
 use crate::text::{Report, Result, Severity, Source};
 use crate::workspace::{FileOutcome, FilesToFilter, FilteredFile};
+use crate::yaml::Document;
 
 /// So many files are read at once. More would hold memory, and keep the first results waiting.
 const BATCH: usize = 512;
@@ -50,7 +51,7 @@ struct QueryRun<'a> {
     args: &'a Args,
     filter: Filter,
     /// For `--slurp`.
-    gathered: Vec<Arc<FilterDocument>>,
+    gathered: Vec<Arc<Document>>,
     has_failed: bool,
     has_matched: bool,
     /// The result that was printed last.
@@ -98,7 +99,7 @@ impl Args {
         name: &Path,
         source: &Source,
         is_named: bool,
-    ) -> Result<Vec<Arc<FilterDocument>>> {
+    ) -> Result<Vec<Arc<Document>>> {
         let selection = &self.flags.selection.selection();
         FilteredFile { name, source, selection, is_named }
             .documents()?
@@ -120,7 +121,7 @@ impl QueryRun<'_> {
         Ok(())
     }
 
-    fn take(&mut self, files: Vec<Result<Vec<Arc<FilterDocument>>>>) -> Result<()> {
+    fn take(&mut self, files: Vec<Result<Vec<Arc<Document>>>>) -> Result<()> {
         for file in files {
             match file {
                 Ok(documents) => self.gathered.extend(documents),

@@ -11,7 +11,7 @@
 //!
 //! This runs once all other changes are recorded. It walks the document in the order that it will
 //! have, beside the wanted data, and so knows at each alias what its anchor will stand for. A map
-//! with a `<<` is handed to `merges`.
+//! with a `<<` is handed to `merge_keys`.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

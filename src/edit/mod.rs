@@ -12,7 +12,7 @@ mod flow;
 mod frame;
 mod guard;
 pub mod merge;
-mod merges;
+mod merge_keys;
 pub mod open_end;
 mod quoting;
 pub mod reconcile;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::schema::{Child, Property, Schema, Shape};
 use super::{Scope, Version, identity_of, table};
 use crate::text::{Code, Report, Result};
-use crate::yaml::{Kind, Node, NodeId, Reading, Tree, Value, deserialize};
+use crate::yaml::{Document, Kind, Node, NodeId, Reading, Value, deserialize};
 
 #[derive(Clone, Debug)]
 pub struct Crd {
@@ -17,10 +17,7 @@ pub struct Crd {
     pub kind: String,
     pub scope: Scope,
     pub versions: Arc<[CrdVersion]>,
-    /// One document.
-    tree: Arc<Tree<'static>>,
-    /// The document's file, and how many lines stand above it there.
-    origin: Option<(String, usize)>,
+    document: Arc<Document>,
 }
 
 #[derive(Debug)]
@@ -51,12 +48,8 @@ impl Crd {
             && identity.api_version == "apiextensions.k8s.io/v1"
     }
 
-    /// Reads the CRD at `root`, a node of `tree`. `origin` is where that text stands.
-    pub fn read(
-        tree: Arc<Tree<'static>>,
-        root: NodeId,
-        origin: Option<(String, usize)>,
-    ) -> Result<Crd> {
+    /// Reads the CRD at `root`, a node of `document`.
+    pub fn read(document: Arc<Document>, root: NodeId) -> Result<Crd> {
         #[derive(Deserialize)]
         struct Definition {
             spec: Spec,
@@ -84,8 +77,8 @@ impl Crd {
             served: bool,
         }
 
-        let root = tree.node(root);
-        let Definition { spec } = deserialize(root).map_err(|error| locate(error, &origin))?;
+        let root = document.tree().node(root);
+        let Definition { spec } = deserialize(root).map_err(|error| locate(error, &document))?;
         let nodes = root.at(&["spec", "versions"]).into_iter().flat_map(Node::items);
         let version = |(listed, node): (Listed, Node<'_>)| CrdVersion {
             name: listed.name,
@@ -99,7 +92,7 @@ impl Crd {
             ScopeName::Namespaced => Scope::Namespaced,
             ScopeName::Cluster => Scope::Cluster,
         };
-        Ok(Crd { group: spec.group, kind: spec.names.kind, scope, versions, tree, origin })
+        Ok(Crd { group: spec.group, kind: spec.names.kind, scope, versions, document })
     }
 
     /// Those that it serves.
@@ -110,7 +103,7 @@ impl Crd {
 
     /// The item of `spec.versions` that defines `version`.
     pub fn definition(&self, version: &CrdVersion) -> Node<'_> {
-        self.tree.node(version.node)
+        self.document.tree().node(version.node)
     }
 
     /// The shape of a whole resource. Limits on its values are in [`Crd::definition`] alone.
@@ -133,24 +126,17 @@ impl Crd {
 
     /// Places an error about the CRD's own text in its file.
     pub fn locate(&self, error: Report) -> Report {
-        locate(error, &self.origin)
+        locate(error, &self.document)
     }
 
     /// The same, for a report that finds no fault with the CRD.
     pub fn place(&self, report: Report) -> Report {
-        place(report, &self.origin)
+        self.document.locate(report)
     }
 }
 
-fn locate(error: Report, origin: &Option<(String, usize)>) -> Report {
-    place(error.coded(Code::Schema).prefixed("the CRD is invalid: "), origin)
-}
-
-fn place(report: Report, origin: &Option<(String, usize)>) -> Report {
-    match origin {
-        Some((file, lines_above)) => report.below(*lines_above).in_file(file),
-        None => report.without_position(),
-    }
+fn locate(error: Report, document: &Document) -> Report {
+    document.locate(error.coded(Code::Schema).prefixed("the CRD is invalid: "))
 }
 
 /// The parts of an OpenAPI schema that give a value its shape.

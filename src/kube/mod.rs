@@ -7,6 +7,7 @@ mod image;
 pub mod kpt;
 pub mod kustomization;
 mod label_selector;
+mod list_items;
 mod offers;
 mod order;
 mod passed_over;
@@ -25,6 +26,7 @@ use foldhash::HashMap;
 pub use crd::{Crd, CrdVersion};
 pub use image::Image;
 pub use label_selector::LabelSelector;
+pub use list_items::{IDENTITY_FIELDS, item_identity};
 pub use offers::{Offer, Offers};
 pub use order::{KindOrder, SortKey};
 pub use passed_over::{LOCAL_CONFIG, is_for_cluster, is_local_config, listed_items, resources_in};
@@ -199,6 +201,11 @@ impl<'a> DocumentTypes<'a> {
             }
         }
         Some(schema)
+    }
+
+    /// The fields that tell the items of `list` apart, if its type has such.
+    pub fn list_keys(self, list: Node<'_>) -> &'a [String] {
+        self.schema_at(list).map_or(&[], Schema::list_keys)
     }
 
     /// `value`, as it must be written in the place of `node`: see [`Schema::quote_strings`].

@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use super::*;
 use crate::yaml::parse;
 
@@ -23,14 +21,12 @@ spec:
 ";
 
 fn types_with(crd: &str) -> Types {
-    let tree = Arc::new(parse(crd.to_owned()).unwrap());
+    let tree = parse(crd.to_owned()).unwrap();
+    let root = tree.root().unwrap().id();
+    let document =
+        crate::yaml::Document::new(tree, Some(std::path::Path::new("crd.yaml").into()), 10);
     let mut types = Types::default();
-    types.extend([Crd::read(
-        tree.clone(),
-        tree.root().unwrap().id(),
-        Some(("crd.yaml".into(), 10)),
-    )
-    .unwrap()]);
+    types.extend([Crd::read(document.into(), root).unwrap()]);
     types
 }
 

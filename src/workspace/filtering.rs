@@ -12,17 +12,17 @@ use crate::edit::{DocumentText, Layout, Part, Stream, new_document};
 use crate::format::{NewBytes, Rewritten, Skip};
 use crate::host::files;
 use crate::kube::Selection;
-use crate::lang::jq::{Edit, Filter, FilterDocument, Host};
+use crate::lang::jq::{self, Edit, Filter, Host};
 use crate::text::{self, Code, Report, Result, Source};
 use crate::workspace::config::{self, Resolver};
-use crate::yaml::{self, Kind, Node, Tree, Value};
+use crate::yaml::{self, Document, Kind, Node, Tree, Value};
 
 /// This machine's environment and files. `show` takes what a filter prints for debugging.
 pub fn local_host(show: fn(&str)) -> Host {
     let readable = |(name, text): (std::ffi::OsString, std::ffi::OsString)| {
         Some((name.into_string().ok()?, text.into_string().ok()?))
     };
-    let loaded: Mutex<HashMap<String, Result<Arc<FilterDocument>>>> = Mutex::default();
+    let loaded: Mutex<HashMap<String, Result<Arc<Document>>>> = Mutex::default();
     let load = move |path: &str| {
         let mut loaded = loaded.lock().unwrap_or_else(PoisonError::into_inner);
         loaded.entry(path.to_owned()).or_insert_with(|| load(path.into())).clone()
@@ -34,11 +34,11 @@ pub fn local_host(show: fn(&str)) -> Host {
     }
 }
 
-fn load(path: PathBuf) -> Result<Arc<FilterDocument>> {
+fn load(path: PathBuf) -> Result<Arc<Document>> {
     let tree = yaml::parse(files::read(&path)?.into_text())?;
     let stream = Stream::of(&tree);
     match stream.documents().iter().filter(|it| has_data(it.root)).collect::<Vec<_>>()[..] {
-        [only] => FilterDocument::new(only.detach()?, Some(path.into()), only.lines_above),
+        [only] => jq::document(only.detach()?, Some(path.into()), only.lines_above),
         _ => Err(Report::error("it must hold exactly one document")),
     }
 }
@@ -94,11 +94,11 @@ pub struct FilteredFile<'a> {
     pub is_named: bool,
 }
 
-type EditDocument<'a> = &'a (dyn Fn(&Arc<FilterDocument>, Layout) -> Result<Edit> + Sync);
+type EditDocument<'a> = &'a (dyn Fn(&Arc<Document>, Layout) -> Result<Edit> + Sync);
 
 impl FilteredFile<'_> {
     /// The selected documents, unless it is a template.
-    pub fn documents(&self) -> Result<Result<Vec<Arc<FilterDocument>>, Skip>> {
+    pub fn documents(&self) -> Result<Result<Vec<Arc<Document>>, Skip>> {
         let Some(tree) = self.parse()? else { return self.skip(Skip::Template).map(Err) };
         let (stream, name) = (Stream::of(&tree), Arc::from(self.name));
         let selected = stream.documents().par_iter().filter(|it| self.selects(it));
@@ -108,7 +108,7 @@ impl FilteredFile<'_> {
 
     /// Sets `has_matched` if the filter finds something to set or delete, even if that is no change.
     pub fn edit(&self, filter: &Filter, has_matched: &AtomicBool) -> Result<Rewritten> {
-        let edit = |document: &Arc<FilterDocument>, layout| {
+        let edit = |document: &Arc<Document>, layout| {
             let edit = filter.edit(document, layout)?;
             if !matches!(edit, Edit::Unmatched) {
                 has_matched.store(true, Ordering::Relaxed);
@@ -224,13 +224,13 @@ fn detached(
     document: &DocumentText<'_>,
     file: &Arc<Path>,
     lines_above: usize,
-) -> Result<Arc<FilterDocument>> {
-    FilterDocument::new(document.detach()?, Some(file.clone()), lines_above + document.lines_above)
+) -> Result<Arc<Document>> {
+    jq::document(document.detach()?, Some(file.clone()), lines_above + document.lines_above)
 }
 
 /// The new data goes below the file's comments.
 fn fill(comments: &str, filter: EditDocument<'_>) -> Result<Option<String>> {
-    let null = FilterDocument::new(new_document(&Value::null(), Layout::default())?, None, 0)?;
+    let null = jq::document(new_document(&Value::null(), Layout::default())?, None, 0)?;
     let Edit::Changed(filled) = filter(&null, Layout::default())? else { return Ok(None) };
     let mut text = comments.to_owned();
     if !text.is_empty() && !text.ends_with('\n') {

@@ -9,8 +9,7 @@ use foldhash::fast::FixedState;
 use super::Sides;
 use super::entry_text::EntryText;
 use super::steps::{Steps, function_of};
-use crate::edit::reconcile::IDENTITY_FIELDS;
-use crate::kube::{Schema, Types, kpt};
+use crate::kube::{IDENTITY_FIELDS, Types, item_identity, kpt};
 use crate::text::group_of;
 use crate::yaml::{Entry, Node, Reading, Value};
 
@@ -65,8 +64,7 @@ impl Naming {
             return Naming::Steps(steps);
         }
         let types = Types::default();
-        let schema = types.of_document(list.root()).schema_at(list);
-        let keys = schema.map_or(&[][..], Schema::list_keys);
+        let keys = types.of_document(list.root()).list_keys(list);
         if keys.first().is_some_and(|first| all().all(|item| item.get(first).is_some())) {
             return Naming::Fields(keys.to_vec());
         }
@@ -85,11 +83,7 @@ impl Naming {
             (Naming::Resources, _) if !name_of(value).is_empty() && value.is_resource() => {
                 named(hash(resource_name(value)))
             }
-            (Naming::Fields(fields), _) => named(fields.iter().fold(0, |sum, field| {
-                let text = value.text_at(&[field]);
-                // The server fills this one in before it compares ports.
-                hash((sum, if field == "protocol" && text.is_empty() { "TCP" } else { &text }))
-            })),
+            (Naming::Fields(fields), _) if let Some(id) = item_identity(value, fields) => named(id),
             (Naming::Steps(steps), _) if let Some(key) = steps.key(value) => named(key),
             (Naming::Paths, _) => {
                 // Two spellings of one folder, or two refs of one remote, must not both be added.

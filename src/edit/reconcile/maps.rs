@@ -3,7 +3,7 @@
 use super::Reconciler;
 use crate::edit::Slot;
 use crate::text::Result;
-use crate::yaml::{Audience, Entry, Fields, KeyIndex, Kind, Node, Reading, Value};
+use crate::yaml::{Audience, Entry, Fields, KeyIndex, Kind, Node, Reading, Value, Walkable};
 
 /// A longer name in the place of a key is more likely to be other data than a new name.
 const LONGEST_NEW_NAME: usize = 200;

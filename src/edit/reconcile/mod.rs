@@ -22,18 +22,18 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-pub use pairing::{IDENTITY_FIELDS, pair};
+pub use pairing::pair;
 pub use partners::{Group, Partners};
 pub use stream::reconcile_stream;
 
 use crate::edit::{Editor, Layout, Slot};
-use crate::kube::{DocumentTypes, Schema, Types};
+use crate::kube::{DocumentTypes, Types};
 use crate::text::{Report, Result};
 use crate::yaml::{Audience, Entry, Kind, Meaning, Node, NodeId, Reading, Tree, Value, same_tag};
 use comments::NewComments;
 
 /// For some lists, which old item each wanted item is known to continue. The others are guessed.
-pub type Lineage = HashMap<NodeId, Vec<Option<usize>>>;
+pub type KnownItems = HashMap<NodeId, Vec<Option<usize>>>;
 
 /// Edits the first document of `tree` to hold `wanted`. `None` if it does already.
 pub fn reconcile(
@@ -44,12 +44,12 @@ pub fn reconcile(
     reconcile_with(tree, wanted, None, fallback)
 }
 
-/// As [`reconcile`], for a caller that may know where items have gone. If it gives a `lineage`, its
+/// As [`reconcile`], for a caller that may know where items have gone. If it gives `known_items`, its
 /// quotes and comments are an author's too, and not what a tool made of them.
 pub fn reconcile_with(
     tree: &Tree<'_>,
     wanted: &Value,
-    lineage: Option<Lineage>,
+    known_items: Option<KnownItems>,
     fallback: Layout,
 ) -> Result<Option<Tree<'static>>> {
     let Some(root) = tree.root() else { return Ok(None) };
@@ -60,7 +60,7 @@ pub fn reconcile_with(
     spelling::restore(&mut wanted, root)?;
     let built_in = Types::default();
     let mut reconciler =
-        Reconciler::new(root, &built_in, NewComments::of([&*wanted], tree), lineage, fallback);
+        Reconciler::new(root, &built_in, NewComments::of([&*wanted], tree), known_items, fallback);
     reconciler.adopt_comments_above(root, root.comments_above_root(), &wanted);
     reconciler.node(root, None, &wanted)?;
     reconciler.editor.apply_as(&wanted)
@@ -71,13 +71,13 @@ pub fn reconcile_with(
 pub fn reconcile_parts<'t>(
     tree: &'t Tree<'t>,
     parts: &[(Node<'t>, Value)],
-    lineage: Lineage,
+    known_items: KnownItems,
     fallback: Layout,
 ) -> Result<Option<Tree<'static>>> {
     let Some(root) = tree.root() else { return Ok(None) };
     let (built_in, audience) = (Types::default(), Audience::of(root));
     let comments = NewComments::of(parts.iter().map(|(_, wanted)| wanted), tree);
-    let mut reconciler = Reconciler::new(root, &built_in, comments, Some(lineage), fallback);
+    let mut reconciler = Reconciler::new(root, &built_in, comments, Some(known_items), fallback);
     for (node, wanted) in parts {
         match node.parent() {
             Some(parent) => _ = reconciler.entry(Entry::of_value(*node), parent, None, wanted)?,
@@ -107,7 +107,7 @@ struct Reconciler<'t, 'v> {
     audience: Audience,
     types: DocumentTypes<'v>,
     comments: NewComments<'v>,
-    lineage: Lineage,
+    known_items: KnownItems,
     /// Whether the wanted data has each comment where its author put it.
     trusts_comments: bool,
 }
@@ -117,18 +117,18 @@ impl<'t, 'v> Reconciler<'t, 'v> {
         root: Node<'t>,
         types: &'v Types,
         comments: NewComments<'v>,
-        lineage: Option<Lineage>,
+        known_items: Option<KnownItems>,
         fallback: Layout,
     ) -> Self {
         Reconciler {
             editor: Editor::new(root.tree())
                 .with_fallback(fallback)
-                .keeping_quotes(lineage.is_some()),
+                .keeping_quotes(known_items.is_some()),
             audience: Audience::of(root),
             types: types.of_document(root),
             comments,
-            trusts_comments: lineage.is_some(),
-            lineage: lineage.unwrap_or_default(),
+            trusts_comments: known_items.is_some(),
+            known_items: known_items.unwrap_or_default(),
         }
     }
 
@@ -185,8 +185,8 @@ impl<'t, 'v> Reconciler<'t, 'v> {
             Some(list) => Cow::Borrowed(list),
             None => Cow::Owned(self.read(old)?),
         };
-        let list_keys = self.types.schema_at(old).map_or(&[][..], Schema::list_keys);
-        let known = self.lineage.remove(&old.id()).unwrap_or_default();
+        let list_keys = self.types.list_keys(old);
+        let known = self.known_items.remove(&old.id()).unwrap_or_default();
         let partners =
             pairing::pair_rest(current.items(), wanted, &known, list_keys, self.audience);
         let mut slots = Vec::with_capacity(wanted.len());

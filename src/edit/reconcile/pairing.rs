@@ -12,21 +12,6 @@
 use super::{Group, Partners};
 use crate::yaml::{Audience, Reading, Value};
 
-/// Fields that tend to name a list's items, the most telling first.
-pub const IDENTITY_FIELDS: [&str; 11] = [
-    "name",
-    "mountPath",
-    "containerPort",
-    "port",
-    "key",
-    "id",
-    "path",
-    "ip",
-    "host",
-    "type",
-    "image",
-];
-
 /// Two collections are one if so many of their entries in a hundred are the same.
 const LEAST_LIKENESS: usize = 34;
 
@@ -64,36 +49,12 @@ pub(super) fn pair_rest(
         }
     }
     pairing.by_equal_in_place();
-    pairing.by_key(|item| Some(item.fingerprint_of_top(LEVELS_COMPARED, audience.reading())));
-    pairing.by_key(|item| list_identity(item, list_keys));
-    pairing.by_key(resource_identity);
-    // Where no schema says what names an item, guess.
-    for field in IDENTITY_FIELDS {
-        pairing.by_key(|item| {
-            item.get(field)
-                .filter(|value| value.as_scalar().is_some())
-                .map(|it| it.fingerprint(Reading::Core))
-        });
-    }
+    let data = |item: &Value| Some(item.fingerprint_of_top(LEVELS_COMPARED, audience.reading()));
+    pairing.partners.by_key(|at| data(&old[at]), |at| data(&wanted[at]));
+    pairing.partners.by_identity(|at| &old[at], |at| &wanted[at], list_keys);
     pairing.by_similarity();
     pairing.partners.by_place(|old_at, at| has_same_shape(&old[old_at], &wanted[at]));
     pairing.partners.into_vec()
-}
-
-/// Later keys may be left out, as a port's `protocol` is.
-fn list_identity(item: &Value, list_keys: &[String]) -> Option<u64> {
-    item.get(list_keys.first()?)?;
-    let fields = list_keys.iter().filter_map(|key| item.get(key));
-    Some(Value::seq(fields.cloned()).fingerprint(Reading::Core))
-}
-
-/// Without the group, since a tool that migrates a kind to another has edited the same item.
-fn resource_identity(item: &Value) -> Option<u64> {
-    let fields = [item.get("kind")?, item.at(&["metadata", "name"])?];
-    Some(
-        Value::seq(fields.into_iter().chain(item.at(&["metadata", "namespace"])).cloned())
-            .fingerprint(Reading::Core),
-    )
 }
 
 struct ItemPairing<'v> {
@@ -125,10 +86,6 @@ impl ItemPairing<'_> {
         for back in 1..=suffix {
             self.partners.link(old.len() - back, wanted.len() - back);
         }
-    }
-
-    fn by_key(&mut self, key: impl Fn(&Value) -> Option<u64>) {
-        self.partners.by_key(|at| key(&self.old[at]), |at| key(&self.wanted[at]));
     }
 
     /// Pairs collections that have much in common, the likest first.

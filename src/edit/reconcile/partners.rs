@@ -1,8 +1,11 @@
-//! The record that every pairing keeps, and the passes that need nothing but indexes.
+//! The record that every pairing keeps, and the passes that they share.
 
 use std::hash::Hash;
 
 use foldhash::HashMap;
+
+use crate::kube::{IDENTITY_FIELDS, item_identity};
+use crate::yaml::Walkable;
 
 /// Which of some old things each of some new ones is. A pass looks only at those that have no
 /// partner yet, so the surest sign goes first.
@@ -85,6 +88,26 @@ impl Partners {
             for (old, new) in old.into_iter().zip(new) {
                 self.link(old, new);
             }
+        }
+    }
+
+    /// Pairs a list's items by what names them: the `list_keys` of its type, a resource's name, and
+    /// last the fields that tend to.
+    pub fn by_identity<'t, Item: Walkable<'t>>(
+        &mut self,
+        old: impl Fn(usize) -> Item,
+        new: impl Fn(usize) -> Item,
+        list_keys: &[String],
+    ) {
+        self.by_key(|at| item_identity(old(at), list_keys), |at| item_identity(new(at), list_keys));
+        // Without the group, since a tool that migrates a kind to another has edited the same item.
+        let resource = |item: Item| {
+            let metadata = |key| item.text_below(&["metadata", key]);
+            Some((item.text_below(&["kind"])?, metadata("name")?, metadata("namespace")))
+        };
+        self.by_key(|at| resource(old(at)), |at| resource(new(at)));
+        for keys in IDENTITY_FIELDS.chunks(1) {
+            self.by_key(|at| item_identity(old(at), keys), |at| item_identity(new(at), keys));
         }
     }
 

@@ -27,6 +27,16 @@ fn a_merge_key_whose_list_holds_more_than_maps_is_an_ordinary_key() {
 }
 
 #[test]
+fn a_port_that_gains_its_default_protocol_is_the_same_port() {
+    let service = |ports: &str| format!("apiVersion: v1\nkind: Service\nspec:\n  ports:\n{ports}");
+    check(
+        &service("  # TCP\n  - {port: 53}\n"),
+        &service("  - {port: 53, protocol: UDP}\n  - {port: 53, protocol: TCP}\n"),
+        &service("  - port: 53\n    protocol: UDP\n  # TCP\n  - {port: 53, protocol: TCP}\n"),
+    );
+}
+
+#[test]
 fn a_new_document_gets_a_start_marker_even_after_an_end_marker() {
     check("a: 1\n...\n", "a: 1\n---\nb: 2\n", "a: 1\n...\n---\nb: 2\n");
 }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::{Call, Stage};
 use crate::host::process::{self, End};
-use crate::kpt::krm::{self, Identity, Locator, Request, Resource, Returned};
+use crate::kpt::krm::{self, Identity, Request, Resource, Returned};
 use crate::text::{MAX_SIZE, Report, Result, Source, Subject};
 use crate::yaml::{self, Path, Tree};
 
@@ -119,12 +119,11 @@ fn place_results(results: &mut [Report], resources: &[Resource], package: &str) 
         return;
     }
     let finder = Finder::new(resources, package);
-    let mut locators: Vec<Locator<'_>> = resources.iter().map(Locator::new).collect();
     for result in results {
         if let Some(position) = finder.find(&result.subject) {
             let field = Path::parse_result(result.field.as_deref().unwrap_or_default());
             let node = field.nearest(resources[position].root());
-            *result = locators[position].place(result.clone(), node);
+            *result = resources[position].place(result.clone(), node);
         }
     }
 }

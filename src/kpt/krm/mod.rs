@@ -23,7 +23,7 @@ pub use dependency::{DEPENDS_ON, Dependency};
 pub use file::{CutFrom, DocumentRole, Occupant, ResourceFile};
 pub use list::Returned;
 pub use location::{Location, clean_path, join_path, parent_path};
-pub use origin::{Locator, Origin};
+pub use origin::Origin;
 pub use receive::{Incoming, read_list, read_response};
 pub use resource::{Resource, check_expansion, edit_each, replace_each};
 pub use results::{as_result, read_results};

@@ -15,7 +15,6 @@
 //! ```
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
@@ -23,17 +22,15 @@ use foldhash::{HashMap, HashSet};
 
 use super::Resource;
 use crate::edit::Layout;
-use crate::edit::reconcile::IDENTITY_FIELDS;
+use crate::edit::reconcile::Partners;
+use crate::kube::Types;
 use crate::text::{self, Code, Report, Span};
-use crate::yaml::{Node, NodeId, Tree};
+use crate::yaml::{Document, Node, NodeId, Tree};
 
 #[derive(Debug)]
 pub struct Origin {
-    /// The file, as messages name it.
-    pub path: Arc<Path>,
-    pub lines_above: usize,
-    /// The resource's own text there.
-    tree: Arc<Tree<'static>>,
+    /// The resource's own text, in its file.
+    pub document: Document,
     /// The file's habits, for a resource that shows none.
     pub(super) layout: Layout,
     /// Kept between reports, so that many about one long list do not each pair all its items.
@@ -41,25 +38,26 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub(super) fn new(
-        path: Arc<Path>,
-        lines_above: usize,
-        tree: Arc<Tree<'static>>,
-        layout: Layout,
-    ) -> Origin {
-        Origin { path, lines_above, tree, layout, tracer: Mutex::default() }
+    pub(super) fn new(document: Document, layout: Layout) -> Origin {
+        Origin { document, layout, tracer: Mutex::default() }
+    }
+
+    /// The file, as messages name it.
+    pub fn path(&self) -> &Path {
+        self.document.file().map_or(Path::new(""), |file| file)
     }
 
     /// What `node`, which is of the text `present`, was when the resource was read.
     fn trace(&self, present: &Arc<Tree<'static>>, node: Node<'_>) -> Trace<'_> {
-        if Arc::ptr_eq(present, &self.tree) {
-            return Trace::Same(self.tree.node(node.id()));
+        let old = self.document.tree();
+        if std::ptr::eq(&**present, old) {
+            return Trace::Same(old.node(node.id()));
         }
         let mut tracer = self.tracer.lock().unwrap_or_else(PoisonError::into_inner);
         if tracer.present.as_ptr() != Arc::as_ptr(present) {
             *tracer = Tracer { present: Arc::downgrade(present), ..Tracer::default() };
         }
-        tracer.trace(node, self.tree.node(self.tree.documents()[0].root))
+        tracer.trace(node, old.node(old.documents()[0].root))
     }
 
     /// Places in the file an error about `present`, which is the resource's text now.
@@ -67,14 +65,14 @@ impl Origin {
         if let Some(position) = &error.position
             && let Some(span) = self.span_as_read(present, position.span.clone())
         {
-            error = error.over(self.tree.text(), span);
+            error = error.over(self.document.tree().text(), span);
         }
-        error.below(self.lines_above).in_file(&self.path)
+        self.document.locate(error)
     }
 
     /// Where `span` of the present text was. `None` if it has not moved, or is no part of that text.
     fn span_as_read(&self, present: &Arc<Tree<'static>>, span: Span) -> Option<Span> {
-        let (text, old_text) = (present.text(), self.tree.text());
+        let (text, old_text) = (present.text(), self.document.tree().text());
         text.get(span.clone())?;
         if old_text.starts_with(&text[..text::line_end(text, span.end)]) {
             return None;
@@ -105,40 +103,21 @@ impl Origin {
     }
 }
 
-/// Makes results about one resource. It counts lines from the last one, so that many cost little more than one.
-pub struct Locator<'r> {
-    resource: &'r Resource,
-    /// The last place that was reported, in the text as it was read, and the lines above it.
-    offset: usize,
-    lines: usize,
-}
-
-impl<'r> Locator<'r> {
-    pub fn new(resource: &'r Resource) -> Locator<'r> {
-        Locator { resource, offset: 0, lines: 0 }
-    }
-
+impl Resource {
     /// A result about `node`, or about the whole resource if that is its root.
-    pub fn info(&mut self, node: Node<'_>, message: impl Into<String>) -> Report {
+    pub fn info(&self, node: Node<'_>, message: impl Into<String>) -> Report {
         let mut report = Report::info(message).coded(Code::Result).in_field(node.path());
-        report.subject.path.clone_from(&self.resource.location.path);
-        report.subject.index = self.resource.location.index.unwrap_or(0);
+        report.subject.path.clone_from(&self.location.path);
+        report.subject.index = self.location.index.unwrap_or(0);
         self.place(report, node)
     }
 
     /// Gives a report the file and line of `node`'s entry, if the resource came from a file.
-    pub fn place(&mut self, report: Report, node: Node<'_>) -> Report {
-        let Some(origin) = &self.resource.origin else { return report };
-        let (Trace::Same(old) | Trace::Inside(old)) = origin.trace(&self.resource.tree, node);
-        let offset = old.key().unwrap_or(old).start();
-        let text = origin.tree.text();
-        if offset >= self.offset {
-            self.lines += text::count_lines(&text[self.offset..offset]);
-        } else {
-            self.lines -= text::count_lines(&text[offset..self.offset]);
-        }
-        self.offset = offset;
-        report.in_file(&origin.path).on_line(origin.lines_above + self.lines + 1)
+    pub fn place(&self, report: Report, node: Node<'_>) -> Report {
+        let Some(origin) = &self.origin else { return report };
+        let (Trace::Same(old) | Trace::Inside(old)) = origin.trace(&self.tree, node);
+        let line = origin.document.line_of(old.key().unwrap_or(old).start());
+        report.in_file(origin.path()).on_line(line)
     }
 }
 
@@ -187,32 +166,45 @@ impl Tracer {
         }
     }
 
-    /// Pairs items by their name or text, and the rest by their place after the last pair.
+    /// Pairs items by their text, then by what names them, and the rest by their place.
     fn pair_items(&mut self, list: Node<'_>, old_list: Node<'_>) {
         if !list.kind().is_seq() || !old_list.kind().is_seq() {
             return;
         }
-        let old_items: Vec<Node<'_>> = old_list.children().collect();
-        let mut by_label: HashMap<Cow<'_, str>, VecDeque<usize>> = HashMap::default();
-        for (place, item) in old_items.iter().enumerate() {
-            by_label.entry(label(*item)).or_default().push_back(place);
+        let (old, new): (Vec<_>, Vec<_>) = (old_list.items().collect(), list.items().collect());
+        let mut partners = Partners::none(old.len(), new.len());
+        if old.len() > 1 || new.len() > 1 {
+            partners.by_key(|at| Some(text_of(old[at])), |at| Some(text_of(new[at])));
+            let types = Types::default();
+            let list_keys = types.of_document(list.root()).list_keys(list);
+            partners.by_identity(|at| old[at], |at| new[at], list_keys);
         }
-        let places: Vec<Option<usize>> =
-            list.children().map(|item| by_label.get_mut(&*label(item))?.pop_front()).collect();
-        let mut unpaired: HashSet<usize> = by_label.into_values().flatten().collect();
-
-        let mut next = 0;
-        for (item, place) in list.children().zip(places) {
-            if let Some(place) = place.or_else(|| unpaired.take(&next)) {
-                self.old_nodes.insert(item.id(), old_items[place].id());
-                next = place + 1;
-            }
+        partners.by_place(|_, _| true);
+        for (item, partner) in new.iter().zip(partners.into_vec()) {
+            self.old_nodes.extend(partner.map(|at| (item.id(), old[at].id())));
         }
     }
 }
 
-/// What tells a list's item from its neighbours: a field that names it, or else its text.
-fn label(item: Node<'_>) -> Cow<'_, str> {
-    let name = IDENTITY_FIELDS.iter().find_map(|field| item.own(field)?.scalar());
-    name.or_else(|| item.scalar()).unwrap_or(Cow::Borrowed(item.source()))
+fn text_of(item: Node<'_>) -> Cow<'_, str> {
+    item.scalar().unwrap_or(item.source().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::yaml::parse;
+
+    #[test]
+    fn a_port_is_traced_by_its_number_and_protocol() {
+        let service = |ports: &str| {
+            parse(format!("apiVersion: v1\nkind: Service\nspec:\n  ports:\n{ports}")).unwrap()
+        };
+        let read = service("  - {port: 53, protocol: UDP}\n  - {port: 53}\n");
+        let mut resource = Resource::new(read, Default::default()).unwrap();
+        resource.set_origin(Path::new("a.yaml").into(), 10, Layout::default());
+        let edited = resource.with_tree(Some(service("  - {port: 53, protocol: TCP}\n")));
+        let port = edited.root().at(&["spec", "ports"]).unwrap().items().next().unwrap();
+        assert_eq!(edited.info(port, "").line(), Some(16));
+    }
 }

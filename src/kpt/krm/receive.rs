@@ -93,14 +93,14 @@ pub fn read_response(
     if !sent.is_empty() {
         returned.require_items()?;
     }
-    let read_item = |(item, lineage): (&ListItem<'_>, Lineage)| {
-        let (Lineage::Continues(position) | Lineage::Copies(position)) = lineage else {
+    let read_item = |(item, matched): (&ListItem<'_>, Match)| {
+        let (Match::Continues(position) | Match::Copies(position)) = matched else {
             item.check_keys(None)?;
             let location = envelope.location(item.node, None, package)?;
             return without_bookkeeping(&extract(item, location)?);
         };
         let before = &sent[position];
-        if let (Lineage::Continues(_), Some(request), Some(lines)) = (lineage, request, &item.lines)
+        if let (Match::Continues(_), Some(request), Some(lines)) = (matched, request, &item.lines)
             && item.node.tree().text()[lines.clone()] == *request.item_text(position)
         {
             return Ok(before.clone());
@@ -111,14 +111,14 @@ pub fn read_response(
         bookkeeping::remove_from_value(&mut wanted, Some(before.root()))?;
         let mut resource = before.with_value(&wanted)?;
         resource.location = location;
-        if let Lineage::Copies(_) = lineage {
+        if let Match::Copies(_) = matched {
             resource.origin = None;
             resource.cut_from = None;
             resource.input_position = None;
         }
         Ok(resource)
     };
-    gather(returned.items.par_iter().zip(lineages(&returned.items, sent)).map(read_item))
+    gather(returned.items.par_iter().zip(match_items(&returned.items, sent)).map(read_item))
 }
 
 /// The resources of one list. Of errors, the first in the list wins.
@@ -131,7 +131,7 @@ fn gather(outcomes: impl ParallelIterator<Item = Result<Resource>>) -> Result<Ve
 
 /// How a returned item stands to the resources that were sent, by their positions.
 #[derive(Clone, Copy)]
-enum Lineage {
+enum Match {
     Continues(usize),
     /// It has the id of a resource that another item continues.
     Copies(usize),
@@ -139,14 +139,14 @@ enum Lineage {
 }
 
 /// Follows items by their id, or by their identity if the function dropped that.
-fn lineages(items: &[ListItem<'_>], sent: &[Resource]) -> Vec<Lineage> {
-    let mut lineages = vec![Lineage::New; items.len()];
+fn match_items(items: &[ListItem<'_>], sent: &[Resource]) -> Vec<Match> {
+    let mut matches = vec![Match::New; items.len()];
     // For each sent resource, the item that continues it.
     let mut heirs: Vec<Option<usize>> = vec![None; sent.len()];
     for (at, item) in items.iter().enumerate() {
         let position = bookkeeping::sent_position(item.node).filter(|it| *it < sent.len());
         let Some(position) = position else { continue };
-        lineages[at] = Lineage::Copies(position);
+        matches[at] = Match::Copies(position);
         // Of several with one id, the heir is the first that kept the identity, or else the first.
         let kept_identity = |at: usize| Identity::of(items[at].node) == *sent[position].identity();
         if heirs[position].is_none_or(|heir| !kept_identity(heir) && kept_identity(at)) {
@@ -157,16 +157,16 @@ fn lineages(items: &[ListItem<'_>], sent: &[Resource]) -> Vec<Lineage> {
     let mut unclaimed: HashMap<&Identity, usize> = HashMap::default();
     for (position, heir) in heirs.into_iter().enumerate() {
         match heir {
-            Some(at) => lineages[at] = Lineage::Continues(position),
+            Some(at) => matches[at] = Match::Continues(position),
             None => _ = unclaimed.entry(sent[position].identity()).or_insert(position),
         }
     }
-    for (item, lineage) in items.iter().zip(&mut lineages) {
-        if matches!(lineage, Lineage::New)
+    for (item, matched) in items.iter().zip(&mut matches) {
+        if matches!(matched, Match::New)
             && let Some(position) = unclaimed.remove(&Identity::of(item.node))
         {
-            *lineage = Lineage::Continues(position);
+            *matched = Match::Continues(position);
         }
     }
-    lineages
+    matches
 }

@@ -14,7 +14,7 @@ use crate::format::{self, DuplicateKeys, Options, PlaceInFile, SeqIndent, Skip};
 use crate::kube::is_local_config;
 use crate::kube::kustomization::is_kustomization;
 use crate::text::{Allowance, Code, Identity, Report, Result};
-use crate::yaml::{Audience, Expansion, Node, Tree, Value, too_much_expansion};
+use crate::yaml::{Audience, Document, Expansion, Node, Tree, Value, too_much_expansion};
 
 /// Fewer resources than this are not worth waking other threads for.
 const PARALLEL_FROM: usize = 64;
@@ -65,7 +65,8 @@ impl Resource {
 
     /// Records that its present text stands in the file at `path`, which has `layout`.
     pub fn set_origin(&mut self, path: Arc<Path>, lines_above: usize, layout: Layout) {
-        self.origin = Some(Arc::new(Origin::new(path, lines_above, self.tree.clone(), layout)));
+        let document = Document::new(self.tree.clone(), Some(path), lines_above);
+        self.origin = Some(Arc::new(Origin::new(document, layout)));
     }
 
     /// Whether this is a clone of `earlier` that a function could not tell from it.

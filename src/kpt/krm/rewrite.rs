@@ -145,7 +145,7 @@ impl FileRewriter<'_> {
         }
         let resident = resources.iter().find(|it| file.number_of(it).is_some());
         match (resident.and_then(|it| it.origin.as_ref()), error_in(&file.source)) {
-            (Some(origin), Some(error)) if file.revision == 0 => error.in_file(&origin.path),
+            (Some(origin), Some(error)) if file.revision == 0 => error.in_file(origin.path()),
             _ => error.without_position().in_file(&file.name),
         }
     }

@@ -5,8 +5,8 @@ use std::sync::{Arc, LazyLock};
 
 use super::Resource;
 use crate::kube::{Crd, Types, resources_in};
-use crate::text::{Result, display_path};
-use crate::yaml::Tree;
+use crate::text::Result;
+use crate::yaml::{Document, Tree};
 
 /// Most steps never ask for a type, and then no CRD need be read.
 pub type LazyTypes = LazyLock<Types, Box<dyn FnOnce() -> Types + Send>>;
@@ -24,7 +24,10 @@ pub fn types_of(resources: &[Resource]) -> LazyTypes {
 
 /// The CRD that `resource` is, or those that it lists.
 pub fn crds_in(resource: &Resource) -> impl Iterator<Item = Result<Crd>> {
-    crds_in_tree(&resource.tree, resource.origin.as_ref().map(|it| (&*it.path, it.lines_above)))
+    crds_in_tree(
+        &resource.tree,
+        resource.origin.as_ref().map(|it| (it.path(), it.document.lines_above())),
+    )
 }
 
 /// The CRDs that the documents of `tree` are or list. `origin` is its file, and the lines above it.
@@ -34,7 +37,8 @@ pub fn crds_in_tree(
 ) -> impl Iterator<Item = Result<Crd>> {
     let definitions = tree.roots().flat_map(resources_in).filter(|it| Crd::is_defined_by(*it));
     definitions.map(move |definition| {
-        let origin = origin.map(|(file, lines_above)| (display_path(file), lines_above));
-        Crd::read(Arc::clone(tree), definition.id(), origin)
+        let (file, lines_above) = origin.unzip();
+        let document = Document::new(tree.clone(), file.map(Arc::from), lines_above.unwrap_or(0));
+        Crd::read(Arc::new(document), definition.id())
     })
 }

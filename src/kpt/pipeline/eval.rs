@@ -96,8 +96,8 @@ impl<'a> Evaluation<'a> {
     fn is_config(&self, resource: &Resource) -> bool {
         let (Some(file), Some(origin)) = (self.config_file, &resource.origin) else { return false };
         // Comparing the names first saves resolving every path.
-        origin.path.file_name() == file.file_name()
-            && origin.path.canonicalize().ok() == file.canonicalize().ok()
+        origin.path().file_name() == file.file_name()
+            && origin.path().canonicalize().ok() == file.canonicalize().ok()
     }
 }
 

@@ -123,7 +123,7 @@ impl Package {
     fn encryption_warnings(&self, changes: &[Change]) -> Vec<Report> {
         let encrypted = self.resources.iter().filter(|resource| resource.tree().is_encrypted());
         let paths: HashSet<&Path> =
-            encrypted.filter_map(|resource| Some(&*resource.origin.as_ref()?.path)).collect();
+            encrypted.filter_map(|resource| Some(resource.origin.as_ref()?.path())).collect();
         let mut warnings = Vec::new();
         for change in changes {
             if change.after.is_some() && paths.contains(&*change.path) {

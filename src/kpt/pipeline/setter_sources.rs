@@ -31,8 +31,8 @@ pub fn setter_sources(
         let value = config.data(&resources)?.get(name)?;
         let place = if value.kind().is_block_collection() { value.key()? } else { value };
         let origin = resources[config.holder?].origin.as_ref()?;
-        let position = place.error("").below(origin.lines_above).position.take()?;
-        Some((origin.path.to_path_buf(), position))
+        let position = place.error("").below(origin.document.lines_above()).position.take()?;
+        Some((origin.path().to_path_buf(), position))
     };
     names.iter().flat_map(|name| configs.iter().filter_map(|it| source(it, name))).collect()
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::edit::Changes;
 use super::val::{Contents, Map, Val};
 use crate::text::Result;
-use crate::yaml::{Kind, Node, NodeId, Reading};
+use crate::yaml::{Kind, Node, NodeId, Reading, Walkable};
 
 /// The new values of the anchored nodes that have changed.
 pub(super) type Anchors = HashMap<NodeId, Val>;
@@ -28,7 +28,7 @@ impl<'t> Changes<'t> {
             self.pair(node, value)?.0.into_iter().map(|(child, at)| (child, Some(at))).collect();
         let mut merges: Vec<Node<'t>> =
             node.entries().filter(|it| it.is_merge()).map(|it| it.value).collect();
-        if self.document.reading == Reading::Kubernetes {
+        if self.document.reading() == Reading::Kubernetes {
             merges.reverse();
         }
         let sources: Vec<Node<'t>> = merges.into_iter().flat_map(Node::merge_sources).collect();
@@ -37,7 +37,10 @@ impl<'t> Changes<'t> {
 
         let (mut followed, mut new_sources) = (value.clone(), HashMap::default());
         for (child, at) in children {
-            let old = at.map_or_else(|| Val::of_node(self.document, child), |at| value.nth(at));
+            let old = match at {
+                Some(at) => value.nth(at),
+                None => Val::from(&self.document.value_at(child)?),
+            };
             let new = self.follow(child, &old, anchors)?;
             match at {
                 _ if new.is(&old) => {}
@@ -51,7 +54,7 @@ impl<'t> Changes<'t> {
                 // What is a map no more cannot be merged, so its old fields are written out.
                 let new = new_sources.remove(&source.id());
                 let new = new.filter(|it| matches!(it.data(), Contents::Map(_)));
-                let new = new.unwrap_or_else(|| Val::of_node(self.document, source));
+                let new = new.unwrap_or(Val::from(&self.document.value_at(source)?));
                 let Contents::Map(fields) = new.data() else { continue };
                 for (key, field) in fields {
                     merged.entry(key.clone()).or_insert_with(|| field.clone());
@@ -69,7 +72,7 @@ impl<'t> Changes<'t> {
     fn rebased(&self, value: &Val, old: Node<'_>, new: &Val) -> Val {
         match new.data() {
             _ if value.untouched() == Some(old) => new.clone(),
-            Contents::Map(fields) if value.origin().is_some_and(|(_, it)| it == old) => {
+            Contents::Map(fields) if value.node() == Some(old) => {
                 self.inheriting(value, old, fields, |_| false)
             }
             _ => value.clone(),
@@ -85,7 +88,7 @@ impl<'t> Changes<'t> {
         is_own: impl Fn(Node<'_>) -> bool,
     ) -> Val {
         let Contents::Map(map) = value.data() else { return value.clone() };
-        let fields = node.fields(self.document.reading);
+        let fields = node.fields(self.document.reading());
         let old = |key: &Val| fields.get(key.as_str()?).copied();
         let mut new = Map::default();
         for (key, field) in map {

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use jaq_core::ValT;
 
-use super::FilterDocument;
+use super::document::root_of;
 use super::edit::Changes;
 use super::val::Val;
-use crate::edit::reconcile::{Lineage, reconcile_with};
+use crate::edit::reconcile::{KnownItems, reconcile_with};
 use crate::edit::{Layout, new_document, to_flow_yaml, without_markers};
-use crate::text::{self, Result, Span};
-use crate::yaml::{self, Entry, Kind, Node, Reading, Tree, Value};
+use crate::text::{self, Result, Span, display_path};
+use crate::yaml::{self, Document, Entry, Kind, Node, Reading, Tree, Value};
 
 #[derive(Clone, Copy)]
 pub struct Form {
@@ -32,14 +32,10 @@ pub struct Answer {
 
 impl Answer {
     /// A value that was computed has the place of the `input` document.
-    pub(super) fn of(
-        value: &Val,
-        input: Option<&Arc<FilterDocument>>,
-        form: Form,
-    ) -> Result<Answer> {
+    pub(super) fn of(value: &Val, input: Option<&Arc<Document>>, form: Form) -> Result<Answer> {
         // A changed document is shown as `edit` would leave it.
         let value = &match value.origin() {
-            Some((document, node)) if node == document.root() && value.untouched().is_none() => {
+            Some((document, node)) if node == root_of(document) && value.untouched().is_none() => {
                 Changes::new(document).with_aliases_followed(value)?
             }
             _ => value.clone(),
@@ -58,24 +54,31 @@ impl Answer {
                 _ => to_flow_yaml(&value.to_value(&|_| false)?),
             }
         };
-        let origins = value.origin().into_iter().chain(input.map(|it| (it, it.root())));
+        let origins = value.origin().into_iter().chain(input.map(|it| (it, root_of(it))));
         let place = origins
             .filter(|_| form.has_places)
-            .find_map(|(document, node)| document.place_of(node));
+            .find_map(|(document, node)| place_of(node, document));
         Ok(Answer { text, is_document, is_true: value.as_bool(), is_null: value.is_null(), place })
     }
+}
+
+fn place_of(node: Node<'_>, document: &Document) -> Option<String> {
+    let (file, start) = (display_path(document.file()?), node.outer_start());
+    Some(format!("{file}:{}:{}", document.line_of(start), document.column_of(start)))
 }
 
 /// A collection that was read is its own text, with whatever the filter changed in it.
 pub(super) fn yaml_text(value: &Val) -> Result<String> {
     let own =
-        value.origin().and_then(|(document, node)| own_text(node.resolve(), document.reading));
+        value.origin().and_then(|(document, node)| own_text(node.resolve(), document.reading()));
     let is_loaded = |node: Node<'_>| value.origin().is_some_and(|(it, _)| !it.has(node));
     let wanted = || value.to_value(&is_loaded);
     let tree = match own {
         Some(own) if value.untouched().is_some() => own,
-        Some(own) => reconcile_with(&own, &wanted()?, Some(Lineage::default()), Layout::default())?
-            .unwrap_or(own),
+        Some(own) => {
+            reconcile_with(&own, &wanted()?, Some(KnownItems::default()), Layout::default())?
+                .unwrap_or(own)
+        }
         None => new_document(&wanted()?, Layout::default())?,
     };
     Ok(tree.into_text())

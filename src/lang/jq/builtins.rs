@@ -1,6 +1,6 @@
 //! The functions that filters can call, besides those of jaq's standard library.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,9 +12,9 @@ use jaq_core::{Bind, Cv, DataT, Error, Lut, RunPtr, ValR, ValXs, load};
 use jaq_json::{Num, Val as Json};
 
 use super::val::{Contents, Val};
-use super::{FilterDocument, answer, deleting, limits, patterns, updates};
+use super::{answer, deleting, document, limits, patterns, updates};
 use crate::text::{Result, display_path};
-use crate::yaml::{self, Value};
+use crate::yaml::{self, Document, Value};
 
 /// What a filter may know of the machine that it runs on.
 pub struct Host {
@@ -25,7 +25,7 @@ pub struct Host {
 }
 
 /// Reads a file's one document.
-type Load = dyn Fn(&str) -> Result<Arc<FilterDocument>> + Send + Sync;
+type Load = dyn Fn(&str) -> Result<Arc<Document>> + Send + Sync;
 
 impl Host {
     pub(super) fn environment(&self) -> Value {
@@ -47,7 +47,8 @@ pub(super) struct Context<'a> {
     pub host: Option<&'a Host>,
     /// Where the input is from, if it is one document.
     pub file: Option<&'a Path>,
-    pub has_loaded_secret: &'a Cell<bool>,
+    /// What `load` has given, whose Secrets no message may show.
+    pub loaded: &'a RefCell<Vec<Arc<Document>>>,
 }
 
 impl<'a> HasLut<'a, Yaml> for Context<'a> {
@@ -94,11 +95,11 @@ pub(super) fn functions() -> impl Iterator<Item = Fun<Yaml>> {
             bome(answer::yaml_text(&cv.1).map(Val::from).map_err(|it| Error::str(&it.message)))
         }),
         ("fromyaml", 0, |cv| bome(from_yaml(&cv.1))),
-        ("env", 0, |cv| bome(host_of(&cv).map(environment))),
+        ("env", 0, |cv| bome(host_of(&cv).map(|host| Val::from(&host.environment())))),
         ("strenv", 1, |cv| with_host(cv, variable)),
         ("load", 1, |cv| {
-            let has_loaded_secret = cv.0.data().has_loaded_secret;
-            with_host(cv, move |host, path| load_file(host, path, has_loaded_secret))
+            let loaded = cv.0.data().loaded;
+            with_host(cv, move |host, path| load_file(host, path, loaded))
         }),
         ("debug_empty", 0, |cv| show(&cv, format!("[\"DEBUG:\",{}]", cv.1))),
         ("stderr_empty", 0, |cv| show(&cv, cv.1.text())),
@@ -192,9 +193,9 @@ fn from_yaml(text: &Val) -> ValR<Val> {
     limits::spend(tree.nodes().len());
     match tree.documents().len() {
         0 => Ok(Val::null()),
-        1 => Ok(Val::of_root(
-            &FilterDocument::new(tree, None, 0).map_err(|error| failed(&error.message))?,
-        )),
+        1 => document(tree, None, 0)
+            .and_then(|it| Val::of_root(&it))
+            .map_err(|it| failed(&it.message)),
         _ => Err(failed("it has several documents")),
     }
 }
@@ -210,12 +211,6 @@ fn with_host<'a>(cv: Cv<'a, Yaml>, run: impl Fn(&Host, &str) -> ValR<Val> + 'a) 
     unary(cv, move |_, argument| run(host.clone()?, text_of(&argument)?))
 }
 
-fn environment(host: &Host) -> Val {
-    let pairs =
-        host.variables.iter().map(|(name, text)| (name.clone().into(), text.clone().into()));
-    Contents::Map(pairs.collect()).into()
-}
-
 fn variable(host: &Host, name: &str) -> ValR<Val> {
     let found = host.variables.iter().find(|(known, _)| known == name);
     found
@@ -223,7 +218,7 @@ fn variable(host: &Host, name: &str) -> ValR<Val> {
         .ok_or_else(|| Error::str(format_args!("the variable {name} is not set")))
 }
 
-fn load_file(host: &Host, path: &str, has_loaded_secret: &Cell<bool>) -> ValR<Val> {
+fn load_file(host: &Host, path: &str, loaded: &RefCell<Vec<Arc<Document>>>) -> ValR<Val> {
     let document = (host.load)(path).map_err(|error| {
         // A fault in the text is told as that file's, whose line may have to be hidden.
         if error.position.is_some() {
@@ -231,8 +226,10 @@ fn load_file(host: &Host, path: &str, has_loaded_secret: &Cell<bool>) -> ValR<Va
         }
         Error::str(format_args!("{path}: {}", error.message))
     })?;
-    has_loaded_secret.set(has_loaded_secret.get() || document.holds_secret());
-    Ok(Val::of_root(&document))
+    if !loaded.borrow().iter().any(|it| Arc::ptr_eq(it, &document)) {
+        loaded.borrow_mut().push(document.clone());
+    }
+    Val::of_root(&document).map_err(|error| Error::str(&error.message))
 }
 
 fn show<'a>(cv: &Cv<'a, Yaml>, text: String) -> ValXs<'a, Val> {

@@ -20,7 +20,7 @@ pub(super) fn delete_paths(whole: Val, paths: Val) -> ValR<Val> {
 
 impl Val {
     pub fn is_deleted_document(&self) -> bool {
-        let is_root = self.origin().is_some_and(|(_, node)| node.parent().is_none());
+        let is_root = self.node().is_some_and(|node| node.parent().is_none());
         is_root && self.untouched().is_none() && self.is_null()
     }
 }

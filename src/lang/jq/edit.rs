@@ -6,53 +6,62 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::FilterDocument;
 use super::anchors::Anchors;
-use super::lineage::sources;
+use super::document::root_of;
+use super::items::sources;
 use super::val::{Contents, Map, Val};
-use crate::edit::reconcile::{Lineage, reconcile_parts, reconcile_with};
+use crate::edit::reconcile::{KnownItems, reconcile_parts, reconcile_with};
 use crate::edit::{Editor, Layout};
 use crate::text::Result;
-use crate::yaml::{Kind, Node, NodeId, Tree, Value};
+use crate::yaml::{Document, Kind, Node, NodeId, Tree, Value};
 
 pub(super) fn apply(
-    document: &Arc<FilterDocument>,
+    document: &Arc<Document>,
     result: &Val,
     fallback: Layout,
 ) -> Result<Option<Tree<'static>>> {
-    let root = document.root();
+    let root = root_of(document);
     let mut changes = Changes::new(document);
     changes.find(root, result, true)?;
     let result = changes.with_aliases_followed(result)?;
-    let Changes { renames, mut parts, lineage, removed, .. } = changes;
+    let Changes { renames, mut parts, known_items, removed, .. } = changes;
     let has_left = |node: Node<'_>| {
         !document.has(node) || node.ancestors().chain([node]).any(|it| removed.contains(&it.id()))
     };
-    if document.is_empty_yaml() && result.children().next().is_some() {
-        let mut editor = Editor::new(&document.tree).with_fallback(fallback);
+    if is_empty_yaml(document) && result.children().next().is_some() {
+        let mut editor = Editor::new(document.tree()).with_fallback(fallback);
         editor.replace_with_block(root, result.to_value(&has_left)?);
         return editor.apply();
     }
     parts.sort_by_key(|(id, _)| *id);
     // New names leave every node its id.
     let renamed = renames.apply()?;
-    let tree = renamed.as_ref().unwrap_or(&document.tree);
+    let tree = renamed.as_ref().unwrap_or(document.tree());
     let edited = if tree.shares_data() || tree.has_tag_directive() {
-        reconcile_with(tree, &result.to_value(&has_left)?, Some(lineage), fallback)?
+        reconcile_with(tree, &result.to_value(&has_left)?, Some(known_items), fallback)?
     } else {
         let wanted = |(id, part): (NodeId, Val)| Ok((tree.node(id), part.to_value(&has_left)?));
         let parts: Vec<(Node<'_>, Value)> = parts.into_iter().map(wanted).collect::<Result<_>>()?;
-        reconcile_parts(tree, &parts, lineage, fallback)?
+        reconcile_parts(tree, &parts, known_items, fallback)?
     };
     Ok(edited.or(renamed))
 }
 
+/// Whether this is a `{}` or `[]` that is known not to be JSON. YAML has no other way to write it.
+fn is_empty_yaml(document: &Document) -> bool {
+    let source = root_of(document).source();
+    let extension = document.file().and_then(|file| file.extension());
+    matches!(source, "{}" | "[]" | "{ }" | "[ ]")
+        && (extension.is_some_and(|it| it == "yaml" || it == "yml")
+            || document.tree().text().trim() != source)
+}
+
 pub(super) struct Changes<'t> {
-    pub document: &'t Arc<FilterDocument>,
+    pub document: &'t Arc<Document>,
     renames: Editor<'t>,
     /// The smallest nodes whose values differ, or whose entries have come, gone or moved.
     parts: Vec<(NodeId, Val)>,
-    lineage: Lineage,
+    known_items: KnownItems,
     /// The values of the entries that are gone from their collections.
     removed: HashSet<NodeId>,
 }
@@ -62,22 +71,22 @@ pub(super) struct Changes<'t> {
 type Pairs<'t> = (Vec<(Node<'t>, usize)>, bool);
 
 impl<'t> Changes<'t> {
-    pub fn new(document: &'t Arc<FilterDocument>) -> Changes<'t> {
+    pub fn new(document: &'t Arc<Document>) -> Changes<'t> {
         Changes {
             document,
-            renames: Editor::new(&document.tree),
+            renames: Editor::new(document.tree()),
             parts: Vec::new(),
-            lineage: Lineage::default(),
+            known_items: KnownItems::default(),
             removed: HashSet::default(),
         }
     }
 
     /// `result` is the document's new value.
     pub fn with_aliases_followed(&mut self, result: &Val) -> Result<Val> {
-        if !self.document.tree.shares_data() {
+        if !self.document.tree().shares_data() {
             return Ok(result.clone());
         }
-        self.follow(self.document.root(), result, &mut Anchors::default())
+        self.follow(root_of(self.document), result, &mut Anchors::default())
     }
 
     /// Inside a part, only renamed keys and moved items are still looked for.
@@ -113,8 +122,7 @@ impl<'t> Changes<'t> {
         let old: Vec<Node<'t>> = node.items().collect();
         let mut sources = sources(&old, items);
         // In a list that was updated, and not made anew, a new value is that of the item in its place.
-        let is_updated =
-            list.is_mapped() || list.origin().is_some_and(|(_, origin)| origin == node);
+        let is_updated = list.is_mapped() || list.node() == Some(node);
         let stays =
             |(at, source): (usize, &Option<usize>)| source.map_or(is_updated, |it| it == at);
         let has_same_items = old.len() == items.len() && sources.iter().enumerate().all(stays);
@@ -124,13 +132,13 @@ impl<'t> Changes<'t> {
         let pairs =
             sources.iter().enumerate().filter_map(|(at, source)| Some((old[(*source)?], at)));
         let pairs = pairs.collect();
-        self.lineage.insert(node.id(), sources);
+        self.known_items.insert(node.id(), sources);
         (pairs, has_same_items)
     }
 
     /// An entry has been renamed if its key is gone, and its value stands under a new one.
     fn pair_entries(&mut self, node: Node<'t>, map: &Map) -> Result<Pairs<'t>> {
-        let mut old = node.fields(self.document.reading);
+        let mut old = node.fields(self.document.reading());
         let count = old.len();
         let (mut pairs, mut added) = (Vec::new(), Vec::new());
         for (at, (key, value)) in map.iter().enumerate() {
@@ -141,15 +149,14 @@ impl<'t> Changes<'t> {
         }
         let has_same_entries = pairs.len() == count && added.is_empty();
         for (at, key, value) in added {
-            let Some((_, origin)) = value.origin().filter(|(_, it)| it.parent() == Some(node))
-            else {
+            let Some(origin) = value.node().filter(|it| it.parent() == Some(node)) else {
                 continue;
             };
-            let child = self.document.tree.node(origin.id());
+            let child = self.document.tree().node(origin.id());
             if let Some(old_key) =
                 child.key().filter(|it| it.kind() != Kind::Empty && !it.has_properties())
                 && old
-                    .swap_remove(&old_key.key_name(self.document.reading).unwrap_or_default())
+                    .swap_remove(&old_key.key_name(self.document.reading()).unwrap_or_default())
                     .is_some()
             {
                 self.renames.replace(old_key, key.to_key()?.restyled());

@@ -4,13 +4,13 @@
 use jaq_core::load::lex::Token;
 use jaq_core::load::{Lexer, span};
 
-use super::FilterDocument;
+use super::document::root_of;
 use super::val::{Contents, Val};
 use crate::text::Report;
-use crate::yaml::Node;
+use crate::yaml::{Document, Node};
 
-pub(super) fn is_fragment(result: &Val, document: &FilterDocument) -> bool {
-    let root = document.root();
+pub(super) fn is_fragment(result: &Val, document: &Document) -> bool {
+    let root = root_of(document);
     if root.children().next().is_none() && result.scalar().is_none() || root.kind().is_scalar() {
         return false;
     }
@@ -18,21 +18,20 @@ pub(super) fn is_fragment(result: &Val, document: &FilterDocument) -> bool {
     match result.origin() {
         Some((_, node)) if document.has(node) => return node != root,
         // Another file, as in `load("defaults.yaml") * .`.
-        Some((other, node)) if other.file.is_some() && node.parent().is_none() => {
+        Some((other, node)) if other.file().is_some() && node.parent().is_none() => {
             return result.scalar().is_some();
         }
         _ => {}
     }
     // The result was made anew, so its parts must show that it was made from the whole.
-    let is_from_top = |part: &Val| {
-        part.origin().is_some_and(|(_, node)| node == root || node.parent() == Some(root))
-    };
+    let is_from_top =
+        |part: &Val| part.node().is_some_and(|node| node == root || node.parent() == Some(root));
     match result.data() {
         Contents::Scalar(_) => true,
-        _ if result.children().any(|it| it.origin().is_some_and(|(_, it)| it == root)) => false,
+        _ if result.children().any(|it| it.node() == Some(root)) => false,
         Contents::List(items) => {
             let is_from_item = |item: &Val| {
-                let field = item.children().find_map(|it| it.origin()?.1.parent());
+                let field = item.children().find_map(|it| it.node()?.parent());
                 is_from_top(item) || field.is_some_and(|it| it.parent() == Some(root))
             };
             let has_one_for_each = result.is_mapped() && items.len() == root.items().count();
@@ -41,10 +40,10 @@ pub(super) fn is_fragment(result: &Val, document: &FilterDocument) -> bool {
         // A reference to a resource has these keys too.
         Contents::Map(map) if root.is_resource() => ["apiVersion", "kind"].into_iter().any(|key| {
             let Some(value) = map.get(&Val::from(key.to_owned())) else { return true };
-            value.origin().is_some_and(|(_, node)| is_inside(node)) && !is_from_top(value)
+            value.node().is_some_and(|node| is_inside(node)) && !is_from_top(value)
         }),
         Contents::Map(map) => {
-            let fields = root.fields(document.reading);
+            let fields = root.fields(document.reading());
             let has_all_keys = root.is_map()
                 && fields.keys().all(|name| map.contains_key(&Val::from(name.to_string())));
             !has_all_keys && !map.iter().any(|(key, it)| is_from_top(key) || is_from_top(it))

@@ -1,8 +1,8 @@
 //! jq's filters over YAML, for `query` and `edit`. The language is the jaq crates'.
 //!
-//! What is ours is the value that filters work on. A [`val::Val`] is read from its node only when a
-//! filter looks into it, and remembers that node. So what a filter leaves alone costs nothing, keeps
-//! its spelling, and can be printed as its own text.
+//! What is ours is the value that filters work on. A [`val::Val`] shows a [`Value`] as JSON, as far
+//! as a filter looks into it. So what a filter leaves alone costs nothing, keeps its spelling, and can
+//! be printed as its own text.
 
 mod anchors;
 mod answer;
@@ -13,15 +13,15 @@ mod document;
 mod edit;
 mod fragments;
 mod indexing;
+mod items;
 mod limits;
-mod lineage;
 mod operators;
 mod patterns;
 mod updates;
 mod val;
 mod writing;
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use jaq_core::load::parse::Def;
@@ -30,12 +30,14 @@ use jaq_core::{Compiler, Ctx, Vars};
 
 pub use answer::{Answer, Form};
 pub use builtins::Host;
-pub use document::FilterDocument;
+pub use document::document;
 
-use crate::edit::Layout;
+use crate::edit::{Layout, new_document};
+use crate::kube::secrets::holds_secret;
 use crate::text::{Code, Report, Result};
-use crate::yaml::{Tree, Value};
+use crate::yaml::{Document, Tree, Value};
 use builtins::{Context, Yaml};
+use document::root_of;
 use fragments::{Stages, is_fragment};
 use val::Val;
 
@@ -44,7 +46,7 @@ const LONGEST_MESSAGE: usize = 300;
 
 pub struct Filter {
     compiled: jaq_core::Filter<Yaml>,
-    variables: Vec<Arc<FilterDocument>>,
+    variables: Vec<Value>,
     host: Option<Host>,
     stages: Stages,
 }
@@ -63,9 +65,9 @@ pub enum Edit {
 #[derive(Clone, Copy)]
 pub enum Input<'a> {
     Null,
-    Document(&'a Arc<FilterDocument>),
+    Document(&'a Arc<Document>),
     /// As one list.
-    All(&'a [Arc<FilterDocument>]),
+    All(&'a [Arc<Document>]),
 }
 
 impl Filter {
@@ -83,7 +85,10 @@ impl Filter {
         let names: Vec<String> = variables.iter().map(|(name, _)| format!("${name}")).collect();
         let (compiled, stages) =
             limits::compiling(code, || Ok((compile(code, &names)?, Stages::of(code))))?;
-        let variables = variables.iter().map(|(_, value)| FilterDocument::of_value(value));
+        // With a text of its own, a variable is printed and copied as a document's parts are.
+        let variables = variables.into_iter().map(|(_, value)| {
+            document(new_document(&value.restyled(), Layout::default())?, None, 0)?.value()
+        });
         Ok(Filter { compiled, variables: variables.collect::<Result<_>>()?, host, stages })
     }
 
@@ -94,18 +99,17 @@ impl Filter {
         })
     }
 
-    pub fn edit(&self, document: &Arc<FilterDocument>, fallback: Layout) -> Result<Edit> {
+    pub fn edit(&self, document: &Arc<Document>, fallback: Layout) -> Result<Edit> {
         self.run(Input::Document(document), |results| {
             let Some(result) = results.next().transpose()? else { return Ok(Edit::Unmatched) };
             if results.next().transpose()?.is_some() {
                 return Err(self.stages.refuse_several());
             }
-            let root = document.root();
+            let root = root_of(document);
             if result.untouched() == Some(root) {
                 return Ok(Edit::Unmatched);
             }
-            if result.is_deleted_document() && result.origin().is_some_and(|(_, node)| node == root)
-            {
+            if result.is_deleted_document() && result.node() == Some(root) {
                 return Ok(Edit::Deleted);
             }
             let is_meant = self.stages.replaces_document && result.scalar().is_none();
@@ -127,29 +131,29 @@ impl Filter {
             Input::Document(document) => std::slice::from_ref(document),
             Input::All(documents) => documents,
         };
-        let size = documents.iter().map(|it| it.tree.nodes().len()).sum();
+        let size = documents.iter().map(|it| it.tree().nodes().len()).sum();
         let outcome = limits::running(size, || {
             let value = match input {
                 Input::Null => Val::null(),
-                Input::Document(document) => Val::of_root(document),
-                Input::All(documents) => documents.iter().map(Val::of_root).collect(),
+                Input::Document(document) => Val::of_root(document)?,
+                Input::All(documents) => {
+                    documents.iter().map(Val::of_root).collect::<Result<_>>()?
+                }
             };
-            let file = if let Input::Document(it) = input { it.file.as_deref() } else { None };
-            let has_loaded_secret = &Cell::new(false);
-            let context = Context {
-                lut: &self.compiled.lut,
-                host: self.host.as_ref(),
-                file,
-                has_loaded_secret,
+            let file =
+                if let Input::Document(it) = input { it.file().map(|file| &**file) } else { None };
+            let loaded = &RefCell::default();
+            let context =
+                Context { lut: &self.compiled.lut, host: self.host.as_ref(), file, loaded };
+            let has_secret = || {
+                loaded.borrow().iter().chain(documents).any(|it| holds_secret(it.tree().nodes()))
             };
-            let has_secret =
-                || has_loaded_secret.get() || documents.iter().any(|it| it.holds_secret());
-            let variables = Vars::new(self.variables.iter().map(Val::of_root));
+            let variables = Vars::new(self.variables.iter().map(Val::from));
             let results = self.compiled.id.run((Ctx::<Yaml>::new(context, variables), value));
             finish(&mut results.map(|result| result.map_err(|error| failure(error, has_secret()))))
         });
         outcome.map_err(|error| match input {
-            Input::Document(document) => document.locate(error.coded(Code::Filter)),
+            Input::Document(document) => document::locate(error.coded(Code::Filter), document),
             _ => error.coded(Code::Filter),
         })
     }

@@ -1,8 +1,8 @@
 use super::*;
 use crate::yaml;
 
-fn document(text: &str) -> Arc<FilterDocument> {
-    FilterDocument::new(yaml::parse(text.to_owned()).unwrap(), None, 0).unwrap()
+fn document(text: &str) -> Arc<Document> {
+    super::document(yaml::parse(text.to_owned()).unwrap(), None, 0).unwrap()
 }
 
 fn edited(code: &str, text: &str) -> Result<String> {
@@ -37,9 +37,27 @@ fn refused(code: &str, words: &str) {
 #[test]
 fn a_key_with_no_name_is_refused_and_never_dropped() {
     for text in ["? [k]\n: 1\n", "<<: {[k]: 1}\n", "b: &b {<<: [{[k]: 1}]}\n<<: *b\n"] {
-        let error = edited(".a = 1", text).unwrap_err().to_string();
+        let tree = yaml::parse(text.to_owned()).unwrap();
+        let error = super::document(tree, None, 0).unwrap_err().to_string();
         assert!(error.contains("a list or map as a key"), "{error}");
     }
+}
+
+#[test]
+fn a_panic_of_ours_is_a_bug_and_shows_no_value() {
+    let error = limits::running::<()>(0, || panic!("hunter2")).unwrap_err();
+    assert_eq!(error.code, Code::Bug);
+    assert!(error.message.contains("tests.rs:") && !error.message.contains("hunter2"), "{error}");
+
+    let in_library = || Ok(regex::Regex::new("a").unwrap().is_match_at("", 9));
+    let error = limits::running(0, in_library).unwrap_err();
+    assert_eq!(error.message, "the jq library failed on this filter");
+}
+
+#[test]
+fn a_field_that_repeats_the_merge_key_below_it_follows_the_anchor() {
+    let text = "apiVersion: v1\nkind: K\na: &a {k: 1}\nb:\n  k: 1\n  <<: *a\n";
+    edit(".a.k = 2", text, &text.replace("k: 1", "k: 2"));
 }
 
 #[test]

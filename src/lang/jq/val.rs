@@ -1,30 +1,35 @@
-//! The values that filters work on: JSON's, each knowing which node it was read from.
+//! The values that filters work on: a [`Value`] as JSON, or what a filter has made.
+//!
+//! What a text means, with its aliases and `<<` keys, is the [`Value`]'s business. This adds what jq
+//! needs and YAML lacks: maps that find a key by its hash, numbers to calculate with, and strings
+//! that need not be UTF-8.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use indexmap::IndexMap;
 use jaq_json::{Num, Val as Json};
 
-use super::{FilterDocument, limits};
-use crate::text::{Code, Report};
-use crate::yaml::{self, MAX_DEPTH, Meaning, Node, NodeId, Value};
+use super::document::root_of;
+use super::limits;
+use crate::text::{Code, Report, Result};
+use crate::yaml::{Data, Document, MAX_DEPTH, Meaning, Node, Origin, Reading, Scalar, Value};
 
 #[derive(Clone)]
 pub(super) struct Val(Rc<Inner>);
 
 #[derive(Clone, Default)]
 struct Inner {
-    origin: Option<(Arc<FilterDocument>, NodeId)>,
+    /// What it was read from, even if it has changed since.
+    source: Option<Value>,
     /// Whether a filter has updated something inside it.
     is_edited: bool,
     /// Whether it is a list that `map` made, with one item for each that it was given.
     is_mapped: bool,
     /// How many collections that filters made lie inside each other here.
     depth: usize,
-    /// Read from the origin when it is first needed.
+    /// Made from `source` when it is first needed.
     data: OnceCell<Contents>,
 }
 
@@ -43,22 +48,26 @@ impl Val {
         Json::Null.into()
     }
 
-    pub fn of_root(document: &Arc<FilterDocument>) -> Val {
-        Val::of_node(document, document.root())
+    pub fn of_root(document: &Arc<Document>) -> Result<Val> {
+        Ok(Val::from(&document.value_at(root_of(document))?))
     }
 
-    pub fn of_node(document: &Arc<FilterDocument>, node: Node<'_>) -> Val {
-        let origin = Some((document.clone(), node.id()));
-        Val(Rc::new(Inner { origin, ..Inner::default() }))
+    pub fn source(&self) -> Option<&Value> {
+        self.0.source.as_ref()
     }
 
-    pub fn origin(&self) -> Option<(&Arc<FilterDocument>, Node<'_>)> {
-        self.0.origin.as_ref().map(|(document, id)| (document, document.tree.node(*id)))
+    pub fn origin(&self) -> Option<(&Arc<Document>, Node<'_>)> {
+        self.source()?.origin().map(|origin| (origin.document(), origin.node()))
+    }
+
+    /// The node that it was read from, even if it has changed since.
+    pub fn node(&self) -> Option<Node<'_>> {
+        self.source()?.origin().map(Origin::node)
     }
 
     /// Its node, if it is just as it was read.
     pub fn untouched(&self) -> Option<Node<'_>> {
-        self.origin().filter(|_| !self.0.is_edited).map(|(_, node)| node)
+        self.node().filter(|_| !self.0.is_edited)
     }
 
     pub fn is_mapped(&self) -> bool {
@@ -78,10 +87,7 @@ impl Val {
 
     pub fn data(&self) -> &Contents {
         limits::spend(1);
-        self.0.data.get_or_init(|| {
-            self.origin()
-                .map_or(Contents::Scalar(Json::Null), |(document, node)| read(document, node))
-        })
+        self.0.data.get_or_init(|| self.source().map_or(Contents::Scalar(Json::Null), contents_of))
     }
 
     /// For a change that puts `child` in it, or takes something out.
@@ -109,7 +115,7 @@ impl Val {
     pub fn edited_to(&self, data: Contents) -> Val {
         let mut edited = Val::from(data);
         let inner = Rc::make_mut(&mut edited.0);
-        (inner.origin, inner.is_edited) = (self.0.origin.clone(), true);
+        (inner.source, inner.is_edited) = (self.0.source.clone(), true);
         edited
     }
 
@@ -159,52 +165,23 @@ impl Contents {
     }
 }
 
-fn read(document: &Arc<FilterDocument>, node: Node<'_>) -> Contents {
-    let node = node.resolve();
-    if node.is_seq() {
-        return Contents::List(node.items().map(|item| Val::of_node(document, item)).collect());
-    }
-    if !node.is_map() {
-        let value = Value::of(node, document.reading).unwrap_or_else(|error| limits::refuse(error));
-        return Contents::Scalar(
-            value.as_scalar().map_or(Json::Null, |it| scalar_of(it, document)),
-        );
-    }
-    if let Some(key) = collection_key_in(node) {
-        limits::refuse(
-            document
-                .locate(key.error("a filter cannot read a map that has a list or map as a key")),
-        );
-    }
-    let entry = |(name, value): (std::borrow::Cow<'_, str>, Node<'_>)| {
-        let key = Val::of_node(document, value.key().unwrap_or(value));
+fn contents_of(value: &Value) -> Contents {
+    let reading = value.origin().map_or(Reading::Core, |origin| origin.document().reading());
+    let entry = |(written, value): &(Value, Value)| {
+        let key = Val::from(written);
         // As in JSON, a key is a string even if it is written as a number.
-        _ = key.0.data.set(Contents::Scalar(Json::utf8_str(name.into_owned())));
-        (key, Val::of_node(document, value))
+        _ = key.0.data.set(Contents::Scalar(written.key_name(reading).into_owned().into()));
+        (key, Val::from(value))
     };
-    Contents::Map(node.fields(document.reading).into_iter().map(entry).collect())
-}
-
-/// Such a key has no name, so the map's fields lack it. It may come in through a `<<`.
-fn collection_key_in(map: Node<'_>) -> Option<Node<'_>> {
-    let (mut next, mut waiting, mut seen) = (Some(map), Vec::new(), HashSet::default());
-    while let Some(map) = next {
-        for (key, value) in map.pairs() {
-            if key.resolve().kind().is_collection() {
-                return Some(key);
-            }
-            if key.is_merge_key() {
-                let sources = value.merge_sources().map(Node::resolve);
-                waiting.extend(sources.filter(|source| seen.insert(source.id())));
-            }
-        }
-        next = waiting.pop();
+    match value.data() {
+        Data::Scalar(scalar) => Contents::Scalar(json_of(scalar, reading)),
+        Data::Seq(items) => Contents::List(items.iter().map(Val::from).collect()),
+        Data::Map(pairs) => Contents::Map(pairs.iter().map(entry).collect()),
     }
-    None
 }
 
-fn scalar_of(scalar: &yaml::Scalar, document: &FilterDocument) -> Json {
-    match scalar.meaning(document.reading) {
+fn json_of(scalar: &Scalar, reading: Reading) -> Json {
+    match scalar.meaning(reading) {
         Meaning::Null => Json::Null,
         Meaning::Bool(flag) => Json::Bool(flag),
         Meaning::Str(text) => Json::utf8_str(text.to_owned()),
@@ -213,10 +190,16 @@ fn scalar_of(scalar: &yaml::Scalar, document: &FilterDocument) -> Json {
             Num::from_str_radix(digits, 10).map_or(f64::INFINITY.into(), Json::Num)
         }
         // With its digits, so that `tostring` makes "1.10" of `1.10`.
-        Meaning::Float(number) => match scalar.to_json(document.reading) {
+        Meaning::Float(number) => match scalar.to_json(reading) {
             Some(digits) if digits.parse::<f64>().is_ok() => Json::Num(Num::Dec(digits.into())),
             _ => (*number).into(),
         },
+    }
+}
+
+impl From<&Value> for Val {
+    fn from(value: &Value) -> Val {
+        Val(Rc::new(Inner { source: Some(value.clone()), ..Inner::default() }))
     }
 }
 

@@ -4,11 +4,11 @@ use std::fmt;
 
 use jaq_json::{Num, Val as Json};
 
+use super::items::sources;
 use super::limits;
-use super::lineage::sources;
 use super::val::{Contents, Val};
 use crate::text::{Report, Result};
-use crate::yaml::{self, Entry, Kind, Node, Value};
+use crate::yaml::{self, Document, Entry, Kind, Node, Value};
 
 type HasLeft<'a> = &'a dyn Fn(Node<'_>) -> bool;
 
@@ -29,7 +29,7 @@ impl Val {
         let mut value = self.contents(has_left)?;
         drop_comments(&mut value);
         if let Some((document, node)) = self.origin()
-            && document.tree.comments().len() > 0
+            && document.tree().comments().len() > 0
             && let Some(parent) = node.parent().filter(|_| !node.is_key())
             && (is_whole || has_left(node))
         {
@@ -39,10 +39,10 @@ impl Val {
                 && parent.start() == Entry::of_value(node).start()
                 && has_left(parent)
             {
-                let header = yaml::header(document.tree.text()).len();
+                let header = yaml::header(document.tree().text()).len();
                 above = parent.comments_above_root().filter(|lines| lines.start >= header);
             }
-            let above = document.tree.comment_texts_in(above.unwrap_or_default());
+            let above = document.tree().comment_texts_in(above.unwrap_or_default());
             value.notes_mut().above = above.map(str::to_owned).collect();
             value.notes_mut().line = node.line_comment_text().map(str::to_owned);
         }
@@ -59,16 +59,16 @@ impl Val {
             (self.origin(), untouched.filter(|it| !is_loaded(it)))
         {
             limits::spend(node.resolve().descendants().len());
-            let value = Value::with_comments(node, document.reading)?;
-            return Ok(if document.has_chosen_quotes { value } else { value.restyled() });
+            let value = Value::with_comments(node, document.reading())?;
+            return Ok(with_chosen_quotes(value, document));
         }
-        let own = self.origin().map(|(_, node)| node.resolve());
+        let own = self.node().map(Node::resolve);
         let mut value: Value = match self.data() {
             Contents::Scalar(scalar) => return scalar_value(scalar),
             Contents::List(items) => {
                 let old: Vec<Node<'_>> = own.into_iter().flat_map(Node::items).collect();
                 let item = |(item, source): (&Val, Option<usize>)| {
-                    let from = item.origin().and_then(|(_, it)| it.parent());
+                    let from = item.node().and_then(|it| it.parent());
                     let is_from_other_list = from != own && from.is_some_and(Node::is_seq);
                     item.to_entry(source.is_some() || is_from_other_list, has_left)
                 };
@@ -80,7 +80,7 @@ impl Val {
                 let mut pairs = Vec::with_capacity(map.len());
                 for (key, child) in map {
                     // What a `<<` brings in has its comments at the anchor.
-                    let is_whole = child.origin().is_some_and(|(_, it)| {
+                    let is_whole = child.node().is_some_and(|it| {
                         it.key() == key.untouched()
                             && it.key().is_some()
                             && (!has_merge || it.parent() == own)
@@ -91,7 +91,7 @@ impl Val {
             }
         };
         // Those belong to the anchor's own place.
-        if self.origin().is_some_and(|(_, node)| node.kind() == Kind::Alias) {
+        if self.node().is_some_and(|node| node.kind() == Kind::Alias) {
             drop_inner_comments(&mut value);
         }
         if let Some(tag) = own.and_then(Node::custom_tag) {
@@ -101,14 +101,18 @@ impl Val {
     }
 
     pub fn to_key(&self) -> Result<Value> {
-        match self.origin() {
-            Some((document, node)) if node.is_key() => {
-                let key = Value::of_key(node, document.reading)?;
-                Ok(if document.has_chosen_quotes { key } else { key.restyled() })
+        match self.source().zip(self.origin()) {
+            Some((key, (document, node))) if node.is_key() => {
+                Ok(with_chosen_quotes(key.clone(), document))
             }
             _ => self.scalar().map_or_else(|| Err(Report::bug("a key is no string")), scalar_value),
         }
     }
+}
+
+/// In JSON no author can choose how a string is quoted, so that is left to its new place.
+fn with_chosen_quotes(value: Value, document: &Document) -> Value {
+    if document.is_json() { value.restyled() } else { value }
 }
 
 fn scalar_value(scalar: &Json) -> Result<Value> {

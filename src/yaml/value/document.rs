@@ -10,7 +10,7 @@ use crate::yaml::syntax::{Node, NodeId, Tree};
 /// One tree, its file, and where in that file it starts.
 #[derive(Debug)]
 pub struct Document {
-    tree: Tree<'static>,
+    tree: Arc<Tree<'static>>,
     /// As messages name it. `None` for a text that no file holds.
     file: Option<Arc<Path>>,
     lines_above: usize,
@@ -18,7 +18,12 @@ pub struct Document {
     within: Option<Origin>,
     reading: OnceLock<Reading>,
     keeps_repeated_keys: bool,
+    is_json: OnceLock<bool>,
+    alias_check: OnceLock<Result<()>>,
+    // With these two, finding a place reads none of the text, however long its line.
     newlines: OnceLock<Vec<usize>>,
+    /// The bytes that start no character.
+    continuations: OnceLock<Vec<usize>>,
 }
 
 /// The node that a value was read from, or that asked for the value to be made.
@@ -29,16 +34,23 @@ pub struct Origin {
 }
 
 impl Document {
-    pub fn new(tree: Tree<'static>, file: Option<Arc<Path>>, lines_above: usize) -> Document {
-        let (reading, newlines) = Default::default();
+    pub fn new(
+        tree: impl Into<Arc<Tree<'static>>>,
+        file: Option<Arc<Path>>,
+        lines_above: usize,
+    ) -> Document {
+        let (reading, is_json, alias_check, newlines, continuations) = Default::default();
         Document {
-            tree,
+            tree: tree.into(),
             file,
             lines_above,
             within: None,
             reading,
             keeps_repeated_keys: false,
+            is_json,
+            alias_check,
             newlines,
+            continuations,
         }
     }
 
@@ -75,6 +87,20 @@ impl Document {
         *self.reading.get_or_init(|| self.tree.root().map_or(Reading::Core, of_root))
     }
 
+    /// Whether its first document is written as JSON.
+    pub fn is_json(&self) -> bool {
+        *self.is_json.get_or_init(|| self.tree.root().is_some_and(Node::is_json))
+    }
+
+    pub fn has(&self, node: Node<'_>) -> bool {
+        std::ptr::eq(node.tree(), self.tree())
+    }
+
+    /// Refuses aliases that cannot be written out, which alone can keep a value from being read.
+    pub fn check_aliases(&self) -> Result<()> {
+        self.alias_check.get_or_init(|| read::check_aliases(&self.tree)).clone()
+    }
+
     pub(super) fn keeps_repeated_keys(&self) -> bool {
         self.keeps_repeated_keys
     }
@@ -82,8 +108,13 @@ impl Document {
     /// The value of each root. Their parts are read only when they are looked at, so whatever could
     /// stop that is refused here.
     pub fn values(self: &Arc<Document>) -> Result<Vec<Value>> {
-        read::check_aliases(&self.tree).map_err(|error| self.locate(error))?;
-        Ok(self.tree.roots().map(|root| Value::unread(self, root)).collect())
+        self.tree.roots().map(|root| self.value_at(root)).collect()
+    }
+
+    /// The value of one of its nodes, as [`Document::values`] reads it.
+    pub fn value_at(self: &Arc<Document>, node: Node<'_>) -> Result<Value> {
+        self.check_aliases().map_err(|error| self.locate(error))?;
+        Ok(Value::unread(self, node))
     }
 
     /// The value of the first root, or a null if there is none.
@@ -114,10 +145,29 @@ impl Document {
         if let Some(scalar) = &self.within {
             return scalar.document.place(scalar.offset_of(text, offset));
         }
-        let newlines =
-            self.newlines.get_or_init(|| memchr::memchr_iter(b'\n', text.as_bytes()).collect());
-        let line = self.lines_above + newlines.partition_point(|&newline| newline < offset) + 1;
-        Some(Place { file: display_path(self.file.as_ref()?), line })
+        Some(Place { file: display_path(self.file.as_ref()?), line: self.line_of(offset) })
+    }
+
+    /// In its file, from 1.
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.lines_above + self.newlines_before(offset).len() + 1
+    }
+
+    /// In characters, from 1.
+    pub fn column_of(&self, offset: usize) -> usize {
+        let text = self.tree.text();
+        let continuations = self
+            .continuations
+            .get_or_init(|| (0..text.len()).filter(|&at| !text.is_char_boundary(at)).collect());
+        let characters_before = |end: usize| end - continuations.partition_point(|&at| at < end);
+        let line_start = self.newlines_before(offset).last().map_or(0, |newline| newline + 1);
+        characters_before(offset) - characters_before(line_start) + 1
+    }
+
+    fn newlines_before(&self, offset: usize) -> &[usize] {
+        let bytes = self.tree.text().as_bytes();
+        let newlines = self.newlines.get_or_init(|| memchr::memchr_iter(b'\n', bytes).collect());
+        &newlines[..newlines.partition_point(|&newline| newline < offset)]
     }
 }
 

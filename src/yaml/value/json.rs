@@ -1,5 +1,6 @@
 //! Values as JSON.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::{Data, Meaning, Reading, Scalar, Value};
@@ -51,11 +52,7 @@ impl JsonWriter {
     }
 
     fn key(&mut self, key: &Value) {
-        let name = match key.as_scalar() {
-            Some(scalar) => scalar.key_name(self.reading),
-            None => to_json_under(self.reading, key, None).into(),
-        };
-        self.out.push_str(&json_string(&name));
+        self.out.push_str(&json_string(&key.key_name(self.reading)));
         self.out.push_str(if self.indent.is_some() { ": " } else { ":" });
     }
 
@@ -63,6 +60,16 @@ impl JsonWriter {
         if let Some(indent) = self.indent {
             self.out.push('\n');
             text::push_spaces(&mut self.out, indent * depth);
+        }
+    }
+}
+
+impl Value {
+    /// The name that this has as a key in JSON, where every key is a string.
+    pub fn key_name(&self, reading: Reading) -> Cow<'_, str> {
+        match self.as_scalar() {
+            Some(scalar) => scalar.key_name(reading),
+            None => to_json_under(reading, self, None).into(),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 
-use super::{Meaning, Reading, Type};
+use super::{Meaning, Reading, Type, Walkable};
 use crate::text::Identity;
 use crate::yaml::syntax::{Entry, Kind, Node, Tree};
 
@@ -110,13 +110,6 @@ impl<'t> Node<'t> {
             }
         }
         found
-    }
-
-    /// For the value of a `<<` key, the maps or aliases that it names, the strongest first. A list
-    /// that holds anything else names none.
-    pub fn merge_sources(self) -> impl Iterator<Item = Node<'t>> {
-        let has_only_maps = self.items().all(Node::is_map);
-        self.items().chain([self]).filter(move |source| has_only_maps && source.is_map())
     }
 
     pub fn has_merge(self) -> bool {

@@ -237,12 +237,6 @@ impl Value {
         items.chain(self.pairs().iter().map(|(key, value)| (Some(key), value)))
     }
 
-    /// The maps that this value would bring in under a `<<`, the strongest first.
-    pub fn merge_sources(&self) -> impl Iterator<Item = &Value> {
-        let has_only_maps = self.items().iter().all(Value::is_map);
-        self.items().iter().chain([self]).filter(move |source| has_only_maps && source.is_map())
-    }
-
     /// A list's items, or a map's values.
     pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         let (items, pairs): (&mut [_], &mut [_]) = match self.data_mut() {

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{
     Audience, Data, Document, KeyIndex, Origin, Reading, Scalar, Shared, Style, Type, Value,
+    Walkable,
 };
 use crate::text::{Code, Report, Result, Span};
 use crate::yaml::syntax::{
@@ -102,6 +103,10 @@ fn data_of<'t, E>(
             for pair in child(entry.value, None)?.merged_pairs(reading) {
                 match index.find(&pairs, &pair.0) {
                     None => pairs.push(pair),
+                    // An origin must be the node that counts, even if the values are equal.
+                    Some(at) if reading == Reading::Kubernetes && pair.1.origin().is_some() => {
+                        pairs[at].1 = pair.1
+                    }
                     Some(at) if repeats(&pair.1, &pairs[at].1) => {}
                     Some(at) if reading == Reading::Kubernetes => pairs[at].1 = pair.1,
                     Some(at) => pairs[at].1.notes_mut().is_overridden = true,

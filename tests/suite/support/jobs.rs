@@ -72,8 +72,8 @@ const STRINGS: [&str; 9] = ["pear", "a", "", "on", "1.10", "a: #b", "l1\nl2\n", 
 pub fn edits_soundly(text: &str, choice: usize) {
     use std::collections::BTreeMap;
     use std::sync::Mutex;
-    use yamlkeep::lang::jq::{Edit, Filter, FilterDocument, Form, Input};
-    use yamlkeep::yaml::Audience;
+    use yamlkeep::lang::jq::{self, Edit, Filter, Form, Input};
+    use yamlkeep::yaml::{Audience, Document};
 
     // Compiling takes longer than all else here.
     static COMPILED: Mutex<BTreeMap<(String, &str), Arc<Filter>>> = Mutex::new(BTreeMap::new());
@@ -83,7 +83,7 @@ pub fn edits_soundly(text: &str, choice: usize) {
     if tree.documents().len() != 1 || data(text).is_none() {
         return;
     }
-    let Ok(document) = FilterDocument::new(tree, None, 0) else { return };
+    let Ok(document) = jq::document(tree, None, 0) else { return };
     let compile = |code: &str| {
         let new = || {
             Filter::compile(code, vec![("v".to_owned(), Value::string(variable))], None)
@@ -93,7 +93,7 @@ pub fn edits_soundly(text: &str, choice: usize) {
         COMPILED.lock().unwrap().entry((code.to_owned(), variable)).or_insert_with(new).clone()
     };
     let story = format!("{code}\n{variable:?}\n{text:?}");
-    let printed = |code: &str, document: &Arc<FilterDocument>, is_json: bool| {
+    let printed = |code: &str, document: &Arc<Document>, is_json: bool| {
         let answers =
             compile(code).query(Input::Document(document), Form { is_json, has_places: false });
         let answers =
@@ -102,24 +102,24 @@ pub fn edits_soundly(text: &str, choice: usize) {
     };
     printed(&format!("{code} | .."), &document, false);
     let edited = match compile(code).edit(&document, Default::default()) {
-        Ok(Edit::Changed(edited)) => FilterDocument::new(edited, None, 0).unwrap(),
+        Ok(Edit::Changed(edited)) => jq::document(edited, None, 0).unwrap(),
         Ok(Edit::Unmatched | Edit::Unchanged) => document.clone(),
         Ok(Edit::Deleted) => return,
         Err(error) => return assert_ne!(error.code, Code::Bug, "{error}\n{story}"),
     };
     // A changed anchor changes its aliases too, which the rest of a filter does not see.
-    let anchored = |document: &FilterDocument| -> Vec<_> {
-        let anchors = document.tree.nodes().filter(|it| it.anchor().is_some());
+    let anchored = |document: &Document| -> Vec<_> {
+        let anchors = document.tree().nodes().filter(|it| it.anchor().is_some());
         anchors
             .map(|it| (it.anchor().map(str::to_owned), Value::of(it, Reading::Core).ok()))
             .collect()
     };
     let (before, after) = (anchored(&document), anchored(&edited));
-    if document.tree.shares_data() && after.iter().any(|it| !before.contains(it)) {
+    if document.tree().shares_data() && after.iter().any(|it| !before.contains(it)) {
         return;
     }
     // An edit can make or unmake a resource or KYAML, which is then read in the other way.
-    if Audience::of(edited.root()).reading() == Audience::of(document.root()).reading() {
+    if edited.reading() == document.reading() {
         let in_order =
             "(.. | objects) |= (to_entries | sort_by(.key) | from_entries) | (.. | numbers) += 0";
         let wanted =
@@ -134,7 +134,7 @@ pub fn edits_soundly(text: &str, choice: usize) {
         assert!(
             wanted.is_none() || found == wanted || is_same_json,
             "{story}\n{:?}",
-            edited.tree.text()
+            edited.tree().text()
         );
     }
 }

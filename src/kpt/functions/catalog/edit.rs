@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use crate::kpt::functions::{Call, Release};
 use crate::kpt::krm::{Resource, replace_each};
-use crate::lang::jq::{Edit, Filter, FilterDocument};
+use crate::lang::jq::{self, Edit, Filter};
 use crate::text::{Report, Result};
 use crate::yaml::{Node, Value, deserialize};
 
@@ -15,7 +15,7 @@ pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Re
         if resource.is_kptfile() {
             return Ok((resource.clone(), true));
         }
-        let edited = FilterDocument::new(resource.tree().clone(), None, 0)
+        let edited = jq::document(resource.tree().clone(), None, 0)
             .and_then(|it| filter.edit(&it, resource.layout()));
         let locate = |error: Report| match error.position {
             Some(_) => resource.locate(error),

@@ -1,6 +1,6 @@
 //! What the functions that generate Config Connector resources have in common.
 
-use crate::kpt::krm::{Locator, Resource, is_bookkeeping};
+use crate::kpt::krm::{Resource, is_bookkeeping};
 use crate::kube::LOCAL_CONFIG;
 use crate::text::{Identity, Report, Result};
 use crate::yaml::{Reading, Value};
@@ -53,7 +53,7 @@ pub(super) fn regenerated(existing: &Resource, mut wanted: Value) -> Result<Reso
 
 /// A result that names `resource` and its file.
 pub(super) fn result_about(resource: &Resource, message: impl Into<String>) -> Report {
-    let mut result = Locator::new(resource).info(resource.root(), message);
+    let mut result = resource.info(resource.root(), message);
     result.subject.resource = Some(resource.identity().clone());
     result
 }

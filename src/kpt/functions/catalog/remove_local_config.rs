@@ -1,7 +1,7 @@
 //! remove-local-config-resources.
 
 use crate::kpt::functions::{Call, Release};
-use crate::kpt::krm::{Locator, Resource};
+use crate::kpt::krm::Resource;
 use crate::kube::LOCAL_CONFIG;
 use crate::text::Result;
 
@@ -15,7 +15,7 @@ pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Re
     }
     for resource in &removed {
         let message = format!("Resource name: [{}]", resource.name());
-        call.log.results.push(Locator::new(resource).info(resource.root(), message));
+        call.log.results.push(resource.info(resource.root(), message));
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use super::search_view::SearchView;
 use crate::edit::{Editor, to_flow_yaml};
 use crate::kpt::functions::setters::assign::{scalar_in_place_of, set_scalar};
 use crate::kpt::functions::{Call, Release};
-use crate::kpt::krm::{Locator, Resource, edit_each, types_of};
+use crate::kpt::krm::{Resource, edit_each, types_of};
 use crate::kube::{DocumentTypes, secrets};
 use crate::text::{Allowance, Report, Result, Severity};
 use crate::yaml::{Kind, Node, NodeId, Path, Reading, Value, json_string};
@@ -29,11 +29,11 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
         }
         let types = LazyCell::new(|| types.of_document(root));
         let mut visit = SearchVisit {
+            resource,
             search: &search,
             types: &|| *types,
             allowance: &allowance,
             editor,
-            locator: Locator::new(resource),
             results: Vec::new(),
         };
         match (&search.path_to_create, &search.put_value) {
@@ -58,12 +58,12 @@ fn nodes_at_path(search: &Search, root: Node<'_>) -> HashSet<NodeId> {
 
 /// The search of one resource.
 struct SearchVisit<'a, 't> {
+    resource: &'a Resource,
     search: &'a Search,
     /// Asked for only when a value is put.
     types: &'a dyn Fn() -> DocumentTypes<'a>,
     allowance: &'a Allowance,
     editor: &'a mut Editor<'t>,
-    locator: Locator<'a>,
     results: Vec<Report>,
 }
 
@@ -85,7 +85,7 @@ impl<'t> SearchVisit<'_, 't> {
         self.editor.set_at(&keys, (self.types)().fitted_at(&Path::of_keys(&keys), value))?;
         let is_secret = secrets::is_secret(root) && secrets::VALUE_KEYS.contains(&keys[0]);
         let shown = if is_secret { secrets::HIDDEN.to_owned() } else { json_string(text) };
-        self.results.push(self.locator.info(root, format!("{MUTATED} {shown}")).in_field(path));
+        self.results.push(self.resource.info(root, format!("{MUTATED} {shown}")).in_field(path));
         Ok(())
     }
 
@@ -125,7 +125,7 @@ impl<'t> SearchVisit<'_, 't> {
         } else {
             secrets::quoted(list, &to_flow_yaml(&Value::of(list, Reading::Kubernetes)?))
         };
-        self.results.push(self.locator.info(list, format!("{MUTATED} {shown}")));
+        self.results.push(self.resource.info(list, format!("{MUTATED} {shown}")));
         Ok(())
     }
 
@@ -152,7 +152,7 @@ impl<'t> SearchVisit<'_, 't> {
             } else {
                 let message = "this value shares its line, so it cannot carry the comment";
                 self.results
-                    .push(self.locator.info(node, message).with_severity(Severity::Warning));
+                    .push(self.resource.info(node, message).with_severity(Severity::Warning));
             }
         }
 
@@ -170,7 +170,7 @@ impl<'t> SearchVisit<'_, 't> {
         let only_searches = put_value.is_none() && put_comment.is_none();
         let verb = if only_searches { "Matched field value" } else { MUTATED };
         let message = format!("{verb} {}", secrets::quoted(node, &shown));
-        self.results.push(self.locator.info(node, message));
+        self.results.push(self.resource.info(node, message));
         Ok(())
     }
 

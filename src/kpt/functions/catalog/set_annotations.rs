@@ -3,7 +3,7 @@
 use super::config::PairsConfig;
 use super::reject_duplicates;
 use crate::kpt::functions::{Call, Release};
-use crate::kpt::krm::{Locator, Resource, edit_each};
+use crate::kpt::krm::{Resource, edit_each};
 use crate::kube::fields::{CORE, FieldSpec, created, find_all};
 use crate::text::Result;
 use crate::yaml::{Value, to_json};
@@ -53,7 +53,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
                 field.set(editor, &[key], text)?;
             }
             if release == Release::NEWEST {
-                let result = Locator::new(resource).info(field.value, &message);
+                let result = resource.info(field.value, &message);
                 results.push(result.in_field(field.full_path()));
             }
         }

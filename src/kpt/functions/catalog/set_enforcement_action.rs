@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::config::{place_of, read_section};
 use crate::kpt::functions::{Call, Release};
-use crate::kpt::krm::{Locator, Resource, edit_each};
+use crate::kpt::krm::{Resource, edit_each};
 use crate::text::{Report, Result};
 use crate::yaml::{Node, Value};
 
@@ -17,7 +17,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Resul
             return Ok(None);
         }
         editor.set_at(&["spec", "enforcementAction"], Value::string(&action))?;
-        Ok(Some(Locator::new(resource).info(root, format!("Policy name: [{}]", resource.name()))))
+        Ok(Some(resource.info(root, format!("Policy name: [{}]", resource.name()))))
     })?;
     let policies: Vec<Report> = policies.into_iter().flatten().collect();
     match policies.len() {

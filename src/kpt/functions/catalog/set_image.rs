@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::config::is_config_map;
 use crate::kpt::functions::{Call, Release};
-use crate::kpt::krm::{Locator, Resource, edit_each};
+use crate::kpt::krm::{Resource, edit_each};
 use crate::kube::fields::{FieldSpec, POD_SPECS, field, find_all, find_all_below};
 use crate::kube::{Image, secrets};
 use crate::text::Result;
@@ -65,7 +65,7 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
             } else {
                 format!("set image from {old} to {new}")
             };
-            results.push(Locator::new(resource).info(field.value, message).in_field(&field.path));
+            results.push(resource.info(field.value, message).in_field(&field.path));
         }
         Ok(results)
     })?;

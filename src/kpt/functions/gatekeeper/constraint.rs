@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::matching::Criteria;
 use super::template::Template;
 use crate::kpt::functions::verdict;
-use crate::kpt::krm::{Locator, Resource};
+use crate::kpt::krm::Resource;
 use crate::text::{Code, Report, Result, Severity};
 use crate::yaml::{Reading, Value, deserialize};
 
@@ -73,7 +73,7 @@ impl<'r> Constraint<'r> {
             "the resources in `{namespace}` were not checked: the constraint has a \
              `namespaceSelector`, and that Namespace is not among the resources"
         );
-        let result = Locator::new(self.resource).info(self.resource.root(), message);
+        let result = self.resource.info(self.resource.root(), message);
         verdict::about(self.resource, result.with_severity(Severity::Warning))
     }
 }

@@ -18,7 +18,7 @@ use self::matching::Candidates;
 use self::protocol::{Event, Job, Object, Request};
 use self::template::Template;
 use super::{Call, Release, confined, verdict};
-use crate::kpt::krm::{Locator, Resource};
+use crate::kpt::krm::Resource;
 use crate::text::{Report, Result};
 use crate::yaml::{Reading, Value, to_json_under};
 
@@ -116,6 +116,6 @@ fn evaluate(
 
 fn violation(resource: &Resource, constraint: &Constraint<'_>, message: &str) -> Report {
     let message = format!("{message}\nviolatedConstraint: {}", constraint.resource.name());
-    let result = Locator::new(resource).info(resource.root(), message);
+    let result = resource.info(resource.root(), message);
     verdict::about(resource, result.with_severity(constraint.severity))
 }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::edit::Editor;
 use crate::kpt::functions::{Call, Release};
-use crate::kpt::krm::{Locator, Resource, edit_each, types_of};
+use crate::kpt::krm::{Resource, edit_each, types_of};
 use crate::kube::secrets;
 use crate::text::{Allowance, Code, Report, Result, Severity};
 use crate::yaml::{Node, Reading, Value, json_string};
@@ -91,11 +91,10 @@ pub fn apply(
         };
         let applier =
             Applier { fitted: &fitted, values, old_values, allowance: &allowance, within: &[] };
-        let mut locator = Locator::new(resource);
         let mut results = Vec::new();
         applier.apply(editor, root, &mut |node, text, is_change| {
             let message = format!("set field value to {}", secrets::quoted(node, text));
-            let mut result = locator.info(node, message).with_severity(Severity::Unstated);
+            let mut result = resource.info(node, message).with_severity(Severity::Unstated);
             result.is_no_change = !is_change;
             results.push(result);
         })?;

@@ -5,7 +5,7 @@ use super::sought::{Found, SoughtValues};
 use super::{MARKER, Next, walk_values};
 use crate::edit::Editor;
 use crate::kpt::functions::{Call, Release};
-use crate::kpt::krm::{Locator, Resource, is_bookkeeping};
+use crate::kpt::krm::{Resource, is_bookkeeping};
 use crate::kube::kpt::KPTFILE;
 use crate::kube::secrets;
 use crate::text::{Code, Report, Result, Severity};
@@ -82,7 +82,6 @@ impl Marking {
     }
 
     fn mark_fields(&self, resource: &Resource, results: &mut Vec<Report>) -> Result<Resource> {
-        let mut locator = Locator::new(resource);
         let (marked, ()) = resource.edit(|editor, root| {
             visit_fields(root, &mut |node| {
                 let Some(Found { pattern, shown }) = self.find(node) else {
@@ -99,7 +98,7 @@ impl Marking {
                     secrets::quoted(node, comment.trim_start_matches("# ")),
                     secrets::quoted(node, &shown)
                 );
-                results.push(locator.info(node, message).with_severity(Severity::Unstated));
+                results.push(resource.info(node, message).with_severity(Severity::Unstated));
                 Ok(Next::Past)
             })
         })?;

@@ -13,7 +13,7 @@ use foldhash::{HashMap, HashSet};
 use super::config::SetterConfig;
 use super::{Values, is_same_value, marked_fields};
 use crate::kpt::functions::Call;
-use crate::kpt::krm::{Locator, Resource, join_path, parent_path};
+use crate::kpt::krm::{Resource, join_path, parent_path};
 use crate::kube::kpt::KPTFILE;
 use crate::kube::secrets::{self, HIDDEN};
 use crate::text::{Report, Severity};
@@ -37,7 +37,6 @@ pub(super) fn warnings(selected: &[Resource], values: &Values, call: &Call<'_>) 
         let package = &*resources[config.kptfile].location.package;
         // A config that cannot be read has failed its own step.
         let own_values = Values::from_iter(config.values(resources).unwrap_or_default());
-        let mut locator = Locator::new(&resources[holder]);
         for (name, node) in data.fields(Reading::Core) {
             let (Some(own), Some(value)) = (own_values.get(&*name), values.get(&*name)) else {
                 continue;
@@ -57,7 +56,9 @@ pub(super) fn warnings(selected: &[Resource], values: &Values, call: &Call<'_>) 
                  because {winner} sets it to {value}"
             );
             let help = format!("to keep it, give the setter another name in {package}");
-            warnings.push(locator.info(node, message).with_severity(Severity::Warning).help(help));
+            warnings.push(
+                resources[holder].info(node, message).with_severity(Severity::Warning).help(help),
+            );
         }
     }
     warnings

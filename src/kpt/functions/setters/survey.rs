@@ -6,7 +6,7 @@ use super::config::SetterConfig;
 use super::list_text::list_data;
 use super::{MARKER, Pattern, marked_fields, takes_list};
 use crate::edit::to_flow_yaml;
-use crate::kpt::krm::{Locator, Resource};
+use crate::kpt::krm::Resource;
 use crate::kube::kpt::KPTFILE;
 use crate::kube::secrets;
 use crate::text::{self, Code, Report, Result, Severity};
@@ -114,7 +114,6 @@ impl Survey {
         let path = resource.location.full_path();
         let configs: Vec<&FolderValues> =
             by_folder.iter().rev().filter(|config| path.starts_with(&config.folder)).collect();
-        let mut locator = Locator::new(resource);
         for (node, pattern) in marked_fields(resource.root()) {
             let field = MarkedField { node, pattern, configs: &configs };
             let mut concern = field.drift().map(|message| (Concern::Drift, message));
@@ -126,7 +125,7 @@ impl Survey {
             if let Some((concern, message)) = concern {
                 self.warn(concern, resource, || node.key().unwrap_or(node).error(message));
             }
-            let place = locator.place(Report::info(""), node);
+            let place = resource.place(Report::info(""), node);
             let file = place.file.as_deref().unwrap_or(&path);
             self.add_use(&field, file, place.line().unwrap_or(1));
         }

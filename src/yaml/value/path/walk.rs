@@ -33,6 +33,14 @@ pub trait Walkable<'t>: Copy {
     fn text_below(self, keys: &[&str]) -> Option<Cow<'t, str>> {
         keys.iter().try_fold(self, |value, key| value.children_named(key).next())?.scalar_text()
     }
+
+    /// For the value of a `<<` key, the maps that it names, the strongest first. A list that holds
+    /// anything else names none.
+    fn merge_sources(self) -> impl Iterator<Item = Self> {
+        let is_map = |value: Self| !value.is_list() && value.scalar_text().is_none();
+        let has_only_maps = self.listed().all(is_map);
+        self.listed().chain([self]).filter(move |source| has_only_maps && is_map(*source))
+    }
 }
 
 /// Where a walk ended: at a field, or at the last value on the way to one that is missing.

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use self::config::Config;
 use crate::kpt::functions::{Call, Release, verdict};
-use crate::kpt::krm::{Locator, Resource};
+use crate::kpt::krm::Resource;
 use crate::kube::{Schema, Served, Types, Version};
 use crate::text::{Identity, Report, Result, Severity};
 use crate::validate::{JsonSchema, Mismatch, mismatches};
@@ -87,7 +87,7 @@ fn is_bundled(identity: &Identity) -> bool {
 fn no_schema(resource: &Resource) -> Report {
     let message = "Validating arbitrary CRDs is not supported yet. Skip them with \
                    `ignore_missing_schemas` or `skip_kinds`, or check them with yamlkeep/validate";
-    let result = Locator::new(resource).info(resource.root(), message);
+    let result = resource.info(resource.root(), message);
     verdict::about(resource, result.with_severity(Severity::Error))
 }
 
@@ -101,7 +101,6 @@ fn check_built_in(
         // This refuses aliases that have no end, or that expand beyond the limit.
         resource.value()?;
     }
-    let mut locator = Locator::new(resource);
     let mut results = Vec::new();
     for (node, mismatch) in mismatches(resource.root(), schema) {
         if matches!(mismatch, Mismatch::Unknown(_)) && !is_strict {
@@ -112,7 +111,7 @@ fn check_built_in(
             Tool::Kubeconform => vec![wording::kubeconform(mismatch)],
         };
         for message in messages {
-            let result = locator.info(node, message).with_severity(Severity::Error);
+            let result = resource.info(node, message).with_severity(Severity::Error);
             results.push(verdict::about(resource, result));
         }
     }
@@ -120,10 +119,9 @@ fn check_built_in(
 }
 
 fn check_against_file(resource: &Resource, schema: &JsonSchema) -> Result<Vec<Report>> {
-    let mut locator = Locator::new(resource);
     let mut results = Vec::new();
     for violation in schema.check(resource.root()).map_err(|error| resource.locate(error))? {
-        let result = locator.info(violation.place.value, &violation.report.message);
+        let result = resource.info(violation.place.value, &violation.report.message);
         let result = result.in_field(violation.field()).with_severity(Severity::Error);
         results.push(verdict::about(resource, result));
     }

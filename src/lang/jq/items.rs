@@ -12,10 +12,10 @@ pub(super) fn sources(old: &[Node<'_>], items: &[Val]) -> Vec<Option<usize>> {
     };
     let mut claims = Vec::with_capacity(items.len());
     for (at, item) in items.iter().enumerate() {
-        let source = match item.origin() {
-            Some((_, origin)) => place(origin),
+        let source = match item.node() {
+            Some(origin) => place(origin),
             // As from `with_entries` or `{name, image}`.
-            None => item.children().find_map(|child| place(child.origin()?.1.parent()?)),
+            None => item.children().find_map(|child| place(child.node()?.parent()?)),
         };
         if let Some(source) = source {
             let distance = (item.origin().is_none(), item.untouched().is_none(), source != at);
