@@ -44,6 +44,11 @@ impl Image {
             && tag.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it))
     }
 
+    /// With `tag` in place of its own, unless that is empty.
+    pub fn retagged(self, tag: &str) -> Image {
+        if tag.is_empty() { self } else { Image { tag: tag.to_owned(), ..self } }
+    }
+
     /// The last part of its name.
     pub fn short_name(&self) -> &str {
         self.name.rsplit('/').next().unwrap_or_default()

@@ -48,7 +48,7 @@ impl<'t> Field<Node<'t>> {
 
     /// As [`Field::child`], for a caller that has looked for the child itself.
     pub(super) fn below(&self, segment: impl ToString, written: Option<Node<'t>>) -> Self {
-        if let Some(node) = written.filter(|_| self.exists()) {
+        if let Some(node) = written.filter(|_| self.missing.is_empty()) {
             return Field::root(node);
         }
         let mut field = self.clone();

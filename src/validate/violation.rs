@@ -26,7 +26,7 @@ impl<'t> Violation<'t> {
 
     pub fn add_to(&self, findings: &mut Findings<'_>) {
         let (node, report) = (self.place.value, self.report.clone());
-        if !self.place.exists() {
+        if !self.place.missing.is_empty() {
             findings.push(self.rule, node.key().unwrap_or(node), self.field(), report);
         } else if self.rule == Rule::UnknownField {
             findings.add_at_key(self.rule, node, report);

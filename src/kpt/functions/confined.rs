@@ -39,8 +39,8 @@ pub(super) fn early_end(child: &Captured, subject: &str, time_limit: Duration) -
     })
 }
 
-/// The child calls this first.
-pub(super) fn enter() {
+/// The child calls this first, and is given its request.
+pub(super) fn enter() -> Result<String> {
     limit_memory();
     // The message of a panic inside an interpreter may quote the value that it was working on.
     std::panic::set_hook(Box::new(|panic| {
@@ -48,6 +48,7 @@ pub(super) fn enter() {
         let known = OUT_OF_MEMORY.into_iter().find(|words| message.contains(words));
         _ = writeln!(std::io::stderr(), "{}", known.unwrap_or("the interpreter panicked"));
     }));
+    std::io::read_to_string(std::io::stdin()).map_err(|error| Report::error(error.to_string()))
 }
 
 /// Past this an allocation fails and the process ends, however the memory was asked for.

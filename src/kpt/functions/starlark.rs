@@ -108,9 +108,8 @@ fn script_line(source: Node<'_>, line: usize) -> usize {
 
 /// The child reads `[script, ResourceList]` from stdin. It prints a list of the items, or `{error: …}`.
 pub fn serve() -> Result<()> {
-    confined::enter();
+    let request = confined::enter()?;
     let failed = |error: std::io::Error| Report::error(error.to_string());
-    let request = std::io::read_to_string(std::io::stdin()).map_err(failed)?;
     let request = match yaml::parse(request)?.root() {
         Some(root) => Value::of(root, Reading::Kubernetes)?,
         None => Value::null(),

@@ -35,13 +35,11 @@ pub struct ConfigReference {
 
 impl ConfigReference {
     pub fn names(&self, resource: &Resource) -> bool {
-        let fits = |wanted: &str, path: &[&str]| {
-            wanted.is_empty() || resource.root().text_at(path) == wanted
-        };
+        let fits = |wanted: &str, found: &str| wanted.is_empty() || found == wanted;
         resource.kind() == self.kind
             && resource.name() == self.name
-            && fits(&self.api_version, &["apiVersion"])
-            && fits(&self.namespace, &["metadata", "namespace"])
+            && fits(&self.api_version, resource.api_version())
+            && fits(&self.namespace, &resource.identity().namespace)
     }
 
     /// The one among `resources`.

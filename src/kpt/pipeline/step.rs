@@ -100,13 +100,9 @@ impl PipelineStep {
         let is_its_program = match &self.program {
             Program::Exec(command) => command == name,
             Program::Image { reference, tag } => {
-                let mut image =
-                    images.expand(reference).unwrap_or_else(|_| Image::split(reference));
-                if !tag.is_empty() {
-                    image.tag.clone_from(tag);
-                }
+                let image = images.expand(reference).unwrap_or_else(|_| Image::split(reference));
                 let ends_in_name = |it: &String| it == name || it.ends_with(&format!("/{name}"));
-                spellings(&image, reference).iter().any(ends_in_name)
+                spellings(&image.retagged(tag), reference).iter().any(ends_in_name)
             }
         };
         !name.is_empty() && (is_its_program || self.name == name)

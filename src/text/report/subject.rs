@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// All that a function's result can say of its resource. Other reports leave it empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Subject {
@@ -16,7 +18,7 @@ pub struct Subject {
 }
 
 /// What tells one resource from another. A part that it lacks is empty.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Identity {
     pub api_version: String,
     pub kind: String,

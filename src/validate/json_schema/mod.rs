@@ -1,5 +1,6 @@
 //! Checking a resource against a JSON schema, with the jsonschema crate.
 
+pub(super) mod keyword;
 mod patterns;
 mod references;
 mod wording;

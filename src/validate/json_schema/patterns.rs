@@ -3,13 +3,12 @@
 //! The crate refuses a `pattern` that JavaScript would, such as `^(?i)warn$`. So each that Go takes
 //! is moved to a keyword of our own.
 
-use crate::text::regexes;
-use std::sync::Arc;
-
+use jsonschema::ValidationError;
 use jsonschema::paths::Location;
-use jsonschema::{Keyword, ValidationError};
-use regex::Regex;
 use serde_json::{Map, Value as Json};
+
+use super::keyword::{Built, refusing};
+use crate::text::regexes;
 
 pub(super) const KEYWORD: &str = "x-go-pattern";
 
@@ -34,31 +33,10 @@ pub(super) fn move_to_keyword(schema: &mut Json) {
     }
 }
 
-struct GoPattern {
-    written: String,
-    regex: Arc<Regex>,
-}
-
-pub(super) fn keyword<'a>(
-    _: &'a Map<String, Json>,
-    value: &'a Json,
-    _: Location,
-) -> Result<Box<dyn for<'i> Keyword<'i>>, ValidationError<'a>> {
-    let written = value.as_str().unwrap_or_default().to_owned();
+pub(super) fn keyword<'a>(_: &'a Map<String, Json>, value: &'a Json, _: Location) -> Built<'a> {
+    let pattern = value.as_str().unwrap_or_default();
     let regex =
-        regexes::compile(&written).map_err(|_| ValidationError::schema("invalid pattern"))?;
-    Ok(Box::new(GoPattern { written, regex }))
-}
-
-impl<'i> Keyword<'i> for GoPattern {
-    fn is_valid(&self, value: &'i Json) -> bool {
-        value.as_str().is_none_or(|text| self.regex.is_match(text))
-    }
-
-    fn validate(&self, value: &'i Json) -> Result<(), ValidationError<'i>> {
-        if self.is_valid(value) {
-            return Ok(());
-        }
-        Err(ValidationError::custom(format!("this must match `{}`", self.written)))
-    }
+        regexes::compile(pattern).map_err(|_| ValidationError::schema("invalid pattern"))?;
+    let message = format!("this must match `{pattern}`");
+    refusing(message, move |it| it.as_str().is_none_or(|text| regex.is_match(text)))
 }

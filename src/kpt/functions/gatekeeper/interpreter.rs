@@ -3,15 +3,14 @@
 use std::fmt::Display;
 use std::io::Write;
 
-use super::protocol::{Event, Object, Request};
+use super::protocol::{Event, Request};
 use crate::kpt::functions::confined;
 use crate::lang::rego::{Fault, Rule, Value, map};
-use crate::text::{Report, Result};
+use crate::text::{Identity, Report, Result, group_and_version};
 
 /// Reads a [`Request`] from stdin, and prints [`Event`]s.
 pub fn serve() -> Result<()> {
-    confined::enter();
-    let request = std::io::read_to_string(std::io::stdin()).map_err(failed)?;
+    let request = confined::enter()?;
     let request: Request = serde_json::from_str(&request)
         .map_err(|_| Report::error("this command is for yamlkeep's own use"))?;
     let (reviews, data) = reviews_and_data(&request.objects)?;
@@ -54,13 +53,13 @@ fn failed(error: impl Display) -> Report {
 }
 
 /// Each object's `input.review`, and the `data` whose `inventory` holds them all.
-fn reviews_and_data(objects: &[Object]) -> Result<(Vec<Value>, Value)> {
+fn reviews_and_data(objects: &[(Identity, String)]) -> Result<(Vec<Value>, Value)> {
     let mut reviews = Vec::new();
     let mut data = Value::new_object();
-    for Object { api_version, kind, namespace, name, json } in objects {
+    for (Identity { api_version, kind, namespace, name }, json) in objects {
         let object = Value::from_json_str(json)
             .map_err(|error| failed(format!("cannot give {kind} `{name}` to a policy: {error}")))?;
-        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        let (group, version) = group_and_version(api_version);
         let type_of_object =
             map([("group", group.into()), ("version", version.into()), ("kind", (&**kind).into())]);
         let mut review =

@@ -15,7 +15,7 @@ pub use interpreter::serve;
 
 use self::constraint::Constraint;
 use self::matching::Candidates;
-use self::protocol::{Event, Job, Object, Request};
+use self::protocol::{Event, Job, Request};
 use self::template::Template;
 use super::{Call, Release, confined, verdict};
 use crate::kpt::krm::Resource;
@@ -74,7 +74,7 @@ fn request(
     for resource in resources {
         let value = Value::of(resource.root(), Reading::Kubernetes);
         let value = value.map_err(|error| resource.locate(error))?;
-        objects.push(Object::new(resource.identity().clone(), json(&value)));
+        objects.push((resource.identity().clone(), json(&value)));
     }
     let candidates = Candidates::of(resources);
     let mut jobs = Vec::new();

@@ -10,25 +10,10 @@ use crate::text::Identity;
 pub(super) struct Request {
     /// One for each template.
     pub policies: Vec<Policy>,
-    /// One for each resource.
-    pub objects: Vec<Object>,
+    /// Each resource, with its JSON.
+    pub objects: Vec<(Identity, String)>,
     /// One for each constraint.
     pub jobs: Vec<Job>,
-}
-
-#[derive(Deserialize, Serialize)]
-pub(super) struct Object {
-    pub api_version: String,
-    pub kind: String,
-    pub namespace: String,
-    pub name: String,
-    pub json: String,
-}
-
-impl Object {
-    pub fn new(Identity { api_version, kind, namespace, name }: Identity, json: String) -> Object {
-        Object { api_version, kind, namespace, name, json }
-    }
 }
 
 #[derive(Deserialize, Serialize)]

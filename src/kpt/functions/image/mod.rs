@@ -91,15 +91,12 @@ impl ImageOptions {
 
     /// Whether [`resolve_image`] gives a built-in function. No container engine is asked.
     pub fn is_built_in(&self, reference: &str, tag: &str) -> bool {
-        let Ok(mut image) = self.expand(reference) else { return false };
+        let Ok(image) = self.expand(reference) else { return false };
         let Some(function) = self.built_in(&image) else { return false };
         if let Some(constraint) = Constraint::parse(tag) {
             return constraint.best(release_tags(function)).is_some();
         }
-        if !tag.is_empty() {
-            image.tag = tag.to_owned();
-        }
-        pin(function, &image).is_some()
+        pin(function, &image.retagged(tag)).is_some()
     }
 
     /// Whether the config puts a program in this image's place.
@@ -108,10 +105,7 @@ impl ImageOptions {
     }
 
     fn stand_in(&self, reference: &str, tag: &str) -> Option<(&StandIn, Image)> {
-        let mut image = self.expand(reference).ok()?;
-        if !tag.is_empty() {
-            image.tag = tag.to_owned();
-        }
+        let image = self.expand(reference).ok()?.retagged(tag);
         Some((self.stand_ins.find(reference, &image)?, image))
     }
 

@@ -9,7 +9,6 @@ use serde::{Deserialize, Deserializer};
 
 use crate::kpt::krm::ConfigReference;
 use crate::kube::Selector;
-
 use crate::yaml::Spanned;
 
 #[derive(Default, Deserialize)]
@@ -58,15 +57,6 @@ impl<'de> Deserialize<'de> for TagField {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Metadata {
-    name: IgnoredAny,
-    namespace: IgnoredAny,
-    labels: IgnoredAny,
-    annotations: IgnoredAny,
-}
-
-#[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct UpstreamFields {
     r#type: IgnoredAny,
@@ -76,37 +66,10 @@ pub struct UpstreamFields {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct GitUpstream {
-    repo: IgnoredAny,
-    directory: IgnoredAny,
-    r#ref: IgnoredAny,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
 pub struct LockFields {
     r#type: IgnoredAny,
     git: GitLock,
     generic: GenericLock,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct GitLock {
-    repo: IgnoredAny,
-    directory: IgnoredAny,
-    r#ref: IgnoredAny,
-    commit: IgnoredAny,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-struct GenericLock {
-    #[serde(rename = "storeID")]
-    store_id: IgnoredAny,
-    #[serde(rename = "resourceID")]
-    resource_id: IgnoredAny,
-    resource_version: IgnoredAny,
 }
 
 #[derive(Default, Deserialize)]
@@ -124,35 +87,9 @@ struct Info {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-struct ReadinessGate {
-    condition_type: IgnoredAny,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Inventory {
-    namespace: IgnoredAny,
-    name: IgnoredAny,
-    #[serde(rename = "inventoryID")]
-    inventory_id: IgnoredAny,
-    labels: IgnoredAny,
-    annotations: IgnoredAny,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 struct Status {
     conditions: Vec<Condition>,
     render_status: RenderStatus,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Condition {
-    r#type: IgnoredAny,
-    status: IgnoredAny,
-    reason: IgnoredAny,
-    message: IgnoredAny,
 }
 
 #[derive(Default, Deserialize)]
@@ -163,15 +100,23 @@ struct RenderStatus {
     error_summary: IgnoredAny,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-struct StepStatus {
-    name: IgnoredAny,
-    image: IgnoredAny,
-    exec: IgnoredAny,
-    execution_error: IgnoredAny,
-    stderr: IgnoredAny,
-    exit_code: IgnoredAny,
-    results: IgnoredAny,
-    error_results: IgnoredAny,
+/// Declares sections of which only the keys are checked.
+macro_rules! sections {
+    ($($section:ident { $($key:ident),* })*) => {$(
+        #[derive(Default, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        #[allow(non_snake_case)]
+        struct $section { $($key: IgnoredAny),* }
+    )*};
+}
+
+sections! {
+    Metadata { name, namespace, labels, annotations }
+    GitUpstream { repo, directory, r#ref }
+    GitLock { repo, directory, r#ref, commit }
+    GenericLock { storeID, resourceID, resourceVersion }
+    ReadinessGate { conditionType }
+    Inventory { namespace, name, inventoryID, labels, annotations }
+    Condition { r#type, status, reason, message }
+    StepStatus { name, image, exec, executionError, stderr, exitCode, results, errorResults }
 }

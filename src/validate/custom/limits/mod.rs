@@ -4,16 +4,17 @@
 //! jsonschema crate can check them. Types are left out, because `shape` has checked those.
 
 mod formats;
-mod keywords;
 
 use std::collections::BTreeSet;
 
-use jsonschema::Draft;
+use jsonschema::paths::Location;
+use jsonschema::{Draft, ValidationError};
 use serde_json::{Map, Value as Json, json};
 
 use crate::text::regexes::{self, Unusable};
 use crate::text::{Report, Result};
 use crate::validate::json::json_of;
+use crate::validate::json_schema::keyword::{Built, refusing};
 use crate::validate::{JsonSchema, Rule, Violation};
 use crate::yaml::{Node, Reading, Type};
 
@@ -22,7 +23,11 @@ pub(super) struct Limits(JsonSchema);
 impl Limits {
     pub fn compile(schema: Node<'_>, warnings: &mut Vec<Report>) -> Result<Limits> {
         let translated = Json::Object(translate(schema, warnings)?);
-        let options = keywords::register(jsonschema::options().with_draft(Draft::Draft7));
+        // These two keywords mean something else to Kubernetes than to the crate.
+        let options = jsonschema::options()
+            .with_draft(Draft::Draft7)
+            .with_keyword("format", has_format)
+            .with_keyword("multipleOf", is_multiple);
         JsonSchema::build(options, translated, schema).map(Limits)
     }
 
@@ -32,6 +37,23 @@ impl Limits {
         violations.retain(|it| !is_forgiven(it));
         violations
     }
+}
+
+fn has_format<'a>(_: &'a Map<String, Json>, value: &'a Json, _: Location) -> Built<'a> {
+    let format = value.as_str().unwrap_or_default();
+    let checker =
+        formats::checker(format).ok_or_else(|| ValidationError::schema("unknown format"))?;
+    let message = format!("this must have the format `{format}`");
+    refusing(message, move |it| it.as_str().is_none_or(checker))
+}
+
+/// The server forgives an error of rounding, which the crate does not.
+fn is_multiple<'a>(_: &'a Map<String, Json>, value: &'a Json, _: Location) -> Built<'a> {
+    let factor = value.as_f64().unwrap_or(1.0);
+    refusing(format!("this must be a multiple of {factor}"), move |it| {
+        let Some(times) = it.as_f64().map(|number| number / factor) else { return true };
+        !times.is_finite() || (times - times.round()).abs() <= times.abs() * 2e-9
+    })
 }
 
 fn is_forgiven(violation: &Violation<'_>) -> bool {
