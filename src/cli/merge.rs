@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Exit, console};
-use crate::edit::merge::{self, Markers, Side, Sides};
+use crate::edit::merge::{Markers, Merger, Side, Sides};
 use crate::host::files::{self, Change};
 use crate::text::{DecodeError, MAX_SIZE, Report, Result, display_path};
 
@@ -59,8 +59,8 @@ pub fn run(args: Args) -> Result<Exit> {
         ours: args.label(Side::Ours),
         theirs: args.label(Side::Theirs),
     };
-    let merged = merge::merge(name, versions.as_ref().map(Vec::as_slice), &|_| preferred, &markers)
-        .map_err(|error| error.in_file(name))?;
+    let merger = Merger { preference: &|_| preferred, markers: &markers };
+    let merged = merger.yaml(name, versions.as_slices()).map_err(|error| error.in_file(name))?;
 
     for report in merged.reports() {
         console::report(&report.in_file(name));

@@ -23,10 +23,8 @@ pub(super) fn index_of(entry: &Entry<'_>) -> usize {
 /// For each of a collection's `count` entries, whether it stays.
 pub(super) fn survivors(count: usize, slots: &[Slot<'_>]) -> Vec<bool> {
     let mut stays = vec![false; count];
-    for slot in slots {
-        if let Slot::Keep(entry) = slot {
-            stays[index_of(entry)] = true;
-        }
+    for entry in slots.iter().filter_map(Slot::kept) {
+        stays[index_of(&entry)] = true;
     }
     stays
 }

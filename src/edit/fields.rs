@@ -236,7 +236,7 @@ fn descend<'t, 'k>(
 
 /// As [`Node::get`], where the reading decides between entries that give the same field.
 fn value_in_force<'t>(map: Node<'t>, key: &str, reading: Reading) -> Option<Node<'t>> {
-    if map.resolve().may_have_rival_keys()
+    if map.resolve().may_give_a_field_twice()
         && let Some(&value) = map.fields(reading).get(key)
     {
         return Some(value);

@@ -30,12 +30,8 @@ impl FlowGap {
         }
         let first_line =
             rest.split('\n').next().filter(|line| line.contains('#')).unwrap_or_default();
-        FlowGap {
-            span,
-            has_comma,
-            trailing: first_line.to_owned(),
-            leading: rest[first_line.len()..].to_owned(),
-        }
+        let (trailing, leading) = rest.split_at(first_line.len());
+        FlowGap { span, has_comma, trailing: trailing.to_owned(), leading: leading.to_owned() }
     }
 
     /// The white space that leads up to an entry, without the comments above it.
@@ -95,7 +91,7 @@ impl<'t> Splicer<'_, 't> {
         // The line comment of the entry that was written last, if that is a new one.
         let mut new_comment = None;
         for (position, slot) in slots.iter().enumerate() {
-            let index = if let Slot::Keep(entry) = slot { Some(index_of(entry)) } else { None };
+            let index = slot.kept().as_ref().map(index_of);
             if let Some(previous) = previous
                 && index == Some(previous + 1)
             {

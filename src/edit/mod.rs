@@ -9,8 +9,8 @@ mod block;
 mod convert;
 mod fields;
 mod flow;
-mod frame;
 mod guard;
+mod join;
 pub mod merge;
 mod merge_keys;
 pub mod open_end;
@@ -78,12 +78,18 @@ enum Content<'t> {
     Entries(Vec<Slot<'t>>),
 }
 
-/// One entry of a collection as it is to be.
+/// One entry of a collection as it is to be: an old one that stays, or a new one.
 #[derive(Clone, Debug)]
 pub enum Slot<'t> {
     Keep(Entry<'t>),
     /// A key, unless the collection is a list, and a value.
     New(Option<Value>, Value),
+}
+
+impl<'t> Slot<'t> {
+    fn kept(&self) -> Option<Entry<'t>> {
+        if let Slot::Keep(entry) = self { Some(*entry) } else { None }
+    }
 }
 
 impl<'t> Editor<'t> {
@@ -146,12 +152,8 @@ impl<'t> Editor<'t> {
 
     /// Makes a collection hold exactly `slots`, in that order.
     pub fn set_entries(&mut self, collection: Node<'t>, slots: Vec<Slot<'t>>) {
-        let mut old = collection.entries();
-        let is_same = slots.iter().all(|slot| match slot {
-            Slot::Keep(kept) => old.next().is_some_and(|old| old.value == kept.value),
-            Slot::New(..) => false,
-        });
-        if !is_same || old.next().is_some() {
+        let new = slots.iter().map(|slot| Some(slot.kept()?.value));
+        if !new.eq(collection.entries().map(|old| Some(old.value))) {
             self.set_content(collection, Content::Entries(slots));
         }
     }
@@ -327,9 +329,9 @@ impl<'t> Editor<'t> {
     }
 
     fn set_content(&mut self, node: Node<'t>, content: Content<'t>) {
-        let slot = &mut self.change(node).content;
-        match (&*slot, &content) {
-            (None, _) => *slot = Some(content),
+        let recorded = &mut self.change(node).content;
+        match (&*recorded, &content) {
+            (None, _) => *recorded = Some(content),
             (Some(Content::Value { value: old, .. }), Content::Value { value, .. })
                 if old == value => {}
             _ => self.conflict = Some(node),

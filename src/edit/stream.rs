@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::convert::{Spacing, to_kyaml};
-use super::frame::{self, Frame};
+use super::join::{self, JoinStyle};
 use crate::text::{self, Report, Result, Span};
 use crate::yaml::{self, DocumentBounds, Kind, Node, Tree};
 
@@ -108,22 +108,22 @@ impl<'t> Stream<'t> {
         let is_in_place =
             numbers.eq((0..self.documents.len()).map(Some)) && self.keeps_boundaries(parts);
         let (text, header) = if is_in_place && !parts.is_empty() {
-            (frame::concatenate(documents.iter().map(DocumentText::text)), None)
+            (join::concatenate(documents.iter().map(DocumentText::text)), None)
         } else if is_in_place {
             return Ok(None);
         } else {
             let first = parts.iter().position(|part| part.number() == Some(0));
             // If the first document has been edited, its header may have been too.
             let opening = first.map_or(self.tree, |at| documents[at].root.tree());
-            let mut frame = Frame::of(opening.text(), self.tree.text());
+            let mut style = JoinStyle::of(opening.text(), self.tree.text());
             // A new file has no habit, and KYAML starts with a marker.
-            frame.starts_with_marker |=
+            style.starts_with_marker |=
                 self.documents.is_empty() && documents.first().is_some_and(|it| it.root.is_kyaml());
             if let Some(at) = first {
-                documents[at].span.start += frame.header.len();
+                documents[at].span.start += style.header.len();
             }
-            let header = opening.comment_texts_in(0..frame.header.len());
-            (frame.join(documents.iter().map(DocumentText::text)), Some(header))
+            let header = opening.comment_texts_in(0..style.header.len());
+            (style.join(documents.iter().map(DocumentText::text)), Some(header))
         };
         if text == self.tree.text() {
             return Ok(None);

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::splice::Edited;
-use super::{Content, Editor, Layout, Slot, to_yaml};
+use super::{Content, Editor, Layout, NodeChange, Slot, to_yaml};
 use crate::text::{Code, Report, Result, within_limit};
 use crate::yaml::{self, Audience, Kind, Node, NodeId, Reading, Tree, Value};
 
@@ -114,23 +114,8 @@ impl Verifier<'_, '_> {
         let mut changes = self.editor.changes.range(old.subtree());
         match changes.next() {
             None if !old.tree().has_properties() => yaml::same_subtree(old, new),
-            Some((&id, change)) if id == old.id() && change.content.is_some() => {
-                match &change.content {
-                    Some(Content::Value { value, .. }) => {
-                        let is_right = if old.is_key() {
-                            self.holds_key(new, value)
-                        } else {
-                            self.holds(new, value)
-                        };
-                        old.anchor() == new.anchor() && is_right
-                    }
-                    Some(Content::Entries(slots)) => {
-                        yaml::same_node_head(old, new)
-                            && self.entries_agree(slots, new)
-                            && (self.editor.has_wanted_data || keeps_winners(old, slots, new))
-                    }
-                    None => false,
-                }
+            Some((&id, NodeChange { content: Some(content), .. })) if id == old.id() => {
+                self.has_content(old, new, content)
             }
             _ if old.kind() == Kind::Alias => {
                 self.aliases.push((old.id(), new.resolve().id()));
@@ -143,6 +128,19 @@ impl Verifier<'_, '_> {
                         .children()
                         .all(|old| children.next().is_some_and(|new| self.agrees(old, new)))
                     && children.next().is_none()
+            }
+        }
+    }
+
+    fn has_content(&mut self, old: Node<'_>, new: Node<'_>, content: &Content<'_>) -> bool {
+        match content {
+            Content::Value { .. } if old.anchor() != new.anchor() => false,
+            Content::Value { value, .. } if old.is_key() => self.holds_key(new, value),
+            Content::Value { value, .. } => self.holds(new, value),
+            Content::Entries(slots) => {
+                yaml::same_node_head(old, new)
+                    && self.entries_agree(slots, new)
+                    && (self.editor.has_wanted_data || keeps_winners(old, slots, new))
             }
         }
     }
@@ -204,17 +202,9 @@ impl Verifier<'_, '_> {
 /// Where entries only trade places, each field must come from the same one as before, under both
 /// readings.
 fn keeps_winners(old: Node<'_>, slots: &[Slot<'_>], new: Node<'_>) -> bool {
-    let kept: Vec<Node<'_>> = slots
-        .iter()
-        .filter_map(|slot| match slot {
-            Slot::Keep(entry) => Some(entry.value),
-            Slot::New(..) => None,
-        })
-        .collect();
-    if kept.len() != slots.len()
-        || kept.len() != old.entries().count()
-        || !old.may_have_rival_keys()
-    {
+    let kept: Vec<Node<'_>> = slots.iter().filter_map(Slot::kept).map(|it| it.value).collect();
+    let is_permutation = kept.len() == slots.len() && kept.len() == old.entries().count();
+    if !is_permutation || !old.may_give_a_field_twice() {
         return true;
     }
     Reading::BOTH.into_iter().all(|reading| {

@@ -22,13 +22,8 @@ pub struct Rewritten {
     pub warnings: Vec<Report>,
 }
 
-/// What is to become of a file. Changed bytes are in the file's own encoding.
-#[derive(Debug, PartialEq, Eq)]
-pub enum NewBytes {
-    Unchanged,
-    Changed(Vec<u8>),
-    Skipped(Skip),
-}
+/// Changed bytes are in the file's own encoding.
+pub type NewBytes = Outcome<Vec<u8>>;
 
 /// What counts about a text besides its bytes.
 #[derive(Clone, Default)]

@@ -56,10 +56,11 @@ pub struct Formatted {
     pub warnings: Vec<Report>,
 }
 
+/// What is to become of a file.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Outcome<Content = String> {
     Unchanged,
-    Changed(String),
+    Changed(Content),
     Skipped(Skip),
 }
 
@@ -105,28 +106,21 @@ pub fn open(text: &str, templates: Templates) -> Result<Result<Tree<'_>, Skip>> 
         Templates::Skip => yaml::parse_unless_template(text)?,
     };
     let Some(tree) = tree else { return Ok(Err(Skip::Template)) };
-    match Skip::of(&tree) {
-        Some(skip) => Ok(Err(skip)),
-        None => Ok(Ok(tree)),
-    }
+    Ok(Skip::of(&tree).map_or(Ok(tree), Err))
 }
 
 /// Formats a file's text. Changed text has been parsed again and compared before it is returned.
 pub fn format(text: &str, options: &Options) -> Result<Formatted> {
-    let mut warnings = Vec::new();
-    let (duplicates, changed) = match stream::format_in_parts(text, options) {
-        Some(done) => done,
+    let (duplicates, changed, mut warnings) = match stream::format_in_parts(text, options) {
+        Some((duplicates, changed)) => (duplicates, changed, Vec::new()),
         None => match open(text, options.templates)? {
             Err(skip) => {
                 return Ok(Formatted { outcome: Outcome::Skipped(skip), warnings: Vec::new() });
             }
             Ok(tree) => {
                 let converted = collections::format(&tree, options)?;
-                warnings = converted.warnings;
-                (
-                    Duplicates::find(&tree, options.duplicate_keys),
-                    converted.tree.map(Tree::into_text),
-                )
+                let duplicates = Duplicates::find(&tree, options.duplicate_keys);
+                (duplicates, converted.tree.map(Tree::into_text), converted.warnings)
             }
         },
     };

@@ -11,49 +11,6 @@ use serde::de::{
 use crate::text::{Report, Result};
 use crate::yaml::{Habits, Node, Spanned};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Options {
-    pub style: Style,
-    pub collections: Collections,
-    pub indent: Indent,
-    pub seq_indent: SeqIndent,
-    pub max_blank_lines: BlankLines,
-    pub comment_gap: CommentGap,
-    pub quotes: Quotes,
-    pub flow: Flow,
-    pub brace_spacing: Switch,
-    pub line_width: LineWidth,
-    pub placement: Placement,
-    pub key_order: KeyOrder,
-    pub document_start: DocumentStart,
-    pub line_ending: LineEnding,
-    pub duplicate_keys: DuplicateKeys,
-    pub templates: Templates,
-}
-
-impl Default for Options {
-    fn default() -> Options {
-        Options {
-            style: Style::Keep,
-            collections: Collections::Keep,
-            indent: Indent::Count(2),
-            seq_indent: SeqIndent::Auto,
-            max_blank_lines: BlankLines::Count(1),
-            comment_gap: CommentGap::Keep,
-            quotes: Quotes::Keep,
-            flow: Flow::Keep,
-            brace_spacing: Switch::On,
-            line_width: LineWidth::Count(80),
-            placement: Placement::Keep,
-            key_order: KeyOrder::Keep,
-            document_start: DocumentStart::Keep,
-            line_ending: LineEnding::Auto,
-            duplicate_keys: DuplicateKeys::Warn,
-            templates: Templates::Skip,
-        }
-    }
-}
-
 /// One option, as users name it.
 pub struct Setting {
     pub name: &'static str,
@@ -112,9 +69,19 @@ choice!(LineEnding { Auto = "auto", Lf = "lf", CrLf = "crlf" });
 choice!(DuplicateKeys { Allow = "allow", Warn = "warn", Error = "error" });
 choice!(Templates { Skip = "skip", Parse = "parse" });
 
+/// Declares [`Options`] and [`SETTINGS`]. A row has an option's name, field, default and help.
 macro_rules! settings {
-    ($($name:literal, $field:ident: $type:ident, $help:literal;)*) => {
-        &[$(Setting {
+    ($($name:literal, $field:ident: $type:ident = $default:ident $(($count:literal))?, $help:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub struct Options { $(pub $field: $type),* }
+
+        impl Default for Options {
+            fn default() -> Options {
+                Options { $($field: $type::$default $(($count))?),* }
+            }
+        }
+
+        pub const SETTINGS: &[Setting] = &[$(Setting {
             name: $name,
             help: $help,
             words: $type::WORDS,
@@ -125,28 +92,28 @@ macro_rules! settings {
                 true
             },
             get: |options| options.$field.show(),
-        }),*]
+        }),*];
     };
 }
 
-pub const SETTINGS: &[Setting] = settings! {
-    "style", style: Style, "A set of the options below, which each of them overrides";
-    "indent", indent: Indent, "Spaces for each level; auto is the file's commonest";
-    "seq-indent", seq_indent: SeqIndent, "Whether a list is indented below its key; auto is the file's commonest";
-    "max-blank-lines", max_blank_lines: BlankLines, "The longest run of blank lines";
-    "comment-gap", comment_gap: CommentGap, "Spaces before a comment that ends a line";
-    "quotes", quotes: Quotes, "The quote to prefer for scalars that are quoted already";
-    "collections", collections: Collections, "How lists and maps are written: the author's way, by indentation, or as KYAML";
-    "flow", flow: Flow, "Line breaks in [lists] and {maps}: the author's, wrapped to the width, or none";
-    "brace-spacing", brace_spacing: Switch, "Whether to write { a: 1 } or {a: 1}, unless flow is keep";
-    "line-width", line_width: LineWidth, "The width that flow collections are wrapped to";
-    "placement", placement: Placement, "Whose rules choose the line of a value and the column of a comment";
-    "key-order", key_order: KeyOrder, "The order of keys: the author's, Kubernetes' usual one, or alphabetical";
-    "document-start", document_start: DocumentStart, "Whether the first document starts with ---";
-    "line-ending", line_ending: LineEnding, "The end of every line; auto is the file's commonest";
-    "duplicate-keys", duplicate_keys: DuplicateKeys, "What to do about a key that occurs twice in a map";
-    "templates", templates: Templates, "Whether Go and Jinja templates are skipped, or parsed as YAML";
-};
+settings! {
+    "style", style: Style = Keep, "A set of the options below, which each of them overrides";
+    "indent", indent: Indent = Count(2), "Spaces for each level; auto is the file's commonest";
+    "seq-indent", seq_indent: SeqIndent = Auto, "Whether a list is indented below its key; auto is the file's commonest";
+    "max-blank-lines", max_blank_lines: BlankLines = Count(1), "The longest run of blank lines";
+    "comment-gap", comment_gap: CommentGap = Keep, "Spaces before a comment that ends a line";
+    "quotes", quotes: Quotes = Keep, "The quote to prefer for scalars that are quoted already";
+    "collections", collections: Collections = Keep, "How lists and maps are written: the author's way, by indentation, or as KYAML";
+    "flow", flow: Flow = Keep, "Line breaks in [lists] and {maps}: the author's, wrapped to the width, or none";
+    "brace-spacing", brace_spacing: Switch = On, "Whether to write { a: 1 } or {a: 1}, unless flow is keep";
+    "line-width", line_width: LineWidth = Count(80), "The width that flow collections are wrapped to";
+    "placement", placement: Placement = Keep, "Whose rules choose the line of a value and the column of a comment";
+    "key-order", key_order: KeyOrder = Keep, "The order of keys: the author's, Kubernetes' usual one, or alphabetical";
+    "document-start", document_start: DocumentStart = Keep, "Whether the first document starts with ---";
+    "line-ending", line_ending: LineEnding = Auto, "The end of every line; auto is the file's commonest";
+    "duplicate-keys", duplicate_keys: DuplicateKeys = Warn, "What to do about a key that occurs twice in a map";
+    "templates", templates: Templates = Skip, "Whether Go and Jinja templates are skipped, or parsed as YAML";
+}
 
 impl Style {
     /// The options that this style stands for. Prettier takes its indent and width from the user,

@@ -73,7 +73,7 @@ pub(super) struct PlacementRules {
     /// ```
     pub moves_root_below_marker: bool,
 
-    /// A block scalar that is a whole document is indented by one indent.
+    /// A block scalar that is a whole document gets one indent.
     ///
     /// ```yaml
     /// --- |

@@ -305,6 +305,7 @@ fn any_text_converts_both_ways_with_its_data_and_comments() {
         let there = kyaml(&text);
         assert_eq!(formats_stably(&there, ""), there, "{text}");
         for converted in [block(&there), block(&text), there] {
+            assert_eq!(data(&converted).len(), data(&text).len(), "{text}");
             let mut documents = data(&converted).into_iter().zip(data(&text));
             assert!(documents.all(|(new, old)| Audience::Kubernetes.accepts(&new, &old)), "{text}");
             let comments = |text| oracle::sorted(oracle::comments(text));

@@ -13,6 +13,13 @@ pub fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("YAMLKEEP_SEEDS").map_or(300, |count| count.parse().unwrap())
 }
 
+/// Fails unless a check that some inputs skip was made for `percent` of the seeds.
+#[track_caller]
+pub fn assert_checked(count: usize, percent: usize) {
+    let all = seeds().count();
+    assert!(100 * count >= percent * all, "only {count} of {all} inputs were checked");
+}
+
 fn value(text: &str) -> Value {
     Value::of(yaml::parse(text).unwrap().root().unwrap(), Reading::Core).unwrap()
 }
@@ -54,7 +61,7 @@ fn reconcile_gives_the_wanted_data() {
             oracle::events(&result),
             "seed {seed}\n{original}\n===\n{result}"
         );
-        promises::reconciles(&original, &to_json(&wanted, None));
+        assert!(promises::reconciles(&original, &to_json(&wanted, None)), "seed {seed}");
     }
 }
 
@@ -73,6 +80,7 @@ fn untouched_entries<'t>(old: Node<'t>, wanted: &Value, texts: &mut Vec<&'t str>
 
 #[test]
 fn reconcile_leaves_unchanged_entries_with_their_bytes_and_comments() {
+    let mut checked = 0;
     for seed in seeds() {
         let mut generator = Generator::new(seed, false);
         let original = generator.document();
@@ -81,6 +89,7 @@ fn reconcile_leaves_unchanged_entries_with_their_bytes_and_comments() {
         let result = promises::reconciled(&original, &value(&to_json(&wanted, None)));
         let (tree, mut texts) = (yaml::parse(&original).unwrap(), Vec::new());
         untouched_entries(tree.root().unwrap(), &wanted, &mut texts);
+        checked += usize::from(!texts.is_empty());
         for text in texts {
             assert!(
                 result.contains(text),
@@ -88,6 +97,7 @@ fn reconcile_leaves_unchanged_entries_with_their_bytes_and_comments() {
             );
         }
     }
+    assert_checked(checked, 45);
 }
 
 #[test]
@@ -182,20 +192,51 @@ fn each_step_stores_the_data_that_it_made() {
         let text = resource("a", &format!("k: x # kpt-set: ${{v}}\nbody:\n{body}"));
         let value = generator.rng.choice(["x", "a: b", "# x", "*x", "---", "a\nb\n"]).unwrap();
         let step = steps::STEPS[seed as usize % steps::STEPS.len()];
-        finished += u64::from(steps::runs_soundly(&text, step, value).is_some());
+        finished += usize::from(steps::runs_soundly(&text, step, value).is_some());
     }
-    assert!(finished > seeds().end * 3 / 4, "most steps refused their input");
+    assert_checked(finished, 90);
 }
 
 #[test]
-fn merge_edit_and_validate_keep_their_promises() {
+fn unrelated_documents_merge_to_valid_text() {
     for seed in seeds() {
         let mut generator = Generator::new(seed, true);
         let [base, ours, theirs] = [(); 3].map(|()| generator.document());
         jobs::merges_soundly(Sides { base: &base, ours: &ours, theirs: &theirs });
-        jobs::validates_soundly(&resource("a", &format!("---\n{base}")));
-        jobs::validates_soundly(&resource("a", &base));
-        #[cfg(feature = "jq")]
-        jobs::edits_soundly(&base, seed as usize);
     }
+}
+
+#[test]
+fn a_merge_has_the_data_of_the_only_side_that_changed_any() {
+    let mut checked = 0;
+    for seed in seeds() {
+        let mut generator = Generator::new(seed, false);
+        let [base, other] = [(); 2].map(|()| generator.document());
+        let commented = format!("# A new header.\n\n{base}");
+        let (ours, theirs) =
+            if seed % 2 == 0 { (&commented, &other) } else { (&other, &commented) };
+        checked += usize::from(jobs::merges_soundly(Sides { base: &base, ours, theirs }));
+    }
+    assert_checked(checked, 90);
+}
+
+#[test]
+fn each_finding_has_a_place() {
+    let mut checked = 0;
+    for seed in seeds() {
+        let document = Generator::new(seed, true).document();
+        jobs::validates_soundly(&resource("a", &format!("---\n{document}")));
+        jobs::validates_soundly(&resource("a", &document));
+        let body: String = document.lines().map(|line| format!("  {line}\n")).collect();
+        checked += usize::from(jobs::validates_soundly(&resource("a", &format!("data:\n{body}"))));
+    }
+    assert_checked(checked, 80);
+}
+
+#[test]
+#[cfg(feature = "jq")]
+fn an_edited_document_holds_what_its_filter_gave() {
+    let is_checked =
+        |&seed: &u64| jobs::edits_soundly(&Generator::new(seed, true).document(), seed as usize);
+    assert_checked(seeds().filter(is_checked).count(), 70);
 }

@@ -89,7 +89,7 @@ macro_rules! reconciles {
         fn $name() {
             // The promise is only made for texts that have data.
             assert!(promises::data($original).is_some() && promises::data($edited).is_some());
-            promises::reconciles($original, $edited);
+            assert!(promises::reconciles($original, $edited));
         }
     )*};
 }

@@ -9,8 +9,8 @@
 
 use lsp_types::{CompletionItem, CompletionItemKind, CompletionTextEdit, Documentation};
 
-use super::lines::Lines;
-use super::salvage;
+use super::line_index::LineIndex;
+use super::recovery;
 use crate::edit::to_flow_yaml;
 use crate::kube::{Offers, Types, Version, listed_items};
 use crate::text::{self, Identity, Span};
@@ -29,7 +29,7 @@ struct Word {
 }
 
 pub fn items(
-    lines: &Lines<'_>,
+    lines: &LineIndex<'_>,
     cursor: usize,
     types: &Types,
     version: Version,
@@ -105,10 +105,10 @@ fn with_placeholder(text: &str, word: &Word) -> Option<Tree<'static>> {
     let cut_short = [before, PLACEHOLDER, colon, &closers(before)].concat();
 
     let is_whole = |tree: &Tree<'_>| tree.root().is_some_and(Node::is_resource);
-    let salvaged = |draft: &String| salvage::parse(draft, Some(before.len())).filter(is_whole);
+    let recovered = |draft: &String| recovery::parse(draft, Some(before.len())).filter(is_whole);
     (drafts.iter().find_map(|draft| yaml::parse(draft.clone()).ok()))
-        .or_else(|| drafts.iter().find_map(salvaged))
-        .or_else(|| salvage::parse(&cut_short, Some(before.len())))
+        .or_else(|| drafts.iter().find_map(recovered))
+        .or_else(|| recovery::parse(&cut_short, Some(before.len())))
 }
 
 /// What would close the brackets that `text` leaves open.

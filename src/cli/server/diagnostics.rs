@@ -1,35 +1,36 @@
-//! What `fmt` and `validate` say of a buffer, each at its place.
+//! What `fmt` and `validate` say of a document, each at its place.
 
 use std::path::Path;
 
 use foldhash::HashSet;
 use lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString, Range};
 
-use super::buffer::Buffer;
-use super::surviving;
+use super::catch_panic;
+use super::document::TextDocument;
 use crate::format;
 use crate::host::files;
 use crate::text::{Code, Report, Result, Severity, Span};
 use crate::workspace::LiveValidator;
 use crate::yaml;
 
-/// More than this in one file tell the reader nothing new, and slow the editor.
+/// More than this in one file tell the reader nothing new, and slow the client.
 const MOST_FINDINGS: usize = 1000;
 
+/// A diagnostic, with the report that it was made from.
 pub struct Finding {
     pub report: Report,
-    /// In [`Buffer::lines`]. `None` for a report about the whole file, or about another one.
+    /// In [`TextDocument::lines`]. `None` for a report about the whole file, or about another one.
     pub span: Option<Span>,
     pub diagnostic: Diagnostic,
 }
 
-pub fn findings(buffer: &Buffer, validator: &mut LiveValidator) -> Vec<Finding> {
-    or_own_bug(|| placed_reports(buffer, validator))
+pub fn findings(document: &TextDocument, validator: &mut LiveValidator) -> Vec<Finding> {
+    or_own_bug(|| placed_reports(document, validator))
 }
 
 /// With no finding after a panic, the file would look clean.
 fn or_own_bug(find: impl FnOnce() -> Vec<Finding>) -> Vec<Finding> {
-    surviving(find).unwrap_or_else(|| {
+    catch_panic(find).unwrap_or_else(|| {
         let report = Report::error("this file could not be checked")
             .help("this is a bug in yamlkeep; please report it")
             .coded(Code::Bug);
@@ -38,17 +39,17 @@ fn or_own_bug(find: impl FnOnce() -> Vec<Finding>) -> Vec<Finding> {
     })
 }
 
-fn placed_reports(buffer: &Buffer, validator: &mut LiveValidator) -> Vec<Finding> {
-    let mut reports = reports(buffer, validator).unwrap_or_else(|failure| vec![failure]);
+fn placed_reports(document: &TextDocument, validator: &mut LiveValidator) -> Vec<Finding> {
+    let mut reports = reports(document, validator).unwrap_or_else(|failure| vec![failure]);
     if reports.is_empty() {
         return Vec::new();
     }
     reports.truncate(MOST_FINDINGS);
-    let lines = buffer.lines();
+    let lines = document.lines();
     let leaves = leaves(lines.text);
     let current = files::current_folder().unwrap_or_default();
     let place = |report: Report| {
-        let is_other = |file: &&str| files::absolute(Path::new(file), &current) != buffer.path;
+        let is_other = |file: &&str| files::absolute(Path::new(file), &current) != document.path;
         let other_file = report.file.as_deref().filter(is_other);
         let position = report.position.as_ref().filter(|_| other_file.is_none());
         let span = position.map(|it| word_at(lines.text, lines.offset_of(it), &leaves));
@@ -59,9 +60,9 @@ fn placed_reports(buffer: &Buffer, validator: &mut LiveValidator) -> Vec<Finding
     reports.into_iter().map(place).collect()
 }
 
-fn reports(buffer: &Buffer, validator: &mut LiveValidator) -> Result<Vec<Report>> {
-    let Some(configured) = buffer.configured()? else { return Ok(Vec::new()) };
-    let source = buffer.source()?.clone();
+fn reports(document: &TextDocument, validator: &mut LiveValidator) -> Result<Vec<Report>> {
+    let Some(configured) = document.configured()? else { return Ok(Vec::new()) };
+    let source = document.source()?.clone();
     let of_fmt =
         format::faults(&source, &configured.options, configured.file.is_in_chart_templates())
             .unwrap_or_else(|error| vec![error]);

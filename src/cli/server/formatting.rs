@@ -1,23 +1,23 @@
-//! The smallest edits that turn a buffer into what `fmt` writes.
+//! The smallest edits that turn a document into what `fmt` writes.
 
 use lsp_types::{Range, TextEdit};
 
-use super::buffer::{Buffer, decode};
-use super::lines::Lines;
+use super::document::{TextDocument, decode};
+use super::line_index::LineIndex;
 use crate::format::NewBytes;
 use crate::text::{self, Hunk, Result, Span};
 use crate::yaml::{self, Node, Tree};
 
 /// An error is a config's. `None` for invalid YAML, of which the diagnostics tell.
-pub fn edits(buffer: &Buffer, range: Option<Range>) -> Result<Option<Vec<TextEdit>>> {
-    let Some(configured) = buffer.configured()? else { return Ok(Some(Vec::new())) };
-    let Ok(rewritten) = buffer.format(&configured) else { return Ok(None) };
+pub fn edits(document: &TextDocument, range: Option<Range>) -> Result<Option<Vec<TextEdit>>> {
+    let Some(configured) = document.configured()? else { return Ok(Some(Vec::new())) };
+    let Ok(rewritten) = document.format(&configured) else { return Ok(None) };
     let NewBytes::Changed(bytes) = rewritten.bytes else { return Ok(Some(Vec::new())) };
     let Ok(new) = String::from_utf8(bytes) else { return Ok(None) };
-    let lines = buffer.raw_lines();
+    let lines = document.raw_lines();
     let mut changes = changes(lines.text, &new);
     if let Some(range) = range {
-        changes = within(range, buffer, &new, &changes).unwrap_or(changes);
+        changes = within(range, document, &new, &changes).unwrap_or(changes);
     }
     // Editors disagree about the order of edits that touch.
     let joined = changes.chunk_by(|one, next| one.removed.end == next.removed.start).map(|run| {
@@ -106,8 +106,8 @@ fn starts(mut offset: usize, pieces: &[&str]) -> Vec<usize> {
 
 /// The changes on the lines of `range`. To indent a part of a block can change the data, and then
 /// they are those of the smallest entry around it that can change alone. `None` if none can.
-fn within(range: Range, buffer: &Buffer, new: &str, changes: &[Hunk]) -> Option<Vec<Hunk>> {
-    let (raw, lines) = (buffer.raw_lines(), buffer.lines());
+fn within(range: Range, document: &TextDocument, new: &str, changes: &[Hunk]) -> Option<Vec<Hunk>> {
+    let (raw, lines) = (document.raw_lines(), document.lines());
     let (before, after) = (yaml::parse(lines.text).ok()?, parse(new)?);
     let selected = lines.span(range);
     for span in widenings(&before, &lines, selected) {
@@ -126,7 +126,7 @@ fn within(range: Range, buffer: &Buffer, new: &str, changes: &[Hunk]) -> Option<
 }
 
 /// `span`, and then the same with each of its ends moved out to ever larger nodes.
-fn widenings(tree: &Tree<'_>, lines: &Lines<'_>, span: Span) -> Vec<Span> {
+fn widenings(tree: &Tree<'_>, lines: &LineIndex<'_>, span: Span) -> Vec<Span> {
     let extent = |node: Node<'_>| lines.around(node.key().unwrap_or(node).start()..node.end());
     let span = lines.around(span);
     let is_cut_by = |extent: &Span, edge: usize| extent.start < edge && edge < extent.end;

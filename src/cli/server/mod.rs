@@ -1,22 +1,22 @@
 //! The language server: the calls that `fmt` and `validate` make, for texts that an editor holds.
 //!
-//! | File | Job |
+//! | File | Has |
 //! |---|---|
 //! | `transport`, `params` | Messages on stdin and stdout, and what we read of them |
-//! | `session` | The open buffers, and which answer each message gets |
-//! | `buffer`, `lines` | One open text, and the protocol's positions in it |
-//! | `salvage` | A tree for text that is half typed |
-//! | `formatting`, `diagnostics`, `fixes`, `completion`, `symbols`, `definition` | One feature each |
+//! | `session` | The open documents, and which response each message gets |
+//! | `document`, `line_index` | One open text, and the protocol's positions in it |
+//! | `recovery` | A tree for text that is half typed |
+//! | `formatting`, `diagnostics`, `code_actions`, `completion`, `symbols`, `definition` | One feature each |
 
-mod buffer;
+mod code_actions;
 mod completion;
 mod definition;
 mod diagnostics;
-mod fixes;
+mod document;
 mod formatting;
-mod lines;
+mod line_index;
 mod params;
-mod salvage;
+mod recovery;
 mod session;
 mod symbols;
 mod transport;
@@ -31,108 +31,108 @@ use serde_json::Value as Json;
 use crate::text::Result;
 use session::Session;
 
-/// After so long with no message, we look whether a config or a CRD has changed on disk.
-const SHORTEST_REST: Duration = Duration::from_secs(1);
-/// A rest is at least so many times as long as the last look took.
-const REST_PER_LOOK: u32 = 100;
-const LONGEST_REST: Duration = Duration::from_secs(30);
+/// After so long with no message, we poll the disk for changes to configs and CRDs.
+const MIN_INTERVAL: Duration = Duration::from_secs(1);
+/// The interval is at least so many times as long as the last poll took.
+const INTERVAL_PER_POLL: u32 = 100;
+const MAX_INTERVAL: Duration = Duration::from_secs(30);
 
 pub enum Ending {
     AfterShutdown,
     Abrupt,
 }
 
-enum Phase {
-    Starting,
+enum Lifecycle {
+    Uninitialized,
     Running(Box<Session>),
     ShutDown,
 }
 
-type Answer = Result<Json, ResponseError>;
+type ResponseResult = Result<Json, ResponseError>;
 
-/// Serves one editor until it says `exit` or goes away.
+/// Serves one client until it says `exit` or goes away.
 pub fn serve() -> Result<Ending> {
     let inbox = transport::listen()?;
-    let (mut phase, mut rest) = (Phase::Starting, SHORTEST_REST);
+    let (mut lifecycle, mut interval) = (Lifecycle::Uninitialized, MIN_INTERVAL);
     loop {
-        // Changes that are waiting already are judged together.
+        // Changes that are waiting already are checked together.
         let next = match inbox.try_recv() {
             Ok(message) => Ok(message),
             Err(_) => {
-                phase.publish()?;
-                inbox.recv_timeout(rest)
+                lifecycle.publish_diagnostics()?;
+                inbox.recv_timeout(interval)
             }
         };
         match next {
-            Ok(Message::Notification(notice)) if notice.method == "exit" => break,
-            Ok(Message::Notification(notice)) => phase.with_session(|it| it.take_note(notice)),
+            Ok(Message::Notification(notification)) if notification.method == "exit" => break,
+            Ok(Message::Notification(notification)) => {
+                lifecycle.with_session(|it| it.handle_notification(notification))
+            }
             Ok(Message::Request(request)) => {
-                phase.publish()?;
+                lifecycle.publish_diagnostics()?;
                 let id = request.id.clone();
-                let response_result = surviving(|| phase.answer(request)).unwrap_or_else(|| {
-                    Err(refusal(ErrorCode::InternalError, "this is a bug in yamlkeep"))
-                });
+                let bug = || response_error(ErrorCode::InternalError, "this is a bug in yamlkeep");
+                let response_result =
+                    catch_panic(|| lifecycle.handle_request(request)).unwrap_or_else(|| Err(bug()));
                 transport::send(Response { id, response_result })?;
             }
             Ok(Message::Response(_)) => {}
             Err(RecvTimeoutError::Timeout) => {
                 let start = Instant::now();
-                phase.with_session(Session::distrust_disk);
-                phase.publish()?;
-                rest = (start.elapsed() * REST_PER_LOOK).clamp(SHORTEST_REST, LONGEST_REST);
+                lifecycle.with_session(Session::on_disk_change);
+                lifecycle.publish_diagnostics()?;
+                interval = (start.elapsed() * INTERVAL_PER_POLL).clamp(MIN_INTERVAL, MAX_INTERVAL);
             }
             Err(RecvTimeoutError::Disconnected) => {
-                phase.publish()?;
+                lifecycle.publish_diagnostics()?;
                 break;
             }
         }
     }
-    Ok(if matches!(phase, Phase::ShutDown) { Ending::AfterShutdown } else { Ending::Abrupt })
+    let is_shut_down = matches!(lifecycle, Lifecycle::ShutDown);
+    Ok(if is_shut_down { Ending::AfterShutdown } else { Ending::Abrupt })
 }
 
-impl Phase {
-    fn answer(&mut self, Request { method, params, .. }: Request) -> Answer {
+impl Lifecycle {
+    fn handle_request(&mut self, Request { method, params, .. }: Request) -> ResponseResult {
+        let invalid = |message| Err(response_error(ErrorCode::InvalidRequest, message));
         match (&mut *self, method.as_str()) {
-            (Phase::Starting, "initialize") => {
+            (Lifecycle::Uninitialized, "initialize") => {
                 let session = Session::new(&params);
-                let offer = session.capabilities();
-                *self = Phase::Running(Box::new(session));
-                Ok(offer)
+                let capabilities = session.capabilities();
+                *self = Lifecycle::Running(Box::new(session));
+                Ok(capabilities)
             }
-            (Phase::Starting, _) => {
-                Err(refusal(ErrorCode::ServerNotInitialized, "`initialize` must come first"))
+            (Lifecycle::Uninitialized, _) => {
+                Err(response_error(ErrorCode::ServerNotInitialized, "`initialize` must come first"))
             }
-            (Phase::Running(_), "initialize") => {
-                Err(refusal(ErrorCode::InvalidRequest, "the server is initialized already"))
-            }
-            (Phase::Running(_), "shutdown") => {
-                *self = Phase::ShutDown;
+            (Lifecycle::Running(_), "initialize") => invalid("the server is initialized already"),
+            (Lifecycle::Running(_), "shutdown") => {
+                *self = Lifecycle::ShutDown;
                 Ok(Json::Null)
             }
-            (Phase::Running(session), _) => session.answer(&method, params),
-            (Phase::ShutDown, _) => {
-                Err(refusal(ErrorCode::InvalidRequest, "the server has been shut down"))
-            }
+            (Lifecycle::Running(session), _) => session.handle_request(&method, params),
+            (Lifecycle::ShutDown, _) => invalid("the server has been shut down"),
         }
     }
 
     fn with_session(&mut self, work: impl FnOnce(&mut Session)) {
-        if let Phase::Running(session) = self {
-            surviving(|| work(session));
+        if let Lifecycle::Running(session) = self {
+            catch_panic(|| work(session));
         }
     }
 
-    fn publish(&mut self) -> Result<()> {
-        let Phase::Running(session) = self else { return Ok(()) };
-        session.news().into_iter().try_for_each(transport::send)
+    fn publish_diagnostics(&mut self) -> Result<()> {
+        let Lifecycle::Running(session) = self else { return Ok(()) };
+        session.take_notifications().into_iter().try_for_each(transport::send)
     }
 }
 
 /// A bug that one text brings out must not cost the user the server. The panic shows on stderr.
-fn surviving<T>(work: impl FnOnce() -> T) -> Option<T> {
+fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     panic::catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
-fn refusal(code: ErrorCode, message: impl ToString) -> ResponseError {
+fn response_error(code: ErrorCode, message: impl ToString) -> ResponseError {
     ResponseError { code: code as i32, message: message.to_string(), data: None }
 }

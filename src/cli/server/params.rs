@@ -14,24 +14,24 @@ use url::Url;
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DocumentParams {
-    pub text_document: Document,
+    pub text_document: TextDocumentItem,
     pub position: Option<Position>,
     pub range: Option<Range>,
     #[serde(default)]
     pub content_changes: Vec<TextDocumentContentChangeEvent>,
     #[serde(default)]
-    pub context: Context,
+    pub context: CodeActionContext,
 }
 
 #[derive(Deserialize)]
-pub struct Document {
+pub struct TextDocumentItem {
     pub uri: String,
     pub version: Option<i32>,
     pub text: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
-pub struct Context {
+pub struct CodeActionContext {
     /// The kinds of code action that are wanted, if not all.
     pub only: Option<Vec<String>>,
 }

@@ -1,18 +1,18 @@
-//! A buffer's outline: its resources, and the keys and items below them.
+//! A document's symbols: its resources, and the keys and items below them.
 
 use lsp_types::{Range, SymbolKind};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use super::lines::Lines;
-use super::salvage;
+use super::line_index::LineIndex;
+use super::recovery;
 use crate::text::Identity;
 use crate::yaml::{Entry, Node, Reading, Type};
 
 /// Some editors' JSON readers refuse much deeper answers.
 const MOST_LEVELS: usize = 32;
 
-/// In a flat outline each child repeats its parent's name.
+/// In a flat list each child repeats its parent's name.
 const LONGEST_NAME: usize = 200;
 
 #[derive(Serialize)]
@@ -25,8 +25,8 @@ pub struct Symbol {
     children: Vec<Symbol>,
 }
 
-pub fn outline(lines: &Lines<'_>) -> Vec<Symbol> {
-    let Some(tree) = salvage::parse(lines.text, None) else { return Vec::new() };
+pub fn of(lines: &LineIndex<'_>) -> Vec<Symbol> {
+    let Some(tree) = recovery::parse(lines.text, None) else { return Vec::new() };
     let mut symbols = Vec::new();
     for root in tree.roots() {
         let children = below(root, lines, MOST_LEVELS);
@@ -47,7 +47,7 @@ pub fn outline(lines: &Lines<'_>) -> Vec<Symbol> {
     symbols
 }
 
-/// For an editor that takes no tree.
+/// For a client that takes no tree.
 pub fn flatten(symbols: &[Symbol], container: Option<&str>, uri: &str, flat: &mut Vec<Json>) {
     for Symbol { name, kind, range, children, .. } in symbols {
         let location = json!({"uri": uri, "range": range});
@@ -58,7 +58,7 @@ pub fn flatten(symbols: &[Symbol], container: Option<&str>, uri: &str, flat: &mu
     }
 }
 
-fn below(node: Node<'_>, lines: &Lines<'_>, levels: usize) -> Vec<Symbol> {
+fn below(node: Node<'_>, lines: &LineIndex<'_>, levels: usize) -> Vec<Symbol> {
     let symbol = |(index, entry): (usize, Entry<'_>)| {
         // An alias keeps its own name, since many can stand for one long text.
         let name = match entry.key.or_else(|| entry.value.own("name")) {

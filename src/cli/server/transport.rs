@@ -12,11 +12,11 @@ use lsp_server::{ErrorCode, Message};
 use regex::bytes::{Captures, Regex};
 use serde_json::json;
 
-use super::refusal;
+use super::response_error;
 use crate::host::files;
 use crate::text::Result;
 
-/// The editor's messages, until stdin ends. They are read as they come, so that the editor never
+/// The client's messages, until stdin ends. They are read as they come, so that the client never
 /// waits to write.
 pub fn listen() -> Result<Receiver<Message>> {
     let (sender, inbox) = mpsc::channel();
@@ -63,7 +63,7 @@ fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
 }
 
 /// JavaScript's strings may hold half a surrogate pair, and JSON may escape one. U+FFFD is as wide
-/// in UTF-16, so the editor's positions still hold.
+/// in UTF-16, so the client's positions still hold.
 fn without_lone_surrogates(body: &[u8]) -> Cow<'_, [u8]> {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r"(?i-u)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)";
@@ -75,10 +75,11 @@ fn without_lone_surrogates(body: &[u8]) -> Cow<'_, [u8]> {
     })
 }
 
-/// The answer to what is no message has a null id, which `lsp_server` cannot write.
+/// The response to what is no message has a null id, which `lsp_server` cannot write.
 fn refuse(error: &serde_json::Error) -> io::Result<()> {
     let code = if error.is_data() { ErrorCode::InvalidRequest } else { ErrorCode::ParseError };
-    let body = json!({"jsonrpc": "2.0", "id": null, "error": refusal(code, error)}).to_string();
+    let body =
+        json!({"jsonrpc": "2.0", "id": null, "error": response_error(code, error)}).to_string();
     let mut stdout = io::stdout().lock();
     write!(stdout, "Content-Length: {}\r\n\r\n{body}", body.len())?;
     stdout.flush()

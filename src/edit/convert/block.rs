@@ -65,6 +65,9 @@ fn needs_brackets(collection: Node<'_>) -> bool {
 impl Writer {
     /// Writes an entry's value from just after its indicator, in a collection at `column`.
     fn outlined_value(&mut self, outline: &Outline<'_>, place: BlockPlace, column: usize) {
+        if outline.exempt.is_some() {
+            return self.exempt_value(outline, column);
+        }
         let node = outline.entry.value;
         // One line cannot end in two comments, and a marker must stay with its value.
         let (comment, displaced) = match (outline.opening, outline.closing) {
@@ -123,10 +126,6 @@ impl Writer {
     fn outlined_entry(&mut self, outline: &Outline<'_>, column: usize) {
         let Some(key) = outline.entry.key else {
             self.text.push('-');
-            if outline.exempt.is_some() {
-                self.exempt_value(outline, column);
-                return;
-            }
             return self.outlined_value(outline, BlockPlace::Item, column);
         };
         let name = key.scalar().unwrap_or_default();
@@ -142,10 +141,6 @@ impl Writer {
             self.new_line(column);
         }
         self.text.push(':');
-        if outline.exempt.is_some() {
-            self.exempt_value(outline, column);
-            return;
-        }
         let place = if is_explicit { BlockPlace::Item } else { BlockPlace::Value };
         self.outlined_value(outline, place, column)
     }

@@ -21,7 +21,6 @@ pub fn to_kyaml(tree: &Tree<'_>, spacing: Spacing) -> Result<Converted> {
     let text = tree.text();
     let mut out = String::with_capacity(text.len() + text.len() / 4);
     let (mut copied, mut warnings) = (0, Vec::new());
-    // The last place whose line is known, and that line.
     let mut positions = Positions::new(text);
     for (document, root) in tree.documents().iter().zip(tree.roots()) {
         if root.span().is_empty() || is_exempt(document, root) {

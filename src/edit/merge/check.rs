@@ -12,10 +12,10 @@ use crate::yaml::{self, Entry, Kind, Node, Reading, same_subtree};
 
 pub(super) fn holds_documents<'t>(
     roots: impl Iterator<Item = Node<'t>>,
-    merged_entries: &[MergedEntry<'_>],
+    planned: &[MergedEntry<'_>],
 ) -> bool {
     let entries = roots.map(|value| Entry { key: None, value }).collect();
-    each_as_planned(entries, merged_entries, &Naming::Resources, holds_document)
+    each_as_planned(entries, planned, &Naming::Resources, holds_document)
 }
 
 pub(super) fn holds_document(root: Node<'_>, merged: &MergedEntry<'_>) -> bool {
@@ -59,13 +59,11 @@ fn holds(node: Node<'_>, merged: &MergedEntry<'_>) -> bool {
             same_subtree(node, entry.value()) || same_data(node, entry.value())
         }
         Plan::Lines(_, text) => BlockText::of(node).as_ref() == Some(text),
-        Plan::Entries(Collection {
-            properties: model, naming, entries: merged_entries, ..
-        }) => {
+        Plan::Entries(Collection { properties, naming, entries, .. }) => {
             node.kind().is_collection()
-                && node.kind().is_map() == model.value().kind().is_map()
-                && (node.anchor(), node.tag()) == model.properties()
-                && each_as_planned(node.entries().collect(), merged_entries, naming, holds)
+                && node.kind().is_map() == properties.value().kind().is_map()
+                && (node.anchor(), node.tag()) == properties.properties()
+                && each_as_planned(node.entries().collect(), entries, naming, holds)
                 && brings_nothing_new(node, merged, hidden_keys)
         }
     }
@@ -74,15 +72,15 @@ fn holds(node: Node<'_>, merged: &MergedEntry<'_>) -> bool {
 /// Entries that have names may stand in any order: git puts an addition where its lines fit.
 fn each_as_planned<'t>(
     entries: Vec<Entry<'t>>,
-    merged_entries: &[MergedEntry<'_>],
+    planned: &[MergedEntry<'_>],
     naming: &Naming,
     holds: fn(Node<'_>, &MergedEntry<'_>) -> bool,
 ) -> bool {
-    if entries.len() != merged_entries.len() {
+    if entries.len() != planned.len() {
         return false;
     }
     // To name a document that is no resource takes a pass over all of it, and one alone needs no name.
-    if let (Naming::Resources, [entry], [merged]) = (naming, &entries[..], merged_entries) {
+    if let (Naming::Resources, [entry], [merged]) = (naming, &entries[..], planned) {
         return holds(entry.value, merged);
     }
     let mut places: HashMap<Id, VecDeque<usize>> = HashMap::default();
@@ -93,7 +91,7 @@ fn each_as_planned<'t>(
     }
     let mut left: Vec<Option<Entry<'t>>> = entries.into_iter().map(Some).collect();
     let mut unplaced = Vec::new();
-    for merged in merged_entries {
+    for merged in planned {
         let place = merged_name(merged, naming).and_then(|id| places.get_mut(&id)?.pop_front());
         match place.and_then(|at| left[at].take()) {
             Some(entry) if holds(entry.value, merged) => {}
@@ -112,7 +110,7 @@ fn merged_name(merged: &MergedEntry<'_>, naming: &Naming) -> Option<Id> {
             let ids = merged.row.map(|entry| entry.map(|entry| naming.id(entry.nodes)));
             ids[ids.winner()?]?
         }
-        _ => naming.id(merged.frame().1.nodes),
+        _ => naming.id(merged.model().1.nodes),
     };
     id.is_name.then_some(id)
 }

@@ -1,8 +1,7 @@
 //! Changes that cannot both be kept, and who decides between them.
 
-use std::fmt;
-
-use super::Side;
+use super::entry_text::EntryText;
+use super::{Side, Sides};
 use crate::text::{Code, Identity, Report};
 use crate::yaml::Node;
 
@@ -40,7 +39,7 @@ impl Cause {
         report.coded(Code::Conflict)
     }
 
-    fn sentence(self, place: &str) -> String {
+    pub(super) fn sentence(self, place: &str) -> String {
         match self {
             Cause::Values => format!("both sides changed {place}"),
             Cause::DeletedBy(side) => {
@@ -69,12 +68,22 @@ pub struct Conflict<'t> {
     pub theirs: Option<Node<'t>>,
 }
 
-impl Conflict<'_> {
+impl<'t> Conflict<'t> {
     pub(super) fn of_text(cause: Cause) -> Self {
         Conflict { cause, ours: None, theirs: None }
     }
+
+    pub fn of_values(Sides { ours, theirs, .. }: Sides<Node<'t>>) -> Self {
+        Conflict { cause: Cause::Values, ours: Some(ours), theirs: Some(theirs) }
+    }
+
+    pub(super) fn of_row(cause: Cause, row: Sides<Option<EntryText<'t>>>) -> Self {
+        let Sides { ours, theirs, .. } = row.map(|entry| entry.map(EntryText::value));
+        Conflict { cause, ours, theirs }
+    }
 }
 
+/// What the user is told of a conflict. It outlives the trees.
 #[derive(Clone, Debug)]
 pub struct ConflictRecord {
     pub cause: Cause,
@@ -86,6 +95,16 @@ pub struct ConflictRecord {
 }
 
 impl ConflictRecord {
+    /// For a field of a resource that `side` has won.
+    pub fn of_field(field: Node<'_>, side: Side) -> ConflictRecord {
+        ConflictRecord {
+            cause: Cause::Values,
+            resource: Some(Identity::of(field.root())),
+            field: Some(field.path().to_string()),
+            settled_for: Some(side),
+        }
+    }
+
     pub fn is_open(&self) -> bool {
         self.settled_for.is_none()
     }
@@ -97,7 +116,7 @@ impl ConflictRecord {
         report
     }
 
-    fn place(&self) -> String {
+    pub(super) fn place(&self) -> String {
         let resource = self.resource.as_ref().map(|it| match it.name.as_str() {
             "" => format!("the {}", it.kind),
             name => format!("the {} `{name}`", it.kind),
@@ -112,15 +131,9 @@ impl ConflictRecord {
     }
 }
 
-impl fmt::Display for ConflictRecord {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.cause.sentence(&self.place()))
-    }
-}
-
 /// Picks a side for each conflict of one pass, and keeps the record.
-pub(super) struct ConflictResolver<'j> {
-    preference: Preference<'j>,
+pub(super) struct ConflictResolver<'p> {
+    preference: Preference<'p>,
     /// Wins, in this pass, what the preference leaves open.
     favoured: Side,
     pub conflicts: Vec<ConflictRecord>,
@@ -129,9 +142,14 @@ pub(super) struct ConflictResolver<'j> {
     last_document: Option<(*const str, Option<Identity>)>,
 }
 
-impl<'j> ConflictResolver<'j> {
-    pub fn new(preference: Preference<'j>, favoured: Side) -> ConflictResolver<'j> {
+impl<'p> ConflictResolver<'p> {
+    pub fn new(preference: Preference<'p>, favoured: Side) -> ConflictResolver<'p> {
         ConflictResolver { preference, favoured, conflicts: Vec::new(), last_document: None }
+    }
+
+    /// The side that has all the changes, or else the one that wins `conflict`.
+    pub fn pick(&mut self, versions: Sides<impl PartialEq>, conflict: Conflict<'_>) -> Side {
+        versions.winner().unwrap_or_else(|| self.resolve(conflict))
     }
 
     pub fn resolve(&mut self, conflict: Conflict<'_>) -> Side {

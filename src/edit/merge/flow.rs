@@ -15,22 +15,17 @@ pub(super) fn merge(
     collection: &Collection<'_>,
     resolver: &mut ConflictResolver<'_>,
 ) -> Result<String> {
-    let (side, frame) = collection.frame;
-    let (original, whole) = (frame.value(), frame.value().tree().text());
+    let (side, model) = collection.model;
+    let (original, whole) = (model.value(), model.value().tree().text());
     // New lines follow the indentation of the line that it starts on.
     let margin = " ".repeat(text::indentation(&whole[text::line_start(whole, original.start())..]));
     let mut comments = Vec::new();
     merge_line_comments(collection, side, resolver, &mut comments);
-    let lead = margin + &key_with_outer_anchors(original);
-    let tree = yaml::parse([&*lead, &without_deleted_comments(original, &comments)].concat())?;
-    let copies = tree.nodes().filter(|node| node.start() >= lead.len()).collect();
-    let mut merger = FlowMerger {
-        editor: Editor::new(&tree),
-        side,
-        first: original.id().index(),
-        copies,
-        resolver,
-    };
+    let prefix = margin + &key_with_outer_anchors(original);
+    let tree = yaml::parse([&*prefix, &without_deleted_comments(original, &comments)].concat())?;
+    let copies = tree.nodes().filter(|node| node.start() >= prefix.len()).collect();
+    let first = original.id().index();
+    let mut merger = FlowMerger { editor: Editor::new(&tree), side, first, copies, resolver };
     merger.collection(collection, original)?;
     for (node, comment) in comments {
         let copy = merger.copy_of(node)?;
@@ -40,7 +35,7 @@ pub(super) fn merge(
     }
     let edited = merger.editor.apply()?;
     let text = edited.as_ref().unwrap_or(&tree).text();
-    Ok(text.strip_prefix(&lead).unwrap_or(text).trim().to_owned())
+    Ok(text.strip_prefix(&prefix).unwrap_or(text).trim().to_owned())
 }
 
 /// A copy that stands alone needs the anchors that its aliases name, though not their values. So
@@ -72,8 +67,7 @@ fn merge_line_comments<'t>(
             // An entry that won against its deletion keeps its comment.
             texts[side.other()] = texts.base;
         }
-        let winner =
-            texts.winner().unwrap_or_else(|| resolver.resolve(merged.conflict(Cause::Comments)));
+        let winner = resolver.pick(texts, merged.conflict(Cause::Comments));
         found.push((own.value(), texts[winner]));
     }
 }
@@ -94,14 +88,14 @@ fn without_deleted_comments(collection: Node<'_>, comments: &[LineComment<'_>]) 
 }
 
 /// Edits a copy of the collection that stands alone.
-struct FlowMerger<'c, 'r, 'j> {
+struct FlowMerger<'c, 'r, 'p> {
     editor: Editor<'c>,
     /// Whose text it is.
     side: Side,
     /// The index of the collection's node in that side's tree.
     first: usize,
     copies: Vec<Node<'c>>,
-    resolver: &'r mut ConflictResolver<'j>,
+    resolver: &'r mut ConflictResolver<'p>,
 }
 
 impl<'c> FlowMerger<'c, '_, '_> {
@@ -135,12 +129,10 @@ impl<'c> FlowMerger<'c, '_, '_> {
             _ => {}
         }
         let above = merged.row.map(|entry| {
-            let lines = entry.map(EntryText::lead).unwrap_or_default().lines().map(str::trim);
+            let lines = entry.map(EntryText::above).unwrap_or_default().lines().map(str::trim);
             lines.filter(|line| line.starts_with('#')).map(str::to_owned).collect::<Vec<_>>()
         });
-        let side = above
-            .winner()
-            .unwrap_or_else(|| self.resolver.resolve(merged.conflict(Cause::Comments)));
+        let side = self.resolver.pick(above.as_ref(), merged.conflict(Cause::Comments));
         if above[side] != above[self.side] && (own.nodes.starts_line() || copy.is_cuddled()) {
             self.editor.set_comments_above(copy, above[side].clone());
         }

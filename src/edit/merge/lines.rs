@@ -1,5 +1,7 @@
 //! Merging by lines, and git's markers.
 
+use std::hash::Hash;
+
 use super::{Side, Sides};
 use crate::text::{self, Hunk, Span};
 
@@ -20,19 +22,15 @@ struct SideHunk {
 
 pub(super) fn merge_as_git(texts: Sides<&[u8]>, settle: impl FnMut() -> Side) -> Vec<u8> {
     let lines = texts.map(text::byte_lines);
-    merge(lines.as_ref().map(Vec::as_slice), Neighbours::Conflict, settle).concat()
+    merge(lines.as_slices(), Neighbours::Conflict, settle).concat()
 }
 
-/// `None` if there is a conflict.
-pub(super) fn merge_cleanly<Line>(
+/// `None` if git would find a conflict.
+pub(super) fn merge_cleanly<Line: Copy + Eq + Hash + Default + Sync>(
     lines: Sides<&[Line]>,
-    neighbours: Neighbours,
-) -> Option<Vec<Line>>
-where
-    Line: Copy + Eq + std::hash::Hash + Default + Sync,
-{
+) -> Option<Vec<Line>> {
     let mut is_clean = true;
-    let merged = merge(lines, neighbours, || {
+    let merged = merge(lines, Neighbours::Conflict, || {
         is_clean = false;
         Side::Ours
     });
@@ -40,14 +38,11 @@ where
 }
 
 /// `settle` is asked for each stretch that the sides changed in different ways.
-pub(super) fn merge<Line>(
+pub(super) fn merge<Line: Copy + Eq + Hash + Default + Sync>(
     lines: Sides<&[Line]>,
     neighbours: Neighbours,
     mut settle: impl FnMut() -> Side,
-) -> Vec<Line>
-where
-    Line: Copy + Eq + std::hash::Hash + Default + Sync,
-{
+) -> Vec<Line> {
     let hunks_of = |side: Side| {
         let changes = text::changed_ranges(lines.base, lines[side]).into_iter();
         changes.map(|Hunk { removed, added }| SideHunk { side, removed, added }).collect::<Vec<_>>()

@@ -58,10 +58,8 @@ impl Merged {
         let notice = |reason| {
             Report::info(format!("merged by lines, because {reason}")).coded(Code::Skipped)
         };
-        self.by_lines_because
-            .iter()
-            .map(notice)
-            .chain(self.conflicts.iter().map(ConflictRecord::report))
+        let conflicts = self.conflicts.iter().map(ConflictRecord::report);
+        self.by_lines_because.iter().map(notice).chain(conflicts)
     }
 
     /// The encoding and each line's end are merged like any value.
@@ -79,124 +77,104 @@ impl Merged {
     }
 }
 
-/// Merges a YAML file. Its name tells a kustomization that has no `kind`.
-pub fn merge(
-    name: &Path,
-    files: Sides<&[u8]>,
-    preference: Preference<'_>,
-    markers: &Markers,
-) -> Result<Merged> {
-    // Such a file has been read only in part.
-    if files.all().iter().any(|bytes| bytes.len() > MAX_SIZE) {
-        return Err(DecodeError::TooLarge.into());
-    }
-    if let Some(side) = files.winner() {
-        return Ok(Merged {
-            bytes: files[side].to_vec(),
-            conflicts: vec![],
-            by_lines_because: None,
-        });
-    }
-    let sources = match files.map(|bytes| Source::decode(bytes.to_vec())).all_ok() {
-        Ok(sources) => sources,
-        Err(error @ (DecodeError::Binary | DecodeError::Malformed(_))) => return Err(error.into()),
-        Err(error) => {
-            let by_lines_because = Some(format!("it cannot be decoded: {error}"));
-            return Ok(Merged { by_lines_because, ..merge_lines(files, preference, markers)? });
-        }
-    };
-    let merger =
-        Merger { is_kustomization: kustomization::has_its_name(name), preference, markers };
-    Ok(merger.merge(sources.as_ref().map(Source::text))?.saved_as(sources.as_ref()))
-}
-
-struct Merger<'a> {
-    is_kustomization: bool,
-    preference: Preference<'a>,
-    markers: &'a Markers,
+/// How files are merged.
+pub struct Merger<'a> {
+    pub preference: Preference<'a>,
+    pub markers: &'a Markers,
 }
 
 impl Merger<'_> {
+    /// Merges a YAML file. Its name tells a kustomization that has no `kind`.
+    pub fn yaml(&self, name: &Path, files: Sides<&[u8]>) -> Result<Merged> {
+        // Such a file has been read only in part.
+        if files.all().iter().any(|bytes| bytes.len() > MAX_SIZE) {
+            return Err(DecodeError::TooLarge.into());
+        }
+        if let Some(side) = files.winner() {
+            let bytes = files[side].to_vec();
+            return Ok(Merged { bytes, conflicts: Vec::new(), by_lines_because: None });
+        }
+        match files.map(|bytes| Source::decode(bytes.to_vec())).all_ok() {
+            Ok(sources) => {
+                let merged = self.decoded(name, sources.as_ref().map(Source::text))?;
+                Ok(merged.saved_as(sources.as_ref()))
+            }
+            Err(error @ (DecodeError::Binary | DecodeError::Malformed(_))) => Err(error.into()),
+            Err(error) => {
+                let by_lines_because = Some(format!("it cannot be decoded: {error}"));
+                Ok(Merged { by_lines_because, ..self.as_git(files)? })
+            }
+        }
+    }
+
+    /// Merges a file that is no YAML, by its lines.
+    pub fn text(&self, files: Sides<&[u8]>) -> Result<Merged> {
+        // Decoded, a checkout's CRLF is not a change to every line.
+        let Ok(sources) = files.map(|bytes| Source::decode(bytes.to_vec())).all_ok() else {
+            return self.as_git(files);
+        };
+        let texts = sources.as_ref().map(|it| it.text().as_bytes());
+        Ok(self.as_git(texts)?.saved_as(sources.as_ref()))
+    }
+
     /// After a criss-cross, git's base is a merge of several, and may hold a conflict. Where each side
     /// of that gives one result, it does not matter. Otherwise we and they settled it in different ways.
-    fn merge(&self, texts: Sides<&str>) -> Result<Merged> {
-        let Some(bases) = lines::sides_of_conflicts(texts.base) else {
-            return self.by_structure(texts);
+    fn decoded(&self, name: &Path, texts: Sides<&str>) -> Result<Merged> {
+        let Some([one, other]) = lines::sides_of_conflicts(texts.base) else {
+            return self.by_structure(name, texts);
         };
-        let [one, other] = bases.each_ref().map(|base| self.by_structure(Sides { base, ..texts }));
-        let (one, other) = (one?, other?);
+        let one = self.by_structure(name, Sides { base: &one, ..texts })?;
+        let other = self.by_structure(name, Sides { base: &other, ..texts })?;
         if one.bytes == other.bytes && one.by_lines_because.is_none() {
             return Ok(one);
         }
         self.by_lines(texts, "the base has conflict markers".to_owned())
     }
 
-    fn by_structure(&self, texts: Sides<&str>) -> Result<Merged> {
-        match stream::Versions::read(texts, self.is_kustomization) {
-            Ok(versions) => {
-                in_each_favour(self.preference, self.markers, |resolver| versions.merge(resolver))
-            }
+    fn by_structure(&self, name: &Path, texts: Sides<&str>) -> Result<Merged> {
+        match stream::Versions::read(texts, kustomization::has_its_name(name)) {
+            Ok(versions) => self.in_each_favour(|resolver| versions.merge(resolver)),
             Err(reason) => self.by_lines(texts, reason),
         }
     }
 
     fn by_lines(&self, texts: Sides<&str>, reason: String) -> Result<Merged> {
         let files = texts.map(str::as_bytes);
-        let mut merged = merge_lines(files, self.preference, self.markers)?;
+        let mut merged = self.as_git(files)?;
         if !merged.has_markers()
             && check::has_new_fault(&String::from_utf8_lossy(&merged.bytes), texts)
         {
-            merged = in_each_favour(self.preference, self.markers, |resolver| {
+            merged = self.in_each_favour(|resolver| {
                 Ok(files[resolver.resolve(Conflict::of_text(Cause::Together))].to_vec())
             })?;
         }
         Ok(Merged { by_lines_because: Some(reason), ..merged })
     }
-}
 
-/// Merges a file that is no YAML, by its lines.
-pub fn merge_text(
-    files: Sides<&[u8]>,
-    preference: Preference<'_>,
-    markers: &Markers,
-) -> Result<Merged> {
-    // Decoded, a checkout's CRLF is not a change to every line.
-    let Ok(sources) = files.map(|bytes| Source::decode(bytes.to_vec())).all_ok() else {
-        return merge_lines(files, preference, markers);
-    };
-    let texts = sources.as_ref().map(|it| it.text().as_bytes());
-    Ok(merge_lines(texts, preference, markers)?.saved_as(sources.as_ref()))
-}
-
-/// As git does.
-fn merge_lines(
-    files: Sides<&[u8]>,
-    preference: Preference<'_>,
-    markers: &Markers,
-) -> Result<Merged> {
-    in_each_favour(preference, markers, |resolver| {
-        Ok(lines::merge_as_git(files, || resolver.resolve(Conflict::of_text(Cause::Lines))))
-    })
-}
-
-fn in_each_favour(
-    preference: Preference<'_>,
-    markers: &Markers,
-    merge: impl Fn(&mut ConflictResolver<'_>) -> Result<Vec<u8>>,
-) -> Result<Merged> {
-    let mut resolver = ConflictResolver::new(preference, Side::Ours);
-    let bytes = merge(&mut resolver)?;
-    let mut merged = Merged { bytes, conflicts: resolver.conflicts, by_lines_because: None };
-    if merged.has_markers() {
-        let theirs = merge(&mut ConflictResolver::new(preference, Side::Theirs))?;
-        // One conflict gets one pair of markers, since half of it is nothing that a side wrote.
-        // Between lines of text, any mixture may be right.
-        let open = || merged.conflicts.iter().filter(|it| it.is_open());
-        let is_text = open().all(|it| it.cause == Cause::Lines);
-        let most = if is_text { usize::MAX } else { open().count() };
-        merged.bytes = markers.around_differences(&merged.bytes, &theirs, most);
+    fn as_git(&self, files: Sides<&[u8]>) -> Result<Merged> {
+        self.in_each_favour(|resolver| {
+            Ok(lines::merge_as_git(files, || resolver.resolve(Conflict::of_text(Cause::Lines))))
+        })
     }
-    Ok(merged)
+
+    fn in_each_favour(
+        &self,
+        merge: impl Fn(&mut ConflictResolver<'_>) -> Result<Vec<u8>>,
+    ) -> Result<Merged> {
+        let mut resolver = ConflictResolver::new(self.preference, Side::Ours);
+        let bytes = merge(&mut resolver)?;
+        let mut merged = Merged { bytes, conflicts: resolver.conflicts, by_lines_because: None };
+        if merged.has_markers() {
+            let theirs = merge(&mut ConflictResolver::new(self.preference, Side::Theirs))?;
+            // One conflict gets one pair of markers, since half of it is nothing that a side wrote.
+            // Between lines of text, any mixture may be right.
+            let open = || merged.conflicts.iter().filter(|it| it.is_open());
+            let is_text = open().all(|it| it.cause == Cause::Lines);
+            let most = if is_text { usize::MAX } else { open().count() };
+            merged.bytes = self.markers.around_differences(&merged.bytes, &theirs, most);
+        }
+        Ok(merged)
+    }
 }
 
 #[cfg(test)]

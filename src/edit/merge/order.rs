@@ -8,10 +8,9 @@
 //! ```
 
 use super::conflict::ConflictResolver;
-use super::entry_text::{EntryText, Home};
-use super::lines::{self, Neighbours};
+use super::entry_text::{EntryText, Parent};
 use super::table::{Gap, Row, Table};
-use super::{Cause, Conflict, Side, Sides};
+use super::{Cause, Conflict, Side, Sides, lines};
 
 /// Every entry that either side has.
 pub(super) fn in_order<'t>(
@@ -49,17 +48,16 @@ fn shared_rows(table: &Table<'_, '_>, resolver: &mut ConflictResolver<'_>) -> Ve
     }
     let [ours, theirs] = Side::BOTH.map(|side| table.entries[side][0]);
     // The order of keys and of documents is no data.
-    if ours.nodes.key.is_some() || ours.home == Home::File {
+    if ours.nodes.key.is_some() || ours.parent == Parent::File {
         return orders.ours;
     }
-    let conflict =
-        Conflict { cause: Cause::Order, ours: Some(ours.value()), theirs: Some(theirs.value()) };
-    orders[resolver.resolve(conflict)].clone()
+    let row = Sides { base: None, ours: Some(ours), theirs: Some(theirs) };
+    orders[resolver.resolve(Conflict::of_row(Cause::Order, row))].clone()
 }
 
 /// `None` unless the sides moved different rows, in different places.
 fn with_both_moves(orders: &Sides<Vec<usize>>) -> Option<Vec<usize>> {
-    let merged = lines::merge_cleanly(orders.as_ref().map(Vec::as_slice), Neighbours::Conflict)?;
+    let merged = lines::merge_cleanly(orders.as_slices())?;
     let [found, wanted] = [&merged, &orders.ours].map(|rows| {
         let mut rows = rows.clone();
         rows.sort_unstable();
@@ -77,14 +75,15 @@ fn drop_repeated_headings(rows: &mut [Row<'_>]) {
         else {
             continue;
         };
-        let heading = base.lead().trim();
-        let has_heading = |entry: &EntryText<'_>| entry.lead().trim() == heading;
+        let heading = base.above().trim();
+        let has_heading = |entry: &EntryText<'_>| entry.above().trim() == heading;
         let is_ours = |row: &Row<'_>| row.ours.as_ref().is_some_and(has_heading);
         if has_heading(ours) || has_heading(theirs) || !additions.iter().any(is_ours) {
             continue;
         }
         for row in additions.iter_mut().filter(|row| row.ours.is_none() && !heading.is_empty()) {
-            row.theirs = row.theirs.map(|it| if has_heading(&it) { it.without_lead() } else { it });
+            row.theirs =
+                row.theirs.map(|it| if has_heading(&it) { it.without_lines_above() } else { it });
         }
     }
 }

@@ -1,12 +1,23 @@
-//! Which of the base's entries each entry of one side is.
+//! Which of the base's entries each entry of a side is. Ever weaker signs are tried on what is left:
+//!
+//! | Pass | Takes for one entry |
+//! |---|---|
+//! | `by_id` | Two with one key or name, or with no name and the same data. [`Naming`] says which |
+//! | `by_flag` | `--max=1` and `--max=2` |
+//! | `by_content` | `prod/db` and `test/db`, or two that `reconcile` finds alike and [`Naming::continues`] allows |
+//! | `by_group` | Two steps of a Kptfile that run one function |
+//! | `by_place` | Whatever stands where another has gone |
 
 use std::cmp::Reverse;
 use std::hash::Hash;
+
+use foldhash::HashMap;
 
 use super::entry_text::EntryText;
 use super::flags::{self, Role};
 use super::identity::{Id, Naming, name_of, upstream_name};
 use super::steps::function_of;
+use super::{Side, Sides};
 use crate::edit::reconcile::{self, Group, Partners};
 use crate::text::{self, Hunk};
 use crate::yaml::{Audience, Node, Reading, Value};
@@ -14,14 +25,102 @@ use crate::yaml::{Audience, Node, Reading, Value};
 /// Beyond so many entries of one name, they pair in their order.
 const MOST_NAMESAKES: usize = 100;
 
-pub(super) struct Pairing {
-    pub partners: Partners,
+/// Each entry's index on each side: the base's entries in order, our additions, and then theirs.
+/// `names` are the ids of a second field that tells the entries apart, if they have one.
+pub(super) fn pair_with_base(
+    entries: Sides<&[EntryText<'_>]>,
+    naming: &Naming,
+    ids: &Sides<Vec<Id>>,
+    names: &Option<Sides<Vec<Id>>>,
+) -> Vec<Sides<Option<usize>>> {
+    let mut pairings = Side::BOTH.map(|side| {
+        // A port that keeps its name is the same port, even if it takes another's number.
+        let first = names.as_ref().unwrap_or(ids);
+        let mut pairing = Pairing::by_id(&first.base, &first[side]);
+        pairing.partners.by_key(|old| Some(ids.base[old]), |new| Some(ids[side][new]));
+        pairing.by_likeness(naming, entries.base, entries[side]);
+        (side, pairing)
+    });
+    for ids in [ids].into_iter().chain(names) {
+        unpair_contested_names(&mut pairings, ids);
+    }
+    unpair_guesses(&mut pairings, ids, entries.base);
+
+    let old_row = |at| Sides { base: Some(at), ..Sides::default() };
+    let mut rows = Vec::from_iter((0..entries.base.len()).map(old_row));
+    for (side, pairing) in pairings {
+        for (at, &partner) in pairing.partners.of_new().iter().enumerate() {
+            let row = partner.unwrap_or(rows.len());
+            if partner.is_none() {
+                rows.push(Sides::default());
+            }
+            rows[row][side] = Some(at);
+        }
+    }
+    rows
+}
+
+/// If both sides came by one name in different ways, it must not stand twice. A renaming then counts
+/// as a deletion and an addition, which meets the other side's.
+///
+/// ```yaml
+/// # Base       # Ours       # Theirs     # Ours has deleted `a`, and both have added an `x`
+/// - name: a    - name: x    - name: a
+///                           - name: x
+/// ```
+fn unpair_contested_names(pairings: &mut [(Side, Pairing); 2], ids: &Sides<Vec<Id>>) {
+    // Each name that a side has brought in, with the old entry that it gave it to.
+    let [ours, theirs] = pairings.each_ref().map(|(side, pairing)| {
+        HashMap::from_iter(pairing.new_ids(*side, ids).filter(|(id, _)| id.is_name))
+    });
+    for (side, pairing) in pairings {
+        for (new, id) in ids[*side].iter().enumerate() {
+            if is_disputed(id, &ours, &theirs) {
+                pairing.partners.unlink(new);
+            }
+        }
+    }
+}
+
+/// An unnamed item that is only like one that has gone from another place may well be new, as RBAC
+/// rules are all alike. The other side's edit to the old one must not land on it.
+fn unpair_guesses(
+    pairings: &mut [(Side, Pairing); 2],
+    ids: &Sides<Vec<Id>>,
+    base: &[EntryText<'_>],
+) {
+    // Each old item that a side has edited, with what it has become.
+    let [ours, theirs] = pairings.each_ref().map(|(side, pairing)| {
+        let unnamed = pairing.new_ids(*side, ids).filter(|(id, _)| !id.is_name);
+        HashMap::from_iter(unnamed.filter_map(|(id, old)| Some((old?, id))))
+    });
+    for (side, pairing) in pairings {
+        for new in 0..ids[*side].len() {
+            if let Some(old) = pairing.partners.of_new()[new]
+                && is_disputed(&old, &ours, &theirs)
+                && base[old].value().kind().is_collection()
+                && pairing.hunk_of_old(old) != pairing.hunk_of_new(new)
+            {
+                pairing.partners.unlink(new);
+            }
+        }
+    }
+}
+
+/// Whether both sides have `key`, with different values.
+fn is_disputed<K: Hash + Eq, V: Eq>(key: &K, ours: &HashMap<K, V>, theirs: &HashMap<K, V>) -> bool {
+    ours.get(key).zip(theirs.get(key)).is_some_and(|(ours, theirs)| ours != theirs)
+}
+
+/// One side's entries, paired with the base's.
+struct Pairing {
+    partners: Partners,
     /// The stretches of old and of new entries in which a diff of the ids finds a change.
     hunks: Vec<Hunk>,
 }
 
 impl Pairing {
-    pub fn by_id(old: &[Id], new: &[Id]) -> Pairing {
+    fn by_id(old: &[Id], new: &[Id]) -> Pairing {
         // Of entries with one id, a diff knows best which is which.
         let hunks = text::changed_ranges(old, new);
         let mut partners = Partners::none(old.len(), new.len());
@@ -38,7 +137,7 @@ impl Pairing {
     }
 
     /// Pairs the items that ids have left over. A map's key is never guessed at.
-    pub fn by_likeness(&mut self, naming: &Naming, old: &[EntryText<'_>], new: &[EntryText<'_>]) {
+    fn by_likeness(&mut self, naming: &Naming, old: &[EntryText<'_>], new: &[EntryText<'_>]) {
         if matches!(naming, Naming::Keys) {
             return;
         }
@@ -51,9 +150,14 @@ impl Pairing {
         self.by_place(&old, &new);
     }
 
-    /// Whether both lie in one changed stretch, so that nothing has moved.
-    pub fn is_in_place(&self, old: usize, new: usize) -> bool {
-        self.hunk_of_old(old) == self.hunk_of_new(new)
+    /// The id and the partner of each entry that is an addition, or whose id has changed.
+    fn new_ids(
+        &self,
+        side: Side,
+        ids: &Sides<Vec<Id>>,
+    ) -> impl Iterator<Item = (Id, Option<usize>)> {
+        let all = ids[side].iter().copied().zip(self.partners.of_new().iter().copied());
+        all.filter(|&(id, old)| old.is_none_or(|old| ids.base[old] != id))
     }
 
     fn hunk_of_old(&self, at: usize) -> usize {

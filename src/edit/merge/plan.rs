@@ -6,7 +6,7 @@
 use foldhash::HashSet;
 
 use super::conflict::ConflictResolver;
-use super::entry_text::{BlockText, EntryText, Home};
+use super::entry_text::{BlockText, EntryText, Parent};
 use super::flags::{self, Role};
 use super::identity::Naming;
 use super::lines::{self, Neighbours};
@@ -34,7 +34,7 @@ pub(super) enum Plan<'t> {
 
 pub(super) struct Collection<'t> {
     /// The version whose brackets or indentation stay.
-    pub frame: (Side, EntryText<'t>),
+    pub model: (Side, EntryText<'t>),
     /// The version whose anchor and tag stay.
     pub properties: EntryText<'t>,
     pub naming: Naming,
@@ -51,29 +51,21 @@ impl<'t> MergedEntry<'t> {
     }
 
     /// The version whose text its value starts from.
-    pub fn frame(&self) -> (Side, EntryText<'t>) {
+    pub fn model(&self) -> (Side, EntryText<'t>) {
         match self.plan {
             Plan::Kept(ours) | Plan::Lines(ours, _) => (Side::Ours, ours),
             Plan::Taken(side, entry) => (side, entry),
-            Plan::Entries(Collection { frame, .. }) => frame,
+            Plan::Entries(Collection { model, .. }) => model,
         }
     }
 
     pub fn conflict(&self, cause: Cause) -> Conflict<'t> {
-        conflict_in(self.row, cause)
+        Conflict::of_row(cause, self.row)
     }
 }
 
-fn conflict_in(row: Row<'_>, cause: Cause) -> Conflict<'_> {
-    Conflict {
-        cause,
-        ours: row.ours.map(EntryText::value),
-        theirs: row.theirs.map(EntryText::value),
-    }
-}
-
-pub(super) struct Planner<'r, 'j> {
-    pub resolver: &'r mut ConflictResolver<'j>,
+pub(super) struct Planner<'r, 'p> {
+    pub resolver: &'r mut ConflictResolver<'p>,
     /// Whether the same text may mean other data, because an anchor elsewhere has changed.
     pub has_aliases: bool,
     /// Whether the file has a kustomization's name.
@@ -120,23 +112,17 @@ impl Planner<'_, '_> {
             (Some(ours), Some(theirs)) => {
                 let earlier = self.resolver.conflicts.len();
                 let plan = self.plan(row, ours, theirs, naming);
-                return Some(MergedEntry {
-                    row,
-                    plan,
-                    has_conflict: self.resolver.conflicts.len() > earlier,
-                });
+                let has_conflict = self.resolver.conflicts.len() > earlier;
+                return Some(MergedEntry { row, plan, has_conflict });
             }
             (Some(ours), None) => (Side::Ours, ours),
             (None, theirs) => (Side::Theirs, theirs?),
         };
-        let is_deleted = row.base.is_some_and(|base| {
-            !self.has_changed(base, entry)
-                || self.resolver.resolve(conflict_in(row, Cause::DeletedBy(side.other()))) != side
+        let conflict = Conflict::of_row(Cause::DeletedBy(side.other()), row);
+        let stays = row.base.is_none_or(|base| {
+            self.has_changed(base, entry) && self.resolver.resolve(conflict) == side
         });
-        if is_deleted {
-            return None;
-        }
-        Some(MergedEntry::only(side, entry))
+        stays.then(|| MergedEntry::only(side, entry))
     }
 
     fn has_changed(&self, base: EntryText<'_>, entry: EntryText<'_>) -> bool {
@@ -161,7 +147,8 @@ impl Planner<'_, '_> {
             return Plan::Kept(ours);
         }
         // Brackets have no layout of ours to shift theirs to.
-        let opens_brackets = ours.home != Home::Flow && ours.value().kind().is_flow_collection();
+        let opens_brackets =
+            ours.parent != Parent::Flow && ours.value().kind().is_flow_collection();
         if opens_brackets && self.is_as_base(row, ours) {
             return Plan::Taken(Side::Theirs, theirs);
         }
@@ -173,7 +160,7 @@ impl Planner<'_, '_> {
         let side = match winner(row.base, ours.value(), theirs.value()) {
             Some(side) => side,
             None if let Some(text) = self.block_text(row) => return Plan::Lines(ours, text),
-            None => self.resolver.resolve(conflict_in(row, Cause::Values)),
+            None => self.resolver.resolve(Conflict::of_row(Cause::Values, row)),
         };
         Plan::Taken(side, version(side))
     }
@@ -195,13 +182,13 @@ impl Planner<'_, '_> {
             Some(value) if value.is_map() == is_map => EntryText::all_in(value.resolve()),
             _ => Vec::new(),
         });
-        let entries = entries.as_ref().map(Vec::as_slice);
+        let entries = entries.as_slices();
         let naming = if is_map {
             Naming::Keys
         } else {
             Naming::of_list(ours.value(), entries, self.is_kustomization)
         };
-        let has_no_form = entries.ours.is_empty() && ours.home != Home::Flow;
+        let has_no_form = entries.ours.is_empty() && ours.parent != Parent::Flow;
         let their_comments = entries.theirs.iter().flat_map(|entry| entry.comments());
         let needs_lines = ours.value().kind().is_flow_collection()
             && theirs.value().kind().is_block_collection()
@@ -209,22 +196,22 @@ impl Planner<'_, '_> {
                 row.base.into_iter().chain([ours]).flat_map(EntryText::comments),
                 their_comments,
             );
-        let frame =
+        let model =
             if has_no_form || needs_lines { (Side::Theirs, theirs) } else { (Side::Ours, ours) };
-        Collection { frame, properties, entries: self.entries(entries, &naming), naming }
+        Collection { model, properties, entries: self.entries(entries, &naming), naming }
     }
 
     /// `None` unless all three are block scalars whose lines can be merged.
     fn block_text<'t>(&mut self, row: Row<'t>) -> Option<BlockText<'t>> {
         let text_of = |entry: Option<EntryText<'t>>| {
-            BlockText::of(entry.filter(|it| it.home == Home::Block)?.value())
+            BlockText::of(entry.filter(|it| it.parent == Parent::Block)?.value())
         };
         let texts = row.map(text_of).all_some()?;
         let header = texts[texts.as_ref().map(|it| it.header).winner()?].header;
         if winner_of_properties(row) != Some(Side::Ours) {
             return None;
         }
-        let settle = || self.resolver.resolve(conflict_in(row, Cause::Lines));
+        let settle = || self.resolver.resolve(Conflict::of_row(Cause::Lines, row));
         let lines = lines::merge(texts.as_ref().map(|it| &it.lines[..]), Neighbours::Merge, settle);
         Some(BlockText { header, lines })
     }

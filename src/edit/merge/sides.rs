@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
     Ours,
     Theirs,
@@ -39,6 +39,10 @@ impl<T> Sides<T> {
         Sides { base: &self.base, ours: &self.ours, theirs: &self.theirs }
     }
 
+    pub fn zip<U>(self, Sides { base, ours, theirs }: Sides<U>) -> Sides<(T, U)> {
+        Sides { base: (self.base, base), ours: (self.ours, ours), theirs: (self.theirs, theirs) }
+    }
+
     pub fn all(self) -> [T; 3] {
         [self.base, self.ours, self.theirs]
     }
@@ -58,6 +62,12 @@ impl<T: PartialEq> Sides<T> {
 
     pub fn merged_or_ours(self) -> T {
         if self.winner() == Some(Side::Theirs) { self.theirs } else { self.ours }
+    }
+}
+
+impl<T> Sides<Vec<T>> {
+    pub fn as_slices(&self) -> Sides<&[T]> {
+        self.as_ref().map(Vec::as_slice)
     }
 }
 

@@ -27,12 +27,8 @@ impl<'t> Versions<'t> {
             || rayon::join(|| parse(texts.base, "the base"), || parse(texts.ours, "ours")),
             || rayon::join(|| parse(texts.theirs, "theirs"), || merge_cleanly_by_lines(texts)),
         );
-        Ok(Versions {
-            texts,
-            trees: Sides { base, ours, theirs }.all_ok()?,
-            by_lines,
-            is_kustomization,
-        })
+        let trees = Sides { base, ours, theirs }.all_ok()?;
+        Ok(Versions { texts, trees, by_lines, is_kustomization })
     }
 
     pub fn merge(&self, resolver: &mut ConflictResolver<'_>) -> Result<Vec<u8>> {
@@ -41,37 +37,31 @@ impl<'t> Versions<'t> {
             .as_ref()
             .map(|it| it.documents().iter().map(EntryText::of_document).collect::<Vec<_>>());
         let has_aliases = self.trees.as_ref().all().into_iter().any(Tree::shares_data);
-        let documents = documents.as_ref().map(Vec::as_slice);
         let is_kustomization = self.is_kustomization;
+        let plan = |resolver: &mut ConflictResolver<'_>, minds_comments: bool| {
+            let mut planner = Planner { resolver, has_aliases, is_kustomization, minds_comments };
+            planner.documents(documents.as_slices())
+        };
         if let Some(tree) = &self.by_lines {
             // Git has found a place for every comment, so only the data is in question.
-            let resolver = &mut ConflictResolver::new(&|_| None, Side::Ours);
-            let merged_entries =
-                Planner { resolver, has_aliases, is_kustomization, minds_comments: false }
-                    .documents(documents);
-            if resolver.conflicts.is_empty()
-                && check::holds_documents(tree.roots(), &merged_entries)
-            {
+            let mut trial = ConflictResolver::new(&|_| None, Side::Ours);
+            let planned = plan(&mut trial, false);
+            if trial.conflicts.is_empty() && check::holds_documents(tree.roots(), &planned) {
                 return Ok(tree.text().into());
             }
         }
 
-        let merged_entries =
-            Planner { resolver, has_aliases, is_kustomization, minds_comments: true }
-                .documents(documents);
+        let planned = plan(resolver, true);
         let headers = self.texts.map(yaml::header);
         let mut text = write::merge_comments(headers, Conflict::of_text(Cause::Comments), resolver)
             .into_owned();
-        let body = self.body(&merged_entries, &streams.ours, resolver)?;
+        let body = self.body(&planned, &streams.ours, resolver)?;
         if !text.is_empty() && !text.ends_with('\n') && !body.is_empty() {
             text.push('\n');
         }
         text.push_str(&body);
-        let is_open = self.texts.map(|text| !text.is_empty() && !text.ends_with('\n'));
-        if is_open[is_open.winner().unwrap_or(Side::Ours)]
-            && text.ends_with('\n')
-            && !text.ends_with("\n\n")
-        {
+        let ends_open = self.texts.map(|text| !text.is_empty() && !text.ends_with('\n'));
+        if ends_open.merged_or_ours() && text.ends_with('\n') && !text.ends_with("\n\n") {
             text.pop();
         }
         Ok(text.into_bytes())
@@ -79,22 +69,22 @@ impl<'t> Versions<'t> {
 
     fn body(
         &self,
-        merged_entries: &[MergedEntry<'_>],
+        planned: &[MergedEntry<'_>],
         ours: &Stream<'_>,
         resolver: &mut ConflictResolver<'_>,
     ) -> Result<String> {
         let their_layout = Layout::of(&self.trees.theirs);
         let our_layout = Some(their_layout.following(&Habits::of(&self.trees.ours)))
             .filter(|it| *it != their_layout);
-        let mut trees = Vec::with_capacity(merged_entries.len());
-        for merged in merged_entries {
+        let mut trees = Vec::with_capacity(planned.len());
+        for merged in planned {
             let is_kept = matches!(merged.plan, Plan::Kept(_));
             trees.push(if is_kept { None } else { Some(document(merged, our_layout, resolver)?) });
         }
         let number_of = |entry: EntryText<'_>| {
             ours.documents().partition_point(|it| it.root.id() < entry.value().id())
         };
-        let parts = merged_entries.iter().zip(&trees).filter_map(|(merged, tree)| {
+        let parts = planned.iter().zip(&trees).filter_map(|(merged, tree)| {
             match (merged.row.ours.map(number_of), tree) {
                 (Some(number), None) => Some(Part::Kept(number)),
                 (Some(number), Some(tree)) => Some(Part::Edited(number, tree)),
@@ -128,11 +118,9 @@ fn document(
     resolver.conflicts.truncate(earlier);
     let is_shared = merged.row.ours.is_some() && merged.row.theirs.is_some();
     let side = if is_shared { resolver.resolve(merged.conflict(cause)) } else { Side::Theirs };
-    yaml::parse(
-        merged.row[side]
-            .map(|entry| [entry.marker(), entry.lead(), entry.text()].concat())
-            .unwrap_or_default(),
-    )
+    let whole =
+        merged.row[side].map(|entry| [entry.marker(), entry.above(), entry.text()].concat());
+    yaml::parse(whole.unwrap_or_default())
 }
 
 fn parse<'t>(text: &'t str, name: &str) -> Result<Tree<'t>, String> {
@@ -157,7 +145,6 @@ fn parse<'t>(text: &'t str, name: &str) -> Result<Tree<'t>, String> {
 
 fn merge_cleanly_by_lines(texts: Sides<&str>) -> Option<Tree<'static>> {
     let lines = texts.map(|it| text::byte_lines(it.as_bytes()));
-    let merged =
-        lines::merge_cleanly(lines.as_ref().map(Vec::as_slice), lines::Neighbours::Conflict)?;
+    let merged = lines::merge_cleanly(lines.as_slices())?;
     yaml::parse(String::from_utf8(merged.concat()).ok()?).ok()
 }

@@ -6,36 +6,17 @@
 //! theirs   a  b  C  x  .      and both added x
 //! ```
 //!
-//! First each side is paired with the base. `pairing` tries ever weaker signs on what is left:
-//!
-//! | Pass | Takes for one entry |
-//! |---|---|
-//! | `by_id` | Two with one key or name, or with no name and the same data. [`Naming`] says which |
-//! | `by_flag` | `--max=1` and `--max=2` |
-//! | `by_content` | `prod/db` and `test/db`, or two that `reconcile` finds alike and [`Naming::continues`] allows |
-//! | `by_group` | Two steps of a Kptfile that run one function |
-//! | `by_place` | Whatever stands where another has gone |
-//!
-//! Then the two sides are looked at together:
-//!
-//! | Pass | For example |
-//! |---|---|
-//! | `unpair_rivals` | Ours renamed `a` to `x`, and theirs added an `x`: ours has deleted `a` and added `x` |
-//! | `unpair_guesses` | Ours has a rule elsewhere that is like the one theirs edited: ours is a new rule |
-//! | `join_additions`, by name | Both added an `x`: one row |
-//! | `settle_insertions` | Both put unnamed items in one gap: the same rows if they are equal, and else a conflict |
-//! | `join_additions`, by data | Both added `- --debug`, in different places: one row |
-//! | `keep_last_copies` | `x` stood twice, and each side removed another copy: one row, or a conflict |
+//! `pairing` says which of the base's entries each side still has. This file deals with what only
+//! shows when both sides are looked at: what both added, and what both removed a copy of.
 
 use std::collections::BTreeMap;
-use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
 
 use super::conflict::ConflictResolver;
 use super::entry_text::EntryText;
 use super::identity::{Id, Naming, tells_apart};
-use super::pairing::Pairing;
+use super::pairing::pair_with_base;
 use super::plan::same_data;
 use super::{Cause, Conflict, Side, Sides};
 
@@ -52,7 +33,7 @@ pub(super) enum Gap {
 
 pub(super) struct Table<'a, 't> {
     pub entries: Sides<&'a [EntryText<'t>]>,
-    /// Each entry's index on each side: the base's entries in order, and then the additions.
+    /// Each entry's index on each side: the base's entries in order, our additions, and then theirs.
     rows: Vec<Sides<Option<usize>>>,
 }
 
@@ -62,156 +43,140 @@ impl<'a, 't> Table<'a, 't> {
         naming: &Naming,
         resolver: &mut ConflictResolver<'_>,
     ) -> Self {
-        let ids_by = |naming: &Naming| entries.map(|entries| naming.ids(entries));
-        let ids = ids_by(naming);
-        // Ports go by their numbers, but no two can have one name either.
-        let has_second_key = matches!(naming, Naming::Fields(fields) if *fields != ["name"]);
-        let names = (has_second_key && tells_apart("name", entries))
-            .then(|| ids_by(&Naming::Fields(vec!["name".to_owned()])));
-        let all_ids = || [&ids].into_iter().chain(&names);
-
-        let mut pairings = Side::BOTH.map(|side| {
-            // A port that keeps its name is the same port, even if it takes another's number.
-            let first = names.as_ref().unwrap_or(&ids);
-            let mut pairing = Pairing::by_id(&first.base, &first[side]);
-            pairing.partners.by_key(|old| Some(ids.base[old]), |new| Some(ids[side][new]));
-            pairing.by_likeness(naming, entries.base, entries[side]);
-            pairing
-        });
-        for ids in all_ids() {
-            unpair_rivals(&mut pairings, ids);
+        let ids = entries.map(|entries| naming.ids(entries));
+        let names = second_ids(naming, entries);
+        let mut table = Table { entries, rows: pair_with_base(entries, naming, &ids, &names) };
+        table.join_additions(&ids, |id| id.is_name);
+        if let Some(names) = &names {
+            table.join_additions(names, |id| id.is_name);
         }
-        unpair_guesses(&mut pairings, &ids, entries);
-
-        let mut table = Table::of_pairs(entries, &pairings);
-        for ids in all_ids() {
-            table.join_additions(|side, at| Some(ids[side][at]).filter(|id| id.is_name));
-        }
-        table.settle_insertions(&ids, naming, resolver);
+        table.resolve_insertions(&ids, naming, resolver);
         // Where nothing stands twice, one item that both added in different places is wanted once.
-        if ids.ours.iter().any(|id| !id.is_name)
-            && ids.as_ref().all().into_iter().all(|ids| are_distinct(ids))
-        {
-            table.join_additions(|side, at| Some(ids[side][at]));
+        if ids.ours.iter().any(|id| !id.is_name) && !has_repeats(&ids) {
+            table.join_additions(&ids, |_| true);
         }
         table.keep_last_copies(&ids.base, resolver);
         table
     }
 
-    fn of_pairs(entries: Sides<&'a [EntryText<'t>]>, pairings: &[Pairing; 2]) -> Self {
-        let old_row = |at| Sides { base: Some(at), ..Sides::default() };
-        let mut rows: Vec<_> = (0..entries.base.len()).map(old_row).collect();
-        for (side, pairing) in Side::BOTH.into_iter().zip(pairings) {
-            for (at, partner) in pairing.partners.of_new().iter().enumerate() {
-                let row = partner.unwrap_or(rows.len());
-                if partner.is_none() {
-                    rows.push(Sides::default());
-                }
-                rows[row][side] = Some(at);
-            }
-        }
-        Table { entries, rows }
-    }
-
-    /// Makes one row of two additions that have one key, wherever they stand.
-    fn join_additions<K: Hash + Eq>(&mut self, key: impl Fn(Side, usize) -> Option<K>) {
-        let mut ours = HashMap::default();
+    /// Makes one row of two additions that have one id, wherever they stand.
+    ///
+    /// ```yaml
+    /// # Base    # Ours    # Theirs    # Merged
+    /// a: 1      x: 2      a: 1        x: 2
+    ///           a: 1      x: 2        a: 1
+    /// ```
+    fn join_additions(&mut self, ids: &Sides<Vec<Id>>, may_join: fn(Id) -> bool) {
+        let mut our_rows = HashMap::default();
         for row in self.entries.base.len()..self.rows.len() {
             match (self.rows[row].ours, self.rows[row].theirs) {
-                (Some(at), None) => ours.extend(key(Side::Ours, at).map(|key| (key, row))),
-                (None, Some(at))
-                    if let Some(twin) = key(Side::Theirs, at).and_then(|it| ours.remove(&it)) =>
-                {
-                    self.rows[twin].theirs = self.rows[row].theirs.take();
+                (Some(at), None) if may_join(ids.ours[at]) => {
+                    our_rows.insert(ids.ours[at], row);
+                }
+                (None, Some(at)) if let Some(our_row) = our_rows.remove(&ids.theirs[at]) => {
+                    self.join(our_row, row);
                 }
                 _ => {}
             }
         }
     }
 
-    /// Where both sides put unnamed items in one place, they are the same or else a conflict.
-    fn settle_insertions(
+    /// Where both sides put unnamed items in one gap, they are the same items or else a conflict.
+    ///
+    /// ```yaml
+    /// # Base    # Ours       # Theirs     # A conflict, since the order of `x` and `y` is data
+    /// [a, b]    [a, x, b]    [a, y, b]
+    /// ```
+    fn resolve_insertions(
         &mut self,
         ids: &Sides<Vec<Id>>,
         naming: &Naming,
         resolver: &mut ConflictResolver<'_>,
     ) {
-        let [our_gaps, mut their_gaps] = Side::BOTH.map(|side| self.gaps(side));
-        for (gap, our_rows) in our_gaps {
-            let their_rows = their_gaps.remove(&gap).unwrap_or_default();
-            let mut runs = Sides { base: vec![], ours: our_rows, theirs: their_rows };
-            for side in Side::BOTH {
-                let is_unnamed =
-                    |row: usize| self.rows[row][side].is_some_and(|at| !ids[side][at].is_name);
-                runs[side].retain(|&row| !self.is_old(row) && is_unnamed(row));
-            }
-            if runs.ours.is_empty() || runs.theirs.is_empty() {
+        let their_gaps = self.gaps(Side::Theirs);
+        for (gap, our_rows) in self.gaps(Side::Ours) {
+            let Some(their_rows) = their_gaps.get(&gap) else { continue };
+            let ours = self.unnamed_additions(Side::Ours, &our_rows, ids);
+            let theirs = self.unnamed_additions(Side::Theirs, their_rows, ids);
+            if ours.is_empty() || theirs.is_empty() {
                 continue;
             }
-            let [our_data, their_data] = Side::BOTH.map(|side| {
-                let entries = runs[side].iter().filter_map(|&row| self.row(row)[side]);
-                entries.map(|entry| naming.id(entry.nodes)).collect::<Vec<_>>()
-            });
-            if our_data == their_data {
-                for (&our_row, &their_row) in runs.ours.iter().zip(&runs.theirs) {
-                    self.rows[our_row].theirs = self.rows[their_row].theirs.take();
+            let data = |side: Side, row: usize| self.row(row)[side].map(|it| naming.id(it.nodes));
+            let our_data = ours.iter().map(|&row| data(Side::Ours, row));
+            if our_data.eq(theirs.iter().map(|&row| data(Side::Theirs, row))) {
+                for (our_row, their_row) in ours.into_iter().zip(theirs) {
+                    self.join(our_row, their_row);
                 }
-                continue;
-            }
-            let [ours, theirs] =
-                Side::BOTH.map(|side| self.row(runs[side][0])[side].map(EntryText::value));
-            let loser =
-                resolver.resolve(Conflict { cause: Cause::Insertions, ours, theirs }).other();
-            for &row in &runs[loser] {
-                self.rows[row][loser] = None;
+            } else {
+                let winner = resolver.resolve(self.conflict(Cause::Insertions, ours[0], theirs[0]));
+                for row in if winner == Side::Ours { theirs } else { ours } {
+                    self.rows[row][winner.other()] = None;
+                }
             }
         }
     }
 
+    fn unnamed_additions(&self, side: Side, rows: &[usize], ids: &Sides<Vec<Id>>) -> Vec<usize> {
+        let is_unnamed = |row: usize| self.rows[row][side].is_some_and(|at| !ids[side][at].is_name);
+        rows.iter().copied().filter(|&row| !self.is_old(row) && is_unnamed(row)).collect()
+    }
+
     /// An entry that both sides still have must not go because they removed different copies of it.
+    ///
+    /// ```yaml
+    /// # Base       # Ours    # Theirs    # A conflict, and not `[a]`
+    /// [x, a, x]    [x, a]    [a, x]
+    /// ```
     fn keep_last_copies(&mut self, ids: &[Id], resolver: &mut ConflictResolver<'_>) {
-        // For each id, a row that only ours has left, and one that only theirs has.
-        let mut left: HashMap<Id, Sides<Option<usize>>> = HashMap::default();
-        for (row, &id) in ids.iter().enumerate().filter(|(row, _)| !self.is_shared(*row)) {
-            for side in Side::BOTH.into_iter().filter(|&side| self.rows[row][side].is_some()) {
-                left.entry(id).or_default()[side] = Some(row);
-            }
-        }
-        for (_, id) in ids.iter().enumerate().filter(|(row, _)| self.is_shared(*row)) {
-            left.remove(id);
-        }
-        let mut copies: Vec<_> =
-            left.into_values().filter_map(|it| it.ours.zip(it.theirs)).collect();
-        copies.sort_unstable();
-        for (our_row, their_row) in copies {
+        for (our_row, their_row) in self.last_copies(ids) {
             let [one, other] = [our_row, their_row].map(|row| self.entries.base[row].value());
             // Which copy of an unnamed item stays is data, as its place is all that it has.
             if ids[our_row].is_name && same_data(one, other) {
-                self.rows[our_row].theirs = self.rows[their_row].theirs.take();
+                self.join(our_row, their_row);
                 continue;
             }
-            let ours = self.row(our_row).ours.map(EntryText::value);
-            let theirs = self.row(their_row).theirs.map(EntryText::value);
-            let winner = resolver.resolve(Conflict { cause: Cause::Copies, ours, theirs });
+            let winner = resolver.resolve(self.conflict(Cause::Copies, our_row, their_row));
             let (kept, lost) =
                 if winner == Side::Ours { (our_row, their_row) } else { (their_row, our_row) };
+            // As an addition, it is safe from the other side's deletion.
             self.rows[kept].base = None;
             self.rows[lost][winner.other()] = None;
         }
     }
 
-    pub fn row(&self, row: usize) -> Row<'t> {
-        let Sides { base, ours, theirs } = self.rows[row];
-        Sides {
-            base: base.map(|at| self.entries.base[at]),
-            ours: ours.map(|at| self.entries.ours[at]),
-            theirs: theirs.map(|at| self.entries.theirs[at]),
+    /// For each of the base's `ids` that both sides have, but in no one row: our row and theirs.
+    fn last_copies(&self, ids: &[Id]) -> Vec<(usize, usize)> {
+        let mut rows_by_id: HashMap<Id, Sides<Option<usize>>> = HashMap::default();
+        for row in (0..ids.len()).filter(|&row| !self.is_shared(row)) {
+            if let Some(side) = Side::BOTH.into_iter().find(|&it| self.rows[row][it].is_some()) {
+                rows_by_id.entry(ids[row]).or_default()[side] = Some(row);
+            }
         }
+        for row in (0..ids.len()).filter(|&row| self.is_shared(row)) {
+            rows_by_id.remove(&ids[row]);
+        }
+        let mut copies =
+            Vec::from_iter(rows_by_id.into_values().filter_map(|it| it.ours.zip(it.theirs)));
+        copies.sort_unstable();
+        copies
+    }
+
+    fn join(&mut self, our_row: usize, their_row: usize) {
+        self.rows[our_row].theirs = self.rows[their_row].theirs.take();
+    }
+
+    fn conflict(&self, cause: Cause, our_row: usize, their_row: usize) -> Conflict<'t> {
+        Conflict::of_row(cause, Sides { theirs: self.row(their_row).theirs, ..self.row(our_row) })
+    }
+
+    pub fn row(&self, row: usize) -> Row<'t> {
+        self.rows[row].zip(self.entries).map(|(at, entries)| Some(entries[at?]))
     }
 
     /// The rows that only `side` has, by where they stand there.
     pub fn gaps(&self, side: Side) -> BTreeMap<Gap, Vec<usize>> {
-        let (mut gaps, mut gap) = (BTreeMap::<_, Vec<usize>>::new(), Gap::Start);
+        let mut gaps: BTreeMap<Gap, Vec<usize>> = BTreeMap::new();
+        let mut gap = Gap::Start;
         for row in self.rows_on(side) {
             if self.is_shared(row) {
                 gap = Gap::After(row);
@@ -228,13 +193,10 @@ impl<'a, 't> Table<'a, 't> {
 
     /// In that side's order.
     pub fn rows_on(&self, side: Side) -> Vec<usize> {
-        let mut rows = vec![None; self.entries[side].len()];
-        for (row, places) in self.rows.iter().enumerate() {
-            if let Some(at) = places[side] {
-                rows[at] = Some(row);
-            }
-        }
-        rows.into_iter().flatten().collect()
+        let mut rows =
+            Vec::from_iter((0..self.rows.len()).filter(|&row| self.rows[row][side].is_some()));
+        rows.sort_by_key(|&row| self.rows[row][side]);
+        rows
     }
 
     pub fn is_shared(&self, row: usize) -> bool {
@@ -246,74 +208,16 @@ impl<'a, 't> Table<'a, 't> {
     }
 }
 
-/// If both sides came by one name in different ways, it must not stand twice. A renaming then counts
-/// as a deletion and an addition, which meets the other side's.
-fn unpair_rivals(pairings: &mut [Pairing; 2], ids: &Sides<Vec<Id>>) {
-    // Each name that a side has brought in, with the old entry that it gave it to.
-    let new_names = |side: Side, pairing: &Pairing| {
-        let mut names = HashMap::default();
-        for (&id, &old) in ids[side].iter().zip(pairing.partners.of_new()) {
-            if id.is_name && old.is_none_or(|old| ids.base[old] != id) {
-                names.insert(id, old);
-            }
-        }
-        names
-    };
-    let [ours, theirs] = &*pairings;
-    let rivals = disputed(new_names(Side::Ours, ours), new_names(Side::Theirs, theirs));
-    for (side, pairing) in Side::BOTH.into_iter().zip(pairings) {
-        for (new, id) in ids[side].iter().enumerate() {
-            if rivals.contains(id) {
-                pairing.partners.unlink(new);
-            }
-        }
+/// Ports go by their numbers, but no two can have one name either. Gives the ids of such names.
+fn second_ids(naming: &Naming, entries: Sides<&[EntryText<'_>]>) -> Option<Sides<Vec<Id>>> {
+    let goes_by_other_fields = matches!(naming, Naming::Fields(fields) if *fields != ["name"]);
+    if !goes_by_other_fields || !tells_apart("name", entries) {
+        return None;
     }
+    let by_name = Naming::Fields(vec!["name".to_owned()]);
+    Some(entries.map(|entries| by_name.ids(entries)))
 }
 
-/// An unnamed item that is only like one that has gone from another place may well be new, as RBAC
-/// rules are all alike. The other side's edit to the old one must not land on it.
-fn unpair_guesses(
-    pairings: &mut [Pairing; 2],
-    ids: &Sides<Vec<Id>>,
-    entries: Sides<&[EntryText<'_>]>,
-) {
-    // Each old item that a side has edited, with what it has become.
-    let edits = |side: Side, pairing: &Pairing| {
-        let mut edits = HashMap::default();
-        for (&id, &old) in ids[side].iter().zip(pairing.partners.of_new()) {
-            if let Some(old) = old
-                && !id.is_name
-                && ids.base[old] != id
-            {
-                edits.insert(old, id);
-            }
-        }
-        edits
-    };
-    let [ours, theirs] = &*pairings;
-    let edited_two_ways = disputed(edits(Side::Ours, ours), edits(Side::Theirs, theirs));
-    for pairing in pairings {
-        for new in 0..pairing.partners.of_new().len() {
-            if let Some(old) = pairing.partners.of_new()[new]
-                && edited_two_ways.contains(&old)
-                && entries.base[old].value().kind().is_collection()
-                && !pairing.is_in_place(old, new)
-            {
-                pairing.partners.unlink(new);
-            }
-        }
-    }
-}
-
-/// The keys that both have, with different values.
-fn disputed<K: Hash + Eq, V: PartialEq>(
-    mut ours: HashMap<K, V>,
-    theirs: HashMap<K, V>,
-) -> HashSet<K> {
-    ours.retain(|key, value| theirs.get(key).is_some_and(|other| other != value));
-    ours.into_keys().collect()
-}
-
-fn are_distinct(ids: &[Id]) -> bool {
-    ids.iter().collect::<HashSet<_>>().len() == ids.len()
+fn has_repeats(ids: &Sides<Vec<Id>>) -> bool {
+    ids.as_ref().all().iter().any(|ids| HashSet::from_iter(ids.iter()).len() < ids.len())
 }

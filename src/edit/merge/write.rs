@@ -6,14 +6,14 @@
 //! | Part | Whose text |
 //! |---|---|
 //! | The comments above, on its line and below | Each is merged by itself, in `merge_comments` |
-//! | The key | The side's that respelt it, but the frame's if a collection starts on its line |
+//! | The key | The side's that respelt it, but the value's side's if a collection starts on its line |
 //! | A block collection's anchor and tag | That of [`Collection::properties`] |
-//! | The value | The frame's, which `plan` chose. In a block collection each entry is written in the same way, and one in brackets is left to `flow` |
+//! | The value | That of the model: the version that `plan` chose. In a block collection each entry is written in the same way, and one in brackets is left to `flow` |
 
 use std::borrow::Cow;
 
 use super::conflict::ConflictResolver;
-use super::entry_text::{BlockText, EntryText, Home, Parts};
+use super::entry_text::{BlockText, EntryText, Parent, Parts};
 use super::lines::{self, Neighbours};
 use super::plan::{Collection, MergedEntry, Plan};
 use super::{Cause, Conflict, Side, Sides, flow};
@@ -44,57 +44,56 @@ pub(super) fn merge_comments<'a>(
         return texts[side].into();
     }
     let lines = texts.map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let lines = lines.as_ref().map(Vec::as_slice);
-    lines::merge(lines, Neighbours::Merge, || resolver.resolve(conflict)).concat().into()
+    lines::merge(lines.as_slices(), Neighbours::Merge, || resolver.resolve(conflict))
+        .concat()
+        .into()
 }
 
-struct Writer<'r, 'j> {
+struct Writer<'r, 'p> {
     out: String,
     block_scalars: Vec<BlockScalarEnd>,
     our_layout: Option<Layout>,
-    resolver: &'r mut ConflictResolver<'j>,
+    resolver: &'r mut ConflictResolver<'p>,
 }
 
 impl Writer<'_, '_> {
     /// Writes an entry whose key or dash is to stand in `column`.
     fn entry(&mut self, merged: &MergedEntry<'_>, column: usize) -> Result<()> {
         if let Plan::Kept(ours) = merged.plan
-            && ours.home != Home::Flow
+            && ours.parent != Parent::Flow
         {
             self.copy(ours, column);
             return Ok(());
         }
         let parts = merged.row.map(|entry| entry.map(|entry| (entry, entry.parts())));
-        let lead =
-            self.comments(merged, &parts, |entry, parts| shifted(parts.lead, entry.column, column));
+        let above = self
+            .comments(merged, &parts, |entry, parts| shifted(parts.above, entry.column, column));
         let comment = self.comments(merged, &parts, |_, parts| parts.comment.clone());
-        let tail =
-            self.comments(merged, &parts, |entry, parts| shifted(parts.tail, entry.column, column));
-        self.start_entry(&lead, column);
+        let below = self
+            .comments(merged, &parts, |entry, parts| shifted(parts.below, entry.column, column));
+        self.start_entry(&above, column);
         let keys = parts.as_ref().map(|it| it.as_ref().map(|(_, parts)| &parts.key));
         // Only the `:` that answers a `?` can have a collection start on its line.
-        let (side, frame) = merged.frame();
-        let key_side = if frame.is_compact() { side } else { keys.winner().unwrap_or(Side::Ours) };
+        let (side, model) = merged.model();
+        let key_side = if model.is_compact() { side } else { keys.winner().unwrap_or(Side::Ours) };
         if let Some((entry, parts)) = &parts[key_side] {
             self.out.push_str(&shifted_below_first(&parts.key, entry.column, column));
         }
         self.value(merged, &comment, column)?;
-        self.out.push_str(&tail);
+        self.out.push_str(&below);
         Ok(())
     }
 
     fn copy(&mut self, entry: EntryText<'_>, column: usize) {
-        self.start_entry(&shifted(entry.lead(), entry.column, column), column);
+        self.start_entry(&shifted(entry.above(), entry.column, column), column);
         let last = entry.value().last_leaf();
-        let (text, below) = entry.split_below(last);
+        let (text, rest) = entry.split_below(last);
         self.out.push_str(&shifted_below_first(text, entry.column, column));
         if last.kind().is_block_scalar() {
-            self.end_block_scalar(
-                last.source(),
-                (last.content_indent() + column).saturating_sub(entry.column),
-            );
+            let content_column = (last.content_indent() + column).saturating_sub(entry.column);
+            self.end_block_scalar(last.source(), content_column);
         }
-        self.out.push_str(&shifted(below, entry.column, column));
+        self.out.push_str(&shifted(rest, entry.column, column));
     }
 
     /// Notes that a block scalar's last line has just been written.
@@ -118,27 +117,23 @@ impl Writer<'_, '_> {
         let texts = parts
             .as_ref()
             .map(|it| it.as_ref().map(|(entry, parts)| part(*entry, parts)).unwrap_or_default());
-        merge_comments(
-            texts.as_ref().map(|it| &**it),
-            merged.conflict(Cause::Comments),
-            self.resolver,
-        )
-        .into_owned()
+        let conflict = merged.conflict(Cause::Comments);
+        merge_comments(texts.as_ref().map(|it| &**it), conflict, self.resolver).into_owned()
     }
 
     /// After a dash that waits for its first entry, that entry's comments go above the dash.
-    fn start_entry(&mut self, lead: &str, column: usize) {
+    fn start_entry(&mut self, above: &str, column: usize) {
         let line_start = text::line_start(&self.out, self.out.len());
         let written = self.out.len() - line_start;
-        if written == 0 || !text::is_blank(lead) {
-            self.out.insert_str(line_start, lead);
+        if written == 0 || !text::is_blank(above) {
+            self.out.insert_str(line_start, above);
         }
         text::push_spaces(&mut self.out, column.saturating_sub(written));
     }
 
-    /// All from the key's end to the tail.
+    /// All from the key's end to the comments below.
     fn value(&mut self, merged: &MergedEntry<'_>, comment: &str, column: usize) -> Result<()> {
-        let (side, entry) = merged.frame();
+        let (side, entry) = merged.model();
         let node = entry.value();
         let mut written = entry.parts().value;
         match &merged.plan {
@@ -157,7 +152,7 @@ impl Writer<'_, '_> {
         self.out.push_str(&shifted_below_first(&written, entry.column, column));
 
         if !node.kind().is_block_collection() {
-            if entry.home != Home::File {
+            if entry.parent != Parent::File {
                 self.rest_of_scalar(merged, comment, column);
             }
             Ok(())
@@ -178,8 +173,8 @@ impl Writer<'_, '_> {
         comment: &str,
         column: usize,
     ) -> Result<()> {
-        let (side, entry) = merged.frame();
-        let is_root = entry.home == Home::File;
+        let (side, entry) = merged.model();
+        let is_root = entry.parent == Parent::File;
         if entries.is_empty() {
             let brackets = if entry.value().kind().is_map() { "{}" } else { "[]" };
             self.out.extend([if is_root { "" } else { " " }, brackets, comment, "\n"]);
@@ -207,7 +202,7 @@ impl Writer<'_, '_> {
 
     /// Ends the line of a value that is no block collection, and adds the lines of a block scalar.
     fn rest_of_scalar(&mut self, merged: &MergedEntry<'_>, comment: &str, column: usize) {
-        let (side, entry) = merged.frame();
+        let (side, entry) = merged.model();
         let Some(own) = BlockText::of(entry.value()) else {
             return self.out.extend([comment, "\n"]);
         };

@@ -23,7 +23,7 @@ pub fn reorder<'t>(editor: &mut Editor<'t>, collection: Node<'t>, wanted: &[usiz
     }
     let entries: Vec<Entry<'t>> = collection.entries().collect();
     let mut precedences = anchors_before_aliases(collection, &entries);
-    precedences.extend(rivals_in_order(collection, &entries));
+    precedences.extend(overriding_entries_last(collection, &entries));
     let order = if precedences.is_empty() { wanted } else { &nearest_order(wanted, &precedences) };
     editor.set_entries(collection, order.iter().map(|&index| Slot::Keep(entries[index])).collect());
 }
@@ -50,9 +50,9 @@ fn anchors_before_aliases(collection: Node<'_>, entries: &[Entry<'_>]) -> Vec<Pr
 }
 
 /// Of two entries that give one field, Kubernetes takes the later. One may be a `<<`.
-fn rivals_in_order(map: Node<'_>, entries: &[Entry<'_>]) -> Vec<Precedence> {
+fn overriding_entries_last(map: Node<'_>, entries: &[Entry<'_>]) -> Vec<Precedence> {
     let mut precedences = Vec::new();
-    if !map.may_have_rival_keys() {
+    if !map.may_give_a_field_twice() {
         return precedences;
     }
     for reading in Reading::BOTH {

@@ -40,11 +40,8 @@ impl Surroundings {
     pub fn of(value: &Value) -> Surroundings {
         let comment =
             value.notes().line.as_deref().map(|comment| format!(" {}", as_comment(comment)));
-        Surroundings {
-            properties: value.notes().tag.iter().cloned().collect(),
-            comment,
-            below: Vec::new(),
-        }
+        let properties = value.notes().tag.iter().cloned().collect();
+        Surroundings { properties, comment, below: Vec::new() }
     }
 }
 

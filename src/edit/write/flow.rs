@@ -70,11 +70,8 @@ impl Writer {
         }
         let (opener, closer) = match value.data() {
             Data::Scalar(_) => {
-                return self.inline(
-                    value,
-                    old,
-                    style.json.map_or(ScalarContext::Flow, ScalarContext::Json),
-                );
+                let context = style.json.map_or(ScalarContext::Flow, ScalarContext::Json);
+                return self.inline(value, old, context);
             }
             Data::Seq(_) => ('[', ']'),
             Data::Map(_) => ('{', '}'),

@@ -44,11 +44,8 @@ impl Layout {
 pub fn to_yaml(value: &Value, layout: Layout) -> String {
     let mut writer = Writer::new(layout);
     writer.comment_lines(&value.notes().above, 0);
-    writer.block_value(
-        value,
-        &Site { place: BlockPlace::Root, column: 0, old: None },
-        Surroundings::of(value),
-    );
+    let site = Site { place: BlockPlace::Root, column: 0, old: None };
+    writer.block_value(value, &site, Surroundings::of(value));
     writer.text.push('\n');
     guard_block_scalars(writer.text, &writer.block_scalars)
 }

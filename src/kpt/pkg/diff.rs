@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::compare::{changed_paths, file_diff, remote_subpackages, without_folders};
 use super::kptfile::Upstream;
-use super::update::{set_kptfile, upstream_of};
+use super::update::upstream_of;
 use super::{Snapshot, Updater, stamps};
 use crate::kube::kpt::KPTFILE;
 use crate::text::{Code, Report, Result};
@@ -29,26 +29,21 @@ impl Updater<'_> {
     ) -> Result<Comparison> {
         let upstream = upstream_of(local, root)?;
         let Some(lock) = &upstream.lock else {
-            return Err(Report::error(
-                "it has no `upstreamLock`, so the package was never fetched",
-            )
-            .help("fetch it with `yamlkeep pkg update`")
-            .coded(Code::Kptfile)
-            .in_file(root.join(KPTFILE)));
+            let error = Report::error("it has no `upstreamLock`, so the package was never fetched")
+                .help("fetch it with `yamlkeep pkg update`");
+            return Err(error.coded(Code::Kptfile).in_file(root.join(KPTFILE)));
         };
         let own = &local[Path::new(KPTFILE)].bytes;
         let original = self.original(lock, own)?;
-        let mut moved = Upstream {
-            address: upstream.address.at(target.unwrap_or_default()),
-            ..upstream.clone()
-        };
+        let address = upstream.address.at(target.unwrap_or_default());
+        let mut moved = Upstream { address, ..upstream.clone() };
         let target =
             if target.is_some() { self.advance(&mut moved, own, root)? } else { original.clone() };
         let remote: Vec<PathBuf> =
             [local, &original, &target].into_iter().flat_map(remote_subpackages).collect();
         let shown = |snapshot: &Snapshot| -> Result<Snapshot> {
             let mut files = without_folders(snapshot, &remote);
-            set_kptfile(&mut files, |kptfile| upstream.write(kptfile))?;
+            upstream.write(&mut files)?;
             for (path, file) in &mut files {
                 if let Some(local) = local.get(path).filter(|it| *it != file)
                     && let Some(bytes) = stamps::stamped_file(path, file, local)?

@@ -114,11 +114,8 @@ fn regular_files(root: &Path, depth: usize) -> Result<Vec<PathBuf>> {
     for entry in walk.filter_entry(|it| !files::is_in_git_folder(it.file_name().as_ref())) {
         let entry = entry.map_err(|error| {
             let path = error.path().unwrap_or(root).to_owned();
-            io_error(
-                "list it",
-                &path,
-                &error.into_io_error().unwrap_or_else(|| std::io::ErrorKind::Other.into()),
-            )
+            let cause = error.into_io_error().unwrap_or_else(|| std::io::ErrorKind::Other.into());
+            io_error("list it", &path, &cause)
         })?;
         if entry.file_type().is_file() {
             paths.push(entry.into_path());

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use clap::ValueEnum;
 
-use super::Address;
 use super::yaml_file::YamlFile;
+use super::{Address, Snapshot};
 use crate::edit::{Layout, to_yaml};
 use crate::kpt::pipeline::{check_kptfile_type, check_upstream_keys};
 use crate::kube::kpt::KPTFILE;
@@ -31,13 +31,9 @@ impl Strategy {
         matches!(self, Strategy::ForceDeleteReplace | Strategy::CopyMerge)
     }
 
-    fn name(self) -> &'static str {
-        match self {
-            Strategy::ResourceMerge => "resource-merge",
-            Strategy::FastForward => "fast-forward",
-            Strategy::ForceDeleteReplace => "force-delete-replace",
-            Strategy::CopyMerge => "copy-merge",
-        }
+    /// As the Kptfile and the command line spell it.
+    fn name(self) -> String {
+        self.to_possible_value().map(|it| it.get_name().to_owned()).unwrap_or_default()
     }
 }
 
@@ -76,29 +72,37 @@ impl Upstream {
             }
             None => None,
         };
-        Ok(Some(Upstream {
-            address: address_in(upstream)?,
-            strategy: strategy_in(upstream)?,
-            lock,
-        }))
+        let (address, strategy) = (address_in(upstream)?, strategy_in(upstream)?);
+        Ok(Some(Upstream { address, strategy, lock }))
     }
 
-    /// `kptfile` with this as its upstream.
-    pub fn write(&self, kptfile: &[u8]) -> Result<Vec<u8>> {
-        let kptfile = YamlFile::parse(kptfile)?;
-        let mut wanted = kptfile.value()?;
+    /// Makes this the upstream of a package.
+    pub fn write(&self, package: &mut Snapshot) -> Result<()> {
+        edit(package, |kptfile| self.set_in(kptfile))
+    }
+
+    fn set_in(&self, kptfile: &mut Value) {
         let mut upstream = section_of(&self.address);
         if let Some(strategy) = self.strategy {
             upstream.set(&["updateStrategy"], Value::string(strategy.name()));
         }
-        set_after(&mut wanted, "metadata", "upstream", upstream);
+        set_after(kptfile, "metadata", "upstream", upstream);
         if let Some(UpstreamLock { address, commit }) = &self.lock {
             let mut lock = section_of(address);
             lock.set(&["git", "commit"], Value::string(commit));
-            set_after(&mut wanted, "upstream", "upstreamLock", lock);
+            set_after(kptfile, "upstream", "upstreamLock", lock);
         }
-        kptfile.with_value(&wanted)
     }
+}
+
+/// Changes the data of a package's own Kptfile.
+fn edit(package: &mut Snapshot, change: impl FnOnce(&mut Value)) -> Result<()> {
+    let file = package.entry(KPTFILE.into()).or_default();
+    let kptfile = YamlFile::parse(&file.bytes)?;
+    let mut wanted = kptfile.value()?;
+    change(&mut wanted);
+    file.bytes = kptfile.with_value(&wanted)?;
+    Ok(())
 }
 
 fn required(section: Node<'_>, key: &str) -> Result<String> {
@@ -126,7 +130,7 @@ fn address_in(section: Node<'_>) -> Result<Address> {
 fn strategy_in(upstream: Node<'_>) -> Result<Option<Strategy>> {
     let Some(node) = upstream.get("updateStrategy") else { return Ok(None) };
     let name = node.text().unwrap_or(node.source().into());
-    match Strategy::value_variants().iter().copied().find(|it| it.name() == name) {
+    match Strategy::value_variants().iter().copied().find(|it| it.name() == *name) {
         None if !name.is_empty() => Err(node
             .error(format!("`{name}` is no update strategy"))
             .help("use resource-merge, fast-forward, force-delete-replace or copy-merge")),
@@ -185,28 +189,24 @@ pub fn bare(name: &str) -> Vec<u8> {
     to_yaml(&bare_value(name), Layout::default()).into_bytes()
 }
 
-/// Upstream's Kptfile as a copy of the package would have it: with the name and the namespace of
-/// the copy's `own`, and without upstream's own upstream.
-pub fn adopt(upstream: &[u8], own: &[u8]) -> Result<Vec<u8>> {
-    let (upstream, own) = (YamlFile::parse(upstream)?, YamlFile::parse(own)?.value()?);
-    let mut wanted = upstream.value()?;
-    wanted.remove("upstream");
-    wanted.remove("upstreamLock");
-    for key in ["name", "namespace"] {
-        match own.at(&["metadata", key]) {
-            Some(value) => wanted.set(&["metadata", key], value.clone()),
-            None => _ = wanted.get_mut("metadata").map(|metadata| metadata.remove(key)),
+/// Makes upstream's Kptfile what a copy of the package would have: it gets the name and the namespace
+/// of the copy's `own`, and loses upstream's own upstream.
+pub fn adopt(upstream: &mut Snapshot, own: &[u8]) -> Result<()> {
+    let own = YamlFile::parse(own)?.value()?;
+    edit(upstream, |kptfile| {
+        kptfile.remove("upstream");
+        kptfile.remove("upstreamLock");
+        for key in ["name", "namespace"] {
+            match own.at(&["metadata", key]) {
+                Some(value) => kptfile.set(&["metadata", key], value.clone()),
+                None => _ = kptfile.get_mut("metadata").map(|metadata| metadata.remove(key)),
+            }
         }
-    }
-    upstream.with_value(&wanted)
+    })
 }
 
-/// `kptfile` with the `inventory` of `own`, without which the cluster's objects would be orphans.
-pub fn with_inventory(kptfile: &[u8], own: &[u8]) -> Result<Vec<u8>> {
-    let kptfile = YamlFile::parse(kptfile)?;
-    let mut wanted = kptfile.value()?;
-    if let Some(inventory) = YamlFile::parse(own)?.value()?.remove("inventory") {
-        wanted.set(&["inventory"], inventory);
-    }
-    kptfile.with_value(&wanted)
+/// Gives a package the `inventory` of `own`, without which the cluster's objects would be orphans.
+pub fn copy_inventory(package: &mut Snapshot, own: &[u8]) -> Result<()> {
+    let Some(inventory) = YamlFile::parse(own)?.value()?.remove("inventory") else { return Ok(()) };
+    edit(package, |kptfile| kptfile.set(&["inventory"], inventory))
 }

@@ -10,6 +10,7 @@ mod compare;
 mod diff;
 mod diff_tool;
 mod disk;
+mod file_edits;
 mod init;
 mod journal;
 mod kptfile;

@@ -19,7 +19,6 @@ use crate::edit::{DocumentText, Stream};
 use crate::kpt::functions::setters::is_marked;
 use crate::kube::kpt::{self, KPTFILE};
 use crate::text::Identity;
-use crate::yaml;
 
 pub type YamlFiles = BTreeMap<PathBuf, YamlFile>;
 
@@ -33,11 +32,11 @@ pub struct ResourceText<'f> {
     pub identity: Identity,
 }
 
-pub type Row<'v, 'f> = Sides<Option<&'v ResourceText<'f>>>;
+type Row<'v, 'f> = Sides<Option<&'v ResourceText<'f>>>;
 
 impl<'f> ResourceText<'f> {
     pub fn header(&self) -> &'f str {
-        if self.number == 0 { yaml::header(self.file.tree.text()) } else { "" }
+        if self.number == 0 { self.file.header() } else { "" }
     }
 
     pub fn without_header(&self) -> DocumentText<'f> {
@@ -90,14 +89,9 @@ impl Surroundings {
             let steps = kptfile.at(&["pipeline", "mutators"]).into_iter().flat_map(|it| it.items());
             functions.extend(steps.map(|step| step.text_at(&["image"]).to_owned()));
         }
-        Surroundings {
-            scopes: all()
-                .flat_map(package_folders)
-                .chain(all().flat_map(overlay_folders))
-                .collect(),
-            patches: all().flat_map(patch_files).collect(),
-            functions,
-        }
+        let scopes = all().flat_map(package_folders).chain(all().flat_map(overlay_folders));
+        let patches = all().flat_map(patch_files).collect();
+        Surroundings { scopes: scopes.collect(), patches, functions }
     }
 
     /// The folder within which a resource may have moved. `None` for a patch.

@@ -1,12 +1,13 @@
 //! The local values of setters, which an update keeps.
 
+use std::hash::Hash;
 use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
 
 use super::Snapshot;
 use super::yaml_file::YamlFile;
-use crate::edit::merge::{Cause, ConflictRecord, Side, Sides};
+use crate::edit::merge::{ConflictRecord, Side, Sides};
 use crate::edit::{Editor, Stream};
 use crate::kpt::functions::setters::config::{SetterConfig, Setting};
 use crate::kpt::functions::setters::{Values, is_marked, refill};
@@ -49,11 +50,8 @@ impl LocalSetters {
     /// Prepares a document's versions for their merge, in two ways. A setter's list is one value, so
     /// where both sides changed one, upstream's change is taken back. And where upstream changed a
     /// marker's pattern, the local values are put into the new one.
-    pub fn protect(
-        &self,
-        documents: Sides<Tree<'static>>,
-        conflicts: &mut Vec<ConflictRecord>,
-    ) -> Result<Sides<Tree<'static>>> {
+    /// Gives a conflict for each such list.
+    pub fn protect(&self, documents: &mut Sides<Tree<'static>>) -> Result<Vec<ConflictRecord>> {
         let fields = documents.as_ref().map(|tree| self.fields_in(tree));
         let [mut our_edits, mut their_edits] =
             [&documents.ours, &documents.theirs].map(Editor::new);
@@ -78,28 +76,22 @@ impl LocalSetters {
             }
         }
         lists.sort_by_key(|list| list.id());
-        conflicts.extend(lists.into_iter().map(|list| ConflictRecord {
-            cause: Cause::Values,
-            resource: list.ancestors().last().map(Identity::of),
-            field: Some(list.path().to_string()),
-            settled_for: Some(Side::Ours),
-        }));
-        let (ours, theirs) = (our_edits.apply()?, their_edits.apply()?);
-        Ok(Sides {
-            base: documents.base,
-            ours: ours.unwrap_or(documents.ours),
-            theirs: theirs.unwrap_or(documents.theirs),
-        })
+        let conflicts =
+            lists.into_iter().map(|it| ConflictRecord::of_field(it, Side::Ours)).collect();
+        for (side, edited) in Side::BOTH.into_iter().zip([our_edits.apply()?, their_edits.apply()?])
+        {
+            if let Some(edited) = edited {
+                documents[side] = edited;
+            }
+        }
+        Ok(conflicts)
     }
 
     /// The fields that hold setters' values, but for those that cannot be told apart.
     fn fields_in<'t>(&self, tree: &'t Tree<'t>) -> HashMap<Vec<String>, Node<'t>> {
-        let mut fields = HashMap::default();
-        let values = tree.nodes().filter(|it| !it.is_key());
-        for node in values.filter(|&it| is_marked(it) || self.is_setting(it)) {
-            fields.entry(place_of(node)).and_modify(|it| *it = None).or_insert(Some(node));
-        }
-        fields.into_iter().filter_map(|(place, node)| Some((place, node?))).collect()
+        let nodes =
+            tree.nodes().filter(|&it| !it.is_key() && (is_marked(it) || self.is_setting(it)));
+        unambiguous(nodes.map(|node| (place_of(node), node)))
     }
 }
 
@@ -119,7 +111,7 @@ impl ChosenValues {
         if self.0.is_empty() {
             return Ok(());
         }
-        let Loaded { mut resources, homes } = Loaded::of(merged);
+        let Loaded { mut resources, places } = Loaded::of(merged);
         let present = values_by_package(&resources);
         for config in SetterConfig::find_all(&resources) {
             let kptfile = resources[config.kptfile].location.path.clone();
@@ -135,7 +127,7 @@ impl ChosenValues {
             }
             if let Some(holder) = config.holder.filter(|_| !lost.is_empty()) {
                 config.set_all(&mut resources, &lost)?;
-                write_back(&resources[holder], &homes[holder], merged)?;
+                write_back(&resources[holder], &places[holder], merged)?;
             }
         }
         Ok(())
@@ -144,17 +136,20 @@ impl ChosenValues {
 
 /// A setter that two steps of one package have is left out, since it has no one value.
 fn values_by_package(resources: &[Resource]) -> HashMap<(String, String), String> {
-    let mut values = HashMap::default();
-    for config in SetterConfig::find_all(resources) {
+    unambiguous(SetterConfig::find_all(resources).into_iter().flat_map(|config| {
         let kptfile = &resources[config.kptfile].location.path;
-        for (name, value) in config.values(resources).unwrap_or_default() {
-            values
-                .entry((kptfile.clone(), name))
-                .and_modify(|it| *it = None)
-                .or_insert(Some(value));
-        }
+        let values = config.values(resources).unwrap_or_default();
+        values.into_iter().map(move |(name, value)| ((kptfile.clone(), name), value))
+    }))
+}
+
+/// The pairs whose key no other has.
+fn unambiguous<K: Hash + Eq, V>(pairs: impl Iterator<Item = (K, V)>) -> HashMap<K, V> {
+    let mut values = HashMap::default();
+    for (key, value) in pairs {
+        values.entry(key).and_modify(|it| *it = None).or_insert(Some(value));
     }
-    values.into_iter().filter_map(|(setter, value)| Some((setter, value?))).collect()
+    values.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
 }
 
 /// A snapshot's resources.
@@ -162,10 +157,10 @@ fn values_by_package(resources: &[Resource]) -> HashMap<(String, String), String
 struct Loaded {
     resources: Vec<Resource>,
     /// One for each resource. A `Location` cannot lead back, since not every name is text.
-    homes: Vec<Home>,
+    places: Vec<DocumentPlace>,
 }
 
-struct Home {
+struct DocumentPlace {
     file: PathBuf,
     /// Empty documents count.
     document: usize,
@@ -184,7 +179,7 @@ impl Loaded {
                         document.detach().and_then(|it| Resource::new(it, location))
                 {
                     loaded.resources.push(resource);
-                    loaded.homes.push(Home { file: path.clone(), document: number });
+                    loaded.places.push(DocumentPlace { file: path.clone(), document: number });
                 }
             }
         }
@@ -192,10 +187,10 @@ impl Loaded {
     }
 }
 
-fn write_back(resource: &Resource, home: &Home, snapshot: &mut Snapshot) -> Result<()> {
-    let file = snapshot.get_mut(&home.file).ok_or_else(|| Report::bug("a config has no file"))?;
+fn write_back(resource: &Resource, place: &DocumentPlace, snapshot: &mut Snapshot) -> Result<()> {
+    let file = snapshot.get_mut(&place.file).ok_or_else(|| Report::bug("a config has no file"))?;
     let yaml = YamlFile::parse(&file.bytes)?;
-    let edit = |number| (number == home.document).then(|| resource.tree());
+    let edit = |number| (number == place.document).then(|| resource.tree());
     if let Some(text) =
         Stream::of(&yaml.tree).with_edits((0..yaml.tree.documents().len()).map(edit))?
     {

@@ -7,7 +7,6 @@ use std::path::Path;
 
 use super::kptfile::{Upstream, UpstreamLock};
 use super::snapshot::{copy_folder, files_in, replace_folder, subpackage_folders};
-use super::update::set_kptfile;
 use super::{OnConflict, Snapshot, Strategy, Updater};
 use crate::edit::merge::Sides;
 use crate::kube::kpt::KPTFILE;
@@ -28,7 +27,7 @@ fn stub_in(files: &Snapshot, folder: &Path) -> Option<Upstream> {
 }
 
 impl Updater<'_> {
-    pub(super) fn level_subpackages(
+    pub(super) fn make_subpackages_comparable(
         &mut self,
         sides: &mut Sides<Snapshot>,
         root: &Path,
@@ -62,7 +61,7 @@ impl Updater<'_> {
                 let pinned = Upstream { address: ours.address.at(&ours.commit), ..old.clone() };
                 let mut files =
                     self.moved_to(copy_folder(&sides.base, &folder), pinned, &root.join(&folder))?;
-                set_kptfile(&mut files, |it| Upstream { lock: Some(ours), ..old }.write(it))?;
+                Upstream { lock: Some(ours), ..old }.write(&mut files)?;
                 replace_folder(&mut sides.base, &folder, files);
             }
         }
@@ -71,11 +70,7 @@ impl Updater<'_> {
 
     /// A subpackage of upstream's at the version that `upstream` names. The user has no work in it.
     fn moved_to(&mut self, files: Snapshot, upstream: Upstream, root: &Path) -> Result<Snapshot> {
-        Updater::new(self.fetcher, Some(OnConflict::Theirs)).update_own_files(
-            files,
-            upstream,
-            Strategy::ResourceMerge,
-            root,
-        )
+        let mut updater = Updater::new(self.fetcher, Some(OnConflict::Theirs));
+        updater.update_own_files(files, upstream, Strategy::ResourceMerge, root)
     }
 }

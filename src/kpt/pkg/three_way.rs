@@ -31,7 +31,7 @@ use super::snapshot::{copy_folder, files_in, replace_folder, subpackage_folders}
 use super::subpackages::lock_in;
 use super::yaml_file::YamlFile;
 use super::{File, Snapshot, compare, stamps};
-use crate::edit::merge::{self, Cause, Markers, Merged, Side, Sides};
+use crate::edit::merge::{Cause, Markers, Merged, Merger, Side, Sides};
 use crate::host::files;
 use crate::kube::kpt::KPTFILE;
 use crate::kube::kustomization;
@@ -44,7 +44,7 @@ pub fn merge(
     root: &Path,
     reports: &mut Vec<Report>,
 ) -> Result<Snapshot> {
-    let mut merger = Merger { policy: Policy::new(choice, &snapshots.ours), root, reports };
+    let mut merger = PackageMerger { policy: Policy::new(choice, &snapshots.ours), root, reports };
     let chosen_values = ChosenValues::of(&snapshots.base, &snapshots.ours);
     merger.pass_over_deleted_overlays(&mut snapshots);
     merger.settle_deleted_subpackages(&mut snapshots);
@@ -64,13 +64,13 @@ pub fn merge(
     Ok(merged)
 }
 
-struct Merger<'a> {
+struct PackageMerger<'a> {
     policy: Policy,
     root: &'a Path,
     reports: &'a mut Vec<Report>,
 }
 
-impl Merger<'_> {
+impl PackageMerger<'_> {
     fn tell(&mut self, path: &Path, report: Report) {
         self.reports.push(report.in_file(self.root.join(path)));
     }
@@ -145,15 +145,10 @@ impl Merger<'_> {
             if locks.ours.address != locks.base.address
                 && locks.as_ref().map(|it| &it.commit).winner().is_none()
             {
-                self.tell(
-                    &folder,
-                    Cause::Values.report("the subpackage's version", Some(Side::Ours)),
-                );
-                replace_folder(
-                    &mut snapshots.theirs,
-                    &folder,
-                    copy_folder(&snapshots.base, &folder),
-                );
+                let report = Cause::Values.report("the subpackage's version", Some(Side::Ours));
+                self.tell(&folder, report);
+                let old = copy_folder(&snapshots.base, &folder);
+                replace_folder(&mut snapshots.theirs, &folder, old);
             }
         }
     }
@@ -178,12 +173,12 @@ impl Merger<'_> {
                 return Ok(files[winner.unwrap_or(Side::Ours)].cloned());
             }
             self.tell(path, report);
-            let bytes = merge::merge_text(contents, &|_| None, &markers())?.bytes;
+            let bytes = Merger { preference: &|_| None, markers: &markers() }.text(contents)?.bytes;
             return Ok(Some(File { bytes, is_executable: survivor.is_executable }));
         }
         let modes = files.map(|file| file.is_some_and(|it| it.is_executable));
         let bytes = self.content(path, contents)?;
-        Ok(Some(File { bytes, is_executable: modes[modes.winner().unwrap_or(Side::Ours)] }))
+        Ok(Some(File { bytes, is_executable: modes.merged_or_ours() }))
     }
 
     fn content(&mut self, path: &Path, versions: Sides<&[u8]>) -> Result<Vec<u8>> {
@@ -200,7 +195,7 @@ impl Merger<'_> {
         } else if files::has_yaml_name(path) {
             self.yaml(path, versions)?
         } else {
-            merge::merge_text(versions, &|_| self.policy.winner(), &markers())?
+            Merger { preference: &|_| self.policy.winner(), markers: &markers() }.text(versions)?
         };
         for report in merged.reports() {
             self.tell(path, report);
@@ -209,7 +204,8 @@ impl Merger<'_> {
     }
 
     fn yaml(&self, path: &Path, versions: Sides<&[u8]>) -> Result<Merged> {
-        merge::merge(path, versions, &|conflict| self.policy.preferred_side(conflict), &markers())
+        Merger { preference: &|it| self.policy.preferred_side(it), markers: &markers() }
+            .yaml(path, versions)
     }
 
     fn kptfile(&mut self, path: &Path, versions: Sides<&[u8]>) -> Result<Merged> {
@@ -219,12 +215,8 @@ impl Merger<'_> {
         if files.as_ref().all().iter().any(|it| it.tree.documents().len() != 1) {
             return self.yaml(path, versions);
         }
-        let mut conflicts = Vec::new();
-        let trees = self
-            .policy
-            .setters
-            .protect(files.as_ref().map(|it| it.tree.clone()), &mut conflicts)?;
-        for conflict in conflicts {
+        let mut trees = files.as_ref().map(|it| it.tree.clone());
+        for conflict in self.policy.setters.protect(&mut trees)? {
             self.tell(path, conflict.report());
         }
         let ours = files.ours.source.encode(trees.ours.text().to_owned());

@@ -58,7 +58,7 @@ impl<'f> Updater<'f> {
         let mut upstream =
             Upstream { address: address.clone(), strategy: Some(strategy), lock: None };
         let mut files = self.advance(&mut upstream, &kptfile::bare(name), root)?;
-        set_kptfile(&mut files, |kptfile| upstream.write(kptfile))?;
+        upstream.write(&mut files)?;
         self.enclosing.push(upstream.address);
         let files = self.fetch_subpackages(files, root)?;
         self.enclosing.pop();
@@ -112,7 +112,7 @@ impl<'f> Updater<'f> {
                 && let Some(&own) = own_strategies.get(&folder).filter(|it| !it.deletes())
             {
                 upstream.strategy = Some(own);
-                set_kptfile(&mut local, |kptfile| upstream.write(kptfile))?;
+                upstream.write(&mut local)?;
             }
             let moves_along = is_part_of(&upstream.address, &old.address);
             let request = if moves_along { request } else { Request::default() };
@@ -155,11 +155,11 @@ impl<'f> Updater<'f> {
             }
             (Some(lock), strategy) => (self.original(lock, &own)?, strategy),
         };
-        set_kptfile(&mut ours, |kptfile| upstream.write(kptfile))?;
+        upstream.write(&mut ours)?;
         let mut sides = Sides { base, ours, theirs };
         if old_lock.is_some() {
             refuse_open_markers(&sides, root)?;
-            self.level_subpackages(&mut sides, root)?;
+            self.make_subpackages_comparable(&mut sides, root)?;
         }
         match strategy {
             Strategy::ResourceMerge => {}
@@ -168,9 +168,8 @@ impl<'f> Updater<'f> {
             Strategy::CopyMerge => self.copy_over(&mut sides, root),
         }
         // With these alike on all sides, a Kptfile that only upstream changed keeps upstream's bytes.
-        for snapshot in [&mut sides.base, &mut sides.theirs] {
-            set_kptfile(snapshot, |kptfile| upstream.write(kptfile))?;
-        }
+        upstream.write(&mut sides.base)?;
+        upstream.write(&mut sides.theirs)?;
         three_way::merge(sides, self.on_conflict, root, &mut self.reports)
     }
 
@@ -187,9 +186,9 @@ impl<'f> Updater<'f> {
             self.reports.push(warning.coded(Code::Conflict).in_file(root.join(path)));
         }
         let own = &sides.ours[Path::new(KPTFILE)].bytes;
-        set_kptfile(&mut sides.theirs, |kptfile| kptfile::with_inventory(kptfile, own))?;
+        kptfile::copy_inventory(&mut sides.theirs, own)?;
         let mut pristine = sides.base.clone();
-        set_kptfile(&mut pristine, |kptfile| upstream.write(kptfile))?;
+        upstream.write(&mut pristine)?;
         for folder in remote_subpackages(&sides.ours) {
             replace_folder(&mut pristine, &folder, copy_folder(&sides.ours, &folder));
         }
@@ -274,21 +273,12 @@ pub(super) fn upstream_of(package: &Snapshot, root: &Path) -> Result<Upstream> {
     })
 }
 
-pub(super) fn set_kptfile(
-    files: &mut Snapshot,
-    edit: impl FnOnce(&[u8]) -> Result<Vec<u8>>,
-) -> Result<()> {
-    let file = files.entry(KPTFILE.into()).or_default();
-    file.bytes = edit(&file.bytes)?;
-    Ok(())
-}
-
 /// Upstream's files with a Kptfile that is named as the copy's `own` is. Upstream need have none.
 fn adopted(mut files: Snapshot, own: &[u8]) -> Result<Snapshot> {
     files.retain(|path, _| !is_leftover(path));
     let file = files.entry(KPTFILE.into()).or_insert_with(|| File::new(kptfile::bare("unnamed")));
     kptfile::check(&file.bytes)?;
-    file.bytes = kptfile::adopt(&file.bytes, own)?;
+    kptfile::adopt(&mut files, own)?;
     Ok(files)
 }
 

@@ -28,6 +28,10 @@ impl YamlFile {
         (is_plain && tree.expansion().is_within_limit()).then_some(yaml)
     }
 
+    pub fn header(&self) -> &str {
+        yaml::header(self.tree.text())
+    }
+
     pub fn root(&self) -> Result<Node<'_>> {
         self.tree.root().ok_or_else(|| Report::error("it is empty"))
     }

@@ -37,7 +37,7 @@ impl Identity {
     }
 
     pub fn version(&self) -> &str {
-        self.api_version.split_once('/').map_or(&self.api_version, |(_, version)| version)
+        group_and_version(&self.api_version).1
     }
 }
 

@@ -118,7 +118,7 @@ impl<'t> Node<'t> {
 
     /// Whether this map may give one field twice under different keys, so that their order decides:
     /// through a `<<`, or as `on` and `true`.
-    pub fn may_have_rival_keys(self) -> bool {
+    pub fn may_give_a_field_twice(self) -> bool {
         self.pairs()
             .any(|(key, _)| key.is_merge_key() || key.key_name(Reading::Kubernetes) != key.scalar())
     }

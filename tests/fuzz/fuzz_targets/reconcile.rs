@@ -10,11 +10,10 @@ use yamlkeep::text::Source;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(source) = Source::decode(bytes.to_vec()) else { return };
-    match source.text().splitn(4, "====\n").collect::<Vec<_>>()[..] {
-        [head, old, new, tail] => {
-            promises::reconciles(&[head, old, tail].concat(), &[head, new, tail].concat())
-        }
-        [original, edited, ..] => promises::reconciles(original, edited),
-        _ => {}
-    }
+    let (original, edited) = match source.text().splitn(4, "====\n").collect::<Vec<_>>()[..] {
+        [head, old, new, tail] => ([head, old, tail].concat(), [head, new, tail].concat()),
+        [original, edited, ..] => (original.to_owned(), edited.to_owned()),
+        _ => return,
+    };
+    promises::reconciles(&original, &edited);
 });

@@ -99,15 +99,17 @@ fn says_the_same(found: &str, wanted: &str) -> bool {
 }
 
 /// Any data can be put into any text, and a text's own data changes nothing.
-pub fn reconciles(original: &str, edited: &str) {
+/// Returns false, with nothing checked, if either text has no data that we can read.
+pub fn reconciles(original: &str, edited: &str) -> bool {
     if data(original).is_none() || data(edited).is_none() {
-        return;
+        return false;
     }
     let (old, new) = (yaml::parse(original).unwrap(), yaml::parse(edited).unwrap());
     let result = reconcile_stream(&old, &new)
         .unwrap_or_else(|error| panic!("{error}\n{original:?}\n{edited:?}"));
     assert!(says_the_same(&result, edited), "{original:?}\n{edited:?}\n{result:?}");
     assert_eq!(reconcile_stream(&old, &old).unwrap(), original);
+    true
 }
 
 pub fn reconciled(original: &str, wanted: &Value) -> String {

@@ -7,11 +7,13 @@ use super::*;
 
 fn merged(base: &str, ours: &str, theirs: &str, prefer: Option<Side>) -> (String, Vec<String>) {
     let markers = Markers { size: 3, ours: String::new(), theirs: String::new() };
-    let merged =
-        merge("".as_ref(), Sides { base, ours, theirs }.map(str::as_bytes), &|_| prefer, &markers)
-            .unwrap();
-    let said =
-        merged.conflicts.iter().map(ConflictRecord::to_string).chain(merged.by_lines_because);
+    let merger = Merger { preference: &|_| prefer, markers: &markers };
+    let merged = merger.yaml("".as_ref(), Sides { base, ours, theirs }.map(str::as_bytes)).unwrap();
+    let said = merged
+        .conflicts
+        .iter()
+        .map(|it| it.cause.sentence(&it.place()))
+        .chain(merged.by_lines_because);
     (String::from_utf8(merged.bytes).unwrap(), said.collect())
 }
 

@@ -1,10 +1,10 @@
-//! Quick fixes: the fixes that reports carry, as edits.
+//! The fixes that reports carry, as code actions.
 
 use lsp_types::Range;
 use serde_json::{Value as Json, json};
 
 use super::diagnostics::Finding;
-use super::lines::Lines;
+use super::line_index::LineIndex;
 use crate::edit::to_flow_yaml;
 use crate::text::{self, Code, Fix, Span};
 use crate::yaml::{self, Kind, Node, Tree, Value, json_string};
@@ -16,7 +16,12 @@ struct QuickFix {
 }
 
 /// Those of the findings on the lines of `range`.
-pub fn code_actions(uri: &str, lines: &Lines<'_>, findings: &[Finding], range: Range) -> Vec<Json> {
+pub fn quick_fixes(
+    uri: &str,
+    lines: &LineIndex<'_>,
+    findings: &[Finding],
+    range: Range,
+) -> Vec<Json> {
     let tree = yaml::parse(lines.text).ok();
     let action = |finding: &Finding| {
         let QuickFix { title, span, text } = match &tree {

@@ -6,45 +6,45 @@ use crate::text::{self, Span};
 
 /// What a column counts.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Unit {
+pub enum PositionEncoding {
     Utf8,
     Utf16,
 }
 
-impl Unit {
+impl PositionEncoding {
     pub fn width(self, character: char) -> usize {
-        if self == Unit::Utf8 { character.len_utf8() } else { character.len_utf16() }
+        if self == PositionEncoding::Utf8 { character.len_utf8() } else { character.len_utf16() }
     }
 }
 
-pub struct Lines<'t> {
+pub struct LineIndex<'t> {
     pub text: &'t str,
     starts: Vec<usize>,
     /// The end of each character that has more bytes than units, and that surplus so far.
     surpluses: Vec<(usize, usize)>,
-    unit: Unit,
-    /// The width of a byte order mark that the editor has, and `text` has not.
+    encoding: PositionEncoding,
+    /// The width of a byte order mark that the client has, and `text` has not.
     mark_width: usize,
 }
 
-impl<'t> Lines<'t> {
-    pub fn new(text: &'t str, unit: Unit) -> Lines<'t> {
+impl<'t> LineIndex<'t> {
+    pub fn new(text: &'t str, encoding: PositionEncoding) -> LineIndex<'t> {
         let bytes = text.as_bytes();
         let ends = memchr::memchr2_iter(b'\n', b'\r', bytes);
         let ends = ends.filter(|&at| !bytes[at..].starts_with(b"\r\n"));
         let starts = std::iter::once(0).chain(ends.map(|end| end + 1)).collect();
         let (mut surpluses, mut surplus) = (Vec::new(), 0);
-        if unit == Unit::Utf16 && !text.is_ascii() {
+        if encoding == PositionEncoding::Utf16 && !text.is_ascii() {
             for (at, character) in text.char_indices().filter(|(_, it)| !it.is_ascii()) {
                 surplus += character.len_utf8() - character.len_utf16();
                 surpluses.push((at + character.len_utf8(), surplus));
             }
         }
-        Lines { text, starts, surpluses, unit, mark_width: 0 }
+        LineIndex { text, starts, surpluses, encoding, mark_width: 0 }
     }
 
-    pub fn after_byte_order_mark(self) -> Lines<'t> {
-        Lines { mark_width: self.unit.width('\u{feff}'), ..self }
+    pub fn after_byte_order_mark(self) -> LineIndex<'t> {
+        LineIndex { mark_width: self.encoding.width('\u{feff}'), ..self }
     }
 
     pub fn position(&self, offset: usize) -> Position {
@@ -65,7 +65,7 @@ impl<'t> Lines<'t> {
     pub fn offset(&self, position: Position) -> usize {
         let line = position.line as usize;
         let column = (position.character as usize).saturating_sub(self.margin(line));
-        self.advance(line, column, |character| self.unit.width(character))
+        self.advance(line, column, |character| self.encoding.width(character))
     }
 
     pub fn span(&self, range: Range) -> Span {

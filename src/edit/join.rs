@@ -4,7 +4,7 @@ use crate::text;
 use crate::yaml::{self, first_token_line, opens_with_marker};
 
 /// How a file begins and ends, whichever documents it holds.
-pub(super) struct Frame<'t> {
+pub(super) struct JoinStyle<'t> {
     pub header: &'t str,
     pub starts_with_marker: bool,
     lacks_final_newline: bool,
@@ -13,10 +13,10 @@ pub(super) struct Frame<'t> {
     has_bare_documents: bool,
 }
 
-impl<'t> Frame<'t> {
-    /// The frame that begins as `opening` does, and in all else is that of `file`.
-    pub fn of(opening: &'t str, file: &str) -> Frame<'t> {
-        Frame {
+impl<'t> JoinStyle<'t> {
+    /// That of `opening` for how a file begins, and of `file` for all else.
+    pub fn of(opening: &'t str, file: &str) -> JoinStyle<'t> {
+        JoinStyle {
             header: yaml::header(opening),
             starts_with_marker: opens_with_marker(body(opening), "---"),
             lacks_final_newline: !file.is_empty() && !file.ends_with('\n'),

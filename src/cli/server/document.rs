@@ -4,31 +4,36 @@ use std::path::PathBuf;
 
 use lsp_types::TextDocumentContentChangeEvent;
 
-use super::lines::{Lines, Unit};
+use super::line_index::{LineIndex, PositionEncoding};
 use crate::format::{Options, Rewrite, Rewritten};
 use crate::host::embedded::EmbeddedFiles;
 use crate::text::{Result, Source};
 use crate::workspace::config::{ConfiguredFile, Resolver};
 
-pub struct Buffer {
+pub struct TextDocument {
     /// For a text that is no file, a name in the workspace's folder, as stdin has in the current one.
     pub path: PathBuf,
     is_file: bool,
-    /// As the editor has it, with its line ends and any byte order mark.
+    /// As the client has it, with its line ends and any byte order mark.
     raw: String,
     source: Result<Source>,
-    unit: Unit,
+    encoding: PositionEncoding,
 }
 
-/// What the configs on disk say of a buffer.
+/// What the configs on disk say of a document.
 pub struct Configured {
     pub file: ConfiguredFile,
     pub options: Options,
 }
 
-impl Buffer {
-    pub fn new(path: PathBuf, is_file: bool, raw: String, unit: Unit) -> Buffer {
-        Buffer { path, is_file, source: decode(&raw), raw, unit }
+impl TextDocument {
+    pub fn new(
+        path: PathBuf,
+        is_file: bool,
+        raw: String,
+        encoding: PositionEncoding,
+    ) -> TextDocument {
+        TextDocument { path, is_file, source: decode(&raw), raw, encoding }
     }
 
     pub fn change(&mut self, changes: Vec<TextDocumentContentChangeEvent>) {
@@ -45,14 +50,14 @@ impl Buffer {
         self.source.as_ref().map_err(Clone::clone)
     }
 
-    pub fn raw_lines(&self) -> Lines<'_> {
-        Lines::new(&self.raw, self.unit)
+    pub fn raw_lines(&self) -> LineIndex<'_> {
+        LineIndex::new(&self.raw, self.encoding)
     }
 
-    /// The text as the rest of the program sees it, with the positions that the editor gives it.
-    pub fn lines(&self) -> Lines<'_> {
+    /// The text as the rest of the program sees it, with the positions that the client gives it.
+    pub fn lines(&self) -> LineIndex<'_> {
         let Ok(source) = &self.source else { return self.raw_lines() };
-        let lines = Lines::new(source.text(), self.unit);
+        let lines = LineIndex::new(source.text(), self.encoding);
         if self.raw.starts_with('\u{feff}') { lines.after_byte_order_mark() } else { lines }
     }
 
