@@ -8,6 +8,7 @@ pub mod format;
 pub mod host;
 pub mod kpt;
 pub mod kube;
+pub mod kustomize;
 pub mod lang;
 pub mod text;
 pub mod validate;

@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 use clap::Command;
 
-const GROUPS: [(&str, &[&str]); 5] = [
+const GROUPS: [(&str, &[&str]); 6] = [
     ("Format and check", &["fmt", "sort", "validate"]),
+    ("Work on overlays", &["build"]),
     ("Read and change values", &["query", "edit", "reconcile", "merge"]),
     (
         "Work on kpt packages",

@@ -1,6 +1,7 @@
 //! The command line. Each command has a file, with its flags and what it does with them.
 
 mod arguments;
+mod build;
 mod config;
 mod console;
 mod destination;
@@ -98,6 +99,8 @@ enum CliCommand {
     /// Format YAML files in place, keeping their data and comments
     #[command(alias = "format")]
     Fmt(fmt::Args),
+    /// Print what `kustomize build` prints
+    Build(Box<build::Args>),
     /// Order each file's documents as `kustomize build` does
     Sort(sort::Args),
     /// Print what a jq filter finds
@@ -176,6 +179,7 @@ fn dispatch(command: CliCommand) -> Result<Exit> {
     }
     match command {
         CliCommand::Fmt(args) => fmt::run(args),
+        CliCommand::Build(args) => build::run(*args),
         CliCommand::Sort(args) => sort::run(args),
         #[cfg(feature = "jq")]
         CliCommand::Query(args) => query::run(*args),

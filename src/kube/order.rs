@@ -25,6 +25,11 @@ impl KindOrder {
             let words = |list: &str| list.split(' ').map(str::to_owned).collect();
             return KindOrder { first: words(FIRST_KINDS), last: words(LAST_KINDS) };
         }
+        KindOrder::exactly(first, last)
+    }
+
+    /// With these lists, even if both are empty.
+    pub fn exactly(first: Vec<String>, last: Vec<String>) -> KindOrder {
         KindOrder { first, last }
     }
 

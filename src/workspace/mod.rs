@@ -18,3 +18,4 @@ pub use outcome::{Action, ChangedFile, FileOutcome, FileStatus, PackageOutcome};
 pub use repair::{FileVersion, files_to_repair, paths_out_of_reach, repair};
 pub use rewriting::Rewriter;
 pub use validation::{FileToValidate, LiveValidator, Validation, validate};
+pub mod roots;

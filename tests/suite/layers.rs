@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::support::sandbox::project;
 
 /// Each may import only those before it. A folder that is not named here belongs to the one above it.
-const LAYERS: [&str; 22] = [
+const LAYERS: [&str; 23] = [
     "text",
     "yaml/syntax",
     "yaml/value",
@@ -26,6 +26,7 @@ const LAYERS: [&str; 22] = [
     "kpt/pipeline",
     "kpt/pkg",
     "kpt",
+    "kustomize",
     "workspace/config",
     "workspace",
     "cli/server",

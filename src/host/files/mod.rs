@@ -18,7 +18,7 @@ pub use commit::{Executables, commit, commit_each, commit_with_modes};
 pub use lock::Lock;
 pub use paths::{
     absolute, current_folder, diff_path, folder_of, from_repository_root, has_yaml_name,
-    is_apple_double, is_chart_templates, is_in_git_folder, kustomization_in, name_of,
+    is_apple_double, is_chart_templates, is_in_git_folder, kustomization_in, name_of, relative,
     repository_root,
 };
 pub use read::{decode, read, read_bytes, read_stdin, read_stdin_bytes};

@@ -79,6 +79,14 @@ pub fn absolute(path: &Path, current: &Path) -> PathBuf {
     absolute
 }
 
+/// The way from the folder `start` to `path`. Both are absolute, and have no `..`.
+pub fn relative(path: &Path, start: &Path) -> PathBuf {
+    let shared = path.components().zip(start.components()).take_while(|(a, b)| a == b).count();
+    let up = start.components().skip(shared).map(|_| Component::ParentDir);
+    let way: PathBuf = up.chain(path.components().skip(shared)).collect();
+    if way.as_os_str().is_empty() { ".".into() } else { way }
+}
+
 /// A path as `git apply` wants it: the file itself, from the current folder, with no `.` or `..`.
 pub fn diff_path(path: &Path) -> Vec<u8> {
     let current = Path::new(".").canonicalize().unwrap_or_default();

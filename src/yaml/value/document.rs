@@ -185,6 +185,14 @@ impl Origin {
         self.document.place(self.node().start())
     }
 
+    /// Whether `word` may be in a key or a scalar of this node. It is quicker than reading them.
+    pub fn may_hold(&self, word: &str) -> bool {
+        let source = self.node().bytes();
+        self.document.tree.has_properties()
+            || memchr::memmem::find(source, word.as_bytes()).is_some()
+            || memchr::memchr(b'\\', source).is_some()
+    }
+
     /// Points `report` here, unless it has a file already.
     pub fn locate(&self, report: Report) -> Report {
         if report.file.is_some() {

@@ -29,7 +29,7 @@ pub use reading::{Meaning, Reading, Type};
 pub use spelling::Spot;
 pub use tags::same_tag;
 
-use crate::text::Report;
+use crate::text::{Place, Report};
 
 /// A value with aliases and merge keys expanded. Its scalars keep their spelling, and get a meaning
 /// only under a [`Reading`].
@@ -170,6 +170,15 @@ impl Value {
 
     pub fn error(&self, message: impl Into<String>) -> Report {
         self.locate(Report::error(message))
+    }
+
+    pub fn warning(&self, message: impl Into<String>) -> Report {
+        self.locate(Report::warning(message))
+    }
+
+    /// The file and line of its origin.
+    pub fn place(&self) -> Option<Place> {
+        self.origin()?.place()
     }
 
     /// Whether the two are one value, and not only equal.
@@ -330,5 +339,13 @@ impl Value {
 impl From<Data> for Value {
     fn from(data: Data) -> Value {
         Value(Arc::new(Shared { data: data.into(), notes: None, origin: None, is_as_read: false }))
+    }
+}
+
+/// A null.
+impl Default for Value {
+    fn default() -> Value {
+        thread_local!(static NULL: Value = Value::null());
+        NULL.with(Value::clone)
     }
 }

@@ -1,0 +1,184 @@
+//! `yamlkeep build`.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::{Exit, console};
+use crate::host::files::{self, Change};
+use crate::kustomize::load::Disk;
+use crate::kustomize::output::{self, Printing, SEPARATOR};
+use crate::kustomize::{Builder, Options};
+use crate::text::{self, Report, Result, Severity, display_path};
+use crate::workspace::roots;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  yamlkeep build overlays/prod | kubectl apply -f -
+  yamlkeep build --blame overlays/prod
+  yamlkeep build --all --strict . > /dev/null")]
+pub struct Args {
+    /// Folders that have a kustomization
+    #[arg(value_name = "DIR", default_value = ".")]
+    folders: Vec<PathBuf>,
+    /// Build every root below the folders: each kustomization that no other one names
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    view: View,
+    #[command(flatten)]
+    flags: KustomizeFlags,
+}
+
+#[derive(clap::Args, Default)]
+struct View {
+    /// Fail on a warning
+    #[arg(long)]
+    strict: bool,
+    /// Put before each line the file and line that set it
+    #[arg(long)]
+    blame: bool,
+}
+
+/// Those of `kustomize build`.
+#[derive(clap::Args)]
+pub struct KustomizeFlags {
+    /// Write to this file; or, if it is a folder already, each resource to a file in it
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+    /// Whether a kustomization may name files outside its folder
+    #[arg(long, value_name = "RULE", default_value = "LoadRestrictionsRootOnly")]
+    #[arg(value_parser = ["LoadRestrictionsRootOnly", "LoadRestrictionsNone"])]
+    load_restrictor: String,
+    #[arg(long, hide = true, default_value = "legacy", value_parser = ["legacy", "none"])]
+    reorder: String,
+    #[arg(long, hide = true)]
+    enable_managedby_label: bool,
+}
+
+impl KustomizeFlags {
+    fn options(&self) -> Options {
+        Options {
+            is_unrestricted: self.load_restrictor == "LoadRestrictionsNone",
+            keeps_order: self.reorder == "none",
+            adds_managed_by_label: self.enable_managedby_label,
+        }
+    }
+}
+
+/// One root, as it is to be written.
+struct Output {
+    /// Each resource's text.
+    texts: Vec<String>,
+    /// Only for a folder.
+    file_names: Vec<String>,
+    warnings: Vec<Report>,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    // Freeing all that it remembers would take a tenth of the run.
+    let builder = &*Box::leak(Box::new(Builder::new(args.flags.options(), Disk::default())?));
+    let roots = if args.all { roots::find(&args.folders, builder)? } else { args.folders };
+    if roots.is_empty() {
+        return Err(Report::error("there is no kustomization to build"));
+    }
+    let folder = args.flags.output.as_deref().filter(|path| path.is_dir());
+    let results: Vec<Result<Output>> =
+        roots.par_iter().map(|root| build(root, builder, &args.view, folder.is_some())).collect();
+
+    let (mut exit, mut outputs, mut told) = (Exit::Done, Vec::new(), HashSet::default());
+    for (root, result) in roots.iter().zip(results) {
+        let (output, reports) = match result {
+            Ok(mut output) if args.view.strict && !output.warnings.is_empty() => {
+                exit = exit.max(Exit::Findings);
+                (
+                    None,
+                    output.warnings.drain(..).map(|it| it.with_severity(Severity::Error)).collect(),
+                )
+            }
+            Ok(mut output) => {
+                let warnings = std::mem::take(&mut output.warnings);
+                (Some(output), warnings)
+            }
+            Err(error) => {
+                exit = Exit::Failed;
+                (None, vec![error])
+            }
+        };
+        // A base's warning is the same for each root that has it.
+        reports.iter().filter(|it| told.insert(it.to_string())).for_each(console::report);
+        outputs.extend(output.map(|it| (root.as_path(), it)));
+    }
+    match (&args.flags.output, folder) {
+        (None, _) => console::data(stream(&outputs, args.all).as_bytes())?,
+        (Some(_), _) if exit != Exit::Done => {}
+        (Some(file), None) => {
+            files::commit(&[Change::overwriting(file, stream(&outputs, args.all).into_bytes())])?
+        }
+        (_, Some(folder)) => {
+            files::commit(&files_in(folder, outputs, args.all || roots.len() > 1)?)?
+        }
+    }
+    Ok(exit)
+}
+
+fn build(root: &Path, builder: &Builder, view: &View, is_for_folder: bool) -> Result<Output> {
+    let mut build = builder.build(root)?;
+    let printed = build
+        .print(Printing { marks_values: view.blame, is_for_folder })
+        .map_err(|error| error.in_file(root))?;
+    let mut texts = Vec::new();
+    for mut resource in printed {
+        build.warnings.append(&mut resource.warnings);
+        texts.push(if view.blame { resource.blamed() } else { resource.text });
+    }
+    let file_names = if is_for_folder { output::file_names(&build.resources) } else { Vec::new() };
+    Ok(Output { texts, file_names, warnings: build.warnings })
+}
+
+fn stream(outputs: &[(&Path, Output)], names_roots: bool) -> String {
+    let mut stream = String::with_capacity(
+        outputs.iter().flat_map(|(_, it)| &it.texts).map(|it| it.len() + 4).sum(),
+    );
+    for (root, output) in outputs {
+        for (at, text) in output.texts.iter().enumerate() {
+            if !stream.is_empty() {
+                stream += SEPARATOR;
+            }
+            if names_roots && at == 0 {
+                stream += &format!(
+                    "# Root: {}\n",
+                    text::printable(&display_path(root)).replace('\n', "\\n")
+                );
+            }
+            stream += text;
+        }
+    }
+    stream
+}
+
+/// With several roots, each has a folder of its own, at its own path.
+fn files_in(
+    folder: &Path,
+    outputs: Vec<(&Path, Output)>,
+    has_several: bool,
+) -> Result<Vec<Change>> {
+    let (mut changes, mut taken) = (Vec::new(), HashSet::default());
+    for (root, output) in outputs {
+        let own = root
+            .components()
+            .filter(|part| has_several && matches!(part, std::path::Component::Normal(_)));
+        let folder = folder.join(own.collect::<PathBuf>());
+        for (name, text) in output.file_names.iter().zip(output.texts) {
+            let path = folder.join(name);
+            if name.contains(['/', '\\']) || !taken.insert(path.clone()) {
+                let error =
+                    Report::error(format!("`{name}` cannot be the name of one resource's file"));
+                return Err(error.in_file(root).help("give `--output` a file"));
+            }
+            changes.push(Change::overwriting(&path, text.into_bytes()));
+        }
+    }
+    Ok(changes)
+}

@@ -1,0 +1,16 @@
+//! What the command line can say about a build.
+
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Whether a kustomization may name files outside its folder.
+    pub is_unrestricted: bool,
+    /// Whether resources stay in the order that they were met, unless the root has `sortOptions`.
+    pub keeps_order: bool,
+    pub adds_managed_by_label: bool,
+}
+
+impl Options {
+    pub fn inflates_charts(&self) -> bool {
+        false
+    }
+}
