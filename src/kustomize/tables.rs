@@ -132,7 +132,8 @@ impl Tables {
     ) -> Result<()> {
         for (key, property) in properties_of(file, types[types.len() - 1]) {
             let path = format!("{above}{}", raw_text(key));
-            let extension = |name: &str| property.get(&format!("x-kubernetes-{name}")).map(raw_text);
+            let extension =
+                |name: &str| property.get(&format!("x-kubernetes-{name}")).map(raw_text);
             let tables = [
                 ("annotation", &mut self.common_annotations),
                 ("label-selector", &mut self.common_labels),

@@ -25,18 +25,27 @@ pub fn find(folders: &[PathBuf], builder: &Builder) -> Result<Vec<PathBuf>> {
     }
     candidates.sort();
     candidates.dedup();
-    let not_roots: HashSet<PathBuf> = candidates.par_iter().flat_map_iter(|it| not_roots_by(it, builder)).collect();
-    Ok(candidates.iter().filter(|it| !not_roots.contains(*it)).map(|it| builder.loader().shown(it)).collect())
+    let not_roots: HashSet<PathBuf> =
+        candidates.par_iter().flat_map_iter(|it| not_roots_by(it, builder)).collect();
+    Ok(candidates
+        .iter()
+        .filter(|it| !not_roots.contains(*it))
+        .map(|it| builder.loader().shown(it))
+        .collect())
 }
 
 /// The folders that the kustomization in `folder` names, and its own if it is a component.
 fn not_roots_by(folder: &Path, builder: &Builder) -> Vec<PathBuf> {
-    let Ok(loaded) = builder.loader().root(folder).and_then(|it| builder.load(it)) else { return Vec::new() };
+    let Ok(loaded) = builder.loader().root(folder).and_then(|it| builder.load(it)) else {
+        return Vec::new();
+    };
     let it = &loaded.kustomization;
     let entries = [&it.resources, &it.components, &it.generators, &it.transformers, &it.validators];
-    let named = entries.into_iter().flatten().filter_map(|entry| match builder.loader().disk.find(folder, Path::new(&**entry)) {
-        Ok(Found::Folder(real)) if real != folder => Some(real),
-        _ => None,
+    let named = entries.into_iter().flatten().filter_map(|entry| {
+        match builder.loader().disk.find(folder, Path::new(&**entry)) {
+            Ok(Found::Folder(real)) if real != folder => Some(real),
+            _ => None,
+        }
     });
     named.chain(it.is_component().then(|| folder.to_owned())).collect()
 }

@@ -261,7 +261,8 @@ fn warn_of_unknown_references(
         visit(referrer.value(), ["", ""], &mut |value, path| {
             let Some(generated) = unnamed.get(raw_text(value)) else { return };
             let words = path.concat().to_lowercase();
-            if words.contains(&*generated.id().kind.to_lowercase()) || words.contains("valuesfrom") {
+            if words.contains(&*generated.id().kind.to_lowercase()) || words.contains("valuesfrom")
+            {
                 let warning = value
                     .warning(format!("kustomize does not know that this names {}", generated.id()));
                 warnings.push(warning.help(

@@ -42,9 +42,9 @@ pub fn apply(entries: &[Replacement], layer: &mut Layer<'_>) -> Result<()> {
             (Some(source), None, [_, ..]) => value_of(source, layer)?,
             (None, Some(text), [_, ..]) => text.0.clone(),
             _ => {
-                return Err(replacement
-                    .written
-                    .error("a replacement needs `targets`, and one of `source` and `sourceValue`"));
+                return Err(replacement.written.error(
+                    "a replacement needs `targets`, and one of `source` and `sourceValue`",
+                ));
             }
         };
         for target in &replacement.targets {

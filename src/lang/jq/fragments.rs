@@ -40,7 +40,7 @@ pub(super) fn is_fragment(result: &Val, document: &Document) -> bool {
         // A reference to a resource has these keys too.
         Contents::Map(map) if root.is_resource() => ["apiVersion", "kind"].into_iter().any(|key| {
             let Some(value) = map.get(&Val::from(key.to_owned())) else { return true };
-            value.node().is_some_and(|node| is_inside(node)) && !is_from_top(value)
+            value.node().is_some_and(is_inside) && !is_from_top(value)
         }),
         Contents::Map(map) => {
             let fields = root.fields(document.reading());

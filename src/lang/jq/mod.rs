@@ -52,6 +52,7 @@ pub struct Filter {
 }
 
 /// What a filter makes of a document.
+#[expect(clippy::large_enum_variant, reason = "a box would cost each edit an allocation")]
 pub enum Edit {
     /// It gave no result, or found nothing to set or delete.
     Unmatched,
