@@ -9,7 +9,7 @@ use foldhash::fast::FixedState;
 use super::Sides;
 use super::entry_text::EntryText;
 use super::steps::{Steps, function_of};
-use crate::kube::{IDENTITY_FIELDS, Types, item_identity, kpt};
+use crate::kube::{IDENTITY_FIELDS, Types, item_identity, kpt, kustomization};
 use crate::text::group_of;
 use crate::yaml::{Entry, Node, Reading, Value};
 
@@ -171,7 +171,7 @@ fn lists_resources(list: Node<'_>, is_kustomization: bool) -> bool {
     let root = list.root();
     matches!(&*key, "resources" | "bases" | "crds")
         && list.parent() == Some(root)
-        && (is_kustomization || matches!(&*root.text_at(&["kind"]), "Kustomization" | "Component"))
+        && (is_kustomization || kustomization::KINDS.contains(&&*root.text_at(&["kind"])))
 }
 
 /// How many scalars two items share, and how many each has.
