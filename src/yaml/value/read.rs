@@ -13,8 +13,8 @@ use crate::yaml::syntax::{
 };
 
 impl Value {
-    /// The data of `node`, without its comments or an origin. `reading` settles which of two rival
-    /// keys counts. Scalars keep their spelling, so that each can still be read either way.
+    /// The data of `node`, without its comments or an origin. `reading` settles which of two keys
+    /// for one field counts. Scalars keep their spelling, so that each can still be read either way.
     pub fn of(node: Node<'_>, reading: Reading) -> Result<Value> {
         Reader { reading, takes_comments: false }.value(node, 0)
     }
