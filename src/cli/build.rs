@@ -63,6 +63,7 @@ impl KustomizeFlags {
             is_unrestricted: self.load_restrictor == "LoadRestrictionsNone",
             keeps_order: self.reorder == "none",
             adds_managed_by_label: self.enable_managedby_label,
+            ..Options::default()
         }
     }
 }

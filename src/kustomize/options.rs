@@ -7,6 +7,8 @@ pub struct Options {
     /// Whether resources stay in the order that they were met, unless the root has `sortOptions`.
     pub keeps_order: bool,
     pub adds_managed_by_label: bool,
+    /// Whether a remote entry must come from the cache. One that is not there is `Unavailable`.
+    pub is_offline: bool,
 }
 
 impl Options {

@@ -11,7 +11,7 @@ use super::data::{insert, raw_text, scalars};
 use super::kustomization::Kustomization;
 use super::layer::Layer;
 use super::resource::{Resource, as_strings};
-use crate::text::{Report, Result};
+use crate::text::{Code, Report, Result};
 use crate::yaml::Value;
 
 pub fn run_all(kustomization: &Kustomization, layer: &mut Layer<'_>) -> Result<()> {
@@ -27,7 +27,9 @@ pub fn run_all(kustomization: &Kustomization, layer: &mut Layer<'_>) -> Result<(
         }
     }
     match kustomization.helm_charts.first() {
-        Some(chart) => Err(chart.written.error("a chart needs `--enable-helm`")),
+        Some(chart) => {
+            Err(chart.written.error("a chart needs `--enable-helm`").coded(Code::Unavailable))
+        }
         None => Ok(()),
     }
 }

@@ -1,11 +1,13 @@
 //! Reading what a kustomization names, as far as it is allowed to.
 
+mod address;
 mod disk;
 mod documents;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use address::is_remote;
 pub use disk::{Disk, Found};
 pub use documents::{Input, check_is_resource, resources_in};
 

@@ -9,7 +9,7 @@ use super::layer::Layer;
 use super::output::{self, Printing};
 use super::provenance::Provenance;
 use super::resource::Resource;
-use crate::text::{Report, Result};
+use crate::text::{Code, Report, Result};
 
 pub fn generate(config: &Resource, layer: &mut Layer<'_>) -> Result<()> {
     if !is_built_in(config) {
@@ -61,7 +61,9 @@ fn is_built_in(config: &Resource) -> bool {
 }
 
 fn needs_flag(config: &Resource) -> Report {
-    config.error("this plugin is not built in, and needs `--enable-alpha-plugins`")
+    config
+        .error("this plugin is not built in, and needs `--enable-alpha-plugins`")
+        .coded(Code::Unavailable)
 }
 
 /// A config that is written inline is in the kustomization's own file.

@@ -15,6 +15,8 @@ pub enum Code {
     OpenEnd,
     /// An input or a result is past one of our limits.
     Limit,
+    /// A build needs the network, a chart or a plugin, and this run may not use it.
+    Unavailable,
     /// `.yamlkeep.yaml` or a function's config is invalid.
     Config,
     Kptfile,
@@ -55,6 +57,7 @@ impl Code {
             Code::DuplicateKey => "duplicate-key",
             Code::OpenEnd => "open-end",
             Code::Limit => "limit",
+            Code::Unavailable => "unavailable",
             Code::Config => "config",
             Code::Kptfile => "kptfile",
             Code::Resource => "resource",
