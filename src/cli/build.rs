@@ -58,7 +58,7 @@ pub struct KustomizeFlags {
 }
 
 impl KustomizeFlags {
-    fn options(&self) -> Options {
+    pub fn options(&self) -> Options {
         Options {
             is_unrestricted: self.load_restrictor == "LoadRestrictionsNone",
             keeps_order: self.reorder == "none",
@@ -122,6 +122,11 @@ pub fn run(args: Args) -> Result<Exit> {
         }
     }
     Ok(exit)
+}
+
+/// `kustomize build`.
+pub fn run_one(folder: PathBuf, flags: KustomizeFlags) -> Result<Exit> {
+    run(Args { folders: vec![folder], all: false, view: View::default(), flags })
 }
 
 fn build(root: &Path, builder: &Builder, view: &View, is_for_folder: bool) -> Result<Output> {
