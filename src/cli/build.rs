@@ -39,6 +39,9 @@ struct View {
     /// Put before each line the file and line that set it
     #[arg(long)]
     blame: bool,
+    /// Print the same data in the sources' key order, with their quotes and comments
+    #[arg(long, conflicts_with = "blame")]
+    keep_comments: bool,
 }
 
 /// Those of `kustomize build`.
@@ -139,7 +142,12 @@ fn build(root: &Path, builder: &Builder, view: &View, is_for_folder: bool) -> Re
         build.warnings.append(&mut resource.warnings);
         texts.push(if view.blame { resource.blamed() } else { resource.text });
     }
-    let file_names = if is_for_folder { output::file_names(&build.resources) } else { Vec::new() };
+    if view.keep_comments {
+        let commented: Vec<Result<String>> =
+            build.resources.par_iter().map(|it| output::with_comments(it.value())).collect();
+        texts = commented.into_iter().collect::<Result<_>>()?;
+    }
+    let file_names = if is_for_folder { build.file_names() } else { Vec::new() };
     Ok(Output { texts, file_names, warnings: build.warnings })
 }
 

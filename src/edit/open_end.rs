@@ -7,16 +7,11 @@
 use foldhash::HashSet;
 
 use crate::text::{Code, Report};
-use crate::yaml::{self, BlockHeader, Chomping, Node, Tree};
+use crate::yaml::{self, Node, Tree};
 
 /// The block scalar that a text ends in, if readers disagree about its value.
 pub fn scalar<'t>(tree: &'t Tree<'t>) -> Option<Node<'t>> {
-    let last = tree.nodes().next_back()?;
-    let is_open = last.kind().is_block_scalar()
-        && last.is_multiline()
-        && last.end() == tree.text().len()
-        && BlockHeader::read(last.source()).chomping != Chomping::Strip;
-    if is_open { Some(last) } else { None }
+    tree.nodes().next_back().filter(|last| last.is_open_ended())
 }
 
 /// A file that ends in such a scalar, and is about to be rewritten or printed.

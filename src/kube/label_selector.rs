@@ -1,5 +1,6 @@
 //! Label selectors: as text, such as `app=shop,tier in (web, db),!legacy`, and as fields.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer};
@@ -12,9 +13,15 @@ pub struct LabelSelector(Vec<Requirement>);
 
 struct Requirement {
     key: String,
-    /// `None` asks only that the key exists.
-    values: Option<Vec<String>>,
+    test: Test,
     is_negated: bool,
+}
+
+enum Test {
+    Exists,
+    OneOf(Vec<String>),
+    /// How the value, as a number, must compare with this one.
+    Compares(Ordering, i64),
 }
 
 #[derive(Default, Deserialize)]
@@ -54,12 +61,17 @@ impl LabelSelector {
         let Fields { match_labels, match_expressions } = Fields::deserialize(map)?;
         let mut requirements = Vec::new();
         for (key, value) in match_labels {
-            requirements.push(Requirement { key, values: Some(vec![value]), is_negated: false });
+            requirements.push(Requirement {
+                key,
+                test: Test::OneOf(vec![value]),
+                is_negated: false,
+            });
         }
         for Expression { key, operator, values } in match_expressions {
-            let values = matches!(operator, Operator::In | Operator::NotIn).then_some(values);
+            let has_values = matches!(operator, Operator::In | Operator::NotIn);
+            let test = if has_values { Test::OneOf(values) } else { Test::Exists };
             let is_negated = matches!(operator, Operator::NotIn | Operator::DoesNotExist);
-            requirements.push(Requirement { key, values, is_negated });
+            requirements.push(Requirement { key, test, is_negated });
         }
         Ok(LabelSelector(requirements))
     }
@@ -92,38 +104,51 @@ impl LabelSelector {
 
 impl Requirement {
     fn parse(term: &str) -> Option<Requirement> {
+        let one_of =
+            |list: &str| Test::OneOf(list.split(',').map(|it| it.trim().to_owned()).collect());
         for (operator, is_negated) in [(" notin ", true), (" in ", false)] {
             if let Some((key, set)) = term.split_once(operator) {
                 let values = set.trim().strip_prefix('(')?.strip_suffix(')')?;
-                return Requirement::new(key, Some(values), is_negated);
+                return Requirement::new(key, one_of(values), is_negated);
             }
         }
         for (operator, is_negated) in [("!=", true), ("==", false), ("=", false)] {
             if let Some((key, value)) = term.split_once(operator) {
-                return Requirement::new(key, Some(value), is_negated);
+                return Requirement::new(key, one_of(value), is_negated);
+            }
+        }
+        for (operator, ordering) in [('>', Ordering::Greater), ('<', Ordering::Less)] {
+            if let Some((key, number)) = term.split_once(operator) {
+                return Requirement::new(
+                    key,
+                    Test::Compares(ordering, number.trim().parse().ok()?),
+                    false,
+                );
             }
         }
         match term.strip_prefix('!') {
-            Some(key) => Requirement::new(key, None, true),
-            None => Requirement::new(term, None, false),
+            Some(key) => Requirement::new(key, Test::Exists, true),
+            None => Requirement::new(term, Test::Exists, false),
         }
     }
 
-    fn new(key: &str, values: Option<&str>, is_negated: bool) -> Option<Requirement> {
+    fn new(key: &str, test: Test, is_negated: bool) -> Option<Requirement> {
         let key = key.trim().to_owned();
         if key.is_empty() || !key.chars().all(|it| it.is_alphanumeric() || "-_./".contains(it)) {
             return None;
         }
-        let values = values.map(|list| list.split(',').map(|it| it.trim().to_owned()).collect());
-        Some(Requirement { key, values, is_negated })
+        Some(Requirement { key, test, is_negated })
     }
 
     fn is_met_by<'t>(&self, labels: Option<impl Walkable<'t>>) -> bool {
         let value = labels.and_then(|labels| labels.text_below(&[&self.key]));
-        let is_found = match (value, &self.values) {
+        let is_found = match (value, &self.test) {
             (None, _) => false,
-            (Some(_), None) => true,
-            (Some(value), Some(values)) => values.iter().any(|it| *it == value),
+            (Some(_), Test::Exists) => true,
+            (Some(value), Test::OneOf(values)) => values.iter().any(|it| *it == value),
+            (Some(value), Test::Compares(ordering, number)) => {
+                value.parse::<i64>().is_ok_and(|it| it.cmp(number) == *ordering)
+            }
         };
         is_found != self.is_negated
     }

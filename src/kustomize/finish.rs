@@ -40,6 +40,23 @@ pub struct Build {
 }
 
 impl Build {
+    /// The name of each resource's file, where the output is a folder.
+    pub fn file_names(&self) -> Vec<String> {
+        let namespaced = self.resources.iter().map(Resource::id).filter(|id| !id.is_cluster_scoped);
+        let mut namespaces = namespaced.map(|id| id.effective_namespace());
+        let first = namespaces.next();
+        let has_several = namespaces.any(|namespace| Some(namespace) != first);
+        let name = |resource: &Resource| {
+            let id = resource.id();
+            let namespace =
+                if has_several && !id.is_cluster_scoped { id.effective_namespace() } else { "" };
+            let mut parts = vec![namespace, id.group(), id.version(), &id.kind, &id.name];
+            parts.retain(|part| !part.is_empty());
+            parts.join("_").to_lowercase() + ".yaml"
+        };
+        self.resources.iter().map(name).collect()
+    }
+
     /// Each resource's text. Some faults show only now.
     pub fn print(&self, printing: Printing) -> Result<Vec<Printed>> {
         let print = |resource: &Resource| output::print(resource.value(), printing);

@@ -7,6 +7,7 @@ use super::kustomization::Selector;
 use super::resource::{Id, Resource};
 use super::resources::{Resources, Slot};
 use crate::kube::LabelSelector;
+use crate::kube::resource_selector::has_operators;
 use crate::text::{Code, Report, Result, go_regex};
 
 pub struct Matcher {
@@ -144,7 +145,7 @@ pub fn compile(pattern: &str, written: &Text) -> Result<Regex> {
 
 /// Whether `.` is all that has a meaning in this regular expression.
 pub fn is_dotted(pattern: &str) -> bool {
-    !pattern.contains(['\\', '+', '*', '?', '(', ')', '|', '[', ']', '{', '}', '^', '$'])
+    !has_operators(pattern)
 }
 
 pub fn matches_dotted(pattern: &str, text: &str) -> bool {

@@ -3,6 +3,7 @@
 //! Those in `cluster`, `kubectl`, `peers` and `yaml_test_suite` need other programs or outside data, so they
 //! are marked `ignore`, and `.ci/run` runs them.
 
+mod build;
 mod catalog;
 #[cfg(unix)]
 mod cluster;

@@ -8,6 +8,9 @@ use super::{is_flow, raw_text, with_children};
 use crate::text::{Allowance, Report, Result};
 use crate::yaml::{Data, Meaning, Reading, Scalar, Style, Value};
 
+/// A map's entry, after its key's name.
+pub type NamedPair<'m> = (Cow<'m, str>, &'m (Value, Value));
+
 /// A key's name. Only at the top level may it be a number or the like.
 pub fn key_name(key: &Value, is_at_top: bool) -> Result<Cow<'_, str>> {
     let text = raw_text(key);
@@ -28,7 +31,7 @@ pub fn repeated_key(key: &Value, first: &Value) -> Report {
 }
 
 /// A map's entries by name, in bytewise order.
-fn sorted_entries(map: &Value, is_at_top: bool) -> Result<Vec<(Cow<'_, str>, &(Value, Value))>> {
+fn sorted_entries(map: &Value, is_at_top: bool) -> Result<Vec<NamedPair<'_>>> {
     let mut entries = Vec::with_capacity(map.pairs().len());
     for pair in map.pairs() {
         entries.push((key_name(&pair.0, is_at_top)?, pair));

@@ -14,7 +14,7 @@ pub mod scalars;
 mod timestamps;
 
 use crate::text::Result;
-use crate::yaml::{Data, Value};
+use crate::yaml::{Data, Segment, Value};
 
 /// The text of a scalar as it is written, which for a null may be `null`. A collection has none.
 pub fn raw_text(value: &Value) -> &str {
@@ -51,4 +51,18 @@ pub fn with_children(
         }
     }
     Ok(changed)
+}
+
+/// The one field that the path of a replacement's source or of a var names.
+pub fn lookup<'v>(root: &'v Value, segments: &[Segment]) -> Option<&'v Value> {
+    segments.iter().try_fold(root, |value, segment| match segment {
+        Segment::Key(key) => value.get(key),
+        Segment::KeyOrIndex(digits) => value.items().get(digits.parse::<usize>().ok()?),
+        Segment::LastItem => value.items().last(),
+        Segment::Matching(filter) => value.items().iter().find(|item| {
+            let field = if filter.field.is_empty() { Some(*item) } else { item.get(&filter.field) };
+            field.is_some_and(|it| raw_text(it) == filter.text)
+        }),
+        _ => None,
+    })
 }

@@ -37,12 +37,15 @@ impl<'v> Typed<'v> {
             Style::Folded if !in_flow && can_be_block(text) => {
                 return Ok(Typed::Str(refolded(text).into()));
             }
-            Style::Literal | Style::Any if text.starts_with('\t') && !in_flow => {
-                if text.contains('\n') && can_be_block(text) {
-                    let message =
-                        "kustomize cannot print a text of several lines that starts with a tab";
-                    return Err(value.error(message).help("start it with any other character"));
-                }
+            Style::Literal | Style::Any
+                if !in_flow
+                    && text.starts_with('\t')
+                    && text.contains('\n')
+                    && can_be_block(text) =>
+            {
+                let message =
+                    "kustomize cannot print a text of several lines that starts with a tab";
+                return Err(value.error(message).help("start it with any other character"));
             }
             _ => {}
         }

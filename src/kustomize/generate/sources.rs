@@ -66,7 +66,7 @@ pub fn make(
         word(if made == Made::Secret { "Secret" } else { "ConfigMap" }),
     );
     insert(&mut root, word("metadata"), metadata);
-    let (data, binary_data) = Contents::of(generator, layer)?.into_pairs(made);
+    let [data, binary_data] = Contents::of(generator, layer)?.into_pairs(made);
     for (key, pairs) in [("data", data), ("binaryData", binary_data)] {
         if !pairs.is_empty() || made == Made::Secret && key == "data" {
             insert(&mut root, word(key), Value::from(Data::Map(pairs)).caused_by(cause));
@@ -157,7 +157,7 @@ impl Contents {
     }
 
     /// Those of `data`, and those of `binaryData`.
-    fn into_pairs(self, made: Made) -> (Vec<(Value, Value)>, Vec<(Value, Value)>) {
+    fn into_pairs(self, made: Made) -> [Vec<(Value, Value)>; 2] {
         let (mut data, mut binary_data) = (Vec::new(), Vec::new());
         for (key, (bytes, entry)) in self.0 {
             let (pairs, text) = match (made, str::from_utf8(&bytes)) {
@@ -167,7 +167,7 @@ impl Contents {
             };
             pairs.push((Value::plain(key).caused_by(&entry), text.caused_by(&entry)));
         }
-        (data, binary_data)
+        [data, binary_data]
     }
 }
 

@@ -106,7 +106,7 @@ impl Input {
             Home::File(_) => self.locate(error, lines_above),
             Home::Scalar(scalar) => locate_inside(scalar, error, &self.padded(piece, lines_above)),
         })?;
-        Ok(self.document(tree, lines_above))
+        Ok(self.document(tree, lines_above).read_by_kustomize())
     }
 
     /// Inside a scalar, a piece finds its lines by those that it has above it.

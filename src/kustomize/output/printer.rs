@@ -98,7 +98,7 @@ impl Printer {
     }
 
     fn entries(&mut self, pairs: &[(Value, Value)], inner: Spot) -> Result<()> {
-        let mut entries: Vec<(Cow<'_, str>, &(Value, Value))> = Vec::with_capacity(pairs.len());
+        let mut entries: Vec<json::NamedPair<'_>> = Vec::with_capacity(pairs.len());
         for pair in pairs.iter().filter(|(key, _)| raw_text(key) != "<<") {
             entries.push((json::key_name(&pair.0, self.depth == 1)?, pair));
         }
@@ -179,7 +179,7 @@ impl Printer {
 }
 
 /// A whole float becomes an integer on its way through JSON, if it fits one.
-fn number_text(number: f64) -> String {
+pub(super) fn number_text(number: f64) -> String {
     match Reading::Kubernetes.of_plain(&number.to_string()) {
         Meaning::Int(whole) => whole.to_string(),
         _ => float_text(number),
@@ -195,7 +195,9 @@ fn warn_of_change(value: &Value, printed: &str) -> Option<Report> {
                 .help("write it with `|`"),
         ),
         Style::Plain if value.notes().tag.as_deref() != Some("!!binary") => Some(
-            value.warning(format!("kustomize rewrites this date as `{printed}`")).help("quote it"),
+            value
+                .warning("kustomize rewrites this as a time, in the form of RFC 3339")
+                .help("quote it"),
         ),
         _ => None,
     }

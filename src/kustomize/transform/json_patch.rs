@@ -63,7 +63,10 @@ fn apply(
     match operation.text_at(&["op"]) {
         "add" => path.add(document, value()),
         "remove" => path.remove(document).map(drop),
-        "replace" if is_whole => Ok(*document = value()),
+        "replace" if is_whole => {
+            *document = value();
+            Ok(())
+        }
         "replace" => path.replace(document, value(), warnings),
         "move" => {
             let moved = pointer("from")?.remove(document)?;

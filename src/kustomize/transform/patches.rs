@@ -110,7 +110,7 @@ fn named_by(patch: &Value, layer: &Layer<'_>) -> Result<Slot> {
             Err(match of_kind().find(|it| it.ids().any(|it| it.name == id.name)) {
                 Some(near) => error.related_to(
                     near.value().place(),
-                    format!("the build has {}, in `{}`", near.id(), near.id().api_version),
+                    format!("the nearest is {}", near.id().identity()),
                 ),
                 None => error.suggest(&id.name, of_kind().map(|it| it.id().name.as_str())),
             })
@@ -227,5 +227,7 @@ fn apply_json(
 
 fn in_resource(error: Report, resource: &Value) -> Report {
     let (kind, name) = (resource.text_at(&["kind"]), resource.text_at(&["metadata", "name"]));
+    // A patch's own text need not show that it is for a Secret.
+    let error = if kind == "Secret" { error.without_excerpt() } else { error };
     error.related_to(resource.place(), format!("while patching {kind} `{name}`"))
 }

@@ -43,7 +43,10 @@ pub fn follow(
     }
     let followed = follower.followed;
     for (slot, value) in changed {
-        resources.change(slot, |resource| Ok(resource.set(value)))?;
+        resources.change(slot, |resource| {
+            resource.set(value);
+            Ok(())
+        })?;
     }
     warn_of_unknown_references(resources, &followed, warnings);
     Ok(())

@@ -1,12 +1,11 @@
 //! Writing a replacement's value to the fields that one path names in one resource.
 
-use super::replacements::lookup;
 use crate::edit::Layout;
 use crate::edit::reconcile::reconcile;
 use crate::format::{self, Outcome};
 use crate::kustomize::config::Text;
 use crate::kustomize::data::scalars::{self, Typed};
-use crate::kustomize::data::{insert, json, raw_text, with_children};
+use crate::kustomize::data::{insert, json, lookup, raw_text, with_children};
 use crate::kustomize::kustomization::FieldOptions;
 use crate::kustomize::resource::Overwritten;
 use crate::kustomize::selector::{compile, is_dotted, matches_dotted};

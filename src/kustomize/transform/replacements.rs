@@ -3,14 +3,14 @@
 use super::replacement_target::Writer;
 use crate::kube::fields::check_depth;
 use crate::kustomize::config::{Config, Strictness, Text};
-use crate::kustomize::data::{json, raw_text, scalars};
+use crate::kustomize::data::{json, lookup, scalars};
 use crate::kustomize::fields::Kinds;
 use crate::kustomize::kustomization::{Replacement, Source, Target};
 use crate::kustomize::layer::Layer;
 use crate::kustomize::resource::{Id, Resource};
 use crate::kustomize::selector::{Matcher, matches_nothing};
 use crate::text::{Allowance, Result};
-use crate::yaml::{Path, Segment, Value};
+use crate::yaml::{Path, Value};
 
 const DEFAULT_PATH: &str = "metadata.name";
 
@@ -105,20 +105,6 @@ fn value_of(source: &Source, layer: &mut Layer<'_>) -> Result<Value> {
     let part = part
         .ok_or_else(|| options.written.error(format!("the value has no part {}", options.index)))?;
     Ok(scalars::in_type_of(&value, part))
-}
-
-/// The one field that a source's path names.
-pub fn lookup<'v>(root: &'v Value, segments: &[Segment]) -> Option<&'v Value> {
-    segments.iter().try_fold(root, |value, segment| match segment {
-        Segment::Key(key) => value.get(key),
-        Segment::KeyOrIndex(digits) => value.items().get(digits.parse::<usize>().ok()?),
-        Segment::LastItem => value.items().last(),
-        Segment::Matching(filter) => value.items().iter().find(|item| {
-            let field = if filter.field.is_empty() { Some(*item) } else { item.get(&filter.field) };
-            field.is_some_and(|it| raw_text(it) == filter.text)
-        }),
-        _ => None,
-    })
 }
 
 fn write(value: &Value, target: &Target, copied: &Allowance, layer: &mut Layer<'_>) -> Result<()> {

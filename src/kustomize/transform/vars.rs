@@ -2,9 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::replacements::lookup;
 use crate::kustomize::data::scalars::{self, Typed};
-use crate::kustomize::data::{raw_text, with_children};
+use crate::kustomize::data::{lookup, raw_text, with_children};
 use crate::kustomize::kustomization::Var;
 use crate::kustomize::resource::Id;
 use crate::kustomize::resources::Resources;

@@ -41,6 +41,15 @@ impl BlockHeader {
 }
 
 impl<'t> Node<'t> {
+    /// Whether the text ends inside this block scalar, so that readers disagree about its last
+    /// line break.
+    pub fn is_open_ended(self) -> bool {
+        self.kind().is_block_scalar()
+            && self.end() == self.tree().text().len()
+            && self.is_multiline()
+            && BlockHeader::read(self.source()).chomping != Chomping::Strip
+    }
+
     /// A scalar's text, through an alias if need be. `None` for a collection.
     #[inline]
     pub fn scalar(self) -> Option<Cow<'t, str>> {

@@ -18,6 +18,7 @@ pub struct Document {
     within: Option<Origin>,
     reading: OnceLock<Reading>,
     keeps_repeated_keys: bool,
+    is_read_by_kustomize: bool,
     is_json: OnceLock<bool>,
     alias_check: OnceLock<Result<()>>,
     // With these two, finding a place reads none of the text, however long its line.
@@ -47,6 +48,7 @@ impl Document {
             within: None,
             reading,
             keeps_repeated_keys: false,
+            is_read_by_kustomize: false,
             is_json,
             alias_check,
             newlines,
@@ -67,6 +69,11 @@ impl Document {
     /// written twice is there twice.
     pub fn keeping_repeated_keys(self) -> Document {
         Document { keeps_repeated_keys: true, ..self.read_as(Reading::Core) }
+    }
+
+    /// Adds no line break to a block scalar that the text ends inside.
+    pub fn read_by_kustomize(self) -> Document {
+        Document { is_read_by_kustomize: true, ..self }
     }
 
     pub fn tree(&self) -> &Tree<'static> {
@@ -99,6 +106,10 @@ impl Document {
     /// Refuses aliases that cannot be written out, which alone can keep a value from being read.
     pub fn check_aliases(&self) -> Result<()> {
         self.alias_check.get_or_init(|| read::check_aliases(&self.tree)).clone()
+    }
+
+    pub(super) fn is_read_by_kustomize(&self) -> bool {
+        self.is_read_by_kustomize
     }
 
     pub(super) fn keeps_repeated_keys(&self) -> bool {

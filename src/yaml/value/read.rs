@@ -47,8 +47,15 @@ pub(super) fn data_at(origin: Option<&Origin>) -> Data {
     let Some(origin) = origin else { return Value::null().data().clone() };
     let document = origin.document();
     let child = |node: Node<'_>, _: Option<Entry<'_>>| Ok(Value::unread(document, node));
-    let Ok::<_, Infallible>(data) =
-        data_of(origin.node().resolve(), document.reading(), document.keeps_repeated_keys(), child);
+    let node = origin.node().resolve();
+    let Ok::<_, Infallible>(mut data) =
+        data_of(node, document.reading(), document.keeps_repeated_keys(), child);
+    if let Data::Scalar(scalar) = &mut data
+        && document.is_read_by_kustomize()
+        && node.is_open_ended()
+    {
+        scalar.text.pop();
+    }
     data
 }
 
