@@ -3,6 +3,8 @@
 //! A case in `testdata/overlays` is one text: a sentence, and then each file under `-- NAME --`.
 //! Its `stdout` is what kustomize prints, which `.ci/run` checks too, and its `stderr` is ours.
 
+use yamlkeep::yaml::{self, Audience, Reading, Value};
+
 use crate::support::sandbox::{Sandbox, finish, project, resource};
 
 struct Case {
@@ -54,21 +56,11 @@ fn kept_comments_change_no_data() {
     for Case { name, sandbox, stdout, .. } in cases().into_iter().filter(|it| !it.stdout.is_empty())
     {
         let kept = sandbox.run("build --keep-comments").ok().stdout;
-        let data = |text: &str| {
-            let tree = yamlkeep::yaml::parse(text.to_owned()).unwrap();
-            let reading = yamlkeep::yaml::Reading::Kubernetes;
-            let json = |root| {
-                yamlkeep::yaml::to_json_under(
-                    reading,
-                    &yamlkeep::yaml::Value::of(root, reading).unwrap(),
-                    None,
-                )
-            };
-            tree.roots()
-                .map(|root| serde_json::from_str(&json(root)).unwrap())
-                .collect::<Vec<serde_json::Value>>()
+        let data = |text: String| {
+            let tree = yaml::parse(text).unwrap();
+            Value::seq(tree.roots().map(|root| Value::of(root, Reading::Kubernetes).unwrap()))
         };
-        assert_eq!(data(&kept), data(&stdout), "{name}");
+        assert!(Audience::Kubernetes.accepts(&data(kept.clone()), &data(stdout)), "{name}: {kept}");
     }
 }
 
