@@ -15,6 +15,8 @@ mod function;
 mod help;
 mod input;
 mod inspect;
+mod kustomize;
+mod kustomize_edit;
 mod manual;
 mod merge;
 mod mode;
@@ -45,21 +47,41 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::text::{Report, Result};
 
+/// The commands with which the program starts itself.
+const OWN_COMMANDS: &[&str] = &[
+    #[cfg(feature = "starlark")]
+    crate::kpt::functions::starlark::COMMAND,
+    #[cfg(feature = "rego")]
+    crate::kpt::functions::gatekeeper::COMMAND,
+];
+
 pub fn main() -> ExitCode {
-    crate::host::interrupt::exit_on_abort(Exit::Failed as i32);
     ExitCode::from(threads::with_large_stack(run) as u8)
 }
 
 fn run() -> Exit {
-    let matches = help::grouped(Cli::command()).try_get_matches_from(arguments::command_line());
-    let cli = matches
-        .and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches))
-        .unwrap_or_else(|error| arguments::with_better_tip(error).exit());
+    let given: Vec<_> = std::env::args_os().collect();
+    let (arguments, worst) = match kustomize::command_line(&given, OWN_COMMANDS) {
+        // kustomize has one code for every failure.
+        Some(arguments) => (arguments, Exit::Findings),
+        None => (arguments::command_line(), Exit::Failed),
+    };
+    crate::host::interrupt::exit_on_abort(worst as i32);
+    let matches = help::grouped(Cli::command()).try_get_matches_from(arguments);
+    let cli = match matches.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
+        Ok(cli) => cli,
+        Err(error) => {
+            let error = arguments::with_better_tip(error);
+            _ = error.print();
+            return if error.use_stderr() { worst } else { Exit::Done };
+        }
+    };
     console::configure(cli.color, cli.quiet);
-    dispatch(cli.command).unwrap_or_else(|error| {
+    let exit = dispatch(cli.command).unwrap_or_else(|error| {
         console::report(&error);
         Exit::Failed
-    })
+    });
+    exit.min(worst)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,6 +123,8 @@ enum CliCommand {
     Fmt(fmt::Args),
     /// Print what `kustomize build` prints
     Build(Box<build::Args>),
+    /// Be kustomize: build, edit, create and version, with its arguments
+    Kustomize(Box<kustomize::Args>),
     /// Order each file's documents as `kustomize build` does
     Sort(sort::Args),
     /// Print what a jq filter finds
@@ -180,6 +204,7 @@ fn dispatch(command: CliCommand) -> Result<Exit> {
     match command {
         CliCommand::Fmt(args) => fmt::run(args),
         CliCommand::Build(args) => build::run(*args),
+        CliCommand::Kustomize(args) => kustomize::run(*args),
         CliCommand::Sort(args) => sort::run(args),
         #[cfg(feature = "jq")]
         CliCommand::Query(args) => query::run(*args),

@@ -8,6 +8,7 @@
 mod builder;
 pub mod config;
 pub mod data;
+pub mod edit;
 mod fields;
 mod finish;
 mod generate;

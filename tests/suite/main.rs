@@ -21,6 +21,7 @@ mod fmt;
 mod generators;
 #[cfg(unix)]
 mod kubectl;
+mod kustomize_edit;
 mod kyaml;
 mod layers;
 mod limits;

@@ -182,7 +182,7 @@ fn without_ending<'i>(image: &'i str, separator: &str) -> &'i str {
 }
 
 /// Name, tag and digest. A registry's port is before the first slash.
-fn parts(image: &str) -> [&str; 3] {
+pub fn parts(image: &str) -> [&str; 3] {
     let path_start = image.find('/').unwrap_or(0);
     let (path, digest) = image[path_start..].split_once('@').unwrap_or((&image[path_start..], ""));
     let (path, tag) = path.split_once(':').unwrap_or((path, ""));
