@@ -23,7 +23,7 @@ const EDITS: &[[&str; 3]] = &[
     ["set namespace b", "", "namespace: b\n"],
     ["set nameprefix -- b-", "NamePrefix: 'a-'\n", "NamePrefix: 'b-'\n"],
     ["set namesuffix -- -b", "namesuffix: a\nnameSuffix: c\n", "namesuffix: -b\nnameSuffix: c\n"],
-    ["set namespace b", "namespace: &n a\nnamePrefix: *n\n", "namespace: b\nnamePrefix: a\n"],
+    ["set namespace b", "namespace: &n a\nnamePrefix: *n\n", "namespace: &n b\nnamePrefix: a\n"],
     ["set namespace b", "namePrefix: &n a\nnamespace: *n\n", "namePrefix: &n a\nnamespace: b\n"],
     [
         "set image shop:1.10",
@@ -143,6 +143,11 @@ const EDITS: &[[&str; 3]] = &[
         "resources:\n- web.yaml\n# shared\nbases: # old\n- base # ours\npatches:\n- path: more.yaml\npatchesStrategicMerge:\n- |\n  {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {paused: true}}\n",
         "resources:\n- web.yaml\n# shared\n# old\n- base # ours\npatches:\n- patch: |\n    {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {paused: true}}\n- path: more.yaml\n",
     ],
+    [
+        "fix",
+        "resources: [web.yaml]\npatchesStrategicMerge:\n- more.yaml\n\n# - off.yaml\n\n# inline\n- |-\n  kind: Deployment\n  apiVersion: apps/v1\n  metadata: {name: web}\n",
+        "resources: [web.yaml]\npatches:\n- path: more.yaml\n\n# - off.yaml\n\n# inline\n- patch: |-\n    kind: Deployment\n    apiVersion: apps/v1\n    metadata: {name: web}\n",
+    ],
 ];
 
 fn sandbox(kustomization: &str) -> Sandbox {
@@ -240,7 +245,7 @@ fn fix_writes_nothing_if_the_build_would_change() {
 namespace: a
 patchesJson6902:
 - target: {kind: Deployment, name: web}
-  patch: '[{op: add, path: /metadata/namespace, value: b}]'
+  patch: '- {op: add, path: /metadata/namespace, value: b}'
 ",
     );
     let said = ["kustomization.yaml:3", "`patchesJson6902`", "change Deployment `web`"];

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::edit::reconcile::{KnownItems, reconcile_with};
-use crate::edit::{self, Editor, Layout};
+use crate::edit::{self, Editor, Layout, Slot};
 use crate::host::files::{self, Change};
 use crate::kube::kustomization::FILE_NAMES;
 use crate::kustomize::config::{Config, Strictness};
@@ -12,7 +12,7 @@ use crate::kustomize::data::raw_text;
 use crate::kustomize::kustomization::Kustomization;
 use crate::kustomize::load::{Disk, Loader};
 use crate::text::{Report, Result, Source};
-use crate::yaml::{self, Data, Document, Entry, Reading, Tree, Value};
+use crate::yaml::{self, Data, Document, Entry, Kind, Reading, Tree, Value};
 
 const HEADER: &str = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n";
 
@@ -113,6 +113,38 @@ impl Draft {
     pub(super) fn settle_keeping_comments(&mut self, key: &str, at: usize) -> Result<()> {
         let old = self.document.clone();
         self.settle()?;
+        self.restore_comments(&old, key, at)
+    }
+
+    /// Makes the field `key` a list of `items`, which bring their comments. If it is a list already,
+    /// each stands for the item in its place.
+    pub(super) fn rewrite_items(&mut self, key: &str, items: Vec<Value>) -> Result<()> {
+        let old = self.document.clone();
+        let list = field(&self.root, key).and_then(Value::origin).map(|it| it.node().id());
+        *field_mut(&mut self.root, key) = Value::seq(items.clone());
+        let list = list.map(|id| old.tree().node(id));
+        let Some(list) = list.filter(|it| it.kind() == Kind::BlockSeq) else {
+            return self.settle_keeping_comments(key, 0);
+        };
+        let (mut editor, mut slots) = (Editor::new(old.tree()), Vec::new());
+        for (entry, mut item) in list.entries().zip(items) {
+            // In an item that is replaced, the line's comment would stay with the dash.
+            if entry.value.line_comment().is_some() {
+                slots.push(Slot::New(None, item));
+            } else {
+                item.notes_mut().above.clear();
+                editor.replace(entry.value, item);
+                slots.push(Slot::Keep(entry));
+            }
+        }
+        editor.set_entries(list, slots);
+        if let Some(edited) = editor.apply_as(&self.root)? {
+            self.adopt(edited)?;
+        }
+        self.restore_comments(&old, key, 0)
+    }
+
+    fn restore_comments(&mut self, old: &Document, key: &str, at: usize) -> Result<()> {
         let tree = self.document.tree();
         let mut lost: Vec<&str> = old.tree().comment_texts().collect();
         for comment in tree.comment_texts() {

@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use super::draft::{
-    Draft, field, field_mut, items_mut, items_of, pairs_mut, position, remove_field,
-};
+use super::draft::{Draft, field, items_mut, items_of, pairs_mut, position, remove_field};
 use crate::host::files;
 use crate::kustomize::load::Disk;
 use crate::kustomize::output::Printing;
@@ -72,22 +70,16 @@ impl Draft {
         // These stay with a key that is renamed, and else go above the first item.
         *commented.notes_mut() = Default::default();
         let items = (step.items)(commented);
-        let mut first = 0;
         if position(&self.root, step.new).is_none() {
             let is_only_renamed = items == old.items() && !old.is_map();
             pairs_mut(&mut self.root)[at].0 = Value::string(step.new);
             self.settle_keeping_comments(step.new, 0)?;
-            if !is_only_renamed {
-                *field_mut(&mut self.root, step.new) = Value::seq(items);
-            }
-        } else {
-            remove_field(&mut self.root, step.old);
-            if !step.runs_first {
-                first = items_of(&self.root, step.new).len();
-            }
-            if !items.is_empty() {
-                items_mut(&mut self.root, step.new).splice(first..first, items);
-            }
+            return if is_only_renamed { Ok(()) } else { self.rewrite_items(step.new, items) };
+        }
+        remove_field(&mut self.root, step.old);
+        let first = if step.runs_first { 0 } else { items_of(&self.root, step.new).len() };
+        if !items.is_empty() {
+            items_mut(&mut self.root, step.new).splice(first..first, items);
         }
         self.settle_keeping_comments(step.new, first)
     }
