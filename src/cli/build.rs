@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use super::{Exit, console};
 use crate::host::files::{self, Change};
+use crate::kpt::functions::{ContainerOptions, Mount};
 use crate::kustomize::load::Disk;
 use crate::kustomize::output::{self, Printing, SEPARATOR};
-use crate::kustomize::{Builder, Options};
+use crate::kustomize::{Builder, HelmOptions, Options, PluginOptions};
 use crate::text::{self, Report, Result, Severity, display_path};
 use crate::workspace::roots;
 
@@ -19,7 +20,7 @@ use crate::workspace::roots;
   yamlkeep build --blame overlays/prod
   yamlkeep build --all --strict . > /dev/null")]
 pub struct Args {
-    /// Folders that have a kustomization
+    /// Folders that have a kustomization, here or in a git repository
     #[arg(value_name = "DIR", default_value = ".")]
     folders: Vec<PathBuf>,
     /// Build every root below the folders: each kustomization that no other one names
@@ -58,11 +59,63 @@ pub struct KustomizeFlags {
     reorder: String,
     #[arg(long, hide = true)]
     enable_managedby_label: bool,
+    /// Inflate `helmCharts` with helm
+    #[arg(long, help_heading = "Charts")]
+    enable_helm: bool,
+    /// The helm program
+    #[arg(long, value_name = "PATH", default_value = "helm", help_heading = "Charts")]
+    helm_command: PathBuf,
+    /// The Kubernetes version, for a chart that has no `kubeVersion`
+    #[arg(long, value_name = "VERSION", help_heading = "Charts")]
+    helm_kube_version: Option<String>,
+    /// An API that the cluster has, for a chart that has no `apiVersions`
+    #[arg(long, value_name = "API", help_heading = "Charts")]
+    helm_api_versions: Vec<String>,
+    /// Pass --debug to helm
+    #[arg(long, help_heading = "Charts")]
+    helm_debug: bool,
+    /// Run functions, installed plugins and helm
+    #[arg(long, help_heading = "Plugins")]
+    enable_alpha_plugins: bool,
+    /// Also run the programs that functions' configs name; only for files that you trust
+    #[arg(long, help_heading = "Plugins")]
+    enable_exec: bool,
+    /// Give the network to containers that ask for it
+    #[arg(long, help_heading = "Plugins")]
+    network: bool,
+    /// kustomize ignores it too.
+    #[arg(long, hide = true)]
+    network_name: Option<String>,
+    /// Mount storage in containers, as type=bind,src=PATH,dst=PATH
+    #[arg(long, value_name = "SPEC", help_heading = "Plugins")]
+    mount: Vec<Mount>,
+    /// Set KEY=VALUE in containers, or pass KEY on
+    #[arg(short, long, value_name = "VARIABLE", help_heading = "Plugins")]
+    env: Vec<String>,
+    /// Run containers as you, and not as nobody
+    #[arg(long, help_heading = "Plugins")]
+    as_current_user: bool,
 }
 
 impl KustomizeFlags {
     pub fn options(&self) -> Options {
+        let helm = HelmOptions {
+            command: self.helm_command.clone(),
+            kube_version: self.helm_kube_version.clone().unwrap_or_default(),
+            api_versions: self.helm_api_versions.clone(),
+            debug: self.helm_debug,
+        };
+        let container = ContainerOptions {
+            network: self.network,
+            as_current_user: self.as_current_user,
+            mounts: self.mount.clone(),
+            env: self.env.clone(),
+            ..ContainerOptions::default()
+        };
+        let plugins = PluginOptions { allows_exec: self.enable_exec, container };
         Options {
+            helm: (self.enable_helm || self.enable_alpha_plugins).then_some(helm),
+            plugins: self.enable_alpha_plugins.then_some(plugins),
             is_unrestricted: self.load_restrictor == "LoadRestrictionsNone",
             keeps_order: self.reorder == "none",
             adds_managed_by_label: self.enable_managedby_label,

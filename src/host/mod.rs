@@ -1,5 +1,7 @@
 //! The machine: files, git, other programs and signals. No earlier module does I/O.
 
+pub mod cache;
+pub mod download;
 pub mod embedded;
 pub mod files;
 pub mod git;

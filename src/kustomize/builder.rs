@@ -65,7 +65,7 @@ enum Included {
 
 impl Builder {
     pub fn new(options: Options, disk: Disk) -> Result<Builder> {
-        let loader = Loader::new(disk, options.is_unrestricted)?;
+        let loader = Loader::new(disk, &options)?;
         Ok(Builder { options, loader, bases: Mutex::default() })
     }
 

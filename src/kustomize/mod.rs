@@ -28,7 +28,7 @@ mod transform;
 
 pub use builder::{Builder, Loaded};
 pub use finish::Build;
-pub use options::Options;
+pub use options::{HelmOptions, Options, PluginOptions};
 pub use resource::{Id, Resource};
 
 /// The release of kustomize whose output ours is.

@@ -4,6 +4,7 @@
 //! was saved is noted here when it is decoded, and restored here when it is encoded.
 
 mod changes;
+mod credentials;
 mod diff;
 mod encoding;
 pub mod go_regex;
@@ -16,6 +17,7 @@ mod report;
 mod size;
 
 pub use changes::{Hunk, changed_ranges};
+pub use credentials::without_credentials;
 pub use diff::{byte_lines, first_changed_line, git_diff_header, unified_diff};
 pub use encoding::{DecodeError, Encoding};
 pub use line_ends::LineEnd;

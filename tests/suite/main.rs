@@ -4,6 +4,10 @@
 //! are marked `ignore`, and `.ci/run` runs them.
 
 mod build;
+#[cfg(unix)]
+mod build_plugins;
+#[cfg(unix)]
+mod build_remote;
 mod catalog;
 #[cfg(unix)]
 mod cluster;

@@ -1,15 +1,32 @@
 //! The user's own `git` program. Nothing else starts it.
 
+mod checkout;
 mod remote;
 mod revision;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use checkout::Wanted;
 pub use remote::{Cache, Repository, checked_path};
 pub use revision::Revision;
 
 use crate::text::{Code, Report, Result};
+
+/// A hook that runs us has these set for the user's own repository.
+const LOCAL_VARIABLES: [&str; 9] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
+    "GIT_NAMESPACE",
+];
+const SETTINGS: [&str; 4] =
+    ["core.hooksPath=/dev/null", "protocol.ext.allow=never", "gc.auto=0", "maintenance.auto=false"];
 
 /// What git prints when it is run in `folder`, less the final line end.
 pub fn run_in(folder: &Path, arguments: &[&str]) -> Result<String> {
@@ -22,6 +39,25 @@ fn git(arguments: &[&str]) -> Command {
     let mut command = Command::new("git");
     command.args(arguments);
     command
+}
+
+/// For a repository of our own, whose content comes from elsewhere.
+fn git_for_cache() -> Command {
+    let mut command = git(&[]);
+    for name in LOCAL_VARIABLES {
+        command.env_remove(name);
+    }
+    // The cache must not follow the user's default for new repositories.
+    command.env("GIT_DEFAULT_HASH", "sha1");
+    command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+    command
+}
+
+fn check_address(url: &str) -> Result<()> {
+    if ["-", "ext::", "fd::"].iter().any(|start| url.starts_with(start)) {
+        return Err(Report::error("that is no repository's address"));
+    }
+    Ok(())
 }
 
 /// Runs git, and gives its stdout.

@@ -10,24 +10,10 @@ use std::process::Command;
 
 use foldhash::HashMap;
 
-use super::{git, output, path_of, text_of};
+use super::{check_address, git_for_cache, output, path_of, text_of};
+use crate::host::cache;
 use crate::host::files::{self, File, Snapshot, io_error};
 use crate::text::{Report, Result};
-
-/// A hook that runs us has these set for the user's own repository.
-const LOCAL_VARIABLES: [&str; 9] = [
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_QUARANTINE_PATH",
-    "GIT_SHALLOW_FILE",
-    "GIT_NAMESPACE",
-];
-const SETTINGS: [&str; 4] =
-    ["core.hooksPath=/dev/null", "protocol.ext.allow=never", "gc.auto=0", "maintenance.auto=false"];
 
 /// The folder that holds what has been fetched.
 pub struct Cache {
@@ -36,25 +22,17 @@ pub struct Cache {
 
 impl Cache {
     pub fn of_user() -> Result<Cache> {
-        let set = |name| std::env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
-        let home = set("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
-        let home = home.ok_or_else(|| {
-            Report::error("there is no folder for the cache").help("set XDG_CACHE_HOME")
-        })?;
-        Ok(Cache { folder: home.join("yamlkeep").join("repos") })
+        Ok(Cache { folder: cache::folder("repos")? })
     }
 
     /// Our copy of the repository at `url`, which may come from a fetched file. It waits for its turn.
     pub fn open<'a>(&self, url: &'a str) -> Result<Repository<'a>> {
-        if ["-", "ext::", "fd::"].iter().any(|start| url.starts_with(start)) {
-            return Err(Report::error("that is no repository's address"));
-        }
+        check_address(url)?;
         let cache = &self.folder;
         let mut hasher = fnv::FnvHasher::default();
         hasher.write(url.as_bytes());
         let folder = cache.join(format!("{:016x}", hasher.finish()));
-        let failed =
-            |error| io_error("write to the cache", cache, &error).help("XDG_CACHE_HOME moves it");
+        let failed = |error| cache::cannot_write(cache, &error);
         fs::create_dir_all(cache).map_err(failed)?;
         let turn = fs::File::create(folder.with_extension("lock")).map_err(failed)?;
         // Not every file system has locks.
@@ -85,13 +63,7 @@ impl Repository<'_> {
     }
 
     fn git(&self, arguments: &[&str]) -> Command {
-        let mut command = git(&[]);
-        for name in LOCAL_VARIABLES {
-            command.env_remove(name);
-        }
-        // The cache must not follow the user's default for new repositories.
-        command.env("GIT_DEFAULT_HASH", "sha1");
-        command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        let mut command = git_for_cache();
         command.arg("--git-dir").arg(&self.folder).args(arguments);
         command
     }

@@ -12,7 +12,7 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use crate::host::interrupt::Shield;
 use crate::host::nesting;
-use crate::text::{Code, Report, Result};
+use crate::text::{Code, MAX_SIZE, Report, Result, without_credentials};
 use pipes::{PipeState, Pipes};
 
 const POLL: Duration = Duration::from_millis(10);
@@ -51,6 +51,26 @@ pub fn run(
         on_stop();
     }
     captured
+}
+
+/// The stdout of a tool that must succeed. What it says on stderr is shown only if it does not.
+pub fn output(command: Command, input: String, timeout: Duration) -> Result<Vec<u8>> {
+    let program = std::path::Path::new(command.get_program());
+    let name = program.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let captured = run(command, Arc::new(input), timeout, || ()).map_err(|mut error| {
+        // Those are about a package's functions.
+        (error.code, error.help) = (Code::Io, None);
+        error
+    })?;
+    let said = without_credentials(captured.stderr.trim());
+    let (code, message) = match captured.end {
+        End::Exited(status) if status.success() => return Ok(captured.stdout),
+        End::Exited(status) if said.is_empty() => (Code::Io, format!("ended with {status}")),
+        End::Exited(_) => (Code::Io, format!("says: {said}")),
+        End::TimedOut => (Code::Limit, format!("did not finish in {timeout:?}")),
+        End::TooMuchOutput => (Code::Limit, format!("gave more than {} MiB", MAX_SIZE >> 20)),
+    };
+    Err(Report::error(format!("{name} {message}")).coded(code))
 }
 
 fn spawn(mut command: Command) -> io::Result<Box<dyn ChildWrapper>> {

@@ -17,6 +17,10 @@ use crate::yaml::{self, Path, Tree};
 pub struct Exec {
     program: PathBuf,
     arguments: Vec<String>,
+    /// Where it runs, if not in the current folder.
+    folder: Option<PathBuf>,
+    /// `KEY=VALUE`, on top of our own.
+    variables: Vec<String>,
 }
 
 impl Exec {
@@ -27,7 +31,23 @@ impl Exec {
         };
         let mut words = words.into_iter();
         let program = words.next().ok_or_else(|| Report::error("the command is empty"))?;
-        Ok(Exec { program: program.into(), arguments: words.collect() })
+        Ok(Exec {
+            program: program.into(),
+            arguments: words.collect(),
+            folder: None,
+            variables: Vec::new(),
+        })
+    }
+
+    /// A program that runs in `folder`, and whose path starts from there.
+    pub fn in_folder(
+        folder: &std::path::Path,
+        program: &str,
+        arguments: Vec<String>,
+        variables: Vec<String>,
+    ) -> Exec {
+        Exec { program: program.into(), arguments, folder: Some(folder.to_owned()), variables }
+            .found_from(folder)
     }
 
     /// Starts a relative path from `folder`. A bare name is still looked for on `PATH`.
@@ -42,7 +62,12 @@ impl Exec {
 impl Stage for Exec {
     fn run(&self, resources: &mut Vec<Resource>, call: &mut Call<'_>) -> Result<()> {
         let mut command = Command::new(&self.program);
-        command.args(&self.arguments);
+        command
+            .args(&self.arguments)
+            .envs(self.variables.iter().filter_map(|it| it.split_once('=')));
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder);
+        }
         exchange(command, resources, call, || ())
     }
 }

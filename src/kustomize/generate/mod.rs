@@ -1,6 +1,7 @@
 //! Generators, and how what they make joins the resources so far.
 
 mod hash;
+pub mod helm;
 mod sources;
 
 pub use hash::add_hashes;
@@ -11,7 +12,7 @@ use super::data::{insert, raw_text, scalars};
 use super::kustomization::Kustomization;
 use super::layer::Layer;
 use super::resource::{Resource, as_strings};
-use crate::text::{Code, Report, Result};
+use crate::text::{Report, Result};
 use crate::yaml::Value;
 
 pub fn run_all(kustomization: &Kustomization, layer: &mut Layer<'_>) -> Result<()> {
@@ -26,12 +27,14 @@ pub fn run_all(kustomization: &Kustomization, layer: &mut Layer<'_>) -> Result<(
             absorb(resource, &generator.behavior, layer)?;
         }
     }
-    match kustomization.helm_charts.first() {
-        Some(chart) => {
-            Err(chart.written.error("a chart needs `--enable-helm`").coded(Code::Unavailable))
+    for chart in &kustomization.helm_charts {
+        let namespace = layer.inherited.namespace.clone();
+        for mut resource in helm::inflate(chart, &kustomization.helm_globals, &namespace, layer)? {
+            resource.bookkeeping.provenance = layer.built_in(helm::PLUGIN);
+            absorb(resource, &Text::default(), layer)?;
         }
-        None => Ok(()),
     }
+    Ok(())
 }
 
 /// Adds a generated resource, or with `merge` or `replace` puts it in the place of its namesake.

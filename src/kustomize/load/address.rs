@@ -1,8 +1,84 @@
 //! The URLs that an entry can be.
 
+use std::time::Duration;
+
+use crate::host::git::Wanted;
+
+const USUAL_TIMEOUT: Duration = Duration::from_secs(27);
+
 /// Whether an entry is a URL, of a file or in a repository, and not a local path.
 pub fn is_remote(entry: &str) -> bool {
-    split_host(entry).is_some()
+    is_web(entry) || Address::parse(entry).is_some()
+}
+
+/// Whether an entry can be downloaded.
+pub fn is_web(entry: &str) -> bool {
+    ["http://", "https://"].iter().any(|it| without_prefix(entry, it).is_some())
+}
+
+/// A folder of a git repository, such as `https://host/team/repo//deploy?ref=v1`.
+pub struct Address {
+    pub wanted: Wanted,
+    /// From the repository's top.
+    pub path: String,
+    pub timeout: Duration,
+}
+
+impl Address {
+    pub fn parse(entry: &str) -> Option<Address> {
+        let (entry, query) = entry.split_once('?').unwrap_or((entry, ""));
+        let (host, rest) = split_host(entry)?;
+        let (repository, path) = split_repository(rest, host == "file://")?;
+        let parameter = |name: &str| {
+            let mut pairs = url::form_urlencoded::parse(query.as_bytes());
+            pairs.find(|(key, _)| key == name).map(|it| it.1).filter(|it| !it.is_empty())
+        };
+        let is_false = |word: &str| ["0", "f", "F", "false", "False", "FALSE"].contains(&word);
+        let wanted = Wanted {
+            url: host + repository,
+            reference: parameter("ref").or(parameter("version")).unwrap_or_default().into(),
+            has_submodules: !parameter("submodules").is_some_and(|it| is_false(&it)),
+        };
+        let timeout = parameter("timeout").and_then(|it| duration(&it)).filter(|it| !it.is_zero());
+        Some(Address {
+            wanted,
+            path: path.trim_start_matches('/').to_owned(),
+            timeout: timeout.unwrap_or(USUAL_TIMEOUT),
+        })
+    }
+}
+
+/// Seconds, or such as `1m30s`.
+fn duration(text: &str) -> Option<Duration> {
+    if let Ok(seconds) = text.parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let (mut rest, mut seconds) = (text, 0.0);
+    while !rest.is_empty() {
+        let (number, after) = rest.split_at(rest.find(char::is_alphabetic)?);
+        let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0)];
+        let (unit, length) = units.into_iter().find(|(unit, _)| after.starts_with(unit))?;
+        seconds += number.parse::<f64>().ok()? * length;
+        rest = &after[unit.len()..];
+    }
+    Duration::try_from_secs_f64(seconds).ok()
+}
+
+/// The repository's path on its host, and the folder's in it.
+fn split_repository(path: &str, is_on_disk: bool) -> Option<(&str, &str)> {
+    let segment_end = |from: usize| path[from..].find('/').map_or(path.len(), |at| from + at);
+    let end = if let Some(at) = path.find("_git/") {
+        segment_end(at + "_git/".len())
+    } else if let Some(at) = path.find("//") {
+        at
+    } else if let Some(at) = path.find(".git") {
+        at + ".git".len()
+    } else if is_on_disk {
+        path.len()
+    } else {
+        segment_end(path.find('/')? + 1)
+    };
+    (end > 0).then(|| path.split_at(end))
 }
 
 fn without_prefix<'t>(text: &'t str, prefix: &str) -> Option<&'t str> {

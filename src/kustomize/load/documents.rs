@@ -34,6 +34,12 @@ impl Input {
         Input { text: scalar.replace("\r\n", "\n"), home: Home::Scalar(scalar.0.clone()) }
     }
 
+    /// What a program has printed. All of it has the origin of the `cause` that ran the program.
+    pub fn printed(bytes: Vec<u8>, cause: &Text) -> Result<Input> {
+        let source = text::Source::decode(bytes).map_err(|it| cause.0.locate(it.into()))?;
+        Ok(Input { text: source.into_text(), home: Home::Scalar(cause.0.clone()) })
+    }
+
     /// Without the white space around it, but for the line breaks that keep its lines in place.
     pub fn trimmed(self) -> Input {
         let above = &self.text[..self.text.len() - self.text.trim_start().len()];

@@ -3,9 +3,9 @@
 use crate::kustomize::config::{Config, Pairs, Strictness, Text, config, unknown_keys};
 use crate::kustomize::data::json;
 use crate::kustomize::fields::FieldSpec;
-use crate::kustomize::generate::{self, Made};
+use crate::kustomize::generate::{self, Made, helm};
 use crate::kustomize::kustomization::{
-    self, Generator, Image, Metadata, Patch, Replacement, Replicas,
+    self, Generator, HelmChart, HelmGlobals, Image, Metadata, Patch, Replacement, Replicas,
 };
 use crate::kustomize::layer::Layer;
 use crate::kustomize::resource::Resource;
@@ -42,6 +42,9 @@ config! {
 
 /// Each resource that the config makes, with its `behavior`.
 pub fn generate(config: &Resource, layer: &mut Layer<'_>) -> Result<Vec<(Resource, Text)>> {
+    if config.id().kind == helm::PLUGIN {
+        return inflate_chart(config, layer);
+    }
     let (value, fields) = read(config, layer)?;
     let made = match &*config.id().kind {
         "ConfigMapGenerator" => Made::ConfigMap,
@@ -55,6 +58,20 @@ pub fn generate(config: &Resource, layer: &mut Layer<'_>) -> Result<Vec<(Resourc
     generator.name = generator.name.or(&fields.metadata.name).clone();
     generator.namespace = generator.namespace.or(&fields.metadata.namespace).clone();
     Ok(vec![(generate::make(made, &generator, &Default::default(), layer)?, generator.behavior)])
+}
+
+fn inflate_chart(config: &Resource, layer: &mut Layer<'_>) -> Result<Vec<(Resource, Text)>> {
+    let value = json::as_list_item(config.value())?;
+    let known =
+        [&["api_version", "kind", "metadata"], HelmChart::FIELDS, HelmGlobals::FIELDS].concat();
+    layer
+        .log
+        .warnings
+        .extend(unknown_keys(&value, &known).map(|it| it.with_severity(Severity::Warning)));
+    let chart = HelmChart::read(&value, Strictness::Lenient)?;
+    let resources =
+        helm::inflate(&chart, &HelmGlobals::read(&value, Strictness::Lenient)?, "", layer)?;
+    Ok(resources.into_iter().map(|it| (it, Text::default())).collect())
 }
 
 pub fn transform(config: &Resource, layer: &mut Layer<'_>) -> Result<()> {

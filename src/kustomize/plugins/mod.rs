@@ -1,6 +1,9 @@
 //! The entries of `generators`, `transformers` and `validators`: a config, and what it configures.
 
 mod built_in;
+mod exchange;
+mod function;
+mod installed;
 
 use std::sync::Arc;
 
@@ -9,13 +12,15 @@ use super::layer::Layer;
 use super::output::{self, Printing};
 use super::provenance::Provenance;
 use super::resource::Resource;
-use crate::text::{Code, Report, Result};
+use crate::text::Result;
 
 pub fn generate(config: &Resource, layer: &mut Layer<'_>) -> Result<()> {
-    if !is_built_in(config) {
-        return Err(needs_flag(config));
-    }
-    for (mut resource, behavior) in built_in::generate(config, layer)? {
+    let made = if is_built_in(config) {
+        built_in::generate(config, layer)?
+    } else {
+        exchange::generate(config, layer)?
+    };
+    for (mut resource, behavior) in made {
         resource.bookkeeping.provenance = provenance(config, layer);
         generate::absorb(resource, &behavior, layer)?;
     }
@@ -24,7 +29,15 @@ pub fn generate(config: &Resource, layer: &mut Layer<'_>) -> Result<()> {
 
 pub fn transform(config: &Resource, layer: &mut Layer<'_>) -> Result<()> {
     run_transformer(config, layer)?;
-    layer.record(provenance(config, layer))
+    let Some(transformer) = provenance(config, layer) else { return Ok(()) };
+    layer.resources.change_each(|resource| {
+        match resource.bookkeeping.provenance {
+            Some(_) => resource.bookkeeping.transformations.push(transformer.clone()),
+            // The transformer has made it.
+            None => resource.bookkeeping.provenance = Some(transformer.clone()),
+        }
+        resource.rebuild_annotations()
+    })
 }
 
 /// A validator is a transformer that may change nothing but the label `validated-by`.
@@ -53,17 +66,15 @@ pub fn validate(config: &Resource, layer: &mut Layer<'_>) -> Result<()> {
 }
 
 fn run_transformer(config: &Resource, layer: &mut Layer<'_>) -> Result<()> {
-    if is_built_in(config) { built_in::transform(config, layer) } else { Err(needs_flag(config)) }
+    if is_built_in(config) {
+        built_in::transform(config, layer)
+    } else {
+        exchange::transform(config, layer)
+    }
 }
 
 fn is_built_in(config: &Resource) -> bool {
     config.id().api_version == "builtin"
-}
-
-fn needs_flag(config: &Resource) -> Report {
-    config
-        .error("this plugin is not built in, and needs `--enable-alpha-plugins`")
-        .coded(Code::Unavailable)
 }
 
 /// A config that is written inline is in the kustomization's own file.

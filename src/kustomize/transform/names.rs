@@ -39,6 +39,16 @@ pub fn set_namespace(
     };
     layer.resources.change_each(|resource| {
         if resource.bookkeeping.is_from_helm {
+            let id = resource.id();
+            let stays_elsewhere = !id.namespace.is_empty() && id.namespace != **namespace;
+            if stays_elsewhere && !id.is_cluster_scoped && !how.unset_only {
+                let warning = namespace.warning(format!("kustomize does not move a chart's {id}"));
+                let warning = warning.related_to(resource.value().place(), "the chart is here");
+                layer
+                    .log
+                    .warnings
+                    .push(warning.help("set the chart's namespace, or use a JSON patch"));
+            }
             return Ok(());
         }
         resource.remember_id()?;

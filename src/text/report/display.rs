@@ -88,7 +88,9 @@ pub fn display_path(path: &Path) -> String {
         Ok(rest) if rest != Path::new("") => rest,
         _ => path,
     };
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    // A remote file's path is its URL.
+    crate::text::without_credentials(&path.to_string_lossy())
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 #[cfg(test)]

@@ -51,9 +51,9 @@ impl<'t> Positions<'t> {
 
     pub fn place(&mut self, mut report: Report, span: Span) -> Report {
         self.advance(span.start);
-        let excerpt = self.excerpt();
+        let excerpt = (self.is_in_secret || !self.is_near_credentials()).then(|| self.excerpt());
         let (line, column) = (self.line, self.column);
-        report.position = Some(Position { line, column, span, excerpt: Some(excerpt) });
+        report.position = Some(Position { line, column, span, excerpt });
         report.redact();
         report
     }
@@ -73,6 +73,17 @@ impl<'t> Positions<'t> {
             self.document = secrecy::document_around(self.text, offset);
             self.is_in_secret = secrecy::may_hold_secret(&self.text[self.document.clone()]);
         }
+    }
+
+    /// A token may be far longer than the part of its line that is shown.
+    fn is_near_credentials(&self) -> bool {
+        let reach = 25 * EXCERPT_REACH;
+        let start = self.text.floor_char_boundary(self.offset.saturating_sub(reach));
+        let end = self.text.floor_char_boundary(self.offset + reach);
+        let (near, offset) = (&self.text[start..end], self.offset - start);
+        let line_start = near[..offset].rfind('\n').map_or(0, |at| at + 1);
+        let line = &near[line_start..text::line_end(near, offset)];
+        text::without_credentials(line) != line
     }
 
     fn excerpt(&self) -> Excerpt {
