@@ -7,6 +7,7 @@ use crate::edit::reconcile::{KnownItems, reconcile_with};
 use crate::edit::{self, Editor, Layout, Slot};
 use crate::host::files::{self, Change};
 use crate::kube::kustomization::FILE_NAMES;
+use crate::kustomize::Options;
 use crate::kustomize::config::{Config, Strictness};
 use crate::kustomize::data::raw_text;
 use crate::kustomize::kustomization::Kustomization;
@@ -30,7 +31,8 @@ pub struct Draft {
 impl Draft {
     /// The kustomization of the current folder.
     pub fn open() -> Result<Draft> {
-        let loader = Loader::new(Disk::default(), true)?;
+        let options = Options { is_unrestricted: true, ..Options::default() };
+        let loader = Loader::new(Disk::default(), &options)?;
         let Some(file) = loader.kustomization_in(&loader.root(Path::new("."))?)? else {
             return Err(Report::error("there is no kustomization file in this folder")
                 .help("`yamlkeep kustomize create` writes one"));
