@@ -20,6 +20,16 @@ const MORE: &str =
 const EDITS: &[[&str; 3]] = &[
     ["set namespace on", "# top\nnamespace: a  # why\n", "# top\nnamespace: \"on\"  # why\n"],
     ["set namespace b", "# only this", "# only this\nnamespace: b\n"],
+    [
+        "set namespace b",
+        "configMapGenerator:\n- name: m\n  literals:\n  - |\n    a=x",
+        "configMapGenerator:\n- name: m\n  literals:\n  - |-\n    a=x\nnamespace: b",
+    ],
+    [
+        "set namespace b",
+        "namespace: a\nconfigMapGenerator:\n- name: m\n  literals:\n  - |\n    a=x",
+        "namespace: b\nconfigMapGenerator:\n- name: m\n  literals:\n  - |\n    a=x",
+    ],
     ["set namespace b", "", "namespace: b\n"],
     ["set nameprefix -- b-", "NamePrefix: 'a-'\n", "NamePrefix: 'b-'\n"],
     ["set namesuffix -- -b", "namesuffix: a\nnameSuffix: c\n", "namesuffix: -b\nnameSuffix: c\n"],

@@ -13,7 +13,7 @@ use crate::kustomize::data::raw_text;
 use crate::kustomize::kustomization::Kustomization;
 use crate::kustomize::load::{Disk, Loader};
 use crate::text::{Report, Result, Source};
-use crate::yaml::{self, Data, Document, Entry, Kind, Reading, Tree, Value};
+use crate::yaml::{self, BlockHeader, Data, Document, Entry, Kind, Reading, Tree, Value};
 
 const HEADER: &str = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n";
 
@@ -21,11 +21,20 @@ pub struct Draft {
     pub(super) path: Arc<Path>,
     source: Source,
     is_new: bool,
+    open_end: Option<OpenEnd>,
     document: Arc<Document>,
     /// The text catches up with this at [`Draft::settle`].
     pub(super) root: Value,
     /// What was passed over, and why.
     pub reports: Vec<Report>,
+}
+
+/// A block scalar that ends the file with no newline. kustomize reads no line break there, so once
+/// text follows it, it needs `|-` to keep its value.
+struct OpenEnd {
+    /// The file from the scalar on.
+    written: String,
+    stripped: String,
 }
 
 impl Draft {
@@ -50,11 +59,11 @@ impl Draft {
 
     fn of(path: Arc<Path>, bytes: Vec<u8>, is_new: bool) -> Result<Draft> {
         let source = files::decode(bytes, &path)?;
-        let tree = yaml::parse(source.text().to_owned()).map_err(|error| error.in_file(&path))?;
+        let (tree, open_end) = parse(source.text()).map_err(|error| error.in_file(&path))?;
         let document = document(tree, &path);
         let root = document.value()?;
         Kustomization::read(&root, Strictness::Strict)?;
-        Ok(Draft { path, source, is_new, document, root, reports: Vec::new() })
+        Ok(Draft { path, source, is_new, open_end, document, root, reports: Vec::new() })
     }
 
     /// Sets a top-level string. One that is empty means the same as none.
@@ -74,12 +83,16 @@ impl Draft {
 
     /// As of the last [`Draft::settle`].
     pub(super) fn bytes(&self) -> Vec<u8> {
-        self.source.encode(self.document.tree().text().to_owned())
+        let text = self.document.tree().text();
+        let still_open = self.open_end.as_ref().and_then(|end| {
+            text.strip_suffix(&end.stripped).map(|start| [start, &end.written].concat())
+        });
+        self.source.encode(still_open.unwrap_or_else(|| text.to_owned()))
     }
 
     /// Gives up all changes.
     pub(super) fn reset(&mut self) -> Result<()> {
-        self.adopt(yaml::parse(self.source.text().to_owned())?)
+        self.adopt(parse(self.source.text())?.0)
     }
 
     pub(super) fn note(&mut self, message: String) {
@@ -178,6 +191,18 @@ impl Draft {
         self.root = self.document.value()?;
         Ok(())
     }
+}
+
+fn parse(text: &str) -> Result<(Tree<'static>, Option<OpenEnd>)> {
+    let tree = yaml::parse(text.to_owned())?;
+    let Some(at) = edit::open_end::scalar(&tree).map(|it| it.start()) else {
+        return Ok((tree, None));
+    };
+    let (start, written) = text.split_at(at);
+    let (header, rest) = written.split_at(BlockHeader::read(written).length);
+    let stripped = format!("{}-{rest}", header.replace(['+', '-'], ""));
+    let tree = yaml::parse_made([start, &stripped].concat())?;
+    Ok((tree, Some(OpenEnd { written: written.to_owned(), stripped })))
 }
 
 fn document(tree: Tree<'static>, path: &Arc<Path>) -> Arc<Document> {
