@@ -5,14 +5,17 @@ use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::build::RootFlags;
 use super::input::{asks_for_stdin, paths_or_current_folder, stdin_name, stdin_path};
 use super::mode::OutputFormat;
 use super::{Exit, console, views};
 use crate::host::files;
 use crate::kube::Version;
+use crate::kustomize::load::Disk;
 use crate::text::{Report, Result};
 use crate::validate::{MissingSchemas, Rule};
 use crate::workspace::config::{self, Resolver, ValidateSettings};
+use crate::workspace::roots::Repository;
 use crate::workspace::{self, FileToValidate, Validation};
 use crate::yaml::Value;
 
@@ -39,6 +42,8 @@ pub struct Args {
     /// Rules to switch off, by the codes that findings end in
     #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = rule)]
     disable: Vec<Rule>,
+    #[command(flatten)]
+    roots: RootFlags,
     /// The form of the report on stdout
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     output_format: OutputFormat,
@@ -70,14 +75,20 @@ pub fn run(args: Args) -> Result<Exit> {
         disable: args.disable,
     };
 
-    let mut validation = workspace::validate(&inputs, &flags)?;
+    let paths = if args.paths.is_empty() { vec![".".into()] } else { args.paths.clone() };
+    let is_piped = inputs.iter().any(|it| it.piped.is_some());
+    let repository = (!is_piped).then(|| Repository::around(&paths, args.roots.options(), Disk::default())).transpose()?;
+    let mut validation = workspace::validate(&paths, &inputs, repository.as_ref(), &flags)?;
+    // A root may use a file that the config excludes.
+    let is_excluded = |file: &String| resolver.file(Path::new(file)).is_ok_and(|it| it.is_excluded());
+    validation.findings.retain(|it| it.roots.is_empty() || !it.file.as_ref().is_some_and(is_excluded));
     failures.append(&mut validation.failures);
     validation.failures = failures;
     validation.tell_if_empty(&args.paths, &inputs);
     show(&validation, args.output_format)?;
     Ok(if !validation.failures.is_empty() {
         Exit::Failed
-    } else if validation.invalid_files > 0 {
+    } else if validation.count_errors() > 0 {
         Exit::Findings
     } else {
         Exit::Done
@@ -117,7 +128,8 @@ fn find_inputs(
 }
 
 fn show(validation: &Validation, format: OutputFormat) -> Result<()> {
-    let Validation { findings, failures, checked, invalid_files, .. } = validation;
+    let Validation { findings, failures, checked, encrypted, .. } = validation;
+    let invalid_files = validation.count_invalid_files();
     let skipped_files = validation.skipped.len();
     let mut notices = validation.notices();
     if matches!(format, OutputFormat::Github | OutputFormat::Gitlab) {
@@ -129,8 +141,16 @@ fn show(validation: &Validation, format: OutputFormat) -> Result<()> {
     }
     let plural =
         |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let unchecked = [
+        (validation.count_without_schema(), "resource", "with no schema"),
+        (*encrypted, "resource", "encrypted"),
+        (validation.count_unchecked_roots(), "root", "that this checkout cannot build"),
+    ];
+    let unchecked = unchecked.iter().filter(|it| it.0 > 0).map(|(count, noun, why)| format!("{} {why}", plural(*count, noun)));
+    let unchecked = unchecked.collect::<Vec<_>>().join(", ");
+    let unchecked = if unchecked.is_empty() { unchecked } else { format!("; not checked: {unchecked}") };
     console::note(&format!(
-        "{} checked, {}; files: {invalid_files} invalid, {skipped_files} skipped, {} failed",
+        "{} checked, {}{unchecked}; files: {invalid_files} invalid, {skipped_files} skipped, {} failed",
         plural(*checked, "resource"),
         plural(validation.count_errors(), "error"),
         failures.len()
@@ -138,7 +158,9 @@ fn show(validation: &Validation, format: OutputFormat) -> Result<()> {
     let counts = [
         ("checked", *checked),
         ("without-schema", validation.count_without_schema()),
-        ("invalid", *invalid_files),
+        ("encrypted", *encrypted),
+("unchecked-roots", validation.count_unchecked_roots()),
+("invalid", invalid_files),
         ("skipped", skipped_files),
         ("failed", failures.len()),
     ];

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::input::stdin_name;
 use super::mode::OutputFormat;
 use crate::host::files;
-use crate::text::{self, Code, Report, Severity, display_path};
+use crate::text::{self, Code, Place, Report, Severity, display_path};
 use crate::yaml::{Value, to_json};
 
 /// All that goes to stdout. Only JSON has a place for the `summary`.
@@ -37,6 +37,9 @@ pub fn json(report: &Report) -> Value {
         Some(position) => (Value::plain(position.line), Value::plain(position.column)),
         None => (Value::null(), Value::null()),
     };
+    let related = |(place, relation): &(Place, String)| {
+        Value::map([("path", Value::string(&place.file)), ("line", Value::plain(place.line)), ("message", Value::string(relation))])
+    };
     Value::map([
         ("rule", Value::string(rule(report))),
         ("code", Value::string(report.code.name())),
@@ -47,6 +50,8 @@ pub fn json(report: &Report) -> Value {
         ("field", text(&report.field)),
         ("message", Value::string(&report.message)),
         ("help", text(&report.help)),
+        ("related", Value::seq(report.related.iter().map(related))),
+        ("roots", Value::seq(report.roots.iter().map(Value::string))),
     ])
 }
 
@@ -70,10 +75,8 @@ fn github(report: &Report) -> String {
     if let Some(position) = &report.position {
         place += &format!("line={},col={},", position.line, position.column);
     }
-    let message = match &report.help {
-        Some(help) => format!("{}\n{help}", report.headline()),
-        None => report.headline(),
-    };
+    let lines = [Some(report.headline()), report.affected_roots(), report.help.clone()];
+    let message = lines.into_iter().flatten().collect::<Vec<_>>().join("\n");
     let command = match report.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",

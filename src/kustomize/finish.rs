@@ -31,7 +31,7 @@ const OTHER_BOOKKEEPING: [&str; 5] = [
 ];
 
 /// What a root gives.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Build {
     pub resources: Vec<Resource>,
     pub warnings: Vec<Report>,

@@ -9,6 +9,7 @@ mod builder;
 pub mod config;
 pub mod data;
 pub mod edit;
+pub mod deploy;
 mod fields;
 mod finish;
 mod generate;

@@ -73,7 +73,7 @@ pub struct Verdict {
 }
 
 /// Gives the JSON schema of a kind that is neither built in nor defined by a CRD.
-pub type FindSchema<'a> = &'a dyn Fn(&Identity) -> Result<Option<Arc<JsonSchema>>>;
+pub type FindSchema<'a> = &'a (dyn Fn(&Identity) -> Result<Option<Arc<JsonSchema>>> + Sync);
 
 impl Validator<'_> {
     /// An error is a fault of a schema, or aliases that cannot be expanded.

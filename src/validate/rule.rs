@@ -39,6 +39,7 @@ rules! {
     Schedule "schedule" "A cron schedule is malformed",
     Schema "schema" "A value breaks another limit of its CRD or JSON schema",
     Cel "cel" "A value breaks one of its CRD's `x-kubernetes-validations`",
+    Build "build" "A root does not build, or `build` warns of it. Only the warnings can be switched off",
 }
 
 impl Rule {

@@ -7,13 +7,18 @@ use crate::text::{self, Place};
 use crate::yaml::{Kind, Origin, Value};
 
 impl Printed {
-    /// The origin of the key or scalar that starts at `offset`, or with `is_collection` that of the
-    /// outermost map or list that does.
-    pub fn origin_at(&self, offset: usize, is_collection: bool) -> Option<&Origin> {
-        let after = self.marks.partition_point(|(start, _)| *start <= offset);
+    /// The origin of what a finding about `field` points at, which starts at `offset`. A key stands
+    /// for its collection, which may be from elsewhere.
+    pub fn origin_of_field(&self, offset: usize, field: &str, is_about_value: bool) -> Option<&Origin> {
         let first = self.marks.partition_point(|(start, _)| *start < offset);
-        let at = if is_collection && first < after { first } else { after.checked_sub(1)? };
-        self.origin_of_mark(at)
+        let last = self.marks.partition_point(|(start, _)| *start <= offset).checked_sub(1)?;
+        let (_, innermost) = &self.marks[last];
+        let is_key = self.text[offset..text::line_end(&self.text, offset)].ends_with(':');
+        if first < last && innermost.text().is_none_or(|key| !field.ends_with(key)) {
+            // It is a list's item, which starts where its first key does.
+            return self.origin_of_mark(last - 1);
+        }
+        self.origin_of_mark(last + usize::from(is_key && is_about_value && last + 1 < self.marks.len()))
     }
 
     /// A key that kustomize's own bookkeeping made has no origin, and takes that of its content.

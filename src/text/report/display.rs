@@ -17,6 +17,14 @@ use super::{Code, Place, Position, Report, Severity};
 use crate::text::printable;
 
 impl Report {
+    /// Such as `affects: a, b, c, and 29 more`.
+    pub fn affected_roots(&self) -> Option<String> {
+        const MOST_NAMED: usize = 3;
+        let (named, more) = self.roots.split_at(self.roots.len().min(MOST_NAMED));
+        let more = if more.is_empty() { String::new() } else { format!(", and {} more", more.len()) };
+        (!named.is_empty()).then(|| format!("affects: {}{more}", named.join(", ")))
+    }
+
     /// The message, and for a finding of `validate` its field and rule, for views that have no other
     /// place for those.
     pub fn headline(&self) -> String {
@@ -46,6 +54,9 @@ impl fmt::Display for Report {
         }
         for (place, relation) in &self.related {
             write!(f, "\n  {place}: {}", printable(relation).replace('\n', " "))?;
+        }
+        if let Some(roots) = self.affected_roots() {
+            write!(f, "\n  {}", printable(&roots).replace('\n', " "))?;
         }
         match &self.help {
             Some(help) => write!(f, "\n  help: {}", printable(help).replace('\n', " ")),

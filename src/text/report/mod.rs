@@ -41,6 +41,8 @@ pub struct Details {
     pub fix: Option<Fix>,
     /// Other places that have a part in it, each with what it has to do with this one.
     pub related: Vec<(Place, String)>,
+    /// The roots whose builds have it.
+    pub roots: Vec<String>,
     pub subject: Subject,
     /// A function's result about a field that was right already. Programs get it, as they do from
     /// kpt, and people are spared it.
@@ -76,6 +78,7 @@ impl Report {
             help: None,
             fix: None,
             related: Vec::new(),
+            roots: Vec::new(),
             subject: Subject::default(),
             is_no_change: false,
         }))

@@ -1,34 +1,36 @@
 //! Validating many files, each of which may hold the CRD of another's resources.
 //!
 //! Each file is read, judged and forgotten, so that memory does not grow with their number. The few
-//! whose custom resources turn out to have a CRD among the inputs are then read a second time.
+//! whose custom resources turn out to have a CRD in the repository are then read a second time. A
+//! file that some root uses is judged only as that root builds it.
 
+mod built;
 mod crds;
 mod json_schemas;
 mod live;
+mod outcome;
 mod patches;
 mod workspace_crds;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use rayon::prelude::*;
 
 use crate::host::files;
 use crate::kpt::krm::crds_in_tree;
 use crate::kube::{Crd, Types};
-use crate::text::{Code, Identity, Report, Result, Severity, Source, display_path};
+use crate::text::{Identity, Report, Result, Severity, Source};
 use crate::validate::{FindSchema, Validator};
 use crate::workspace::config::{ConfiguredFile, ValidateSettings};
+use crate::workspace::roots::Repository;
 use crate::yaml::{self, Tree};
+use built::BuiltRoots;
 use json_schemas::JsonSchemas;
 pub use live::LiveValidator;
+pub use outcome::Validation;
 use patches::Patches;
-
-/// The notice of what went unchecked names at most so many kinds or files.
-const MOST_NAMED: usize = 5;
 
 /// A file to validate.
 pub struct FileToValidate {
@@ -37,25 +39,7 @@ pub struct FileToValidate {
     pub piped: Option<Box<(PathBuf, Source)>>,
 }
 
-#[derive(Default)]
-pub struct Validation {
-    /// What is wrong with the resources, in the order of their files.
-    pub findings: Vec<Report>,
-    /// What the CRDs ask for and could not be checked, each said once.
-    pub warnings: Vec<Report>,
-    /// For each file that could not be judged, why.
-    pub failures: Vec<Report>,
-    /// How many resources had a schema.
-    pub checked: usize,
-    /// How many files hold a resource that a server would refuse.
-    pub invalid_files: usize,
-    /// Templates, patches and the like, and links to folders.
-    pub skipped: Vec<PathBuf>,
-    /// How many resources had none, by `apiVersion` and kind.
-    pub without_schema: BTreeMap<(String, String), usize>,
-}
-
-/// What became of one file.
+/// What became of one file, or of one root.
 #[derive(Default)]
 struct Judged {
     reports: Vec<Report>,
@@ -65,23 +49,71 @@ struct Judged {
     custom: Vec<(Identity, bool)>,
     crds: Vec<Crd>,
     is_skipped: bool,
+    /// How many resources SOPS has encrypted.
+    encrypted: usize,
+    /// Why a root cannot be built from this checkout alone.
+    unavailable: Option<Report>,
 }
 
-/// An error is a fault of the CRDs or the folders of schemas that the flags or the configs name.
-pub fn validate(inputs: &[FileToValidate], flags: &ValidateSettings) -> Result<Validation> {
+impl Judged {
+    /// Takes over all of `other` but its findings.
+    fn add_counts(&mut self, other: &mut Judged) {
+        self.checked += other.checked;
+        self.encrypted += other.encrypted;
+        self.custom.append(&mut other.custom);
+        self.warnings.append(&mut other.warnings);
+    }
+}
+
+/// `inputs` are the files at `paths`. An error is a fault of the CRDs or the folders of schemas that
+/// the flags or the configs name.
+pub fn validate(
+    paths: &[PathBuf],
+    inputs: &[FileToValidate],
+    repository: Option<&Repository>,
+    flags: &ValidateSettings,
+) -> Result<Validation> {
     let settings = || inputs.iter().filter_map(|it| it.file.validate_settings()).chain([flags]);
     let crd_paths: BTreeSet<&PathBuf> = settings().flat_map(|it| &it.crds).collect();
-    let mut types = Types::default();
+    let mut named_crds = Vec::new();
     for path in crd_paths {
-        types.extend(crds::read_all(path)?);
+        named_crds.extend(crds::read_all(path)?);
     }
     let schemas = JsonSchemas::open(inputs, flags)?;
+    let built = repository.map(|it| BuiltRoots::of(it, paths, inputs)).unwrap_or_default();
+    let is_alone = |(at, _): &(usize, _)| built.is_used.get(*at) != Some(&true);
+    let alone: Vec<&FileToValidate> = inputs.iter().enumerate().filter(is_alone).map(|(_, it)| it).collect();
+
+    let mut types = Types::default();
+    types.extend(built.crds().into_iter().chain(named_crds));
+    let outcomes = judge_files(&alone, &mut types, &schemas, flags)?;
+    let mut validation = Validation::default();
+    alone.iter().zip(outcomes).for_each(|(input, outcome)| validation.add(input, outcome));
+
+    let judge_root = |chosen: &built::ChosenRoot<'_>| {
+        let options = flags.over(chosen.input.file.validate_settings());
+        let find_schema = |identity: &Identity| schemas.find(chosen.input, identity);
+        built.judge(chosen, Validator { types: &types, options: &options }, &find_schema)
+    };
+    let outcomes: Vec<Result<Judged>> = built.roots.par_iter().map(judge_root).collect();
+    built.roots.iter().zip(outcomes).for_each(|(chosen, outcome)| validation.add(chosen.input, outcome));
+    validation.merge_repeats();
+    Ok(validation)
+}
+
+/// Judges files as they stand, and adds their CRDs to `types`.
+fn judge_files(
+    inputs: &[&FileToValidate],
+    types: &mut Types,
+    schemas: &JsonSchemas<'_>,
+    flags: &ValidateSettings,
+) -> Result<Vec<Result<Judged>>> {
     let patches = Patches::around(inputs.iter().map(|input| &*input.file.path))?;
     let judge = |input: &FileToValidate, types: &Types| {
-        judge(input, types, &schemas, flags, &patches).map_err(|error| error.in_file(input.name()))
+        judge(input, types, schemas, flags, &patches).map_err(|error| error.in_file(input.name()))
     };
     let mut outcomes: Vec<Result<Judged>> =
-        inputs.par_iter().with_max_len(64).map(|input| judge(input, &types)).collect();
+        inputs.par_iter().with_max_len(64).map(|input| judge(input, types)).collect();
 
     let mut among_inputs = Types::default();
     for judged in outcomes.iter_mut().flatten() {
@@ -99,10 +131,10 @@ pub fn validate(inputs: &[FileToValidate], flags: &ValidateSettings) -> Result<V
     };
     inputs.par_iter().zip(&mut outcomes).for_each(|(input, outcome)| {
         if needs_second_look(outcome) {
-            *outcome = judge(input, &types);
+            *outcome = judge(input, types);
         }
     });
-    Ok(Validation::of(inputs, outcomes))
+    Ok(outcomes)
 }
 
 fn judge(
@@ -164,7 +196,7 @@ fn judge_tree(
         checked: verdict.checked,
         custom: verdict.custom,
         crds,
-        is_skipped: false,
+        ..Judged::default()
     })
 }
 
@@ -178,109 +210,3 @@ impl FileToValidate {
     }
 }
 
-impl Validation {
-    fn of(inputs: &[FileToValidate], outcomes: Vec<Result<Judged>>) -> Validation {
-        let mut validation = Validation::default();
-        for (input, outcome) in inputs.iter().zip(outcomes) {
-            match outcome {
-                Ok(judged) if judged.is_skipped => validation.skipped.push(input.name().to_owned()),
-                Ok(judged) => validation.add(judged),
-                // A broken schema fails every file that needs it, and is told once.
-                Err(error) if validation.failures.contains(&error) => {}
-                Err(error) => validation.failures.push(error),
-            }
-        }
-        let mut said = HashSet::default();
-        validation.warnings.retain(|it| said.insert((it.file.clone(), it.line())));
-        validation
-    }
-
-    fn add(&mut self, judged: Judged) {
-        self.checked += judged.checked;
-        self.invalid_files += usize::from(judged.reports.iter().any(is_error));
-        self.findings.extend(judged.reports);
-        self.warnings.extend(judged.warnings);
-        for (identity, has_schema) in judged.custom {
-            if !has_schema {
-                *self.without_schema.entry((identity.api_version, identity.kind)).or_default() += 1;
-            }
-        }
-    }
-
-    pub fn count_errors(&self) -> usize {
-        self.findings.iter().filter(|it| is_error(it)).count()
-    }
-
-    /// Patches and values may rightly be all that a folder has. A hook names whichever files changed, and
-    /// those may be excluded too. No YAML at all, or a pipe with no resource, is a mistake.
-    pub fn tell_if_empty(&mut self, paths: &[PathBuf], inputs: &[FileToValidate]) {
-        if !self.is_empty() {
-            return;
-        }
-        let has_folder = paths.is_empty() || paths.iter().any(|it| it.is_dir());
-        let is_blank =
-            |input: &FileToValidate| input.file.path.metadata().is_ok_and(|it| it.len() == 0);
-        let is_mistake = if inputs.iter().any(|it| it.piped.is_some()) {
-            self.skipped.is_empty()
-        } else {
-            (has_folder || !inputs.is_empty()) && inputs.iter().all(is_blank)
-        };
-        let message = "nothing was checked, because the input holds no resource for a cluster";
-        if is_mistake {
-            let help = "check the paths, or the command that made the input";
-            self.failures.push(Report::error(message).help(help));
-        } else if has_folder {
-            self.warnings.push(Report::warning(message));
-        }
-    }
-
-    /// Whether no resource was met, and nothing went wrong that could have hidden one.
-    fn is_empty(&self) -> bool {
-        self.checked + self.count_without_schema() + self.invalid_files + self.failures.len() == 0
-    }
-
-    pub fn count_without_schema(&self) -> usize {
-        self.without_schema.values().sum()
-    }
-
-    /// All there is to say about what was not checked.
-    pub fn notices(&self) -> Vec<Report> {
-        self.warnings.iter().cloned().chain(self.missing_schemas()).collect()
-    }
-
-    /// The one notice of all the resources that had no schema, if any had none.
-    fn missing_schemas(&self) -> Option<Report> {
-        let kinds =
-            self.without_schema.keys().map(|(api_version, kind)| format!("{kind} ({api_version})"));
-        let subject = match self.count_without_schema() {
-            0 => return None,
-            1 => "1 resource has no schema, and was".to_owned(),
-            count => format!("{count} resources have no schema, and were"),
-        };
-        Some(
-            notice(&subject, kinds)
-                .help("give their CRDs with --crds, or JSON schemas with --schemas"),
-        )
-    }
-
-    /// The one notice of all that was skipped, for reports that have no summary.
-    pub fn skip_notice(&self) -> Option<Report> {
-        let subject = match self.skipped.len() {
-            0 => return None,
-            1 => "1 path was skipped, and".to_owned(),
-            count => format!("{count} paths were skipped, and"),
-        };
-        Some(notice(&subject, self.skipped.iter().map(|path| display_path(path))))
-    }
-}
-
-fn notice(subject: &str, names: impl ExactSizeIterator<Item = String>) -> Report {
-    let more = names.len().saturating_sub(MOST_NAMED);
-    let mut names: Vec<String> = names.take(MOST_NAMED).collect();
-    if more > 0 {
-        names.push(format!("and {more} more"));
-    }
-    // CI's reports show a notice only if it is a rule's.
-    Report::info(format!("{subject} not checked: {}", names.join(", ")))
-        .coded(Code::Rule(Code::Skipped.name()))
-}
