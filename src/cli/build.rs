@@ -10,9 +10,11 @@ use crate::host::files::{self, Change};
 use crate::kpt::functions::{ContainerOptions, Mount};
 use crate::kustomize::load::Disk;
 use crate::kustomize::output::{self, Printing, SEPARATOR};
-use crate::kustomize::{Builder, HelmOptions, Options, PluginOptions};
+use crate::kustomize::{Build, Builder, HelmOptions, Options, PluginOptions};
 use crate::text::{self, Report, Result, Severity, display_path};
-use crate::workspace::roots;
+use crate::workspace::roots::{Repository, Root};
+
+const RESTRICTORS: [&str; 2] = ["LoadRestrictionsRootOnly", "LoadRestrictionsNone"];
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -20,10 +22,10 @@ use crate::workspace::roots;
   yamlkeep build --blame overlays/prod
   yamlkeep build --all --strict . > /dev/null")]
 pub struct Args {
-    /// Folders that have a kustomization, here or in a git repository
+    /// Folders that have a kustomization, here or in a git repository; or files of Flux Kustomizations
     #[arg(value_name = "DIR", default_value = ".")]
     folders: Vec<PathBuf>,
-    /// Build every root below the folders: each kustomization that no other one names
+    /// Build every root below the folders: what Flux or Argo CD deploys, and each kustomization that no other one names
     #[arg(long)]
     all: bool,
     #[command(flatten)]
@@ -52,8 +54,7 @@ pub struct KustomizeFlags {
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
     /// Whether a kustomization may name files outside its folder
-    #[arg(long, value_name = "RULE", default_value = "LoadRestrictionsRootOnly")]
-    #[arg(value_parser = ["LoadRestrictionsRootOnly", "LoadRestrictionsNone"])]
+    #[arg(long, value_name = "RULE", default_value = RESTRICTORS[0], value_parser = RESTRICTORS)]
     load_restrictor: String,
     #[arg(long, hide = true, default_value = "legacy", value_parser = ["legacy", "none"])]
     reorder: String,
@@ -116,9 +117,35 @@ impl KustomizeFlags {
         Options {
             helm: (self.enable_helm || self.enable_alpha_plugins).then_some(helm),
             plugins: self.enable_alpha_plugins.then_some(plugins),
-            is_unrestricted: self.load_restrictor == "LoadRestrictionsNone",
+            is_unrestricted: self.load_restrictor != RESTRICTORS[0],
             keeps_order: self.reorder == "none",
             adds_managed_by_label: self.enable_managedby_label,
+            ..Options::default()
+        }
+    }
+}
+
+/// Those that `validate` and `diff` build with. Unasked, they reach no network and run no program.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Roots")]
+pub struct RootFlags {
+    /// Fetch the remote entries that are not in the cache
+    #[arg(long)]
+    fetch: bool,
+    /// Inflate `helmCharts` with helm, which may download them
+    #[arg(long)]
+    enable_helm: bool,
+    /// Whether a kustomization may name files outside its folder
+    #[arg(long, value_name = "RULE", default_value = RESTRICTORS[0], value_parser = RESTRICTORS)]
+    load_restrictor: String,
+}
+
+impl RootFlags {
+    pub fn options(&self) -> Options {
+        Options {
+            is_unrestricted: self.load_restrictor != RESTRICTORS[0],
+            is_offline: !self.fetch,
+            helm: self.enable_helm.then(HelmOptions::default),
             ..Options::default()
         }
     }
@@ -134,15 +161,35 @@ struct Output {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    // Freeing all that it remembers would take a tenth of the run.
-    let builder = &*Box::leak(Box::new(Builder::new(args.flags.options(), Disk::default())?));
-    let roots = if args.all { roots::find(&args.folders, builder)? } else { args.folders };
+    let folder = args.flags.output.as_deref().filter(|path| path.is_dir());
+    let print = |build: Result<Build>| print(build?, &args.view, folder.is_some());
+    let print_roots = |roots: Vec<Root>| -> Vec<_> {
+        let (elsewhere, own): (Vec<Root>, Vec<Root>) =
+            roots.into_iter().partition(|it| args.all && it.is_elsewhere());
+        for error in elsewhere.into_iter().filter_map(|it| it.build.err()) {
+            console::report(&error.prefixed("not built: ").with_severity(Severity::Info));
+        }
+        own.into_par_iter().map(|root| (PathBuf::from(&root.name), print(root.masked()))).collect()
+    };
+    let (roots, results): (Vec<PathBuf>, Vec<Result<Output>>) = if args.all {
+        let mut repository = Repository::at(&args.folders, args.flags.options(), Disk::default())?;
+        repository.reveals_secrets = true;
+        print_roots(Box::leak(Box::new(repository)).roots(|_| true)).into_iter().unzip()
+    } else {
+        // Freeing all that it remembers would take a tenth of the run.
+        let builder = &*Box::leak(Box::new(Builder::new(args.flags.options(), Disk::default())?));
+        let build = |path: &PathBuf| {
+            if !path.is_file() {
+                return vec![(path.clone(), print(builder.build(path)))];
+            }
+            deployed_by(path, &args.flags)
+                .map_or_else(|error| vec![(path.clone(), Err(error))], print_roots)
+        };
+        args.folders.par_iter().flat_map_iter(build).unzip()
+    };
     if roots.is_empty() {
         return Err(Report::error("there is no kustomization to build"));
     }
-    let folder = args.flags.output.as_deref().filter(|path| path.is_dir());
-    let results: Vec<Result<Output>> =
-        roots.par_iter().map(|root| build(root, builder, &args.view, folder.is_some())).collect();
 
     let (mut exit, mut outputs, mut told) = (Exit::Done, Vec::new(), HashSet::default());
     for (root, result) in roots.iter().zip(results) {
@@ -160,7 +207,7 @@ pub fn run(args: Args) -> Result<Exit> {
             }
             Err(error) => {
                 exit = Exit::Failed;
-                (None, vec![error])
+                (None, vec![error.in_file(root)])
             }
         };
         // A base's warning is the same for each root that has it.
@@ -185,11 +232,16 @@ pub fn run_one(folder: PathBuf, flags: KustomizeFlags) -> Result<Exit> {
     run(Args { folders: vec![folder], all: false, view: View::default(), flags })
 }
 
-fn build(root: &Path, builder: &Builder, view: &View, is_for_folder: bool) -> Result<Output> {
-    let mut build = builder.build(root)?;
-    let printed = build
-        .print(Printing { marks_values: view.blame, is_for_folder })
-        .map_err(|error| error.in_file(root))?;
+/// Outside git, an object's path starts from the current folder.
+fn deployed_by(file: &Path, flags: &KustomizeFlags) -> Result<Vec<Root>> {
+    let mut repository =
+        Repository::around(&[file.to_owned(), ".".into()], flags.options(), Disk::default())?;
+    repository.reveals_secrets = true;
+    repository.deployed_by_file(file)
+}
+
+fn print(mut build: Build, view: &View, is_for_folder: bool) -> Result<Output> {
+    let printed = build.print(Printing { marks_values: view.blame, is_for_folder })?;
     let mut texts = Vec::new();
     for mut resource in printed {
         build.warnings.append(&mut resource.warnings);

@@ -42,8 +42,6 @@ pub struct Args {
     /// Rules to switch off, by the codes that findings end in
     #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = rule)]
     disable: Vec<Rule>,
-    #[command(flatten)]
-    roots: RootFlags,
     /// The form of the report on stdout
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     output_format: OutputFormat,
@@ -53,6 +51,8 @@ pub struct Args {
     /// Use this config in place of the nearest .yamlkeep.yaml
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    #[command(flatten)]
+    roots: RootFlags,
 }
 
 fn missing_schemas() -> impl TypedValueParser<Value = MissingSchemas> {
@@ -77,11 +77,16 @@ pub fn run(args: Args) -> Result<Exit> {
 
     let paths = if args.paths.is_empty() { vec![".".into()] } else { args.paths.clone() };
     let is_piped = inputs.iter().any(|it| it.piped.is_some());
-    let repository = (!is_piped).then(|| Repository::around(&paths, args.roots.options(), Disk::default())).transpose()?;
+    let repository = (!is_piped)
+        .then(|| Repository::around(&paths, args.roots.options(), Disk::default()))
+        .transpose()?;
     let mut validation = workspace::validate(&paths, &inputs, repository.as_ref(), &flags)?;
     // A root may use a file that the config excludes.
-    let is_excluded = |file: &String| resolver.file(Path::new(file)).is_ok_and(|it| it.is_excluded());
-    validation.findings.retain(|it| it.roots.is_empty() || !it.file.as_ref().is_some_and(is_excluded));
+    let is_excluded =
+        |file: &String| resolver.file(Path::new(file)).is_ok_and(|it| it.is_excluded());
+    validation
+        .findings
+        .retain(|it| it.roots.is_empty() || !it.file.as_ref().is_some_and(is_excluded));
     failures.append(&mut validation.failures);
     validation.failures = failures;
     validation.tell_if_empty(&args.paths, &inputs);
@@ -146,9 +151,13 @@ fn show(validation: &Validation, format: OutputFormat) -> Result<()> {
         (*encrypted, "resource", "encrypted"),
         (validation.count_unchecked_roots(), "root", "that this checkout cannot build"),
     ];
-    let unchecked = unchecked.iter().filter(|it| it.0 > 0).map(|(count, noun, why)| format!("{} {why}", plural(*count, noun)));
+    let unchecked = unchecked
+        .iter()
+        .filter(|it| it.0 > 0)
+        .map(|(count, noun, why)| format!("{} {why}", plural(*count, noun)));
     let unchecked = unchecked.collect::<Vec<_>>().join(", ");
-    let unchecked = if unchecked.is_empty() { unchecked } else { format!("; not checked: {unchecked}") };
+    let unchecked =
+        if unchecked.is_empty() { unchecked } else { format!("; not checked: {unchecked}") };
     console::note(&format!(
         "{} checked, {}{unchecked}; files: {invalid_files} invalid, {skipped_files} skipped, {} failed",
         plural(*checked, "resource"),
@@ -159,8 +168,8 @@ fn show(validation: &Validation, format: OutputFormat) -> Result<()> {
         ("checked", *checked),
         ("without-schema", validation.count_without_schema()),
         ("encrypted", *encrypted),
-("unchecked-roots", validation.count_unchecked_roots()),
-("invalid", invalid_files),
+        ("unchecked-roots", validation.count_unchecked_roots()),
+        ("invalid", invalid_files),
         ("skipped", skipped_files),
         ("failed", failures.len()),
     ];

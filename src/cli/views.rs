@@ -38,7 +38,11 @@ pub fn json(report: &Report) -> Value {
         None => (Value::null(), Value::null()),
     };
     let related = |(place, relation): &(Place, String)| {
-        Value::map([("path", Value::string(&place.file)), ("line", Value::plain(place.line)), ("message", Value::string(relation))])
+        Value::map([
+            ("path", Value::string(&place.file)),
+            ("line", Value::plain(place.line)),
+            ("message", Value::string(relation)),
+        ])
     };
     Value::map([
         ("rule", Value::string(rule(report))),

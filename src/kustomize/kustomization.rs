@@ -205,8 +205,14 @@ impl Kustomization {
     /// Each path or URL that it names. An entry that may be a path or a patch is one if it could be.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let lists = [
-            &self.resources, &self.components, &self.crds, &self.configurations, &self.generators,
-            &self.transformers, &self.validators, &self.patches_strategic_merge,
+            &self.resources,
+            &self.components,
+            &self.crds,
+            &self.configurations,
+            &self.generators,
+            &self.transformers,
+            &self.validators,
+            &self.patches_strategic_merge,
         ];
         let generators = || self.config_map_generator.iter().chain(&self.secret_generator);
         let texts = (lists.into_iter().flatten())
@@ -214,13 +220,20 @@ impl Kustomization {
             .chain(self.replacements.iter().map(|it| &it.path))
             .chain(self.openapi.0.iter().filter(|(key, _)| &**key == "path").map(|(_, path)| path))
             .chain(generators().flat_map(|it| it.envs.iter().chain([&it.env])))
-            .chain(self.helm_charts.iter().flat_map(|it| it.additional_values_files.iter().chain([&it.values_file])));
+            .chain(
+                self.helm_charts
+                    .iter()
+                    .flat_map(|it| it.additional_values_files.iter().chain([&it.values_file])),
+            );
         let files = generators().flat_map(|it| &it.files).filter_map(|it| it.rsplit('=').next());
         texts.map(|it| &**it).chain(files).filter(|it| !it.is_empty() && !it.contains('\n'))
     }
 
     pub fn runs_plugins(&self) -> bool {
-        !self.helm_charts.is_empty() || [&self.generators, &self.transformers, &self.validators].iter().any(|it| !it.is_empty())
+        !self.helm_charts.is_empty()
+            || [&self.generators, &self.transformers, &self.validators]
+                .iter()
+                .any(|it| !it.is_empty())
     }
 
     /// kustomize refuses a file that is.

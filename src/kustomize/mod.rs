@@ -8,8 +8,8 @@
 mod builder;
 pub mod config;
 pub mod data;
-pub mod edit;
 pub mod deploy;
+pub mod edit;
 mod fields;
 mod finish;
 mod generate;

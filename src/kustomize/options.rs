@@ -9,7 +9,7 @@ pub struct Options {
     /// Whether a kustomization may name files outside its folder.
     pub is_unrestricted: bool,
     /// Real paths of folders whose files any kustomization may name.
-    pub open_folders: Vec<std::path::PathBuf>,
+    pub open_folders: Vec<PathBuf>,
     /// Whether resources stay in the order that they were met, unless the root has `sortOptions`.
     pub keeps_order: bool,
     pub adds_managed_by_label: bool,

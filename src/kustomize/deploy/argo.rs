@@ -17,18 +17,25 @@ pub const GROUP: &str = "argoproj.io";
 
 /// The sources that have a path, if `object` is an Application.
 pub fn sources(object: &Value) -> impl Iterator<Item = &Value> {
-    let is_application = object.text_at(&["kind"]) == "Application" && group_of(object.text_at(&["apiVersion"])) == GROUP;
+    let is_application = object.text_at(&["kind"]) == "Application"
+        && group_of(object.text_at(&["apiVersion"])) == GROUP;
     let several = object.at(&["spec", "sources"]).map_or(&[][..], Value::items);
     let one = object.at(&["spec", "source"]).filter(|_| several.is_empty());
-    several.iter().chain(one).filter(move |it| is_application && it.get("path").is_some() && it.get("chart").is_none())
+    several
+        .iter()
+        .chain(one)
+        .filter(move |it| is_application && it.get("path").is_some() && it.get("chart").is_none())
 }
 
 /// The kustomization that Argo CD builds for `source`, whose path is `folder`.
 pub fn load(source: &Value, folder: Folder, builder: &Builder) -> Result<Loaded> {
     let has_chart = builder.loader().disk.find(&folder.real, Path::new("Chart.yaml")).is_ok();
     let is_kustomized = builder.loader().has_kustomization(&folder.real);
-    if source.get("plugin").is_some() || source.get("helm").is_some() || has_chart && !is_kustomized {
-        return Err(source.error("only Argo CD runs this chart or plugin").coded(Code::Unavailable));
+    if source.get("plugin").is_some() || source.get("helm").is_some() || has_chart && !is_kustomized
+    {
+        return Err(source
+            .error("only Argo CD runs this chart or plugin")
+            .coded(Code::Unavailable));
     }
     if !is_kustomized {
         return load_directory(source, folder, builder);
@@ -53,7 +60,9 @@ fn load_directory(source: &Value, folder: Folder, builder: &Builder) -> Result<L
     // Argo CD passes over YAML that is no manifest.
     let is_manifest = |path: &Path| {
         let bytes = builder.loader().disk.read(&top.join(path), path).unwrap_or_default();
-        ["apiVersion", "kind", "metadata"].iter().all(|word| memchr::memmem::find(&bytes, word.as_bytes()).is_some())
+        ["apiVersion", "kind", "metadata"]
+            .iter()
+            .all(|word| memchr::memmem::find(&bytes, word.as_bytes()).is_some())
     };
     let takes = |path: &Path| {
         path.extension().is_some_and(|it| it == "yaml" || it == "yml" || it == "json")
@@ -61,7 +70,11 @@ fn load_directory(source: &Value, folder: Folder, builder: &Builder) -> Result<L
             && !exclude.as_ref().is_some_and(|it| it.is_match(path))
             && is_manifest(path)
     };
-    let listing = Listing { is_recursive: field(&settings, "recurse")?, stops_at_kustomizations: false, takes: &takes };
+    let listing = Listing {
+        is_recursive: field(&settings, "recurse")?,
+        stops_at_kustomizations: false,
+        takes: &takes,
+    };
     listing.load(folder, source.get("path").unwrap_or(source), builder.loader())
 }
 
@@ -82,14 +95,26 @@ fn overlay(kustomization: &mut Kustomization, spec: &Value) -> Result<()> {
     for entry in spec.get("replicas").map_or(&[][..], Value::items) {
         let count: Text = field(entry, "count")?;
         let count = Some(count.parse().map_err(|_| entry.error("`count` must be a whole number"))?);
-        kustomization.replicas.push(Replicas { written: entry.clone(), name: field(entry, "name")?, count });
+        kustomization.replicas.push(Replicas {
+            written: entry.clone(),
+            name: field(entry, "name")?,
+            count,
+        });
     }
     for text in field::<Vec<Text>>(spec, "images")? {
         let (old, new) = text.split_once('=').map_or((None, &*text), |(old, new)| (Some(old), new));
         let new = kube::Image::split(new);
-        let [name, new_name, new_tag, digest] = [old.unwrap_or(&new.name), &new.name, &new.tag, &new.digest].map(|it| text.with(it));
+        let [name, new_name, new_tag, digest] =
+            [old.unwrap_or(&new.name), &new.name, &new.tag, &new.digest].map(|it| text.with(it));
         kustomization.images.retain(|it| *it.name != *name);
-        kustomization.images.push(Image { written: text.0.clone(), name, new_name, new_tag, digest, ..Image::default() });
+        kustomization.images.push(Image {
+            written: text.0.clone(),
+            name,
+            new_name,
+            new_tag,
+            digest,
+            ..Image::default()
+        });
         kustomization.images.sort_by(|one, other| str::cmp(&one.name, &other.name));
     }
     Ok(())

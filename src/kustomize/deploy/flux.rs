@@ -16,11 +16,14 @@ const MASK: &str = "**SOPS**";
 const MASK_IN_BASE64: &str = "KipTT1BTKio=";
 
 pub fn is_kustomization(object: &Value) -> bool {
-    object.text_at(&["kind"]) == "Kustomization" && group_of(object.text_at(&["apiVersion"])) == GROUP
+    object.text_at(&["kind"]) == "Kustomization"
+        && group_of(object.text_at(&["apiVersion"])) == GROUP
 }
 
 pub fn namespace_of(object: &Value) -> &str {
-    Some(object.text_at(&["metadata", "namespace"])).filter(|it| !it.is_empty()).unwrap_or("flux-system")
+    Some(object.text_at(&["metadata", "namespace"]))
+        .filter(|it| !it.is_empty())
+        .unwrap_or("flux-system")
 }
 
 /// The kustomization that Flux builds for `object`, whose path is `folder`.
@@ -29,15 +32,19 @@ pub fn load(object: &Value, folder: Folder, builder: &Builder) -> Result<Loaded>
     let mut loaded = match builder.loader().kustomization_in(&folder)? {
         Some(file) => Loaded::read(file, folder, Strictness::Lenient)?,
         None => {
-            let takes = |path: &Path| path.extension().is_some_and(|it| it == "yaml" || it == "yml");
-            let listing = Listing { is_recursive: true, stops_at_kustomizations: true, takes: &takes };
+            let takes =
+                |path: &Path| path.extension().is_some_and(|it| it == "yaml" || it == "yml");
+            let listing =
+                Listing { is_recursive: true, stops_at_kustomizations: true, takes: &takes };
             listing.load(folder, spec.get("path").unwrap_or(spec), builder.loader())?
         }
     };
     let components = components(spec, &loaded.folder, builder)?;
     let kustomization = &mut loaded.kustomization;
     // This is how Flux gets past kustomize's refusal of an empty file.
-    if kustomization.written.is_map() && kustomization.written.get("resources").is_none_or(Value::is_blank) {
+    if kustomization.written.is_map()
+        && kustomization.written.get("resources").is_none_or(Value::is_blank)
+    {
         kustomization.build_metadata = vec![Text::new("originAnnotations")];
     }
     kustomization.components.extend(components);
@@ -50,7 +57,9 @@ fn overlay(kustomization: &mut Kustomization, spec: &Value) -> Result<()> {
     replace(&mut kustomization.name_prefix, spec, "namePrefix")?;
     replace(&mut kustomization.name_suffix, spec, "nameSuffix")?;
     kustomization.patches.extend(field::<Vec<Patch>>(spec, "patches")?);
-    if let Some(old) = ["patchesStrategicMerge", "patchesJson6902"].iter().find_map(|key| spec.get(key)) {
+    if let Some(old) =
+        ["patchesStrategicMerge", "patchesJson6902"].iter().find_map(|key| spec.get(key))
+    {
         return Err(old.error("Flux has dropped this field").help("move its patches to `patches`"));
     }
     for image in field::<Vec<Image>>(spec, "images")? {
@@ -77,7 +86,10 @@ pub fn finish(object: &Value, mut build: Build, variables: Option<&Variables>) -
         (cause.with(&format!("{GROUP}/{key}")), cause.with(text))
     };
     let common: Metadata = field(object.get("spec").unwrap_or(object), "commonMetadata")?;
-    let mut labels = vec![own("name", object.text_at(&["metadata", "name"])), own("namespace", namespace_of(object))];
+    let mut labels = vec![
+        own("name", object.text_at(&["metadata", "name"])),
+        own("namespace", namespace_of(object)),
+    ];
     labels.extend(common.labels.0);
     let metadata = [("labels", Pairs(labels)), ("annotations", common.annotations)];
 
@@ -88,10 +100,16 @@ pub fn finish(object: &Value, mut build: Build, variables: Option<&Variables>) -
         }
         let mut value = resource.value().clone();
         if let Some(variables) = variables.filter(|_| !opts_out(resource)) {
-            value = variables.substitute(&value, &mut build.warnings).map_err(|error| hidden_if_secret(error, resource))?;
+            value = variables
+                .substitute(&value, &mut build.warnings)
+                .map_err(|error| hidden_if_secret(error, resource))?;
         }
         for (map, Pairs(pairs)) in metadata.iter().filter(|(_, pairs)| !pairs.0.is_empty()) {
-            let mut merged = value.at(&["metadata", map]).filter(|it| it.is_map()).cloned().unwrap_or_else(Value::empty_map);
+            let mut merged = value
+                .at(&["metadata", map])
+                .filter(|it| it.is_map())
+                .cloned()
+                .unwrap_or_else(Value::empty_map);
             pairs.iter().for_each(|(key, text)| insert(&mut merged, key.0.clone(), text.0.clone()));
             value.set(&["metadata", map], merged);
         }
@@ -102,7 +120,9 @@ pub fn finish(object: &Value, mut build: Build, variables: Option<&Variables>) -
 
 fn opts_out(resource: &Resource) -> bool {
     let key = format!("{GROUP}/substitute");
-    ["labels", "annotations"].iter().any(|map| resource.value().text_at(&["metadata", map, &key]) == "disabled")
+    ["labels", "annotations"]
+        .iter()
+        .any(|map| resource.value().text_at(&["metadata", map, &key]) == "disabled")
 }
 
 fn hidden_if_secret(error: Report, resource: &Resource) -> Report {
@@ -118,10 +138,15 @@ pub fn is_encrypted(resource: &Value) -> bool {
 pub fn mask(resource: &mut Resource) {
     fn mask_below(value: &mut Value, is_base64: bool) {
         let text = value.text().unwrap_or_default();
-        let decoded = || base64::Engine::decode(&base64::prelude::BASE64_STANDARD, text.replace('\n', ""));
-        let holds_encrypted = |bytes: &[u8]| memchr::memmem::find(bytes, b"ENC[AES256_GCM,").is_some();
-        if holds_encrypted(text.as_bytes()) || is_base64 && decoded().is_ok_and(|it| holds_encrypted(&it)) {
-            *value = scalars::string(if is_base64 { MASK_IN_BASE64 } else { MASK }).caused_by(value);
+        let decoded =
+            || base64::Engine::decode(&base64::prelude::BASE64_STANDARD, text.replace('\n', ""));
+        let holds_encrypted =
+            |bytes: &[u8]| memchr::memmem::find(bytes, b"ENC[AES256_GCM,").is_some();
+        if holds_encrypted(text.as_bytes())
+            || is_base64 && decoded().is_ok_and(|it| holds_encrypted(&it))
+        {
+            *value =
+                scalars::string(if is_base64 { MASK_IN_BASE64 } else { MASK }).caused_by(value);
         } else if value.as_scalar().is_none() {
             value.children_mut().for_each(|child| mask_below(child, is_base64));
         }

@@ -35,12 +35,26 @@ impl Listing<'_> {
         self.add(&folder.real, Path::new(""), loader, &mut entries)?;
         let resources = entries.iter().map(|it| Text(cause.clone()).with(it)).collect();
         let kustomization = Kustomization { resources, ..Kustomization::default() };
-        Ok(Loaded { kustomization, file: folder.real.join("kustomization.yaml"), folder, warnings: Vec::new() })
+        Ok(Loaded {
+            kustomization,
+            file: folder.real.join("kustomization.yaml"),
+            folder,
+            warnings: Vec::new(),
+        })
     }
 
-    fn add(&self, top: &Path, below: &Path, loader: &Loader, entries: &mut Vec<String>) -> Result<()> {
+    fn add(
+        &self,
+        top: &Path,
+        below: &Path,
+        loader: &Loader,
+        entries: &mut Vec<String>,
+    ) -> Result<()> {
         let folder = top.join(below);
-        let names = loader.disk.list(&folder).map_err(|it| files::io_error("list it", &loader.shown(&folder), &it))?;
+        let names = loader
+            .disk
+            .list(&folder)
+            .map_err(|it| files::io_error("list it", &loader.shown(&folder), &it))?;
         for name in names.iter().filter(|name| *name != ".git") {
             let path = below.join(name);
             // Links are left out, as they are from what a controller fetches.
@@ -75,7 +89,8 @@ fn replace(setting: &mut Text, spec: &Value, key: &str) -> Result<()> {
 fn components(spec: &Value, folder: &Folder, builder: &Builder) -> Result<Vec<Text>> {
     let mut entries: Vec<Text> = field(spec, "components")?;
     if field(spec, "ignoreMissingComponents")? {
-        entries.retain(|entry| builder.loader().disk.find(&folder.real, Path::new(&**entry)).is_ok());
+        entries
+            .retain(|entry| builder.loader().disk.find(&folder.real, Path::new(&**entry)).is_ok());
     }
     Ok(entries)
 }

@@ -58,17 +58,31 @@ impl Variables {
         if !raw_text(scalar).contains("${") && !raw_text(scalar).contains("$$") {
             return Ok(None);
         }
-        let printed = output::print(&Value::map([("key", scalar.clone())]), Printing::default())?.text;
-        let mut expansion = Expansion { variables: self, rest: &printed, unset: Vec::new(), depth: 0 };
+        let printed =
+            output::print(&Value::map([("key", scalar.clone())]), Printing::default())?.text;
+        let mut expansion =
+            Expansion { variables: self, rest: &printed, unset: Vec::new(), depth: 0 };
         let text = expansion.until(&[]).map_err(|error| scalar.locate(error))?.0;
         for name in expansion.unset {
-            let warning = scalar.warning(format!("no variable is named `{name}`, which Flux refuses or leaves empty"));
-            warnings.push(warning.help(format!("write `$${{{name}}}` to keep it")).suggest(name, self.values.keys().map(String::as_str)));
+            let warning = scalar.warning(format!(
+                "no variable is named `{name}`, which Flux refuses or leaves empty"
+            ));
+            warnings.push(
+                warning
+                    .help(format!("write `$${{{name}}}` to keep it"))
+                    .suggest(name, self.values.keys().map(String::as_str)),
+            );
         }
-        let no_yaml = |_| scalar.error("with its variables filled in, this is no YAML").help("put quotes inside the variable's value");
+        let no_yaml = |_| {
+            scalar
+                .error("with its variables filled in, this is no YAML")
+                .help("put quotes inside the variable's value")
+        };
         let tree = yaml::parse(&text).map_err(no_yaml)?;
         let node = tree.root().and_then(|root| root.get("key"));
-        let value = node.map_or(Ok(Value::null()), |it| Value::of(it, Reading::Kubernetes)).map_err(no_yaml)?;
+        let value = node
+            .map_or(Ok(Value::null()), |it| Value::of(it, Reading::Kubernetes))
+            .map_err(no_yaml)?;
         Ok(Some(json::from_yaml_1_1(&value).caused_by(scalar)))
     }
 }
@@ -108,20 +122,36 @@ impl<'e> Expansion<'e> {
     /// What follows a `${`. `None` if only the cluster can tell.
     fn expression(&mut self) -> Result<Option<String>> {
         let is_length = self.eat("#");
-        let length = self.rest.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(self.rest.len());
+        let length = self
+            .rest
+            .find(|it: char| !it.is_alphanumeric() && it != '_')
+            .unwrap_or(self.rest.len());
         let name;
         (name, self.rest) = self.rest.split_at(length);
-        const OPERATORS: [&str; 18] =
-            [":=", ":-", ":?", ":+", "=", ":", "^^", "^", ",,", ",", "##", "#", "%%", "%", "//", "/#", "/%", "/"];
+        const OPERATORS: [&str; 18] = [
+            ":=", ":-", ":?", ":+", "=", ":", "^^", "^", ",,", ",", "##", "#", "%%", "%", "//",
+            "/#", "/%", "/",
+        ];
         let operator = OPERATORS.into_iter().find(|it| self.eat(it)).unwrap_or_default();
         self.depth += 1;
         if name.is_empty() || self.depth > MOST_NESTED {
             return Err(malformed());
         }
-        let separator = if operator == ":" { ':' } else if operator.starts_with('/') { '/' } else { '}' };
-        let (first, is_first_known) = if operator.is_empty() { (String::new(), true) } else { self.until(&[separator, '}'])? };
+        let separator = if operator == ":" {
+            ':'
+        } else if operator.starts_with('/') {
+            '/'
+        } else {
+            '}'
+        };
+        let (first, is_first_known) = if operator.is_empty() {
+            (String::new(), true)
+        } else {
+            self.until(&[separator, '}'])?
+        };
         let has_second = separator != '}' && self.eat(separator.encode_utf8(&mut [0; 4]));
-        let (second, is_second_known) = if has_second { self.until(&['}'])? } else { (String::new(), true) };
+        let (second, is_second_known) =
+            if has_second { self.until(&['}'])? } else { (String::new(), true) };
         self.depth -= 1;
         if !self.eat("}") || separator == '/' && !has_second {
             return Err(malformed());
@@ -141,7 +171,8 @@ impl<'e> Expansion<'e> {
             () if is_length => Some(value.len().to_string()),
             () if has_default && !value.is_empty() => Some(value.to_owned()),
             () if has_default => is_first_known.then_some(first),
-            () => (is_first_known && is_second_known).then(|| apply(operator, value, &first, has_second.then_some(&second))),
+            () => (is_first_known && is_second_known)
+                .then(|| apply(operator, value, &first, has_second.then_some(&second))),
         })
     }
 
@@ -167,8 +198,16 @@ fn apply(operator: &str, value: &str, first: &str, second: Option<&str>) -> Stri
         "#" | "##" | "%" | "%%" => without_match(value, first, operator).to_owned(),
         "/" => value.replacen(first, new, 1),
         "//" => value.replace(first, new),
-        "/#" if !new.is_empty() && let Some(rest) = value.strip_prefix(first) => format!("{new}{rest}"),
-        "/%" if !new.is_empty() && let Some(rest) = value.strip_suffix(first) => format!("{rest}{new}"),
+        "/#" if !new.is_empty()
+            && let Some(rest) = value.strip_prefix(first) =>
+        {
+            format!("{new}{rest}")
+        }
+        "/%" if !new.is_empty()
+            && let Some(rest) = value.strip_suffix(first) =>
+        {
+            format!("{rest}{new}")
+        }
         _ => value.to_owned(),
     }
 }
@@ -185,10 +224,17 @@ fn substring<'v>(value: &'v str, start: &str, length: Option<&str>) -> Option<&'
 /// Without the prefix (`#`) or suffix (`%`) that `glob` matches: the shortest, or if doubled the longest.
 fn without_match<'v>(value: &'v str, glob: &str, operator: &str) -> &'v str {
     let Ok(glob) = Glob::new(glob).map(|it| it.compile_matcher()) else { return value };
-    let cuts = value.char_indices().map(|(at, _)| at).chain([value.len()]).map(|at| value.split_at(at));
-    let cuts = cuts.map(|(head, tail)| if operator.starts_with('#') { (head, tail) } else { (tail, head) });
+    let cuts =
+        value.char_indices().map(|(at, _)| at).chain([value.len()]).map(|at| value.split_at(at));
+    let cuts = cuts
+        .map(|(head, tail)| if operator.starts_with('#') { (head, tail) } else { (tail, head) });
     let rests = cuts.filter(|(cut, _)| !cut.is_empty() && glob.is_match(cut)).map(|(_, rest)| rest);
-    if operator.len() == 2 { rests.min_by_key(|it| it.len()) } else { rests.max_by_key(|it| it.len()) }.unwrap_or(value)
+    if operator.len() == 2 {
+        rests.min_by_key(|it| it.len())
+    } else {
+        rests.max_by_key(|it| it.len())
+    }
+    .unwrap_or(value)
 }
 
 #[cfg(test)]
@@ -200,7 +246,8 @@ mod tests {
         for (name, value) in [("v", Some("eu-west-1")), ("empty", Some("")), ("hidden", None)] {
             variables.insert(name, value);
         }
-        let mut expansion = Expansion { variables: &variables, rest: text, unset: Vec::new(), depth: 0 };
+        let mut expansion =
+            Expansion { variables: &variables, rest: text, unset: Vec::new(), depth: 0 };
         Some(expansion.until(&[]).ok()?.0)
     }
 
@@ -209,7 +256,10 @@ mod tests {
         for (text, result) in [
             ("${v} $v $(v) $${v} $$", "eu-west-1 $v $(v) ${v} $"),
             ("${no:=a} ${empty:-${v}} ${v=a} ${no:+a}", "a eu-west-1 eu-west-1 a"),
-            ("${#v} ${v^} ${v^^} ${v:3} ${v:3:4} ${v:x}", "9 Eu-west-1 EU-WEST-1 west-1 west eu-west-1"),
+            (
+                "${#v} ${v^} ${v^^} ${v:3} ${v:3:4} ${v:x}",
+                "9 Eu-west-1 EU-WEST-1 west-1 west eu-west-1",
+            ),
             ("${v#*-} ${v##*-} ${v%-*} ${v%%-*}", "west-1 1 eu-west eu"),
             ("${v/-/.} ${v//-/} ${v/#eu/us} ${v/%1/}", "eu.west-1 euwest1 us-west-1 eu-west-1"),
             ("${no} ${hidden:=a} ${no:=${hidden}}", "${no} ${hidden:=a} ${no:=${hidden}}"),

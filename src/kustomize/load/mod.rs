@@ -25,7 +25,8 @@ use remote::Remotes;
 pub struct Loader {
     pub disk: Disk,
     /// Whether a kustomization may name files outside its folder.
-    pub is_unrestricted: bool,
+    is_unrestricted: bool,
+    open_folders: Vec<PathBuf>,
     /// Messages name files from here.
     current_folder: PathBuf,
     remotes: Remotes,
@@ -58,7 +59,9 @@ impl Loader {
         let current_folder =
             here.canonicalize().map_err(|it| files::io_error("find it", &here, &it))?;
         let remotes = Remotes::new(options.is_offline);
-        Ok(Loader { disk, is_unrestricted: options.is_unrestricted, current_folder, remotes })
+        let (is_unrestricted, open_folders) =
+            (options.is_unrestricted, options.open_folders.clone());
+        Ok(Loader { disk, is_unrestricted, open_folders, current_folder, remotes })
     }
 
     /// A folder that the user gave, from the current one or by its URL.
@@ -87,6 +90,12 @@ impl Loader {
             .count()
             > 1;
         if shares_a_folder { files::relative(real, &self.current_folder) } else { real.to_owned() }
+    }
+
+    pub fn has_kustomization(&self, real: &Path) -> bool {
+        FILE_NAMES
+            .iter()
+            .any(|name| matches!(self.disk.find(real, name.as_ref()), Ok(Found::File(_))))
     }
 
     /// The kustomization file of `folder`, if it has one.
@@ -203,7 +212,9 @@ impl Loader {
     }
 
     fn read(&self, folder: &Folder, real: PathBuf, entry: &Text) -> Result<File> {
-        if !real.starts_with(&folder.real) && (!self.is_unrestricted || folder.checkout.is_some()) {
+        let is_open =
+            self.is_unrestricted || self.open_folders.iter().any(|it| real.starts_with(it));
+        if !real.starts_with(&folder.real) && (!is_open || folder.checkout.is_some()) {
             let error = entry.error(format!("`{entry}` is outside this kustomization's folder"));
             return Err(error.help(match folder.checkout {
                 Some(_) => "no flag allows that in a remote repository",
@@ -220,6 +231,10 @@ fn names_a_file(path: &str) -> bool {
 }
 
 impl Folder {
+    pub fn local(real: &Path) -> Folder {
+        Folder { real: real.to_owned(), checkout: None }
+    }
+
     /// The record for a file that was reached from here.
     pub fn provenance(&self, file: &Path, configured_by: Option<Identity>) -> Arc<Provenance> {
         // kustomize takes a download's URL for a repository's, or else for a relative path.

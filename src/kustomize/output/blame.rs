@@ -9,7 +9,12 @@ use crate::yaml::{Kind, Origin, Value};
 impl Printed {
     /// The origin of what a finding about `field` points at, which starts at `offset`. A key stands
     /// for its collection, which may be from elsewhere.
-    pub fn origin_of_field(&self, offset: usize, field: &str, is_about_value: bool) -> Option<&Origin> {
+    pub fn origin_of_field(
+        &self,
+        offset: usize,
+        field: &str,
+        is_about_value: bool,
+    ) -> Option<&Origin> {
         let first = self.marks.partition_point(|(start, _)| *start < offset);
         let last = self.marks.partition_point(|(start, _)| *start <= offset).checked_sub(1)?;
         let (_, innermost) = &self.marks[last];
@@ -18,7 +23,9 @@ impl Printed {
             // It is a list's item, which starts where its first key does.
             return self.origin_of_mark(last - 1);
         }
-        self.origin_of_mark(last + usize::from(is_key && is_about_value && last + 1 < self.marks.len()))
+        self.origin_of_mark(
+            last + usize::from(is_key && is_about_value && last + 1 < self.marks.len()),
+        )
     }
 
     /// A key that kustomize's own bookkeeping made has no origin, and takes that of its content.

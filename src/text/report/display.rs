@@ -21,7 +21,8 @@ impl Report {
     pub fn affected_roots(&self) -> Option<String> {
         const MOST_NAMED: usize = 3;
         let (named, more) = self.roots.split_at(self.roots.len().min(MOST_NAMED));
-        let more = if more.is_empty() { String::new() } else { format!(", and {} more", more.len()) };
+        let more =
+            if more.is_empty() { String::new() } else { format!(", and {} more", more.len()) };
         (!named.is_empty()).then(|| format!("affects: {}{more}", named.join(", ")))
     }
 

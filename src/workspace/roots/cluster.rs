@@ -13,7 +13,7 @@ use super::survey::{Named, Survey, Uses};
 use crate::kustomize::deploy::{argo, flux};
 use crate::kustomize::load::{Folder, Found};
 use crate::kustomize::{Build, Builder};
-use crate::text::{Code, Report, Result, display_path};
+use crate::text::{Code, Result, display_path};
 use crate::yaml::Value;
 
 /// A parent that renames its children could otherwise deploy itself without end.
@@ -40,18 +40,35 @@ pub struct Deployment {
 }
 
 impl Deployment {
-    pub fn all_in<'v>(objects: impl Iterator<Item = &'v Value>, parent: Option<&Value>) -> Vec<Deployment> {
+    pub fn all_in<'v>(
+        objects: impl Iterator<Item = &'v Value>,
+        parent: Option<&Value>,
+    ) -> Vec<Deployment> {
         let mut deployments = Vec::new();
         for object in objects {
-            let sources = object.get("spec").filter(|_| flux::is_kustomization(object)).into_iter().chain(argo::sources(object));
-            deployments.extend(sources.map(|it| Deployment { object: object.clone(), source: it.clone(), parent: parent.cloned() }));
+            let sources = object
+                .get("spec")
+                .filter(|_| flux::is_kustomization(object))
+                .into_iter()
+                .chain(argo::sources(object));
+            deployments.extend(sources.map(|it| Deployment {
+                object: object.clone(),
+                source: it.clone(),
+                parent: parent.cloned(),
+            }));
         }
         deployments
     }
 
     fn key(&self) -> [String; 4] {
         let metadata = |key| self.object.text_at(&["metadata", key]);
-        [self.object.text_at(&["kind"]), metadata("namespace"), metadata("name"), self.source.text_at(&["path"])].map(str::to_owned)
+        [
+            self.object.text_at(&["kind"]),
+            metadata("namespace"),
+            metadata("name"),
+            self.source.text_at(&["path"]),
+        ]
+        .map(str::to_owned)
     }
 
     fn is_flux(&self) -> bool {
@@ -69,12 +86,18 @@ impl Cluster<'_> {
             generation.retain(|it| seen.insert(it.key()));
             let Some(last) = generation.last() else { break };
             if depth == MOST_GENERATIONS || seen.len() > MOST_ROOTS {
-                let error = last.object.error("objects go on deploying each other without end").coded(Code::Limit);
+                let error = last
+                    .object
+                    .error("objects go on deploying each other without end")
+                    .coded(Code::Limit);
                 roots.push(self.root(last, None, Uses::default(), Err(error)));
                 break;
             }
             let built: Vec<Root> = generation.par_iter().map(|it| self.kustomized(it)).collect();
-            built.iter().flat_map(|it| &it.build).for_each(|build| self.holdings.add(&build.resources));
+            built
+                .iter()
+                .flat_map(|it| &it.build)
+                .for_each(|build| self.holdings.add(&build.resources));
             generation = built.par_iter().flat_map_iter(|it| self.children_of(it)).collect();
             roots.extend(built);
         }
@@ -89,9 +112,11 @@ impl Cluster<'_> {
 
     fn children_of(&self, root: &Root) -> Vec<Deployment> {
         let (Some(object), Ok(build)) = (&root.deployer, &root.build) else { return Vec::new() };
-        let deploys = |value: &Value| flux::is_kustomization(value) || argo::sources(value).next().is_some();
+        let deploys =
+            |value: &Value| flux::is_kustomization(value) || argo::sources(value).next().is_some();
         let resources = build.resources.iter().filter(|it| deploys(it.value())).cloned().collect();
-        let children = self.substituted(object, Build { resources, ..Build::default() }).unwrap_or_default();
+        let children =
+            self.substituted(object, Build { resources, ..Build::default() }).unwrap_or_default();
         Deployment::all_in(children.resources.iter().map(|it| it.value()), Some(object))
     }
 
@@ -104,7 +129,11 @@ impl Cluster<'_> {
         if !flux::is_kustomization(object) {
             return Ok(build);
         }
-        flux::finish(object, build, self.holdings.variables_of(object, self.reveals_secrets).as_ref())
+        flux::finish(
+            object,
+            build,
+            self.holdings.variables_of(object, self.reveals_secrets).as_ref(),
+        )
     }
 
     /// The root as kustomize leaves it, before any variable is filled in.
@@ -123,57 +152,92 @@ impl Cluster<'_> {
             Ok(loaded) => self.survey.uses(&Named::by(loaded, loader), loader),
             Err(_) => self.survey.uses(&self.survey.named_in(&folder, loader), loader),
         };
-        let build = loaded.and_then(|it| self.builder.build_loaded(&it)).map_err(|error| path_of(deployment).locate(error));
+        let build = loaded
+            .and_then(|it| self.builder.build_loaded(&it))
+            .map_err(|error| path_of(deployment).locate(error));
         self.root(deployment, Some(folder), uses, build)
     }
 
-    fn root(&self, deployment: &Deployment, folder: Option<PathBuf>, mut uses: Uses, build: Result<Build>) -> Root {
+    fn root(
+        &self,
+        deployment: &Deployment,
+        folder: Option<PathBuf>,
+        mut uses: Uses,
+        build: Result<Build>,
+    ) -> Root {
         let name = match &folder {
             Some(folder) => display_path(&self.builder.loader().shown(folder)),
             None => display_path(Path::new(deployment.source.text_at(&["path"]))),
         };
         uses.paths.extend(folder.clone());
-        Root { name, folder: folder.unwrap_or_default(), cluster: None, deployer: Some(deployment.object.clone()), uses, build }
+        Root {
+            name,
+            folder: folder.unwrap_or_default(),
+            cluster: None,
+            deployer: Some(deployment.object.clone()),
+            uses,
+            build,
+        }
     }
 
     fn folder_of(&self, deployment: &Deployment) -> Result<PathBuf> {
         let (source, written) = (&deployment.source, path_of(deployment));
-        let elsewhere = || written.error("its source is not this repository").coded(Code::Unavailable);
+        let elsewhere =
+            || written.error("its source is not this repository").coded(Code::Unavailable);
         if source.text_at(&["path"]).contains("${") || source.text_at(&["path"]).contains("{{") {
-            return Err(written.error("its path has a variable that only the cluster knows").coded(Code::Unavailable));
+            return Err(written
+                .error("its path has a variable that only the cluster knows")
+                .coded(Code::Unavailable));
         }
         let mut path = within_top(source.text_at(&["path"]));
         let is_own = if source.text_at(&["sourceRef", "kind"]) == "ExternalArtifact" {
-            path = self.holdings.source_of_artifact(source.text_at(&["sourceRef", "name"]), &path).ok_or_else(elsewhere)?;
+            path = self
+                .holdings
+                .source_of_artifact(source.text_at(&["sourceRef", "name"]), &path)
+                .ok_or_else(elsewhere)?;
             None
         } else {
             self.has_source_of_parent(deployment)
         };
-        let found = self.tops.iter().find_map(|top| match self.builder.loader().disk.find(top, &path) {
-            Ok(Found::Folder(real)) if real.starts_with(top) => Some(real),
-            _ => None,
-        });
+        let found =
+            self.tops.iter().find_map(|top| match self.builder.loader().disk.find(top, &path) {
+                Ok(Found::Folder(real)) if real.starts_with(top) => Some(real),
+                _ => None,
+            });
         // Every repository has a top, so that path is no sign of being this one.
         match (found, is_own) {
             (Some(folder), Some(true)) => Ok(folder),
             (Some(folder), None) if path != Path::new("") => Ok(folder),
-            (None, Some(true)) => Err(written.error(format!("the repository has no folder `{}`", display_path(&path)))),
+            (None, Some(true)) => {
+                Err(written
+                    .error(format!("the repository has no folder `{}`", display_path(&path))))
+            }
             _ => Err(elsewhere()),
         }
     }
 
     /// Whether its source is the one that it came from itself, as far as the objects tell.
-    fn has_source_of_parent(&self, Deployment { object, source, parent }: &Deployment) -> Option<bool> {
-        let reference = |it: &Value| ["kind", "name"].map(|key| it.text_at(&["spec", "sourceRef", key]).to_owned());
+    fn has_source_of_parent(
+        &self,
+        Deployment { object, source, parent }: &Deployment,
+    ) -> Option<bool> {
+        let reference = |it: &Value| {
+            ["kind", "name"].map(|key| it.text_at(&["spec", "sourceRef", key]).to_owned())
+        };
         let Some(parent) = parent else {
-            let is_bootstrap = object.text_at(&["metadata", "name"]) == "flux-system" && reference(object)[1] == "flux-system";
+            let is_bootstrap = object.text_at(&["metadata", "name"]) == "flux-system"
+                && reference(object)[1] == "flux-system";
             return is_bootstrap.then_some(true);
         };
         if flux::is_kustomization(object) {
-            let addresses = self.holdings.repository_of(object).zip(self.holdings.repository_of(parent));
-            return addresses.map(|(own, parents)| own == parents).or((reference(object) == reference(parent)).then_some(true));
+            let addresses =
+                self.holdings.repository_of(object).zip(self.holdings.repository_of(parent));
+            return addresses
+                .map(|(own, parents)| own == parents)
+                .or((reference(object) == reference(parent)).then_some(true));
         }
-        let addresses: Vec<String> = argo::sources(parent).map(|it| plain_address(it.text_at(&["repoURL"]))).collect();
+        let addresses: Vec<String> =
+            argo::sources(parent).map(|it| plain_address(it.text_at(&["repoURL"]))).collect();
         (addresses.len() == 1).then(|| addresses[0] == plain_address(source.text_at(&["repoURL"])))
     }
 }

@@ -27,26 +27,46 @@ impl Holdings {
     /// A namespace that is empty has been left to a parent, or to kubectl, and may be any.
     fn get(&self, kind: &str, name: &str, namespace: &str) -> Option<&Value> {
         let namesakes = self.0.get(&(kind.to_owned(), name.to_owned()))?;
-        let fits = |wanted: &str| namesakes.iter().find(|it| it.text_at(&["metadata", "namespace"]) == wanted);
+        let fits = |wanted: &str| {
+            namesakes.iter().find(|it| it.text_at(&["metadata", "namespace"]) == wanted)
+        };
         fits(namespace).or_else(|| if namespace.is_empty() { namesakes.first() } else { fits("") })
     }
 
     /// The address of a Flux Kustomization's GitRepository, without its scheme, user and `.git`.
     pub fn repository_of(&self, object: &Value) -> Option<String> {
-        let reference = object.at(&["spec", "sourceRef"]).filter(|it| it.text_at(&["kind"]) == "GitRepository")?;
+        let reference = object
+            .at(&["spec", "sourceRef"])
+            .filter(|it| it.text_at(&["kind"]) == "GitRepository")?;
         let namespace = reference.get("namespace").or(object.at(&["metadata", "namespace"]));
-        let source = self.get("GitRepository", reference.text_at(&["name"]), namespace.map_or("", raw_text))?;
+        let source = self.get(
+            "GitRepository",
+            reference.text_at(&["name"]),
+            namespace.map_or("", raw_text),
+        )?;
         Some(plain_address(source.text_at(&["spec", "url"])))
     }
 
     /// Where in the repository an ArtifactGenerator takes `path` of its artifact `name` from.
     pub fn source_of_artifact(&self, name: &str, path: &Path) -> Option<PathBuf> {
-        let generators = self.0.iter().filter(|((kind, _), _)| kind == "ArtifactGenerator").flat_map(|(_, it)| it);
-        let artifacts = generators.filter_map(|it| it.at(&["spec", "artifacts"])).flat_map(Value::items);
-        let copies = artifacts.filter(|it| it.text_at(&["name"]) == name).filter_map(|it| it.get("copy")).flat_map(Value::items);
+        let generators = self
+            .0
+            .iter()
+            .filter(|((kind, _), _)| kind == "ArtifactGenerator")
+            .flat_map(|(_, it)| it);
+        let artifacts =
+            generators.filter_map(|it| it.at(&["spec", "artifacts"])).flat_map(Value::items);
+        let copies = artifacts
+            .filter(|it| it.text_at(&["name"]) == name)
+            .filter_map(|it| it.get("copy"))
+            .flat_map(Value::items);
         let sources = copies.filter_map(|copy| {
-            let [from, to] = ["from", "to"].map(|key| copy.text_at(&[key]).split_once('/').map_or("", |(_, path)| path));
-            let from = from.strip_suffix("**").or(from.strip_suffix('*')).filter(|it| !it.contains('*'))?;
+            let [from, to] = ["from", "to"]
+                .map(|key| copy.text_at(&[key]).split_once('/').map_or("", |(_, path)| path));
+            let from = from
+                .strip_suffix("**")
+                .or(from.strip_suffix('*'))
+                .filter(|it| !it.contains('*'))?;
             Some((to.len(), Path::new(from).join(path.strip_prefix(to).ok()?)))
         });
         sources.max().map(|(_, source)| source)
@@ -58,22 +78,35 @@ impl Holdings {
         let mut variables = Variables::default();
         for reference in settings.get("substituteFrom").map_or(&[][..], Value::items) {
             let kind = reference.text_at(&["kind"]);
-            let Some(provider) = self.get(kind, reference.text_at(&["name"]), object.text_at(&["metadata", "namespace"])) else {
+            let Some(provider) = self.get(
+                kind,
+                reference.text_at(&["name"]),
+                object.text_at(&["metadata", "namespace"]),
+            ) else {
                 variables.is_partial = true;
                 continue;
             };
-            let is_readable = !flux::is_encrypted(provider) && (kind != "Secret" || reveals_secrets);
+            let is_readable =
+                !flux::is_encrypted(provider) && (kind != "Secret" || reveals_secrets);
             for key in ["data", "stringData"] {
                 for (name, value) in provider.get(key).map_or(&[][..], Value::pairs) {
-                    let text = if kind == "Secret" && key == "data" { decoded(raw_text(value)) } else { value.text().map(str::to_owned) };
-                    variables.insert(raw_text(name), text.as_deref().filter(|it| is_readable && !it.starts_with("ENC[")));
+                    let text = if kind == "Secret" && key == "data" {
+                        decoded(raw_text(value))
+                    } else {
+                        value.text().map(str::to_owned)
+                    };
+                    variables.insert(
+                        raw_text(name),
+                        text.as_deref().filter(|it| is_readable && !it.starts_with("ENC[")),
+                    );
                 }
             }
         }
         for (name, value) in settings.get("substitute").map_or(&[][..], Value::pairs) {
             variables.insert(raw_text(name), value.text());
         }
-        (!variables.is_empty() || settings.text_at(&["substituteStrategy"]) == "Always").then_some(variables)
+        (!variables.is_empty() || settings.text_at(&["substituteStrategy"]) == "Always")
+            .then_some(variables)
     }
 }
 

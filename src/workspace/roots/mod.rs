@@ -57,16 +57,30 @@ impl Repository {
     /// Searches `folders`.
     pub fn at(folders: &[PathBuf], options: Options, disk: Disk) -> Result<Repository> {
         let builder = Builder::new(options.clone(), disk.clone())?;
-        let folders: Vec<PathBuf> = folders.iter().map(|it| Ok(builder.loader().root(it)?.real)).collect::<Result<_>>()?;
-        let mut tops: Vec<PathBuf> = folders.iter().filter_map(|it| files::repository_root(it)).map(Path::to_owned).collect();
+        let folders: Vec<PathBuf> =
+            folders.iter().map(|it| Ok(builder.loader().root(it)?.real)).collect::<Result<_>>()?;
+        let mut tops: Vec<PathBuf> = folders
+            .iter()
+            .filter_map(|it| files::repository_root(it))
+            .map(Path::to_owned)
+            .collect();
         tops.extend(folders.iter().cloned());
         tops.dedup();
         // A controller lets a kustomization name any file of the repository.
-        let controller = Builder::new(Options { open_folders: tops.clone(), keeps_order: true, ..options }, disk)?;
+        let controller = Builder::new(
+            Options { open_folders: tops.clone(), keeps_order: true, ..options },
+            disk,
+        )?;
 
         let replaced = &builder.loader().disk.replaced;
-        let mut files: Vec<PathBuf> = replaced.keys().filter(|it| folders.iter().any(|folder| it.starts_with(folder))).cloned().collect();
-        let is_outermost = |folder: &&PathBuf| !folders.iter().any(|other| folder.starts_with(other) && *folder != other);
+        let mut files: Vec<PathBuf> = replaced
+            .keys()
+            .filter(|it| folders.iter().any(|folder| it.starts_with(folder)))
+            .cloned()
+            .collect();
+        let is_outermost = |folder: &&PathBuf| {
+            !folders.iter().any(|other| folder.starts_with(other) && *folder != other)
+        };
         for folder in folders.iter().filter(is_outermost).filter(|it| it.is_dir()) {
             // What cannot be listed is for the job that reads those files to tell.
             files.extend(files::walk(folder, |it| !files::is_chart_templates(it)).flatten());
@@ -74,14 +88,24 @@ impl Repository {
         files.retain(|it| files::has_yaml_name(it) && !matches!(replaced.get(it), Some(None)));
         files.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
         files.dedup();
-        Ok(Repository { tops, files, builder, controller, survey: Survey::default(), reveals_secrets: false })
+        Ok(Repository {
+            tops,
+            files,
+            builder,
+            controller,
+            survey: Survey::default(),
+            reveals_secrets: false,
+        })
     }
 
     /// Searches the git repositories that hold `paths`, or of a path in none, its folder.
     pub fn around(paths: &[PathBuf], options: Options, disk: Disk) -> Result<Repository> {
         let mut folders = BTreeSet::new();
         for path in paths {
-            let Ok(real) = if path.is_dir() { path } else { files::folder_of(path) }.canonicalize() else { continue };
+            let Ok(real) = if path.is_dir() { path } else { files::folder_of(path) }.canonicalize()
+            else {
+                continue;
+            };
             let top = files::repository_root(&real).map(Path::to_owned);
             folders.extend((path.is_dir() || top.is_none()).then_some(real).into_iter().chain(top));
         }
@@ -99,9 +123,11 @@ impl Repository {
     /// Builds the roots, in order of their clusters and names. One that deploys nothing, and that
     /// nothing deploys, is left out unless it `is_wanted` for what it uses.
     pub fn roots(&self, is_wanted: impl Fn(&Uses) -> bool + Sync) -> Vec<Root> {
-        let (deploying, mut plain): (Vec<Start>, Vec<Start>) = self.starts().into_iter().partition(|it| it.deploys);
+        let (deploying, mut plain): (Vec<Start>, Vec<Start>) =
+            self.starts().into_iter().partition(|it| it.deploys);
         let clusters = self.clusters(deploying);
-        let deployed: HashSet<&PathBuf> = clusters.iter().flat_map(|(roots, _)| roots).flat_map(|it| &it.uses.paths).collect();
+        let deployed: HashSet<&PathBuf> =
+            clusters.iter().flat_map(|(roots, _)| roots).flat_map(|it| &it.uses.paths).collect();
         plain.retain(|start| !deployed.contains(&start.folder) && is_wanted(&start.uses));
         let mut roots: Vec<Root> = plain.into_par_iter().map(|start| self.build(start)).collect();
         roots.extend(clusters.into_iter().flat_map(|(roots, _)| roots));
@@ -111,18 +137,22 @@ impl Repository {
 
     /// Builds the Flux Kustomizations and Argo CD Applications in `file`, as they stand there.
     pub fn deployed_by_file(&self, file: &Path) -> Result<Vec<Root>> {
-        let objects = Input::of_file(files::read(file)?.into_text(), file.into()).resources(&mut Vec::new())?;
+        let objects = Input::of_file(files::read(file)?.into_text(), file.into())
+            .resources(&mut Vec::new())?;
         let deployments = Deployment::all_in(objects.iter(), None);
         if deployments.is_empty() {
-            let error = Report::error("this file has no Flux Kustomization or Argo CD Application").in_file(file);
+            let error = Report::error("this file has no Flux Kustomization or Argo CD Application")
+                .in_file(file);
             return Err(error.help("for a kustomization, give its folder"));
         }
         let needs_cluster = |it: &Value| {
-            it.at(&["spec", "postBuild", "substituteFrom"]).is_some() || it.text_at(&["spec", "sourceRef", "kind"]) == "ExternalArtifact"
+            it.at(&["spec", "postBuild", "substituteFrom"]).is_some()
+                || it.text_at(&["spec", "sourceRef", "kind"]) == "ExternalArtifact"
         };
         let mut cluster = self.cluster();
         if let Some(real) = file.canonicalize().ok().filter(|_| objects.iter().any(needs_cluster)) {
-            let mut clusters = self.clusters(self.starts().into_iter().filter(|it| it.deploys).collect());
+            let mut clusters =
+                self.clusters(self.starts().into_iter().filter(|it| it.deploys).collect());
             clusters.retain(|(roots, _)| roots.iter().any(|it| it.uses.paths.contains(&real)));
             // With several, each has its own values.
             if let [(_, holdings)] = &mut clusters[..] {
@@ -134,20 +164,32 @@ impl Repository {
 
     fn cluster(&self) -> Cluster<'_> {
         let Repository { tops, controller: builder, survey, .. } = self;
-        Cluster { tops, builder, survey, reveals_secrets: self.reveals_secrets, holdings: Holdings::default() }
+        Cluster {
+            tops,
+            builder,
+            survey,
+            reveals_secrets: self.reveals_secrets,
+            holdings: Holdings::default(),
+        }
     }
 
     fn clusters(&self, starts: Vec<Start>) -> Vec<(Vec<Root>, Holdings)> {
         let mut clusters: Vec<(PathBuf, Vec<Root>, Holdings)> = Vec::new();
-        let deploys = |roots: &[Root], path: &PathBuf| roots.iter().any(|it| it.deployer.is_some() && it.uses.paths.contains(path));
+        let deploys = |roots: &[Root], path: &PathBuf| {
+            roots.iter().any(|it| it.deployer.is_some() && it.uses.paths.contains(path))
+        };
         for start in starts {
-            let first_entry = start.loose.as_ref().and_then(|it| it.kustomization.resources.first());
+            let first_entry =
+                start.loose.as_ref().and_then(|it| it.kustomization.resources.first());
             let mark = files::absolute(Path::new(first_entry.map_or("", |it| it)), &start.folder);
             if clusters.iter().any(|(_, roots, _)| deploys(roots, &mark)) {
                 continue;
             }
             let (first, mut cluster) = (self.build(start), self.cluster());
-            let mut roots = first.build.as_ref().map_or_else(|_| Vec::new(), |build| cluster.deployed_by(build));
+            let mut roots = first
+                .build
+                .as_ref()
+                .map_or_else(|_| Vec::new(), |build| cluster.deployed_by(build));
             clusters.retain(|(earlier, ..)| !deploys(&roots, earlier));
             // After a bootstrap, the first root is part of one that it deploys.
             let whole = roots.iter().find(|it| it.uses.paths.contains(&mark));
@@ -164,17 +206,37 @@ impl Repository {
     /// Loose folders come first, and then shallow ones, since those tend to deploy the rest.
     fn starts(&self) -> Vec<Start> {
         let loader = self.loader();
-        let folders: BTreeSet<&Path> = self.files.iter().filter(|it| has_its_name(it)).map(|it| files::folder_of(it)).collect();
-        let all: Vec<_> = folders.into_par_iter().map(|folder| (folder, self.survey.named_in(folder, loader))).collect();
-        let named: HashSet<&Path> = all.iter().flat_map(|(_, it)| it.folders.iter().chain(&it.files)).map(PathBuf::as_path).collect();
-        let deployers: HashSet<&PathBuf> = self.files.par_iter().filter(|it| self.has_deployer(it)).collect();
+        let folders: BTreeSet<&Path> = self
+            .files
+            .iter()
+            .filter(|it| has_its_name(it))
+            .map(|it| files::folder_of(it))
+            .collect();
+        let all: Vec<_> = folders
+            .into_par_iter()
+            .map(|folder| (folder, self.survey.named_in(folder, loader)))
+            .collect();
+        let named: HashSet<&Path> = all
+            .iter()
+            .flat_map(|(_, it)| it.folders.iter().chain(&it.files))
+            .map(PathBuf::as_path)
+            .collect();
+        let deployers: HashSet<&PathBuf> =
+            self.files.par_iter().filter(|it| self.has_deployer(it)).collect();
 
-        let loose: BTreeSet<&Path> = deployers.iter().filter(|it| !named.contains(it.as_path())).map(|it| files::folder_of(it)).collect();
-        let mut starts: Vec<Start> = loose.into_iter().filter_map(|folder| self.loose_start(folder, &named)).collect();
-        let unnamed = all.par_iter().filter(|(folder, it)| !it.is_component && !named.contains(folder));
+        let loose: BTreeSet<&Path> = deployers
+            .iter()
+            .filter(|it| !named.contains(it.as_path()))
+            .map(|it| files::folder_of(it))
+            .collect();
+        let mut starts: Vec<Start> =
+            loose.into_iter().filter_map(|folder| self.loose_start(folder, &named)).collect();
+        let unnamed =
+            all.par_iter().filter(|(folder, it)| !it.is_component && !named.contains(folder));
         starts.par_extend(unnamed.map(|(folder, own)| {
             let uses = self.survey.uses(own, loader);
-            let deploys = !deployers.is_empty() && uses.paths.iter().any(|it| deployers.contains(it));
+            let deploys =
+                !deployers.is_empty() && uses.paths.iter().any(|it| deployers.contains(it));
             Start { folder: folder.to_path_buf(), loose: None, uses, deploys }
         }));
         starts.sort_by_key(|it| (it.loose.is_none(), it.folder.components().count()));
@@ -184,22 +246,27 @@ impl Repository {
     fn has_deployer(&self, file: &Path) -> bool {
         let bytes = self.loader().disk.read(file, file).unwrap_or_default();
         let has = |word: &str| memmem::find(&bytes, word.as_bytes()).is_some();
-        (has(flux::GROUP) || has(argo::GROUP) && has("repoURL")) && !Deployment::all_in(self.resources_in(file).iter(), None).is_empty()
+        (has(flux::GROUP) || has(argo::GROUP) && has("repoURL"))
+            && !Deployment::all_in(self.resources_in(file).iter(), None).is_empty()
     }
 
     /// Nothing, for a file that kustomize would refuse.
     fn resources_in(&self, file: &Path) -> Vec<Value> {
         let text = self.loader().disk.read(file, file).and_then(|bytes| files::decode(bytes, file));
-        text.and_then(|it| Input::of_file(it.into_text(), file.into()).resources(&mut Vec::new())).unwrap_or_default()
+        text.and_then(|it| Input::of_file(it.into_text(), file.into()).resources(&mut Vec::new()))
+            .unwrap_or_default()
     }
 
     /// The resources in the files of `folder` that no kustomization names, as `kubectl apply` takes them.
     fn loose_start(&self, folder: &Path, named: &HashSet<&Path>) -> Option<Start> {
         let takes = |name: &Path| {
             let file = folder.join(name);
-            files::has_yaml_name(name) && !named.contains(&*file) && !self.resources_in(&file).is_empty()
+            files::has_yaml_name(name)
+                && !named.contains(&*file)
+                && !self.resources_in(&file).is_empty()
         };
-        let listing = Listing { is_recursive: false, stops_at_kustomizations: false, takes: &takes };
+        let listing =
+            Listing { is_recursive: false, stops_at_kustomizations: false, takes: &takes };
         let loaded = listing.load(Folder::local(folder), &Value::default(), self.loader()).ok()?;
         let mut uses = self.survey.uses(&Named::by(&loaded, self.loader()), self.loader());
         uses.paths.remove(&loaded.file);

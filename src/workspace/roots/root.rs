@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use super::survey::Uses;
 use crate::kustomize::Build;
-use crate::text::Result;
+use crate::kustomize::deploy::flux;
+use crate::text::{Code, Result};
 use crate::yaml::Value;
 
 pub struct Root {
     /// Its folder, as messages name it. Several objects may deploy one folder.
     pub name: String,
-    /// A real path.
+    /// A real path. Empty if its deployer names none of this repository.
     pub folder: PathBuf,
     /// The name of the root that its cluster starts from. `None` if it deploys nothing, and nothing
     /// deploys it.
@@ -23,6 +24,21 @@ pub struct Root {
 }
 
 impl Root {
+    /// Whether its source is not this repository.
+    pub fn is_elsewhere(&self) -> bool {
+        self.folder.as_os_str().is_empty()
+            && self.build.as_ref().is_err_and(|it| it.code == Code::Unavailable)
+    }
+
+    /// Its build, to be shown. What Flux would decrypt is masked.
+    pub fn masked(self) -> Result<Build> {
+        let mut build = self.build?;
+        if self.deployer.is_some_and(|it| flux::is_kustomization(&it)) {
+            build.resources.iter_mut().for_each(flux::mask);
+        }
+        Ok(build)
+    }
+
     /// Its name, with that of its deployer.
     pub fn title(&self) -> String {
         match &self.deployer {

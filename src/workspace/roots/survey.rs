@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::{HashMap, HashSet};
 
 use crate::host::files;
+use crate::kustomize::Loaded;
 use crate::kustomize::config::Strictness;
 use crate::kustomize::load::{Folder, Found, Loader, is_remote};
-use crate::kustomize::Loaded;
 
 /// What one kustomization names, by real paths.
 #[derive(Default)]
@@ -51,7 +51,8 @@ impl Survey {
         let named = Arc::new(match loader.kustomization_in(&local) {
             Ok(Some(file)) => {
                 let alone = Named { files: vec![file.real.clone()], ..Named::default() };
-                Loaded::read(file, local, Strictness::Lenient).map_or(alone, |loaded| Named::by(&loaded, loader))
+                Loaded::read(file, local, Strictness::Lenient)
+                    .map_or(alone, |loaded| Named::by(&loaded, loader))
             }
             _ => Named::default(),
         });
@@ -64,7 +65,9 @@ impl Survey {
         let mut add = |named: &Named, waiting: &mut Vec<PathBuf>| {
             uses.paths.extend(named.files.iter().cloned());
             uses.open_folders.extend(named.open_folder.clone());
-            waiting.extend(named.folders.iter().filter(|it| uses.paths.insert(it.to_path_buf())).cloned());
+            waiting.extend(
+                named.folders.iter().filter(|it| uses.paths.insert(it.to_path_buf())).cloned(),
+            );
         };
         add(top, &mut waiting);
         while let Some(folder) = waiting.pop() {

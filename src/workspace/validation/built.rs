@@ -41,34 +41,49 @@ pub(super) struct ChosenRoot<'i> {
 
 impl<'i> BuiltRoots<'i> {
     /// `paths` are what the user named, and `inputs` the files there.
-    pub fn of(repository: &Repository, paths: &[PathBuf], inputs: &'i [FileToValidate]) -> BuiltRoots<'i> {
+    pub fn of(
+        repository: &Repository,
+        paths: &[PathBuf],
+        inputs: &'i [FileToValidate],
+    ) -> BuiltRoots<'i> {
         let real_paths = real_paths(inputs);
         let by_path: HashMap<&PathBuf, usize> = real_paths.iter().zip(0..).collect();
-        let mut roots = repository.roots(|uses| uses.paths.iter().any(|it| by_path.contains_key(it)));
+        let mut roots =
+            repository.roots(|uses| uses.paths.iter().any(|it| by_path.contains_key(it)));
         let mut this = BuiltRoots { is_used: vec![false; inputs.len()], ..BuiltRoots::default() };
         let mut by_shown = HashMap::default();
         if !roots.is_empty() {
-            by_shown.extend(real_paths.iter().map(|it| display_path(&repository.loader().shown(it))).zip(0..));
+            by_shown.extend(
+                real_paths.iter().map(|it| display_path(&repository.loader().shown(it))).zip(0..),
+            );
         }
-        let folders: Vec<PathBuf> = paths.iter().filter(|it| it.is_dir()).flat_map(|it| it.canonicalize()).collect();
+        let folders: Vec<PathBuf> =
+            paths.iter().filter(|it| it.is_dir()).flat_map(|it| it.canonicalize()).collect();
         let mut built_files = HashSet::default();
         for root in &mut roots {
             built_files.extend(root.build.iter().flat_map(|it| &it.files).cloned());
             root.uses.paths.extend(root.build.iter().flat_map(|it| &it.files).cloned());
         }
         for root in roots {
-            let used: Vec<usize> = root.uses.paths.iter().filter_map(|it| by_path.get(it).copied()).collect();
+            let used: Vec<usize> =
+                root.uses.paths.iter().filter_map(|it| by_path.get(it).copied()).collect();
             used.iter().for_each(|&at| this.is_used[at] = true);
-            let is_own = |&at: &usize| real_paths[at].parent() == Some(&root.folder) && crate::kube::kustomization::has_its_name(&real_paths[at]);
+            let is_own = |&at: &usize| {
+                real_paths[at].parent() == Some(&root.folder)
+                    && crate::kube::kustomization::has_its_name(&real_paths[at])
+            };
             let deployer = || by_shown.get(&root.deployer.as_ref()?.place()?.file).copied();
             let own = used.iter().copied().find(is_own).or_else(deployer);
-            let is_asked_for = own.is_some() || folders.iter().any(|it| root.folder.starts_with(it));
+            let is_asked_for =
+                own.is_some() || folders.iter().any(|it| root.folder.starts_with(it));
             match own.or(used.iter().copied().min()) {
                 Some(at) => this.roots.push(ChosenRoot { root, input: &inputs[at], is_asked_for }),
                 None => this.others.push(root),
             }
         }
-        let is_read = |file: &PathBuf| built_files.contains(file) || by_path.get(file).is_some_and(|&at| !this.is_used[at]);
+        let is_read = |file: &PathBuf| {
+            built_files.contains(file) || by_path.get(file).is_some_and(|&at| !this.is_used[at])
+        };
         this.unread = repository.files().iter().filter(|it| !is_read(it)).cloned().collect();
         this.shown = by_shown.into_keys().collect();
         this
@@ -81,13 +96,24 @@ impl<'i> BuiltRoots<'i> {
     /// The CRDs that the repository has besides those of the inputs. What is wrong with one is told
     /// when it is an input itself.
     pub fn crds(&self) -> Vec<Crd> {
-        let mut crds: Vec<Crd> = self.unread.par_iter().flat_map_iter(|file| crds::read(file).unwrap_or_default()).collect();
+        let mut crds: Vec<Crd> = self
+            .unread
+            .par_iter()
+            .flat_map_iter(|file| crds::read(file).unwrap_or_default())
+            .collect();
         crds.extend(self.builds().flat_map(crds_of));
         crds
     }
 
-    pub fn judge(&self, chosen: &ChosenRoot<'_>, validator: Validator<'_>, find_schema: FindSchema<'_>) -> Result<Judged> {
-        let is_told = |file: Option<&String>| chosen.is_asked_for || file.is_some_and(|it| self.shown.contains(it));
+    pub fn judge(
+        &self,
+        chosen: &ChosenRoot<'_>,
+        validator: Validator<'_>,
+        find_schema: FindSchema<'_>,
+    ) -> Result<Judged> {
+        let is_told = |file: Option<&String>| {
+            chosen.is_asked_for || file.is_some_and(|it| self.shown.contains(it))
+        };
         let mut judged = Judged::default();
         let mut from_build = match &chosen.root.build {
             Ok(build) => build.warnings.clone(),
@@ -101,12 +127,17 @@ impl<'i> BuiltRoots<'i> {
             // Roots may hold different releases of one CRD.
             let own_crds = crds_of(build);
             let types: Option<Types> = (!own_crds.is_empty()).then(|| {
-let mut types = validator.types.clone();
-types.extend(own_crds);
-types
-});
-            let validator = Validator { types: types.as_ref().unwrap_or(validator.types), ..validator };
-            let verdicts: Vec<_> = build.resources.par_iter().map(|it| judge_resource(it, validator, find_schema)).collect();
+                let mut types = validator.types.clone();
+                types.extend(own_crds);
+                types
+            });
+            let validator =
+                Validator { types: types.as_ref().unwrap_or(validator.types), ..validator };
+            let verdicts: Vec<_> = build
+                .resources
+                .par_iter()
+                .map(|it| judge_resource(it, validator, find_schema))
+                .collect();
             for (resource, verdict) in build.resources.iter().zip(verdicts) {
                 let (mut one, mut printing) = verdict?;
                 from_build.append(&mut printing);
@@ -117,7 +148,12 @@ types
             }
         }
         let is_off = validator.options.disabled.contains(&Rule::Build);
-        judged.reports.extend(from_build.into_iter().filter(|it| !is_off || it.severity == Severity::Error).map(as_finding));
+        judged.reports.extend(
+            from_build
+                .into_iter()
+                .filter(|it| !is_off || it.severity == Severity::Error)
+                .map(as_finding),
+        );
         // A root that does not build has checked none of the inputs that it uses.
         judged.reports.retain(|it| is_told(it.file.as_ref()) || chosen.root.build.is_err());
         judged.reports.iter_mut().for_each(|report| report.roots.push(chosen.root.title()));
@@ -130,7 +166,9 @@ fn real_paths(inputs: &[FileToValidate]) -> Vec<PathBuf> {
     let mut folders: HashMap<&Path, PathBuf> = HashMap::default();
     let mut paths = Vec::with_capacity(inputs.len());
     for path in inputs.iter().map(|it| &it.file.path) {
-        let folder = folders.entry(files::folder_of(path)).or_insert_with_key(|it| it.canonicalize().unwrap_or_default());
+        let folder = folders
+            .entry(files::folder_of(path))
+            .or_insert_with_key(|it| it.canonicalize().unwrap_or_default());
         paths.push(folder.join(files::name_of(path)));
     }
     paths
@@ -140,18 +178,29 @@ fn crds_of(build: &Build) -> Vec<Crd> {
     let read = |value: &Value| {
         // Where nothing has changed it, its own text serves, and reports can point into that.
         let is_unchanged = value.get("spec")?.as_read().is_some();
-        if let Some(origin) = value.origin().filter(|it| is_unchanged && Crd::is_defined_by(it.node())) {
+        if let Some(origin) =
+            value.origin().filter(|it| is_unchanged && Crd::is_defined_by(it.node()))
+        {
             return Crd::read(origin.document().clone(), origin.node().id()).ok();
         }
         let tree = yaml::parse(output::print(value, Printing::default()).ok()?.text).ok()?;
         let root = tree.root().filter(|it| Crd::is_defined_by(*it))?.id();
         Crd::read(Arc::new(Document::new(tree, None, 0)), root).ok()
     };
-    build.resources.iter().filter(|it| it.id().kind == "CustomResourceDefinition").filter_map(|it| read(it.value())).collect()
+    build
+        .resources
+        .iter()
+        .filter(|it| it.id().kind == "CustomResourceDefinition")
+        .filter_map(|it| read(it.value()))
+        .collect()
 }
 
 /// What `validate` says of a resource, and what `build` says when it prints it.
-fn judge_resource(resource: &Resource, validator: Validator<'_>, find_schema: FindSchema<'_>) -> Result<(Judged, Vec<Report>)> {
+fn judge_resource(
+    resource: &Resource,
+    validator: Validator<'_>,
+    find_schema: FindSchema<'_>,
+) -> Result<(Judged, Vec<Report>)> {
     if flux::is_encrypted(resource.value()) {
         return Ok((Judged { encrypted: 1, ..Judged::default() }, Vec::new()));
     }
@@ -160,10 +209,19 @@ fn judge_resource(resource: &Resource, validator: Validator<'_>, find_schema: Fi
         Err(error) => return Ok((Judged::default(), vec![resource.value().locate(error)])),
     };
     let verdict = validator.validate_with(&yaml::parse_made(printed.text)?, find_schema)?;
-    let mut judged = Judged { checked: verdict.checked, custom: verdict.custom, warnings: verdict.warnings, ..Judged::default() };
+    let mut judged = Judged {
+        checked: verdict.checked,
+        custom: verdict.custom,
+        warnings: verdict.warnings,
+        ..Judged::default()
+    };
     if !verdict.reports.is_empty() {
-        let marked = output::print(resource.value(), Printing { marks_values: true, ..Printing::default() })?;
-        judged.reports = verdict.reports.into_iter().map(|it| placed(it, resource, &marked)).collect();
+        let marked = output::print(
+            resource.value(),
+            Printing { marks_values: true, ..Printing::default() },
+        )?;
+        judged.reports =
+            verdict.reports.into_iter().map(|it| placed(it, resource, &marked)).collect();
     }
     Ok((judged, printed.warnings))
 }
@@ -175,10 +233,11 @@ fn placed(finding: Report, resource: &Resource, printed: &Printed) -> Report {
     let is_about_value = finding.code == Code::Rule(Rule::Type.name());
     let own_name = (field == "metadata.name").then(|| bad_name_in_source(resource)).flatten();
     let finding = finding.without_position();
-    let mut finding = match own_name.as_ref().or(printed.origin_of_field(offset, &field, is_about_value)) {
-        Some(origin) => origin.locate(finding),
-        None => resource.value().locate(finding),
-    };
+    let mut finding =
+        match own_name.as_ref().or(printed.origin_of_field(offset, &field, is_about_value)) {
+            Some(origin) => origin.locate(finding),
+            None => resource.value().locate(finding),
+        };
     if resource.id().kind == "Secret" {
         finding = finding.without_excerpt();
     }
@@ -190,7 +249,9 @@ fn placed(finding: Report, resource: &Resource, printed: &Printed) -> Report {
 fn bad_name_in_source(resource: &Resource) -> Option<Origin> {
     let origin = resource.value().origin()?;
     let name = origin.node().at(&["metadata", "name"])?;
-    let is_bad = name.text()?.contains(|it: char| !matches!(it, 'a'..='z' | '0'..='9' | '-' | '.' | '$' | '{' | '}'));
+    let is_bad = name
+        .text()?
+        .contains(|it: char| !matches!(it, 'a'..='z' | '0'..='9' | '-' | '.' | '$' | '{' | '}'));
     (is_bad && resource.id().name.contains(&*name.text()?)).then(|| origin.document().origin(name))
 }
 

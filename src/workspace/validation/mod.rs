@@ -82,7 +82,8 @@ pub fn validate(
     let schemas = JsonSchemas::open(inputs, flags)?;
     let built = repository.map(|it| BuiltRoots::of(it, paths, inputs)).unwrap_or_default();
     let is_alone = |(at, _): &(usize, _)| built.is_used.get(*at) != Some(&true);
-    let alone: Vec<&FileToValidate> = inputs.iter().enumerate().filter(is_alone).map(|(_, it)| it).collect();
+    let alone: Vec<&FileToValidate> =
+        inputs.iter().enumerate().filter(is_alone).map(|(_, it)| it).collect();
 
     let mut types = Types::default();
     types.extend(built.crds().into_iter().chain(named_crds));
@@ -96,7 +97,11 @@ pub fn validate(
         built.judge(chosen, Validator { types: &types, options: &options }, &find_schema)
     };
     let outcomes: Vec<Result<Judged>> = built.roots.par_iter().map(judge_root).collect();
-    built.roots.iter().zip(outcomes).for_each(|(chosen, outcome)| validation.add(chosen.input, outcome));
+    built
+        .roots
+        .iter()
+        .zip(outcomes)
+        .for_each(|(chosen, outcome)| validation.add(chosen.input, outcome));
     validation.merge_repeats();
     Ok(validation)
 }
@@ -209,4 +214,3 @@ impl FileToValidate {
         self.piped.as_deref().map_or(&self.file.path, |(name, _)| name)
     }
 }
-

@@ -62,20 +62,24 @@ impl Validation {
                 let field = report.field.clone().filter(|_| report.roots.is_empty());
                 let place = report.position.as_ref().map(|it| (it.line, it.column));
                 let roots = std::mem::take(&mut report.roots);
-                let first = merged.entry((report.file.clone(), place, report.message.clone(), field)).or_insert(report);
+                let first = merged
+                    .entry((report.file.clone(), place, report.message.clone(), field))
+                    .or_insert(report);
                 first.roots.extend(roots);
                 first.roots.dedup();
             }
             reports.extend(merged.into_values());
         }
-        self.findings.sort_by(|one, other| (&one.file, one.line()).cmp(&(&other.file, other.line())));
+        self.findings
+            .sort_by(|one, other| (&one.file, one.line()).cmp(&(&other.file, other.line())));
         let mut said = HashSet::default();
         self.warnings.retain(|it| said.insert((it.file.clone(), it.line())));
     }
 
     /// How many files hold something that a server would refuse.
     pub fn count_invalid_files(&self) -> usize {
-        let files: HashSet<_> = self.findings.iter().filter(|it| is_error(it)).map(|it| &it.file).collect();
+        let files: HashSet<_> =
+            self.findings.iter().filter(|it| is_error(it)).map(|it| &it.file).collect();
         files.len()
     }
 
@@ -109,7 +113,7 @@ impl Validation {
     /// Whether no resource was met, and nothing went wrong that could have hidden one.
     fn is_empty(&self) -> bool {
         self.checked + self.count_without_schema() + self.count_errors() + self.failures.len() == 0
-&& self.unavailable.is_empty()
+            && self.unavailable.is_empty()
     }
 
     pub fn count_unchecked_roots(&self) -> usize {
