@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::fmt::StyleFlags;
 use super::{Exit, console};
 use crate::text::{Code, Report, Result, display_path};
-use crate::workspace::config::{self, Explained, FILE_NAME, Resolver};
+use crate::workspace::config::{self, FILE_NAME, Resolver};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  yamlkeep config charts/shop/values.yaml")]
@@ -24,7 +24,7 @@ pub struct ShowArgs {
 
 pub fn show(args: ShowArgs) -> Result<Exit> {
     if args.schema {
-        return console::data(config::json_schema().as_bytes()).map(|()| Exit::Done);
+        return console::data(config::json_schema()?.as_bytes()).map(|()| Exit::Done);
     }
     let resolver = Resolver::new(args.config.as_deref(), args.style.0)?;
     let (path, is_file) = match args.file {
@@ -32,11 +32,7 @@ pub fn show(args: ShowArgs) -> Result<Exit> {
         folder => (folder.unwrap_or_default().join("any.yaml"), false),
     };
     let file = resolver.file(&path)?;
-    let mut rows = Vec::new();
-    for Explained { option, value, source } in config::explain(&resolver, &file)? {
-        rows.push([option.to_owned(), value, source]);
-    }
-    console::table(["OPTION", "VALUE", "FROM"], rows)?;
+    console::table(["OPTION", "VALUE", "FROM"], config::explain(&resolver, &file)?)?;
     if is_file && file.is_excluded() {
         let path = display_path(&path);
         console::note(&format!("{path} is excluded, so `fmt` and `sort` leave it alone"));

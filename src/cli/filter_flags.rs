@@ -9,7 +9,7 @@ use crate::host::files;
 use crate::lang::jq::Filter;
 use crate::text::{self, Code, Report, Result, Source};
 use crate::workspace;
-use crate::yaml::{self, Reading, Value};
+use crate::yaml::{Reading, Value};
 
 #[derive(clap::Args)]
 pub struct FilterFlags {
@@ -82,6 +82,5 @@ impl FilterFlags {
 fn json_value(text: &str) -> Result<Value> {
     serde_json::from_str::<serde::de::IgnoredAny>(text)
         .map_err(|error| Report::error(format!("this is not JSON: {error}")).coded(Code::Filter))?;
-    let tree = yaml::parse(text)?;
-    tree.root().map_or(Ok(Value::null()), |root| Value::of(root, Reading::Core))
+    Ok(Value::parse(text, Reading::Core)?.unwrap_or_default())
 }

@@ -8,8 +8,7 @@ use super::{Exit, console};
 use crate::host::files;
 use crate::host::git::Cache;
 use crate::kpt::pkg::{
-    self, Address, Comparison, Copies, DiskChanges, Info, OnConflict, Request, Snapshot, Strategy,
-    Updater,
+    self, Address, Comparison, DiskChanges, Info, OnConflict, Request, Snapshot, Strategy, Updater,
 };
 use crate::text::{Code, Report, Result, Severity};
 use crate::workspace::FileOutcome;
@@ -298,9 +297,10 @@ fn run_tool(args: &DiffArgs, versions: &[(String, &Snapshot)]) -> Result<Exit> {
     let program = args.diff_tool.as_deref().filter(|it| !it.is_empty()).unwrap_or("diff");
     let options = shlex::split(args.diff_tool_opts.as_deref().unwrap_or_default())
         .ok_or_else(|| Report::error("--diff-tool-opts has a quote that is not closed"))?;
-    let copies = Copies::write(versions, args.debug)?;
+    let copies = tempfile::Builder::new().prefix("yamlkeep-").disable_cleanup(args.debug).tempdir();
+    let copies = copies.map_err(|it| files::io_error("write to it", &std::env::temp_dir(), &it))?;
     if args.debug {
-        console::note(&format!("the versions stay in {}", copies.parent().display()));
+        console::note(&format!("the versions stay in {}", copies.path().display()));
     }
-    copies.compare_with(program, &options).map(|()| Exit::Done)
+    pkg::run_diff_tool(program, &options, versions, copies.path()).map(|()| Exit::Done)
 }

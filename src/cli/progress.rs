@@ -42,16 +42,9 @@ impl Bar {
         if let Some(started) = self.started {
             let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
             if started.elapsed() > BAR_DELAY {
-                self.shown.get_or_init(|| ProgressBar::new(self.total)).set_position(done);
+                let bar = || ProgressBar::new(self.total).with_finish(ProgressFinish::AndClear);
+                self.shown.get_or_init(bar).set_position(done);
             }
-        }
-    }
-}
-
-impl Drop for Bar {
-    fn drop(&mut self) {
-        if let Some(bar) = self.shown.get() {
-            bar.finish_and_clear();
         }
     }
 }

@@ -112,15 +112,8 @@ fn as_rows(survey: &Survey, is_verbose: bool) -> Vec<[String; 4]> {
     for (name, Setter { value, type_name, uses, .. }) in &survey.setters {
         let value = if is_verbose { value.to_owned() } else { shortened(value) };
         rows.push([name.clone(), value, type_name.to_string(), uses.len().to_string()]);
-        if is_verbose {
-            for (path, line) in uses {
-                rows.push([
-                    format!("  {path}:{line}"),
-                    String::new(),
-                    String::new(),
-                    String::new(),
-                ]);
-            }
+        for (path, line) in uses.iter().filter(|_| is_verbose) {
+            rows.push([&format!("  {path}:{line}"), "", "", ""].map(str::to_owned));
         }
     }
     rows

@@ -6,6 +6,5 @@ pub mod embedded;
 pub mod files;
 pub mod git;
 pub mod interrupt;
-pub mod nesting;
 pub mod process;
 pub mod schemas;

@@ -162,11 +162,6 @@ pub fn find_all_below<'s, 't, T: Walkable<'t>>(
     identity: &Identity,
     start: &Field<T>,
 ) -> Vec<(&'s FieldSpec, Field<T>)> {
-    let mut fields = Vec::new();
-    for spec in specs {
-        if spec.applies_to(identity) {
-            fields.extend(spec.find(start).into_iter().map(|field| (spec, field)));
-        }
-    }
-    fields
+    let specs = specs.into_iter().filter(|spec| spec.applies_to(identity));
+    specs.flat_map(|spec| spec.find(start).into_iter().map(move |field| (spec, field))).collect()
 }

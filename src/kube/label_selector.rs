@@ -86,11 +86,7 @@ impl LabelSelector {
             depth += i32::from(character == '(') - i32::from(character == ')');
             character == ',' && depth == 0
         });
-        let mut requirements = Vec::new();
-        for term in terms {
-            requirements.push(Requirement::parse(term.trim())?);
-        }
-        Some(LabelSelector(requirements))
+        terms.map(|term| Requirement::parse(term.trim())).collect::<Option<_>>().map(LabelSelector)
     }
 
     pub fn is_empty(&self) -> bool {

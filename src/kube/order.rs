@@ -1,7 +1,5 @@
 //! The order that `kustomize build` gives resources, which is also the one to apply them in.
 
-use std::cmp::Ordering;
-
 use crate::text::Identity;
 use crate::yaml::Node;
 
@@ -49,14 +47,16 @@ impl KindOrder {
         let (group, version) = (identity.group(), identity.version());
         SortKey {
             rank,
-            is_core_namespace: kind == "Namespace" && group.is_empty(),
+            follows_core_namespace: kind != "Namespace"
+                || !group.is_empty()
+                || rank == KindRank::Unlisted,
             type_name: [or(group, "~G"), or(version, "~V"), or(kind, "~K")].join("_"),
             identity: [or(namespace, "~X"), or(name, "~N")].join("|"),
         }
     }
 }
 
-fn or<'a>(text: &'a str, blank: &'a str) -> &'a str {
+pub(super) fn or<'a>(text: &'a str, blank: &'a str) -> &'a str {
     if text.is_empty() { blank } else { text }
 }
 
@@ -67,30 +67,12 @@ enum KindRank {
     Last(usize),
 }
 
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct SortKey {
     rank: KindRank,
-    is_core_namespace: bool,
+    /// The core Namespace precedes other groups' kinds of that name, though `~G` sorts last.
+    /// Where Namespace has no rank of its own, that rule is not transitive, and is dropped.
+    follows_core_namespace: bool,
     type_name: String,
     identity: String,
-}
-
-impl Ord for SortKey {
-    fn cmp(&self, other: &SortKey) -> Ordering {
-        // The core Namespace precedes other groups' kinds of that name, though `~G` sorts last.
-        // Where Namespace has no rank of its own, that rule is not transitive, and is dropped.
-        let leads = |key: &SortKey| !(key.is_core_namespace && key.rank != KindRank::Unlisted);
-        (self.rank, leads(self), &self.type_name, &self.identity).cmp(&(
-            other.rank,
-            leads(other),
-            &other.type_name,
-            &other.identity,
-        ))
-    }
-}
-
-impl PartialOrd for SortKey {
-    fn partial_cmp(&self, other: &SortKey) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
 }

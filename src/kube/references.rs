@@ -65,7 +65,11 @@ const SECRET: Kinds = kinds("", "Secret");
 const VOLUME: Kinds = kinds("", "PersistentVolume");
 const STORAGE_CLASS: Kinds = kinds(STORAGE, "StorageClass");
 const ATTRIBUTES_CLASS: Kinds = kinds(STORAGE, "VolumeAttributesClass");
-const DEVICE_CLASS: Kinds = kinds(RESOURCE, "DeviceClass");
+const ENDPOINTS: Kinds = kinds("", "Endpoints");
+const CERTIFICATE: Kinds = kinds(CERT_MANAGER, "Certificate");
+const CLUSTER_ISSUER: Kinds = kinds(CERT_MANAGER, "ClusterIssuer");
+const CLAIM_TEMPLATE: Kinds = kinds(RESOURCE, "ResourceClaimTemplate");
+const DEVICE_CLASS: Form = Key(kinds(RESOURCE, "DeviceClass"), "deviceClassName");
 const WORKLOAD: Kinds =
     Kinds { group: None, names: "Deployment|ReplicaSet|StatefulSet|ReplicationController" };
 /// For a reference that must state its kind, and whose group is the core one unless it says.
@@ -73,7 +77,6 @@ const STATED: Kinds = kinds("", "");
 
 const BINDINGS: &str = "RoleBinding|ClusterRoleBinding";
 const POLICY_BINDINGS: &str = "ValidatingAdmissionPolicyBinding|MutatingAdmissionPolicyBinding";
-const ROUTES: &str = "HTTPRoute|GRPCRoute|TLSRoute|TCPRoute|UDPRoute";
 const VOLUMES_AND_CLAIMS: &str = "PersistentVolume|PersistentVolumeClaim";
 const WEBHOOKS: &str = "ValidatingWebhookConfiguration|MutatingWebhookConfiguration";
 
@@ -86,6 +89,18 @@ const fn at(path: &'static str) -> FieldSpec {
 
 const fn ingress(path: &'static str) -> FieldSpec {
     field("", "Ingress", path)
+}
+
+const fn volume(path: &'static str) -> FieldSpec {
+    field(CORE, "PersistentVolume", path)
+}
+
+const fn crd(path: &'static str) -> FieldSpec {
+    field("apiextensions.k8s.io", "CustomResourceDefinition", path)
+}
+
+const fn route(path: &'static str) -> FieldSpec {
+    field(GATEWAY, "HTTPRoute|GRPCRoute|TLSRoute|TCPRoute|UDPRoute", path)
 }
 
 /// What the catalog's ensure-name-substring follows below a pod spec.
@@ -115,15 +130,12 @@ pub static MORE_IN_PODS: [Row; 16] = [
         at("volumes/cephfs|cinder|flexVolume|iscsi|rbd|scaleIO|storageos/secretRef"),
         Key(SECRET, "name"),
     ),
-    (at("volumes/glusterfs"), Key(kinds("", "Endpoints"), "endpoints")),
+    (at("volumes/glusterfs"), Key(ENDPOINTS, "endpoints")),
     (at(""), Key(ACCOUNT, "serviceAccount")),
     (at(""), Key(SERVICE, "subdomain")),
     (at(""), Key(kinds("node.k8s.io", "RuntimeClass"), "runtimeClassName")),
     (at("resourceClaims"), Key(kinds(RESOURCE, "ResourceClaim"), "resourceClaimName")),
-    (
-        at("resourceClaims"),
-        Key(kinds(RESOURCE, "ResourceClaimTemplate"), "resourceClaimTemplateName"),
-    ),
+    (at("resourceClaims"), Key(CLAIM_TEMPLATE, "resourceClaimTemplateName")),
     (
         at("volumes/projected/sources/clusterTrustBundle"),
         Key(kinds("certificates.k8s.io", "ClusterTrustBundle"), "name"),
@@ -162,8 +174,8 @@ pub static UPSTREAM: [Row; 20] = [
     (at(r"metadata/annotations/config.kubernetes.io\/depends-on"), Dependencies),
     (field(CORE, "Node", "spec/configSource/configMap"), Placed(CONFIG_MAP)),
     (field(CORE, "ServiceAccount", "imagePullSecrets"), Key(SECRET, "name")),
-    (field(CORE, "PersistentVolume", "spec/azureFile"), Key(SECRET, "secretName")),
-    (field(CORE, "PersistentVolume", "spec"), Key(STORAGE_CLASS, "storageClassName")),
+    (volume("spec/azureFile"), Key(SECRET, "secretName")),
+    (volume("spec"), Key(STORAGE_CLASS, "storageClassName")),
     (
         field(STORAGE, "StorageClass", "parameters"),
         Key(SECRET, "secretName|adminSecretName|userSecretName|secretRef"),
@@ -197,16 +209,10 @@ pub static UPSTREAM: [Row; 20] = [
 pub static MORE: [Row; 70] = [
     // Any kind.
     (at("metadata/ownerReferences"), Typed(STATED)),
-    (
-        at(r"metadata/annotations/cert-manager.io\/inject-ca-from"),
-        Slashed(kinds(CERT_MANAGER, "Certificate")),
-    ),
+    (at(r"metadata/annotations/cert-manager.io\/inject-ca-from"), Slashed(CERTIFICATE)),
     (at(r"metadata/annotations/cert-manager.io\/inject-ca-from-secret"), Slashed(SECRET)),
     (at("metadata/annotations"), Key(kinds(CERT_MANAGER, "Issuer"), "cert-manager.io/issuer")),
-    (
-        at("metadata/annotations"),
-        Key(kinds(CERT_MANAGER, "ClusterIssuer"), "cert-manager.io/cluster-issuer"),
-    ),
+    (at("metadata/annotations"), Key(CLUSTER_ISSUER, "cert-manager.io/cluster-issuer")),
     // Accounts, namespaces and workloads.
     (field(CORE, "ServiceAccount", "secrets"), Key(SECRET, "name")),
     (
@@ -219,26 +225,18 @@ pub static MORE: [Row; 70] = [
         Typed(STATED),
     ),
     // Storage.
-    (field(CORE, "PersistentVolume", "spec/claimRef"), Placed(CLAIM)),
-    (field(CORE, "PersistentVolume", "spec"), Key(ATTRIBUTES_CLASS, "volumeAttributesClassName")),
-    (field(CORE, "PersistentVolume", "spec/glusterfs"), Key(kinds("", "Endpoints"), "endpoints")),
+    (volume("spec/claimRef"), Placed(CLAIM)),
+    (volume("spec"), Key(ATTRIBUTES_CLASS, "volumeAttributesClassName")),
+    (volume("spec/glusterfs"), Key(ENDPOINTS, "endpoints")),
     (
-        field(
-            CORE,
-            "PersistentVolume",
-            "spec/cephfs|cinder|flexVolume|iscsi|rbd|scaleIO|storageos/secretRef",
-        ),
+        volume("spec/cephfs|cinder|flexVolume|iscsi|rbd|scaleIO|storageos/secretRef"),
         Key(SECRET, "name"),
     ),
     (
-        field(
-            CORE,
-            "PersistentVolume",
-            concat!(
-                "spec/csi/controllerExpandSecretRef|controllerPublishSecretRef",
-                "|nodeExpandSecretRef|nodePublishSecretRef|nodeStageSecretRef",
-            ),
-        ),
+        volume(concat!(
+            "spec/csi/controllerExpandSecretRef|controllerPublishSecretRef",
+            "|nodeExpandSecretRef|nodePublishSecretRef|nodeStageSecretRef",
+        )),
         Placed(SECRET),
     ),
     (
@@ -275,25 +273,19 @@ pub static MORE: [Row; 70] = [
         Placed(kinds(SNAPSHOT, "VolumeSnapshot")),
     ),
     // Devices.
-    (
-        field(RESOURCE, "ResourceClaim", "spec/devices/requests"),
-        Key(DEVICE_CLASS, "deviceClassName"),
-    ),
+    (field(RESOURCE, "ResourceClaim", "spec/devices/requests"), DEVICE_CLASS),
     (
         field(RESOURCE, "ResourceClaim", "spec/devices/requests/exactly|firstAvailable"),
-        Key(DEVICE_CLASS, "deviceClassName"),
+        DEVICE_CLASS,
     ),
-    (
-        field(RESOURCE, "ResourceClaimTemplate", "spec/spec/devices/requests"),
-        Key(DEVICE_CLASS, "deviceClassName"),
-    ),
+    (field(RESOURCE, "ResourceClaimTemplate", "spec/spec/devices/requests"), DEVICE_CLASS),
     (
         field(
             RESOURCE,
             "ResourceClaimTemplate",
             "spec/spec/devices/requests/exactly|firstAvailable",
         ),
-        Key(DEVICE_CLASS, "deviceClassName"),
+        DEVICE_CLASS,
     ),
     // Networking.
     (field(CORE, "Service", "spec/externalName"), Host),
@@ -314,22 +306,8 @@ pub static MORE: [Row; 70] = [
     (field(NETWORKING, "NetworkPolicy", "spec/ingress/from/namespaceSelector"), NamespaceSelector),
     (field(NETWORKING, "NetworkPolicy", "spec/egress/to/namespaceSelector"), NamespaceSelector),
     // The API server's own extensions.
-    (
-        field(
-            "apiextensions.k8s.io",
-            "CustomResourceDefinition",
-            "spec/conversion/webhook/clientConfig/service",
-        ),
-        Placed(SERVICE),
-    ),
-    (
-        field(
-            "apiextensions.k8s.io",
-            "CustomResourceDefinition",
-            "spec/conversion/webhookClientConfig/service",
-        ),
-        Placed(SERVICE),
-    ),
+    (crd("spec/conversion/webhook/clientConfig/service"), Placed(SERVICE)),
+    (crd("spec/conversion/webhookClientConfig/service"), Placed(SERVICE)),
     (field(ADMISSION, WEBHOOKS, "webhooks/namespaceSelector"), NamespaceSelector),
     (
         field(ADMISSION, "", "spec/matchConstraints|matchResources/namespaceSelector"),
@@ -359,15 +337,12 @@ pub static MORE: [Row; 70] = [
         field(GATEWAY, "Gateway", "spec/listeners/allowedRoutes/namespaces/selector"),
         NamespaceSelector,
     ),
-    (field(GATEWAY, ROUTES, "spec/parentRefs"), Typed(kinds(GATEWAY, "Gateway"))),
-    (field(GATEWAY, ROUTES, "spec/rules/backendRefs"), Typed(SERVICE)),
-    (field(GATEWAY, ROUTES, "spec/rules/filters/extensionRef"), Typed(STATED)),
-    (field(GATEWAY, ROUTES, "spec/rules/filters/requestMirror/backendRef"), Typed(SERVICE)),
-    (field(GATEWAY, ROUTES, "spec/rules/backendRefs/filters/extensionRef"), Typed(STATED)),
-    (
-        field(GATEWAY, ROUTES, "spec/rules/backendRefs/filters/requestMirror/backendRef"),
-        Typed(SERVICE),
-    ),
+    (route("spec/parentRefs"), Typed(kinds(GATEWAY, "Gateway"))),
+    (route("spec/rules/backendRefs"), Typed(SERVICE)),
+    (route("spec/rules/filters/extensionRef"), Typed(STATED)),
+    (route("spec/rules/filters/requestMirror/backendRef"), Typed(SERVICE)),
+    (route("spec/rules/backendRefs/filters/extensionRef"), Typed(STATED)),
+    (route("spec/rules/backendRefs/filters/requestMirror/backendRef"), Typed(SERVICE)),
     (field(GATEWAY, "ReferenceGrant", "spec/from/namespace"), Namespace),
     (field(GATEWAY, "ReferenceGrant", "spec/to"), Typed(STATED)),
     (field(GATEWAY, "BackendTLSPolicy", "spec/targetRefs"), Typed(STATED)),

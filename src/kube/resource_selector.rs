@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use regex::Regex;
 use serde::Deserialize;
 
+use super::order::or;
 use super::{LabelSelector, or_default};
 use crate::text::{Identity, Report, Result, go_regex};
 use crate::yaml::Walkable;
@@ -161,9 +162,6 @@ fn parts_of(it: &Identity) -> [&str; PARTS] {
 /// In kustomize's words, such as `ConfigMap.v1.[noGrp]/app.[noNs]`.
 impl fmt::Display for ResourceSelector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fn or<'a>(part: &'a str, blank: &'a str) -> &'a str {
-            if part.is_empty() { blank } else { part }
-        }
         write!(
             f,
             "{}.{}.{}/{}.{}",

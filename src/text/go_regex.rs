@@ -2,7 +2,6 @@
 //! them, since its dialect is nearly the same.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use regex::Regex;
 
@@ -16,8 +15,7 @@ pub fn compile(pattern: &str) -> Result<Regex, regex::Error> {
 /// is itself, `\Q…\E` quotes, `\101` is octal, `\p{^Greek}` is `\P{Greek}`, and a class has no
 /// operators and no classes inside it.
 fn translate(pattern: &str) -> String {
-    static COUNT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^\{[0-9]+(,[0-9]*)?\}").expect("the pattern is valid"));
+    let count = regex::regex!(r"^\{[0-9]+(,[0-9]*)?\}");
     let mut out = String::new();
     let mut rest = pattern;
     while let Some(first) = rest.chars().next() {
@@ -27,7 +25,7 @@ fn translate(pattern: &str) -> String {
             rest = after;
         } else if first == '[' {
             translate_class(&mut rest, &mut out);
-        } else if first == '{' && !COUNT.is_match(rest) {
+        } else if first == '{' && !count.is_match(rest) {
             out.push_str(r"\{");
             rest = &rest[1..];
         } else {

@@ -1,6 +1,6 @@
 //! Small questions about lines, asked by byte offset.
 
-use super::MAX_SIZE;
+use super::{MAX_SIZE, Span};
 
 #[inline]
 pub fn line_start(text: &str, offset: usize) -> usize {
@@ -83,7 +83,7 @@ pub const PARALLEL_FROM: usize = 256 << 10;
 
 /// Cuts a stream of documents into parts that fit a processor's cache, each but the first starting
 /// with a line of `---`. Unless the stream has directives, each part parses by itself.
-pub fn cut_into_parts(text: &str) -> Vec<super::Span> {
+pub fn cut_into_parts(text: &str) -> Vec<Span> {
     // A part that changes is checked whole, so smaller ones leave more text that need not be.
     const PART_SIZE: usize = 8 << 10;
     let marker = memchr::memmem::Finder::new("\n---\n");
@@ -97,4 +97,14 @@ pub fn cut_into_parts(text: &str) -> Vec<super::Span> {
     }
     spans.push(start..text.len());
     spans
+}
+
+/// `text` with something else in the place of each span. The spans are in order, and do not overlap.
+pub fn spliced(text: &str, changes: impl IntoIterator<Item = (Span, impl AsRef<str>)>) -> String {
+    let (mut spliced, mut copied) = (String::new(), 0);
+    for (span, new) in changes {
+        spliced.extend([&text[copied..span.start], new.as_ref()]);
+        copied = span.end;
+    }
+    spliced + &text[copied..]
 }

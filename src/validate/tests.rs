@@ -2,8 +2,9 @@ use super::*;
 use crate::yaml::parse;
 
 /// Each finding as `line:column code field`.
-pub(super) fn findings_in(text: &str, types: &Types, options: &Options) -> Vec<String> {
-    let verdict = Validator { types, options }.validate(&parse(text).unwrap()).unwrap();
+pub(super) fn findings_in(text: &str, options: &Options) -> Vec<String> {
+    let verdict =
+        Validator { types: &Types::default(), options }.validate(&parse(text).unwrap()).unwrap();
     let shown = |report: &Report| {
         let (at, field) =
             (report.position.as_ref().unwrap(), report.field.as_deref().unwrap_or(""));
@@ -16,7 +17,7 @@ pub(super) fn findings_in(text: &str, types: &Types, options: &Options) -> Vec<S
 #[track_caller]
 fn check(kind: &str, rest: &str, expected: &[&str]) {
     let text = format!("apiVersion: v1\nkind: {kind}\nmetadata: {{name: a}}\n{rest}");
-    assert_eq!(findings_in(&text, &Types::default(), &Options::default()), expected);
+    assert_eq!(findings_in(&text, &Options::default()), expected);
 }
 
 #[test]
@@ -88,7 +89,7 @@ fn a_lists_items_are_checked_and_local_config_is_not() {
 
 #[test]
 fn options_choose_the_release_and_the_rules() {
-    let found = |text: &str, options: Options| findings_in(text, &Types::default(), &options);
+    let found = |text: &str, options: Options| findings_in(text, &options);
     let service = "{apiVersion: v1, kind: Secret, metadata: {name: a}, x: 1}";
     assert_eq!(
         found(service, Options { disabled: vec![Rule::UnknownField], ..Options::default() }),
@@ -119,7 +120,7 @@ fn a_slip_in_what_names_the_type_is_told_from_other_yaml() {
         ("apiVersion: v2", &[]),
     ] {
         let text = format!("{head}\nmetadata: {{name: a}}\n");
-        assert_eq!(findings_in(&text, &Types::default(), &Options::default()), expected, "{head}");
+        assert_eq!(findings_in(&text, &Options::default()), expected, "{head}");
     }
 }
 
@@ -140,7 +141,7 @@ fn a_typed_list_names_the_type_of_its_items() {
 
 #[test]
 fn duplicate_keys_and_markers_need_no_schema() {
-    let found = |text: &str| findings_in(text, &Types::default(), &Options::default());
+    let found = |text: &str| findings_in(text, &Options::default());
     let till = "{apiVersion: example.com/v1, kind: Till}";
     assert_eq!(found(&till.replace('}', ",\n a: [{b: 1, b: 2}]}")), ["2:13 duplicate-key a[0].b"]);
     assert_eq!(found(&format!("%YAML 1.1\n---\n{till}")), ["1:1 format "]);

@@ -131,16 +131,20 @@ fn git_and_each_interpreter_have_one_home() {
 
 /// The parts of each of these folders depend one way. Elsewhere, some types that need each other
 /// are spread over several files.
-const WITHOUT_CIRCLES: [&str; 12] = [
+const WITHOUT_CIRCLES: [&str; 16] = [
     "host",
     "host/files",
     "host/git",
     "kpt/functions",
     "kpt/functions/catalog",
     "kpt/functions/setters",
+    "kpt/krm",
     "kpt/pipeline",
+    "kpt/pkg",
     "lang/cel",
+    "lang/jq",
     "lang/starlark",
+    "validate/custom",
     "validate/rules",
     "workspace",
     "cli",

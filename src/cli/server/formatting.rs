@@ -117,7 +117,9 @@ fn within(range: Range, document: &TextDocument, new: &str, changes: &[Hunk]) ->
             span.contains(&start) || (start == span.end && span.end == raw.text.len())
         };
         let chosen: Vec<Hunk> = changes.iter().filter(is_inside).cloned().collect();
-        if parse(&apply(raw.text, new, &chosen)).is_some_and(|it| is_between(&it, &before, &after))
+        let splices = chosen.iter().map(|hunk| (hunk.removed.clone(), &new[hunk.added.clone()]));
+        if parse(&text::spliced(raw.text, splices))
+            .is_some_and(|it| is_between(&it, &before, &after))
         {
             return Some(chosen);
         }
@@ -141,15 +143,6 @@ fn widenings(tree: &Tree<'_>, lines: &LineIndex<'_>, span: Span) -> Vec<Span> {
     }
     spans.dedup();
     spans
-}
-
-fn apply(old: &str, new: &str, changes: &[Hunk]) -> String {
-    let (mut text, mut copied) = (String::new(), 0);
-    for Hunk { removed, added } in changes {
-        text.extend([&old[copied..removed.start], &new[added.clone()]]);
-        copied = removed.end;
-    }
-    text + &old[copied..]
 }
 
 fn parse(raw: &str) -> Option<Tree<'static>> {

@@ -5,11 +5,10 @@
 use std::borrow::Cow;
 use std::io::{self, BufRead, Read, Write};
 use std::path::Path;
-use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver};
 
 use lsp_server::{ErrorCode, Message};
-use regex::bytes::{Captures, Regex};
+use regex::bytes::Captures;
 use serde_json::json;
 
 use super::response_error;
@@ -65,11 +64,8 @@ fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
 /// JavaScript's strings may hold half a surrogate pair, and JSON may escape one. U+FFFD is as wide
 /// in UTF-16, so the client's positions still hold.
 fn without_lone_surrogates(body: &[u8]) -> Cow<'_, [u8]> {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?i-u)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)";
-        Regex::new(pattern).expect("the pattern is valid")
-    });
-    ESCAPE.replace_all(body, |escape: &Captures<'_>| match escape.get(1) {
+    let escapes = regex::bytes::regex!(r"(?i-u)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)");
+    escapes.replace_all(body, |escape: &Captures<'_>| match escape.get(1) {
         Some(_) => br"\ufffd".to_vec(),
         None => escape[0].to_vec(),
     })

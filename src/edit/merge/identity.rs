@@ -114,15 +114,18 @@ impl Naming {
         if old_id == new_id || self.has_same_name(old, new) {
             return true;
         }
-        let overlap = Overlap::of(&self.leaves(old), &self.leaves(new));
+        let (was, is) = (self.leaves(old), self.leaves(new));
+        let (smaller, larger) = (was.len().min(is.len()), was.len().max(is.len()));
+        let shared = was.intersection(&is).count();
+        let shares = |percent: usize, of: usize| 100 * shared >= percent * of;
         if !old_id.is_name {
-            overlap.shared >= 1 && overlap.covers_smaller(UNNAMED_PERCENT)
+            shared >= 1 && shares(UNNAMED_PERCENT, smaller)
         } else if !old.is_resource() {
-            overlap.shared >= 2 && overlap.covers_larger(RENAMED_PERCENT)
+            shared >= 2 && shares(RENAMED_PERCENT, larger)
         } else if name_of(new).contains(&*name_of(old)) {
-            overlap.covers_larger(AFFIXED_PERCENT)
+            shares(AFFIXED_PERCENT, larger)
         } else {
-            overlap.shared >= 1 && overlap.covers_larger(RENAMED_PERCENT)
+            shared >= 1 && shares(RENAMED_PERCENT, larger)
         }
     }
 
@@ -172,31 +175,6 @@ fn lists_resources(list: Node<'_>, is_kustomization: bool) -> bool {
     matches!(&*key, "resources" | "bases" | "crds")
         && list.parent() == Some(root)
         && (is_kustomization || kustomization::KINDS.contains(&&*root.text_at(&["kind"])))
-}
-
-/// How many scalars two items share, and how many each has.
-struct Overlap {
-    shared: usize,
-    smaller: usize,
-    larger: usize,
-}
-
-impl Overlap {
-    fn of(one: &HashSet<u64>, other: &HashSet<u64>) -> Overlap {
-        Overlap {
-            shared: one.intersection(other).count(),
-            smaller: one.len().min(other.len()),
-            larger: one.len().max(other.len()),
-        }
-    }
-
-    fn covers_smaller(&self, percent: usize) -> bool {
-        100 * self.shared >= percent * self.smaller
-    }
-
-    fn covers_larger(&self, percent: usize) -> bool {
-        100 * self.shared >= percent * self.larger
-    }
 }
 
 /// Whether every item has `field`, and on each side no two have the same.

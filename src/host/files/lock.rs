@@ -20,7 +20,7 @@ use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::host::nesting;
+use crate::host::process;
 use crate::text::{Code, Report};
 
 /// Any program can lock a folder, even one that is waiting for us, so our wait must end.
@@ -52,7 +52,7 @@ impl Lock {
     /// `tell` hears of a long wait.
     pub fn take(paths: &[impl AsRef<Path>], tell: impl FnMut(Report)) -> Lock {
         // The run that started this one may hold the lock, and keeps it until this one ends.
-        if nesting::is_nested() {
+        if process::is_nested() {
             return Lock::try_take(&claims(paths)).unwrap_or_default();
         }
         Lock::wait_for(&claims(paths), LONGEST_WAIT, tell)

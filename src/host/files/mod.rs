@@ -74,3 +74,9 @@ pub fn io_error(action: &str, path: &Path, error: &io::Error) -> Report {
     let cause = cause.split(" (os error").next().unwrap_or_default().to_lowercase();
     Report::error(format!("cannot {action}: {cause}")).coded(Code::Io).in_file(path)
 }
+
+/// The error of a walk below `root`. None follows links, so none can meet a loop.
+pub fn walk_error(error: walkdir::Error, root: &Path) -> Report {
+    let path = error.path().unwrap_or(root).to_owned();
+    io_error("list it", &path, &error.into_io_error().unwrap_or(io::ErrorKind::Other.into()))
+}

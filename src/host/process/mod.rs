@@ -11,10 +11,11 @@ use std::time::{Duration, Instant};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use crate::host::interrupt::Shield;
-use crate::host::nesting;
 use crate::text::{Code, MAX_SIZE, Report, Result, without_credentials};
 use pipes::{PipeState, Pipes};
 
+/// Tells any yamlkeep that a program starts, however indirectly, that this one is waiting for it.
+const NESTED: &str = "YAMLKEEP_NESTED";
 const POLL: Duration = Duration::from_millis(10);
 /// How long what a finished program left running may hold its pipes open.
 const LINGER: Duration = Duration::from_secs(2);
@@ -42,10 +43,11 @@ pub fn run(
     let _shield = Shield::raise()?;
     let program = command.get_program().to_string_lossy().into_owned();
     let mut child = spawn(command).map_err(|error| cannot_run(&program, &error))?;
-    let captured = match Pipes::pump(&mut *child, input) {
-        Ok(pipes) => capture(&mut *child, &pipes, timeout),
-        Err(error) => Err(cannot_run(&program, &error)),
-    };
+    let captured = Pipes::pump(&mut *child, input).map_err(|error| cannot_run(&program, &error));
+    let captured = captured.and_then(|pipes| {
+        let end = wait(&mut *child, &pipes, timeout)?;
+        Ok(Captured { stdout: pipes.take_stdout(), stderr: pipes.take_stderr(), end })
+    });
     if !matches!(captured, Ok(Captured { end: End::Exited(_), .. })) {
         stop(&mut *child);
         on_stop();
@@ -73,9 +75,14 @@ pub fn output(command: Command, input: String, timeout: Duration) -> Result<Vec<
     Err(Report::error(format!("{name} {message}")).coded(code))
 }
 
+/// Whether a function of another run started this one.
+pub fn is_nested() -> bool {
+    std::env::var_os(NESTED).is_some_and(|value| !value.is_empty())
+}
+
 fn spawn(mut command: Command) -> io::Result<Box<dyn ChildWrapper>> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    nesting::mark(&mut command);
+    command.env(NESTED, "1");
     let mut command = CommandWrap::from(command);
     // A session of its own lets us end the program's children with it, and has no terminal, so a
     // prompt fails at once. In a mere process group, the system would suspend a program that asks.
@@ -92,11 +99,6 @@ fn cannot_run(program: &str, error: &io::Error) -> Report {
         Report::error(format!("cannot run `{program}`: {error}"))
     };
     report.coded(Code::Function)
-}
-
-fn capture(child: &mut dyn ChildWrapper, pipes: &Pipes, timeout: Duration) -> Result<Captured> {
-    let end = wait(child, pipes, timeout)?;
-    Ok(Captured { stdout: pipes.take_stdout(), stderr: pipes.take_stderr(), end })
 }
 
 fn wait(child: &mut dyn ChildWrapper, pipes: &Pipes, timeout: Duration) -> Result<End> {

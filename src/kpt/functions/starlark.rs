@@ -110,10 +110,7 @@ fn script_line(source: Node<'_>, line: usize) -> usize {
 pub fn serve() -> Result<()> {
     let request = confined::enter()?;
     let failed = |error: std::io::Error| Report::error(error.to_string());
-    let request = match yaml::parse(request)?.root() {
-        Some(root) => Value::of(root, Reading::Kubernetes)?,
-        None => Value::null(),
-    };
+    let request = Value::parse(&request, Reading::Kubernetes)?.unwrap_or_default();
     let [script, list] = request.items() else {
         return Err(Report::error("this command is for yamlkeep's own use"));
     };

@@ -7,17 +7,23 @@ use super::{Location, Resource, parent_path};
 use crate::text::{Code, Report, Result};
 use crate::yaml::Value;
 
+/// The data of a resource that has only a type and a name.
+pub fn skeleton(api_version: &str, kind: &str, name: &str) -> Value {
+    Value::map([
+        ("apiVersion", Value::string(api_version)),
+        ("kind", Value::string(kind)),
+        ("metadata", Value::map([("name", Value::string(name))])),
+    ])
+}
+
 /// The config that kpt makes of a step's `configMap`, or of `key=value` arguments.
 pub fn config_map(
     kind: &str,
     data: impl IntoIterator<Item = (String, String)>,
 ) -> Result<Resource> {
-    let value = Value::map([
-        ("apiVersion", Value::string("v1")),
-        ("kind", Value::string(kind)),
-        ("metadata", Value::map([("name", Value::string("function-input"))])),
-        ("data", Value::map(data.into_iter().map(|(key, text)| (key, Value::string(text))))),
-    ]);
+    let mut value = skeleton("v1", kind, "function-input");
+    value
+        .set(&["data"], Value::map(data.into_iter().map(|(key, text)| (key, Value::string(text)))));
     Resource::from_value(&value, Location::default())
 }
 

@@ -130,16 +130,8 @@ fn refuse_repeated_keys(map: Node<'_>, earlier: Option<Node<'_>>) -> Result<()> 
 
 fn repeated_keys(map: Node<'_>) -> Vec<Node<'_>> {
     let mut seen = HashSet::default();
-    let mut repeated = Vec::new();
-    for (key, _) in map.resolve().pairs() {
-        if let Some(name) = key.scalar()
-            && !key.is_merge_key()
-            && !seen.insert(name)
-        {
-            repeated.push(key);
-        }
-    }
-    repeated
+    let keys = map.resolve().pairs().map(|(key, _)| key).filter(|key| !key.is_merge_key());
+    keys.filter(|key| key.scalar().is_some_and(|name| !seen.insert(name))).collect()
 }
 
 fn items_of(list: Node<'_>) -> Result<Vec<ListItem<'_>>> {

@@ -1,6 +1,7 @@
 //! The Kubernetes Resource Model: resources, their places in a package, and the ResourceList in
 //! which they travel to a function and back.
 
+mod arrange;
 mod bookkeeping;
 mod config;
 mod dependency;
@@ -17,10 +18,11 @@ mod send;
 mod types;
 
 pub use crate::text::Identity;
+pub use arrange::Occupant;
 pub use bookkeeping::{Envelope, id_in, is_bookkeeping, without_bookkeeping};
-pub use config::{ConfigReference, ReferencedConfigs, config_map};
+pub use config::{ConfigReference, ReferencedConfigs, config_map, skeleton};
 pub use dependency::{DEPENDS_ON, Dependency};
-pub use file::{CutFrom, DocumentRole, Occupant, ResourceFile};
+pub use file::{CutFrom, DocumentRole, ResourceFile};
 pub use list::Returned;
 pub use location::{Location, clean_path, join_path, parent_path};
 pub use origin::Origin;

@@ -20,11 +20,10 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use foldhash::{HashMap, HashSet};
 
-use super::Resource;
 use crate::edit::Layout;
 use crate::edit::reconcile::Partners;
 use crate::kube::Types;
-use crate::text::{self, Code, Report, Span};
+use crate::text::{self, Report, Span};
 use crate::yaml::{Document, Node, NodeId, Tree};
 
 #[derive(Debug)]
@@ -58,6 +57,12 @@ impl Origin {
             *tracer = Tracer { present: Arc::downgrade(present), ..Tracer::default() };
         }
         tracer.trace(node, old.node(old.documents()[0].root))
+    }
+
+    /// The line that the entry of `node`, which is of the text `present`, had in the file.
+    pub(super) fn line_of(&self, present: &Arc<Tree<'static>>, node: Node<'_>) -> usize {
+        let (Trace::Same(old) | Trace::Inside(old)) = self.trace(present, node);
+        self.document.line_of(old.key().unwrap_or(old).start())
     }
 
     /// Places in the file an error about `present`, which is the resource's text now.
@@ -100,24 +105,6 @@ impl Origin {
             offset = start + text::indentation(line);
         }
         Some(offset..offset)
-    }
-}
-
-impl Resource {
-    /// A result about `node`, or about the whole resource if that is its root.
-    pub fn info(&self, node: Node<'_>, message: impl Into<String>) -> Report {
-        let mut report = Report::info(message).coded(Code::Result).in_field(node.path());
-        report.subject.path.clone_from(&self.location.path);
-        report.subject.index = self.location.index.unwrap_or(0);
-        self.place(report, node)
-    }
-
-    /// Gives a report the file and line of `node`'s entry, if the resource came from a file.
-    pub fn place(&self, report: Report, node: Node<'_>) -> Report {
-        let Some(origin) = &self.origin else { return report };
-        let (Trace::Same(old) | Trace::Inside(old)) = origin.trace(&self.tree, node);
-        let line = origin.document.line_of(old.key().unwrap_or(old).start());
-        report.in_file(origin.path()).on_line(line)
     }
 }
 
@@ -193,6 +180,7 @@ fn text_of(item: Node<'_>) -> Cow<'_, str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::kpt::krm::Resource;
     use crate::yaml::parse;
 
     #[test]

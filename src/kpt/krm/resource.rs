@@ -184,6 +184,20 @@ impl Resource {
         }
     }
 
+    /// A result about `node`, or about the whole resource if that is its root.
+    pub fn info(&self, node: Node<'_>, message: impl Into<String>) -> Report {
+        let mut report = Report::info(message).coded(Code::Result).in_field(node.path());
+        report.subject.path.clone_from(&self.location.path);
+        report.subject.index = self.location.index.unwrap_or(0);
+        self.place(report, node)
+    }
+
+    /// Gives a report the file and line of `node`'s entry, if the resource came from a file.
+    pub fn place(&self, report: Report, node: Node<'_>) -> Report {
+        let Some(origin) = &self.origin else { return report };
+        report.in_file(origin.path()).on_line(origin.line_of(&self.tree, node))
+    }
+
     /// The same resource with other text, if there is any. Every edit checks that it stays one document.
     pub fn with_tree(&self, tree: Option<Tree<'static>>) -> Resource {
         let mut resource = self.clone();

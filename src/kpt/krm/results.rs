@@ -11,13 +11,8 @@ use crate::yaml::{Node, Reading, Tree, Value, deserialize};
 /// The `results` in a function's output, in today's form or the older ones, whatever else is wrong
 /// with that output. They never fail a run, so a part of an unexpected shape is passed over.
 pub fn read_results(output: &Tree<'_>) -> Vec<Report> {
-    let mut reports = Vec::new();
-    for list in output.roots().filter(|root| is_list(*root)) {
-        if let Some(results) = list.get("results") {
-            reports.extend(results.get("items").unwrap_or(results).items().map(read_result));
-        }
-    }
-    reports
+    let lists = output.roots().filter(|root| is_list(*root)).filter_map(|it| it.get("results"));
+    lists.flat_map(|it| it.get("items").unwrap_or(it).items()).map(read_result).collect()
 }
 
 fn read_result(result: Node<'_>) -> Report {

@@ -6,7 +6,7 @@ use ignore::gitignore::Gitignore;
 use walkdir::WalkDir;
 
 use crate::host::files;
-use crate::text::{Code, Report, Result};
+use crate::text::Result;
 
 pub(super) use crate::kube::kpt::KPTFILE;
 
@@ -50,7 +50,7 @@ pub(super) fn list(root: &Path, scope: Scope) -> Result<Listing> {
     let mut open: Vec<OpenFolder> = Vec::new();
     let mut walk = WalkDir::new(root).sort_by_file_name().into_iter();
     while let Some(entry) = walk.next() {
-        let entry = entry.map_err(|error| listing_error(&error, root))?;
+        let entry = entry.map_err(|error| files::walk_error(error, root))?;
         let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
         let is_root = entry.depth() == 0;
         let is_folder = is_root || entry.file_type().is_dir();
@@ -82,13 +82,6 @@ pub(super) fn list(root: &Path, scope: Scope) -> Result<Listing> {
         }
     }
     Ok(listing)
-}
-
-fn listing_error(error: &walkdir::Error, root: &Path) -> Report {
-    match error.io_error() {
-        Some(cause) => files::io_error("list it", error.path().unwrap_or(root), cause),
-        None => Report::error(error.to_string()).coded(Code::Io),
-    }
 }
 
 fn read_krmignore(folder: &Path) -> Result<Gitignore> {

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use super::discover::KPTFILE;
 use super::{
-    Failure, PipelineStep, Program, Runner, StepConfig, StepKind, read_config_file, save_step,
+    Failure, PipelineStep, Program, Runner, StepConfig, StepKind, check_kptfile, read_config_file,
 };
 use crate::kpt::krm::{self, Envelope, Resource};
 use crate::kube::Selection;
 use crate::text::{Code, Report, Result};
+use crate::yaml::Value;
 
 pub enum EvalConfig<'a> {
     File(&'a Path),
@@ -106,7 +107,22 @@ pub fn add_to_pipeline(resources: &mut [Resource], step: &PipelineStep) -> Resul
     let Some(kptfile) = resources.iter_mut().find(|it| it.location.path == KPTFILE) else {
         return Ok(SavedStep::NoKptfile);
     };
-    let (saved, is_update) = save_step(kptfile, step)?;
-    *kptfile = saved;
-    Ok(if is_update { SavedStep::Updated } else { SavedStep::Added })
+    check_kptfile(kptfile)?;
+    let mut wanted = kptfile.value()?;
+    let path = ["pipeline", step.kind.key()];
+    let mut steps = wanted.at(&path).map(Value::items).unwrap_or_default().to_vec();
+    let new = step.to_value();
+    let mut has_replaced = false;
+    for old in &mut steps {
+        if ["image", "exec"].iter().all(|key| old.text_at(&[key]) == new.text_at(&[key])) {
+            *old = new.clone();
+            has_replaced = true;
+        }
+    }
+    if !has_replaced {
+        steps.push(new);
+    }
+    wanted.set(&path, Value::seq(steps));
+    *kptfile = kptfile.with_value(&wanted)?;
+    Ok(if has_replaced { SavedStep::Updated } else { SavedStep::Added })
 }

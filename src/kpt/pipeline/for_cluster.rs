@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::StepConfig;
 use super::kptfile::Kptfile;
 use crate::kpt::krm::{
     self, DEPENDS_ON, Dependency, Identity, ReferencedConfigs, Resource, clean_path, join_path,
@@ -62,7 +63,7 @@ fn tools_inputs(resources: &[Resource]) -> Result<HashSet<usize>> {
         if resource.is_kptfile() {
             for step in Kptfile::read(resource)?.steps {
                 named.extend(step.config.path());
-                if let Some(reference) = step.config.reference() {
+                if let StepConfig::Reference(reference) = &step.config {
                     positions.extend(referenced.find(reference, resource));
                 }
             }

@@ -124,15 +124,11 @@ impl Package {
         let encrypted = self.resources.iter().filter(|resource| resource.tree().is_encrypted());
         let paths: HashSet<&Path> =
             encrypted.filter_map(|resource| Some(resource.origin.as_ref()?.path())).collect();
-        let mut warnings = Vec::new();
-        for change in changes {
-            if change.after.is_some() && paths.contains(&*change.path) {
-                let message = "SOPS encrypted this file, and its checksum will no longer match";
-                let help = "list the file in .krmignore, or exclude it from the step";
-                warnings.push(Report::warning(message).help(help).in_file(&change.path));
-            }
-        }
-        warnings
+        let warning =
+            Report::warning("SOPS encrypted this file, and its checksum will no longer match")
+                .help("list the file in .krmignore, or exclude it from the step");
+        let changed = changes.iter().filter(|it| it.after.is_some() && paths.contains(&*it.path));
+        changed.map(|change| warning.clone().in_file(&change.path)).collect()
     }
 
     /// A warning for each file that ended inside a block scalar, which text now follows.

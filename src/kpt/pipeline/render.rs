@@ -6,8 +6,8 @@ use super::discover::{KPTFILE, slashed};
 use super::kptfile::Kptfile;
 use super::order::{PackageTree, ROOT};
 use super::runner::check_input;
-use super::{Event, Failure, Package, PipelineStep, Runner, read_config_file};
-use crate::host::files;
+use super::{Event, Failure, Package, PipelineStep, Record, Runner, read_config_file, with_status};
+use crate::host::files::{self, Change};
 use crate::kpt::krm::{Resource, join_path};
 use crate::text::{Report, Result};
 
@@ -18,6 +18,27 @@ pub struct Rendered {
     /// Whether the root Kptfile asks for those to be written all the same.
     pub saves_on_failure: bool,
     pub package_count: usize,
+}
+
+impl Rendered {
+    /// A failed render changes nothing, unless the Kptfile asks for that, and never deletes a file.
+    /// With `status`, those records go in the root Kptfile, whatever the outcome.
+    pub fn changes(&self, package: &Package, status: Option<&[Record]>) -> Result<Vec<Change>> {
+        let has_passed = self.failure.is_none();
+        let mut resources = if has_passed || self.saves_on_failure {
+            self.resources.clone()
+        } else {
+            package.resources.clone()
+        };
+        if let Some(records) = status
+            && let Some(kptfile) =
+                resources.iter_mut().find(|it| it.location.full_path() == KPTFILE)
+        {
+            let error = self.failure.as_ref().map(Failure::diagnostic);
+            *kptfile = with_status(kptfile, records, error)?;
+        }
+        package.changes(&resources, has_passed)
+    }
 }
 
 /// One package among those of a render.

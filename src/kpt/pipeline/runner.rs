@@ -204,7 +204,8 @@ impl<'a> Runner<'a> {
         let outcome = stage.run(&mut working, &mut call);
         record.function_passed = Some(outcome.is_ok());
         let outcome = outcome.and_then(|()| {
-            check_output(&working)?;
+            let checked = working.iter().try_for_each(Resource::check);
+            checked.map_err(|error| error.prefixed("in the function's output, a "))?;
             if own_config::restore(step, config, package, resources, &mut working)? {
                 let notice =
                     Report::info("the values in the step's own config were left as they are");
@@ -236,19 +237,8 @@ impl<'a> Runner<'a> {
 }
 
 pub(super) fn check_input(resources: &[Resource]) -> Result<()> {
-    for resource in resources {
-        resource
-            .check()
-            .map_err(|error| error.help("complete it, or list its file in .krmignore"))?;
-    }
-    Ok(())
-}
-
-fn check_output(resources: &[Resource]) -> Result<()> {
-    for resource in resources {
-        resource.check().map_err(|error| error.prefixed("in the function's output, a "))?;
-    }
-    Ok(())
+    let checked = resources.iter().try_for_each(Resource::check);
+    checked.map_err(|error| error.help("complete it, or list its file in .krmignore"))
 }
 
 /// A step's input: copies of the selected resources, each knowing where it stood.

@@ -51,10 +51,6 @@ impl StepConfig {
         if let StepConfig::Path(path) = self { Some(clean_path(path)) } else { None }
     }
 
-    pub(super) fn reference(&self) -> Option<&ConfigReference> {
-        if let StepConfig::Reference(reference) = self { Some(reference) } else { None }
-    }
-
     /// The config as earlier steps have left it among `resources`, for a step of `package`.
     pub(super) fn find(&self, package: &str, resources: &[Resource]) -> Result<Option<Resource>> {
         let mut own = resources.iter().filter(|it| it.location.package == package);

@@ -35,8 +35,7 @@ impl Address {
 
     /// The directory as git spells it, which for the root is empty.
     pub fn folder(&self) -> String {
-        let folder = clean_path(self.directory.trim_matches('/'));
-        if folder == "." { String::new() } else { folder }
+        clean_path(&self.directory)
     }
 
     /// What a copy is called if the user gives it no name.

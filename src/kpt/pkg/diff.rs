@@ -1,11 +1,13 @@
 //! The versions of a package that `pkg diff` shows.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use super::compare::{changed_paths, file_diff, remote_subpackages, without_folders};
 use super::kptfile::Upstream;
 use super::update::upstream_of;
-use super::{Snapshot, Updater, stamps};
+use super::{DiskChanges, Snapshot, Updater, stamps};
+use crate::host::files::io_error;
 use crate::kube::kpt::KPTFILE;
 use crate::text::{Code, Report, Result};
 
@@ -71,5 +73,28 @@ impl Comparison {
             file_diff(&name, old.get(path), new.get(path))
         };
         changed_paths(old, new).into_iter().map(diff).collect()
+    }
+}
+
+/// Runs the user's `program` on a copy of each of the named `versions`, in the folder `parent`.
+pub fn run_diff_tool(
+    program: &str,
+    options: &[String],
+    versions: &[(String, &Snapshot)],
+    parent: &Path,
+) -> Result<()> {
+    let mut command = Command::new(program);
+    command.args(options);
+    for (name, files) in versions {
+        let folder = parent.join(name.replace(['/', '\\'], "-"));
+        DiskChanges::new(&folder, &Snapshot::new(), files)?.commit()?;
+        command.arg(folder);
+    }
+    let status =
+        command.status().map_err(|error| io_error("run it", Path::new(program), &error))?;
+    // With 1, a diff tool says that there are differences.
+    match status.code() {
+        Some(0 | 1) => Ok(()),
+        _ => Err(Report::error(format!("`{program}` failed with {status}"))),
     }
 }

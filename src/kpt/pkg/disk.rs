@@ -112,11 +112,7 @@ fn regular_files(root: &Path, depth: usize) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     let walk = walkdir::WalkDir::new(root).min_depth(1).max_depth(depth).into_iter();
     for entry in walk.filter_entry(|it| !files::is_in_git_folder(it.file_name().as_ref())) {
-        let entry = entry.map_err(|error| {
-            let path = error.path().unwrap_or(root).to_owned();
-            let cause = error.into_io_error().unwrap_or_else(|| std::io::ErrorKind::Other.into());
-            io_error("list it", &path, &cause)
-        })?;
+        let entry = entry.map_err(|error| files::walk_error(error, root))?;
         if entry.file_type().is_file() {
             paths.push(entry.into_path());
         }

@@ -7,6 +7,7 @@ use clap::ValueEnum;
 use super::yaml_file::YamlFile;
 use super::{Address, Snapshot};
 use crate::edit::{Layout, to_yaml};
+use crate::kpt::krm::skeleton;
 use crate::kpt::pipeline::{check_kptfile_type, check_upstream_keys};
 use crate::kube::kpt::KPTFILE;
 use crate::text::{Code, Report, Result};
@@ -95,6 +96,16 @@ impl Upstream {
     }
 }
 
+/// `None` too for a Kptfile that cannot be read, of which its own update tells.
+pub fn upstream_in(files: &Snapshot, folder: &Path) -> Option<Upstream> {
+    let path = folder.join(KPTFILE);
+    Upstream::read(&files.get(&path)?.bytes, &path).ok()?
+}
+
+pub fn lock_in(files: &Snapshot, folder: &Path) -> Option<UpstreamLock> {
+    upstream_in(files, folder)?.lock
+}
+
 /// Changes the data of a package's own Kptfile.
 fn edit(package: &mut Snapshot, change: impl FnOnce(&mut Value)) -> Result<()> {
     let file = package.entry(KPTFILE.into()).or_default();
@@ -177,11 +188,7 @@ pub fn check(bytes: &[u8]) -> Result<()> {
 }
 
 pub fn bare_value(name: &str) -> Value {
-    Value::map([
-        ("apiVersion", Value::string("kpt.dev/v1")),
-        ("kind", Value::string(KPTFILE)),
-        ("metadata", Value::map([("name", Value::string(name))])),
-    ])
+    skeleton("kpt.dev/v1", KPTFILE, name)
 }
 
 /// A Kptfile that has only a name.

@@ -2,13 +2,12 @@
 //!
 //! An [`Updater`] turns one [`Snapshot`] of a package into another, and asks a [`Fetcher`] for upstream's.
 //! Only `repository` fetches, and only `disk`, `journal` and `tree` touch the package's folder.
-//! `diff_tool` writes copies elsewhere.
+//! `diff` writes copies elsewhere.
 
 mod address;
 mod align;
 mod compare;
 mod diff;
-mod diff_tool;
 mod disk;
 mod file_edits;
 mod init;
@@ -28,8 +27,7 @@ mod update;
 mod yaml_file;
 
 pub use address::{Address, split_version};
-pub use diff::Comparison;
-pub use diff_tool::Copies;
+pub use diff::{Comparison, run_diff_tool};
 pub use disk::{
     DiskChanges, destination, name_of_folder, read_folder, read_package, recover,
     recover_destination,

@@ -5,22 +5,11 @@
 
 use std::path::Path;
 
-use super::kptfile::{Upstream, UpstreamLock};
+use super::kptfile::{Upstream, lock_in, upstream_in};
 use super::snapshot::{copy_folder, files_in, replace_folder, subpackage_folders};
 use super::{OnConflict, Snapshot, Strategy, Updater};
 use crate::edit::merge::Sides;
-use crate::kube::kpt::KPTFILE;
 use crate::text::Result;
-
-/// `None` too for a Kptfile that cannot be read, of which its own update tells.
-pub fn upstream_in(files: &Snapshot, folder: &Path) -> Option<Upstream> {
-    let path = folder.join(KPTFILE);
-    Upstream::read(&files.get(&path)?.bytes, &path).ok()?
-}
-
-pub fn lock_in(files: &Snapshot, folder: &Path) -> Option<UpstreamLock> {
-    upstream_in(files, folder)?.lock
-}
 
 fn stub_in(files: &Snapshot, folder: &Path) -> Option<Upstream> {
     upstream_in(files, folder).filter(|it| it.lock.is_none())

@@ -24,11 +24,11 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 
 use super::align::align;
+use super::kptfile::lock_in;
 use super::overlays::overlay_folders;
 use super::policy::{OnConflict, Policy};
 use super::setters::ChosenValues;
 use super::snapshot::{copy_folder, files_in, replace_folder, subpackage_folders};
-use super::subpackages::lock_in;
 use super::yaml_file::YamlFile;
 use super::{File, Snapshot, compare, stamps};
 use crate::edit::merge::{Cause, Markers, Merged, Merger, Side, Sides};

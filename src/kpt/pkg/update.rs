@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::compare::{self, remote_subpackages, without_folders};
 use super::disk::is_leftover;
-use super::kptfile::{self, Upstream, UpstreamLock};
+use super::kptfile::{self, Upstream, UpstreamLock, lock_in, upstream_in};
 use super::snapshot::{copy_folder, replace_folder, subpackage_folders};
-use super::subpackages::{lock_in, upstream_in};
 use super::{Address, File, OnConflict, Snapshot, Strategy, three_way};
 use crate::edit::merge::Sides;
 use crate::kube::kpt::KPTFILE;

@@ -2,10 +2,12 @@
 
 use kube_cel::cel::ExecutionError;
 
+use crate::text::Report;
+
 /// Marks an error that the server is sure to have too. No rule can spell it.
 const REFUSED: &str = "@refused";
 
-/// Why an expression has no value. Each holds the cause, in words that repeat no value.
+/// Why an expression has no value. No cause repeats a value.
 #[derive(Clone)]
 pub enum Failure {
     /// The server would refuse the CRD.
@@ -14,6 +16,8 @@ pub enum Failure {
     Refused(String),
     /// The fault may be our library's.
     Unsupported(String),
+    /// Our own code panicked.
+    Bug(Report),
 }
 
 impl Failure {

@@ -10,6 +10,7 @@ use kube_cel::cel::{ExecutionError, FunctionContext, ResolveResult, Value as Cel
 
 use super::failure::Failure;
 use crate::lang::panics;
+use crate::text::Report;
 
 /// So many bytes of a string cost as much as one value.
 const BYTES_PER_VALUE: usize = 16;
@@ -64,10 +65,25 @@ fn cost(value: &CelValue) -> usize {
 
 /// Calls into the library. Its answer is void if it panicked or was in doubt on the way.
 pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
-    let outcome = panics::catch_quietly(work);
+    let outcome = panics::catch_quietly(work).map_err(|cause| cause.downcast::<Report>());
     match (DOUBT.take(), outcome) {
+        (_, Err(Ok(bug))) => Err(Failure::Bug(*bug)),
         (Some(doubt), _) => Err(doubt),
         (None, Ok(result)) => result,
         (None, Err(_)) => Err(Failure::unsupported("the CEL library failed on it")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::Code;
+
+    #[test]
+    fn only_a_panic_of_ours_is_a_bug() {
+        let ours = guarded::<()>(|| panic!("hunter2"));
+        assert!(matches!(ours, Err(Failure::Bug(bug)) if bug.code == Code::Bug));
+        let theirs = guarded(|| Ok(regex::regex!("a").is_match_at("", 9)));
+        assert!(matches!(theirs, Err(Failure::Unsupported(_))));
     }
 }

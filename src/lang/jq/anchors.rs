@@ -3,17 +3,26 @@
 
 use foldhash::HashMap;
 
+use super::document::root_of;
 use super::edit::Changes;
 use super::val::{Contents, Map, Val};
 use crate::text::Result;
 use crate::yaml::{Kind, Node, NodeId, Reading, Walkable};
 
 /// The new values of the anchored nodes that have changed.
-pub(super) type Anchors = HashMap<NodeId, Val>;
+type Anchors = HashMap<NodeId, Val>;
 
 impl<'t> Changes<'t> {
+    /// `result` is the document's new value.
+    pub fn with_aliases_followed(&mut self, result: &Val) -> Result<Val> {
+        if !self.document.tree().shares_data() {
+            return Ok(result.clone());
+        }
+        self.follow(root_of(self.document), result, &mut Anchors::default())
+    }
+
     /// `value`, which stands in the place of `node`, with the changes of the anchors that it uses.
-    pub fn follow(&mut self, node: Node<'t>, value: &Val, anchors: &mut Anchors) -> Result<Val> {
+    fn follow(&mut self, node: Node<'t>, value: &Val, anchors: &mut Anchors) -> Result<Val> {
         let is_untouched = value.untouched() == Some(node);
         let uses_change = |it: Node<'_>| anchors.contains_key(&it.resolve().id());
         if is_untouched && (anchors.is_empty() || !node.descendants().any(uses_change)) {

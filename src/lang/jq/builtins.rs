@@ -8,11 +8,12 @@ use jaq_core::box_iter::box_once;
 use jaq_core::data::HasLut;
 use jaq_core::load::parse::Def;
 use jaq_core::native::{Fun, bome, unary, v};
-use jaq_core::{Bind, Cv, DataT, Error, Lut, RunPtr, ValR, ValXs, load};
+use jaq_core::path::Opt;
+use jaq_core::{Bind, Cv, DataT, Error, Lut, RunPtr, ValR, ValT, ValX, ValXs, load};
 use jaq_json::{Num, Val as Json};
 
 use super::val::{Contents, Val};
-use super::{answer, deleting, document, limits, patterns, updates};
+use super::{answer, deleting, document, limits, patterns};
 use crate::text::{Result, display_path};
 use crate::yaml::{self, Document, Value};
 
@@ -108,7 +109,7 @@ pub(super) fn functions() -> impl Iterator<Item = Fun<Yaml>> {
     let library =
         jaq_core::funs().chain(jaq_std::funs()).filter(move |(name, ..)| !names.contains(name));
     let own = own.map(|(name, arguments, run)| (name, v(arguments), run));
-    let update: RunPtr<Yaml> = |cv| box_once(updates::update_paths(cv));
+    let update: RunPtr<Yaml> = |cv| box_once(update_paths(cv));
     let update = ("update_paths", [Bind::Var(()), Bind::Fun(())].into(), update);
     library.chain(own.into_iter().chain([update]).map(jaq_core::native::run::<Yaml>))
 }
@@ -237,4 +238,29 @@ fn show<'a>(cv: &Cv<'a, Yaml>, text: String) -> ValXs<'a, Val> {
         (host.show)(&text);
     }
     Box::new(std::iter::empty())
+}
+
+/// `update_paths($paths; update)`.
+fn update_paths<'a>((mut context, mut whole): Cv<'a, Yaml>) -> ValX<'a, Val> {
+    let (update, update_context) = context.pop_fun();
+    let paths = context.pop_var();
+    let deleted = RefCell::new(Vec::new());
+    for path in deleting::items_of(&paths)? {
+        whole = update_at(whole, deleting::items_of(path)?, &|old| {
+            update.run((update_context.clone(), old.clone())).next().unwrap_or_else(|| {
+                deleted.borrow_mut().push(path.clone());
+                Ok(old)
+            })
+        })?;
+    }
+    let deleted = deleted.into_inner();
+    if deleted.is_empty() {
+        return Ok(whole);
+    }
+    Ok(deleting::delete_paths(whole, deleted.into_iter().collect())?)
+}
+
+fn update_at<'a>(value: Val, path: &[Val], update: &dyn Fn(Val) -> ValX<'a, Val>) -> ValX<'a, Val> {
+    let Some((segment, rest)) = path.split_first() else { return update(value) };
+    value.map_index(segment, Opt::Essential, |child| box_once(update_at(child, rest, update)))
 }

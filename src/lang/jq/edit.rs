@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::anchors::Anchors;
 use super::document::root_of;
 use super::items::sources;
 use super::val::{Contents, Map, Val};
@@ -79,14 +78,6 @@ impl<'t> Changes<'t> {
             known_items: KnownItems::default(),
             removed: HashSet::default(),
         }
-    }
-
-    /// `result` is the document's new value.
-    pub fn with_aliases_followed(&mut self, result: &Val) -> Result<Val> {
-        if !self.document.tree().shares_data() {
-            return Ok(result.clone());
-        }
-        self.follow(root_of(self.document), result, &mut Anchors::default())
     }
 
     /// Inside a part, only renamed keys and moved items are still looked for.

@@ -185,57 +185,41 @@ fn compile(code: &str, variables: &[String]) -> Result<jaq_core::Filter<Yaml>> {
         Report::error(message).at(code, start).coded(Code::Filter)
     };
     let (arena, bare_names) = (Arena::default(), bare_names::definitions(code)?);
+    let no_filter = || error_at(code, "this is no filter".to_owned());
     let unreadable = |errors: load::Errors<&str, ()>| {
+        let expected = |what: &str, at: &str| error_at(at, format!("expected {what}"));
         let first = errors.into_iter().find_map(|(_, error)| match error {
-            load::Error::Lex(errors) => errors
+            load::Error::Lex(errors) => errors.first().map(|(it, at)| expected(it.as_str(), at)),
+            load::Error::Parse(errors) => errors.first().map(|(it, at)| expected(it.as_str(), at)),
+            load::Error::Io(errors) => errors
                 .first()
-                .map(|(expected, at)| (*at, format!("expected {}", expected.as_str()))),
-            load::Error::Parse(errors) => errors
-                .first()
-                .map(|(expected, at)| (*at, format!("expected {}", expected.as_str()))),
-            load::Error::Io(errors) => {
-                errors.first().map(|(at, _)| (*at, "a filter cannot import modules".to_owned()))
-            }
+                .map(|(at, _)| error_at(at, "a filter cannot import modules".to_owned())),
         });
-        let (at, message) = first.unwrap_or((code, "this is no filter".to_owned()));
-        error_at(at, message)
+        first.unwrap_or_else(no_filter)
     };
     // A loader tells of faults, but lets no one rewrite what it parsed. So the filter becomes a definition.
     Loader::new([]).load(&arena, File { code, path: () }).map_err(unreadable)?;
-    let mut body = load::parse(code, |parser| parser.term())
-        .ok_or_else(|| error_at(code, "this is no filter".to_owned()))?;
+    let mut body = load::parse(code, |parser| parser.term()).ok_or_else(no_filter)?;
     updates::rewrite(&mut body);
     let mut definitions = builtins::definitions(&bare_names);
     definitions.push(Def { name: "_filter", args: Vec::new(), body });
     let main = File { code: "_filter", path: () };
     let modules = Loader::new(definitions).load(&arena, main).map_err(unreadable)?;
     let compiler = Compiler::default().with_funs(builtins::functions());
-    compiler.with_global_vars(variables.iter().map(String::as_str)).compile(modules).map_err(
-        |errors| {
-            let Some((name, what)) = errors.into_iter().flat_map(|(_, errors)| errors).next()
-            else {
-                return error_at(code, "this is no filter".to_owned());
-            };
-            let error = error_at(name, format!("there is no {} `{name}`", what.as_str()));
-            match what {
-                jaq_core::compile::Undefined::Filter(count) => {
-                    let known = builtins::names();
-                    if known.contains(&name) {
-                        return error_at(
-                            name,
-                            format!("`{name}` does not take {count} argument(s)"),
-                        );
-                    }
-                    error
-                        .help(
-                            "a text needs double quotes, and so does a key with a dash: `.\"a-b\"`",
-                        )
-                        .suggest(name, known)
-                }
-                _ => error,
-            }
-        },
-    )
+    let compiler = compiler.with_global_vars(variables.iter().map(String::as_str));
+    compiler.compile(modules).map_err(|errors| {
+        let Some((name, what)) = errors.into_iter().flat_map(|(_, errors)| errors).next() else {
+            return no_filter();
+        };
+        let error = error_at(name, format!("there is no {} `{name}`", what.as_str()));
+        let jaq_core::compile::Undefined::Filter(count) = what else { return error };
+        let known = builtins::names();
+        if known.contains(&name) {
+            return error_at(name, format!("`{name}` does not take {count} argument(s)"));
+        }
+        let help = "a text needs double quotes, and so does a key with a dash: `.\"a-b\"`";
+        error.help(help).suggest(name, known)
+    })
 }
 
 #[cfg(test)]

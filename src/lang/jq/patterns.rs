@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use fancy_regex::{Match, Regex, RegexBuilder};
 use foldhash::HashMap;
@@ -81,11 +80,8 @@ fn object(fields: [(&str, Val); 3], last: (&str, Val)) -> Val {
 /// Respells what the crate would read otherwise. To Oniguruma, `$` and `\Z` also match before the one
 /// newline that ends the text, and in a class `[`, `&`, `~` and the dash of `\w-.` are themselves.
 fn translate(pattern: &str, has_final_newline: bool) -> String {
-    static TOKENS: LazyLock<[regex::Regex; 2]> = LazyLock::new(|| {
-        [r"\\.|\[\^?\]?(?:\[:[a-z^]+:\]|\\.|[^\]])*\]|\$", r"\[:[a-z^]+:\]|\\[wdsWDS]-|\\.|[\[&~]"]
-            .map(|it| regex::Regex::new(it).expect("the pattern is valid"))
-    });
-    let [outside_class, in_class] = &*TOKENS;
+    let outside_class = regex::regex!(r"\\.|\[\^?\]?(?:\[:[a-z^]+:\]|\\.|[^\]])*\]|\$");
+    let in_class = regex::regex!(r"\[:[a-z^]+:\]|\\[wdsWDS]-|\\.|[\[&~]");
     let member = |found: &regex::Captures<'_>| match found[0].as_bytes() {
         [_] => format!(r"\{}", &found[0]),
         [b'\\', _, b'-'] => found[0].replace('-', r"\-"),

@@ -2,17 +2,9 @@
 //! `|= empty` deletes goes last and together. jaq takes one path after the other, so an earlier change
 //! would shift or hide a later one.
 
-use std::cell::RefCell;
-
-use jaq_core::box_iter::box_once;
 use jaq_core::load::lex::StrPart;
 use jaq_core::load::parse::{BinaryOp, Pattern, Term};
-use jaq_core::path::{Opt, Part};
-use jaq_core::{Cv, ValT, ValX};
-
-use super::builtins::Yaml;
-use super::deleting::{delete_paths, items_of};
-use super::val::Val;
+use jaq_core::path::Part;
 
 /// No filter can spell this name.
 const RIGHT_SIDE: &str = "$right side";
@@ -79,29 +71,4 @@ fn subterms<'t, 's>(term: &'t mut Term<&'s str>) -> Vec<&'t mut Term<&'s str>> {
         }
     }
     all
-}
-
-/// `update_paths($paths; update)`.
-pub(super) fn update_paths<'a>((mut context, mut whole): Cv<'a, Yaml>) -> ValX<'a, Val> {
-    let (update, update_context) = context.pop_fun();
-    let paths = context.pop_var();
-    let deleted = RefCell::new(Vec::new());
-    for path in items_of(&paths)? {
-        whole = update_at(whole, items_of(path)?, &|old| {
-            update.run((update_context.clone(), old.clone())).next().unwrap_or_else(|| {
-                deleted.borrow_mut().push(path.clone());
-                Ok(old)
-            })
-        })?;
-    }
-    let deleted = deleted.into_inner();
-    if deleted.is_empty() {
-        return Ok(whole);
-    }
-    Ok(delete_paths(whole, deleted.into_iter().collect())?)
-}
-
-fn update_at<'a>(value: Val, path: &[Val], update: &dyn Fn(Val) -> ValX<'a, Val>) -> ValX<'a, Val> {
-    let Some((segment, rest)) = path.split_first() else { return update(value) };
-    value.map_index(segment, Opt::Essential, |child| box_once(update_at(child, rest, update)))
 }

@@ -3,15 +3,10 @@
 use std::collections::BTreeSet;
 
 use chrono::{DateTime, Utc};
-use foldhash::HashMap;
-use regex::Regex;
 use regorus::{Engine, Value};
 
 use super::{glob, sprintf};
-use crate::text::go_regex;
-
-/// Past this many, the compiled patterns are forgotten.
-const MOST_PATTERNS_KEPT: usize = 256;
+use crate::text::regexes;
 
 pub(super) fn add_to(engine: &mut Engine) {
     add(engine, "any", |[all]| Some(members(all)?.contains(&&Value::Bool(true)).into()));
@@ -24,16 +19,14 @@ pub(super) fn add_to(engine: &mut Engine) {
 
     // regorus compiles a pattern at each call, and not in Go's syntax.
     for name in ["re_match", "regex.match"] {
-        let mut patterns = Patterns::default();
-        add(engine, name, move |[pattern, text]| {
-            let regex = patterns.compiled(pattern.as_string().ok()?)?;
+        add(engine, name, |[pattern, text]| {
+            let regex = regexes::compile(pattern.as_string().ok()?).ok()?;
             Some(regex.is_match(text.as_string().ok()?).into())
         });
     }
-    let mut patterns = Patterns::default();
-    add(engine, "glob.match", move |[pattern, delimiters, text]| {
+    add(engine, "glob.match", |[pattern, delimiters, text]| {
         let pattern = glob::to_regex(pattern.as_string().ok()?, &glob::delimiters(delimiters)?);
-        Some(patterns.compiled(&pattern)?.is_match(text.as_string().ok()?).into())
+        Some(regexes::compile(&pattern).ok()?.is_match(text.as_string().ok()?).into())
     });
     add(engine, "sprintf", |[format, arguments]| {
         Some(sprintf::format(format.as_string().ok()?, &members(arguments)?).into())
@@ -66,19 +59,5 @@ fn members(collection: &Value) -> Option<Vec<&Value>> {
         Value::Array(array) => Some(array.iter().collect()),
         Value::Set(set) => Some(set.iter().collect()),
         _ => None,
-    }
-}
-
-/// Regular expressions by their text. `None` is one that does not compile.
-#[derive(Clone, Default)]
-struct Patterns(HashMap<String, Option<Regex>>);
-
-impl Patterns {
-    fn compiled(&mut self, pattern: &str) -> Option<&Regex> {
-        if self.0.len() > MOST_PATTERNS_KEPT {
-            self.0.clear();
-        }
-        let entry = self.0.entry(pattern.to_owned());
-        entry.or_insert_with(|| go_regex::compile(pattern).ok()).as_ref()
     }
 }

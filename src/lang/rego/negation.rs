@@ -14,6 +14,8 @@
 use regorus::Source;
 use regorus::unstable::{BoolOp, Expr, Lexer, Literal, Parser, Ref, Token, TokenKind};
 
+use crate::text::spliced;
+
 /// Text that does not parse is left for the engine to refuse.
 pub(super) fn guard_operands(module: &str) -> String {
     let Ok(source) = Source::from_contents(String::new(), module.to_owned()) else {
@@ -43,12 +45,7 @@ pub(super) fn guard_operands(module: &str) -> String {
     }
 
     insertions.sort();
-    let (mut guarded, mut copied) = (String::new(), 0);
-    for (offset, text) in &insertions {
-        guarded.extend([&module[copied..*offset], text]);
-        copied = *offset;
-    }
-    guarded + &module[copied..]
+    spliced(module, insertions.into_iter().map(|(offset, text)| (offset..offset, text)))
 }
 
 /// The guard that the statement at the start of `text` needs, and the statement's length.

@@ -3,23 +3,18 @@
 //! regorus's own is undefined if the arguments do not fit the format. Nearly every `msg` is made this
 //! way, so a slip in a message would let its violation pass.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
+use regex::{Captures, regex};
 use regorus::Value;
 
 use crate::yaml::json_string;
 
-/// Flags, the argument's number, width, precision and verb.
-static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"%([-+# 0]*)(?:\[([0-9]+)\])?([0-9]{0,4})(?:\.([0-9]{0,4}))?([a-zA-Z%])")
-        .expect("the pattern is valid")
-});
-
 pub(super) fn format(format: &str, arguments: &[&Value]) -> String {
     let mut next = 0;
     let mut is_reordered = false;
-    let text = DIRECTIVE.replace_all(format, |directive: &Captures<'_>| {
+    // Flags, the argument's number, width, precision and verb.
+    let directives =
+        regex!(r"%([-+# 0]*)(?:\[([0-9]+)\])?([0-9]{0,4})(?:\.([0-9]{0,4}))?([a-zA-Z%])");
+    let text = directives.replace_all(format, |directive: &Captures<'_>| {
         let number = |group| directive.get(group)?.as_str().parse::<usize>().ok();
         let (flags, verb) = (&directive[1], &directive[5]);
         if verb == "%" {

@@ -211,9 +211,7 @@ impl Writer {
 }
 
 fn respell_string(literal: &str) -> String {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\\(?:u([[:xdigit:]]{4})|U([[:xdigit:]]{8})|\\)").expect("the pattern is valid")
-    });
+    let escapes = regex::regex!(r"\\(?:u([[:xdigit:]]{4})|U([[:xdigit:]]{8})|\\)");
     if literal.starts_with('b') || literal.starts_with("rb") {
         return literal.to_owned();
     }
@@ -233,5 +231,5 @@ fn respell_string(literal: &str) -> String {
             _ => escape[0].to_owned(),
         }
     };
-    ESCAPE.replace_all(&literal, as_bytes).into_owned()
+    escapes.replace_all(&literal, as_bytes).into_owned()
 }

@@ -20,7 +20,7 @@ use starlark::values::dict::DictRef;
 use super::dialect::Script;
 use super::modules::UNSUPPORTED;
 use super::strings::to_lossy_text;
-use crate::text::Identity;
+use crate::text::{Identity, spliced};
 use crate::yaml::Value;
 
 /// Why a script gave no items.
@@ -119,14 +119,8 @@ impl<'a, 'v> Censor<'a, 'v> {
         for wording in WORDINGS {
             let Ok(regex) = Regex::new(&format!("(?s)^{wording}$")) else { continue };
             let Some(groups) = regex.captures(message) else { continue };
-            let mut rewritten = String::new();
-            let mut end = 0;
-            for operand in groups.iter().skip(1).flatten() {
-                rewritten += &message[end..operand.start()];
-                rewritten += &self.shown(operand.as_str());
-                end = operand.end();
-            }
-            return rewritten + &message[end..];
+            let operands = groups.iter().skip(1).flatten();
+            return spliced(message, operands.map(|it| (it.range(), self.shown(it.as_str()))));
         }
         self.harmless_start(message)
     }

@@ -16,7 +16,7 @@ use super::printing;
 use super::strings::{from_bytes, to_bytes, to_lossy_text, to_text};
 use crate::edit::{Layout, to_yaml};
 use crate::text::{go_regex, within_limit};
-use crate::yaml::{self, Data, Reading, Value};
+use crate::yaml::{Data, Reading, Value};
 
 #[starlark_module]
 pub(super) fn natives(builder: &mut GlobalsBuilder) {
@@ -179,12 +179,10 @@ fn compile(pattern: &str) -> Result<regex::Regex> {
 }
 
 fn parse(text: &str) -> Result<Value> {
-    let unreadable =
-        |error: crate::text::Report| anyhow!("this is not valid YAML, {}", error.message);
-    let tree = yaml::parse(text.replace("\r\n", "\n")).map_err(unreadable)?;
-    tree.root()
-        .map_or(Ok(Value::null()), |root| Value::of(root, Reading::Kubernetes))
-        .map_err(unreadable)
+    let value = Value::parse(&text.replace("\r\n", "\n"), Reading::Kubernetes);
+    Ok(value
+        .map_err(|error| anyhow!("this is not valid YAML, {}", error.message))?
+        .unwrap_or_default())
 }
 
 /// Go's encoders sort keys, and scripts store what they print.

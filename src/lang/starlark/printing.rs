@@ -2,10 +2,7 @@
 //!
 //! Every string here is [a script's](super::strings). No error quotes one, since it may be secret.
 
-use std::sync::LazyLock;
-
 use anyhow::{Result, anyhow, bail};
-use regex::Regex;
 use starlark::collections::SmallMap;
 use starlark::values::bytes::StarlarkBytes;
 use starlark::values::dict::DictRef;
@@ -67,8 +64,7 @@ fn repr_inside<'v>(
 }
 
 fn quote(bytes: &[u8]) -> String {
-    static PRINTABLE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"[\pL\pM\pN\pP\pS]").expect("the pattern is valid"));
+    let printable = regex::regex!(r"[\pL\pM\pN\pP\pS]");
     let mut quoted = String::from('"');
     for chunk in bytes.utf8_chunks() {
         for character in chunk.valid().chars() {
@@ -78,7 +74,7 @@ fn quote(bytes: &[u8]) -> String {
                 ' '..='~' => quoted.push(character),
                 '\x07'..='\r' => quoted.extend(['\\', char::from(b"abtnvfr"[code as usize - 7])]),
                 ..='\x7f' => quoted += &format!("\\x{code:02x}"),
-                _ if PRINTABLE.is_match(&character.to_string()) => quoted.push(character),
+                _ if printable.is_match(&character.to_string()) => quoted.push(character),
                 ..='\u{ffff}' => quoted += &format!("\\u{code:04x}"),
                 _ => quoted += &format!("\\U{code:08x}"),
             }

@@ -1,8 +1,9 @@
 //! The kinds of report, by names that programs can rely on while messages are reworded.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Code {
     /// Whatever has no code of its own.
+    #[default]
     General,
     /// A file or folder cannot be read or written.
     Io,

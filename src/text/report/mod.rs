@@ -26,7 +26,7 @@ pub type Result<T, E = Report> = std::result::Result<T, E>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report(Box<Details>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Details {
     pub code: Code,
     pub severity: Severity,
@@ -57,9 +57,10 @@ pub enum Fix {
     Unquote,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
     /// A function's result that names no severity. It is shown as [`Severity::Info`].
+    #[default]
     Unstated,
     Info,
     Warning,
@@ -68,20 +69,7 @@ pub enum Severity {
 
 impl Report {
     pub fn new(severity: Severity, message: impl Into<String>) -> Report {
-        Report(Box::new(Details {
-            code: Code::General,
-            severity,
-            file: None,
-            position: None,
-            field: None,
-            message: message.into(),
-            help: None,
-            fix: None,
-            related: Vec::new(),
-            roots: Vec::new(),
-            subject: Subject::default(),
-            is_no_change: false,
-        }))
+        Report(Box::new(Details { severity, message: message.into(), ..Details::default() }))
     }
 
     pub fn error(message: impl Into<String>) -> Report {

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::cel::CelRule;
+#[cfg(feature = "cel")]
+use crate::lang::cel::{Failure, Program};
 use crate::text::Result;
 use crate::validate::json::json_of;
-use crate::yaml::{Field, Node, Reading};
+use crate::yaml::{Field, Node, NodeId, Reading, deserialize};
 
 pub(super) struct FieldSchema {
     /// `object`, `string` and so on. Empty if the schema names none.
@@ -18,13 +20,35 @@ pub(super) struct FieldSchema {
     pub is_nullable: bool,
     pub is_embedded_resource: bool,
     pub unique: Unique,
-    pub rules: Vec<CelRule>,
+    /// Each with its text in the CRD.
+    pub rules: Vec<(NodeId, CelRule)>,
     default: Option<Json>,
     pub properties: BTreeMap<String, FieldSchema>,
     /// The values of a map whose keys people choose.
     pub values: Option<Box<FieldSchema>>,
     pub items: Option<Box<FieldSchema>>,
 }
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(not(feature = "cel"), expect(dead_code))]
+pub(super) struct CelRule {
+    pub rule: String,
+    pub message: Option<String>,
+    pub message_expression: Option<String>,
+    pub field_path: Option<String>,
+    pub optional_old_self: Option<bool>,
+    #[serde(skip)]
+    pub program: Parsed,
+    #[serde(skip)]
+    pub message_program: Parsed,
+}
+
+/// Set on first use: a CRD can have hundreds of rules, and a resource meets few.
+#[cfg(feature = "cel")]
+type Parsed = std::sync::OnceLock<Result<Program, Failure>>;
+#[cfg(not(feature = "cel"))]
+type Parsed = ();
 
 /// What no two items of a list may share.
 pub(super) enum Unique {
@@ -37,6 +61,7 @@ impl FieldSchema {
     pub fn read(schema: Node<'_>) -> Result<FieldSchema> {
         let flag = |key: &str| schema.get(key).and_then(Node::flag).unwrap_or(false);
         let list = |key: &str| schema.get(key).into_iter().flat_map(Node::items);
+        let rule = |it: Node<'_>| Ok((it.get("rule").unwrap_or(it).id(), deserialize(it)?));
         let child = |key: &str| match schema.get(key) {
             Some(node) if node.is_map() => FieldSchema::read(node).map(|it| Some(Box::new(it))),
             _ => Ok(None),
@@ -62,7 +87,7 @@ impl FieldSchema {
             is_nullable: flag("nullable"),
             is_embedded_resource: flag("x-kubernetes-embedded-resource"),
             unique,
-            rules: list("x-kubernetes-validations").map(CelRule::read).collect::<Result<_>>()?,
+            rules: list("x-kubernetes-validations").map(rule).collect::<Result<_>>()?,
             default: schema.get("default").filter(|it| !it.is_null()).map(json_of),
             properties,
             values: child("additionalProperties")?,

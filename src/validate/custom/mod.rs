@@ -64,7 +64,7 @@ pub(super) fn check(
     // Rules are written for values that keep the schema.
     if is_well_typed && violations.is_empty() {
         violations = cel::check(&compiled.root, &json, resource, definition, &mut warnings)
-            .map_err(|error| crd.locate(error))?;
+            .map_err(|error| if error.code == Code::Bug { error } else { crd.locate(error) })?;
     }
     for violation in violations {
         violation.add_to(findings);

@@ -153,6 +153,13 @@ impl<'a> Judge<'a, '_> {
         }
     }
 
+    /// As [`Judge::forbid`], for a flag that may be false.
+    pub fn forbid_flag(&mut self, flag: Field, when: &str) {
+        if flag.is_true() {
+            self.forbid(flag, when);
+        }
+    }
+
     pub fn not_empty(&mut self, field: Field) {
         if field.is_set() && !field.is_filled() {
             let error = Report::error("this must not be empty");

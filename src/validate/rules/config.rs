@@ -13,7 +13,7 @@ use crate::validate::Rule;
 #[rustfmt::skip]
 pub const TABLE: Table = &[
     ("core.v1.ConfigMap", &[With(config_map)]),
-    ("core.v1.Secret", &[With(secret_data), With(secret_suits_its_type)]),
+    ("core.v1.Secret", &[With(secret)]),
     ("core.v1.Namespace", &[]),
     ("core.v1.NamespaceSpec", &[Each("finalizers", QUALIFIED_NAME), With(namespace_finalizers)]),
     ("coordination.v1.Lease", &[]),
@@ -33,10 +33,6 @@ fn config_map(judge: &mut Judge, config_map: Field) {
     });
 }
 
-fn secret_data(judge: &mut Judge, secret: Field) {
-    data(judge, secret.get("stringData"), secret.get("data"));
-}
-
 fn data(judge: &mut Judge, texts: Field, encoded: Field) {
     let mut size = 0;
     texts.for_each_entry(|key, value| {
@@ -49,7 +45,8 @@ fn data(judge: &mut Judge, texts: Field, encoded: Field) {
     }
 }
 
-fn secret_suits_its_type(judge: &mut Judge, secret: Field) {
+fn secret(judge: &mut Judge, secret: Field) {
+    data(judge, secret.get("stringData"), secret.get("data"));
     let when = "in a Secret of this type";
     match &*secret.get("type").text() {
         "kubernetes.io/tls" => {

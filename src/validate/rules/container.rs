@@ -194,9 +194,7 @@ fn escalation(judge: &mut Judge, context: Field) {
         return;
     }
     let when = "when `allowPrivilegeEscalation` is false";
-    if context.get("privileged").is_true() {
-        judge.forbid(context.get("privileged"), when);
-    }
+    judge.forbid_flag(context.get("privileged"), when);
     for capability in context.get("capabilities").get("add").items() {
         if capability.text() == "CAP_SYS_ADMIN" {
             judge.forbid(capability, when);

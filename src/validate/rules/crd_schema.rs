@@ -20,14 +20,14 @@ pub fn check(judge: &mut Judge, version: Field) {
     let root = version.get("schema").get("openAPIV3Schema");
     judge.require(root);
     judge.among(root.get("type"), &["object"]);
-    forbid_flag(judge, root.get("nullable"), "at a schema's root");
+    judge.forbid_flag(root.get("nullable"), "at a schema's root");
     resource(judge, root);
     let metadata = root.get("properties").get("metadata");
     let when = "for `metadata`, where only `name` and `generateName` can be described";
     for key in ["description", "required", "additionalProperties"] {
         judge.forbid(metadata.get(key), when);
     }
-    forbid_flag(judge, metadata.get(PRESERVES), when);
+    judge.forbid_flag(metadata.get(PRESERVES), when);
     metadata.get("properties").for_each_entry(|name, field| {
         if name != "name" && name != "generateName" {
             judge.forbid(field, when);
@@ -58,7 +58,7 @@ fn structure(judge: &mut Judge, schema: Field) {
         judge.require_for(schema.get("items"), "for an array");
     }
     if schema.get(INT_OR_STRING).is_true() {
-        forbid_flag(judge, schema.get(PRESERVES), &format!("with `{INT_OR_STRING}`"));
+        judge.forbid_flag(schema.get(PRESERVES), &format!("with `{INT_OR_STRING}`"));
     }
     if schema.get(EMBEDDED).is_true() {
         needs_type(judge, schema, EMBEDDED, "object");
@@ -105,7 +105,7 @@ fn limits(judge: &mut Judge, schema: Field) {
         judge.forbid(schema.get("additionalProperties"), when);
     }
     for key in ["nullable", PRESERVES, EMBEDDED, INT_OR_STRING] {
-        forbid_flag(judge, schema.get(key), when);
+        judge.forbid_flag(schema.get(key), when);
     }
     keywords(judge, schema);
     if !is_int_or_string_form(schema) {
@@ -135,7 +135,7 @@ fn keywords(judge: &mut Judge, schema: Field) {
             judge.forbid(schema.get(key), "in a CRD");
         }
     }
-    forbid_flag(judge, schema.get("uniqueItems"), &format!("in a CRD; use `{LIST_TYPE}: set`"));
+    judge.forbid_flag(schema.get("uniqueItems"), &format!("in a CRD; use `{LIST_TYPE}: set`"));
     if schema.get(PRESERVES).boolean() == Some(false) {
         judge.forbid(schema.get(PRESERVES), "to be false; leave it out");
     }
@@ -166,7 +166,7 @@ fn list_and_map_types(judge: &mut Judge, schema: Field) {
         judge.forbid(schema.get(LIST_KEYS), &format!("unless `{LIST_TYPE}` is `map`"));
     }
     if list_type == "map" || list_type == "set" {
-        forbid_flag(judge, items.get("nullable"), &format!("for the items of a {list_type}"));
+        judge.forbid_flag(items.get("nullable"), &format!("for the items of a {list_type}"));
     }
     if list_type == "set" {
         judge.among(items.get(LIST_TYPE), &["atomic"]);
@@ -200,7 +200,7 @@ fn list_keys(judge: &mut Judge, list: Field) {
         {
             judge.refuse(Rule::Required, key, "a list's key must be `required`, or have a default");
         }
-        forbid_flag(judge, field.get("nullable"), "for a list's key");
+        judge.forbid_flag(field.get("nullable"), "for a list's key");
     }
 }
 
@@ -247,11 +247,5 @@ fn default(judge: &mut Judge, written: Field, schema: Field) {
 fn needs_type(judge: &mut Judge, schema: Field, key: &'static str, json_type: &str) {
     if schema.get("type").text() != json_type {
         judge.forbid(schema.get(key), &format!("unless `type` is `{json_type}`"));
-    }
-}
-
-fn forbid_flag(judge: &mut Judge, flag: Field, when: &str) {
-    if flag.is_true() {
-        judge.forbid(flag, when);
     }
 }

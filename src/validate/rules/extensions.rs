@@ -185,9 +185,7 @@ fn api_service_trust(judge: &mut Judge, spec: Field) {
     let skips = spec.get("insecureSkipTLSVerify");
     if !spec.get("service").is_set() {
         judge.forbid(spec.get("caBundle"), "without a `service`");
-        if skips.is_true() {
-            judge.forbid(skips, "without a `service`");
-        }
+        judge.forbid_flag(skips, "without a `service`");
     } else if skips.is_true() {
         judge.forbid(spec.get("caBundle"), "with `insecureSkipTLSVerify`");
     }
@@ -201,10 +199,8 @@ fn one_storage_version(judge: &mut Judge, spec: Field) {
 }
 
 fn prunes(judge: &mut Judge, spec: Field) {
-    let preserves = spec.get("preserveUnknownFields");
-    if preserves.is_true() {
-        judge.forbid(preserves, "here; set `x-kubernetes-preserve-unknown-fields` in the schema");
-    }
+    let when = "here; set `x-kubernetes-preserve-unknown-fields` in the schema";
+    judge.forbid_flag(spec.get("preserveUnknownFields"), when);
 }
 
 fn approval(judge: &mut Judge, crd: Field) {

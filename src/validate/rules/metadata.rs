@@ -9,10 +9,6 @@ use crate::validate::Rule;
 
 const MOST_ANNOTATION_BYTES: usize = 256 << 10;
 
-pub fn of_custom(judge: &mut Judge) {
-    common(judge, SUBDOMAIN);
-}
-
 pub fn of_built_in(judge: &mut Judge) {
     let group = judge.subject.identity.group();
     // These are questions to the server, which it does not store.
@@ -42,7 +38,7 @@ fn name_syntax(group: &str, kind: &str) -> Syntax {
     }
 }
 
-fn common(judge: &mut Judge, name_syntax: Syntax) {
+pub fn common(judge: &mut Judge, name_syntax: Syntax) {
     let metadata = judge.root().get("metadata");
     let (name, prefix) = (metadata.get("name"), metadata.get("generateName"));
     // The server makes up a name for a LimitRange.

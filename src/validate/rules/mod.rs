@@ -27,7 +27,7 @@ mod quotas;
 mod scaling;
 mod selector;
 mod storage;
-mod syntax;
+pub(super) mod syntax;
 mod workloads;
 
 use std::sync::LazyLock;
@@ -80,7 +80,7 @@ pub(super) fn check(subject: &Subject<'_, '_>, schema: &Schema, findings: &mut F
 
 /// The rules of a custom resource's `metadata`.
 pub(super) fn check_metadata(subject: &Subject<'_, '_>, findings: &mut Findings<'_>) {
-    metadata::of_custom(&mut Judge { subject, findings });
+    metadata::common(&mut Judge { subject, findings }, syntax::SUBDOMAIN);
 }
 
 fn walk(judge: &mut Judge, node: Node, schema: &Schema) {

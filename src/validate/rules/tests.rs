@@ -6,7 +6,7 @@ use crate::yaml::parse;
 
 /// Each finding as `code field`.
 fn findings(text: &str, version: Version) -> Vec<String> {
-    let found = findings_in(text, &Types::default(), &Options { version, ..Options::default() });
+    let found = findings_in(text, &Options { version, ..Options::default() });
     found.iter().map(|it| it.split_once(' ').unwrap().1.to_owned()).collect()
 }
 
@@ -98,7 +98,7 @@ fn the_tables_name_real_types_and_fields() {
 #[test]
 fn a_missing_field_is_reported_at_the_map_that_lacks_it() {
     let pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n  - name: a\n";
-    let found = findings_in(pod, &Types::default(), &Options::default());
+    let found = findings_in(pod, &Options::default());
     assert_eq!(found, ["6:5 required spec.containers[0].image"]);
 }
 

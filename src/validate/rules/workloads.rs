@@ -180,9 +180,7 @@ fn cron_job(judge: &mut Judge, cron_job: Field) {
     name_fits(judge, 52, "its Jobs' names are 11 longer, and become labels");
     let job = cron_job.get("spec").get("jobTemplate").get("spec");
     judge.forbid(job.get("selector"), "in a CronJob");
-    if job.get("manualSelector").is_true() {
-        judge.forbid(job.get("manualSelector"), "in a CronJob");
-    }
+    judge.forbid_flag(job.get("manualSelector"), "in a CronJob");
 }
 
 fn name_fits(judge: &mut Judge, most: usize, reason: &str) {

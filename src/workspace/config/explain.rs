@@ -6,15 +6,9 @@ use super::{ConfiguredFile, Resolver};
 use crate::format::{SETTINGS, Style};
 use crate::text::Result;
 
-pub struct Explained {
-    pub option: &'static str,
-    pub value: String,
-    /// Such as `default`, `flag`, `style prettier` or a config's path.
-    pub source: String,
-}
-
-/// Every option, as it applies to `file`.
-pub fn explain(resolver: &Resolver, file: &ConfiguredFile) -> Result<Vec<Explained>> {
+/// Every option's name, its value for `file`, and where that is from: `default`, `flag`,
+/// `style prettier` or a config's path.
+pub fn explain(resolver: &Resolver, file: &ConfiguredFile) -> Result<Vec<[String; 3]>> {
     let mut sources: HashMap<String, String> = HashMap::default();
     for layer in resolver.layers(file) {
         // A layer's own options beat those of its style, wherever that stands.
@@ -30,10 +24,9 @@ pub fn explain(resolver: &Resolver, file: &ConfiguredFile) -> Result<Vec<Explain
         }
     }
     let options = resolver.options(file)?;
-    let explained = SETTINGS.iter().map(|setting| Explained {
-        option: setting.name,
-        value: setting.get(&options),
-        source: sources.remove(setting.name).unwrap_or_else(|| "default".to_owned()),
+    let explained = SETTINGS.iter().map(|setting| {
+        let source = sources.remove(setting.name).unwrap_or_else(|| "default".to_owned());
+        [setting.name.to_owned(), setting.get(&options), source]
     });
     Ok(explained.collect())
 }

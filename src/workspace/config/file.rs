@@ -34,6 +34,7 @@ struct OverrideFields {
 /// Left for [`patterns::compile`] to read.
 type Patterns = IgnoredAny;
 
+#[derive(Default)]
 pub(super) struct ConfigFile {
     name: String,
     settings: Settings,
@@ -60,16 +61,7 @@ impl ConfigFile {
     }
 
     pub fn parse(source: &str, name: String, folder: &Path) -> Result<ConfigFile> {
-        let mut config = ConfigFile {
-            name,
-            settings: Vec::new(),
-            include: None,
-            exclude: None,
-            overrides: Vec::new(),
-            index: patterns::PatternIndex::default(),
-            validate: ValidateSettings::default(),
-            stand_ins: StandIns::default(),
-        };
+        let mut config = ConfigFile { name, ..ConfigFile::default() };
         let tree = yaml::parse(source)?;
         let mut roots = tree.roots().filter(|root| !root.is_null());
         let Some(root) = roots.next() else { return Ok(config) };

@@ -13,7 +13,7 @@ mod resolver;
 mod schema;
 mod validate;
 
-pub use explain::{Explained, explain};
+pub use explain::explain;
 pub use find::{FoundFiles, find_files, find_manifests};
 pub use init::{Draft, init, set_up_git_merge};
 pub use resolver::{ConfiguredFile, Resolver};

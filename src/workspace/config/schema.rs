@@ -2,107 +2,70 @@
 
 use crate::format::{Options, SETTINGS, Setting};
 use crate::kube::Version;
+use crate::text::Result;
 use crate::validate::Rule;
-use crate::yaml::{Value, to_json};
+use crate::yaml::{Data, Reading, Value, to_json};
 
-pub fn json_schema() -> String {
-    let of_type = |name: &str| ("type", Value::string(name));
-    let patterns = |description: &str| {
-        let kinds = Value::seq(["string", "array"].map(Value::string));
-        Value::map([
-            ("description", Value::string(description)),
-            ("type", kinds),
-            ("items", Value::map([of_type("string")])),
-        ])
-    };
-    let object = |more: Vec<(&'static str, Value)>| {
-        let properties =
-            Value::map(SETTINGS.iter().map(|setting| (setting.name, option(setting))).chain(more));
-        vec![
-            of_type("object"),
-            ("additionalProperties", Value::plain(false)),
-            ("properties", properties),
-        ]
-    };
-    let mut item = object(vec![("files", patterns("The files that these options are for"))]);
-    item.push(("required", Value::seq([Value::string("files")])));
-    let overrides = [
-        ("description", Value::string("Options for some files; later ones win")),
-        of_type("array"),
-        ("items", Value::map(item)),
-    ];
-    let head = [
-        ("$schema", Value::string("http://json-schema.org/draft-07/schema#")),
-        ("title", Value::string(super::FILE_NAME)),
-    ];
-    let body = object(vec![
-        ("include", patterns("The only files to take, as gitignore patterns")),
-        ("exclude", patterns("Files to leave alone, as gitignore patterns")),
-        ("overrides", Value::map(overrides)),
-        ("validate", validate_section()),
-        ("functions", functions_section()),
-    ]);
-    to_json(&Value::map(head.into_iter().chain(body)), Some(2)) + "\n"
-}
+/// All but what the tables of options, releases and rules give.
+const FRAME: &str = "
+$schema: http://json-schema.org/draft-07/schema#
+title: .yamlkeep.yaml
+type: object
+additionalProperties: false
+properties:
+  include:
+    description: The only files to take, as gitignore patterns
+    <<: &patterns {type: [string, array], items: {type: string}}
+  exclude: {description: 'Files to leave alone, as gitignore patterns', <<: *patterns}
+  overrides:
+    description: Options for some files; later ones win
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      properties:
+        files: {description: The files that these options are for, <<: *patterns}
+      required: [files]
+  validate:
+    description: The options of `yamlkeep validate`
+    type: object
+    additionalProperties: false
+    properties:
+      kubernetes-version: {description: ~, type: [string, number]}
+      crds:
+        description: Files and folders of CRDs
+        <<: &paths {type: array, items: {type: string}}
+      schemas: {description: 'Folders of JSON schemas, laid out as for kubeconform', <<: *paths}
+      missing-schemas: {description: What a kind with no schema gets, enum: [notice, error]}
+      disable: {description: Rules to switch off, type: array}
+  functions:
+    description: For images that match a glob, a built-in function or a program
+    type: object
+    additionalProperties:
+      anyOf:
+      - type: string
+      - type: object
+        additionalProperties: false
+        properties: {exec: {type: string}}
+        required: [exec]
+";
 
-fn validate_section() -> Value {
-    let described = |description: &str, (key, value): (&str, Value)| {
-        Value::map([("description", Value::string(description)), (key, value)])
+pub fn json_schema() -> Result<String> {
+    let mut schema = Value::parse(FRAME, Reading::Core)?.unwrap_or_default();
+    for path in [&["properties"][..], &["properties", "overrides", "items", "properties"]] {
+        let options = SETTINGS.iter().map(|it| (Value::string(it.name), option(it)));
+        let others = schema.at(path).map(Value::pairs).unwrap_or_default().to_vec();
+        schema.set(path, Data::Map(options.chain(others).collect()).into());
+    }
+    let mut set_in_validate = |keys: &[&str], value| {
+        schema.set(&[&["properties", "validate", "properties"], keys].concat(), value)
     };
-    let words = |words: Vec<&str>| ("enum", Value::seq(words.into_iter().map(Value::string)));
-    let list = |description: &str, item: (&str, Value)| {
-        let mut list = described(description, ("type", Value::string("array")));
-        list.set(&["items"], Value::map([item]));
-        list
-    };
-    let path = || ("type", Value::string("string"));
     let versions: Vec<String> = Version::all().map(|it| it.to_string()).collect();
-    let properties = Value::map([
-        (
-            "kubernetes-version",
-            described(
-                &format!("The release to judge by: {}", versions.join(", ")),
-                ("type", Value::seq(["string", "number"].map(Value::string))),
-            ),
-        ),
-        ("crds", list("Files and folders of CRDs", path())),
-        ("schemas", list("Folders of JSON schemas, laid out as for kubeconform", path())),
-        (
-            "missing-schemas",
-            described("What a kind with no schema gets", words(vec!["notice", "error"])),
-        ),
-        (
-            "disable",
-            list(
-                "Rules to switch off",
-                words(Rule::ALL.iter().map(|(_, name, _)| *name).collect()),
-            ),
-        ),
-    ]);
-    let mut section =
-        described("The options of `yamlkeep validate`", ("type", Value::string("object")));
-    section.set(&["additionalProperties"], Value::plain(false));
-    section.set(&["properties"], properties);
-    section
-}
-
-fn functions_section() -> Value {
-    let of_type = |name: &str| ("type", Value::string(name));
-    let program = Value::map([
-        of_type("object"),
-        ("additionalProperties", Value::plain(false)),
-        ("properties", Value::map([("exec", Value::map([of_type("string")]))])),
-        ("required", Value::seq([Value::string("exec")])),
-    ]);
-    let either = Value::seq([Value::map([of_type("string")]), program]);
-    Value::map([
-        (
-            "description",
-            Value::string("For images that match a glob, a built-in function or a program"),
-        ),
-        of_type("object"),
-        ("additionalProperties", Value::map([("anyOf", either)])),
-    ])
+    let releases = format!("The release to judge by: {}", versions.join(", "));
+    set_in_validate(&["kubernetes-version", "description"], Value::string(releases));
+    let rules = Rule::ALL.iter().map(|(_, name, _)| Value::string(*name));
+    set_in_validate(&["disable", "items", "enum"], Value::seq(rules));
+    Ok(to_json(&schema, Some(2)) + "\n")
 }
 
 fn option(setting: &Setting) -> Value {

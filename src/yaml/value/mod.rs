@@ -121,6 +121,11 @@ impl Value {
         Value::map(entries.into_iter().filter(|(_, value)| !value.is_blank()))
     }
 
+    /// The data of a text's first document. `None` if it has none.
+    pub fn parse(text: &str, reading: Reading) -> Result<Option<Value>, Report> {
+        super::parse(text)?.root().map(|root| Value::of(root, reading)).transpose()
+    }
+
     pub fn empty_map() -> Value {
         Data::Map(Vec::new()).into()
     }

@@ -1,7 +1,7 @@
 //! gen-pkg-context, the one function that kpt has built in too.
 
 use crate::kpt::functions::{Call, Release};
-use crate::kpt::krm::{Location, Resource};
+use crate::kpt::krm::{Location, Resource, skeleton};
 use crate::kube::LOCAL_CONFIG;
 use crate::kube::kpt::{CONTEXT_FILE, CONTEXT_NAME};
 use crate::text::Result;
@@ -32,14 +32,8 @@ pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Re
 }
 
 pub fn package_context(name: &str) -> Value {
-    let annotations = Value::map([(LOCAL_CONFIG, Value::string("true"))]);
-    Value::map([
-        ("apiVersion", Value::string("v1")),
-        ("kind", Value::string("ConfigMap")),
-        (
-            "metadata",
-            Value::map([("name", Value::string(CONTEXT_NAME)), ("annotations", annotations)]),
-        ),
-        ("data", Value::map([("name", Value::string(name))])),
-    ])
+    let mut context = skeleton("v1", "ConfigMap", CONTEXT_NAME);
+    context.set(&["metadata", "annotations", LOCAL_CONFIG], Value::string("true"));
+    context.set(&["data", "name"], Value::string(name));
+    context
 }

@@ -1,9 +1,8 @@
 //! Which kinds belong to a namespace: as it is known today, and as set-namespace's releases know it.
 
-use foldhash::HashMap;
-
-use crate::kpt::krm::{Identity, Resource, types_of};
+use crate::kpt::krm::{Identity, LazyTypes, Resource, types_of};
 use crate::kube::Scope;
+use crate::kube::kpt::KPTFILE;
 
 /// Custom kinds that packages often use without holding their CRDs.
 const WELL_KNOWN: [(&str, &str, Scope); 12] = [
@@ -25,28 +24,20 @@ const WELL_KNOWN: [(&str, &str, Scope); 12] = [
     ("templates.gatekeeper.sh", "ConstraintTemplate", Scope::Cluster),
 ];
 
-/// Today's scopes of the kinds among some resources.
-pub(super) struct Scopes(HashMap<(String, String), Option<Scope>>);
+/// Today's scopes, with those of the CRDs among some resources.
+pub(super) struct Scopes(LazyTypes);
 
 impl Scopes {
-    /// Reads Kubernetes' types and the CRDs only for a kind that the short tables here lack.
     pub fn new(resources: &[Resource]) -> Scopes {
-        let types = types_of(resources);
-        let mut scopes = HashMap::default();
-        for identity in resources.iter().filter(|it| !it.is_kptfile()).map(Resource::identity) {
-            scopes.entry(Scopes::key(identity)).or_insert_with(|| {
-                pinned(identity).or_else(|| types.scope(identity)).or_else(|| well_known(identity))
-            });
-        }
-        Scopes(scopes)
+        Scopes(types_of(resources))
     }
 
+    /// Reads Kubernetes' types and the CRDs only for a kind that the short tables here lack.
     pub fn of(&self, identity: &Identity) -> Option<Scope> {
-        *self.0.get(&Scopes::key(identity))?
-    }
-
-    fn key(identity: &Identity) -> (String, String) {
-        (identity.api_version.clone(), identity.kind.clone())
+        if identity.kind == KPTFILE && identity.group() == "kpt.dev" {
+            return None;
+        }
+        pinned(identity).or_else(|| self.0.scope(identity)).or_else(|| well_known(identity))
     }
 }
 

@@ -6,7 +6,7 @@ use super::matching::Criteria;
 use super::template::Template;
 use crate::kpt::functions::verdict;
 use crate::kpt::krm::Resource;
-use crate::text::{Code, Report, Result, Severity};
+use crate::text::{Report, Result, Severity};
 use crate::yaml::{Reading, Value, deserialize};
 
 pub(super) struct Constraint<'r> {
@@ -28,21 +28,7 @@ struct Spec {
 }
 
 impl<'r> Constraint<'r> {
-    pub fn all_in(
-        resources: &'r [Resource],
-        templates: &[Template<'_>],
-    ) -> Result<Vec<Constraint<'r>>> {
-        let mut constraints = Vec::new();
-        for resource in resources {
-            if resource.identity().group() == "constraints.gatekeeper.sh" {
-                let constraint = Constraint::read(resource, templates);
-                constraints.push(constraint.map_err(|it| resource.locate(it.coded(Code::Schema)))?);
-            }
-        }
-        Ok(constraints)
-    }
-
-    fn read(resource: &'r Resource, templates: &[Template<'_>]) -> Result<Constraint<'r>> {
+    pub fn read(resource: &'r Resource, templates: &[Template<'_>]) -> Result<Constraint<'r>> {
         let (root, kind) = (resource.root(), resource.kind());
         // Of two templates for one kind, the later counts, as it would in a cluster.
         let Some(template) = templates.iter().rposition(|template| template.kind == kind) else {
@@ -50,10 +36,8 @@ impl<'r> Constraint<'r> {
             let error = root.get("kind").unwrap_or(root).error(message);
             return Err(error.suggest(kind, templates.iter().map(|it| it.kind.as_str())));
         };
-        let Spec { enforcement_action, criteria } = match root.get("spec") {
-            Some(spec) => deserialize(spec)?,
-            None => Spec::default(),
-        };
+        let Spec { enforcement_action, criteria } =
+            root.get("spec").map(deserialize).transpose()?.unwrap_or_default();
         let severity = match enforcement_action.as_str() {
             "dryrun" => Severity::Info,
             "warn" => Severity::Warning,

@@ -50,13 +50,6 @@ enum Source {
     Generated,
 }
 
-/// The resources, read once for all the constraints.
-pub(super) struct Candidates<'r> {
-    all: Vec<(Identity, Node<'r>)>,
-    /// By name.
-    namespaces: HashMap<String, Node<'r>>,
-}
-
 #[derive(Default)]
 pub(super) struct Selection<'c> {
     /// Places among the resources.
@@ -65,27 +58,20 @@ pub(super) struct Selection<'c> {
     pub unknown_namespaces: BTreeSet<&'c str>,
 }
 
-impl<'r> Candidates<'r> {
-    pub fn of(resources: &'r [Resource]) -> Candidates<'r> {
-        let all: Vec<_> = resources.iter().map(|it| (it.identity().clone(), it.root())).collect();
-        let namespaces = all.iter().filter(|(identity, _)| is_namespace(identity));
-        let namespaces =
-            namespaces.map(|(identity, root)| (identity.name.clone(), *root)).collect();
-        Candidates { all, namespaces }
-    }
-}
-
 impl Criteria {
-    pub fn select<'c>(&self, candidates: &'c Candidates<'_>) -> Selection<'c> {
+    pub fn select<'c>(&self, resources: &'c [Resource]) -> Selection<'c> {
+        let namespaces = resources.iter().filter(|it| is_namespace(it.identity()));
+        let namespaces: HashMap<&str, _> = namespaces.map(|it| (it.name(), it.root())).collect();
         let mut selection = Selection::default();
-        for (place, (identity, root)) in candidates.all.iter().enumerate() {
-            if !self.admits(identity) || !self.label_selector.matches(labels_of(*root)) {
+        for (place, resource) in resources.iter().enumerate() {
+            let identity = resource.identity();
+            if !self.admits(identity) || !self.label_selector.matches(labels_of(resource.root())) {
                 continue;
             }
             let namespace = namespace_of(identity);
             if namespace.is_empty() || self.namespace_selector.is_empty() {
                 selection.matched.push(place);
-            } else if let Some(namespace) = candidates.namespaces.get(namespace) {
+            } else if let Some(namespace) = namespaces.get(namespace) {
                 if self.namespace_selector.matches(labels_of(*namespace)) {
                     selection.matched.push(place);
                 }

@@ -14,12 +14,11 @@ use std::time::Duration;
 pub use interpreter::serve;
 
 use self::constraint::Constraint;
-use self::matching::Candidates;
 use self::protocol::{Event, Job, Request};
 use self::template::Template;
 use super::{Call, Release, confined, verdict};
 use crate::kpt::krm::Resource;
-use crate::text::{Report, Result};
+use crate::text::{Code, Report, Result};
 use crate::yaml::{Reading, Value, to_json_under};
 
 /// The hidden command that runs [`serve`].
@@ -31,8 +30,11 @@ const TIME_PER_REVIEW: Duration = Duration::from_millis(10);
 
 pub(super) fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
     let resources = &*resources;
-    let templates = Template::all_in(resources)?;
-    let constraints = Constraint::all_in(resources, &templates)?;
+    let templates = resources.iter().filter(|it| it.kind() == "ConstraintTemplate");
+    let templates = read_group(templates, "templates.gatekeeper.sh", Template::read)?;
+    let constraints = read_group(resources.iter(), "constraints.gatekeeper.sh", |it| {
+        Constraint::read(it, &templates)
+    })?;
     if templates.is_empty() {
         return Ok(());
     }
@@ -62,6 +64,15 @@ pub(super) fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -
     verdict::deliver(results, call)
 }
 
+fn read_group<'r, T>(
+    resources: impl Iterator<Item = &'r Resource>,
+    group: &str,
+    read: impl Fn(&'r Resource) -> Result<T>,
+) -> Result<Vec<T>> {
+    let of_group = resources.filter(|it| it.identity().group() == group);
+    of_group.map(|it| read(it).map_err(|error| it.locate(error.coded(Code::Schema)))).collect()
+}
+
 /// The child's work, with one job for each constraint.
 fn request(
     resources: &[Resource],
@@ -76,10 +87,9 @@ fn request(
         let value = value.map_err(|error| resource.locate(error))?;
         objects.push((resource.identity().clone(), json(&value)));
     }
-    let candidates = Candidates::of(resources);
     let mut jobs = Vec::new();
     for constraint in constraints {
-        let selection = constraint.criteria.select(&candidates);
+        let selection = constraint.criteria.select(resources);
         warnings.extend(selection.unknown_namespaces.iter().map(|it| constraint.cannot_see(it)));
         jobs.push(Job {
             template: constraint.template,

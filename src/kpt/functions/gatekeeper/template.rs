@@ -34,20 +34,7 @@ enum RegoVersion {
 }
 
 impl<'r> Template<'r> {
-    pub fn all_in(resources: &'r [Resource]) -> Result<Vec<Template<'r>>> {
-        let mut templates = Vec::new();
-        for resource in resources {
-            if resource.kind() == "ConstraintTemplate"
-                && resource.identity().group() == "templates.gatekeeper.sh"
-            {
-                let template = Template::read(resource);
-                templates.push(template.map_err(|it| resource.locate(it.coded(Code::Schema)))?);
-            }
-        }
-        Ok(templates)
-    }
-
-    fn read(resource: &'r Resource) -> Result<Template<'r>> {
+    pub fn read(resource: &'r Resource) -> Result<Template<'r>> {
         let root = resource.root();
         let kind = root.text_at(&["spec", "crd", "spec", "names", "kind"]).into_owned();
         if kind.is_empty() {

@@ -22,11 +22,7 @@ use crate::yaml::{Node, Reading, Value, json_string};
 /// How deep the value of one list setter may take in those of others.
 const MOST_NESTED_LISTS: usize = 16;
 
-pub(in crate::kpt::functions) fn run(
-    resources: &mut [Resource],
-    call: &mut Call<'_>,
-    release: Release,
-) -> Result<()> {
+pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
     let failed = |error: Report| error.prefixed("failed to apply setters: ");
     let mut values = Values::default();
     if let Some(config) = call.config

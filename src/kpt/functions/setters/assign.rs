@@ -66,9 +66,7 @@ pub(super) fn set_list<'t>(editor: &mut Editor<'t>, node: Node<'t>, wanted: Valu
         return Ok(false);
     }
     let has_comments = node.kind().is_seq() && node.tree().comments_in(node.span()).len() > 0;
-    let has_anchors =
-        node.descendants().skip(1).any(|it| it.kind() == Kind::Alias || it.anchor().is_some());
-    if (node.kind() == Kind::BlockSeq || has_comments) && !has_anchors {
+    if (node.kind() == Kind::BlockSeq || has_comments) && !has_anchors_inside(node) {
         set_items(editor, node, &old, &wanted);
     } else {
         editor.replace_with_block(node, wanted);
@@ -93,4 +91,9 @@ pub(super) fn set_items<'t>(editor: &mut Editor<'t>, list: Node<'t>, old: &Value
         }
     }
     editor.set_entries(list, slots);
+}
+
+/// Such a collection cannot be written anew from its data.
+pub(super) fn has_anchors_inside(node: Node<'_>) -> bool {
+    node.descendants().skip(1).any(|it| it.kind() == Kind::Alias || it.anchor().is_some())
 }

@@ -1,5 +1,6 @@
 //! create-setters.
 
+use super::assign::has_anchors_inside;
 use super::config::{SetterConfig, values_in};
 use super::sought::{Found, SoughtValues};
 use super::{MARKER, Next, walk_values};
@@ -9,17 +10,13 @@ use crate::kpt::krm::{Resource, is_bookkeeping};
 use crate::kube::kpt::KPTFILE;
 use crate::kube::secrets;
 use crate::text::{Code, Report, Result, Severity};
-use crate::yaml::{Kind, Node, Reading, Value};
+use crate::yaml::{Node, Reading, Value};
 
 /// Annotations that tools read, and that a setter must never change.
 const RESERVED_PREFIXES: [&str; 3] =
     ["config.kubernetes.io/", "config.k8s.io/", "kustomize.config.k8s.io/"];
 
-pub(in crate::kpt::functions) fn run(
-    resources: &mut [Resource],
-    call: &mut Call<'_>,
-    _: Release,
-) -> Result<()> {
+pub fn run(resources: &mut [Resource], call: &mut Call<'_>, _: Release) -> Result<()> {
     let failed = |error: Report| error.prefixed("failed to create setters: ");
     let values = call.configured(|config| {
         let values = config.get("data").map(|data| values_in(data, |_| true));
@@ -130,11 +127,7 @@ impl Marking {
                     lacks_room |= inner.comment_site().is_none() && self.find(inner).is_some();
                     Ok(Next::Inside)
                 })?;
-                let has_anchors = node
-                    .descendants()
-                    .skip(1)
-                    .any(|inner| inner.kind() == Kind::Alias || inner.anchor().is_some());
-                if lacks_room && !has_anchors {
+                if lacks_room && !has_anchors_inside(node) {
                     let value = Value::with_comments(node, Reading::Kubernetes)?;
                     editor.replace_with_block(node, value);
                 }

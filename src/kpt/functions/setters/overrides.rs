@@ -8,7 +8,7 @@
 //!   env: prod              env: staging
 //! ```
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::config::SetterConfig;
 use super::{Values, is_same_value, marked_fields};
@@ -41,16 +41,20 @@ pub(super) fn warnings(selected: &[Resource], values: &Values, call: &Call<'_>) 
             let (Some(own), Some(value)) = (own_values.get(&*name), values.get(&*name)) else {
                 continue;
             };
-            if is_same_value(own, value) || !uses.is_in(package, &name) {
+            if is_same_value(own, value) || !uses.by_folder.contains(&(package, &name)) {
                 continue;
             }
             let is_secret = wins_with_secret
-                || uses.is_in_secret(&name)
-                || spared_uses.is_in_secret(&name)
+                || uses.in_secrets.contains(&*name)
+                || spared_uses.in_secrets.contains(&*name)
                 || secrets::is_secret_value(node);
             let [own, value] =
                 [own, value].map(|it| if is_secret { HIDDEN.to_owned() } else { json_string(it) });
-            let extent = if spared_uses.is_in(package, &name) { " on some resources" } else { "" };
+            let extent = if spared_uses.by_folder.contains(&(package, &name)) {
+                " on some resources"
+            } else {
+                ""
+            };
             let message = format!(
                 "the value {own} for `{name}` has no effect{extent}, \
                  because {winner} sets it to {value}"
@@ -74,38 +78,26 @@ fn config_name(call: &Call<'_>) -> String {
 
 /// The setters that markers name.
 #[derive(Default)]
-struct Uses<'r>(HashMap<&'r str, UsesOfOne<'r>>);
-
-#[derive(Default)]
-struct UsesOfOne<'r> {
-    /// Each folder that has one in it or below it.
-    folders: HashSet<&'r str>,
-    is_in_secret: bool,
+struct Uses<'r> {
+    /// Each with every folder that has a use in it or below it.
+    by_folder: HashSet<(&'r str, &'r str)>,
+    in_secrets: HashSet<&'r str>,
 }
 
 impl<'r> Uses<'r> {
     fn of(resources: &'r [Resource]) -> Uses<'r> {
-        let mut all = Uses::default();
+        let mut uses = Uses::default();
         for resource in resources {
             for (node, pattern) in marked_fields(resource.root()) {
                 for name in pattern.names {
-                    let uses = all.0.entry(name).or_default();
-                    uses.is_in_secret |= secrets::is_secret_value(node);
+                    uses.in_secrets.extend(secrets::is_secret_value(node).then_some(name));
                     let mut folder = &*resource.location.package;
-                    while uses.folders.insert(folder) {
+                    while uses.by_folder.insert((folder, name)) {
                         folder = parent_path(folder);
                     }
                 }
             }
         }
-        all
-    }
-
-    fn is_in(&self, package: &str, name: &str) -> bool {
-        self.0.get(name).is_some_and(|uses| uses.folders.contains(package))
-    }
-
-    fn is_in_secret(&self, name: &str) -> bool {
-        self.0.get(name).is_some_and(|uses| uses.is_in_secret)
+        uses
     }
 }

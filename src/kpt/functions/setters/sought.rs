@@ -139,10 +139,8 @@ impl SoughtValues {
 
 /// `None` unless every item is a scalar.
 fn sorted_items(list: Node<'_>) -> Option<Vec<String>> {
-    let mut items = Vec::new();
-    for item in list.items() {
-        items.push(item.scalar()?.into_owned());
-    }
+    let mut items: Vec<_> =
+        list.items().map(|it| it.scalar().map(String::from)).collect::<Option<_>>()?;
     items.sort();
     Some(items)
 }

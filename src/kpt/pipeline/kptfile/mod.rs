@@ -1,4 +1,4 @@
-//! Reading a Kptfile's pipeline, and saving a step in it.
+//! Reading a Kptfile's pipeline.
 
 mod schema;
 
@@ -10,7 +10,7 @@ use crate::kube::kpt::KPTFILE;
 use crate::kube::{Image, Selection};
 use crate::text::{Code, Result};
 use crate::validate::Condition;
-use crate::yaml::{Node, Spanned, Value, deserialize};
+use crate::yaml::{Node, Spanned, deserialize};
 
 use schema::{KptfileFields, LockFields, StepFields, UpstreamFields};
 
@@ -38,27 +38,6 @@ impl Kptfile {
 /// The error that a render would give for this Kptfile's own text, if any.
 pub fn check_kptfile(kptfile: &Resource) -> Result<()> {
     Kptfile::read(kptfile).map(drop)
-}
-
-/// The Kptfile with `step` in its pipeline, and whether that replaced one for the same program.
-pub fn save_step(kptfile: &Resource, step: &PipelineStep) -> Result<(Resource, bool)> {
-    check_kptfile(kptfile)?;
-    let mut wanted = kptfile.value()?;
-    let path = ["pipeline", step.kind.key()];
-    let mut steps = wanted.at(&path).map(Value::items).unwrap_or_default().to_vec();
-    let new = step.to_value();
-    let mut has_replaced = false;
-    for old in &mut steps {
-        if ["image", "exec"].iter().all(|key| old.text_at(&[key]) == new.text_at(&[key])) {
-            *old = new.clone();
-            has_replaced = true;
-        }
-    }
-    if !has_replaced {
-        steps.push(new);
-    }
-    wanted.set(&path, Value::seq(steps));
-    Ok((kptfile.with_value(&wanted)?, has_replaced))
 }
 
 fn read_steps(kptfile: &Resource) -> Result<Vec<PipelineStep>> {

@@ -56,67 +56,34 @@ impl<'de> Deserialize<'de> for TagField {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct UpstreamFields {
-    r#type: IgnoredAny,
-    git: GitUpstream,
-    update_strategy: IgnoredAny,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct LockFields {
-    r#type: IgnoredAny,
-    git: GitLock,
-    generic: GenericLock,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-struct Info {
-    site: IgnoredAny,
-    emails: IgnoredAny,
-    license: IgnoredAny,
-    license_file: IgnoredAny,
-    description: IgnoredAny,
-    keywords: IgnoredAny,
-    man: IgnoredAny,
-    readiness_gates: Vec<ReadinessGate>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-struct Status {
-    conditions: Vec<Condition>,
-    render_status: RenderStatus,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-struct RenderStatus {
-    mutation_steps: Vec<StepStatus>,
-    validation_steps: IgnoredAny,
-    error_summary: IgnoredAny,
-}
+/// A key's type, which by default is not looked into.
+type Key<T = IgnoredAny> = T;
 
 /// Declares sections of which only the keys are checked.
 macro_rules! sections {
-    ($($section:ident { $($key:ident),* })*) => {$(
+    ($($section:ident { $($key:ident $(: $inner:ty)?),* })*) => {$(
         #[derive(Default, Deserialize)]
         #[serde(default, deny_unknown_fields)]
         #[allow(non_snake_case)]
-        struct $section { $($key: IgnoredAny),* }
+        pub struct $section { $($key: Key<$($inner)?>),* }
     )*};
 }
 
 sections! {
     Metadata { name, namespace, labels, annotations }
+    UpstreamFields { r#type, git: GitUpstream, updateStrategy }
     GitUpstream { repo, directory, r#ref }
+    LockFields { r#type, git: GitLock, generic: GenericLock }
     GitLock { repo, directory, r#ref, commit }
     GenericLock { storeID, resourceID, resourceVersion }
+    Info {
+        site, emails, license, licenseFile, description, keywords, man,
+        readinessGates: Vec<ReadinessGate>
+    }
     ReadinessGate { conditionType }
     Inventory { namespace, name, inventoryID, labels, annotations }
+    Status { conditions: Vec<Condition>, renderStatus: RenderStatus }
     Condition { r#type, status, reason, message }
+    RenderStatus { mutationSteps: Vec<StepStatus>, validationSteps, errorSummary }
     StepStatus { name, image, exec, executionError, stderr, exitCode, results, errorResults }
 }

@@ -7,14 +7,6 @@ use crate::text::{Report, Result};
 use crate::validate::Violation;
 use crate::yaml::{Field, Node};
 
-pub(super) struct CelRule;
-
-impl CelRule {
-    pub fn read(_: Node<'_>) -> Result<CelRule> {
-        Ok(CelRule)
-    }
-}
-
 pub(super) fn check<'t>(
     root: &FieldSchema,
     json: &Json,

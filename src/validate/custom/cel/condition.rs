@@ -39,6 +39,10 @@ impl Condition {
 }
 
 fn error(verdict: &str, failure: Failure) -> Report {
-    let (Failure::Broken(cause) | Failure::Refused(cause) | Failure::Unsupported(cause)) = failure;
-    Report::error(format!("the condition {verdict}: {cause}"))
+    match failure {
+        Failure::Bug(bug) => bug,
+        Failure::Broken(cause) | Failure::Refused(cause) | Failure::Unsupported(cause) => {
+            Report::error(format!("the condition {verdict}: {cause}"))
+        }
+    }
 }

@@ -12,41 +12,19 @@
 mod condition;
 mod values;
 
-use std::sync::OnceLock;
-
-use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::field_schema::{FieldSchema, Unique};
+use super::field_schema::{CelRule, FieldSchema, Unique};
 use crate::lang::cel::{self, Failure, Program, Scope, Value as CelValue};
 use crate::text::{Report, Result, Severity};
 use crate::validate::{Rule, Violation};
-use crate::yaml::{Field, Node, NodeId, deserialize};
+use crate::yaml::{Field, Node};
 pub use condition::Condition;
 
 /// How many values the rules of one resource may make.
 const BUDGET: usize = 2_000_000;
 
-pub(super) struct CelRule {
-    written: Written,
-    /// The rule's text in the CRD.
-    node: NodeId,
-    /// Parsed on first use: a CRD can have hundreds of rules, and a resource meets few.
-    program: OnceLock<Result<Program, Failure>>,
-    message_program: OnceLock<Option<Program>>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Written {
-    rule: String,
-    message: Option<String>,
-    message_expression: Option<String>,
-    field_path: Option<String>,
-    optional_old_self: Option<bool>,
-}
-
-/// Runs the rules of `root` and of each field below it. An error is for a rule that is not CEL.
+/// Runs the rules of `root` and of each field below it. An error is for a rule that is not CEL, or a bug.
 pub(super) fn check<'t>(
     root: &FieldSchema,
     json: &Json,
@@ -62,15 +40,20 @@ pub(super) fn check<'t>(
             return;
         }
         let scope = scope_of(field, value);
-        for rule in &field.rules {
-            let source = definition.tree().node(rule.node);
+        for (node, rule) in &field.rules {
+            let source = definition.tree().node(*node);
             let outcome = rule.holds(scope.as_ref());
             let doubts = cel::take_doubts();
-            let message = match outcome {
+            let computed = match outcome {
                 Ok(true) => continue,
-                Ok(false) if may_hold_secret(resource) => rule.message(None),
-                Ok(false) => rule.message(scope.as_ref()),
-                Err(Failure::Refused(cause)) => format!("{} ({cause})", rule.message(None)),
+                Ok(false) if may_hold_secret(resource) => Ok(None),
+                Ok(false) => rule.computed_message(scope.as_ref()),
+                Err(failure) => Err(failure),
+            };
+            let message = match computed {
+                Ok(message) => message.unwrap_or_else(|| rule.fixed_message()),
+                Err(Failure::Refused(cause)) => format!("{} ({cause})", rule.fixed_message()),
+                Err(Failure::Bug(bug)) => return broken = Some(bug),
                 Err(Failure::Unsupported(cause)) => {
                     let message = format!(
                         "yamlkeep cannot evaluate this rule, so it was not checked: {cause}"
@@ -123,20 +106,11 @@ fn may_hold_secret(resource: Node<'_>) -> bool {
 }
 
 impl CelRule {
-    pub fn read(node: Node<'_>) -> Result<CelRule> {
-        Ok(CelRule {
-            written: deserialize(node)?,
-            node: node.get("rule").unwrap_or(node).id(),
-            program: OnceLock::new(),
-            message_program: OnceLock::new(),
-        })
-    }
-
     fn holds(&self, scope: Option<&Scope<'_>>) -> Result<bool, Failure> {
-        let program = self.program.get_or_init(|| Program::compile(&self.written.rule));
+        let program = self.program.get_or_init(|| Program::compile(&self.rule));
         let program = program.as_ref().map_err(Failure::clone)?;
         // A rule about a change says nothing of a new resource, unless it asks to.
-        if program.uses_old_self && self.written.optional_old_self != Some(true) {
+        if program.uses_old_self && self.optional_old_self != Some(true) {
             return Ok(true);
         }
         let scope = scope.ok_or_else(|| Failure::unsupported("a time is in an unusual form"))?;
@@ -146,21 +120,27 @@ impl CelRule {
         }
     }
 
-    /// With no `scope`, the message is one that cannot repeat a value.
-    fn message(&self, scope: Option<&Scope<'_>>) -> String {
-        let compile = || Program::compile(self.written.message_expression.as_ref()?).ok();
-        if let Some(scope) = scope
-            && let Some(program) = self.message_program.get_or_init(compile)
-            && let Ok(CelValue::String(message)) = program.run(scope)
-            && !message.trim().is_empty()
-            && !message.contains('\n')
-        {
-            return message.trim().to_owned();
+    /// That of `messageExpression`, if it gives a usable one. The only error is a bug.
+    fn computed_message(&self, scope: Option<&Scope<'_>>) -> Result<Option<String>, Failure> {
+        let (Some(source), Some(scope)) = (&self.message_expression, scope) else {
+            return Ok(None);
+        };
+        let program = self.message_program.get_or_init(|| Program::compile(source));
+        match program.as_ref().map_err(Failure::clone).and_then(|it| it.run(scope)) {
+            Ok(CelValue::String(text)) if !text.trim().is_empty() && !text.contains('\n') => {
+                Ok(Some(text.trim().to_owned()))
+            }
+            Err(bug @ Failure::Bug(_)) => Err(bug),
+            _ => Ok(None),
         }
-        match self.written.message.as_deref().map(str::trim) {
+    }
+
+    /// One that cannot repeat a value.
+    fn fixed_message(&self) -> String {
+        match self.message.as_deref().map(str::trim) {
             Some(message) if !message.is_empty() => message.to_owned(),
             _ => {
-                let words: Vec<&str> = self.written.rule.split_whitespace().collect();
+                let words: Vec<&str> = self.rule.split_whitespace().collect();
                 format!("this must keep the rule `{}`", words.join(" "))
             }
         }
@@ -169,7 +149,7 @@ impl CelRule {
     /// Follows the rule's `fieldPath`, such as `.limits['example.com/gpu']`.
     fn place_below<'t>(&self, start: &Field<Node<'t>>) -> Field<Node<'t>> {
         let mut place = start.clone();
-        let mut rest = self.written.field_path.as_deref().unwrap_or_default();
+        let mut rest = self.field_path.as_deref().unwrap_or_default();
         loop {
             let (key, after) = if let Some(quoted) = rest.strip_prefix("['") {
                 quoted.split_once("']").unwrap_or((quoted, ""))

@@ -1,10 +1,9 @@
 //! The formats of strings that the server checks. They are looser than JSON Schema's of the same
 //! names, and where one is hard to follow, ours is looser still.
 
-use std::net::IpAddr;
-
 use crate::text::go_url;
-use crate::text::regexes::{self, matches};
+use crate::text::regexes::matches;
+use crate::validate::rules::syntax::{parse_cidr, parse_ip};
 
 pub(super) type Checker = fn(&str) -> bool;
 
@@ -17,7 +16,7 @@ pub(super) fn checker(format: &str) -> Option<Checker> {
         "duration" => is_duration,
         "ipv4" => |text| text.contains('.') && parse_ip(text).is_some(),
         "ipv6" => |text| text.contains(':') && parse_ip(text).is_some(),
-        "cidr" => is_cidr,
+        "cidr" => |text| parse_cidr(text).is_some(),
         "mac" => |text| {
             matches(
                 text,
@@ -63,20 +62,6 @@ fn is_duration(text: &str) -> bool {
     let short = "(ns|us|µs|μs|ms|s|m|h|hr|d|w|wk)([^a-z]|$)";
     let long = "nano|micro|milli|sec|min|hour|day|week";
     matches(text, &format!(r"(?i)^[+-]?0$|\d\.?\s*({short}|{long})"))
-}
-
-/// Unlike Rust, the server allows leading zeros.
-fn parse_ip(text: &str) -> Option<IpAddr> {
-    let zeros = regexes::compile(r"\b0+([0-9a-fA-F])").ok()?;
-    zeros.replace_all(text, "$1").parse().ok()
-}
-
-fn is_cidr(text: &str) -> bool {
-    let Some((address, bits)) = text.split_once('/') else { return false };
-    match (parse_ip(address), bits.parse::<u8>()) {
-        (Some(address), Ok(bits)) => bits <= if address.is_ipv4() { 32 } else { 128 },
-        _ => false,
-    }
 }
 
 fn is_hostname(text: &str) -> bool {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::host::files;
 use crate::text::{self, Result};
-use crate::yaml::{self, Reading, Value};
+use crate::yaml::{Reading, Value};
 
 /// Reads YAML, JSON with line comments, or TOML's top-level pairs.
 pub(super) fn read(path: &Path) -> Result<Value> {
@@ -22,14 +22,8 @@ pub(super) fn read(path: &Path) -> Result<Value> {
         }
         yaml.push('\n');
     }
-    parse(yaml).map_err(|error| error.in_file(path))
-}
-
-fn parse(yaml: String) -> Result<Value> {
-    match yaml::parse(yaml)?.root() {
-        Some(root) => Value::of(root, Reading::Core),
-        None => Ok(Value::empty_map()),
-    }
+    let value = Value::parse(&yaml, Reading::Core).map_err(|error| error.in_file(path))?;
+    Ok(value.unwrap_or_else(Value::empty_map))
 }
 
 pub(super) fn fields(map: &Value) -> impl Iterator<Item = (&str, &Value)> {

@@ -43,13 +43,8 @@ pub(super) fn draft(files: &[ConfiguredFile]) -> Draft {
 
 /// The texts of some files, spread evenly over `all`.
 fn sample(all: &[ConfiguredFile]) -> Vec<String> {
-    let mut texts = Vec::new();
-    for file in all.iter().step_by(all.len() / MOST_SAMPLES + 1) {
-        if let Ok(source) = files::read(&file.path) {
-            texts.push(source.into_text());
-        }
-    }
-    texts
+    let spread = all.iter().step_by(all.len() / MOST_SAMPLES + 1);
+    spread.filter_map(|file| Some(files::read(&file.path).ok()?.into_text())).collect()
 }
 
 /// On a tie 2 wins, and then the narrowest.

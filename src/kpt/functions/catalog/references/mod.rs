@@ -13,7 +13,7 @@ pub(super) use read::Finder;
 pub(super) use targets::{Place, Targets};
 
 use crate::edit::Editor;
-use crate::text::Result;
+use crate::text::{Result, spliced};
 use crate::yaml::{Field, Node};
 
 /// Which references count.
@@ -92,13 +92,7 @@ pub(super) fn rewrite<'t>(editor: &mut Editor<'t>, changes: &[(Part<'t>, String)
     for of_field in changes.chunk_by(|(a, _), (b, _)| a.field.full_path() == b.field.full_path()) {
         let field = &of_field[0].0.field;
         let old = field.text().unwrap_or_default();
-        let (mut new, mut copied) = (String::new(), 0);
-        for (part, text) in of_field {
-            new.push_str(&old[copied..part.range.start]);
-            new.push_str(text);
-            copied = part.range.end;
-        }
-        new.push_str(&old[copied..]);
+        let new = spliced(&old, of_field.iter().map(|(part, text)| (part.range.clone(), text)));
         field.set(editor, &[], &new)?;
     }
     Ok(())

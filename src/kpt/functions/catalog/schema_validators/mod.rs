@@ -65,12 +65,10 @@ fn run(tool: Tool, resources: &[Resource], call: &mut Call<'_>) -> Result<()> {
 /// From the newest release that serves the kind.
 fn built_in_schema(identity: &Identity) -> Option<&'static Schema> {
     let types = Types::default();
-    for version in Version::all().rev() {
-        if let Served::BuiltIn(kind) = types.served(identity, version) {
-            return Some(kind.schema());
-        }
-    }
-    None
+    Version::all().rev().find_map(|version| match types.served(identity, version) {
+        Served::BuiltIn(kind) => Some(kind.schema()),
+        _ => None,
+    })
 }
 
 /// Whether an older Kubernetes may have served it. Only alphas and betas have been removed.

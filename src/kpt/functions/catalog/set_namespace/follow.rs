@@ -23,14 +23,6 @@ pub(super) struct Moves<'a> {
     replaced: HashSet<String>,
 }
 
-/// The references that were changed.
-#[derive(Default)]
-pub(super) struct Followed {
-    /// The old namespace of each, apart from those in `depends-on`.
-    pub fields: Vec<String>,
-    pub dependencies: usize,
-}
-
 impl<'a> Moves<'a> {
     /// `before` holds the identities that `resources` had.
     pub fn new(
@@ -56,8 +48,9 @@ impl<'a> Moves<'a> {
         Moves { config, release, resources: moved, left, replaced }
     }
 
-    /// Points the references to what has moved at the new namespace.
-    pub fn follow(&self, resources: &mut [Resource]) -> Result<Followed> {
+    /// Points the references to what has moved at the new namespace. Gives the role and the old
+    /// namespace of each.
+    pub fn follow(&self, resources: &mut [Resource]) -> Result<Vec<(Role, String)>> {
         let reach = if self.release == Release::NEWEST { Reach::All } else { Reach::Upstream };
         let finder = Finder::new(resources, reach);
         let new = &self.config.namespace;
@@ -77,14 +70,7 @@ impl<'a> Moves<'a> {
             rewrite(editor, &changes)?;
             Ok(olds)
         })?;
-        let mut followed = Followed::default();
-        for (role, old) in changed.into_iter().flatten() {
-            match role {
-                Role::Dependency => followed.dependencies += 1,
-                _ => followed.fields.push(old),
-            }
-        }
-        Ok(followed)
+        Ok(changed.concat())
     }
 
     fn is_followed(&self, reference: &Reference<'_>, namespace: &str, referrer: &Identity) -> bool {

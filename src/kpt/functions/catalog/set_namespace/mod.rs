@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use self::follow::Moves;
 use super::config::{is_config_map, place_of, read_section};
+use super::references::Role;
 use super::scopes::{self, Scopes};
 use super::{first_duplicate, reject_duplicates};
 use crate::kpt::functions::{Call, Release};
@@ -193,10 +194,12 @@ fn run_from_v0_3(
 
     let (before, replaced): (Vec<Identity>, Vec<Vec<String>>) = changes.into_iter().unzip();
     let followed = Moves::new(&before, resources, &scopes, config, release).follow(resources)?;
-    let fields: Vec<&str> =
-        replaced.iter().flatten().chain(&followed.fields).map(String::as_str).collect();
+    let (dependencies, others): (Vec<_>, Vec<_>) =
+        followed.into_iter().partition(|(role, _)| *role == Role::Dependency);
+    let fields = replaced.iter().flatten().chain(others.iter().map(|(_, old)| old));
+    let fields: Vec<&str> = fields.map(String::as_str).collect();
     let old = fields.iter().copied().collect();
-    for line in summary(&config.namespace, &old, fields.len(), followed.dependencies, release) {
+    for line in summary(&config.namespace, &old, fields.len(), dependencies.len(), release) {
         call.info(line);
     }
     Ok(())
