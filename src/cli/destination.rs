@@ -29,7 +29,7 @@ impl Destination {
     /// Delivers the resources of any number of packages. Only a cluster takes more than one's.
     pub fn deliver_all(&self, packages: &[Vec<Resource>]) -> Result<()> {
         match (self, packages) {
-            (Destination::Cluster, _) => print_for_cluster(packages.iter().map(Vec::as_slice)),
+            (Destination::Cluster, _) => print_for_cluster(packages),
             (_, [resources]) => self.deliver(resources, None),
             _ => Ok(()),
         }
@@ -40,7 +40,7 @@ impl Destination {
             warn_of_open_ends(resources);
         }
         match self {
-            Destination::Cluster => print_for_cluster([resources].into_iter()),
+            Destination::Cluster => print_for_cluster(&[resources]),
             Destination::List => {
                 console::data(krm::write_list(resources, config, &[], Envelope::Flat)?.as_bytes())
             }
@@ -54,10 +54,10 @@ impl Destination {
     }
 }
 
-fn print_for_cluster<'r>(packages: impl Iterator<Item = &'r [Resource]>) -> Result<()> {
+fn print_for_cluster(packages: &[impl AsRef<[Resource]>]) -> Result<()> {
     let mut resources = Vec::new();
     for package in packages {
-        resources.extend(pipeline::for_cluster(package)?);
+        resources.extend(pipeline::for_cluster(package.as_ref())?);
     }
     warn_of_open_ends(&resources);
     console::data(pipeline::stream_to_apply(resources)?.as_bytes())

@@ -11,7 +11,7 @@ use super::{Exit, console};
 use crate::host::files;
 use crate::lang::jq::{Answer, Filter, Form, Input};
 use crate::text::{Report, Result, Severity, Source};
-use crate::workspace::{FileOutcome, FilesToFilter, FilteredFile};
+use crate::workspace::{FilesToFilter, FilteredFile};
 use crate::yaml::Document;
 
 /// So many files are read at once. More would hold memory, and keep the first results waiting.
@@ -103,7 +103,7 @@ impl Args {
         let selection = &self.flags.selection.selection();
         FilteredFile { name, source, selection, is_named }
             .documents()?
-            .map_err(|skip| FileOutcome::skip_notice(name, skip))
+            .map_err(|skip| Report::skipped(name, skip))
     }
 }
 

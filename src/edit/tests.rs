@@ -14,12 +14,27 @@ fn find<'t>(root: Node<'t>, path: &str) -> Node<'t> {
     })
 }
 
-#[track_caller]
-fn check(before: &str, after: &str, edit: impl for<'t> FnOnce(&mut Editor<'t>, Node<'t>)) {
-    let tree = parse(before).unwrap();
+fn edited(text: &str, edit: impl for<'t> FnOnce(&mut Editor<'t>, Node<'t>)) -> Result<String> {
+    let tree = parse(text).unwrap();
     let mut editor = Editor::new(&tree);
     edit(&mut editor, tree.root().unwrap());
-    assert_eq!(editor.apply().unwrap().map_or(before.to_owned(), Tree::into_text), after);
+    Ok(editor.apply()?.map_or(text.to_owned(), Tree::into_text))
+}
+
+#[track_caller]
+fn check(before: &str, after: &str, edit: impl for<'t> FnOnce(&mut Editor<'t>, Node<'t>)) {
+    assert_eq!(edited(before, edit).unwrap(), after);
+}
+
+#[track_caller]
+fn refuses(text: &str, words: &str, edit: impl for<'t> FnOnce(&mut Editor<'t>, Node<'t>)) {
+    assert!(edited(text, edit).unwrap_err().message.contains(words), "{text}");
+}
+
+fn reverse<'t>(editor: &mut Editor<'t>, collection: Node<'t>) {
+    let mut slots: Vec<Slot> = collection.entries().map(Slot::Keep).collect();
+    slots.reverse();
+    editor.set_entries(collection, slots);
 }
 
 #[track_caller]
@@ -41,11 +56,7 @@ fn sets(before: &str, path: &str, new: &str, after: &str) {
 
 #[track_caller]
 fn reverses(before: &str, path: &str, after: &str) {
-    check(before, after, |editor, root| {
-        let mut slots: Vec<Slot> = find(root, path).entries().map(Slot::Keep).collect();
-        slots.reverse();
-        editor.set_entries(find(root, path), slots);
-    });
+    check(before, after, |editor, root| reverse(editor, find(root, path)));
 }
 
 #[test]
@@ -87,12 +98,10 @@ fn text_stays_text_in_every_position() {
             "{k: v}",
             "k:\n  - v\n  # d\n",
         ] {
-            let tree = parse(before).unwrap();
-            let mut editor = Editor::new(&tree);
-            editor.replace(find(tree.root().unwrap(), "k"), Value::string(text));
-            let edited = editor.apply().unwrap().unwrap();
-            let oracle = yaml_rust2::YamlLoader::load_from_str(edited.text()).unwrap();
-            assert_eq!(oracle[0]["k"].as_str(), Some(text), "{}", edited.text());
+            let after = edited(before, |it, root| it.replace(find(root, "k"), Value::string(text)));
+            let after = after.unwrap();
+            let oracle = yaml_rust2::YamlLoader::load_from_str(&after).unwrap();
+            assert_eq!(oracle[0]["k"].as_str(), Some(text), "{after}");
         }
     }
     replaces("k: v\n", "k", Value::string("on"), "k: \"on\"\n");
@@ -257,12 +266,7 @@ fn a_field_that_a_merge_gives_is_set_below_it() {
 #[test]
 fn the_check_refuses_a_new_order_that_kubernetes_reads_differently() {
     for text in ["{k: own, <<: {k: merged}}", "{on: 1, true: 2}"] {
-        let tree = parse(text).unwrap();
-        let (mut editor, root) = (Editor::new(&tree), tree.root().unwrap());
-        let mut slots: Vec<Slot> = root.entries().map(Slot::Keep).collect();
-        slots.reverse();
-        editor.set_entries(root, slots);
-        assert!(editor.apply().unwrap_err().message.contains("intended data"), "{text}");
+        refuses(text, "intended data", reverse);
     }
 }
 
@@ -281,29 +285,13 @@ fn comments_can_be_set() {
 
 #[test]
 fn changes_that_collide_or_break_an_alias_are_refused() {
-    let refusal = |text: &str, edit: &dyn for<'t> Fn(&mut Editor<'t>, Node<'t>)| {
-        let tree = parse(text).unwrap();
-        let mut editor = Editor::new(&tree);
-        edit(&mut editor, tree.root().unwrap());
-        editor.apply().unwrap_err().message.clone()
-    };
-    let inside_removed = refusal("a: {b: 1}\nc: 1\n", &|editor, root| {
+    refuses("a: {b: 1}\nc: 1\n", "inside a value that another replaces", |editor, root| {
         editor.replace(find(root, "a.b"), Value::null());
         editor.remove(find(root, "a"));
     });
-    assert!(inside_removed.contains("inside a value that another replaces"));
-    assert!(
-        refusal("a: &x 1\nb: &x 2\nc: *x\n", &|editor, root| editor.remove(find(root, "b")))
-            .contains("removes this alias's anchor")
-    );
-    let reversed = refusal("- &x 1\n- *x\n- &x 2\n", &|editor, root| {
-        let mut slots: Vec<Slot> = root.entries().map(Slot::Keep).collect();
-        slots.reverse();
-        editor.set_entries(root, slots);
+    refuses("a: &x 1\nb: &x 2\nc: *x\n", "removes this alias's anchor", |editor, root| {
+        editor.remove(find(root, "b"))
     });
-    assert!(reversed.contains("bound to another anchor"));
-    assert!(
-        refusal("a: &x 1\nc: *x\n", &|editor, root| editor.remove(find(root, "a")))
-            .contains("cannot be made")
-    );
+    refuses("- &x 1\n- *x\n- &x 2\n", "bound to another anchor", reverse);
+    refuses("a: &x 1\nc: *x\n", "cannot be made", |editor, root| editor.remove(find(root, "a")));
 }

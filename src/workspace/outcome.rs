@@ -149,14 +149,7 @@ impl FileOutcome {
     }
 
     pub fn skipped(path: &Path, reason: impl Display) -> FileOutcome {
-        FileOutcome {
-            status: FileStatus::Skipped,
-            reports: vec![FileOutcome::skip_notice(path, reason)],
-        }
-    }
-
-    pub fn skip_notice(path: &Path, reason: impl Display) -> Report {
-        Report::info(format!("skipped, because {reason}")).coded(Code::Skipped).in_file(path)
+        FileOutcome { status: FileStatus::Skipped, reports: vec![Report::skipped(path, reason)] }
     }
 
     pub fn excluded(path: &Path) -> FileOutcome {

@@ -142,12 +142,7 @@ fn turn(change: &Change) -> impl Ord + use<> {
 
 /// Undoes what was `made` before `error`, and adds to that whatever is left for the user to do.
 fn undo_all(made: Vec<Replacement<'_>>, error: Report) -> Report {
-    let mut remarks = Vec::new();
-    for replacement in made.into_iter().rev() {
-        if let Err(remark) = replacement.undo() {
-            remarks.push(remark);
-        }
-    }
+    let remarks: Vec<_> = made.into_iter().rev().filter_map(|it| it.undo().err()).collect();
     if remarks.is_empty() { error } else { error.help(remarks.join("; ")) }
 }
 
@@ -159,78 +154,75 @@ mod tests {
 
     const CHANGED: &str = "it changed on disk since it was read, so it was left alone";
 
-    fn listing(folder: &Path) -> Vec<(String, String)> {
-        let entries = walkdir::WalkDir::new(folder)
-            .min_depth(1)
-            .sort_by_file_name()
-            .into_iter()
-            .map(Result::unwrap);
-        entries
-            .map(|entry| {
-                (
-                    entry.file_name().to_string_lossy().into_owned(),
-                    fs::read_to_string(entry.path()).unwrap_or_default(),
-                )
-            })
-            .collect()
-    }
+    struct Folder(tempfile::TempDir);
 
-    fn change(folder: &Path, name: &str, before: Option<&str>, after: Option<&str>) -> Change {
-        if let Some(text) = before {
-            fs::write(folder.join(name), text).unwrap();
+    impl Folder {
+        fn new() -> Folder {
+            Folder(tempfile::tempdir().unwrap())
         }
-        Change {
-            path: folder.join(name),
-            before: before.map(Into::into),
-            after: after.map(Into::into),
+
+        fn join(&self, name: &str) -> PathBuf {
+            self.0.path().join(name)
+        }
+
+        /// Writes `before` to the file.
+        fn change(&self, name: &str, before: Option<&str>, after: Option<&str>) -> Change {
+            let path = self.join(name);
+            if let Some(text) = before {
+                fs::write(&path, text).unwrap();
+            }
+            Change { path, before: before.map(Into::into), after: after.map(Into::into) }
+        }
+
+        /// Each file as `name=text`.
+        fn listing(&self) -> Vec<String> {
+            let line = |entry: walkdir::DirEntry| {
+                let text = fs::read_to_string(entry.path()).unwrap_or_default();
+                format!("{}={text}", entry.file_name().display())
+            };
+            let entries = walkdir::WalkDir::new(&self.0).min_depth(1).sort_by_file_name();
+            entries.into_iter().map(Result::unwrap).map(line).collect()
         }
     }
 
     #[test]
     fn a_failure_at_any_file_undoes_those_before_it() {
         for failing in ["gone", "old", "new", "gone too"] {
-            let folder = tempfile::tempdir().unwrap();
-            let change = |name, before, after| change(folder.path(), name, before, after);
+            let folder = Folder::new();
             let changes = [
-                change("gone", Some("1"), None),
-                change("old", Some("2"), Some("3")),
-                change("a/b/new", None, Some("4")),
-                change("gone too", Some("5"), None),
+                folder.change("gone", Some("1"), None),
+                folder.change("old", Some("2"), Some("3")),
+                folder.change("a/b/new", None, Some("4")),
+                folder.change("gone too", Some("5"), None),
             ];
-            let before = listing(folder.path());
+            let before = folder.listing();
             let fail = |path: &Path| {
                 if path.ends_with(failing) { Err(io::Error::other("no")) } else { Ok(()) }
             };
-            assert!(
-                commit_with(&changes, &Executables::new(), fail)
-                    .unwrap_err()
-                    .message
-                    .contains("cannot replace it")
-            );
-            assert_eq!(listing(folder.path()), before, "{failing}");
+            let error = commit_with(&changes, &Executables::new(), fail).unwrap_err();
+            assert!(error.message.contains("cannot replace it"));
+            assert_eq!(folder.listing(), before, "{failing}");
         }
     }
 
     #[test]
     fn new_files_come_first_then_deletions_then_kptfiles_and_none_replaces_a_latecomer() {
-        let folder = tempfile::tempdir().unwrap();
-        let change = |name, before, after| change(folder.path(), name, before, after);
+        let folder = Folder::new();
         let changes = [
-            change("gone", Some("1"), None),
-            change("old", Some("2"), Some("3")),
-            change("new", None, Some("4")),
+            folder.change("gone", Some("1"), None),
+            folder.change("old", Some("2"), Some("3")),
+            folder.change("new", None, Some("4")),
         ];
         let error = commit_with(&changes, &Executables::new(), |path| fs::write(path, "theirs"))
             .unwrap_err();
         assert_eq!(error.message, CHANGED);
-        assert_eq!(
-            listing(folder.path()),
-            [("gone", "1"), ("new", "theirs"), ("old", "2")]
-                .map(|(name, text)| (name.into(), text.into()))
-        );
+        assert_eq!(folder.listing(), ["gone=1", "new=theirs", "old=2"]);
 
-        fs::remove_file(folder.path().join("new")).unwrap();
-        let kptfiles = [change("Kptfile", None, Some("5")), change("sub/Kptfile", None, Some("6"))];
+        fs::remove_file(folder.join("new")).unwrap();
+        let kptfiles = [
+            folder.change("Kptfile", None, Some("5")),
+            folder.change("sub/Kptfile", None, Some("6")),
+        ];
         let changes = [&kptfiles[..], &changes].concat();
         let order = std::cell::RefCell::new(Vec::new());
         commit_with(&changes, &Executables::new(), |path| {
@@ -239,58 +231,48 @@ mod tests {
         })
         .unwrap();
         let names = ["new", "old", "gone", "sub/Kptfile", "Kptfile"];
-        assert_eq!(order.take(), names.map(|name| folder.path().join(name)));
+        assert_eq!(order.take(), names.map(|name| folder.join(name)));
     }
 
     #[test]
     #[cfg(unix)]
     fn two_names_of_one_file_cannot_have_two_fates() {
-        let folder = tempfile::tempdir().unwrap();
-        let change = |name, before, after| change(folder.path(), name, before, after);
-        std::os::unix::fs::symlink(".", folder.path().join("here")).unwrap();
-        std::os::unix::fs::symlink("file", folder.path().join("link")).unwrap();
+        let folder = Folder::new();
+        std::os::unix::fs::symlink(".", folder.join("here")).unwrap();
+        std::os::unix::fs::symlink("file", folder.join("link")).unwrap();
         for changes in [
-            [change("new", None, Some("1")), change("here/new", None, Some("2"))],
-            [change("file", Some("1"), None), change("link", Some("1"), Some("2"))],
+            [folder.change("new", None, Some("1")), folder.change("here/new", None, Some("2"))],
+            [folder.change("file", Some("1"), None), folder.change("link", Some("1"), Some("2"))],
         ] {
-            let before = listing(folder.path());
+            let before = folder.listing();
             assert!(commit(&changes).unwrap_err().message.contains("the same file"));
-            assert_eq!(listing(folder.path()), before);
+            assert_eq!(folder.listing(), before);
         }
     }
 
     #[test]
     fn a_file_that_changed_since_it_was_read_stops_everything() {
-        let folder = tempfile::tempdir().unwrap();
-        let changes = [
-            change(folder.path(), "a", Some("1"), Some("2")),
-            change(folder.path(), "b", Some("1"), Some("2")),
-        ];
-        fs::write(folder.path().join("b"), "theirs").unwrap();
+        let folder = Folder::new();
+        let changes = ["a", "b"].map(|name| folder.change(name, Some("1"), Some("2")));
+        fs::write(folder.join("b"), "theirs").unwrap();
         assert!(commit(&changes).unwrap_err().message.contains("changed on disk"));
-        assert_eq!(
-            listing(folder.path()),
-            [("a".into(), "1".into()), ("b".into(), "theirs".into())]
-        );
+        assert_eq!(folder.listing(), ["a=1", "b=theirs"]);
     }
 
     /// Commits a change of `a` and then of `b`. `meddle` runs in their folder between the two.
-    fn commit_meddled(
-        new_b: Option<&str>,
-        meddle: impl Fn(&Path),
-    ) -> (Report, Vec<(String, String)>) {
-        let folder = tempfile::tempdir().unwrap();
+    fn commit_meddled(new_b: Option<&str>, meddle: impl Fn(&Folder)) -> (Report, Vec<String>) {
+        let folder = Folder::new();
         let changes = [
-            change(folder.path(), "a", Some("old a"), Some("new a")),
-            change(folder.path(), "b", Some("old b"), new_b),
+            folder.change("a", Some("old a"), Some("new a")),
+            folder.change("b", Some("old b"), new_b),
         ];
         let outcome = commit_with(&changes, &Executables::new(), |path| {
             if path.ends_with("b") {
-                meddle(folder.path());
+                meddle(&folder);
             }
             Ok(())
         });
-        (outcome.unwrap_err(), listing(folder.path()))
+        (outcome.unwrap_err(), folder.listing())
     }
 
     #[test]
@@ -299,7 +281,7 @@ mod tests {
             let (error, files) =
                 commit_meddled(new_b, |folder| fs::write(folder.join("b"), "theirs").unwrap());
             assert_eq!(error.message, CHANGED);
-            assert_eq!(files, [("a".into(), "old a".into()), ("b".into(), "theirs".into())]);
+            assert_eq!(files, ["a=old a", "b=theirs"]);
         }
     }
 
@@ -308,7 +290,7 @@ mod tests {
         let (error, files) =
             commit_meddled(Some("new b"), |folder| fs::remove_file(folder.join("b")).unwrap());
         assert_eq!(error.message, CHANGED);
-        assert_eq!(files, [("a".into(), "old a".into())]);
+        assert_eq!(files, ["a=old a"]);
     }
 
     #[test]
@@ -317,8 +299,9 @@ mod tests {
             fs::write(folder.join("a"), "their a").unwrap();
             fs::write(folder.join("b"), "their b").unwrap();
         });
-        let texts: Vec<&str> = files.iter().map(|(_, text)| &**text).collect();
-        assert_eq!(texts, ["old a", "their a", "their b"]);
-        assert!(error.help.as_ref().unwrap().ends_with(&files[0].0), "{error}");
+        let (kept, text) = files[0].split_once('=').unwrap();
+        assert_eq!(text, "old a");
+        assert_eq!(files[1..], ["a=their a", "b=their b"]);
+        assert!(error.help.as_ref().unwrap().ends_with(kept), "{error}");
     }
 }

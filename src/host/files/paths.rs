@@ -91,11 +91,7 @@ pub fn relative(path: &Path, start: &Path) -> PathBuf {
 pub fn diff_path(path: &Path) -> Vec<u8> {
     let current = Path::new(".").canonicalize().unwrap_or_default();
     let real = path.canonicalize().unwrap_or_else(|_| absolute(path, &current));
-    let mut parts = Vec::new();
-    for part in real.strip_prefix(&current).unwrap_or(path) {
-        if part != "." && part != "/" {
-            parts.push(part.as_encoded_bytes());
-        }
-    }
-    parts.join(&b'/')
+    let parts = real.strip_prefix(&current).unwrap_or(path).iter();
+    let named = parts.filter(|&part| part != "." && part != "/");
+    named.map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/')
 }

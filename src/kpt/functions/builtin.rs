@@ -198,10 +198,8 @@ impl BuiltIn {
         if matches!(tag, "" | "latest" | "unstable") {
             return Some(newest);
         }
-        let mut numbers: Vec<u64> = Vec::new();
-        for part in tag.strip_prefix('v').unwrap_or(tag).split('.') {
-            numbers.push(part.parse().ok()?);
-        }
+        let parts = tag.strip_prefix('v').unwrap_or(tag).split('.');
+        let numbers: Vec<u64> = parts.map(|part| part.parse().ok()).collect::<Option<_>>()?;
         let in_series =
             |known: &&Release| [known.0, known.1].starts_with(&numbers[..numbers.len().min(2)]);
         let release = match (self.series.iter().rfind(in_series), &numbers[..]) {

@@ -21,7 +21,7 @@ use rayon::prelude::*;
 use super::{CutFrom, DocumentRole, Identity, Occupant, Resource, ResourceFile};
 use crate::edit::{Part, Stream};
 use crate::format::{NewBytes, Options, Rewrite, Skip, Surroundings};
-use crate::text::{Code, LineEnd, Report, Result, Source};
+use crate::text::{LineEnd, Report, Result, Source};
 use crate::yaml::{self, Node, Tree};
 
 /// Returns the warnings about the files that changed, and notices of those that must not.
@@ -69,8 +69,7 @@ impl FileRewriter<'_> {
         let bytes = match rewritten.bytes {
             NewBytes::Changed(bytes) => bytes,
             NewBytes::Skipped(skip @ (Skip::Generated | Skip::Embedded)) => {
-                let notice = Report::info(format!("skipped, because {skip}"));
-                return Ok(vec![notice.coded(Code::Skipped).in_file(&file.name)]);
+                return Ok(vec![Report::skipped(&file.name, skip)]);
             }
             NewBytes::Unchanged | NewBytes::Skipped(_) => return Ok(Vec::new()),
         };

@@ -24,10 +24,8 @@ pub fn types_of(resources: &[Resource]) -> LazyTypes {
 
 /// The CRD that `resource` is, or those that it lists.
 pub fn crds_in(resource: &Resource) -> impl Iterator<Item = Result<Crd>> {
-    crds_in_tree(
-        &resource.tree,
-        resource.origin.as_ref().map(|it| (it.path(), it.document.lines_above())),
-    )
+    let origin = resource.origin.as_ref().map(|it| (it.path(), it.document.lines_above()));
+    crds_in_tree(&resource.tree, origin)
 }
 
 /// The CRDs that the documents of `tree` are or list. `origin` is its file, and the lines above it.

@@ -8,7 +8,7 @@ use crate::edit::{Layout, Stream};
 use crate::format::{Skip, Surroundings};
 use crate::host::files;
 use crate::kpt::krm::{CutFrom, DocumentRole, Location, Resource, ResourceFile};
-use crate::text::{Code, Report, Result, Source};
+use crate::text::{Report, Result, Source};
 use crate::yaml::{self, Tree};
 
 /// Comments that make a file matter to `set`. Any other file that does not parse is passed over.
@@ -71,11 +71,7 @@ impl FileLoader<'_> {
     fn pass_over(&self, source: Source, reason: Option<Skip>) -> LoadedFile {
         let may_matter = has_markers(source.text().as_bytes())
             || (self.scope != Scope::Documents && source.text().contains("apiVersion:"));
-        let mut notice = None;
-        if may_matter && let Some(reason) = reason {
-            let report = Report::info(format!("skipped, because {reason}"));
-            notice = Some(report.coded(Code::Skipped).in_file(self.path));
-        }
+        let notice = reason.filter(|_| may_matter).map(|it| Report::skipped(self.path, it));
         let file = PackageFile { is_passed_over: true, ..self.file(source, Vec::new()) };
         LoadedFile { file, resources: Vec::new(), notice }
     }

@@ -60,12 +60,8 @@ fn locked(directory: &str, version: &str, strategy: &str) -> String {
 }
 
 fn messages(reports: &[Report]) -> Vec<String> {
-    reports
-        .iter()
-        .map(|it| {
-            format!("{}: {}", it.file.as_deref().unwrap(), it.message.replace("conflict: ", ""))
-        })
-        .collect()
+    let message = |it: &Report| it.message.replace("conflict: ", "");
+    reports.iter().map(|it| format!("{}: {}", it.file.as_deref().unwrap(), message(it))).collect()
 }
 
 #[track_caller]
@@ -88,10 +84,24 @@ fn check(versions: [Files<'_>; 4], told: &[&str]) {
     check_with(None, versions, told);
 }
 
+/// `check_file`, in a package that has this Kptfile on all sides.
+#[track_caller]
+fn check_under(kptfile: &str, name: &str, texts: [String; 4], told: &[&str]) {
+    let files = texts.each_ref().map(|text| [("Kptfile", kptfile), (name, text.as_str())]);
+    check(files.each_ref().map(|it| &it[..]), told);
+}
+
 #[track_caller]
 fn check_file(name: &str, choice: Option<OnConflict>, texts: [String; 4], told: &[&str]) {
     let files = texts.each_ref().map(|text| [(name, text.as_str())]);
     check_with(choice, files.each_ref().map(|it| &it[..]), told);
+}
+
+/// We edit `a.yaml`, and upstream moves it to `path`.
+#[track_caller]
+fn check_moved(path: &str, [base, ours, theirs, merged]: [&str; 4]) {
+    let files = [[("a.yaml", base)], [("a.yaml", ours)], [(path, theirs)], [(path, merged)]];
+    check(files.each_ref().map(|it| &it[..]), &[]);
 }
 
 #[test]
@@ -153,15 +163,7 @@ fn a_resource_is_followed_to_another_file() {
     check([base, base, moved, moved], &[]);
 
     let crlf = |text: &str| text.replace('\n', "\r\n");
-    check(
-        [
-            &[("a.yaml", &old)],
-            &[("a.yaml", &crlf(&one))],
-            &[("b.yaml", &two)],
-            &[("b.yaml", &crlf(&both))],
-        ],
-        &[],
-    );
+    check_moved("b.yaml", [&old, &crlf(&one), &two, &crlf(&both)]);
 }
 
 #[test]
@@ -208,14 +210,11 @@ fn a_resource_that_a_setter_or_a_function_renamed_still_gets_upstreams_changes()
     let [base, ours, merged] =
         [file("example", "", ""), file("shop", "dev-", ""), file("shop", "dev-", added)];
     let step = kptfile("pipeline:\n  mutators:\n  - image: ensure-name-substring:v0.2\n");
-    let check_renamed = |texts: [String; 4], told: &[&str]| {
-        let files = texts.each_ref().map(|it| [("Kptfile", &*step), ("a.yaml", &**it)]);
-        check(files.each_ref().map(|it| &it[..]), told);
-    };
-    check_renamed([base.clone(), ours.clone(), file("example", "", added), merged.clone()], &[]);
+    let texts = [base.clone(), ours.clone(), file("example", "", added), merged.clone()];
+    check_under(&step, "a.yaml", texts, &[]);
     let theirs = file("example", "", added).replace("name: example", "name: sample");
     let told = "a.yaml: both sides changed `metadata.name` of the ConfigMap `shop`; took ours";
-    check_renamed([base, ours, theirs, merged], &[told]);
+    check_under(&step, "a.yaml", [base, ours, theirs, merged], &[told]);
 }
 
 #[test]
@@ -251,11 +250,8 @@ fn a_deletion_against_a_change_is_a_conflict() {
         .map(|it| format!("{}, which {changer} changed{end}", it.replace('#', deleter)))
     };
     let (ours, theirs) = (Some(OnConflict::Ours), Some(OnConflict::Theirs));
-    let with_marked_note = |text| {
-        let files = [changed[0], ("note", text), changed[2], changed[3]];
-        files.to_vec()
-    };
-    let marked = with_marked_note("<<<<<<< local\nc\n=======\n>>>>>>> upstream\n");
+    let note = ("note", "<<<<<<< local\nc\n=======\n>>>>>>> upstream\n");
+    let marked = [changed[0], note, changed[2], changed[3]];
     for (choice, versions, told) in [
         (None, [base, changed, &[], &marked], told("theirs", "ours", "")),
         (ours, [base, changed, &[], changed], told("theirs", "ours", "; took ours")),
@@ -315,11 +311,8 @@ fn local_setter_values_survive() {
         kptfile("pipeline:\n  mutators:\n  - {image: apply-setters:v0.2, configPath: s.yaml}\n");
     let configs = ["  a: b\n  z: b\n", "  a: o\n  z: b\n", "  a: t\n  z: t\n", "  a: o\n  z: t\n"]
         .map(|it| map("s", it));
-    let files = configs.each_ref().map(|it| [("Kptfile", step.as_str()), ("s.yaml", it.as_str())]);
-    check(
-        files.each_ref().map(|it| &it[..]),
-        &["s.yaml: both sides changed `data.a` of the ConfigMap `s`; took ours"],
-    );
+    let told = "s.yaml: both sides changed `data.a` of the ConfigMap `s`; took ours";
+    check_under(&step, "s.yaml", configs, &[told]);
 }
 
 #[test]
@@ -379,10 +372,7 @@ fn a_lookalike_gets_no_change_of_the_other_side() {
 #[test]
 fn a_resource_that_moved_unchanged_is_followed_to_another_folder() {
     let [old, new] = ["  x: b\n", "  x: o\n"].map(|data| map("a", data));
-    check(
-        [&[("a.yaml", &old)], &[("a.yaml", &new)], &[("d/a.yaml", &old)], &[("d/a.yaml", &new)]],
-        &[],
-    );
+    check_moved("d/a.yaml", [&old, &new, &old, &new]);
 }
 
 #[test]
@@ -407,10 +397,7 @@ fn a_patch_gets_no_change_to_another() {
 fn a_local_header_moves_with_a_file_that_upstream_renamed() {
     let file = |header: &str| format!("# {header}\n\n{}", map("a", "  x: b\n"));
     let (old, ours) = (file("Theirs"), file("Mine"));
-    check(
-        [&[("a.yaml", &old)], &[("a.yaml", &ours)], &[("b.yaml", &old)], &[("b.yaml", &ours)]],
-        &[],
-    );
+    check_moved("b.yaml", [&old, &ours, &old, &ours]);
 }
 
 #[test]
@@ -441,17 +428,24 @@ fn two_versions() -> Upstreams {
     ])
 }
 
-fn get_and_update(strategy: Strategy, edits: Files<'_>) -> (Result<Snapshot>, Vec<String>) {
-    let (mut upstreams, root) = (two_versions(), Path::new("p"));
+/// The package after an update, and what was told.
+type Updated = (Result<Snapshot>, Vec<String>);
+
+fn get(upstreams: &mut Upstreams, strategy: Strategy) -> Result<Snapshot> {
     let address = Address::parse("r.git/p@v1").unwrap();
-    let mut local = Updater::new(&mut upstreams, None).get(&address, strategy, "p", root).unwrap();
-    assert_eq!(text(&local, "db/Kptfile"), kptfile(&locked("/db", "d1", "")));
+    Updater::new(upstreams, None).get(&address, strategy, "p", Path::new("p"))
+}
+
+fn update(from: &mut Upstreams, mut local: Snapshot, edits: Files<'_>, to: Request<'_>) -> Updated {
     local.extend(snapshot(edits));
-    let mut updater = Updater::new(&mut upstreams, None);
-    (
-        updater.update(local, Request { reference: Some("v2"), strategy: None }, root),
-        messages(&updater.reports),
-    )
+    let mut updater = Updater::new(from, None);
+    (updater.update(local, to, Path::new("p")), messages(&updater.reports))
+}
+
+fn get_and_update(strategy: Strategy, edits: Files<'_>) -> Updated {
+    let local = get(&mut two_versions(), strategy).unwrap();
+    assert_eq!(text(&local, "db/Kptfile"), kptfile(&locked("/db", "d1", "")));
+    update(&mut two_versions(), local, edits, Request { reference: Some("v2"), strategy: None })
 }
 
 fn updated(strategy: &str, db: &str) -> Snapshot {
@@ -494,15 +488,9 @@ fn a_replacement_names_what_it_drops() {
 
 #[test]
 fn a_package_that_holds_itself_is_refused() {
-    let mut upstreams = Upstreams(vec![(
-        "/p",
-        "v1",
-        snapshot(&[("again/Kptfile", &kptfile(&upstream("/p", "v1")))]),
-    )]);
-    let address = Address::parse("r.git/p@v1").unwrap();
-    let error = Updater::new(&mut upstreams, None)
-        .get(&address, Strategy::ResourceMerge, "p", Path::new("p"))
-        .unwrap_err();
+    let files = snapshot(&[("again/Kptfile", &kptfile(&upstream("/p", "v1")))]);
+    let mut upstreams = Upstreams(vec![("/p", "v1", files)]);
+    let error = get(&mut upstreams, Strategy::ResourceMerge).unwrap_err();
     assert_eq!(error.message, "the package r.git/p@v1 has itself as a subpackage");
 }
 
@@ -552,15 +540,10 @@ fn a_misspelt_key_of_the_upstream_is_refused() {
 #[test]
 fn a_replacement_says_why_it_could_not_fetch_the_old_version() {
     let local = snapshot(&[("Kptfile", &kptfile(&locked("/db", "lost", "force-delete-replace")))]);
-    let mut upstreams = two_versions();
-    let mut updater = Updater::new(&mut upstreams, None);
     let request = Request { reference: Some("d2"), strategy: None };
-    let files = updater.update(local, request, Path::new("p")).unwrap();
-    assert_eq!(text(&files, "db"), "2\n\n1\n");
-    assert_eq!(
-        messages(&updater.reports)[0],
-        "p: upstream's own changes may be named as local ones: no such version"
-    );
+    let (files, told) = update(&mut two_versions(), local, &[], request);
+    assert_eq!(text(&files.unwrap(), "db"), "2\n\n1\n");
+    assert_eq!(told[0], "p: upstream's own changes may be named as local ones: no such version");
 }
 
 #[test]
@@ -580,15 +563,9 @@ fn update_edited(
     upstreams: &mut Upstreams,
     strategy: Option<Strategy>,
     edits: Files<'_>,
-) -> (Result<Snapshot>, Vec<String>) {
-    let (address, root) = (Address::parse("r.git/p@v1").unwrap(), Path::new("p"));
-    let mut updater = Updater::new(upstreams, None);
-    let mut local = updater.get(&address, Strategy::ResourceMerge, "p", root).unwrap();
-    local.extend(snapshot(edits));
-    (
-        updater.update(local, Request { reference: Some("v2"), strategy }, root),
-        messages(&updater.reports),
-    )
+) -> Updated {
+    let local = get(upstreams, Strategy::ResourceMerge).unwrap();
+    update(upstreams, local, edits, Request { reference: Some("v2"), strategy })
 }
 
 #[test]

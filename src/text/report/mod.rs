@@ -84,6 +84,11 @@ impl Report {
         Report::new(Severity::Info, message)
     }
 
+    /// The notice that a file was left alone.
+    pub fn skipped(path: impl AsRef<Path>, reason: impl fmt::Display) -> Report {
+        Report::info(format!("skipped, because {reason}")).coded(Code::Skipped).in_file(path)
+    }
+
     /// The check before writing found that our output is not what was meant.
     pub fn bug(mismatch: impl fmt::Display) -> Report {
         Report::error(format!("yamlkeep's own check refused its output: {mismatch}"))

@@ -16,12 +16,8 @@ const FEWEST_FOR_A_STYLE: usize = 20;
 /// The indent and list style that most files have, as a named style if those files obey it fully.
 pub(super) fn draft(files: &[ConfiguredFile]) -> Draft {
     let texts = sample(files);
-    let mut habits = Vec::new();
-    for text in &texts {
-        if let Ok(Ok(tree)) = format::open(text, Templates::Skip) {
-            habits.push(Habits::of(&tree));
-        }
-    }
+    let trees = texts.iter().filter_map(|text| format::open(text, Templates::Skip).ok()?.ok());
+    let habits: Vec<Habits> = trees.map(|tree| Habits::of(&tree)).collect();
     let indent = commonest_indent(&habits).to_string();
     let count = |is_wide: bool| habits.iter().filter(|it| it.wide_lists() == Some(is_wide)).count();
     let (lists, style) = match count(true).cmp(&count(false)) {
