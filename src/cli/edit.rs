@@ -47,19 +47,17 @@ pub fn run(Args { mode, require_match, flags, .. }: Args) -> Result<Exit> {
         }
         Inputs::Paths(paths) => {
             let _lock = mode.lock(&paths);
-            tell(edit.edit_files(&paths, mode.action())?, mode, &mut summary)?;
+            tell(edit.edit_files(&paths, mode.action())?, &mut summary)?;
         }
     }
     if require_match && !edit.has_matched.into_inner() {
         let report = Report::error("the filter matched nothing").coded(Code::Filter);
-        console::report(&report);
-        summary.record(report);
-        return Ok(summary.finish(!is_stdin)?.max(Exit::Findings));
+        summary.tell_with_exit(report, Exit::Findings);
     }
     summary.finish(!is_stdin)
 }
 
-fn tell(edited: EditedFiles, mode: Mode, summary: &mut Summary) -> Result<()> {
+fn tell(edited: EditedFiles, summary: &mut Summary) -> Result<()> {
     match edited {
         EditedFiles::Failed(errors) => {
             summary.add_all(errors.into_iter().map(FileOutcome::failed))?;
@@ -71,7 +69,7 @@ fn tell(edited: EditedFiles, mode: Mode, summary: &mut Summary) -> Result<()> {
             }
             summary.tell_all(notice.as_slice());
             summary.add_all(outcomes)?;
-            if changed_none && !mode.check {
+            if changed_none && !summary.mode.check {
                 console::note(NO_CHANGE);
             }
         }

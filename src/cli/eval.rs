@@ -134,10 +134,8 @@ fn evaluate(
     summary.tell_all(&package.notices);
 
     // Made first, so that a function that cannot be saved is not run.
-    let mut step_to_save = None;
-    if args.save {
-        step_to_save = Some(evaluation.as_step(args.step_kind(), &resources)?);
-    }
+    let step_to_save =
+        args.save.then(|| evaluation.as_step(args.step_kind(), &resources)).transpose()?;
     evaluation.run(runner, &mut resources)?;
     if let Some(destination) = destination {
         return Ok(destination.deliver(&resources, None)?);

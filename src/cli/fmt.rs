@@ -51,13 +51,8 @@ impl clap::Args for StyleFlags {
 
 impl clap::FromArgMatches for StyleFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<StyleFlags, clap::Error> {
-        let mut given = Settings::new();
-        for setting in SETTINGS {
-            if let Some(value) = matches.get_one::<String>(setting.name) {
-                given.push((setting.name.to_owned(), value.clone()));
-            }
-        }
-        Ok(StyleFlags(given))
+        let given = |name: &str| Some((name.to_owned(), matches.get_one::<String>(name)?.clone()));
+        Ok(StyleFlags(SETTINGS.iter().filter_map(|setting| given(setting.name)).collect()))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -81,12 +81,8 @@ fn get(args: GetArgs) -> Result<Exit> {
         files = pkg::with_contexts(files)?;
     }
     let _lock = args.mode.lock(&[files::folder_of(&root)]);
-    carry_out(
-        &DiskChanges::new(&root, &Snapshot::new(), &files)?,
-        updater.reports,
-        args.mode,
-        "pkg get",
-    )
+    let changes = DiskChanges::new(&root, &Snapshot::new(), &files)?;
+    carry_out(&changes, updater.reports, Summary::new(args.mode, "pkg get"))
 }
 
 #[derive(clap::Args)]
@@ -119,10 +115,11 @@ fn update(args: UpdateArgs) -> Result<Exit> {
     let mut updater = Updater::new(&mut cache, args.conflicts);
     let updated =
         updater.update(local.clone(), Request { reference, strategy: args.strategy }, root)?;
+    let summary = Summary::new(args.mode, "pkg update");
     if args.conflicts.is_none() && updater.reports.iter().any(is_open_conflict) {
-        return stop_at_conflicts(updater.reports, root, args.mode);
+        return stop_at_conflicts(updater.reports, root, summary);
     }
-    carry_out(&DiskChanges::new(root, &local, &updated)?, updater.reports, args.mode, "pkg update")
+    carry_out(&DiskChanges::new(root, &local, &updated)?, updater.reports, summary)
 }
 
 fn is_open_conflict(report: &Report) -> bool {
@@ -130,16 +127,14 @@ fn is_open_conflict(report: &Report) -> bool {
 }
 
 /// The other reports tell of changes that are now not made.
-fn stop_at_conflicts(reports: Vec<Report>, root: &Path, mode: Mode) -> Result<Exit> {
-    let mut summary = Summary::new(mode, "pkg update");
+fn stop_at_conflicts(reports: Vec<Report>, root: &Path, mut summary: Summary) -> Result<Exit> {
     for report in reports.into_iter().filter(is_open_conflict) {
-        console::report(&report);
-        summary.record(report);
+        summary.tell_with_exit(report, Exit::Findings);
     }
     let refusal = Report::error("not updated, because of these conflicts")
         .help("go on with --conflicts mark, ours or theirs");
     console::report(&refusal.coded(Code::Conflict).in_file(root));
-    Ok(summary.finish(false)?.max(Exit::Findings))
+    summary.finish(false)
 }
 
 #[derive(clap::Args)]
@@ -173,7 +168,7 @@ fn init(InitArgs { dir, description, keywords, site, mode }: InitArgs) -> Result
     let old = pkg::read_folder(&dir, 1)?;
     let new =
         pkg::init(old.clone(), &pkg::name_of_folder(&dir)?, &Info { description, keywords, site });
-    carry_out(&DiskChanges::new(&dir, &old, &new)?, Vec::new(), mode, "pkg init")
+    carry_out(&DiskChanges::new(&dir, &old, &new)?, Vec::new(), Summary::new(mode, "pkg init"))
 }
 
 /// A folder's own name may have an `@` in it.
@@ -186,32 +181,28 @@ fn package_and_version(argument: &str) -> (&Path, Option<&str>) {
 fn carry_out(
     on_disk: &DiskChanges<'_>,
     reports: Vec<Report>,
-    mode: Mode,
-    command: &'static str,
+    mut summary: Summary,
 ) -> Result<Exit> {
+    let mode = summary.mode;
     if mode.writes() {
         on_disk.commit()?;
     }
-    let mut summary = Summary::new(mode, command);
-    let has_markers = mode.writes() && reports.iter().any(is_open_conflict);
     for report in reports {
-        console::report(&report);
-        summary.record(report);
+        let has_markers = mode.writes() && is_open_conflict(&report);
+        summary.tell_with_exit(report, if has_markers { Exit::Findings } else { Exit::Done });
     }
     if mode.diff {
         // These diffs tell of modes too.
         let changes = on_disk.changes.iter().zip(on_disk.diffs());
         summary.add_all(changes.map(|(change, diff)| FileOutcome::with_diff(change, diff)))?;
     } else {
-        summary.add_all(
-            on_disk.changes.iter().map(|change| FileOutcome::changed(change, mode.action())),
-        )?;
+        summary
+            .add_all(on_disk.changes.iter().map(|it| FileOutcome::changed(it, mode.action())))?;
     }
     if on_disk.changes.is_empty() {
         console::note("nothing to change");
     }
-    let exit = summary.finish(false)?;
-    Ok(if has_markers { exit.max(Exit::Findings) } else { exit })
+    summary.finish(false)
 }
 
 #[derive(clap::Args)]
@@ -256,11 +247,8 @@ enum DiffType {
 
 fn diff(args: DiffArgs) -> Result<Exit> {
     let (root, version) = package_and_version(&args.package);
-    let kind = args.diff_type.unwrap_or(if version.is_some() {
-        DiffType::Combined
-    } else {
-        DiffType::Local
-    });
+    let usual = if version.is_some() { DiffType::Combined } else { DiffType::Local };
+    let kind = args.diff_type.unwrap_or(usual);
     let target = (kind != DiffType::Local).then(|| version.unwrap_or_default());
     let files = pkg::read_package(root)?;
     let Comparison { local, original, target, original_ref, target_ref } =

@@ -47,6 +47,8 @@ pub struct Args {
     flags: FilterFlags,
 }
 
+type FileDocuments = Result<Vec<Arc<Document>>>;
+
 struct QueryRun<'a> {
     args: &'a Args,
     filter: Filter,
@@ -72,7 +74,7 @@ pub fn run(args: Args) -> Result<Exit> {
         run.print(vec![run.answers(Input::Null)])?;
     } else {
         match args.flags.inputs()? {
-            Inputs::Stdin(name, source) => run.take(vec![args.documents(name, &source, true)])?,
+            Inputs::Stdin(name, source) => run.take(vec![run.documents(name, &source, true)])?,
             Inputs::Paths(paths) => run.take_files(&paths)?,
         }
     }
@@ -92,36 +94,27 @@ pub fn run(args: Args) -> Result<Exit> {
     })
 }
 
-impl Args {
-    /// The error for a template in a folder is only a notice.
-    fn documents(
-        &self,
-        name: &Path,
-        source: &Source,
-        is_named: bool,
-    ) -> Result<Vec<Arc<Document>>> {
-        let selection = &self.flags.selection.selection();
-        FilteredFile { name, source, selection, is_named }
-            .documents()?
-            .map_err(|skip| Report::skipped(name, skip))
-    }
-}
-
 impl QueryRun<'_> {
+    /// The error for a template in a folder is only a notice.
+    fn documents(&self, name: &Path, source: &Source, is_named: bool) -> FileDocuments {
+        let selection = &self.args.flags.selection.selection();
+        let file = FilteredFile { name, source, selection, is_named };
+        file.documents()?.map_err(|skip| Report::skipped(name, skip))
+    }
+
     fn take_files(&mut self, paths: &[PathBuf]) -> Result<()> {
         let found = FilesToFilter::find(paths)?;
         found.errors.iter().chain(&found.notice_of_excluded()).for_each(|report| self.tell(report));
         let named: HashSet<&PathBuf> = paths.iter().collect();
         for batch in found.files.chunks(BATCH) {
-            let read = |path: &PathBuf| {
-                self.args.documents(path, &files::read(path)?, named.contains(path))
-            };
+            let read =
+                |path: &PathBuf| self.documents(path, &files::read(path)?, named.contains(path));
             self.take(batch.par_iter().map(read).collect())?;
         }
         Ok(())
     }
 
-    fn take(&mut self, files: Vec<Result<Vec<Arc<Document>>>>) -> Result<()> {
+    fn take(&mut self, files: Vec<FileDocuments>) -> Result<()> {
         for file in files {
             match file {
                 Ok(documents) => self.gathered.extend(documents),

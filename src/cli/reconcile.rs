@@ -33,9 +33,9 @@ pub fn run(Args { paths, git, mode }: Args) -> Result<Exit> {
     mode.validate(git.is_none() && mode.writes())?;
     let mut summary = Summary::new(mode, "reconcile");
     match (&git, &paths[..]) {
-        (Some(revision), _) => repair_in_place(revision, &paths, mode, &mut summary)?,
+        (Some(revision), _) => repair_in_place(revision, &paths, &mut summary)?,
         (None, [original, edited]) if !(is_stdin(original) && is_stdin(edited)) => {
-            print_repaired(read_version(original)?, read_version(edited)?, mode, &mut summary)?;
+            print_repaired(read_version(original)?, read_version(edited)?, &mut summary)?;
         }
         (None, _) => {
             return Err(Report::error("reconcile takes ORIGINAL and EDITED, or --git REV"));
@@ -49,12 +49,8 @@ fn read_version(path: &Path) -> Result<FileVersion> {
     Ok(FileVersion { name: name.to_owned(), source })
 }
 
-fn print_repaired(
-    original: FileVersion,
-    edited: FileVersion,
-    mode: Mode,
-    summary: &mut Summary,
-) -> Result<()> {
+fn print_repaired(original: FileVersion, edited: FileVersion, summary: &mut Summary) -> Result<()> {
+    let mode = summary.mode;
     let repaired = workspace::repair(&original, &edited)?;
     summary.tell_all(&repaired.warnings);
     match repaired.bytes {
@@ -73,12 +69,8 @@ fn print_repaired(
     }
 }
 
-fn repair_in_place(
-    revision: &str,
-    paths: &[PathBuf],
-    mode: Mode,
-    summary: &mut Summary,
-) -> Result<()> {
+fn repair_in_place(revision: &str, paths: &[PathBuf], summary: &mut Summary) -> Result<()> {
+    let mode = summary.mode;
     let revision = Revision::find(revision)?;
     let _lock = if paths.is_empty() { mode.lock(&["."]) } else { mode.lock(paths) };
     summary.tell_all(&workspace::paths_out_of_reach(paths));

@@ -52,19 +52,15 @@ pub fn run(
     let rewriter = Rewriter { rewrite, resolver, embedded, is_piped: reads_stdin };
     let mut summary = Summary::new(mode, command);
     if reads_stdin {
-        rewrite_stdin(&rewriter, mode, stdin_filename.as_deref(), &mut summary)?;
+        rewrite_stdin(&rewriter, stdin_filename.as_deref(), &mut summary)?;
         return summary.finish(false);
     }
-    rewrite_paths(&rewriter, mode, &paths, &mut summary)?;
+    rewrite_paths(&rewriter, &paths, &mut summary)?;
     summary.finish(true)
 }
 
-fn rewrite_paths(
-    rewriter: &Rewriter,
-    mode: Mode,
-    paths: &[PathBuf],
-    summary: &mut Summary,
-) -> Result<()> {
+fn rewrite_paths(rewriter: &Rewriter, paths: &[PathBuf], summary: &mut Summary) -> Result<()> {
+    let mode = summary.mode;
     let _lock = mode.lock(paths);
     // The other threads get ready while this one walks.
     threads::start();
@@ -88,7 +84,6 @@ fn rewrite_paths(
 
 fn rewrite_stdin(
     rewriter: &Rewriter,
-    mode: Mode,
     filename: Option<&Path>,
     summary: &mut Summary,
 ) -> Result<()> {
@@ -97,7 +92,7 @@ fn rewrite_stdin(
     let bytes = files::read_stdin_bytes(name)?;
     if filename.is_some() && file.is_excluded() {
         summary.add_all([FileOutcome::excluded(name)])?;
-        return if mode.writes() { console::data(&bytes) } else { Ok(()) };
+        return if summary.mode.writes() { console::data(&bytes) } else { Ok(()) };
     }
     if bytes.is_empty() && filename.is_none() {
         summary.fail_empty_check("stdin is empty");

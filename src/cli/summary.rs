@@ -12,7 +12,7 @@ use crate::workspace::{ChangedFile, FileOutcome, FileStatus, PackageOutcome};
 use crate::yaml::Value;
 
 pub struct Summary {
-    mode: Mode,
+    pub mode: Mode,
     /// The command that would make the changes, for CI's annotations.
     command: &'static str,
     counts: Counts,
@@ -134,7 +134,7 @@ impl Summary {
         }
     }
 
-    fn tell_with_exit(&mut self, report: Report, exit: Exit) {
+    pub fn tell_with_exit(&mut self, report: Report, exit: Exit) {
         self.exit = self.exit.max(exit);
         console::report(&report);
         self.record(report);

@@ -50,11 +50,7 @@ pub enum Strictness {
 
 impl SchemaFolders {
     /// Each folder must exist. Earlier ones win.
-    pub fn open(
-        paths: &[PathBuf],
-        version: Version,
-        strictness: Strictness,
-    ) -> Result<SchemaFolders> {
+    pub fn open(paths: &[PathBuf], version: Version, strictness: Strictness) -> Result<Self> {
         let mut folders = Vec::new();
         for path in paths {
             let releases = releases_in(path, version, strictness)

@@ -16,19 +16,17 @@ pub enum Mismatch {
     Unknown(String),
 }
 
-/// Each mismatch with the value that it is about. Aliases must be known to have an end.
-pub fn mismatches<'t>(root: Node<'t>, schema: &Schema) -> Vec<(Node<'t>, Mismatch)> {
+/// Each mismatch with the value that it is about.
+type Found<'t> = Vec<(Node<'t>, Mismatch)>;
+
+/// Aliases must be known to have an end.
+pub fn mismatches<'t>(root: Node<'t>, schema: &Schema) -> Found<'t> {
     let mut mismatches = Vec::new();
     check(root, schema, true, &mut mismatches);
     mismatches
 }
 
-fn check<'t>(
-    node: Node<'t>,
-    schema: &Schema,
-    is_required: bool,
-    mismatches: &mut Vec<(Node<'t>, Mismatch)>,
-) {
+fn check<'t>(node: Node<'t>, schema: &Schema, is_required: bool, mismatches: &mut Found<'t>) {
     let Some(types) = allowed_types(&schema.shape) else { return };
     let found = json_type(node);
     let fits = types.contains(&found)
@@ -49,7 +47,7 @@ fn check<'t>(
     }
 }
 
-fn check_map<'t>(map: Node<'t>, schema: &Schema, mismatches: &mut Vec<(Node<'t>, Mismatch)>) {
+fn check_map<'t>(map: Node<'t>, schema: &Schema, mismatches: &mut Found<'t>) {
     let required = || schema.properties().iter().filter(|it| it.is_required).map(|it| &it.name);
     let missing: Vec<String> = required().filter(|name| map.get(name).is_none()).cloned().collect();
     if !missing.is_empty() {

@@ -12,11 +12,7 @@ pub struct Violation<'t> {
 }
 
 impl<'t> Violation<'t> {
-    pub(super) fn new(
-        rule: Rule,
-        place: Field<Node<'t>>,
-        message: impl Into<String>,
-    ) -> Violation<'t> {
+    pub(super) fn new(rule: Rule, place: Field<Node<'t>>, message: impl Into<String>) -> Self {
         Violation { rule, place, report: Report::error(message) }
     }
 

@@ -100,9 +100,9 @@ impl FilteredFile<'_> {
     /// The selected documents, unless it is a template.
     pub fn documents(&self) -> Result<Result<Vec<Arc<Document>>, Skip>> {
         let Some(tree) = self.parse()? else { return self.skip(Skip::Template).map(Err) };
-        let (stream, name) = (Stream::of(&tree), Arc::from(self.name));
+        let stream = Stream::of(&tree);
         let selected = stream.documents().par_iter().filter(|it| self.selects(it));
-        let documents: Vec<Result<_>> = selected.map(|it| detached(it, &name, 0)).collect();
+        let documents: Vec<Result<_>> = selected.map(|it| self.detached(it, 0)).collect();
         documents.into_iter().collect::<Result<_>>().map(Ok)
     }
 
@@ -187,12 +187,11 @@ impl FilteredFile<'_> {
         lines_above: usize,
         filter: EditDocument<'_>,
     ) -> Result<Option<String>> {
-        let (stream, name) = (Stream::of(tree), Arc::from(self.name));
-        let layout = Layout::of(tree);
+        let (stream, layout) = (Stream::of(tree), Layout::of(tree));
         let mut edits = Vec::new();
         for document in stream.documents() {
             edits.push(match self.selects(document) {
-                true => filter(&detached(document, &name, lines_above)?, layout)?,
+                true => filter(&self.detached(document, lines_above)?, layout)?,
                 false => Edit::Unmatched,
             });
         }
@@ -211,6 +210,10 @@ impl FilteredFile<'_> {
         yaml::parse_unless_template(self.source.text()).map_err(|error| error.in_file(self.name))
     }
 
+    fn detached(&self, document: &DocumentText<'_>, lines_above: usize) -> Result<Arc<Document>> {
+        jq::document(document.detach()?, Some(self.name.into()), lines_above + document.lines_above)
+    }
+
     fn selects(&self, document: &DocumentText<'_>) -> bool {
         has_data(document.root) && self.selection.includes(document.root)
     }
@@ -218,14 +221,6 @@ impl FilteredFile<'_> {
 
 fn has_data(root: Node<'_>) -> bool {
     root.kind() != Kind::Empty
-}
-
-fn detached(
-    document: &DocumentText<'_>,
-    file: &Arc<Path>,
-    lines_above: usize,
-) -> Result<Arc<Document>> {
-    jq::document(document.detach()?, Some(file.clone()), lines_above + document.lines_above)
 }
 
 /// The new data goes below the file's comments.

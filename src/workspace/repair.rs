@@ -66,13 +66,10 @@ pub fn files_to_repair(revision: &Revision, paths: &[PathBuf]) -> Result<Vec<Pat
 /// [`files_to_repair`] looks.
 pub fn paths_out_of_reach(paths: &[PathBuf]) -> Vec<Report> {
     let current = Path::new(".").canonicalize().unwrap_or_default();
-    let mut warnings = Vec::new();
-    for path in paths {
-        if path.canonicalize().is_ok_and(|real| !real.starts_with(&current)) {
-            let warning = Report::warning("what is outside the current folder was passed over")
-                .help("run the command from a folder that holds it");
-            warnings.push(warning.coded(Code::Skipped).in_file(path));
-        }
-    }
-    warnings
+    let warning = Report::warning("what is outside the current folder was passed over")
+        .help("run the command from a folder that holds it")
+        .coded(Code::Skipped);
+    let is_outside =
+        |path: &&PathBuf| path.canonicalize().is_ok_and(|it| !it.starts_with(&current));
+    paths.iter().filter(is_outside).map(|path| warning.clone().in_file(path)).collect()
 }

@@ -87,7 +87,7 @@ fn of_syntax(text: &str, finding: &Finding) -> Option<QuickFix> {
         }
         _ => return None,
     };
-    let fixed = [&text[..fix.span.start], &fix.text, &text[fix.span.end..]].concat();
+    let fixed = text::spliced(text, [(fix.span.clone(), &*fix.text)]);
     let is_past = yaml::parse(fixed).err().is_none_or(|it| it.line() > finding.report.line());
     is_past.then_some(fix)
 }

@@ -36,7 +36,7 @@ pub fn items(
 ) -> Option<Vec<CompletionItem>> {
     let word = Word::at(lines.text, cursor);
     let tree = with_placeholder(lines.text, &word)?;
-    let node = tree.nodes().find(|it| is_placeholder(*it))?;
+    let node = tree.nodes().find(|it| it.kind().is_scalar() && it.source() == PLACEHOLDER)?;
     let place = if node.is_key() { node.parent()? } else { node };
     let resource = resource_around(place);
     let path = Path { segments: place.path().segments.split_off(resource.path().segments.len()) };
@@ -123,10 +123,6 @@ fn closers(text: &str) -> String {
         }
     }
     open.into_iter().rev().collect()
-}
-
-fn is_placeholder(node: Node<'_>) -> bool {
-    node.kind().is_scalar() && node.source() == PLACEHOLDER
 }
 
 /// The document's root, or the item of a `List`.

@@ -27,12 +27,7 @@ pub struct Configured {
 }
 
 impl TextDocument {
-    pub fn new(
-        path: PathBuf,
-        is_file: bool,
-        raw: String,
-        encoding: PositionEncoding,
-    ) -> TextDocument {
+    pub fn new(path: PathBuf, is_file: bool, raw: String, encoding: PositionEncoding) -> Self {
         TextDocument { path, is_file, source: decode(&raw), raw, encoding }
     }
 

@@ -129,7 +129,9 @@ impl Session {
     pub fn handle_request(&mut self, method: &str, params: Json) -> ResponseResult {
         let handle: fn(&mut Session, DocumentParams) -> ResponseResult = match method {
             "textDocument/formatting" => |session, it| session.format(&it, None),
-            "textDocument/rangeFormatting" => Session::format_range,
+            "textDocument/rangeFormatting" => {
+                |session, it| session.format(&it, Some(required(it.range, "range")?))
+            }
             "textDocument/codeAction" => Session::code_actions,
             "textDocument/completion" => Session::complete,
             "textDocument/documentSymbol" => Session::symbols,
@@ -207,10 +209,6 @@ impl Session {
     fn format(&self, params: &DocumentParams, range: Option<Range>) -> ResponseResult {
         let edits = formatting::edits(&self.open[&params.text_document.uri].document, range);
         Ok(json!(edits.map_err(|error| response_error(ErrorCode::RequestFailed, error))?))
-    }
-
-    fn format_range(&mut self, params: DocumentParams) -> ResponseResult {
-        self.format(&params, Some(required(params.range, "range")?))
     }
 
     fn code_actions(&mut self, params: DocumentParams) -> ResponseResult {

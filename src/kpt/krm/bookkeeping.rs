@@ -13,7 +13,6 @@
 use std::borrow::Cow;
 
 use super::{Location, Resource};
-use crate::edit::Editor;
 use crate::kube::Selection;
 use crate::kube::kpt::UPSTREAM_IDENTIFIER;
 use crate::text::{Report, Result};
@@ -246,38 +245,24 @@ pub fn without_bookkeeping(resource: &Resource) -> Result<Resource> {
 
 /// Takes some annotations out of a resource's text, and with them the maps that held nothing else.
 pub(super) fn without_annotations(resource: &Resource, goes: fn(&str) -> bool) -> Result<Resource> {
-    Ok(resource.edit(|editor, root| remove_annotations(editor, root, goes))?.0)
-}
-
-fn remove_annotations<'t>(
-    editor: &mut Editor<'t>,
-    root: Node<'t>,
-    goes: fn(&str) -> bool,
-) -> Result<()> {
-    let (Some(metadata), Some(annotations)) =
-        (root.get("metadata"), root.at(&["metadata", "annotations"]))
-    else {
-        return Ok(());
-    };
-    let all = annotations.fields(Reading::Core);
-    let ours: Vec<&str> = all.keys().map(|key| &**key).filter(|key| goes(key)).collect();
-    if ours.is_empty() {
-        return Ok(());
-    }
-    let has_comments = annotations.parent().is_some_and(|parent| {
-        parent.kind() == Kind::BlockMap
-            && root.tree().comments_in(Entry::of_value(annotations).extent(parent)).len() > 0
-    });
-    if ours.len() < all.len() || has_comments {
-        for key in ours {
-            editor.remove_at(&["metadata", "annotations", key])?;
+    let (stripped, ()) = resource.edit(|editor, root| {
+        let Some(metadata) = root.get("metadata") else { return Ok(()) };
+        let Some(annotations) = metadata.get("annotations") else { return Ok(()) };
+        let all = annotations.fields(Reading::Core);
+        let ours: Vec<&str> = all.keys().map(|key| &**key).filter(|key| goes(key)).collect();
+        let has_comments = annotations.parent().is_some_and(|parent| {
+            parent.kind() == Kind::BlockMap
+                && root.tree().comments_in(Entry::of_value(annotations).extent(parent)).len() > 0
+        });
+        if ours.is_empty() || ours.len() < all.len() || has_comments {
+            ours.iter().try_for_each(|key| editor.remove_at(&["metadata", "annotations", key]))
+        } else if metadata.fields(Reading::Core).len() > 1 {
+            editor.remove_at(&["metadata", "annotations"])
+        } else {
+            editor.remove_at(&["metadata"])
         }
-        Ok(())
-    } else if metadata.fields(Reading::Core).len() > 1 {
-        editor.remove_at(&["metadata", "annotations"])
-    } else {
-        editor.remove_at(&["metadata"])
-    }
+    })?;
+    Ok(stripped)
 }
 
 /// Takes the bookkeeping out of a returned item. What `original` had of its own comes back: such

@@ -32,11 +32,7 @@ pub enum SavedStep {
 }
 
 impl<'a> Evaluation<'a> {
-    pub fn new(
-        program: Program,
-        selection: Selection,
-        config: EvalConfig<'a>,
-    ) -> Result<Evaluation<'a>> {
+    pub fn new(program: Program, selection: Selection, config: EvalConfig<'a>) -> Result<Self> {
         let (config, config_file, step_config) = match config {
             EvalConfig::File(path) => {
                 let config = read_config_file(path)?;

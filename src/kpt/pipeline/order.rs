@@ -7,6 +7,9 @@ use crate::kpt::krm::{Resource, parent_path};
 /// The root package's index.
 pub(super) const ROOT: usize = 0;
 
+/// Runs the pipeline of the package with this index over its input.
+type Pipeline<'a, E> = &'a mut dyn FnMut(usize, &mut Vec<Resource>) -> Result<(), E>;
+
 /// The packages of one render. Each goes by its index among their folders.
 pub(super) struct PackageTree<'p> {
     folders: &'p [String],
@@ -53,11 +56,7 @@ impl<'p> PackageTree<'p> {
     }
 
     /// Renders each subpackage, and then runs the pipeline over its own resources and their output.
-    fn depth_first<E>(
-        &mut self,
-        index: usize,
-        pipeline: &mut impl FnMut(usize, &mut Vec<Resource>) -> Result<(), E>,
-    ) -> Result<(), E> {
+    fn depth_first<E>(&mut self, index: usize, pipeline: Pipeline<'_, E>) -> Result<(), E> {
         let children = self.children[index].clone();
         for &child in &children {
             self.depth_first(child, pipeline)?;
@@ -69,10 +68,7 @@ impl<'p> PackageTree<'p> {
 
     /// Runs each pipeline, the root's first, over all that is below it, and deals the output back to
     /// the packages.
-    fn breadth_first<E>(
-        &mut self,
-        pipeline: &mut impl FnMut(usize, &mut Vec<Resource>) -> Result<(), E>,
-    ) -> Result<(), E> {
+    fn breadth_first<E>(&mut self, pipeline: Pipeline<'_, E>) -> Result<(), E> {
         for index in self.level_order() {
             let mut resources = self.take(&self.pre_order(index));
             let outcome = pipeline(index, &mut resources);

@@ -61,9 +61,8 @@ pub fn render(package: &Package, runner: &mut Runner<'_>) -> Result<Rendered> {
     let tree = PackageTree::new(&package.folders, package.resources.clone());
     let members = load(package, &tree, &root_name, runner)?;
     runner.is_depth_first = !members[ROOT].kptfile.is_breadth_first;
-    let (resources, outcome) = tree.run(!runner.is_depth_first, |index, resources| {
-        run_pipeline(&members[index], resources, runner)
-    });
+    let (resources, outcome) =
+        tree.run(!runner.is_depth_first, |index, resources| members[index].run(resources, runner));
     Ok(Rendered {
         resources,
         failure: outcome.err(),
@@ -139,35 +138,30 @@ fn config_file(
     }
 }
 
-fn run_pipeline(
-    member: &Member<'_>,
-    resources: &mut Vec<Resource>,
-    runner: &mut Runner<'_>,
-) -> Result<(), Failure> {
-    (runner.observer)(Event::Package(&member.label));
-    if member.kptfile.steps.is_empty() {
-        check_input(resources)?;
+impl Member<'_> {
+    fn run(&self, resources: &mut Vec<Resource>, runner: &mut Runner<'_>) -> Result<(), Failure> {
+        (runner.observer)(Event::Package(&self.label));
+        if self.kptfile.steps.is_empty() {
+            check_input(resources)?;
+        }
+        for (step, initial) in self.kptfile.steps.iter().zip(&self.configs) {
+            let find_config = |resources: &[Resource]| {
+                let config = step.config.find(self.folder, resources).or_else(|error| {
+                    let step = self.as_it_is_now(step, resources).ok_or(error)?;
+                    step.config.find(self.folder, resources)
+                })?;
+                Ok(config.or_else(|| initial.clone()))
+            };
+            runner.run(step, self.folder, resources, find_config)?;
+        }
+        Ok(())
     }
-    for (step, initial) in member.kptfile.steps.iter().zip(&member.configs) {
-        let find_config = |resources: &[Resource]| {
-            let config = step.config.find(member.folder, resources).or_else(|error| {
-                let step = as_it_is_now(step, member.folder, resources).ok_or(error)?;
-                step.config.find(member.folder, resources)
-            })?;
-            Ok(config.or_else(|| initial.clone()))
-        };
-        runner.run(step, member.folder, resources, find_config)?;
-    }
-    Ok(())
-}
 
-/// `step` as earlier steps have left it in the Kptfile, where a `configRef` may have followed a rename.
-fn as_it_is_now(
-    step: &PipelineStep,
-    package: &str,
-    resources: &[Resource],
-) -> Option<PipelineStep> {
-    let is_kptfile = |it: &&Resource| it.location.package == package && it.location.path == KPTFILE;
-    let steps = Kptfile::read(resources.iter().find(is_kptfile)?).ok()?.steps;
-    steps.into_iter().find(|it| (it.kind, it.number) == (step.kind, step.number))
+    /// `step` as earlier steps have left it in the Kptfile, where a `configRef` may have followed a rename.
+    fn as_it_is_now(&self, step: &PipelineStep, resources: &[Resource]) -> Option<PipelineStep> {
+        let is_kptfile =
+            |it: &&Resource| it.location.package == self.folder && it.location.path == KPTFILE;
+        let steps = Kptfile::read(resources.iter().find(is_kptfile)?).ok()?.steps;
+        steps.into_iter().find(|it| (it.kind, it.number) == (step.kind, step.number))
+    }
 }

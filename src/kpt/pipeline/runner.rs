@@ -182,11 +182,10 @@ impl<'a> Runner<'a> {
         let envelope = self.envelope();
         let is_selected: Vec<bool> =
             resources.iter().map(|resource| envelope.selects(&step.selection, resource)).collect();
-        let mut working = select(resources, &is_selected);
-        check_input(&working)?;
         let left_out = resources.iter().zip(&is_selected).filter(|(_, is_selected)| !**is_selected);
         let unselected: Vec<Resource> = left_out.map(|(resource, _)| resource.clone()).collect();
-
+        let mut working = select(resources, &is_selected, &unselected);
+        check_input(&working)?;
         let selected = if step.selection.is_everything() { None } else { Some(working.len()) };
         (self.observer)(Event::Started { program: &record.program, selected });
         let started = Instant::now();
@@ -242,13 +241,9 @@ pub(super) fn check_input(resources: &[Resource]) -> Result<()> {
 }
 
 /// A step's input: copies of the selected resources, each knowing where it stood.
-fn select(resources: &[Resource], is_selected: &[bool]) -> Vec<Resource> {
-    let mut files_with_unselected = HashSet::default();
-    for (Resource { location, .. }, &is_selected) in resources.iter().zip(is_selected) {
-        if !is_selected {
-            files_with_unselected.insert((&location.package, &location.path));
-        }
-    }
+fn select(resources: &[Resource], is_selected: &[bool], unselected: &[Resource]) -> Vec<Resource> {
+    let files_with_unselected: HashSet<_> =
+        unselected.iter().map(|it| (&it.location.package, &it.location.path)).collect();
     let mut selected = Vec::new();
     for (position, resource) in resources.iter().enumerate() {
         if is_selected[position] {

@@ -34,14 +34,9 @@ pub fn setter_warnings(
 
 /// Kptfiles whose setters could not be updated.
 fn unreadable_configs(resources: &[Resource]) -> Vec<Report> {
-    let mut faults = Vec::new();
-    for resource in resources {
-        if resource.location.path.rsplit('/').next() == Some(KPTFILE)
-            && let Err(fault) = check_kptfile(resource)
-        {
-            faults.push(fault);
-        }
-    }
+    let kptfiles =
+        resources.iter().filter(|it| it.location.path.rsplit('/').next() == Some(KPTFILE));
+    let mut faults: Vec<Report> = kptfiles.filter_map(|it| check_kptfile(it).err()).collect();
     for config in SetterConfig::find_all(resources) {
         if config.holder.is_none() {
             let fault = Report::error("its apply-setters step has no config that can be found");

@@ -22,6 +22,9 @@ use crate::yaml::{Reading, Tree, Value};
 /// The conflicts that were settled or that cannot be marked, each with its file.
 type Conflicts = Vec<(PathBuf, ConflictRecord)>;
 
+/// One resource on each side, cut out of its file.
+type Documents = Sides<Tree<'static>>;
+
 pub fn align(snapshots: &mut Sides<Snapshot>, policy: &Policy) -> Result<Conflicts> {
     let files = changed_yaml_files(snapshots.as_ref());
     let versions = files.as_ref().map(versions_in);
@@ -102,11 +105,7 @@ impl<'f> Aligner<'_, 'f> {
     }
 
     /// Gets a resource that both sides have changed ready for the merge of its file.
-    fn prepare(
-        &mut self,
-        versions: Sides<&ResourceText<'f>>,
-        path: &Path,
-    ) -> Result<Sides<Tree<'static>>> {
+    fn prepare(&mut self, versions: Sides<&ResourceText<'f>>, path: &Path) -> Result<Documents> {
         let mut documents = versions.map(|it| it.document.detach()).all_ok()?;
         let local = versions.ours.document.root;
         documents.base = stamps::stamped_like(documents.base, local)?;
@@ -124,12 +123,7 @@ impl<'f> Aligner<'_, 'f> {
     /// # Base      # Ours           # Theirs    # Becomes, on all three
     /// name: db    name: shop-db    name: db    name: shop-db
     /// ```
-    fn agree_on(
-        &mut self,
-        field: &str,
-        documents: Sides<Tree<'static>>,
-        path: &Path,
-    ) -> Result<Sides<Tree<'static>>> {
+    fn agree_on(&mut self, field: &str, documents: Documents, path: &Path) -> Result<Documents> {
         let names = documents.as_ref().map(|it| it.root()?.own("metadata")?.own(field));
         let Some(names) = names.all_some() else { return Ok(documents) };
         let side = if let Some(side) = names.map(|name| name.text()).winner() {

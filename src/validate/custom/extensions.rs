@@ -7,37 +7,36 @@ use super::field_schema::{FieldSchema, Unique};
 use crate::validate::{Rule, Violation};
 use crate::yaml::{Field, Node};
 
+type Place<'t> = Field<Node<'t>>;
+
 /// Checks one value, and not those inside it.
 pub(super) fn check<'t>(
     field: &FieldSchema,
     value: &Json,
-    place: &Field<Node<'t>>,
-    violations: &mut Vec<Violation<'t>>,
-) {
-    // Only a list's items can still be null.
-    if value.is_null() && !field.takes(value) {
-        violations.push(Violation::new(Rule::Type, place.clone(), "this item must not be null"));
-    }
-    if let Json::Array(items) = value {
-        check_unique(&field.unique, items, place, violations);
-    }
-    if field.is_embedded_resource && value.is_object() {
-        check_embedded(value, place, violations);
+    place: &Place<'t>,
+) -> Vec<Violation<'t>> {
+    match value {
+        // Only a list's items can still be null.
+        Json::Null if !field.takes(value) => {
+            vec![Violation::new(Rule::Type, place.clone(), "this item must not be null")]
+        }
+        Json::Array(items) => duplicates(&field.unique, items, place),
+        Json::Object(_) if field.is_embedded_resource => ["apiVersion", "kind"]
+            .iter()
+            .filter_map(|key| embedded_fault(value, key, place))
+            .collect(),
+        _ => Vec::new(),
     }
 }
 
-fn check_unique<'t>(
-    unique: &Unique,
-    items: &[Json],
-    list: &Field<Node<'t>>,
-    violations: &mut Vec<Violation<'t>>,
-) {
+fn duplicates<'t>(unique: &Unique, items: &[Json], list: &Place<'t>) -> Vec<Violation<'t>> {
+    let mut violations = Vec::new();
     let mut first_with: HashMap<Vec<&Json>, usize> = HashMap::default();
     let mut written = list.value.items();
     for (index, item) in items.iter().enumerate() {
         let node = written.next();
         let identity = match unique {
-            Unique::Nothing => return,
+            Unique::Nothing => break,
             Unique::WholeItem => vec![item],
             Unique::Keys(keys) => keys.iter().map(|key| &item[key]).collect(),
         };
@@ -52,36 +51,26 @@ fn check_unique<'t>(
             violations.push(Violation::new(Rule::Duplicate, list.below(index, node), message));
         }
     }
+    violations
 }
 
-fn check_embedded<'t>(
-    resource: &Json,
-    place: &Field<Node<'t>>,
-    violations: &mut Vec<Violation<'t>>,
-) {
-    for key in ["apiVersion", "kind"] {
-        let text = resource[key].as_str().unwrap_or_default();
-        let is_malformed = match key {
-            "apiVersion" => text.matches('/').count() > 1,
-            _ => {
-                text.len() > 63
-                    || text.starts_with(|it: char| !it.is_alphabetic())
-                    || text.ends_with('-')
-                    || !text.chars().all(|it| it.is_alphanumeric() || it == '-')
-            }
-        };
-        let place = place.child(key);
-        if text.is_empty() {
-            let message = "this field is required in an embedded resource";
-            violations.push(Violation::new(Rule::Required, place, message));
-        } else if is_malformed {
-            violations.push(Violation::new(
-                Rule::Format,
-                place,
-                format!("this is no valid `{key}`"),
-            ));
-        }
+fn embedded_fault<'t>(resource: &Json, key: &str, place: &Place<'t>) -> Option<Violation<'t>> {
+    let text = resource[key].as_str().unwrap_or_default();
+    if text.is_empty() {
+        let message = "this field is required in an embedded resource";
+        return Some(Violation::new(Rule::Required, place.child(key), message));
     }
+    let is_malformed = match key {
+        "apiVersion" => text.matches('/').count() > 1,
+        _ => {
+            text.len() > 63
+                || text.starts_with(|it: char| !it.is_alphabetic())
+                || text.ends_with('-')
+                || !text.chars().all(|it| it.is_alphanumeric() || it == '-')
+        }
+    };
+    let message = format!("this is no valid `{key}`");
+    is_malformed.then(|| Violation::new(Rule::Format, place.child(key), message))
 }
 
 /// The field that the `scale` subresource takes for the replicas must suit it.
@@ -89,18 +78,10 @@ pub(super) fn check_scale<'t>(
     definition: Node<'_>,
     json: &Json,
     resource: Node<'t>,
-    violations: &mut Vec<Violation<'t>>,
-) {
+) -> Option<Violation<'t>> {
     let pointer =
         definition.text_at(&["subresources", "scale", "specReplicasPath"]).replace('.', "/");
-    if let Some(replicas) = json.pointer(&pointer).and_then(Json::as_i64)
-        && !(0..=i64::from(i32::MAX)).contains(&replicas)
-    {
-        let message = format!("a number of replicas must be from 0 to {}", i32::MAX);
-        violations.push(Violation::new(
-            Rule::Range,
-            Field::root(resource).follow(&pointer),
-            message,
-        ));
-    }
+    json.pointer(&pointer)?.as_i64().filter(|count| !(0..=i64::from(i32::MAX)).contains(count))?;
+    let message = format!("a number of replicas must be from 0 to {}", i32::MAX);
+    Some(Violation::new(Rule::Range, Field::root(resource).follow(&pointer), message))
 }

@@ -56,9 +56,9 @@ pub(super) fn check(
     let mut is_well_typed = true;
     compiled.root.walk(&json, &Field::root(resource), &mut |field, value, place| {
         is_well_typed &= field.takes(value);
-        extensions::check(field, value, place, &mut violations);
+        violations.extend(extensions::check(field, value, place));
     });
-    extensions::check_scale(definition, &json, resource, &mut violations);
+    violations.extend(extensions::check_scale(definition, &json, resource));
 
     let mut warnings = compiled.warnings.clone();
     // Rules are written for values that keep the schema.

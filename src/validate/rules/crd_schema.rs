@@ -171,11 +171,8 @@ fn list_and_map_types(judge: &mut Judge, schema: Field) {
     if list_type == "set" {
         judge.among(items.get(LIST_TYPE), &["atomic"]);
         if items.get("type").text() == "object" && items.get(MAP_TYPE).text() != "atomic" {
-            judge.refuse(
-                Rule::Required,
-                items,
-                format!("the objects in a set need `{MAP_TYPE}: atomic`"),
-            );
+            let message = format!("the objects in a set need `{MAP_TYPE}: atomic`");
+            judge.refuse(Rule::Required, items, message);
         }
     }
 }

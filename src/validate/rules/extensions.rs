@@ -228,11 +228,8 @@ fn conversion(judge: &mut Judge, conversion: Field) {
 fn scale_paths(judge: &mut Judge, scale: Field) {
     for (key, start) in [("specReplicasPath", ".spec."), ("statusReplicasPath", ".status.")] {
         if !scale.get(key).text().starts_with(start) {
-            judge.refuse(
-                Rule::Format,
-                scale.get(key),
-                format!("this must be a path that starts with `{start}`"),
-            );
+            let message = format!("this must be a path that starts with `{start}`");
+            judge.refuse(Rule::Format, scale.get(key), message);
         }
     }
 }

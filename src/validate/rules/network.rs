@@ -222,11 +222,8 @@ fn literal_path(judge: &mut Judge, route: Field) {
     let text = path.text();
     let has_dot_segment = text.split('/').any(|segment| matches!(segment, "." | ".."));
     if has_dot_segment || ["//", "%2f", "%2F"].iter().any(|it| text.contains(it)) {
-        judge.refuse(
-            Rule::Format,
-            path,
-            "this path cannot have `//`, `%2F`, or a `.` or `..` segment",
-        );
+        let message = "this path cannot have `//`, `%2F`, or a `.` or `..` segment";
+        judge.refuse(Rule::Format, path, message);
     }
 }
 

@@ -179,11 +179,8 @@ fn host_ports(judge: &mut Judge, spec: Field) {
             host = inner;
         }
         if is_on_host && host.integer() != inner.integer() {
-            judge.refuse(
-                Rule::Forbidden,
-                host,
-                "with `hostNetwork`, this must equal `containerPort`",
-            );
+            let message = "with `hostNetwork`, this must equal `containerPort`";
+            judge.refuse(Rule::Forbidden, host, message);
         }
         let protocol = port.get("protocol").text_or("TCP");
         taken.push((host, (host.integer(), protocol, port.get("hostIP").text())));

@@ -85,11 +85,8 @@ fn bounds_are_in_order(judge: &mut Judge, limit: Field) {
             let ceilings = limit.get(upper).index();
             amounts.for_each_entry(|name, amount| {
                 if ceilings.get(name).is_some_and(|it| amount.exceeds(Field::new(*it))) {
-                    judge.refuse(
-                        Rule::Resources,
-                        amount,
-                        format!("this is above `{upper}.{name}`"),
-                    );
+                    let message = format!("this is above `{upper}.{name}`");
+                    judge.refuse(Rule::Resources, amount, message);
                 }
             });
         }

@@ -167,11 +167,8 @@ fn job(judge: &mut Judge, job: Field) {
     name_fits(judge, 63, "it becomes a label of the Job's pods");
     spec.get("selector").get("matchLabels").for_each_entry(|key, value| {
         if !key.ends_with("controller-uid") && !key.ends_with("job-name") {
-            judge.refuse(
-                Rule::Selector,
-                value,
-                "a Job's own selector needs `manualSelector: true`",
-            );
+            let message = "a Job's own selector needs `manualSelector: true`";
+            judge.refuse(Rule::Selector, value, message);
         }
     });
 }

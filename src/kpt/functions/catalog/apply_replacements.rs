@@ -67,9 +67,10 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
             index: ResourceIndex::of(resources.iter().map(Resource::identity)),
             types: types_of(resources),
             allowance: Allowance::default(),
+            resources,
         };
         for replacement in &replacements {
-            replacer.apply(resources, replacement)?;
+            replacer.apply(replacement)?;
         }
         Ok(doubtful_rejects(&replacements, config))
     })?;
@@ -94,6 +95,7 @@ fn doubtful_rejects(replacements: &[Spanned<Replacement>], config: Node<'_>) -> 
 }
 
 struct Replacer<'t> {
+    resources: &'t mut [Resource],
     /// What errors point into.
     config: Node<'t>,
     dialect: Dialect,
@@ -110,12 +112,8 @@ struct TargetPath {
 }
 
 impl Replacer<'_> {
-    fn apply(
-        &mut self,
-        resources: &mut [Resource],
-        replacement: &Spanned<Replacement>,
-    ) -> Result<()> {
-        let value = self.value_of(resources, replacement)?;
+    fn apply(&mut self, replacement: &Spanned<Replacement>) -> Result<()> {
+        let value = self.value_of(replacement)?;
         for target in &replacement.targets {
             let Some(select) = &target.select else {
                 return Err(target.error(self.config, "target must specify resources to select"));
@@ -123,11 +121,11 @@ impl Replacer<'_> {
             let paths = self.target_paths(target)?;
             let rejects: Vec<Matcher<'_>> =
                 target.reject.iter().map(|it| self.matcher(it)).collect::<Result<_>>()?;
-            for at in self.matcher(select)?.select(&self.index, |at| resources[at].root()) {
-                let resource = &resources[at];
+            for at in self.matcher(select)?.select(&self.index, |at| self.resources[at].root()) {
+                let resource = &self.resources[at];
                 if !rejects.iter().any(|it| it.rejects(resource.identity(), resource.root())) {
-                    resources[at] = self.replace_in(resource, target, &paths, &value)?;
-                    self.index.update(at, resources[at].identity());
+                    self.resources[at] = self.replace_in(resource, target, &paths, &value)?;
+                    self.index.update(at, self.resources[at].identity());
                 }
             }
         }
@@ -139,11 +137,7 @@ impl Replacer<'_> {
         matcher.map_err(|error| selector.locate(error, self.config))
     }
 
-    fn value_of(
-        &self,
-        resources: &[Resource],
-        replacement: &Spanned<Replacement>,
-    ) -> Result<Value> {
+    fn value_of(&self, replacement: &Spanned<Replacement>) -> Result<Value> {
         let incomplete = || {
             let message = "replacements must specify a source and at least one target";
             Err(replacement.error(self.config, message))
@@ -151,7 +145,7 @@ impl Replacer<'_> {
         match (&replacement.source, &replacement.source_value) {
             _ if replacement.targets.is_empty() => incomplete(),
             (None, None) => incomplete(),
-            (Some(source), None) => self.read_source(resources, source),
+            (Some(source), None) => self.read_source(source),
             (Some(_), Some(text)) => {
                 Err(text.error(self.config, "`source` and `sourceValue` are mutually exclusive"))
             }
@@ -163,19 +157,15 @@ impl Replacer<'_> {
         }
     }
 
-    fn read_source(
-        &self,
-        resources: &[Resource],
-        source: &Spanned<ReplacementSource>,
-    ) -> Result<Value> {
+    fn read_source(&self, source: &Spanned<ReplacementSource>) -> Result<Value> {
         let fail = |message: String| Err(source.error(self.config, message));
         let selector = source.selector();
         let field_path =
             if source.field_path.is_empty() { DEFAULT_PATH } else { &source.field_path };
         let shown = format!("{selector}:{field_path}");
         let matcher = selector.matcher(&self.index, false)?;
-        let resource = match matcher.select(&self.index, |at| resources[at].root())[..] {
-            [at] => &resources[at],
+        let resource = match matcher.select(&self.index, |at| self.resources[at].root())[..] {
+            [at] => &self.resources[at],
             [] => return fail(format!("nothing selected by {shown}")),
             _ => return fail(format!("multiple matches for selector {shown}")),
         };

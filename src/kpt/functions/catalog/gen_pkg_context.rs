@@ -19,12 +19,11 @@ pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Re
             path: CONTEXT_FILE.to_owned(),
             index: None,
         };
-        contexts.push(
-            match old.iter().find(|old| old.location.full_path() == location.full_path()) {
-                Some(old) => old.with_value(&value)?,
-                None => Resource::from_value(&value, location)?,
-            },
-        );
+        let same_file = old.iter().find(|old| old.location.full_path() == location.full_path());
+        contexts.push(match same_file {
+            Some(old) => old.with_value(&value)?,
+            None => Resource::from_value(&value, location)?,
+        });
         call.info("generated package context");
     }
     resources.extend(contexts);

@@ -64,8 +64,8 @@ pub fn run(resources: &mut Vec<Resource>, call: &mut Call<'_>, _: Release) -> Re
             );
             call.log.results.push(result_about(resource, message).with_severity(Severity::Warning));
         }
-        Hierarchy::read(resource, version)
-            .and_then(|hierarchy| hierarchy.generate(&mut folders))
+        Hierarchy::read(resource, version, &mut folders)
+            .and_then(|mut hierarchy| hierarchy.generate())
             .map_err(|error| resource.locate(error))?;
     }
 
@@ -89,11 +89,12 @@ struct Hierarchy<'t> {
     top: ParentRef,
     namespace: String,
     annotations: Value,
-    bytes_per_folder: usize,
+    folder_size: usize,
+    folders: &'t mut Folders,
 }
 
 impl<'t> Hierarchy<'t> {
-    fn read(resource: &'t Resource, version: Version) -> Result<Hierarchy<'t>> {
+    fn read(resource: &'t Resource, version: Version, folders: &'t mut Folders) -> Result<Self> {
         let Identity { name, namespace, .. } = resource.identity().clone();
         let spec = place_of(resource.root(), "spec");
         let (top_key, top, annotations) = if version == Version::Alpha1 {
@@ -113,17 +114,17 @@ impl<'t> Hierarchy<'t> {
         }
         let subtrees = spec.get("subtrees").map(|it| it.fields(Reading::Core)).unwrap_or_default();
         let copied = place_of(resource.root(), "metadata").source().len() + top.external.len();
-        let bytes_per_folder = BYTES_PER_FOLDER + copied;
-        Ok(Hierarchy { version, spec, subtrees, top, namespace, annotations, bytes_per_folder })
+        let folder_size = BYTES_PER_FOLDER + copied;
+        Ok(Hierarchy { version, spec, subtrees, top, namespace, annotations, folder_size, folders })
     }
 
-    fn generate(&self, folders: &mut Folders) -> Result<()> {
+    fn generate(&mut self) -> Result<()> {
         let required = |key: &str| {
             self.spec.get(key).ok_or_else(|| self.spec.error(format!("`spec.{key}` is missing")))
         };
         let config = required("config")?;
         if self.version != Version::Alpha1 {
-            return self.add_tree(config, None, folders);
+            return self.add_tree(config, None);
         }
         let mut layers = Vec::new();
         for layer in items_of(required("layers")?)? {
@@ -131,34 +132,29 @@ impl<'t> Hierarchy<'t> {
             let message = format!("the layer `{name}` has no entry in `spec.config`");
             layers.push(items_of(config.get(&name).ok_or_else(|| layer.error(message))?)?);
         }
-        self.add_layers(&layers, None, folders)
+        self.add_layers(&layers, None)
     }
 
     /// Each layer repeats below every folder of the one before.
-    fn add_layers(
-        &self,
-        layers: &[Vec<Node<'t>>],
-        parent: Option<&str>,
-        folders: &mut Folders,
-    ) -> Result<()> {
+    fn add_layers(&mut self, layers: &[Vec<Node<'t>>], parent: Option<&str>) -> Result<()> {
         let Some((layer, below)) = layers.split_first() else { return Ok(()) };
         for &title in layer {
-            let name = self.add_folder(title, parent, folders)?;
-            self.add_layers(below, Some(&name), folders)?;
+            let name = self.add_folder(title, parent)?;
+            self.add_layers(below, Some(&name))?;
         }
         Ok(())
     }
 
     /// Each item of `list` is a title, or `title: children`.
-    fn add_tree(&self, list: Node<'t>, parent: Option<&str>, folders: &mut Folders) -> Result<()> {
+    fn add_tree(&mut self, list: Node<'t>, parent: Option<&str>) -> Result<()> {
         for item in items_of(list)? {
             if item.is_map() {
                 for (title, children) in item.resolve().pairs() {
-                    let name = self.add_folder(title, parent, folders)?;
-                    self.add_tree(self.follow_subtree(children)?, Some(&name), folders)?;
+                    let name = self.add_folder(title, parent)?;
+                    self.add_tree(self.follow_subtree(children)?, Some(&name))?;
                 }
             } else if !item.is_null() {
-                self.add_folder(item, parent, folders)?;
+                self.add_folder(item, parent)?;
             }
         }
         Ok(())
@@ -174,12 +170,7 @@ impl<'t> Hierarchy<'t> {
     }
 
     /// Returns the folder's name. `parent` is the name of the one above, unless it is at the top.
-    fn add_folder(
-        &self,
-        title: Node<'t>,
-        parent: Option<&str>,
-        folders: &mut Folders,
-    ) -> Result<String> {
+    fn add_folder(&mut self, title: Node<'t>, parent: Option<&str>) -> Result<String> {
         let display_name: String = deserialize(title)?;
         let own_part = normalized(&display_name);
         if own_part.is_empty() {
@@ -193,7 +184,7 @@ impl<'t> Hierarchy<'t> {
             let message = format!("this folder's path is longer than {LONGEST_NAME} characters");
             return Err(title.error(message).help("does a subtree contain itself?"));
         }
-        folders.allowance.spend(self.bytes_per_folder + display_name.len())?;
+        self.folders.allowance.spend(self.folder_size + display_name.len())?;
 
         let identity = Identity {
             api_version: format!("{GROUP}/v1beta1"),
@@ -202,10 +193,10 @@ impl<'t> Hierarchy<'t> {
             name: name.clone(),
         };
         let value = self.folder(&identity, &display_name, parent);
-        if folders.wanted.get(&identity).is_some_and(|earlier| *earlier != value) {
+        if self.folders.wanted.get(&identity).is_some_and(|earlier| *earlier != value) {
             return Err(title.error(format!("two folders would be named `{name}`")));
         }
-        folders.wanted.insert(identity, value);
+        self.folders.wanted.insert(identity, value);
         Ok(name)
     }
 

@@ -26,12 +26,8 @@ static NAMESAKES: FieldSpec = created("", APPS, "spec/template!/metadata/annotat
 
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
     let config = call.configured(|node| {
-        let config = PairsConfig::read(
-            node,
-            &["SetAnnotations", "SetAnnotationConfig"],
-            "annotations",
-            "additionalAnnotationFields",
-        )?;
+        let kinds = ["SetAnnotations", "SetAnnotationConfig"];
+        let config = PairsConfig::read(node, &kinds, "annotations", "additionalAnnotationFields")?;
         if config.pairs.is_empty() {
             Err(node.error("input annotation list cannot be empty"))
         } else {

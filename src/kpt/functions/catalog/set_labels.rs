@@ -84,12 +84,8 @@ static POD_PEERS: [FieldSpec; 3] = [
 pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) -> Result<()> {
     let is_v0_1 = release < Release(0, 2, 0);
     let PairsConfig { pairs, more_fields } = call.configured(|node| {
-        let config = PairsConfig::read(
-            node,
-            &["SetLabels", "SetLabelConfig"],
-            "labels",
-            "additionalLabelFields",
-        )?;
+        let kinds = ["SetLabels", "SetLabelConfig"];
+        let config = PairsConfig::read(node, &kinds, "labels", "additionalLabelFields")?;
         if is_v0_1 && config.pairs.is_empty() {
             Err(node.error("failed to configure function: input label list cannot be empty"))
         } else {

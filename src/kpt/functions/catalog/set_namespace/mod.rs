@@ -22,6 +22,8 @@ use crate::yaml::{Field, Node, deserialize, json_string};
 
 const V0_3: Release = Release(0, 3, 0);
 const V0_4: Release = Release(0, 4, 0);
+const CRD_GROUP: &str = "apiextensions.k8s.io";
+const CRD: &str = "CustomResourceDefinition";
 
 static OWN: FieldSpec = created("", "", "metadata/namespace");
 static OWN_IF_PRESENT: FieldSpec = field("", "", "metadata/namespace");
@@ -29,25 +31,14 @@ static SUBJECTS: FieldSpec = field("", "RoleBinding|ClusterRoleBinding", "subjec
 static SUBJECT_NAMESPACES: FieldSpec =
     field("", "RoleBinding|ClusterRoleBinding", "subjects/namespace");
 
-static OTHERS_V0_2: [FieldSpec; 3] = [
+static OTHERS: [FieldSpec; 2] = [
     field(CORE, "Namespace", "metadata/name"),
     created("apiregistration.k8s.io", "APIService", "spec/service!/namespace"),
-    field(
-        "apiextensions.k8s.io",
-        "CustomResourceDefinition",
-        "spec/conversion/webhook/clientConfig/service/namespace",
-    ),
 ];
-
-static OTHERS: [FieldSpec; 3] = [
-    field(CORE, "Namespace", "metadata/name"),
-    created("apiregistration.k8s.io", "APIService", "spec/service!/namespace"),
-    created(
-        "apiextensions.k8s.io",
-        "CustomResourceDefinition",
-        "spec/conversion/webhook/clientConfig/service!/namespace",
-    ),
-];
+static WEBHOOK_V0_2: FieldSpec =
+    field(CRD_GROUP, CRD, "spec/conversion/webhook/clientConfig/service/namespace");
+static WEBHOOK: FieldSpec =
+    created(CRD_GROUP, CRD, "spec/conversion/webhook/clientConfig/service!/namespace");
 
 /// A ConfigMap's `data`, or the top of a `SetNamespace`.
 #[derive(Default, Deserialize)]
@@ -121,7 +112,8 @@ fn run_v0_2(resources: &mut [Resource], config: &Config, release: Release) -> Re
             (_, Some(Scope::Cluster)) => Some(&OWN_IF_PRESENT),
             _ => Some(&OWN),
         };
-        let specs = own.into_iter().chain(&OTHERS_V0_2).chain(&config.more_fields);
+        let specs =
+            own.into_iter().chain(&OTHERS).chain([&WEBHOOK_V0_2]).chain(&config.more_fields);
         for (_, field) in find_all(specs, identity, root) {
             field.set(editor, &[], &config.namespace)?;
         }
@@ -256,10 +248,11 @@ impl Config {
             Some(Scope::Cluster) => {}
             None => specs.push(&OWN_IF_PRESENT),
         }
-        let is_unused_webhook = identity.kind == "CustomResourceDefinition"
-            && root.text_at(&["spec", "conversion", "strategy"]) != "Webhook";
-        if release < Release::NEWEST || !is_unused_webhook {
-            specs.extend(&OTHERS);
+        specs.extend(&OTHERS);
+        if release < Release::NEWEST
+            || root.text_at(&["spec", "conversion", "strategy"]) == "Webhook"
+        {
+            specs.push(&WEBHOOK);
         }
         if release < Release::NEWEST {
             specs.push(&SUBJECT_NAMESPACES);
