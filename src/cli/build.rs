@@ -90,7 +90,7 @@ pub struct KustomizeFlags {
     /// Mount storage in containers, as type=bind,src=PATH,dst=PATH
     #[arg(long, value_name = "SPEC", help_heading = "Plugins")]
     mount: Vec<Mount>,
-    /// Set KEY=VALUE in containers, or pass KEY on
+    /// Set KEY=VALUE for functions, or pass KEY on
     #[arg(short, long, value_name = "VARIABLE", help_heading = "Plugins")]
     env: Vec<String>,
     /// Run containers as you, and not as nobody

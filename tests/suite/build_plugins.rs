@@ -126,6 +126,17 @@ fn inline_values_are_merged_with_the_file() {
 }
 
 #[test]
+fn an_inline_value_keeps_its_type_and_is_lost_to_an_alias() {
+    let sandbox = sandbox();
+    sandbox.write("app/charts/shop/values.yaml", "a: &a '1'\nb: *a\nc: *a\n");
+    let built =
+        build(&sandbox, "helmCharts: [{name: shop, valuesInline: {a: 2, b: 3}}]", "--enable-helm")
+            .ok();
+    assert_eq!(built.stdout, resource("chart", "  namespace: own\nvalues:\n  a: 2\n"));
+    assert!(!built.says(&["drops `b`"]).stderr.contains("drops `c`"));
+}
+
+#[test]
 fn a_chart_that_cannot_be_inflated_is_an_error_at_its_line() {
     let sandbox = sandbox();
     for (chart, flags, words) in [
@@ -179,7 +190,6 @@ fn a_generator_can_merge_into_a_resource() {
 fn a_function_that_fails_fails_the_build() {
     for (script, words) in [
         ("echo sorry >&2; exit 3", &["sorry", "code 3"][..]),
-        ("true", &["printed nothing"]),
         ("sed '/^  kind: Pod/d'", &["in the plugin's output", "`kind`"]),
     ] {
         build(&with_program(script), TRANSFORMED, BOTH_FLAGS)
@@ -190,6 +200,19 @@ fn a_function_that_fails_fails_the_build() {
     let validated = "resources: [base]\nvalidators: [fn.yaml]";
     build(&with_program("cat"), validated, BOTH_FLAGS).ok();
     build(&with_program(RENAME), validated, BOTH_FLAGS).exits(2).says(&["has changed"]);
+}
+
+#[test]
+fn a_function_may_print_nothing() {
+    let sandbox = with_program("cat > /dev/null");
+    let plain = build(&sandbox, "resources: [base]", "").ok().stdout;
+    for field in ["generators", "validators"] {
+        let built =
+            build(&sandbox, &format!("resources: [base]\n{field}: [fn.yaml]"), BOTH_FLAGS).ok();
+        assert_eq!((built.stdout, built.stderr), (plain.clone(), String::new()));
+    }
+    let emptied = build(&sandbox, TRANSFORMED, BOTH_FLAGS).ok().says(&["deletes every resource"]);
+    assert_eq!(emptied.stdout, "");
 }
 
 #[test]
@@ -292,7 +315,7 @@ fn plugins_give_the_bytes_of_kustomize() {
         &with_program(&GENERATE.replace("old", "other").replace("merge", "create")),
         generated,
     );
-    for script in ["cat", RENAME, "sed 's/name: p-web/name: moved/'"] {
+    for script in ["cat", "cat > /dev/null", RENAME, "sed 's/name: p-web/name: moved/'"] {
         is_as_in_kustomize(&with_program(script), &transformed);
     }
     let add = format!("cat; printf -- '---\\n{}'", resource("added", ""));
@@ -316,7 +339,10 @@ fn charts_give_the_bytes_of_kustomize() {
         ),
         ("app/charts/shop/templates/a.yaml", template),
         ("app/charts/shop/crds/a.yaml", crate::support::sandbox::TILL_CRD),
-        ("app/other.yaml", "day: 2020-01-02\nmode: 0644\nbig: 12345678901\nhalf: 1.50\n"),
+        (
+            "app/other.yaml",
+            "day: 2020-01-02\nmode: 0644\nbig: 12345678901\nhalf: 1.50\nm: &m {k: 1}\nv: *m\nw: {<<: *m, j: 2}\nx: [*m]\n",
+        ),
         ("app/plugin.yaml", plugin),
     ]);
     let inline = "valuesInline: {a: {b: '2', c: [2], d: null}, q: 3, on: yes, s: 'yes', n: 1000000, v: '1.10'}";

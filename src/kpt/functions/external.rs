@@ -109,6 +109,10 @@ pub(super) fn exchange(
     let in_output = |error: Report| error.in_file("<the function's output>");
     let output = output.map_err(in_output)?;
     let returned = Returned::of(&output).map_err(in_output)?;
+    if call.may_be_silent && returned.is_empty() {
+        resources.clear();
+        return Ok(());
+    }
     if returned.is_silence() {
         return Err(Report::error("the function printed nothing")
             .help("it must print the resources that it was given; `items: []` deletes them all"));

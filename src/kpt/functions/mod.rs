@@ -45,6 +45,8 @@ pub struct Call<'a> {
     pub timeout: Duration,
     /// A validator's resources are thrown away, so it need not print any.
     pub is_validator: bool,
+    /// Whether a program that prints no resources has deleted them all, and not gone wrong.
+    pub may_be_silent: bool,
     /// Whether the pipelines of the subpackages have run already.
     pub follows_subpackages: bool,
     /// What the step's selectors leave out.
@@ -72,6 +74,7 @@ impl<'a> Call<'a> {
             package: "",
             timeout: Duration::MAX,
             is_validator: false,
+            may_be_silent: false,
             follows_subpackages: false,
             unselected: &[],
             last_request: None,

@@ -198,6 +198,7 @@ impl<'a> Runner<'a> {
             follows_subpackages: self.is_depth_first,
             unselected: &unselected,
             last_request,
+            may_be_silent: false,
             log: Log::default(),
         };
         let outcome = stage.run(&mut working, &mut call);

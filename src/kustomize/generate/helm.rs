@@ -7,20 +7,16 @@ use std::process::Command;
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
+use super::helm_values;
 use crate::host::interrupt::Shield;
 use crate::host::{files, process};
 use crate::kustomize::config::Text;
-use crate::kustomize::data::json;
 use crate::kustomize::kustomization::{HelmChart, HelmGlobals};
 use crate::kustomize::layer::Layer;
 use crate::kustomize::load::{File, Input};
 use crate::kustomize::options::HelmOptions;
-use crate::kustomize::output::{self, Printing};
 use crate::kustomize::resource::Resource;
-use crate::kustomize::schema::Schema;
-use crate::kustomize::transform::merge::Merger;
 use crate::text::{Code, Report, Result};
-use crate::yaml::Value;
 
 /// The kind of the built-in plugin that does the same.
 pub const PLUGIN: &str = "HelmChartInflationGenerator";
@@ -234,33 +230,17 @@ impl Helm<'_> {
 
     /// The text of the first values file, with the inline values in it.
     fn values(&self, folder: &Path, layer: &mut Layer<'_>) -> Result<Vec<u8>> {
-        let chart = self.chart;
-        let inline = json::from_yaml_1_1(&chart.values_inline);
-        let print =
-            |values: &Value| Ok(output::print(values, Printing::default())?.text.into_bytes());
-        if !inline.is_blank() && &*chart.values_merge == "replace" {
-            return print(&inline);
-        }
         let own = folder.join("values.yaml");
-        let file = if !chart.values_file.is_empty() {
-            layer.read(&chart.values_file)?
-        } else if own.starts_with(self.scratch) {
-            File { bytes: files::read_bytes(&own)?, shown: own.as_path().into(), real: own }
-        } else {
-            let path = files::relative(&own, &layer.folder.real);
-            layer.read(&chart.name.with(&path.to_string_lossy()))?
-        };
-        if inline.is_blank() {
-            return Ok(file.bytes);
-        }
-        let documents = file.input()?.documents(&mut Vec::new())?;
-        let file = documents.into_iter().next().unwrap_or_else(Value::empty_map);
-        let (weaker, stronger) =
-            if &*chart.values_merge == "merge" { (inline, file) } else { (file, inline) };
-        // The merge's warnings are about resources.
-        let merged =
-            Merger::new(&Schema::default(), &mut Vec::new()).resource(&weaker, &stronger)?;
-        print(&merged.unwrap_or_else(Value::empty_map))
+        helm_values::text(self.chart, layer, |layer| {
+            if !self.chart.values_file.is_empty() {
+                layer.read(&self.chart.values_file)
+            } else if own.starts_with(self.scratch) {
+                Ok(File { bytes: files::read_bytes(&own)?, shown: own.as_path().into(), real: own })
+            } else {
+                let path = files::relative(&own, &layer.folder.real);
+                layer.read(&self.chart.name.with(&path.to_string_lossy()))
+            }
+        })
     }
 
     fn write(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<PathBuf> {

@@ -12,7 +12,7 @@ use crate::kustomize::load::Input;
 use crate::kustomize::output::{self, Printing};
 use crate::kustomize::resource::Resource;
 use crate::kustomize::resources::Resources;
-use crate::text::{Code, Result};
+use crate::text::{Code, Result, Severity};
 use crate::yaml::{Data, Value};
 
 /// Tells which resource a returned one was, whatever its name has become.
@@ -37,8 +37,15 @@ pub fn generate(config: &Resource, layer: &mut Layer<'_>) -> Result<Vec<(Resourc
     Ok(made)
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Transformer,
+    /// What it adds or leaves out counts for nothing.
+    Validator,
+}
+
 /// A resource whose id comes back keeps its place. Any other goes to the end.
-pub fn transform(config: &Resource, layer: &mut Layer<'_>) -> Result<()> {
+pub fn transform(config: &Resource, role: Role, layer: &mut Layer<'_>) -> Result<()> {
     let mut sent = layer.resources.clone().into_vec();
     let mut items = Vec::new();
     for (position, resource) in sent.iter_mut().enumerate() {
@@ -65,6 +72,20 @@ pub fn transform(config: &Resource, layer: &mut Layer<'_>) -> Result<()> {
         let id = resource.id();
         let namesake = layer.resources.known_as(id).find(|(_, it)| it.id().is(id));
         returned.push((namesake.map_or(usize::MAX, |(slot, _)| slot), resource));
+    }
+    if role == Role::Validator {
+        for (slot, resource) in returned.into_iter().filter(|(slot, _)| *slot != usize::MAX) {
+            layer.resources.change(slot, |old| {
+                old.set(resource.value().clone());
+                Ok(())
+            })?;
+        }
+        return Ok(());
+    }
+    if returned.is_empty() && !sent.is_empty() {
+        let warning =
+            config.error("this transformer gives nothing back, which deletes every resource");
+        layer.warn(warning.with_severity(Severity::Warning));
     }
     returned.sort_by_key(|(slot, _)| *slot);
     *layer.resources = Resources::default();

@@ -64,8 +64,11 @@ impl Function {
         options: &PluginOptions,
         layer: &mut Layer<'_>,
     ) -> Result<Vec<u8>> {
-        let stage =
-            if self.is_program() { self.program(layer) } else { self.image(options, layer)? };
+        let stage = if self.is_program() {
+            self.program(options, layer)
+        } else {
+            self.image(options, layer)?
+        };
         let mut local = config.clone();
         local.set_metadata("annotations", "config.kubernetes.io/local-config", "true");
         let local = output::print(local.value(), Printing::default())?.text;
@@ -74,7 +77,7 @@ impl Function {
             items.map(|(at, text)| as_krm(text, Some(at))).collect::<Result<_>>()?;
         let local = as_krm(local, None)?;
 
-        let mut call = Call::alone(Some(&local), Envelope::Flat);
+        let mut call = Call { may_be_silent: true, ..Call::alone(Some(&local), Envelope::Flat) };
         let outcome = stage.run(&mut resources, &mut call);
         _ = std::io::stderr().write_all(text::printable(&call.log.stderr).as_bytes());
         let findings = call.log.results.iter().filter(|it| it.severity >= Severity::Warning);
@@ -89,10 +92,11 @@ impl Function {
         Ok(krm::write_stream(&resources)?.into_bytes())
     }
 
-    fn program(&self, layer: &Layer<'_>) -> Box<dyn Stage> {
-        let texts = |list: &[Text]| list.iter().map(Text::to_string).collect();
+    fn program(&self, options: &PluginOptions, layer: &Layer<'_>) -> Box<dyn Stage> {
         let Program { path, args, envs, .. } = &self.exec;
-        Box::new(Exec::in_folder(&layer.folder.real, path, texts(args), texts(envs)))
+        let arguments = args.iter().map(Text::to_string).collect();
+        let variables = envs.iter().map(Text::to_string).chain(options.container.env.clone());
+        Box::new(Exec::in_folder(&layer.folder.real, path, arguments, variables.collect()))
     }
 
     fn image(&self, options: &PluginOptions, layer: &Layer<'_>) -> Result<Box<dyn Stage>> {

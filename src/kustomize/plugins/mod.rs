@@ -13,6 +13,7 @@ use super::output::{self, Printing};
 use super::provenance::Provenance;
 use super::resource::Resource;
 use crate::text::Result;
+use exchange::Role;
 
 pub fn generate(config: &Resource, layer: &mut Layer<'_>) -> Result<()> {
     let made = if is_built_in(config) {
@@ -28,7 +29,7 @@ pub fn generate(config: &Resource, layer: &mut Layer<'_>) -> Result<()> {
 }
 
 pub fn transform(config: &Resource, layer: &mut Layer<'_>) -> Result<()> {
-    run_transformer(config, layer)?;
+    run_transformer(config, Role::Transformer, layer)?;
     let Some(transformer) = provenance(config, layer) else { return Ok(()) };
     layer.resources.change_each(|resource| {
         match resource.bookkeeping.provenance {
@@ -58,18 +59,18 @@ pub fn validate(config: &Resource, layer: &mut Layer<'_>) -> Result<()> {
         layer.resources.iter().map(print).collect()
     };
     let before = texts(layer)?;
-    run_transformer(config, layer)?;
+    run_transformer(config, Role::Validator, layer)?;
     if texts(layer)? != before {
         return Err(config.error("this validator has changed the resources"));
     }
     Ok(())
 }
 
-fn run_transformer(config: &Resource, layer: &mut Layer<'_>) -> Result<()> {
+fn run_transformer(config: &Resource, role: Role, layer: &mut Layer<'_>) -> Result<()> {
     if is_built_in(config) {
         built_in::transform(config, layer)
     } else {
-        exchange::transform(config, layer)
+        exchange::transform(config, role, layer)
     }
 }
 
