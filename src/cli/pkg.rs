@@ -81,7 +81,8 @@ fn get(args: GetArgs) -> Result<Exit> {
         files = pkg::with_contexts(files)?;
     }
     let _lock = args.mode.lock(&[files::folder_of(&root)]);
-    let changes = DiskChanges::new(&root, &Snapshot::new(), &files)?;
+    let nothing = Snapshot::new();
+    let changes = DiskChanges::new(&root, &nothing, &files)?;
     carry_out(&changes, updater.reports, Summary::new(args.mode, "pkg get"))
 }
 
