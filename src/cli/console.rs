@@ -46,6 +46,20 @@ pub fn data(bytes: &[u8]) -> Result<()> {
     }
 }
 
+/// As [`data`], for a text that is too large to be put together first.
+pub fn data_in_pieces(pieces: &[&str]) -> Result<()> {
+    const BATCH_SIZE: usize = 128 << 10;
+    let mut batch = String::new();
+    for piece in pieces {
+        if batch.len() + piece.len() > BATCH_SIZE {
+            data(batch.as_bytes())?;
+            batch.clear();
+        }
+        if piece.len() > BATCH_SIZE { data(piece.as_bytes())? } else { batch.push_str(piece) }
+    }
+    data(batch.as_bytes())
+}
+
 fn for_terminal(bytes: &[u8]) -> String {
     text::printable(&String::from_utf8_lossy(bytes).replace("\r\n", "\n")).into_owned()
 }

@@ -8,7 +8,7 @@ use super::mode::Mode;
 use super::progress::Bar;
 use super::summary::Summary;
 use super::{Exit, console, threads};
-use crate::format::Rewrite;
+use crate::format::{NewContent, Outcome, Rewrite};
 use crate::host::embedded::EmbeddedFiles;
 use crate::host::files;
 use crate::text::Result;
@@ -75,7 +75,7 @@ fn rewrite_paths(rewriter: &Rewriter, paths: &[PathBuf], summary: &mut Summary) 
     let outcomes = FileOutcome::carry_out_each(&files, mode.action(), |file| {
         bar.advance();
         let source = files::read(&file.path)?;
-        let rewritten = rewriter.rewrite(&source, file, &file.path)?;
+        let rewritten = rewriter.rewrite(&source, file, &file.path)?.joined(&source);
         Ok(FileOutcome::plan(&file.path, source, rewritten, mode.action()))
     });
     drop(bar);
@@ -103,6 +103,13 @@ fn rewrite_stdin(
     let rewrite_piped = || {
         let source = files::decode(bytes, name)?;
         let rewritten = rewriter.rewrite(&source, &file, name)?;
+        if summary.mode.writes()
+            && let Outcome::Changed(NewContent::Splices(splices)) = &rewritten.bytes
+        {
+            summary.tell_all(&rewritten.warnings);
+            return console::data_in_pieces(&splices.pieces(source.text()));
+        }
+        let rewritten = rewritten.joined(&source);
         summary.add_piped(name, source, rewritten)
     };
     if let Err(error) = rewrite_piped() {

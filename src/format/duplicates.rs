@@ -75,9 +75,7 @@ fn may_repeat_a_key(map: Node<'_>) -> bool {
         if count == FEW_KEYS || key.kind() != Kind::Plain || key.is_multiline() {
             return true;
         }
-        let bytes = key.bytes();
-        let sample = [bytes[0], bytes[bytes.len() / 2], bytes[bytes.len() - 1], bytes.len() as u8];
-        let hash = (u32::from_le_bytes(sample).wrapping_mul(0x9e37_79b1) >> 24) as usize;
+        let hash = key_hash(key.bytes());
         let (word, bit) = (hash / 64, 1 << (hash % 64));
         if seen_hashes[word] & bit != 0 {
             return true;
@@ -85,4 +83,11 @@ fn may_repeat_a_key(map: Node<'_>) -> bool {
         seen_hashes[word] |= bit;
     }
     false
+}
+
+/// One byte of hash, from a few bytes of a key that is not empty.
+#[inline(always)]
+pub(super) fn key_hash(key: &[u8]) -> usize {
+    let sample = [key[0], key[key.len() / 2], key[key.len() - 1], key.len() as u8];
+    (u32::from_le_bytes(sample).wrapping_mul(0x9e37_79b1) >> 24) as usize
 }

@@ -4,11 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::duplicates::Duplicates;
-use super::{Formatted, LineEnding, Options, Outcome, Skip, Templates, format, open};
+use super::{
+    Formatted, LineEnding, Options, Outcome, Skip, Splices, Templates, format_to_splices, open,
+};
 use crate::edit::open_end::{self, OpenEnd};
 use crate::edit::sort::{Keys, sort_documents, sort_keys};
 use crate::kube::KindOrder;
-use crate::text::{LineEnd, Report, Result, Source};
+use crate::text::{Encoding, LineEnd, Report, Result, Source};
 use crate::yaml::{self, Tree};
 
 /// The work that is done on each file by itself.
@@ -17,13 +19,30 @@ pub enum Rewrite {
     Sort { keys: Option<Keys>, kinds: KindOrder },
 }
 
-pub struct Rewritten {
-    pub bytes: NewBytes,
+pub struct Rewritten<Content = Vec<u8>> {
+    pub bytes: Outcome<Content>,
     pub warnings: Vec<Report>,
 }
 
 /// Changed bytes are in the file's own encoding.
 pub type NewBytes = Outcome<Vec<u8>>;
+
+/// Changed bytes that may not have been put together yet, since a pipe can take them in pieces.
+pub enum NewContent {
+    Bytes(Vec<u8>),
+    /// For a file that is saved as its text is held: in UTF-8, with LF.
+    Splices(Splices),
+}
+
+impl Rewritten<NewContent> {
+    pub fn joined(self, source: &Source) -> Rewritten {
+        let bytes = self.bytes.map(|content| match content {
+            NewContent::Bytes(bytes) => bytes,
+            NewContent::Splices(splices) => splices.apply(source.text()).into_bytes(),
+        });
+        Rewritten { bytes, warnings: self.warnings }
+    }
+}
 
 /// What counts about a text besides its bytes.
 #[derive(Clone, Default)]
@@ -48,25 +67,34 @@ impl Rewrite {
         options: &Options,
         surroundings: &Surroundings,
     ) -> Result<Rewritten> {
+        Ok(self.apply_unjoined(source, options, surroundings)?.joined(source))
+    }
+
+    pub fn apply_unjoined(
+        &self,
+        source: &Source,
+        options: &Options,
+        surroundings: &Surroundings,
+    ) -> Result<Rewritten<NewContent>> {
         if surroundings.is_in_chart_templates && has_actions(source, options) {
-            return Ok(NewBytes::Skipped(Skip::Template).into());
+            return Ok(Outcome::Skipped(Skip::Template).into());
         }
         let rewritten = match self {
             Rewrite::Format => format_file(source, options),
             Rewrite::Sort { keys, kinds } => sort_file(source, options, *keys, kinds),
         };
         // Most files are tidy, and are spared the questions below.
-        if let Ok(Rewritten { bytes: NewBytes::Unchanged | NewBytes::Skipped(_), warnings }) =
+        if let Ok(Rewritten { bytes: Outcome::Unchanged | Outcome::Skipped(_), warnings }) =
             &rewritten
             && warnings.is_empty()
         {
             return rewritten;
         }
         if !surroundings.is_piped && yaml::is_marked_as_generated(source.text()) {
-            return Ok(NewBytes::Skipped(Skip::Generated).into());
+            return Ok(Outcome::Skipped(Skip::Generated).into());
         }
         if surroundings.is_embedded.as_ref().is_some_and(|is_embedded| is_embedded()) {
-            return Ok(NewBytes::Skipped(Skip::Embedded).into());
+            return Ok(Outcome::Skipped(Skip::Embedded).into());
         }
         rewritten
     }
@@ -91,27 +119,30 @@ fn has_actions(source: &Source, options: &Options) -> bool {
     options.templates == Templates::Skip && source.text().contains("{{")
 }
 
-impl From<NewBytes> for Rewritten {
-    fn from(bytes: NewBytes) -> Rewritten {
+impl<Content> From<Outcome<Content>> for Rewritten<Content> {
+    fn from(bytes: Outcome<Content>) -> Rewritten<Content> {
         Rewritten { bytes, warnings: Vec::new() }
     }
 }
 
 /// Every line gets the same end, so a file whose text is tidy can still change.
-fn format_file(source: &Source, options: &Options) -> Result<Rewritten> {
+fn format_file(source: &Source, options: &Options) -> Result<Rewritten<NewContent>> {
     let line_end = match options.line_ending {
         LineEnding::Auto => source.commonest_line_end(),
         LineEnding::Lf => LineEnd::Lf,
         LineEnding::CrLf => LineEnd::CrLf,
     };
-    let Formatted { outcome, warnings } = format(source.text(), options)?;
+    let is_saved_as_held = source.encoding() == Encoding::default() && line_end == LineEnd::Lf;
+    let saved = |text| Outcome::Changed(NewContent::Bytes(source.encode_with(text, line_end)));
+    let Formatted { outcome, warnings } = format_to_splices(source.text(), options)?;
     let bytes = match outcome {
-        Outcome::Skipped(skip) => NewBytes::Skipped(skip),
-        Outcome::Changed(text) => NewBytes::Changed(source.encode_with(text, line_end)),
-        Outcome::Unchanged if source.ends_lines_with(line_end) => NewBytes::Unchanged,
-        Outcome::Unchanged => {
-            NewBytes::Changed(source.encode_with(source.text().to_owned(), line_end))
+        Outcome::Skipped(skip) => Outcome::Skipped(skip),
+        Outcome::Changed(splices) if is_saved_as_held => {
+            Outcome::Changed(NewContent::Splices(splices))
         }
+        Outcome::Changed(splices) => saved(splices.apply(source.text())),
+        Outcome::Unchanged if source.ends_lines_with(line_end) => Outcome::Unchanged,
+        Outcome::Unchanged => saved(source.text().to_owned()),
     };
     Ok(Rewritten { bytes, warnings })
 }
@@ -122,10 +153,10 @@ fn sort_file(
     options: &Options,
     keys: Option<Keys>,
     kinds: &KindOrder,
-) -> Result<Rewritten> {
+) -> Result<Rewritten<NewContent>> {
     let original = match open(source.text(), options.templates)? {
         Ok(tree) => tree,
-        Err(skip) => return Ok(NewBytes::Skipped(skip).into()),
+        Err(skip) => return Ok(Outcome::Skipped(skip).into()),
     };
     let with_sorted_keys = match keys {
         Some(keys) => sort_keys(&original, keys)?,
@@ -133,8 +164,8 @@ fn sort_file(
     };
     let sorted = sort_documents(with_sorted_keys.as_ref().unwrap_or(&original), kinds)?;
     let Some(text) = sorted.or(with_sorted_keys.map(Tree::into_text)) else {
-        return Ok(NewBytes::Unchanged.into());
+        return Ok(Outcome::Unchanged.into());
     };
     let warnings = open_end::warnings(OpenEnd::of(source.text()), [&text]);
-    Ok(Rewritten { bytes: NewBytes::Changed(source.encode(text)), warnings })
+    Ok(Rewritten { bytes: Outcome::Changed(NewContent::Bytes(source.encode(text))), warnings })
 }

@@ -1,7 +1,8 @@
 //! The formatter: text in, tidy text out, with the same data and the same comments.
 //!
-//! [`format`] parses a file, has `printer` pass over it once, and checks the result. The printer is
-//! one type whose methods are spread over these files:
+//! [`format_whole`] parses a file, has `printer` pass over it once, and checks the result. [`format`]
+//! gives the same with two shortcuts: `skim` passes what is plainly tidy, and `stream` takes a large
+//! stream in parts. The printer is one type whose methods are spread over these files:
 //!
 //! | File | Writes |
 //! |---|---|
@@ -32,27 +33,31 @@ mod placement;
 mod printer;
 mod reflow;
 mod shift;
+mod skim;
+mod splices;
 mod stream;
 mod wrap;
 
 use std::fmt;
 
 pub(crate) use file::faults;
-pub use file::{NewBytes, Rewrite, Rewritten, Surroundings};
+pub use file::{NewBytes, NewContent, Rewrite, Rewritten, Surroundings};
 pub use options::*;
+pub use skim::is_tidy;
 
-use crate::edit::sort;
+use crate::edit::{Converted, sort};
 use crate::text::{Report, Result};
 use crate::yaml::{self, Habits, Tree};
 
 use duplicates::Duplicates;
+use splices::Splices;
 
 /// Two rounds of sorting and printing settle any text that we know of.
 const MOST_ROUNDS: usize = 4;
 
 #[derive(Debug)]
-pub struct Formatted {
-    pub outcome: Outcome,
+pub struct Formatted<Content = String> {
+    pub outcome: Outcome<Content>,
     pub warnings: Vec<Report>,
 }
 
@@ -62,6 +67,16 @@ pub enum Outcome<Content = String> {
     Unchanged,
     Changed(Content),
     Skipped(Skip),
+}
+
+impl<Content> Outcome<Content> {
+    fn map<Other>(self, convert: impl FnOnce(Content) -> Other) -> Outcome<Other> {
+        match self {
+            Outcome::Unchanged => Outcome::Unchanged,
+            Outcome::Changed(content) => Outcome::Changed(convert(content)),
+            Outcome::Skipped(skip) => Outcome::Skipped(skip),
+        }
+    }
 }
 
 /// Why a file is not ours to rewrite.
@@ -111,21 +126,37 @@ pub fn open(text: &str, templates: Templates) -> Result<Result<Tree<'_>, Skip>> 
 
 /// Formats a file's text. Changed text has been parsed again and compared before it is returned.
 pub fn format(text: &str, options: &Options) -> Result<Formatted> {
-    let (duplicates, changed, mut warnings) = match stream::format_in_parts(text, options) {
-        Some((duplicates, changed)) => (duplicates, changed, Vec::new()),
-        None => match open(text, options.templates)? {
-            Err(skip) => {
-                return Ok(Formatted { outcome: Outcome::Skipped(skip), warnings: Vec::new() });
-            }
-            Ok(tree) => {
-                let converted = collections::format(&tree, options)?;
-                let duplicates = Duplicates::find(&tree, options.duplicate_keys);
-                (duplicates, converted.tree.map(Tree::into_text), converted.warnings)
-            }
-        },
+    let Formatted { outcome, warnings } = format_to_splices(text, options)?;
+    Ok(Formatted { outcome: outcome.map(|splices| splices.apply(text)), warnings })
+}
+
+fn format_to_splices(text: &str, options: &Options) -> Result<Formatted<Splices>> {
+    if let Some((duplicates, splices)) = stream::format_in_parts(text, options) {
+        let warnings = duplicates.into_warnings(text, options.duplicate_keys)?;
+        let outcome =
+            if splices.is_empty() { Outcome::Unchanged } else { Outcome::Changed(splices) };
+        return Ok(Formatted { outcome, warnings });
+    }
+    if is_tidy(text, options) {
+        return Ok(Formatted { outcome: Outcome::Unchanged, warnings: Vec::new() });
+    }
+    let Formatted { outcome, warnings } = format_whole(text, options)?;
+    Ok(Formatted { outcome: outcome.map(|new| Splices::one(0..text.len(), new)), warnings })
+}
+
+/// As [`format`], with no shortcut.
+pub fn format_whole(text: &str, options: &Options) -> Result<Formatted> {
+    let tree = match open(text, options.templates)? {
+        Ok(tree) => tree,
+        Err(skip) => {
+            return Ok(Formatted { outcome: Outcome::Skipped(skip), warnings: Vec::new() });
+        }
     };
+    let Converted { tree: changed, mut warnings } = collections::format(&tree, options)?;
+    let duplicates = Duplicates::find(&tree, options.duplicate_keys);
     warnings.extend(duplicates.into_warnings(text, options.duplicate_keys)?);
-    Ok(Formatted { outcome: changed.map_or(Outcome::Unchanged, Outcome::Changed), warnings })
+    let outcome = changed.map_or(Outcome::Unchanged, |tree| Outcome::Changed(tree.into_text()));
+    Ok(Formatted { outcome, warnings })
 }
 
 /// Formats some of a file's documents. `None` if they are tidy already.

@@ -1,24 +1,20 @@
 //! Large streams, cut at `---` and formatted in parallel.
 //!
-//! Each part is parsed, printed, checked and forgotten while it is still in the cache. The `auto`
-//! options need the habits of the whole file, which are not known until the end, so those of the first
-//! parts stand in for them. If that guess proves wrong, the work is done again.
-
-use std::collections::BTreeMap;
-use std::sync::Mutex;
+//! The skimmer passes the documents that are plainly tidy. The rest are parsed, printed, checked and
+//! forgotten while they are still in the cache, and only what changed is kept. The `auto` options need
+//! the habits of the whole file, which are not known until the end, so those of a sample stand in for
+//! them. If that guess proves wrong, the work is done again.
 
 use rayon::prelude::*;
 
-use super::{Collections, Duplicates, Options, PlaceInFile, open, tidy};
-use crate::text::{MAX_SIZE, PARALLEL_FROM, Span, cut_into_parts};
+use super::skim::Skimmer;
+use super::{Collections, Duplicates, Indent, Options, PlaceInFile, Splices, open, tidy};
+use crate::text::{Allowance, MAX_SIZE, PARALLEL_FROM, Span, cut_into_parts, next_start_marker};
 use crate::yaml::{Habits, Tree};
 
-/// The duplicate keys, and the formatted text if it differs. Anything unusual gives `None` and is
-/// left to the whole-file path, whose messages have the right lines.
-pub(super) fn format_in_parts(
-    text: &str,
-    options: &Options,
-) -> Option<(Duplicates, Option<String>)> {
+/// The duplicate keys, and what changes. Anything unusual gives `None` and is left to the whole-file
+/// path, whose messages have the right lines.
+pub(super) fn format_in_parts(text: &str, options: &Options) -> Option<(Duplicates, Splices)> {
     if text.len() <= PARALLEL_FROM || options.collections != Collections::Keep {
         return None;
     }
@@ -27,13 +23,14 @@ pub(super) fn format_in_parts(
         return None;
     }
     let guess = sample_habits(text, &parts, options)?;
-    let mut joined = format_parts(text, &parts, options, &guess)?;
-    let guessed_right = options.settled_by(&guess) == options.settled_by(&joined.habits)
-        && guess.indent() == joined.habits.indent();
+    let mut found = format_parts(text, &parts, options, &guess)?;
+    let guessed_right = options.settled_by(&guess) == options.settled_by(&found.habits)
+        && guess.indent() == found.habits.indent();
     if !guessed_right {
-        joined = format_parts(text, &parts, options, &joined.habits)?;
+        found = format_parts(text, &parts, options, &found.habits)?;
     }
-    Some((joined.duplicates, joined.output))
+    let size: usize = found.splices.pieces(text).iter().map(|piece| piece.len()).sum();
+    (size <= MAX_SIZE).then_some((found.duplicates, found.splices))
 }
 
 /// The habits of the text's first parts.
@@ -54,69 +51,78 @@ fn open_part<'t>(part: &'t str, options: &Options) -> Option<Tree<'t>> {
     }
 }
 
-fn format_parts<'t>(
+fn format_parts(text: &str, parts: &[Span], options: &Options, habits: &Habits) -> Option<Found> {
+    let stream = Stream { text, options, habits, new_text: Allowance::default() };
+    let found = parts.par_iter().map(|part| stream.format_part(part.clone()));
+    found.try_reduce(Found::default, |earlier, later| Some(earlier.followed_by(later)))
+}
+
+struct Stream<'t> {
     text: &'t str,
-    parts: &[Span],
-    options: &Options,
-    habits: &Habits,
-) -> Option<Joiner<'t>> {
-    let joiner = Mutex::new(Joiner { source: text, ..Joiner::default() });
-    // Taken in order, so that few finished parts wait for an earlier one.
-    parts.iter().par_bridge().try_for_each(|span| {
-        let tree = open_part(&text[span.clone()], options)?;
-        let place = PlaceInFile { starts_file: span.start == 0, ends_file: span.end == text.len() };
-        let part = FormattedPart {
-            span: span.clone(),
-            habits: Habits::of(&tree),
-            duplicates: Duplicates::find(&tree, options.duplicate_keys),
-            changed: tidy(&tree, options, habits, place).ok()?.map(Tree::into_text),
+    options: &'t Options,
+    /// Those of the whole text, or the guess at them.
+    habits: &'t Habits,
+    new_text: Allowance,
+}
+
+impl<'t> Stream<'t> {
+    fn format_part(&self, part: Span) -> Option<Found> {
+        let mut found = Found::default();
+        let Some(mut skimmer) = self.skimmer() else {
+            self.print(part, &mut found)?;
+            return Some(found);
         };
-        let mut joiner = joiner.lock().ok()?;
-        joiner.add(part);
-        if joiner.is_too_large() { None } else { Some(()) }
-    })?;
-    joiner.into_inner().ok()
-}
-
-struct FormattedPart {
-    span: Span,
-    habits: Habits,
-    duplicates: Duplicates,
-    changed: Option<String>,
-}
-
-/// Joins parts as they finish. That way the copying overlaps the work, and their memory is reused.
-#[derive(Default)]
-struct Joiner<'t> {
-    source: &'t str,
-    /// Where the next part to be joined starts.
-    position: usize,
-    waiting: BTreeMap<usize, FormattedPart>,
-    habits: Habits,
-    duplicates: Duplicates,
-    /// `None` until some part has changed.
-    output: Option<String>,
-}
-
-impl Joiner<'_> {
-    fn add(&mut self, part: FormattedPart) {
-        self.waiting.insert(part.span.start, part);
-        while let Some(part) = self.waiting.remove(&self.position) {
-            self.habits.absorb(&part.habits);
-            self.duplicates.append(part.duplicates, part.span.start);
-            self.position = part.span.end;
-            if part.changed.is_some() && self.output.is_none() {
-                let room = self.source.len() + self.source.len() / 8;
-                self.output = Some(String::with_capacity(room) + &self.source[..part.span.start]);
-            }
-            if let Some(output) = &mut self.output {
-                output.push_str(part.changed.as_deref().unwrap_or(&self.source[part.span]));
+        let mut start = part.start;
+        while start < part.end {
+            if let Some((end, habits)) = skimmer.tidy_document(start) {
+                found.habits.absorb(&habits);
+                start = end;
+            } else {
+                let end = next_start_marker(self.text, start).unwrap_or(part.end);
+                self.print(start..end, &mut found)?;
+                start = end;
             }
         }
+        Some(found)
     }
 
-    fn is_too_large(&self) -> bool {
-        self.output.as_ref().is_some_and(|output| output.len() > MAX_SIZE)
+    fn skimmer(&self) -> Option<Skimmer<'t>> {
+        let options = self.options.settled_by(self.habits);
+        // When a file gets a new indent, a scalar's later lines may move in any of its documents.
+        if self.habits.indent().is_some_and(|old| options.indent != Indent::Count(old)) {
+            return None;
+        }
+        Skimmer::new(self.text, &options)
+    }
+
+    fn print(&self, span: Span, found: &mut Found) -> Option<()> {
+        let tree = open_part(&self.text[span.clone()], self.options)?;
+        found.habits.absorb(&Habits::of(&tree));
+        found.duplicates.append(Duplicates::find(&tree, self.options.duplicate_keys), span.start);
+        let place =
+            PlaceInFile { starts_file: span.start == 0, ends_file: span.end == self.text.len() };
+        if let Some(changed) = tidy(&tree, self.options, self.habits, place).ok()? {
+            self.new_text.spend(changed.text().len()).ok()?;
+            found.splices.push(span, changed.into_text());
+        }
+        Some(())
+    }
+}
+
+/// What some documents in a row have, with its places in the whole text.
+#[derive(Default)]
+struct Found {
+    habits: Habits,
+    duplicates: Duplicates,
+    splices: Splices,
+}
+
+impl Found {
+    fn followed_by(mut self, later: Found) -> Found {
+        self.habits.absorb(&later.habits);
+        self.duplicates.append(later.duplicates, 0);
+        self.splices.append(later.splices);
+        self
     }
 }
 
@@ -136,8 +142,8 @@ mod tests {
         assert_eq!(sample.wide_lists(), Some(false));
 
         let expected = with_list("  ") + &no_list + &with_list("  ").repeat(2);
-        let formatted = format_in_parts(&text, &options).unwrap().1;
-        assert!(formatted.as_deref() == expected.strip_suffix('\n'));
+        let formatted = format_in_parts(&text, &options).unwrap().1.apply(&text);
+        assert!(formatted + "\n" == expected);
     }
 
     #[test]

@@ -1,5 +1,9 @@
 //! Small questions about lines, asked by byte offset.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::{MAX_SIZE, Span};
 
 #[inline]
@@ -86,14 +90,11 @@ pub const PARALLEL_FROM: usize = 256 << 10;
 pub fn cut_into_parts(text: &str) -> Vec<Span> {
     // A part that changes is checked whole, so smaller ones leave more text that need not be.
     const PART_SIZE: usize = 8 << 10;
-    let marker = memchr::memmem::Finder::new("\n---\n");
     let mut spans = Vec::new();
     let mut start = 0;
-    while let Some(rest) = text.as_bytes().get(start + PART_SIZE..)
-        && let Some(at) = marker.find(rest)
-    {
-        spans.push(start..start + PART_SIZE + at + 1);
-        start += PART_SIZE + at + 1;
+    while let Some(end) = next_start_marker(text, start + PART_SIZE) {
+        spans.push(start..end);
+        start = end;
     }
     spans.push(start..text.len());
     spans
@@ -107,4 +108,10 @@ pub fn spliced(text: &str, changes: impl IntoIterator<Item = (Span, impl AsRef<s
         copied = span.end;
     }
     spliced + &text[copied..]
+}
+
+/// Where the first line of `---` starts that lies after `offset`.
+pub fn next_start_marker(text: &str, offset: usize) -> Option<usize> {
+    static MARKER: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\n---\n"));
+    Some(offset + MARKER.find(text.as_bytes().get(offset..)?)? + 1)
 }

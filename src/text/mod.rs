@@ -23,7 +23,8 @@ pub use encoding::{DecodeError, Encoding};
 pub use line_ends::LineEnd;
 pub use lines::{
     PARALLEL_FROM, column, count_lines, cut_into_parts, dedented, has_blank_line, indentation,
-    is_blank, is_blank_or_comment, line_end, line_start, lines_from, push_spaces, spliced,
+    is_blank, is_blank_or_comment, line_end, line_start, lines_from, next_start_marker,
+    push_spaces, spliced,
 };
 pub use printable::printable;
 pub use report::*;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::config::{ConfiguredFile, Resolver};
-use crate::format::{Rewrite, Rewritten};
+use crate::format::{NewContent, Rewrite, Rewritten};
 use crate::host::embedded::EmbeddedFiles;
 use crate::text::{Result, Source};
 
@@ -22,13 +22,13 @@ impl Rewriter {
         source: &Source,
         file: &ConfiguredFile,
         name: &Path,
-    ) -> Result<Rewritten> {
+    ) -> Result<Rewritten<NewContent>> {
         let options = self.resolver.options(file)?;
         let mut surroundings = self.embedded.surroundings(&file.path, file.is_in_chart_templates());
         surroundings.is_piped = self.is_piped;
         let Rewritten { bytes, warnings } = self
             .rewrite
-            .apply(source, &options, &surroundings)
+            .apply_unjoined(source, &options, &surroundings)
             .map_err(|error| error.in_file(name))?;
         let warnings = warnings.into_iter().map(|warning| warning.in_file(name)).collect();
         Ok(Rewritten { bytes, warnings })

@@ -51,6 +51,7 @@ mod secrets;
 mod server;
 mod setters;
 mod shared_text;
+mod skim;
 mod stand_ins;
 #[cfg(feature = "starlark")]
 mod starlark;

@@ -45,6 +45,18 @@ fn every_style_keeps_data_and_comments_over_the_shared_data() {
 }
 
 #[test]
+#[ignore = "needs the shared data"]
+fn the_formatters_shortcuts_hold_over_the_shared_data() {
+    let files = shared_files("", yamlkeep::host::files::has_yaml_name);
+    let sources = files.iter().filter_map(|path| yamlkeep::host::files::read(path).ok());
+    for source in sources {
+        for options in crate::skim::STYLES.map(promises::options) {
+            promises::takes_sound_shortcuts(source.text(), &options);
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs the shared data and yq"]
 fn a_function_that_changes_no_data_changes_no_byte_of_the_shared_data() {
     for kptfile in shared_files("corpus", |path| path.ends_with("Kptfile")) {

@@ -33,7 +33,7 @@ impl Exemptions {
         // Ignore comments above one entry all mean that entry, which is looked for once.
         let mut last_ignored = 0;
         for comment in tree.comments() {
-            let words = text[comment.clone()].trim_start_matches(['#', ' ', '\t']);
+            let words = words_of(&text[comment.clone()]);
             let command =
                 words.strip_prefix(OUR_PREFIX).and_then(|rest| rest.split_whitespace().next());
             let ignores_entry = command == Some("ignore") || words == PRETTIER_IGNORE;
@@ -84,6 +84,19 @@ impl Exemptions {
     }
 }
 
+/// Whether a comment could be one of those that [`Exemptions`] heeds.
+#[inline]
+pub fn may_exempt(comment: &str) -> bool {
+    let words = words_of(comment);
+    words.starts_with(OUR_PREFIX) || words == PRETTIER_IGNORE || is_yamlfmt_ignore(words)
+}
+
+#[inline]
+fn words_of(comment: &str) -> &str {
+    comment.trim_start_matches(['#', ' ', '\t'])
+}
+
+#[inline]
 fn is_yamlfmt_ignore(words: &str) -> bool {
     if words.ends_with("ignore") {
         words.ends_with(YAMLFMT_IGNORE)

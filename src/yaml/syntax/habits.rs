@@ -42,7 +42,9 @@ impl Habits {
         habits
     }
 
-    fn count(&mut self, kind: Kind, indent: usize) {
+    /// Adds a collection that stands `indent` columns to the right of its key.
+    #[inline]
+    pub fn count(&mut self, kind: Kind, indent: usize) {
         if (1..=WIDEST_INDENT).contains(&indent) {
             // A map says more than a list, which people indent by other rules.
             self.indents[indent] += if kind == Kind::BlockMap { 2 } else { 1 };

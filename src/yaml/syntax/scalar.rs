@@ -175,7 +175,7 @@ fn unescape(source: &str) -> String {
 }
 
 /// The character that the escape after a backslash stands for, and the escape's length.
-pub(super) fn read_escape(escape: &[u8]) -> Option<(char, usize)> {
+pub fn read_escape(escape: &[u8]) -> Option<(char, usize)> {
     let hex = |from: usize, digits: usize| {
         let digits = escape.get(from..from + digits)?;
         digits.iter().try_fold(0, |code, &it| Some(code << 4 | char::from(it).to_digit(16)?))

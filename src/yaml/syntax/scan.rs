@@ -7,7 +7,7 @@ use wide::u8x16;
 
 /// The offset of the first of `needles` at or after `from`, or the length of `bytes`.
 #[inline(always)]
-pub(super) fn find_any<const N: usize>(bytes: &[u8], mut from: usize, needles: [u8; N]) -> usize {
+pub fn find_any<const N: usize>(bytes: &[u8], mut from: usize, needles: [u8; N]) -> usize {
     while let Some(chunk) = bytes.get(from..).and_then(<[u8]>::first_chunk::<16>) {
         let chunk = u8x16::from_array(*chunk);
         let matches = |needle: u8| chunk.simd_eq(u8x16::splat(needle));
@@ -22,7 +22,7 @@ pub(super) fn find_any<const N: usize>(bytes: &[u8], mut from: usize, needles: [
 
 /// The offset of the first byte at or after `from` that is not a space.
 #[inline(always)]
-pub(super) fn skip_spaces(bytes: &[u8], mut from: usize) -> usize {
+pub fn skip_spaces(bytes: &[u8], mut from: usize) -> usize {
     while let Some(chunk) = bytes.get(from..).and_then(<[u8]>::first_chunk::<16>) {
         match u8x16::from_array(*chunk).simd_eq(u8x16::splat(b' ')).to_bitmask().trailing_ones() {
             16 => from += 16,

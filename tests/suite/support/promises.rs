@@ -38,6 +38,13 @@ pub fn format(text: &str, style: &str) -> Result<String, Report> {
     })
 }
 
+/// The formatter's shortcuts give the bytes, the warnings and the error that the printer gives.
+pub fn takes_sound_shortcuts(text: &str, options: &Options) {
+    let results = [format::format, format::format_whole].map(|format| format(text, options));
+    let [short, whole] = results.map(|result| result.map(|it| (it.outcome, it.warnings)));
+    assert!(short == whole, "{options:?}\n{text:?}\n{text}\n=== {short:?}\n=== {whole:?}");
+}
+
 /// Valid text formats, which includes our own check of it, and a second run changes nothing.
 pub fn formats_stably(text: &str, style: &str) -> String {
     let once =
@@ -48,6 +55,9 @@ pub fn formats_stably(text: &str, style: &str) -> String {
         once == twice,
         "[{style}] is not stable for {text:?}\n{text}\n=== once\n{once}\n=== twice\n{twice}"
     );
+    for text in [text, &once].into_iter().filter(|it| format::is_tidy(it, &options(style))) {
+        takes_sound_shortcuts(text, &options(style));
+    }
     once
 }
 
