@@ -86,6 +86,30 @@ pub fn diff(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
+/// Writes lines to stdout, each in the colour of the sign that it starts with. They must be printable.
+pub fn changes(lines: &str) -> Result<()> {
+    if AutoStream::choice(&io::stdout()) == ColorChoice::Never {
+        return data(lines.as_bytes());
+    }
+    for line in lines.lines() {
+        let style = match line.as_bytes() {
+            [b'+', ..] => GREEN,
+            [b'-', ..] => RED,
+            [b'~', ..] => YELLOW,
+            [b'!', ..] => RED.bold(),
+            [b' ', ..] => Style::new(),
+            _ => BOLD,
+        };
+        _ = writeln!(anstream::stdout(), "{style}{line}{style:#}");
+    }
+    Ok(())
+}
+
+/// Such as `1 root` or `2 roots`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// Writes a line to stderr. `line` may hold our own colours, and must hold no one else's text raw.
 pub fn styled(line: &str) {
     _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());

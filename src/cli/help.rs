@@ -6,7 +6,7 @@ use clap::Command;
 
 const GROUPS: [(&str, &[&str]); 6] = [
     ("Format and check", &["fmt", "sort", "validate"]),
-    ("Work on overlays", &["build", "kustomize"]),
+    ("Work on overlays", &["build", "diff", "kustomize"]),
     ("Read and change values", &["query", "edit", "reconcile", "merge"]),
     (
         "Work on kpt packages",

@@ -5,6 +5,8 @@ mod build;
 mod config;
 mod console;
 mod destination;
+mod diff;
+mod diff_views;
 #[cfg(feature = "jq")]
 mod edit;
 mod eval;
@@ -123,6 +125,8 @@ enum CliCommand {
     Fmt(fmt::Args),
     /// Print what `kustomize build` prints
     Build(Box<build::Args>),
+    /// Show what the changes since a commit do to each root's resources
+    Diff(diff::Args),
     /// Be kustomize: build, edit, create and version, with its arguments
     Kustomize(Box<kustomize::Args>),
     /// Order each file's documents as `kustomize build` does
@@ -204,6 +208,7 @@ fn dispatch(command: CliCommand) -> Result<Exit> {
     match command {
         CliCommand::Fmt(args) => fmt::run(args),
         CliCommand::Build(args) => build::run(*args),
+        CliCommand::Diff(args) => diff::run(args),
         CliCommand::Kustomize(args) => kustomize::run(*args),
         CliCommand::Sort(args) => sort::run(args),
         #[cfg(feature = "jq")]

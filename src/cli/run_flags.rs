@@ -86,6 +86,7 @@ impl RunFlags {
                 prefix: self.image_prefix.clone().or_else(from_variable),
                 stand_ins,
                 no_builtin: self.no_builtin,
+                no_containers: false,
                 container,
             },
             timeout: self.timeout,

@@ -18,6 +18,7 @@ mod schema;
 pub mod secrets;
 mod selection;
 mod table;
+pub mod updates;
 
 use std::collections::BTreeSet;
 
@@ -98,6 +99,11 @@ impl Types {
         built_in.retain(|it| it.is_on_by_default && it.kind.eq_ignore_ascii_case(kind));
         let built_in = built_in.iter().rev().map(|it| it.api_version.to_owned());
         built_in.chain(self.crds_named(kind).flat_map(Crd::api_versions)).collect()
+    }
+
+    /// Whether `group` is one of Kubernetes' own.
+    pub fn is_built_in_group(group: &str) -> bool {
+        table::has_group(group)
     }
 
     pub fn has_crd(&self, identity: &Identity) -> bool {

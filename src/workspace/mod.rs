@@ -1,6 +1,7 @@
 //! A repository's config, and each job over many of its files.
 
 pub mod config;
+pub mod diff;
 #[cfg(feature = "jq")]
 mod editing;
 #[cfg(feature = "jq")]
@@ -8,6 +9,7 @@ mod filtering;
 mod outcome;
 mod repair;
 mod rewriting;
+pub mod roots;
 mod validation;
 
 #[cfg(feature = "jq")]
@@ -18,4 +20,3 @@ pub use outcome::{Action, ChangedFile, FileOutcome, FileStatus, PackageOutcome};
 pub use repair::{FileVersion, files_to_repair, paths_out_of_reach, repair};
 pub use rewriting::Rewriter;
 pub use validation::{FileToValidate, LiveValidator, Validation, validate};
-pub mod roots;

@@ -3,6 +3,7 @@
 mod checkout;
 mod remote;
 mod revision;
+mod snapshot;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -10,6 +11,7 @@ use std::process::Command;
 pub use checkout::Wanted;
 pub use remote::{Cache, Repository, checked_path};
 pub use revision::Revision;
+pub use snapshot::{Stored, top};
 
 use crate::text::{Code, Report, Result};
 

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::{git, output, path_of, text_of};
-use crate::text::Result;
+use crate::text::{Report, Result};
 
 /// A commit of the repository around the current folder.
 pub struct Revision {
@@ -20,6 +20,29 @@ impl Revision {
         let tree = text_of(git(&["rev-parse", "--verify", "--end-of-options", &tree]))
             .map_err(|error| error.prefixed(&format!("cannot find the commit `{name}`: ")))?;
         Ok(Revision { name: name.to_owned(), tree })
+    }
+
+    /// The two sides of `A`, `A..B` or `A...B`, as `git diff` takes them. `None` is the work tree.
+    pub fn find_sides(range: &str) -> Result<(Revision, Option<Revision>)> {
+        let Some((old, new)) = range.split_once("..") else {
+            return Ok((Revision::find(range)?, None));
+        };
+        let after_third_dot = new.strip_prefix('.');
+        let [old, new] = [old, after_third_dot.unwrap_or(new)]
+            .map(|name| if name.is_empty() { "HEAD" } else { name });
+        let (mut before, after) = (Revision::find(old)?, Revision::find(new)?);
+        if after_third_dot.is_some() {
+            let base = text_of(git(&["merge-base", "--end-of-options", old, new])).map_err(|_| {
+                Report::error(format!("`{old}` and `{new}` have no commit in common"))
+                    .help("a shallow clone may lack it; fetch more of the history")
+            })?;
+            before = Revision::find(&base)?;
+        }
+        Ok((before, Some(after)))
+    }
+
+    pub(super) fn tree(&self) -> &str {
+        &self.tree
     }
 
     /// The files at or below `paths` that the commit has too, with other content.

@@ -14,7 +14,7 @@ use crate::format::{self, DuplicateKeys, Options, PlaceInFile, SeqIndent, Skip};
 use crate::kube::is_local_config;
 use crate::kube::kustomization::is_kustomization;
 use crate::text::{Allowance, Code, Identity, Report, Result};
-use crate::yaml::{Audience, Document, Expansion, Node, Tree, Value, too_much_expansion};
+use crate::yaml::{Audience, Document, Expansion, Node, Reading, Tree, Value, too_much_expansion};
 
 /// Fewer resources than this are not worth waking other threads for.
 const PARALLEL_FROM: usize = 64;
@@ -165,6 +165,12 @@ impl Resource {
             }
             _ => Ok(()),
         }
+    }
+
+    /// As Kubernetes reads it. Each part has a node of [`Resource::tree`] as its origin.
+    pub fn value_with_nodes(&self) -> Result<Value> {
+        let document = Document::new(self.tree.clone(), None, 0).read_as(Reading::Kubernetes);
+        Arc::new(document).value().map_err(|error| self.locate(error))
     }
 
     /// The warning to give if this resource is printed among others, or written to a new file.

@@ -92,7 +92,8 @@ impl<'a> Runner<'a> {
     /// Refuses a step that would run a program, unless the user has allowed that.
     pub(super) fn check_allowed(&self, step: &PipelineStep) -> Result<()> {
         let error =
-            Report::error("must run with `--allow-exec` option to allow running function binaries");
+            Report::error("must run with `--allow-exec` option to allow running function binaries")
+                .coded(Code::Unavailable);
         match &step.program {
             _ if self.options.allows_exec => Ok(()),
             Program::Exec(_) => Err(step.locate(error)),

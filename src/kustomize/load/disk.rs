@@ -14,6 +14,8 @@ use crate::text::Result;
 pub struct Disk {
     /// By real path: an editor's unsaved text, or a file as a commit has it. `None` hides a file.
     pub replaced: BTreeMap<PathBuf, Option<Vec<u8>>>,
+    /// The links that a commit has otherwise than the disk, each with the path that it holds.
+    pub links: BTreeMap<PathBuf, PathBuf>,
 }
 
 /// What is at a path, which has no link in it.
@@ -27,11 +29,17 @@ impl Disk {
     /// before any link is.
     pub fn find(&self, start: &Path, path: &Path) -> io::Result<Found> {
         let mut path = files::absolute(path, start);
+        // As many rounds as there are links, so that a loop of them ends.
+        for _ in 0..self.links.len() {
+            let Some(link) = path.ancestors().find(|it| self.links.contains_key(*it)) else { break };
+            let target = self.links[link].join(path.strip_prefix(link).unwrap_or(link));
+            path = files::absolute(&target, files::folder_of(link));
+        }
         match self.replaced.get(&path) {
             Some(Some(_)) => return Ok(Found::File(path)),
             _ if self.added_below(&path).next().is_some() => return Ok(Found::Folder(path)),
-            Some(None) => return Err(io::ErrorKind::NotFound.into()),
-            None => {}
+            _ if self.is_hidden(&path) => return Err(io::ErrorKind::NotFound.into()),
+            _ => {}
         }
         // Asking the system for a real path costs a call for each of its parts.
         let mut metadata = path.symlink_metadata()?;
@@ -74,6 +82,12 @@ impl Disk {
             }
         }
         Ok(names)
+    }
+
+    /// What is hidden may be a link to a folder.
+    fn is_hidden(&self, path: &Path) -> bool {
+        !self.replaced.is_empty()
+            && path.ancestors().any(|it| matches!(self.replaced.get(it), Some(None)))
     }
 
     fn added_below<'d>(&'d self, folder: &'d Path) -> impl Iterator<Item = &'d PathBuf> {

@@ -12,6 +12,8 @@ mod subject;
 use std::fmt;
 use std::path::Path;
 
+use indexmap::IndexMap;
+
 pub use code::Code;
 pub use display::display_path;
 pub use position::{Place, Position, Positions};
@@ -207,6 +209,23 @@ impl Report {
     pub fn with_severity(mut self, severity: Severity) -> Report {
         self.severity = severity;
         self
+    }
+
+    /// Keeps one of those that say the same of one place, with the roots of all.
+    pub fn merge_repeats(reports: &mut Vec<Report>) {
+        let mut merged: IndexMap<_, Report> = IndexMap::new();
+        for mut report in reports.drain(..) {
+            // Each resource that has a bad label has it from one line.
+            let field = report.field.clone().filter(|_| report.roots.is_empty());
+            let place = report.position.as_ref().map(|it| (it.line, it.column));
+            let roots = std::mem::take(&mut report.roots);
+            let first = merged
+                .entry((report.file.clone(), place, report.message.clone(), field))
+                .or_insert(report);
+            first.roots.extend(roots);
+            first.roots.dedup();
+        }
+        reports.extend(merged.into_values());
     }
 
     pub fn line(&self) -> Option<usize> {

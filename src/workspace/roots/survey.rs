@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::{HashMap, HashSet};
 
 use crate::host::files;
+use crate::kube::kustomization::has_its_name;
 use crate::kustomize::Loaded;
 use crate::kustomize::config::Strictness;
 use crate::kustomize::load::{Folder, Found, Loader, is_remote};
@@ -32,7 +33,10 @@ pub struct Uses {
 impl Uses {
     /// Whether a change to `file` could change the build.
     pub fn may_read(&self, file: &Path) -> bool {
-        self.paths.contains(file) || self.open_folders.iter().any(|folder| file.starts_with(folder))
+        self.paths.contains(file)
+            // It may be a base's kustomization that is missing.
+            || has_its_name(file) && self.paths.contains(files::folder_of(file))
+            || self.open_folders.iter().any(|folder| file.starts_with(folder))
     }
 }
 

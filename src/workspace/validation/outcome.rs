@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use foldhash::HashSet;
-use indexmap::IndexMap;
 
 use super::{FileToValidate, Judged, is_error};
 use crate::text::{Code, Report, Result, Severity, display_path};
@@ -56,19 +55,7 @@ impl Validation {
     /// A fault in a base, or a broken schema, is met many times and told once.
     pub(super) fn merge_repeats(&mut self) {
         for reports in [&mut self.findings, &mut self.failures, &mut self.unavailable] {
-            let mut merged: IndexMap<_, Report> = IndexMap::new();
-            for mut report in reports.drain(..) {
-                // Each resource that has a bad label has it from one line.
-                let field = report.field.clone().filter(|_| report.roots.is_empty());
-                let place = report.position.as_ref().map(|it| (it.line, it.column));
-                let roots = std::mem::take(&mut report.roots);
-                let first = merged
-                    .entry((report.file.clone(), place, report.message.clone(), field))
-                    .or_insert(report);
-                first.roots.extend(roots);
-                first.roots.dedup();
-            }
-            reports.extend(merged.into_values());
+            Report::merge_repeats(reports);
         }
         self.findings
             .sort_by(|one, other| (&one.file, one.line()).cmp(&(&other.file, other.line())));

@@ -75,6 +75,8 @@ pub struct ImageOptions {
     /// Put before a name that has no `/`. `None` is the catalog.
     pub prefix: Option<String>,
     pub no_builtin: bool,
+    /// Whether an image that is not built in is `Unavailable`.
+    pub no_containers: bool,
     pub stand_ins: StandIns,
     pub container: ContainerOptions,
 }
@@ -147,6 +149,9 @@ pub fn resolve_image(
     }
     if let Some(pinned) = built_in.and_then(|function| pin(function, &image)) {
         return Ok((Box::new(pinned), image));
+    }
+    if options.no_containers {
+        return Err(Report::error(format!("`{image}` is not built in")).coded(Code::Unavailable));
     }
     let engine = Engine::find()?.ok_or_else(|| no_engine(&image, options))?;
     let container = Container {
