@@ -33,12 +33,12 @@ jobs:
           # Rust links musl targets statically, so one wheel serves both C libraries.
           tags=()
           if [[ $TARGET == *-musl ]]; then tags=(--compatibility manylinux_2_17 musllinux_1_2); fi
-          pipx run maturin build --release --locked --target "$TARGET" --out dist "${tags[@]}"
+          pipx run maturin build --profile dist --locked --target "$TARGET" --out dist "${tags[@]}"
       - name: Pack the program
         run: |
           program=yamlkeep
           if [[ $TARGET == *-windows-* ]]; then program=yamlkeep.exe; fi
-          cp "target/$TARGET/release/$program" .
+          cp "target/$TARGET/dist/$program" .
           tar -czf "dist/yamlkeep-$TARGET.tar.gz" "$program" LICENSE README.md
       - uses: actions/upload-artifact@v4
         with:
