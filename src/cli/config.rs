@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::fmt::StyleFlags;
 use super::{Exit, console};
 use crate::text::{Code, Report, Result, display_path};
-use crate::workspace::config::{self, FILE_NAME, Resolver};
+use crate::workspace::config::{self, FILE_NAME, Job, Resolver};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  yamlkeep config charts/shop/values.yaml")]
@@ -33,10 +33,13 @@ pub fn show(args: ShowArgs) -> Result<Exit> {
     };
     let file = resolver.file(&path)?;
     console::table(["OPTION", "VALUE", "FROM"], config::explain(&resolver, &file)?)?;
-    if is_file && file.is_excluded() {
-        let path = display_path(&path);
-        console::note(&format!("{path} is excluded, so `fmt` and `sort` leave it alone"));
-    }
+    let leaves = match [Job::Fmt, Job::Sort].map(|job| is_file && file.is_excluded(job)) {
+        [true, true] => "`fmt` and `sort` leave",
+        [true, false] => "`fmt` leaves",
+        [false, true] => "`sort` leaves",
+        [false, false] => return Ok(Exit::Done),
+    };
+    console::note(&format!("{} is excluded, so {leaves} it alone", display_path(&path)));
     Ok(Exit::Done)
 }
 

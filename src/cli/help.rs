@@ -5,7 +5,7 @@ use std::fmt::Write;
 use clap::Command;
 
 const GROUPS: [(&str, &[&str]); 6] = [
-    ("Format and check", &["fmt", "sort", "validate"]),
+    ("Format and check", &["fmt", "sort", "validate", "schemas"]),
     ("Work on overlays", &["build", "diff", "kustomize"]),
     ("Read and change values", &["query", "edit", "reconcile", "merge"]),
     (

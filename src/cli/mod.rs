@@ -30,6 +30,7 @@ mod reconcile;
 mod render;
 mod rewrite;
 mod run_flags;
+mod schemas;
 mod selection;
 mod serve;
 mod server;
@@ -164,6 +165,12 @@ enum CliCommand {
     Pkg(pkg::PkgCommand),
     /// Say what a Kubernetes API server would refuse, offline
     Validate(validate::Args),
+    /// Keep custom resources' schemas in the repository, for validate
+    #[command(
+        subcommand,
+        after_help = "Example:\n  yamlkeep schemas add https://example.com/crds.yaml"
+    )]
+    Schemas(schemas::SchemasCommand),
     /// Be a language server for an editor, on stdin and stdout
     Server(serve::Args),
     /// Show how a file is read
@@ -228,6 +235,7 @@ fn dispatch(command: CliCommand) -> Result<Exit> {
         CliCommand::Merge(args) => merge::run(args),
         CliCommand::Pkg(command) => pkg::run(command),
         CliCommand::Validate(args) => validate::run(args),
+        CliCommand::Schemas(command) => schemas::run(command),
         CliCommand::Server(_) => serve::run(),
         CliCommand::Inspect(args) => inspect::run(args),
         CliCommand::Config(args) => config::show(args),

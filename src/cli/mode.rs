@@ -26,6 +26,8 @@ pub enum OutputFormat {
     Json,
     Github,
     Gitlab,
+    Sarif,
+    Junit,
 }
 
 impl Mode {

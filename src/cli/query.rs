@@ -11,6 +11,7 @@ use super::{Exit, console};
 use crate::host::files;
 use crate::lang::jq::{Answer, Filter, Form, Input};
 use crate::text::{Report, Result, Severity, Source};
+use crate::workspace::config::Job;
 use crate::workspace::{FilesToFilter, FilteredFile};
 use crate::yaml::Document;
 
@@ -103,7 +104,7 @@ impl QueryRun<'_> {
     }
 
     fn take_files(&mut self, paths: &[PathBuf]) -> Result<()> {
-        let found = FilesToFilter::find(paths)?;
+        let found = FilesToFilter::find(paths, Job::Query)?;
         found.errors.iter().chain(&found.notice_of_excluded()).for_each(|report| self.tell(report));
         let named: HashSet<&PathBuf> = paths.iter().collect();
         for batch in found.files.chunks(BATCH) {

@@ -65,7 +65,8 @@ fn rewrite_paths(rewriter: &Rewriter, paths: &[PathBuf], summary: &mut Summary) 
     // The other threads get ready while this one walks.
     threads::start();
     rewriter.embedded.search_ahead();
-    let FoundFiles { files, excluded, errors } = config::find_files(paths, &rewriter.resolver);
+    let FoundFiles { files, excluded, errors } =
+        config::find_files(paths, &rewriter.resolver, rewriter.job());
     if files.is_empty() && excluded.is_empty() && errors.is_empty() {
         summary.fail_empty_check("every YAML file there is ignored or excluded, or there is none");
     }
@@ -90,7 +91,7 @@ fn rewrite_stdin(
     let name = stdin_name(filename);
     let file = rewriter.resolver.file(stdin_path(filename))?;
     let bytes = files::read_stdin_bytes(name)?;
-    if filename.is_some() && file.is_excluded() {
+    if filename.is_some() && file.is_excluded(rewriter.job()) {
         summary.add_all([FileOutcome::excluded(name)])?;
         return if summary.mode.writes() { console::data(&bytes) } else { Ok(()) };
     }

@@ -14,9 +14,9 @@ use crate::kube::Version;
 use crate::kustomize::load::Disk;
 use crate::text::{Report, Result};
 use crate::validate::{MissingSchemas, Rule};
-use crate::workspace::config::{self, Resolver, ValidateSettings};
+use crate::workspace::config::{self, Job, Resolver, ValidateSettings};
 use crate::workspace::roots::Repository;
-use crate::workspace::{self, FileToValidate, Validation};
+use crate::workspace::{self, FileToValidate, Sieve, Validation};
 use crate::yaml::Value;
 
 #[derive(clap::Args)]
@@ -42,6 +42,9 @@ pub struct Args {
     /// Rules to switch off, by the codes that findings end in
     #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = rule)]
     disable: Vec<Rule>,
+    /// Make each warning an error
+    #[arg(long)]
+    deny_warnings: bool,
     /// The form of the report on stdout
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     output_format: OutputFormat,
@@ -73,6 +76,8 @@ pub fn run(args: Args) -> Result<Exit> {
         schemas: args.schemas,
         missing_schemas: args.missing_schemas,
         disable: args.disable,
+        deny_warnings: args.deny_warnings.then_some(true),
+        ..ValidateSettings::default()
     };
 
     let paths = if args.paths.is_empty() { vec![".".into()] } else { args.paths.clone() };
@@ -81,15 +86,10 @@ pub fn run(args: Args) -> Result<Exit> {
         .then(|| Repository::around(&paths, args.roots.options(), Disk::default()))
         .transpose()?;
     let mut validation = workspace::validate(&paths, &inputs, repository.as_ref(), &flags)?;
-    // A root may use a file that the config excludes.
-    let is_excluded =
-        |file: &String| resolver.file(Path::new(file)).is_ok_and(|it| it.is_excluded());
-    validation
-        .findings
-        .retain(|it| it.roots.is_empty() || !it.file.as_ref().is_some_and(is_excluded));
     failures.append(&mut validation.failures);
     validation.failures = failures;
     validation.tell_if_empty(&args.paths, &inputs);
+    Sieve { resolver: &resolver, flags: &flags, inputs: &inputs }.sift(&mut validation);
     show(&validation, args.output_format)?;
     Ok(if !validation.failures.is_empty() {
         Exit::Failed
@@ -107,8 +107,11 @@ fn find_inputs(
 ) -> Result<(Vec<FileToValidate>, Vec<Report>)> {
     let filename = args.stdin_filename.as_deref();
     if !asks_for_stdin(&args.paths, filename)? {
-        let found =
-            config::find_manifests(&paths_or_current_folder(&args.paths, "validate"), resolver);
+        let found = config::find_files(
+            &paths_or_current_folder(&args.paths, "validate"),
+            resolver,
+            Job::Validate,
+        );
         // A file may be read twice, which a pipe such as `<(helm template .)` cannot be.
         let pipes: Vec<&Path> = args
             .paths
@@ -128,7 +131,7 @@ fn find_inputs(
     let name = stdin_name(filename);
     let file = resolver.file(stdin_path(filename))?;
     let piped = Some(Box::new((name.to_owned(), files::read_stdin(name)?)));
-    let is_excluded = filename.is_some() && file.is_excluded();
+    let is_excluded = filename.is_some() && file.is_excluded(Job::Validate);
     Ok((if is_excluded { Vec::new() } else { vec![FileToValidate { file, piped }] }, Vec::new()))
 }
 
@@ -137,7 +140,7 @@ fn show(validation: &Validation, format: OutputFormat) -> Result<()> {
     let invalid_files = validation.count_invalid_files();
     let skipped_files = validation.skipped.len();
     let mut notices = validation.notices();
-    if matches!(format, OutputFormat::Github | OutputFormat::Gitlab) {
+    if !matches!(format, OutputFormat::Text | OutputFormat::Json) {
         notices.extend(validation.skip_notice());
     }
     let reports: Vec<&Report> = findings.iter().chain(failures).chain(&notices).collect();

@@ -19,7 +19,7 @@ use foldhash::HashMap;
 
 use crate::kube::Version;
 use crate::text::{Code, Identity, Report, Result};
-use crate::validate::JsonSchema;
+use crate::validate::{Draft, JsonSchema};
 use crate::yaml::Tree;
 
 type Found = Result<Option<Arc<JsonSchema>>>;
@@ -75,11 +75,8 @@ impl SchemaFolders {
     fn read(&self, identity: &Identity) -> Found {
         for folder in &self.folders {
             for name in folder.names_for(identity) {
-                let file = folder.path.join(&name);
-                if file.is_file() {
-                    let path = folder.path.clone();
-                    let schema = JsonSchema::compile(&name, move |name| load(&path, name));
-                    return Ok(Some(Arc::new(schema.map_err(|error| error.in_file(file))?)));
+                if folder.path.join(&name).is_file() {
+                    return Ok(Some(Arc::new(compile(&folder.path, &name, Draft::Fourth)?)));
                 }
             }
         }
@@ -112,6 +109,13 @@ impl Folder {
         names.extend([short, format!("{kind}_{version}.json")]);
         names
     }
+}
+
+/// The schema in the file `name`, whose `$ref`s may name others in `folder`.
+pub fn compile(folder: &Path, name: &str, unnamed: Draft) -> Result<JsonSchema> {
+    let path = folder.to_owned();
+    JsonSchema::compile(name, unnamed, move |name| load(&path, name))
+        .map_err(|error| error.in_file(folder.join(name)))
 }
 
 fn releases_in(folder: &Path, version: Version, strictness: Strictness) -> io::Result<Vec<String>> {

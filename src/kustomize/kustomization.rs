@@ -1,5 +1,7 @@
 //! The kustomization file.
 
+use std::path::PathBuf;
+
 use foldhash::HashMap;
 
 use super::config::{Config, Pairs, Strictness, Text, config};
@@ -175,6 +177,17 @@ config! {
     }
 
     pub struct FieldReference { field_path: Text }
+}
+
+impl HelmChart {
+    /// The folder that holds the chart's own, from the kustomization's.
+    pub fn home(&self, globals: &HelmGlobals) -> PathBuf {
+        let mut home = PathBuf::from(&**globals.chart_home.or(&Text::new("charts")));
+        if !self.repo.is_empty() && !self.version.is_empty() {
+            home.push(format!("{}-{}", self.name, self.version));
+        }
+        home
+    }
 }
 
 impl Kustomization {

@@ -29,6 +29,7 @@ mod transform;
 
 pub use builder::{Builder, Loaded};
 pub use finish::Build;
+pub use generate::helm_values;
 pub use options::{HelmOptions, Options, PluginOptions};
 pub use resource::{Id, Resource};
 

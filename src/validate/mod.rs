@@ -6,13 +6,16 @@
 //!
 //! No check may raise a false alarm. What depends on a cluster's state or flags is let through.
 
+pub mod chart_values;
 mod custom;
 mod findings;
+mod ignores;
 #[cfg_attr(not(feature = "json-schema"), allow(dead_code))]
 mod json;
 #[cfg_attr(not(feature = "json-schema"), path = "json_schema/absent.rs")]
 mod json_schema;
 mod kubectl;
+pub mod plain_secrets;
 mod rule;
 mod rules;
 mod schema_only;
@@ -25,6 +28,7 @@ use serde::Deserialize;
 
 pub use custom::Condition;
 pub use findings::Findings;
+pub use ignores::Ignores;
 pub use json_schema::JsonSchema;
 pub use rule::Rule;
 pub use schema_only::{Mismatch, mismatches};
@@ -70,6 +74,15 @@ pub struct Verdict {
     pub checked: usize,
     /// The resources whose kinds are not built in, with whether each had a schema.
     pub custom: Vec<(Identity, bool)>,
+}
+
+/// What a JSON schema that names no draft is taken for.
+#[derive(Clone, Copy)]
+pub enum Draft {
+    /// As by kubeconform.
+    Fourth,
+    /// As by helm.
+    Seventh,
 }
 
 /// Gives the JSON schema of a kind that is neither built in nor defined by a CRD.

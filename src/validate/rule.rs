@@ -39,6 +39,9 @@ rules! {
     Schedule "schedule" "A cron schedule is malformed",
     Schema "schema" "A value breaks another limit of its CRD or JSON schema",
     Cel "cel" "A value breaks one of its CRD's `x-kubernetes-validations`",
+    PlainSecret "plain-secret" "A file named `*.sops.yaml` has a Secret's value in the clear",
+    Values "values" "The values of a chart in the repository break its `values.schema.json`",
+    Ignore "ignore" "An `ignore[…]` comment names no rule, as a warning",
     Build "build" "A root does not build, or `build` warns of it. Only the warnings can be switched off",
 }
 

@@ -12,6 +12,7 @@ use crate::host::files;
 use crate::kube::Selection;
 use crate::lang::jq::Filter;
 use crate::text::{Report, Result, Source};
+use crate::workspace::config::Job;
 
 pub struct FilterEdit {
     pub filter: Filter,
@@ -33,7 +34,7 @@ pub enum EditedFiles {
 
 impl FilterEdit {
     pub fn edit_files(&self, paths: &[PathBuf], action: Action) -> Result<EditedFiles> {
-        let found = FilesToFilter::find(paths)?;
+        let found = FilesToFilter::find(paths, Job::Edit)?;
         let notice = found.notice_of_excluded();
         let FilesToFilter { files: found, excluded, mut errors } = found;
         let named: HashSet<&PathBuf> = paths.iter().collect();

@@ -14,7 +14,7 @@ use crate::host::files;
 use crate::kube::Selection;
 use crate::lang::jq::{self, Edit, Filter, Host};
 use crate::text::{self, Code, Report, Result, Source};
-use crate::workspace::config::{self, Resolver};
+use crate::workspace::config::{self, Job, Resolver};
 use crate::yaml::{self, Document, Kind, Node, Tree, Value};
 
 /// This machine's environment and files. `show` takes what a filter prints for debugging.
@@ -52,7 +52,7 @@ pub struct FilesToFilter {
 
 impl FilesToFilter {
     /// The files that `paths` name, and those in its folders that the config takes.
-    pub fn find(paths: &[PathBuf]) -> Result<FilesToFilter> {
+    pub fn find(paths: &[PathBuf], job: Job) -> Result<FilesToFilter> {
         let resolver = Arc::new(Resolver::nearest()?);
         let identity = |file: &PathBuf| {
             let real = if paths.len() > 1 { file.canonicalize().ok() } else { None };
@@ -61,7 +61,7 @@ impl FilesToFilter {
         let (mut files, mut errors, mut seen) = (Vec::new(), Vec::new(), HashSet::default());
         // One at a time, so that the files come in the order in which they were named.
         for path in paths {
-            let here = config::find_files(std::slice::from_ref(path), &resolver);
+            let here = config::find_files(std::slice::from_ref(path), &resolver, job);
             errors.extend(here.errors);
             let found = here.files.into_iter().map(|file| file.path).chain(here.excluded);
             files.extend(found.filter(|file| seen.insert(identity(file))));

@@ -10,6 +10,7 @@ mod outcome;
 mod repair;
 mod rewriting;
 pub mod roots;
+pub mod schemas;
 mod validation;
 
 #[cfg(feature = "jq")]
@@ -19,4 +20,4 @@ pub use filtering::{FilesToFilter, FilteredFile, local_host};
 pub use outcome::{Action, ChangedFile, FileOutcome, FileStatus, PackageOutcome};
 pub use repair::{FileVersion, files_to_repair, paths_out_of_reach, repair};
 pub use rewriting::Rewriter;
-pub use validation::{FileToValidate, LiveValidator, Validation, validate};
+pub use validation::{FileToValidate, LiveValidator, Sieve, Validation, validate};

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::config::{ConfiguredFile, Resolver};
+use super::config::{ConfiguredFile, Job, Resolver};
 use crate::format::{NewContent, Rewrite, Rewritten};
 use crate::host::embedded::EmbeddedFiles;
 use crate::text::{Result, Source};
@@ -16,6 +16,13 @@ pub struct Rewriter {
 }
 
 impl Rewriter {
+    pub fn job(&self) -> Job {
+        match self.rewrite {
+            Rewrite::Format => Job::Fmt,
+            Rewrite::Sort { .. } => Job::Sort,
+        }
+    }
+
     /// `name` is what messages call the file.
     pub fn rewrite(
         &self,

@@ -9,6 +9,8 @@ mod build_plugins;
 #[cfg(unix)]
 mod build_remote;
 mod catalog;
+#[cfg(feature = "json-schema")]
+mod chart_values;
 #[cfg(unix)]
 mod cluster;
 mod config;
@@ -22,6 +24,7 @@ mod external;
 mod faults;
 mod fixtures;
 mod fmt;
+mod gate;
 mod generators;
 #[cfg(unix)]
 mod kubectl;
@@ -47,6 +50,8 @@ mod render;
 mod replacements;
 mod repository;
 mod saved_files;
+#[cfg(all(unix, feature = "json-schema"))]
+mod schemas;
 mod secrets;
 mod server;
 mod setters;

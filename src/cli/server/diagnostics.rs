@@ -6,11 +6,12 @@ use foldhash::HashSet;
 use lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString, Range};
 
 use super::catch_panic;
-use super::document::TextDocument;
+use super::document::{Configured, TextDocument};
 use crate::format;
 use crate::host::files;
 use crate::text::{Code, Report, Result, Severity, Span};
 use crate::workspace::LiveValidator;
+use crate::workspace::config::Job;
 use crate::yaml;
 
 /// More than this in one file tell the reader nothing new, and slow the client.
@@ -61,12 +62,14 @@ fn placed_reports(document: &TextDocument, validator: &mut LiveValidator) -> Vec
 }
 
 fn reports(document: &TextDocument, validator: &mut LiveValidator) -> Result<Vec<Report>> {
-    let Some(configured) = document.configured()? else { return Ok(Vec::new()) };
-    let source = document.source()?.clone();
-    let of_fmt =
-        format::faults(&source, &configured.options, configured.file.is_in_chart_templates())
+    let (mut reports, mut of_fmt) = (Vec::new(), Vec::new());
+    if let Some(configured) = document.configured(Job::Validate)? {
+        reports = validator.reports(configured.file, document.source()?.clone());
+    }
+    if let Some(Configured { file, options }) = document.configured(Job::Fmt)? {
+        of_fmt = format::faults(document.source()?, &options, file.is_in_chart_templates())
             .unwrap_or_else(|error| vec![error]);
-    let mut reports = validator.reports(configured.file, source);
+    }
     // Both commands tell of bad syntax and of duplicate keys.
     let key = |it: &Report| (it.code.name(), it.position.as_ref().map(|it| (it.line, it.column)));
     let said: HashSet<_> = reports.iter().map(key).collect();

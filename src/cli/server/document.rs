@@ -8,7 +8,7 @@ use super::line_index::{LineIndex, PositionEncoding};
 use crate::format::{Options, Rewrite, Rewritten};
 use crate::host::embedded::EmbeddedFiles;
 use crate::text::{Result, Source};
-use crate::workspace::config::{ConfiguredFile, Resolver};
+use crate::workspace::config::{ConfiguredFile, Job, Resolver};
 
 pub struct TextDocument {
     /// For a text that is no file, a name in the workspace's folder, as stdin has in the current one.
@@ -61,10 +61,10 @@ impl TextDocument {
     }
 
     /// `None` if the file is excluded. The configs are read each time, so none is ever stale.
-    pub fn configured(&self) -> Result<Option<Configured>> {
+    pub fn configured(&self, job: Job) -> Result<Option<Configured>> {
         let resolver = Resolver::nearest()?;
         let file = resolver.file(&self.path)?;
-        if self.is_file && file.is_excluded() {
+        if self.is_file && file.is_excluded(job) {
             return Ok(None);
         }
         Ok(Some(Configured { options: resolver.options(&file)?, file }))

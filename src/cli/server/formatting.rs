@@ -6,11 +6,12 @@ use super::document::{TextDocument, decode};
 use super::line_index::LineIndex;
 use crate::format::NewBytes;
 use crate::text::{self, Hunk, Result, Span};
+use crate::workspace::config::Job;
 use crate::yaml::{self, Node, Tree};
 
 /// An error is a config's. `None` for invalid YAML, of which the diagnostics tell.
 pub fn edits(document: &TextDocument, range: Option<Range>) -> Result<Option<Vec<TextEdit>>> {
-    let Some(configured) = document.configured()? else { return Ok(Some(Vec::new())) };
+    let Some(configured) = document.configured(Job::Fmt)? else { return Ok(Some(Vec::new())) };
     let Ok(rewritten) = document.format(&configured) else { return Ok(None) };
     let NewBytes::Changed(bytes) = rewritten.bytes else { return Ok(Some(Vec::new())) };
     let Ok(new) = String::from_utf8(bytes) else { return Ok(None) };

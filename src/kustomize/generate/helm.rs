@@ -147,11 +147,7 @@ impl Helm<'_> {
         // Two roots may need one chart, and neither may see it half unpacked.
         static PULLING: Mutex<()> = Mutex::new(());
         let HelmChart { name, version, repo, devel, .. } = self.chart;
-        let mut home = layer.folder.real.join(&**globals.chart_home.or(&Text::new("charts")));
-        if !repo.is_empty() && !version.is_empty() {
-            home.push(format!("{name}-{version}"));
-        }
-        let mut home = files::absolute(&home, &layer.folder.real);
+        let mut home = files::absolute(&self.chart.home(globals), &layer.folder.real);
         let folder = files::absolute(Path::new(&**name), &home);
         if let Some(checkout) = &layer.folder.checkout {
             let is_inside = |path: &Path| {

@@ -11,7 +11,7 @@ use crate::text::{Report, Result};
 use crate::yaml::{Data, Kind, Style, Value};
 
 /// What helm is to be given as its first values file.
-pub fn text(
+pub(super) fn text(
     chart: &HelmChart,
     layer: &mut Layer<'_>,
     read_file: impl FnOnce(&mut Layer<'_>) -> Result<File>,
@@ -34,12 +34,20 @@ pub fn text(
         Losses { warnings: &mut layer.log.warnings, is_default: chart.values_file.is_empty() };
     let file =
         file.map_or_else(Value::empty_map, |it| losses.without_aliases(&it, Some(&mut inline)));
-    let (weaker, stronger) =
-        if &*chart.values_merge == "merge" { (inline, file) } else { (file, inline) };
+    print(&merged(chart, file, inline)?)
+}
+
+/// The values of a `file` with the `inline` ones, as the chart's `valuesMerge` has it.
+pub fn merged(chart: &HelmChart, file: Value, inline: Value) -> Result<Value> {
+    let (weaker, stronger) = match &*chart.values_merge {
+        "replace" => return Ok(inline),
+        "merge" => (inline, file),
+        _ => (file, inline),
+    };
     // The merge's own warnings are about resources.
     let merged =
         Merger::new(&Schema::default(), &mut Vec::new()).resource(&unquoted(weaker), &stronger)?;
-    print(&merged.unwrap_or_else(Value::empty_map))
+    Ok(merged.unwrap_or_else(Value::empty_map))
 }
 
 /// In a resource, a number that replaces a quoted string becomes a string. Here it does not.

@@ -2,7 +2,7 @@
 
 mod hash;
 pub mod helm;
-mod helm_values;
+pub mod helm_values;
 mod sources;
 
 pub use hash::add_hashes;

@@ -19,7 +19,8 @@ use super::provenance::Provenance;
 use crate::host::files;
 use crate::kube::kustomization::FILE_NAMES;
 use crate::text::{Code, Identity, Report, Result, display_path, without_credentials};
-use address::{Address, is_web};
+use address::Address;
+pub use address::is_web;
 use remote::Remotes;
 
 pub struct Loader {

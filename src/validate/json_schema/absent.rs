@@ -1,6 +1,6 @@
 //! What stands in for JSON schemas in a build without the feature `json-schema`.
 
-use super::Violation;
+use super::{Draft, Violation};
 use crate::text::{Report, Result};
 use crate::yaml::{self, Node, Tree};
 
@@ -9,7 +9,11 @@ use crate::yaml::{self, Node, Tree};
 pub enum JsonSchema {}
 
 impl JsonSchema {
-    pub fn compile(_: &str, _: impl Fn(&str) -> Result<Tree<'static>>) -> Result<JsonSchema> {
+    pub fn compile(
+        _: &str,
+        _: Draft,
+        _: impl Fn(&str) -> Result<Tree<'static>>,
+    ) -> Result<JsonSchema> {
         Err(Report::error("this build of yamlkeep cannot read JSON schemas")
             .help("build it with the feature `json-schema`"))
     }

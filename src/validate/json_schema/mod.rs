@@ -8,11 +8,11 @@ mod wording;
 use std::error::Error;
 
 use jsonschema::error::ValidationErrorKind;
-use jsonschema::{Draft, ReferencingError, Retrieve, Uri, ValidationError, ValidationOptions};
+use jsonschema::{ReferencingError, Retrieve, Uri, ValidationError, ValidationOptions};
 use serde_json::Value as Json;
 
-use super::Violation;
 use super::json::json_of;
+use super::{Draft, Violation};
 use crate::text::{Code, Report, Result};
 use crate::yaml::{self, Field, Node, Reading, Tree, Value};
 
@@ -30,6 +30,7 @@ impl JsonSchema {
     /// this one and for each that a `$ref` names.
     pub fn compile(
         name: &str,
+        unnamed: Draft,
         load: impl Fn(&str) -> Result<Tree<'static>> + Send + Sync + 'static,
     ) -> Result<JsonSchema> {
         let tree = load(name)?;
@@ -40,9 +41,11 @@ impl JsonSchema {
             .with_retriever(Neighbours(load))
             // Most of these schemas are made from CRDs, where `duration` is not the standard's.
             .should_validate_formats(false);
-        // kubeconform takes a schema that names no draft for the fourth.
         if !root.text_at(&["$schema"]).contains("json-schema.org/draft") {
-            options = options.with_draft(Draft::Draft4);
+            options = options.with_draft(match unnamed {
+                Draft::Fourth => jsonschema::Draft::Draft4,
+                Draft::Seventh => jsonschema::Draft::Draft7,
+            });
             if let Some(keywords) = schema.as_object_mut() {
                 keywords.remove("$schema");
             }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::Job;
 use super::resolver::{ConfiguredFile, Folder, Resolver};
 use crate::host::files;
 use crate::text::{Code, Report, Result};
@@ -19,33 +20,20 @@ pub struct FoundFiles {
     pub errors: Vec<Report>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Wanted {
-    Yaml,
-    Manifests,
-}
-
 /// The files that `paths` name or hold. One that is named needs no YAML name.
-pub fn find_files(paths: &[PathBuf], resolver: &Arc<Resolver>) -> FoundFiles {
-    find(paths, resolver, Wanted::Yaml)
-}
-
-/// The same, with what else `kubectl apply` reads in a folder: linked files, and JSON. A link to a
-/// folder elsewhere is not followed, and is listed as if it were a file.
-pub fn find_manifests(paths: &[PathBuf], resolver: &Arc<Resolver>) -> FoundFiles {
-    find(paths, resolver, Wanted::Manifests)
-}
-
-fn find(paths: &[PathBuf], resolver: &Arc<Resolver>, wanted: Wanted) -> FoundFiles {
+///
+/// `validate` also gets what else `kubectl apply` reads in a folder: linked files, and JSON. A link to
+/// a folder elsewhere is not followed, and is listed as if it were a file.
+pub fn find_files(paths: &[PathBuf], resolver: &Arc<Resolver>, job: Job) -> FoundFiles {
     let mut links = Vec::new();
     let mut found = FoundFiles::default();
     for path in paths {
         match path.metadata() {
             Err(error) => found.errors.push(files::io_error("read it", path, &error)),
             Ok(metadata) if metadata.is_dir() => {
-                links.extend(found.add_folder(path, resolver, wanted))
+                links.extend(found.add_folder(path, resolver, job))
             }
-            Ok(_) => found.add_named_file(path, resolver),
+            Ok(_) => found.add_named_file(path, resolver, job),
         }
     }
     // A bad config is the error of every file below it, and is told once.
@@ -64,10 +52,10 @@ fn find(paths: &[PathBuf], resolver: &Arc<Resolver>, wanted: Wanted) -> FoundFil
 }
 
 impl FoundFiles {
-    fn add_named_file(&mut self, path: &Path, resolver: &Resolver) {
+    fn add_named_file(&mut self, path: &Path, resolver: &Resolver, job: Job) {
         match resolver.file(path) {
             Err(error) => self.errors.push(error),
-            Ok(file) if file.is_excluded() => self.excluded.push(file.path),
+            Ok(file) if file.is_excluded(job) => self.excluded.push(file.path),
             Ok(file) => self.files.push(file),
         }
     }
@@ -77,18 +65,18 @@ impl FoundFiles {
         &mut self,
         root: &Path,
         resolver: &Arc<Resolver>,
-        wanted: Wanted,
+        job: Job,
     ) -> Vec<ConfiguredFile> {
         let shared = resolver.clone();
         let enters = move |folder: &Path| {
             let parent = shared.folder(files::folder_of(folder));
-            !parent.is_ok_and(|parent| parent.excludes(files::name_of(folder), true))
+            !parent.is_ok_and(|parent| parent.excludes(files::name_of(folder), true, job))
         };
         let mut last_folder = LastFolder::default();
         let mut links = Vec::new();
         for entry in files::walk_with_links(root, enters) {
             let is_link = entry.as_ref().is_ok_and(|it| it.path_is_symlink());
-            if is_link && wanted == Wanted::Yaml {
+            if is_link && job != Job::Validate {
                 continue;
             }
             match entry.and_then(|it| last_folder.configure(it.into_path(), resolver)) {
@@ -96,7 +84,7 @@ impl FoundFiles {
                 Ok(link) if is_link && link.path.is_dir() => {
                     links.extend(leads_elsewhere(&link, root).then_some(link))
                 }
-                Ok(file) if !wanted.takes(&file) => {}
+                Ok(file) if !is_wanted(&file, job) => {}
                 Ok(file) if is_link => links.push(file),
                 Ok(file) => self.files.push(file),
             }
@@ -111,20 +99,18 @@ fn leads_elsewhere(link: &ConfiguredFile, root: &Path) -> bool {
         (Ok(target), Ok(root)) => target.starts_with(root),
         _ => false,
     };
-    !is_walked_anyway && !link.folder.excludes(files::name_of(&link.path), true)
+    !is_walked_anyway && !link.folder.excludes(files::name_of(&link.path), true, Job::Validate)
 }
 
-impl Wanted {
-    fn takes(self, file: &ConfiguredFile) -> bool {
-        let name = files::name_of(&file.path);
-        if file.folder.takes(name, files::has_yaml_name(name)) {
-            return true;
-        }
-        self == Wanted::Manifests
-            && name.extension().is_some_and(|it| it == "json")
-            && file.folder.takes(name, true)
-            && may_be_manifest(&file.path)
+fn is_wanted(file: &ConfiguredFile, job: Job) -> bool {
+    let name = files::name_of(&file.path);
+    if file.folder.takes(name, files::has_yaml_name(name), job) {
+        return true;
     }
+    job == Job::Validate
+        && name.extension().is_some_and(|it| it == "json")
+        && file.folder.takes(name, true, job)
+        && may_be_manifest(&file.path)
 }
 
 /// Most JSON is for other tools, and may have comments. A file that does not parse counts only if it

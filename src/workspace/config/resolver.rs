@@ -8,7 +8,7 @@ use ignore::gitignore::Gitignore;
 
 use super::editorconfig::{self, EditorConfig};
 use super::file::ConfigFile;
-use super::{FILE_NAME, Layer, Settings, ValidateSettings, patterns};
+use super::{FILE_NAME, Job, Layer, SCHEMA_STORE, Settings, ValidateSettings, patterns};
 use crate::format::Options;
 use crate::host::files::{self, Anchoring};
 use crate::kpt::functions::StandIns;
@@ -42,6 +42,13 @@ pub(super) struct Folder {
     ignores: Vec<Arc<Gitignore>>,
     /// Whether this is a Helm chart's `templates`, or below it.
     holds_chart_templates: bool,
+    /// The nearest.
+    schema_store: Option<Arc<SchemaStore>>,
+}
+
+struct SchemaStore {
+    absolute: PathBuf,
+    shown: PathBuf,
 }
 
 impl Resolver {
@@ -129,6 +136,11 @@ impl Resolver {
             folder.config = own_config;
         }
         folder.holds_chart_templates |= files::is_chart_templates(path);
+        let absolute = path.join(SCHEMA_STORE);
+        if absolute.is_dir() {
+            let shown = files::relative(&absolute, &self.current);
+            folder.schema_store = Some(Arc::new(SchemaStore { absolute, shown }));
+        }
         if let Some(file) = self.existing(path, ".editorconfig") {
             let editor_config = EditorConfig::read(&file, path)?;
             if editor_config.is_root {
@@ -175,13 +187,22 @@ fn apply(options: Options, settings: &Settings) -> Result<Options> {
 }
 
 impl ConfiguredFile {
-    /// Whether the config keeps this file as it is even when the user names it.
-    pub fn is_excluded(&self) -> bool {
-        !self.folder.takes(files::name_of(&self.path), true)
+    /// Whether the config keeps `job` from this file even when the user names it.
+    pub fn is_excluded(&self, job: Job) -> bool {
+        !self.folder.takes(files::name_of(&self.path), true, job)
     }
 
-    pub fn validate_settings(&self) -> Option<&ValidateSettings> {
-        Some(&self.folder.config.as_ref()?.validate)
+    pub fn validate_settings(&self) -> ValidateSettings {
+        let path = || self.folder.path.join(files::name_of(&self.path));
+        let mut settings =
+            self.folder.config.as_ref().map(|it| it.validate_settings(&path())).unwrap_or_default();
+        settings.schemas.extend(self.schema_store().map(Path::to_owned));
+        settings
+    }
+
+    /// The folder of what `schemas add` has copied in for this file.
+    pub fn schema_store(&self) -> Option<&Path> {
+        Some(&self.folder.schema_store.as_ref()?.shown)
     }
 
     pub fn is_in_chart_templates(&self) -> bool {
@@ -190,19 +211,23 @@ impl ConfiguredFile {
 }
 
 impl Folder {
-    /// Whether the file `name` is to be formatted, given whether it counts as YAML.
-    pub fn takes(&self, name: &Path, is_yaml: bool) -> bool {
+    /// Whether the file `name` is for `job`, given whether it counts as YAML.
+    pub fn takes(&self, name: &Path, is_yaml: bool, job: Job) -> bool {
         let is_included = match self.config.as_ref().and_then(|config| config.include.as_ref()) {
             None => is_yaml,
             Some(include) => patterns::includes(include, &self.path.join(name), is_yaml),
         };
-        is_included && !self.excludes(name, false)
+        is_included && !self.excludes(name, false, job)
     }
 
     /// Whether a file or folder in this one is excluded, itself or through a folder above it.
-    pub fn excludes(&self, name: &Path, is_folder: bool) -> bool {
+    pub fn excludes(&self, name: &Path, is_folder: bool, job: Job) -> bool {
+        if self.schema_store.as_ref().is_some_and(|it| self.path.starts_with(&it.absolute)) {
+            return true;
+        }
         let nearest_first = self.ignores.iter().rev().map(Arc::as_ref);
-        for rules in nearest_first.chain(self.config.iter().flat_map(|config| &config.exclude)) {
+        for rules in nearest_first.chain(self.config.iter().flat_map(|config| config.excludes(job)))
+        {
             let verdict = patterns::verdict(rules, &self.path.join(name), is_folder);
             if !verdict.is_none() {
                 return verdict.is_ignore();

@@ -1,5 +1,6 @@
 //! The JSON Schema of `.yamlkeep.yaml`, made from the table of options.
 
+use super::Job;
 use crate::format::{Options, SETTINGS, Setting};
 use crate::kube::Version;
 use crate::text::Result;
@@ -38,6 +39,7 @@ properties:
       schemas: {description: 'Folders of JSON schemas, laid out as for kubeconform', <<: *paths}
       missing-schemas: {description: What a kind with no schema gets, enum: [notice, error]}
       disable: {description: Rules to switch off, type: array}
+      deny-warnings: {description: Whether each warning is an error, type: boolean}
   functions:
     description: For images that match a glob, a built-in function or a program
     type: object
@@ -65,6 +67,16 @@ pub fn json_schema() -> Result<String> {
     set_in_validate(&["kubernetes-version", "description"], Value::string(releases));
     let rules = Rule::ALL.iter().map(|(_, name, _)| Value::string(*name));
     set_in_validate(&["disable", "items", "enum"], Value::seq(rules));
+    let validate = schema.at(&["properties", "validate"]).cloned().unwrap_or_default();
+    schema.set(&["properties", "overrides", "items", "properties", "validate"], validate);
+    for (_, name) in Job::ALL {
+        let mut exclude = schema.at(&["properties", "exclude"]).cloned().unwrap_or_default();
+        let description = format!("Files that `yamlkeep {name}` alone passes over");
+        exclude.set(&["description"], Value::string(description));
+        schema.set(&["properties", name, "type"], Value::string("object"));
+        schema.set(&["properties", name, "additionalProperties"], Value::plain(false));
+        schema.set(&["properties", name, "properties", "exclude"], exclude);
+    }
     Ok(to_json(&schema, Some(2)) + "\n")
 }
 

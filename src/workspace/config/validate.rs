@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::kube::Version;
 use crate::validate::{MissingSchemas, Options, Rule};
@@ -15,6 +16,9 @@ pub struct ValidateSettings {
     pub schemas: Vec<PathBuf>,
     pub missing_schemas: Option<MissingSchemas>,
     pub disable: Vec<Rule>,
+    pub deny_warnings: Option<bool>,
+    /// The config reads it with the other commands' excludes.
+    pub exclude: IgnoredAny,
 }
 
 impl ValidateSettings {
@@ -26,13 +30,25 @@ impl ValidateSettings {
         self
     }
 
-    /// The options that these flags give. Each beats the config's, and rules to disable add up.
-    pub fn over(&self, config: Option<&ValidateSettings>) -> Options {
-        let layers = || [Some(self), config].into_iter().flatten();
+    /// Each of these beats the `weaker` one, and lists add up. The first folder of schemas that has a
+    /// kind counts, and the last of its CRDs.
+    pub fn over(&self, weaker: ValidateSettings) -> ValidateSettings {
+        ValidateSettings {
+            kubernetes_version: self.kubernetes_version.or(weaker.kubernetes_version),
+            crds: [&weaker.crds[..], &self.crds].concat(),
+            schemas: [&self.schemas[..], &weaker.schemas].concat(),
+            missing_schemas: self.missing_schemas.or(weaker.missing_schemas),
+            disable: [&self.disable[..], &weaker.disable].concat(),
+            deny_warnings: self.deny_warnings.or(weaker.deny_warnings),
+            exclude: IgnoredAny,
+        }
+    }
+
+    pub fn options(&self) -> Options {
         Options {
-            version: layers().find_map(|it| it.kubernetes_version).unwrap_or_default(),
-            missing_schemas: layers().find_map(|it| it.missing_schemas).unwrap_or_default(),
-            disabled: layers().flat_map(|it| it.disable.iter().copied()).collect(),
+            version: self.kubernetes_version.unwrap_or_default(),
+            missing_schemas: self.missing_schemas.unwrap_or_default(),
+            disabled: self.disable.clone(),
         }
     }
 }

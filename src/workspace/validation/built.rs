@@ -6,13 +6,13 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{FileToValidate, Judged, crds};
+use super::{Charts, FileToValidate, Judged, crds};
 use crate::host::files;
 use crate::kube::{Crd, Types};
 use crate::kustomize::deploy::flux;
 use crate::kustomize::output::{self, Printed, Printing};
 use crate::kustomize::{Build, Resource};
-use crate::text::{Code, Report, Result, Severity, display_path};
+use crate::text::{Code, Report, Result, display_path};
 use crate::validate::{FindSchema, Rule, Validator};
 use crate::workspace::roots::{Repository, Root};
 use crate::yaml::{self, Document, Origin, Value};
@@ -110,6 +110,7 @@ impl<'i> BuiltRoots<'i> {
         chosen: &ChosenRoot<'_>,
         validator: Validator<'_>,
         find_schema: FindSchema<'_>,
+        charts: &Charts,
     ) -> Result<Judged> {
         let is_told = |file: Option<&String>| {
             chosen.is_asked_for || file.is_some_and(|it| self.shown.contains(it))
@@ -145,15 +146,10 @@ impl<'i> BuiltRoots<'i> {
                     judged.add_counts(&mut one);
                 }
                 judged.reports.append(&mut one.reports);
+                judged.reports.extend(charts.check_release(resource.value()));
             }
         }
-        let is_off = validator.options.disabled.contains(&Rule::Build);
-        judged.reports.extend(
-            from_build
-                .into_iter()
-                .filter(|it| !is_off || it.severity == Severity::Error)
-                .map(as_finding),
-        );
+        judged.reports.extend(from_build.into_iter().map(as_finding));
         // A root that does not build has checked none of the inputs that it uses.
         judged.reports.retain(|it| is_told(it.file.as_ref()) || chosen.root.build.is_err());
         judged.reports.iter_mut().for_each(|report| report.roots.push(chosen.root.title()));

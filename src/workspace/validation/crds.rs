@@ -28,6 +28,15 @@ pub(super) fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
+/// The files of the CRDs that `schemas add` has copied to `store`.
+pub(super) fn stored_files(store: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(store).sort_by_file_name().into_iter().flatten();
+    entries
+        .map(|it| it.into_path())
+        .filter(|it| it.extension().is_some_and(|it| it == "crd"))
+        .collect()
+}
+
 /// Joins what the files at `path` gave.
 pub(super) fn at_least_one(path: &Path, by_file: Vec<Result<Vec<Crd>>>) -> Result<Vec<Crd>> {
     let crds = by_file.into_iter().collect::<Result<Vec<_>>>()?.concat();

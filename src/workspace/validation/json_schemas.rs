@@ -25,7 +25,11 @@ struct Choice {
 impl<'a> JsonSchemas<'a> {
     pub fn open(inputs: &[FileToValidate], flags: &'a ValidateSettings) -> Result<JsonSchemas<'a>> {
         let mut schemas = JsonSchemas { flags, opened: Vec::new() };
-        for config in inputs.iter().map(|input| input.file.validate_settings()).chain([None]) {
+        for config in inputs
+            .iter()
+            .map(|input| input.file.validate_settings())
+            .chain([ValidateSettings::default()])
+        {
             let choice = schemas.choice(config);
             if schemas.folders(&choice).is_none() {
                 let folders =
@@ -47,10 +51,9 @@ impl<'a> JsonSchemas<'a> {
         }
     }
 
-    fn choice(&self, config: Option<&ValidateSettings>) -> Choice {
-        let layers = [self.flags].into_iter().chain(config);
-        let folders = layers.flat_map(|it| it.schemas.iter().cloned()).collect();
-        Choice { folders, version: self.flags.over(config).version }
+    fn choice(&self, config: ValidateSettings) -> Choice {
+        let settings = self.flags.over(config);
+        Choice { version: settings.options().version, folders: settings.schemas }
     }
 
     fn folders(&self, choice: &Choice) -> Option<&SchemaFolders> {

@@ -6,12 +6,12 @@ use foldhash::HashMap;
 
 use super::patches::Patches;
 use super::workspace_crds::WorkspaceCrds;
-use super::{FileToValidate, judge_tree, parse};
+use super::{Charts, FileToValidate, Sieve, Validation, as_written, judge_tree, parse};
 use crate::host::schemas::{SchemaFolders, Strictness};
 use crate::kube::{Served, Types, Version, identity_of, is_for_cluster, resources_in};
 use crate::text::{Report, Result, Source};
 use crate::validate::{Options, Validator};
-use crate::workspace::config::{ConfiguredFile, ValidateSettings};
+use crate::workspace::config::{ConfiguredFile, Resolver, ValidateSettings};
 use crate::yaml::{Node, Tree};
 
 #[derive(Default)]
@@ -29,31 +29,42 @@ impl LiveValidator {
     }
 
     pub fn options(file: &ConfiguredFile) -> Options {
-        ValidateSettings::default().over(file.validate_settings())
+        file.validate_settings().options()
     }
 
     /// All that `validate` says of `source`, were that saved as `file`.
     pub fn reports(&mut self, file: ConfiguredFile, source: Source) -> Vec<Report> {
         let piped = Some(Box::new((file.path.clone(), source)));
-        self.judge(&FileToValidate { file, piped }).unwrap_or_else(|failure| vec![failure])
+        self.sifted(FileToValidate { file, piped }).unwrap_or_else(|failure| vec![failure])
     }
 
-    fn judge(&mut self, input: &FileToValidate) -> Result<Vec<Report>> {
+    fn sifted(&mut self, input: FileToValidate) -> Result<Vec<Report>> {
+        let mut validation = self.judge(&input)?;
+        let (resolver, flags) = (&Resolver::nearest()?, &ValidateSettings::default());
+        Sieve { resolver, flags, inputs: &[input] }.sift(&mut validation);
+        Ok([validation.failures, validation.findings, validation.warnings].concat())
+    }
+
+    fn judge(&mut self, input: &FileToValidate) -> Result<Validation> {
         let patches = Patches::around([input.file.path.as_path()].into_iter())?;
-        let Some(tree) = parse(input, &patches)? else { return Ok(Vec::new()) };
+        let (text, charts) = (input.text()?, Charts::default());
+        let mut validation = Validation::default();
+        validation.add(input, Ok(as_written::judge(input, &text, &charts)));
+        let Some(tree) = parse(input, text, &patches)? else { return Ok(validation) };
         let options = LiveValidator::options(&input.file);
         // Most files need no CRD, and then the workspace is not searched.
-        let (types, mut reports) = if has_other_kinds(&tree, options.version) {
+        let (types, mut failures) = if has_other_kinds(&tree, options.version) {
             self.crds.types_for(&input.file)
         } else {
             Default::default()
         };
-        let folders = input.file.validate_settings().map_or(&[][..], |it| &it.schemas);
-        let schemas = self.schemas_in(folders, options.version)?;
+        let schemas = self.schemas_in(&input.file.validate_settings().schemas, options.version)?;
         let validator = Validator { types: &types, options: &options };
-        let judged = judge_tree(input, &tree, validator, &|identity| schemas.find(identity))?;
-        reports.extend(judged.reports.into_iter().chain(judged.warnings));
-        Ok(reports)
+        let judged =
+            judge_tree(input, &tree, validator, &|identity| schemas.find(identity), &charts)?;
+        validation.add(input, Ok(judged));
+        validation.failures.append(&mut failures);
+        Ok(validation)
     }
 
     fn schemas_in(&mut self, folders: &[PathBuf], version: Version) -> Result<&SchemaFolders> {

@@ -4,12 +4,15 @@
 //! whose custom resources turn out to have a CRD in the repository are then read a second time. A
 //! file that some root uses is judged only as that root builds it.
 
+mod as_written;
 mod built;
+mod charts;
 mod crds;
 mod json_schemas;
 mod live;
 mod outcome;
 mod patches;
+mod sieve;
 mod workspace_crds;
 
 use std::collections::BTreeSet;
@@ -22,15 +25,17 @@ use crate::host::files;
 use crate::kpt::krm::crds_in_tree;
 use crate::kube::{Crd, Types};
 use crate::text::{Identity, Report, Result, Severity, Source};
-use crate::validate::{FindSchema, Validator};
+use crate::validate::{FindSchema, Options, Validator};
 use crate::workspace::config::{ConfiguredFile, ValidateSettings};
 use crate::workspace::roots::Repository;
-use crate::yaml::{self, Tree};
+use crate::yaml::{self, Document, Tree};
 use built::BuiltRoots;
+use charts::Charts;
 use json_schemas::JsonSchemas;
 pub use live::LiveValidator;
 pub use outcome::Validation;
 use patches::Patches;
+pub use sieve::Sieve;
 
 /// A file to validate.
 pub struct FileToValidate {
@@ -66,35 +71,48 @@ impl Judged {
 }
 
 /// `inputs` are the files at `paths`. An error is a fault of the CRDs or the folders of schemas that
-/// the flags or the configs name.
+/// the flags or the configs name. The findings have yet to pass the [`Sieve`].
 pub fn validate(
     paths: &[PathBuf],
     inputs: &[FileToValidate],
     repository: Option<&Repository>,
     flags: &ValidateSettings,
 ) -> Result<Validation> {
-    let settings = || inputs.iter().filter_map(|it| it.file.validate_settings()).chain([flags]);
-    let crd_paths: BTreeSet<&PathBuf> = settings().flat_map(|it| &it.crds).collect();
+    let configured = inputs.iter().flat_map(|it| it.file.validate_settings().crds);
+    let crd_paths: BTreeSet<PathBuf> = configured.chain(flags.crds.clone()).collect();
     let mut named_crds = Vec::new();
     for path in crd_paths {
-        named_crds.extend(crds::read_all(path)?);
+        named_crds.extend(crds::read_all(&path)?);
     }
+    let stores: BTreeSet<&Path> = inputs.iter().filter_map(|it| it.file.schema_store()).collect();
+    let stored_files: Vec<PathBuf> = stores.into_iter().flat_map(crds::stored_files).collect();
+    let stored_crds: Vec<_> = stored_files.par_iter().map(|it| crds::read(it)).collect();
     let schemas = JsonSchemas::open(inputs, flags)?;
     let built = repository.map(|it| BuiltRoots::of(it, paths, inputs)).unwrap_or_default();
-    let is_alone = |(at, _): &(usize, _)| built.is_used.get(*at) != Some(&true);
-    let alone: Vec<&FileToValidate> =
-        inputs.iter().enumerate().filter(is_alone).map(|(_, it)| it).collect();
+    let (mut alone, mut used) = (Vec::new(), Vec::new());
+    for (at, input) in inputs.iter().enumerate() {
+        if built.is_used.get(at) == Some(&true) { &mut used } else { &mut alone }.push(input);
+    }
 
-    let mut types = Types::default();
+    let (mut types, charts) = (Types::default(), Charts::default());
+    for crds in stored_crds {
+        types.extend(crds?);
+    }
     types.extend(built.crds().into_iter().chain(named_crds));
-    let outcomes = judge_files(&alone, &mut types, &schemas, flags)?;
+    let outcomes = judge_files(&alone, &mut types, &schemas, &charts, flags)?;
     let mut validation = Validation::default();
     alone.iter().zip(outcomes).for_each(|(input, outcome)| validation.add(input, outcome));
+    // Its root tells of a file that cannot be read.
+    let as_written = |input| as_written::judge(input, &input.text().unwrap_or_default(), &charts);
+    let outcomes: Vec<Judged> = used.par_iter().copied().map(as_written).collect();
+    used.iter().zip(outcomes).for_each(|(input, judged)| validation.add(input, Ok(judged)));
 
     let judge_root = |chosen: &built::ChosenRoot<'_>| {
-        let options = flags.over(chosen.input.file.validate_settings());
+        // Which rules are off depends on the file that a finding stands in, so the sieve decides.
+        let options = flags.over(chosen.input.file.validate_settings()).options();
+        let options = Options { disabled: flags.disable.clone(), ..options };
         let find_schema = |identity: &Identity| schemas.find(chosen.input, identity);
-        built.judge(chosen, Validator { types: &types, options: &options }, &find_schema)
+        built.judge(chosen, Validator { types: &types, options: &options }, &find_schema, &charts)
     };
     let outcomes: Vec<Result<Judged>> = built.roots.par_iter().map(judge_root).collect();
     built
@@ -111,11 +129,13 @@ fn judge_files(
     inputs: &[&FileToValidate],
     types: &mut Types,
     schemas: &JsonSchemas<'_>,
+    charts: &Charts,
     flags: &ValidateSettings,
 ) -> Result<Vec<Result<Judged>>> {
     let patches = Patches::around(inputs.iter().map(|input| &*input.file.path))?;
     let judge = |input: &FileToValidate, types: &Types| {
-        judge(input, types, schemas, flags, &patches).map_err(|error| error.in_file(input.name()))
+        judge(input, types, schemas, charts, flags, &patches)
+            .map_err(|error| error.in_file(input.name()))
     };
     let mut outcomes: Vec<Result<Judged>> =
         inputs.par_iter().with_max_len(64).map(|input| judge(input, types)).collect();
@@ -146,30 +166,39 @@ fn judge(
     input: &FileToValidate,
     types: &Types,
     schemas: &JsonSchemas,
+    charts: &Charts,
     flags: &ValidateSettings,
     patches: &Patches,
 ) -> Result<Judged> {
-    let Some(tree) = parse(input, patches)? else {
-        return Ok(Judged { is_skipped: true, ..Judged::default() });
+    let text = match input.text() {
+        // A link to a folder, which kubectl does not follow either.
+        Err(_) if input.file.path.is_dir() => {
+            return Ok(Judged { is_skipped: true, ..Judged::default() });
+        }
+        read => read?,
     };
-    let options = flags.over(input.file.validate_settings());
+    let mut written = as_written::judge(input, &text, charts);
+    let Some(tree) = parse(input, text, patches)? else {
+        return Ok(Judged { is_skipped: true, ..written });
+    };
+    let options = flags.over(input.file.validate_settings()).options();
     let find_schema = |identity: &Identity| schemas.find(input, identity);
-    judge_tree(input, &tree, Validator { types, options: &options }, &find_schema)
+    let mut judged =
+        judge_tree(input, &tree, Validator { types, options: &options }, &find_schema, charts)?;
+    judged.add_counts(&mut written);
+    judged.reports.append(&mut written.reports);
+    Ok(judged)
 }
 
 /// `None` for a file that never reaches a cluster as it stands.
-fn parse(input: &FileToValidate, patches: &Patches) -> Result<Option<Arc<Tree<'static>>>> {
+fn parse(
+    input: &FileToValidate,
+    text: String,
+    patches: &Patches,
+) -> Result<Option<Arc<Tree<'static>>>> {
     if patches.includes(&input.file.path) {
         return Ok(None);
     }
-    let text = match input.piped.as_deref() {
-        Some((_, source)) => source.text().to_owned(),
-        None => match files::read(&input.file.path) {
-            // A link to a folder, which kubectl does not follow either.
-            Err(_) if input.file.path.is_dir() => return Ok(None),
-            read => read?.into_text(),
-        },
-    };
     if input.file.is_in_chart_templates() && text.contains("{{") {
         return Ok(None);
     }
@@ -182,6 +211,7 @@ fn judge_tree(
     tree: &Arc<Tree<'static>>,
     validator: Validator<'_>,
     find_schema: FindSchema<'_>,
+    charts: &Charts,
 ) -> Result<Judged> {
     let verdict = validator.validate_with(tree, find_schema)?;
     let mut reports: Vec<Report> =
@@ -194,6 +224,10 @@ fn judge_tree(
             Err(error) if !reports.iter().any(is_error) => reports.push(error),
             Err(_) => {}
         }
+    }
+    if verdict.custom.iter().any(|(identity, _)| identity.kind == charts::RELEASE_KIND) {
+        let document = Arc::new(Document::new(tree.clone(), Some(input.name().into()), 0));
+        reports.extend(document.values()?.iter().flat_map(|it| charts.check_release(it)));
     }
     Ok(Judged {
         reports,
@@ -210,6 +244,13 @@ fn is_error(report: &Report) -> bool {
 }
 
 impl FileToValidate {
+    fn text(&self) -> Result<String> {
+        match self.piped.as_deref() {
+            Some((_, source)) => Ok(source.text().to_owned()),
+            None => Ok(files::read(&self.file.path)?.into_text()),
+        }
+    }
+
     fn name(&self) -> &Path {
         self.piped.as_deref().map_or(&self.file.path, |(name, _)| name)
     }

@@ -12,7 +12,7 @@ use super::crds;
 use crate::host::files;
 use crate::kube::{Crd, Types};
 use crate::text::{Report, Result};
-use crate::workspace::config::{self, ConfiguredFile, Resolver};
+use crate::workspace::config::{self, ConfiguredFile, Job, Resolver};
 
 /// A workspace that is listed in this time is listed again for every keystroke.
 const QUICK_LISTING: Duration = Duration::from_millis(2);
@@ -67,7 +67,13 @@ impl WorkspaceCrds {
     /// The types that `file` is judged by, and what is wrong with the CRDs that its config names.
     pub fn types_for(&mut self, file: &ConfiguredFile) -> (Types, Vec<Report>) {
         let (mut types, mut failures) = (Types::default(), Vec::new());
-        for path in file.validate_settings().into_iter().flat_map(|it| &it.crds) {
+        for path in file.schema_store().into_iter().flat_map(crds::stored_files) {
+            match self.in_file(&absolute(&path)) {
+                Ok(crds) => types.extend(crds),
+                Err(failure) => failures.push(failure),
+            }
+        }
+        for path in &file.validate_settings().crds {
             match self.named_by_config(path) {
                 Ok(crds) => types.extend(crds),
                 Err(failure) => failures.push(failure),
@@ -94,10 +100,10 @@ impl WorkspaceCrds {
     fn list(&mut self) -> Listing {
         let start = Instant::now();
         let Ok(resolver) = Resolver::nearest() else { return Listing::default() };
-        let found = config::find_files(&self.roots, &Arc::new(resolver)).files;
-        let settings = found.iter().filter_map(ConfiguredFile::validate_settings);
-        let named: BTreeSet<&PathBuf> = settings.flat_map(|it| &it.crds).collect();
-        let named = named.into_iter().flat_map(|it| crds::files_at(&absolute(it))).flatten();
+        let found = config::find_files(&self.roots, &Arc::new(resolver), Job::Validate).files;
+        let named: BTreeSet<PathBuf> =
+            found.iter().flat_map(|it| it.validate_settings().crds).collect();
+        let named = named.into_iter().flat_map(|it| crds::files_at(&absolute(&it))).flatten();
         let paths = named.chain(found.iter().map(|file| file.path.clone()));
         let stamped: Vec<_> = paths.map(|path| (stamp(&path), path)).collect();
 
@@ -141,7 +147,7 @@ fn stamp(path: &Path) -> Option<Stamp> {
 }
 
 fn is_excluded(path: &Path) -> bool {
-    Resolver::nearest().and_then(|it| it.file(path)).is_ok_and(|it| it.is_excluded())
+    Resolver::nearest().and_then(|it| it.file(path)).is_ok_and(|it| it.is_excluded(Job::Validate))
 }
 
 fn absolute(path: &Path) -> PathBuf {

@@ -10,7 +10,7 @@ use crate::format::{NewBytes, Rewrite};
 use crate::host::embedded::EmbeddedFiles;
 use crate::host::files;
 use crate::text::{self, Result};
-use crate::workspace::config::{ConfiguredFile, FILE_NAME, Resolver, find_files};
+use crate::workspace::config::{ConfiguredFile, FILE_NAME, Job, Resolver, find_files};
 use crate::yaml::Value;
 
 pub(super) struct Trial<'f> {
@@ -51,7 +51,7 @@ impl Trial<'_> {
     /// The files that `fmt` would take, if the folder had this config or none of its own.
     pub fn files(&self, config: Option<&Value>) -> Result<(Arc<Resolver>, Vec<ConfiguredFile>)> {
         let resolver = Arc::new(Resolver::supposing(self.folder, config.map(yaml_of).as_deref())?);
-        let mut files = find_files(&[self.folder.to_owned()], &resolver).files;
+        let mut files = find_files(&[self.folder.to_owned()], &resolver, Job::Fmt).files;
         files.retain(|file| file.path != self.folder.join(FILE_NAME));
         Ok((resolver, files))
     }

@@ -1,5 +1,8 @@
 //! Reports, in each of the forms that programs read.
 
+mod junit;
+mod sarif;
+
 use std::hash::Hasher;
 use std::path::Path;
 
@@ -24,6 +27,8 @@ pub fn whole_output<'r>(
         OutputFormat::Text => return String::new(),
         OutputFormat::Github => return reports.filter(is_annotation).map(github).collect(),
         OutputFormat::Gitlab => Value::seq(reports.filter(is_annotation).map(gitlab)),
+        OutputFormat::Sarif => sarif::log(&Vec::from_iter(reports.filter(is_annotation))),
+        OutputFormat::Junit => return junit::suite(&Vec::from_iter(reports.filter(is_annotation))),
         OutputFormat::Json => {
             Value::map([("findings", Value::seq(reports.map(json))), ("summary", summary)])
         }
@@ -61,9 +66,13 @@ pub fn json(report: &Report) -> Value {
 
 /// GitHub and GitLab look for a file from the repository's root, wherever the job ran.
 fn file_in_repository(report: &Report) -> Option<String> {
-    let path = Path::new(report.file.as_ref()?);
+    report.file.as_deref().map(path_in_repository)
+}
+
+fn path_in_repository(file: &str) -> String {
+    let path = Path::new(file);
     let from_root = if path == stdin_name(None) { None } else { files::from_repository_root(path) };
-    Some(display_path(from_root.as_deref().unwrap_or(path)))
+    display_path(from_root.as_deref().unwrap_or(path))
 }
 
 /// A workflow command. Escaping keeps any name or message inside it.
@@ -79,14 +88,17 @@ fn github(report: &Report) -> String {
     if let Some(position) = &report.position {
         place += &format!("line={},col={},", position.line, position.column);
     }
-    let lines = [Some(report.headline()), report.affected_roots(), report.help.clone()];
-    let message = lines.into_iter().flatten().collect::<Vec<_>>().join("\n");
     let command = match report.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
         Severity::Info | Severity::Unstated => "notice",
     };
-    format!("::{command} {place}title=yamlkeep::{}\n", escaped(&message))
+    format!("::{command} {place}title=yamlkeep::{}\n", escaped(&full_message(report)))
+}
+
+fn full_message(report: &Report) -> String {
+    let lines = [Some(report.headline()), report.affected_roots(), report.help.clone()];
+    lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
 }
 
 /// An entry of a Code Quality report.
