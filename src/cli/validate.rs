@@ -27,7 +27,7 @@ pub struct Args {
     /// Files and folders, or - for stdin [default: .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The release to judge by, from 1.30 to 1.34 [default: the newest]
+    /// The release to judge by, from 1.30 on [default: the newest known]
     #[arg(long, value_name = "VERSION")]
     kubernetes_version: Option<Version>,
     /// A file or folder of CRDs, besides those among the inputs

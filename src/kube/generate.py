@@ -1,13 +1,17 @@
 #!/usr/bin/env python3
 """Writes types.txt, the table of Kubernetes' built-in types, from real API servers' OpenAPI.
 
-usage: generate.py 1.30 1.31 ...
+usage: generate.py [--crate FOLDER] 1.30 1.31 ...
 
 Each release's kube-apiserver is installed from conda-forge and started on the loopback address, once
-with its default APIs and once with all of them. The format is described in table.rs.
+with its default APIs and once with all of them. For releases that have no server there, `--crate` names
+the source of the k8s-openapi crate, which `cargo info k8s-openapi` fetches. Releases that are not named
+stay as they are. The format is described in table.rs.
 """
+import argparse
 import json
 import os
+import re
 import secrets
 import socket
 import ssl
@@ -24,7 +28,10 @@ from typing import Any
 
 Json = dict[str, Any]
 Get = Callable[[str], Json]
+# The table as it would be for one release: each row's name, and its words.
+Rows = dict[str, set[str]]
 
+TABLE = Path(__file__).with_name("types.txt")
 TOOLS = Path(os.environ.get("YAMLKEEP_CI_TOOLS", Path.home() / ".cache" / "yamlkeep-ci"))
 
 # Types that Go decodes by rules of their own.
@@ -39,6 +46,12 @@ SPECIAL = {
     "apiextensions.v1.JSONSchemaPropsOrArray": "any",
     "apiextensions.v1.JSONSchemaPropsOrBool": "any",
     "apiextensions.v1.JSONSchemaPropsOrStringArray": "any",
+}
+
+# Choices that the crate tells of only in its descriptions, by the release that added them.
+NEW_CHOICES: dict[str, list[str]] = {
+    "1.35 core.v1.Toleration operator:string": ["Gt", "Lt"],
+    "1.35 resource.v1.DeviceTaint effect:string": ["None"],
 }
 
 
@@ -152,32 +165,88 @@ def type_of(schema: Json, used: list[str]) -> str:
             return other
 
 
-def rows_of(release: str) -> dict[str, set[str]]:
-    """The table as it would be for one release: each row's name, and its words."""
+def rows_of_server(release: str) -> Rows:
     with api_server(release, []) as get:
         by_default = served_kinds(get)
     with api_server(release, ["--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"]) as get:
         kinds, schemas = served_kinds(get), definitions(get)
-    rows: dict[str, set[str]] = {}
-    used: list[str] = []
+    rows: Rows = {}
     for name, schema in schemas.items():
         for kind in schema.get("x-kubernetes-group-version-kind", []):
             key = (f"{kind['group']}/{kind['version']}".lstrip("/"), kind["kind"])
             if key in kinds:
                 scope = "namespaced" if kinds[key] else "cluster"
                 rows["/".join(key)] = {f"{name}:{scope}:{'on' if key in by_default else 'off'}"}
-                used.append(name)
+    return with_types(rows, schemas)
+
+
+def rows_of_crate(crate: Path, release: str, before: Rows) -> Rows:
+    """The crate lacks choices and list keys, and requires more, so a field of the release `before` keeps its word."""
+    rows: Rows = {}
+    schemas: Json = {}
+    for file in (crate / "src" / f"v{release.replace('.', '_')}").rglob("*.rs"):
+        source = file.read_text()
+        if not (definition := re.match(r"// Generated from definition (\S+)", source)) or "pub struct" not in source:
+            continue
+        name = short_name(definition[1])
+        if name not in SPECIAL and '"properties"' in source:
+            schemas[name] = schema_in(source)
+        kind = re.search(r'API_VERSION: .*"(.+)";\n.*\n.*KIND: .*"(.+)";(?:\n.*){3}::(Cluster|Namespace)Resource', source)
+        if kind and not name.startswith("meta."):
+            scope = "cluster" if kind[3] == "Cluster" else "namespaced"
+            rows[f"{kind[1]}/{kind[2]}"] = {f"{name}:{scope}:{'off' if re.search('alpha|beta', kind[1]) else 'on'}"}
+    rows = with_types(rows, schemas)
+
+    for name, words in rows.items():
+        earlier = {bare(word): word for word in before.get(name, [])}
+        kept = (earlier.get(bare(word), word) for word in words)
+        rows[name] = {with_choices(word, NEW_CHOICES.get(f"{release} {name} {bare(word)}", [])) for word in kept}
+    return rows
+
+
+def bare(word: str) -> str:
+    """Without choices, list keys and the mark of a required field."""
+    return re.sub(r"=.*", "string", re.sub(r"!|(?<=\[).*?(?=\])", "", word))
+
+
+def schema_in(source: str) -> Json:
+    """The crate gives each type's schema to a macro, as JSON with some Rust in it."""
+    text = source.split("json_schema!(")[1].rsplit(")", 1)[0]
+    text = re.sub(r'(?m)^ *("description": "|schema_obj).*\n', "", text)
+    reference = r"(?:\(\{\s*let mut schema_obj = |\()?__gen\.subschema_for::<(.+?)>\(\)(?:;\s*\}\)|\))?"
+    text = re.sub(reference, lambda it: json.dumps({"$ref": it[1].replace("::", ".")}), text)
+    return json.loads(re.sub(r",(\s*[]}])", r"\1", text))
+
+
+def with_choices(word: str, added: list[str]) -> str:
+    return re.sub(r"(?<==).*", lambda it: "|".join(sorted({*it[0].split("|"), *added})), word)
+
+
+def with_types(rows: Rows, schemas: Json) -> Rows:
+    """Adds to the rows of kinds those of all the types that they need."""
+    used = [word.split(":")[0] for words in rows.values() for word in words]
     while used:
         name = used.pop()
         if name not in rows:
-            required = schemas[name].get("required", [])
-            fields = schemas[name].get("properties", {}).items()
+            schema = schemas.get(name, {})
+            required, fields = schema.get("required", []), schema.get("properties", {}).items()
             rows[name] = {f"{key}{'!' * (key in required)}:{type_of(field, used)}" for key, field in fields}
     return rows
 
 
-def main(releases: list[str]) -> None:
-    tables = {release.removeprefix("1."): rows_of(release) for release in releases}
+def read_table() -> dict[str, Rows]:
+    minors, *lines = (line.split("\t") for line in TABLE.read_text().splitlines())
+    tables: dict[str, Rows] = {minor: {} for minor in minors}
+    for name, *words in lines:
+        for word, _, only in (word.partition("@") for word in words):
+            for minor in only.split(",") if only else minors:
+                tables[minor].setdefault(name, set()).add(word)
+        if not words:
+            tables[minors[0]][name] = set()
+    return tables
+
+
+def write_table(tables: dict[str, Rows]) -> None:
     lines = ["\t".join(tables)]
     for name in sorted({name for rows in tables.values() for name in rows}):
         words = []
@@ -185,8 +254,22 @@ def main(releases: list[str]) -> None:
             minors = [minor for minor, rows in tables.items() if word in rows.get(name, [])]
             words.append(word if len(minors) == len(tables) else f"{word}@{','.join(minors)}")
         lines.append("\t".join([name, *words]))
-    Path(__file__).with_name("types.txt").write_text("\n".join(lines) + "\n")
+    TABLE.write_text("\n".join(lines) + "\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--crate", type=Path)
+    parser.add_argument("releases", nargs="+")
+    arguments, tables = parser.parse_args(), read_table()
+    for release in arguments.releases:
+        minor = release.removeprefix("1.")
+        if arguments.crate:
+            tables[minor] = rows_of_crate(arguments.crate, release, tables[str(int(minor) - 1)])
+        else:
+            tables[minor] = rows_of_server(release)
+    write_table(dict(sorted(tables.items())))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or sys.exit(__doc__))
+    main()

@@ -34,7 +34,7 @@ pub use passed_over::{LOCAL_CONFIG, is_for_cluster, is_local_config, listed_item
 pub use quantity::parse_quantity;
 pub use schema::{Property, Schema, Shape};
 pub use selection::{Selection, Selector};
-pub use table::{BuiltInKind, Version};
+pub use table::{BuiltInKind, Version, addon_kind, addon_kinds};
 
 use crate::text::Identity;
 use crate::yaml::{Node, Path, Value};

@@ -1,6 +1,6 @@
 //! What may be written at a place in a resource, for an editor to offer.
 
-use super::{Schema, Served, Shape, Types, Version, table};
+use super::{BuiltInKind, Schema, Served, Shape, Types, Version, table};
 use crate::text::Identity;
 use crate::yaml::{Node, Path, Reading, Segment, Value};
 
@@ -34,6 +34,9 @@ impl Types {
             Served::Custom(crd, crd_version) if let Ok(schema) = crd.schema(crd_version) => {
                 (schema, crd.definition(crd_version).at(&["schema", "openAPIV3Schema"]))
             }
+            Served::Unknown if let Some(kind) = table::addon_kind(identity) => {
+                (kind.schema(), None)
+            }
             _ if identity.api_version.is_empty() && identity.kind.is_empty() => {
                 return Offers::default();
             }
@@ -59,8 +62,11 @@ impl Types {
     /// The kinds that go with the `apiVersion` that is written, or the other way round.
     fn type_names(&self, written: &Identity, wants_kinds: bool, version: Version) -> Vec<Value> {
         let built_in = table::kinds(version).into_iter().filter(|it| it.is_on_by_default);
+        let has_no_crd =
+            |it: &BuiltInKind| self.crds_named(it.kind).all(|crd| crd.group != it.group());
+        let addons = table::addon_kinds().iter().copied().filter(has_no_crd);
         let mut pairs: Vec<(String, &str)> =
-            built_in.map(|it| (it.api_version.to_owned(), it.kind)).collect();
+            built_in.chain(addons).map(|it| (it.api_version.to_owned(), it.kind)).collect();
         for crd in self.crds.values() {
             pairs.extend(crd.api_versions().map(|it| (it, &*crd.kind)));
         }

@@ -85,7 +85,7 @@ impl From<Shape> for Child {
 }
 
 impl Schema {
-    pub(super) const METADATA: &str = "meta.v1.ObjectMeta";
+    pub const METADATA: &str = "meta.v1.ObjectMeta";
 
     pub(super) fn of_any_resource() -> &'static Schema {
         static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {

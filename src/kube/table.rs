@@ -1,12 +1,13 @@
-//! Kubernetes' built-in types, which `generate.py` writes to `types.txt` from real servers' OpenAPI.
+//! The built-in types: Kubernetes' own, which `generate.py` writes to `types.txt`, and those of the
+//! commonest add-ons, which `generate_addons.py` writes to `addons.txt`.
 //!
-//! The first line lists the minor versions. Each other line is a name and some words, with tabs
-//! between them. A word that holds for only some versions ends in them, as in `@33,34`.
+//! Each line is a name and some words, with tabs between them. The first of `types.txt` lists the
+//! minor versions, and a word that holds for only some of them ends in those, as in `@33,34`.
 //!
 //! | Line | Words |
 //! |---|---|
 //! | `apps/v1/Deployment` | Its type, its scope, and whether servers have it `on` by default |
-//! | `core.v1.Container` | `field:type`, with a `!` after the name of a required one |
+//! | `core.v1.Container` | `field:type`, with a `!` after the name of a required one. `*` allows other fields |
 //!
 //! A type is a name, a plain one such as `int32`, `=A|B` for a choice, `{}type` for a map, or
 //! `[key+key]type` for a list. A run parses only the lines that it needs.
@@ -19,13 +20,13 @@ use foldhash::HashMap;
 
 use super::Scope;
 use super::schema::{Child, Property, Schema, Shape};
-use crate::text::group_of;
+use crate::text::{Identity, group_of};
 
 const TEXT: &str = include_str!("types.txt");
 const OLDEST: u8 = 30;
-const NEWEST: u8 = 34;
+const NEWEST: u8 = 37;
 
-/// A release of Kubernetes that the table describes.
+/// A release of Kubernetes. One that is newer than the table has the newest types in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
 #[serde(try_from = "String")]
 pub struct Version {
@@ -33,6 +34,7 @@ pub struct Version {
 }
 
 impl Version {
+    /// Those that the table describes.
     pub fn all() -> impl DoubleEndedIterator<Item = Version> {
         (OLDEST..=NEWEST).map(|minor| Version { minor })
     }
@@ -40,6 +42,11 @@ impl Version {
     /// The 34 of 1.34.
     pub fn minor(self) -> u8 {
         self.minor
+    }
+
+    /// The nearest release that the table describes.
+    pub fn known(self) -> Version {
+        self.min(Version::default())
     }
 }
 
@@ -56,12 +63,10 @@ impl FromStr for Version {
     fn from_str(text: &str) -> Result<Version, String> {
         let numbers = text.strip_prefix('v').unwrap_or(text).split('.');
         match numbers.map(str::parse::<u8>).collect::<Result<Vec<u8>, _>>().as_deref() {
-            Ok(&[1, minor @ OLDEST..=NEWEST] | &[1, minor @ OLDEST..=NEWEST, _]) => {
+            Ok(&[1, minor @ OLDEST..=u8::MAX] | &[1, minor @ OLDEST..=u8::MAX, _]) => {
                 Ok(Version { minor })
             }
-            _ => Err(format!(
-                "`{text}` is not one of the Kubernetes versions from 1.{OLDEST} to 1.{NEWEST}"
-            )),
+            _ => Err(format!("`{text}` is not a Kubernetes version from 1.{OLDEST} on")),
         }
     }
 }
@@ -94,25 +99,42 @@ struct Table {
     kinds: HashMap<&'static str, Vec<(&'static str, &'static str)>>,
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let mut table = Table { types: HashMap::default(), kinds: HashMap::default() };
-    for line in TEXT.lines().skip(1) {
-        let (name, words) = line.split_once('\t').unwrap_or((line, ""));
-        if let Some((api_version, kind)) = name.rsplit_once('/') {
-            table.kinds.entry(kind).or_default().push((api_version, words));
-        } else {
-            table.types.insert(name, Row { name, words, schemas: Default::default() });
+static TABLE: LazyLock<Table> = LazyLock::new(|| Table::of(TEXT.lines().skip(1)));
+static ADDONS: LazyLock<Table> = LazyLock::new(|| Table::of(include_str!("addons.txt").lines()));
+
+impl Table {
+    fn of(lines: impl Iterator<Item = &'static str>) -> Table {
+        let mut table = Table { types: HashMap::default(), kinds: HashMap::default() };
+        for line in lines {
+            let (name, words) = line.split_once('\t').unwrap_or((line, ""));
+            if let Some((api_version, kind)) = name.rsplit_once('/') {
+                table.kinds.entry(kind).or_default().push((api_version, words));
+            } else {
+                table.types.insert(name, Row { name, words, schemas: Default::default() });
+            }
         }
+        table
     }
-    table
-});
+
+    /// In order of their `apiVersion`.
+    fn all_kinds(&self, version: Version) -> Vec<BuiltInKind> {
+        let mut kinds = Vec::new();
+        for (kind, rows) in &self.kinds {
+            kinds.extend(rows.iter().filter_map(|(api_version, words)| {
+                BuiltInKind::read(api_version, kind, words, version)
+            }));
+        }
+        kinds.sort_by_key(|it| (it.api_version, it.kind));
+        kinds
+    }
+}
 
 /// The words that hold for `version`.
 fn words_for(words: &'static str, version: Version) -> impl Iterator<Item = &'static str> {
     words.split_terminator('\t').filter_map(move |word| match word.split_once('@') {
         None => Some(word),
         Some((word, minors)) => {
-            minors.split(',').any(|it| it.parse() == Ok(version.minor)).then_some(word)
+            minors.split(',').any(|it| it.parse() == Ok(version.known().minor)).then_some(word)
         }
     })
 }
@@ -125,7 +147,8 @@ pub struct NamedType {
 }
 
 pub(super) fn named(name: &str, version: Version) -> Option<NamedType> {
-    Some(NamedType { row: TABLE.types.get(name)?, version })
+    let row = TABLE.types.get(name).or_else(|| ADDONS.types.get(name))?;
+    Some(NamedType { row, version: version.known() })
 }
 
 impl NamedType {
@@ -135,8 +158,9 @@ impl NamedType {
             let mut properties: Vec<Property> =
                 words.filter_map(|word| property(word, self.version)).collect();
             properties.sort_by(|one, other| one.name.cmp(&other.name));
+            let allows_others = self.row.words.starts_with('*');
             Box::new(Schema {
-                shape: Shape::Object { properties, allows_others: false },
+                shape: Shape::Object { properties, allows_others },
                 name: self.row.name,
             })
         })
@@ -161,6 +185,7 @@ fn property(word: &'static str, version: Version) -> Option<Property> {
 
 fn child(text: &'static str, version: Version) -> Child {
     let shape = match text {
+        "any" => Shape::Any,
         "string" => Shape::String,
         "bytes" => Shape::Bytes,
         "time" => Shape::Time,
@@ -229,14 +254,21 @@ pub(super) fn kind(api_version: &str, kind: &str, version: Version) -> Option<Bu
 
 /// Every kind of `version`, in order of their `apiVersion`.
 pub(super) fn kinds(version: Version) -> Vec<BuiltInKind> {
-    let mut kinds = Vec::new();
-    for (kind, rows) in &TABLE.kinds {
-        kinds.extend(rows.iter().filter_map(|(api_version, words)| {
-            BuiltInKind::read(api_version, kind, words, version)
-        }));
-    }
-    kinds.sort_by_key(|it| (it.api_version, it.kind));
-    kinds
+    TABLE.all_kinds(version)
+}
+
+/// The kinds of Flux, Argo CD, cert-manager, Gateway API and the Prometheus operator, each from one
+/// release. A cluster may have another, so they guide checks and completion, and never an edit.
+pub fn addon_kinds() -> &'static [BuiltInKind] {
+    static KINDS: LazyLock<Vec<BuiltInKind>> =
+        LazyLock::new(|| ADDONS.all_kinds(Version::default()));
+    &KINDS
+}
+
+pub fn addon_kind(identity: &Identity) -> Option<&'static BuiltInKind> {
+    addon_kinds()
+        .iter()
+        .find(|it| it.kind == identity.kind && it.api_version == identity.api_version)
 }
 
 pub(super) fn has_group(group: &str) -> bool {
@@ -266,7 +298,8 @@ mod tests {
     #[test]
     fn every_type_in_the_table_is_understood() {
         for version in Version::all() {
-            for word in TABLE.types.values().flat_map(|row| words_for(row.words, version)) {
+            let rows = TABLE.types.values().chain(ADDONS.types.values());
+            for word in rows.flat_map(|row| words_for(row.words, version)).filter(|it| *it != "*") {
                 let property = property(word, version).unwrap();
                 let mut schema = &*property.schema;
                 while let Shape::List { items: inner, .. } | Shape::Map(inner) = &schema.shape {

@@ -3,16 +3,19 @@
 use std::cmp::Reverse;
 
 use super::Rule;
-use crate::text::{Code, Positions, Report};
-use crate::yaml::{Node, Path};
+use crate::text::{Code, Positions, Report, Severity};
+use crate::yaml::{Node, NodeId, Path};
 
 pub struct Findings<'a> {
     disabled: &'a [Rule],
-    found: Vec<Found>,
+    pub(super) found: Vec<Found>,
 }
 
-struct Found {
-    report: Report,
+pub(super) struct Found {
+    pub rule: Rule,
+    /// The key or value that was judged.
+    pub about: Option<NodeId>,
+    pub report: Report,
     /// Lines are counted once, at the end.
     offset: usize,
 }
@@ -26,12 +29,13 @@ impl<'a> Findings<'a> {
     pub fn add(&mut self, rule: Rule, value: Node<'_>, report: Report) {
         let place =
             if value.kind().is_block_collection() { value.key().unwrap_or(value) } else { value };
-        self.push(rule, place, value.path(), report);
+        self.keep(rule, Some(value.id()), place.start(), report.in_field(value.path()));
     }
 
     /// A finding about the key that `value` stands under.
     pub fn add_at_key(&mut self, rule: Rule, value: Node<'_>, report: Report) {
-        self.push(rule, value.key().unwrap_or(value), value.path(), report);
+        let key = value.key().unwrap_or(value);
+        self.keep(rule, Some(key.id()), key.start(), report.in_field(value.path()));
     }
 
     /// A finding about a `key` that `map` lacks.
@@ -45,9 +49,20 @@ impl<'a> Findings<'a> {
 
     /// A finding about text that is no value.
     pub fn add_at_offset(&mut self, rule: Rule, offset: usize, report: Report) {
+        self.keep(rule, None, offset, report);
+    }
+
+    fn keep(&mut self, rule: Rule, about: Option<NodeId>, offset: usize, report: Report) {
         if !self.disabled.contains(&rule) {
             let report = report.coded(Code::Rule(rule.name()));
-            self.found.push(Found { report, offset });
+            self.found.push(Found { rule, about, report, offset });
+        }
+    }
+
+    /// Makes warnings of what the `rules` have found.
+    pub(super) fn soften(&mut self, rules: &[Rule]) {
+        for found in self.found.iter_mut().filter(|it| rules.contains(&it.rule)) {
+            found.report.severity = Severity::Warning;
         }
     }
 

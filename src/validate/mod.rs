@@ -2,11 +2,13 @@
 //!
 //! A resource is judged in the server's own two phases. `shape` decodes it: are its fields known, and
 //! of the right types? Then its values must keep the rules: those in `rules` for a built-in kind, and
-//! those of its CRD, in `custom`, for any other. A kind with no CRD may have a `json_schema`.
+//! those of its CRD, in `custom`, for any other. A kind with no CRD may have a `json_schema`, or
+//! else be one of a common `addon`. Last, `placeholders` takes back what a variable may yet put right.
 //!
 //! No check may raise a false alarm. What depends on a cluster's state or flags is let through.
 
 pub mod chart_values;
+mod addon;
 mod custom;
 mod findings;
 mod ignores;
@@ -16,6 +18,7 @@ mod json;
 mod json_schema;
 mod kubectl;
 pub mod plain_secrets;
+mod placeholders;
 mod rule;
 mod rules;
 mod schema_only;
@@ -30,12 +33,13 @@ pub use custom::Condition;
 pub use findings::Findings;
 pub use ignores::Ignores;
 pub use json_schema::JsonSchema;
+pub use placeholders::has_placeholder;
 pub use rule::Rule;
 pub use schema_only::{Mismatch, mismatches};
 pub use violation::Violation;
 
 use crate::kube::{
-    Served, Types, Version, identity_of, is_for_cluster, listed_items, resources_in,
+    Served, Types, Version, addon_kind, identity_of, is_for_cluster, listed_items, resources_in,
 };
 use crate::text::{Identity, Report, Result};
 use crate::yaml::{Node, Reading, Tree, Value};
@@ -113,7 +117,12 @@ impl Validator<'_> {
             }
             for resource in resources_in(root).into_iter().filter(|it| is_for_cluster(*it)) {
                 if kubectl::check_type_is_named(resource, *self, &mut findings) {
-                    self.resource(resource, find_schema, &mut findings, &mut verdict)?;
+                    let mut own = self.resource(resource, find_schema, &mut verdict)?;
+                    placeholders::excuse(resource, &mut own, |filled| {
+                        let judged = self.resource(filled, find_schema, &mut Verdict::default());
+                        judged.map(|it| it.found).unwrap_or_default()
+                    });
+                    findings.found.append(&mut own.found);
                 }
             }
         }
@@ -128,13 +137,16 @@ impl Validator<'_> {
         &self,
         root: Node<'_>,
         find_schema: FindSchema<'_>,
-        findings: &mut Findings<'_>,
         verdict: &mut Verdict,
-    ) -> Result<()> {
+    ) -> Result<Findings<'_>> {
+        let mut own = Findings::new(&self.options.disabled);
+        let findings = &mut own;
         let (identity, version) = (identity_of(root), self.options.version);
         let at = |key: &str| root.get(key).unwrap_or(root);
         let kind = &identity.kind;
-        match self.types.served(&identity, version) {
+        let served = self.types.served(&identity, version);
+        let may_be_new = version != version.known() && self.may_be_new(&identity, &served);
+        match served {
             Served::BuiltIn(built_in) => {
                 let subject =
                     rules::Subject { root, identity: &identity, scope: built_in.scope, version };
@@ -156,14 +168,15 @@ impl Validator<'_> {
                 let server = if self.types.has_crd(&identity) {
                     "its CRD".to_owned()
                 } else {
-                    format!("Kubernetes {version}")
+                    format!("Kubernetes {}", version.known())
                 };
                 let error = not_served(&server, &identity, &others);
                 findings.add(Rule::ApiVersion, at("apiVersion"), error);
             }
             Served::OtherKinds(kinds) => {
                 let message = format!(
-                    "Kubernetes {version} has no kind `{kind}` in `{}`",
+                    "Kubernetes {} has no kind `{kind}` in `{}`",
+                    version.known(),
                     identity.api_version
                 );
                 findings.add(
@@ -186,6 +199,13 @@ impl Validator<'_> {
                 let error = Report::error(format!("its CRD spells this kind `{}`", crd.kind));
                 findings.add(Rule::UnknownKind, at("kind"), error.suggest(kind, [&*crd.kind]));
             }
+            Served::Unknown if let Some(addon) = addon_kind(&identity) => {
+                let subject =
+                    rules::Subject { root, identity: &identity, scope: addon.scope, version };
+                addon::check(root, addon.schema(), findings);
+                rules::check_metadata(&subject, findings);
+                verdict.custom.push((identity, true));
+            }
             // An unknown kind in such a group is some tool's config, as in `skaffold/v4`.
             Served::Unknown
                 if !can_have_crds(identity.group())
@@ -197,19 +217,36 @@ impl Validator<'_> {
             }
             Served::Unknown => {
                 shape::check_keys_below(root, findings);
+                addon::check_type(root, &identity, findings);
                 if self.options.missing_schemas == MissingSchemas::Error {
                     let message =
                         format!("there is no schema for {kind} in `{}`", identity.api_version);
                     let error = Report::error(message)
-                        .help("give its CRD with --crds, or a JSON schema with --schemas");
+                        .help("give its CRD or JSON schema to `yamlkeep schemas add`");
                     findings.add(Rule::MissingSchema, at("kind"), error);
                 }
                 verdict.custom.push((identity, false));
-                return Ok(());
+                return Ok(own);
             }
         }
+        if may_be_new {
+            own.soften(&[Rule::UnknownField, Rule::Enum, Rule::ApiVersion, Rule::UnknownKind]);
+        }
         verdict.checked += 1;
-        Ok(())
+        Ok(own)
+    }
+
+    /// Whether a later Kubernetes may know more of this type. A stable kind gets no new betas.
+    fn may_be_new(&self, identity: &Identity, served: &Served<'_>) -> bool {
+        match served {
+            Served::BuiltIn(_) | Served::OtherKinds(_) => true,
+            Served::OtherVersions(others) if !self.types.has_crd(identity) => {
+                let is_trial = |it: &str| it.contains("alpha") || it.contains("beta");
+                !is_trial(identity.version())
+                    || !others.is_empty() && others.iter().all(|it| is_trial(it))
+            }
+            _ => false,
+        }
     }
 }
 

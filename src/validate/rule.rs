@@ -6,7 +6,7 @@ use crate::text::Report;
 
 macro_rules! rules {
     ($($variant:ident $name:literal $summary:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Deserialize)]
         pub enum Rule { $(#[serde(rename = $name)] $variant),* }
 
         impl Rule {

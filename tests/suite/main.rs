@@ -26,6 +26,7 @@ mod fixtures;
 mod fmt;
 mod gate;
 mod generators;
+mod gitops;
 #[cfg(unix)]
 mod kubectl;
 mod kustomize_edit;

@@ -292,6 +292,8 @@ fn completion_works_in_half_typed_text() {
         (SERVICE, "  {\n   |\n   ports: [],\n  }", "type", "  {\n   type: \n   ports: [],\n  }"),
         (TILL, "dr|\n---\n[", "drawers", "drawers: \n---\n["),
         (TILL, "model: |\n", "on", "model: \"on\"\n"),
+        ("apiVersion: cert-manager.io/v1\n", "kind: I|\n", "Issuer", "kind: Issuer\n"),
+        ("apiVersion: cert-manager.io/v1\nkind: Issuer\n", "spec: {a|}", "acme", "spec: {acme: }"),
         (list, "  immutable: |\n", "true", "  immutable: true\n"),
         ("apiVersion: apps/v1\n", "kind: D|\n", "Deployment", "kind: Deployment\n"),
         ("kind: Till\n", "apiVersion: |\n", "example.com/v1", "apiVersion: example.com/v1\n"),

@@ -32,7 +32,7 @@ fn a_file_that_cannot_be_judged_fails_the_run_and_stops_no_other() {
     let sandbox = Sandbox::new(&[("a.yaml", "a: [\n"), ("b.yaml", &resource("b", BAD))]);
     sandbox.refuses("validate", 2, &["a.yaml:1:4: error", "b.yaml:6:6: error"]);
     sandbox.refuses("validate missing", 2, &["missing: error: cannot read it"]);
-    sandbox.refuses("validate b.yaml --kubernetes-version 1.29", 2, &["from 1.30 to 1.34"]);
+    sandbox.refuses("validate b.yaml --kubernetes-version 1.29", 2, &["from 1.30 on"]);
     sandbox.refuses("validate b.yaml --disable typ", 2, &["did you mean `type`?"]);
 }
 

@@ -285,7 +285,7 @@ impl<'a> Judge<'a, '_> {
 }
 
 /// Such as "`a`, `b` or `c`".
-fn either(words: &[&str]) -> String {
+pub fn either(words: &[&str]) -> String {
     match words {
         [] => String::new(),
         [only] => format!("`{only}`"),

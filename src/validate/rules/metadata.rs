@@ -15,7 +15,7 @@ pub fn of_built_in(judge: &mut Judge) {
     if matches!(group, "authentication.k8s.io" | "authorization.k8s.io") {
         return;
     }
-    common(judge, name_syntax(group, judge.kind()));
+    common(judge, name_syntax(judge));
     if matches!(group, "" | "apps" | "batch" | "rbac.authorization.k8s.io")
         && !matches!(judge.kind(), "Event" | "Binding")
     {
@@ -25,10 +25,14 @@ pub fn of_built_in(judge: &mut Judge) {
     }
 }
 
-fn name_syntax(group: &str, kind: &str) -> Syntax {
-    match (group, kind) {
+pub fn service_name(judge: &Judge) -> Syntax {
+    if judge.is_since(36) { DNS_LABEL } else { LETTER_LABEL }
+}
+
+fn name_syntax(judge: &Judge) -> Syntax {
+    match (judge.subject.identity.group(), judge.kind()) {
         (_, "Namespace" | "StatefulSet") => DNS_LABEL,
-        (_, "Service") => LETTER_LABEL,
+        (_, "Service") => service_name(judge),
         (_, "Event" | "Binding" | "IPAddress" | "CSIDriver" | "LeaseCandidate") => PATH_SEGMENT,
         ("" | "apps" | "batch" | "autoscaling", _) => SUBDOMAIN,
         ("networking.k8s.io" | "discovery.k8s.io" | "coordination.k8s.io", _) => SUBDOMAIN,

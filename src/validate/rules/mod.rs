@@ -34,6 +34,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
+pub(super) use self::check::either;
 use self::check::{Check, Judge, Table};
 use self::field::Field;
 use super::Findings;

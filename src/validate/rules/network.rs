@@ -56,7 +56,10 @@ pub const TABLE: Table = &[
         Required("backend"),
     ]),
     ("networking.v1.IngressBackend", &[ExactlyOne(&["service", "resource"]), With(backend_resource)]),
-    ("networking.v1.IngressServiceBackend", &[Required("name"), Is("name", LETTER_LABEL), Required("port")]),
+    ("networking.v1.IngressServiceBackend", &[
+        Required("name"), Required("port"),
+        With(|judge, backend| judge.syntax_if_filled(backend.get("name"), super::metadata::service_name(judge))),
+    ]),
     ("networking.v1.ServiceBackendPort", &[
         Is("name", PORT_NAME), Between("number", 0, 65535), With(name_or_number),
     ]),

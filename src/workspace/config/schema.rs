@@ -2,7 +2,6 @@
 
 use super::Job;
 use crate::format::{Options, SETTINGS, Setting};
-use crate::kube::Version;
 use crate::text::Result;
 use crate::validate::Rule;
 use crate::yaml::{Data, Reading, Value, to_json};
@@ -32,7 +31,7 @@ properties:
     type: object
     additionalProperties: false
     properties:
-      kubernetes-version: {description: ~, type: [string, number]}
+      kubernetes-version: {description: 'The release to judge by, from 1.30 on', type: [string, number]}
       crds:
         description: Files and folders of CRDs
         <<: &paths {type: array, items: {type: string}}
@@ -62,9 +61,6 @@ pub fn json_schema() -> Result<String> {
     let mut set_in_validate = |keys: &[&str], value| {
         schema.set(&[&["properties", "validate", "properties"], keys].concat(), value)
     };
-    let versions: Vec<String> = Version::all().map(|it| it.to_string()).collect();
-    let releases = format!("The release to judge by: {}", versions.join(", "));
-    set_in_validate(&["kubernetes-version", "description"], Value::string(releases));
     let rules = Rule::ALL.iter().map(|(_, name, _)| Value::string(*name));
     set_in_validate(&["disable", "items", "enum"], Value::seq(rules));
     let validate = schema.at(&["properties", "validate"]).cloned().unwrap_or_default();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{Charts, FileToValidate, Judged, crds};
+use super::{Charts, FileToValidate, Judged, crds, lacks_named_schema};
 use crate::host::files;
 use crate::kube::{Crd, Types};
 use crate::kustomize::deploy::flux;
@@ -205,8 +205,10 @@ fn judge_resource(
         Err(error) => return Ok((Judged::default(), vec![resource.value().locate(error)])),
     };
     let verdict = validator.validate_with(&yaml::parse_made(printed.text)?, find_schema)?;
+    let source = resource.value().origin().map(|it| it.document().tree());
     let mut judged = Judged {
         checked: verdict.checked,
+        has_schema_comments: source.is_some_and(|it| lacks_named_schema(&verdict.custom, it)),
         custom: verdict.custom,
         warnings: verdict.warnings,
         ..Judged::default()

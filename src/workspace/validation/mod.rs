@@ -52,6 +52,8 @@ struct Judged {
     checked: usize,
     /// Each resource whose kind is not built in, and whether it had a schema.
     custom: Vec<(Identity, bool)>,
+    /// Whether one that had none is in a file with a `$schema` comment.
+    has_schema_comments: bool,
     crds: Vec<Crd>,
     is_skipped: bool,
     /// How many resources SOPS has encrypted.
@@ -65,6 +67,7 @@ impl Judged {
     fn add_counts(&mut self, other: &mut Judged) {
         self.checked += other.checked;
         self.encrypted += other.encrypted;
+        self.has_schema_comments |= other.has_schema_comments;
         self.custom.append(&mut other.custom);
         self.warnings.append(&mut other.warnings);
     }
@@ -233,10 +236,16 @@ fn judge_tree(
         reports,
         warnings: verdict.warnings,
         checked: verdict.checked,
+        has_schema_comments: lacks_named_schema(&verdict.custom, tree),
         custom: verdict.custom,
         crds,
         ..Judged::default()
     })
+}
+
+fn lacks_named_schema(custom: &[(Identity, bool)], source: &Tree<'_>) -> bool {
+    custom.iter().any(|(_, has_schema)| !has_schema)
+        && source.text().contains("yaml-language-server: $schema=")
 }
 
 fn is_error(report: &Report) -> bool {

@@ -1,5 +1,6 @@
 //! What a run of `validate` found, and what it could not look at.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -9,7 +10,7 @@ use super::{FileToValidate, Judged, is_error};
 use crate::text::{Code, Report, Result, Severity, display_path};
 
 /// The notice of what went unchecked names at most so many kinds or files.
-const MOST_NAMED: usize = 5;
+const MOST_NAMED: usize = 10;
 
 #[derive(Default)]
 pub struct Validation {
@@ -28,6 +29,8 @@ pub struct Validation {
     pub skipped: Vec<PathBuf>,
     /// How many resources had none, by `apiVersion` and kind.
     pub without_schema: BTreeMap<(String, String), usize>,
+    /// Whether the files of some of those say where their schemas are.
+    has_schema_comments: bool,
 }
 
 impl Validation {
@@ -39,6 +42,7 @@ impl Validation {
         self.skipped.extend(judged.is_skipped.then(|| input.name().to_owned()));
         self.checked += judged.checked;
         self.encrypted += judged.encrypted;
+        self.has_schema_comments |= judged.has_schema_comments;
         self.unavailable.extend(judged.unavailable);
         self.warnings.extend(judged.warnings);
         for report in judged.reports {
@@ -123,17 +127,24 @@ impl Validation {
 
     /// The one notice of all the resources that had no schema, if any had none.
     fn missing_schemas(&self) -> Option<Report> {
-        let kinds =
-            self.without_schema.keys().map(|(api_version, kind)| format!("{kind} ({api_version})"));
+        let mut kinds: Vec<_> = self.without_schema.iter().collect();
+        kinds.sort_by_key(|(_, count)| Reverse(**count));
+        let has_several = kinds.len() > 1;
+        let kinds = kinds.into_iter().map(|((api_version, kind), count)| {
+            let count = if has_several { format!("{count} ") } else { String::new() };
+            format!("{count}{kind} ({api_version})")
+        });
         let subject = match self.count_without_schema() {
             0 => return None,
             1 => "1 resource has no schema, and was".to_owned(),
             count => format!("{count} resources have no schema, and were"),
         };
-        Some(
-            notice(&subject, kinds)
-                .help("give their CRDs with --crds, or JSON schemas with --schemas"),
-        )
+        let help = if self.has_schema_comments {
+            "run `yamlkeep schemas add --from-comments` to copy the schemas that their files name"
+        } else {
+            "run `yamlkeep schemas add FILE|URL`, or `kubectl get crds -o yaml | yamlkeep schemas add -`"
+        };
+        Some(notice(&subject, kinds).help(help))
     }
 
     /// The one notice of all that was skipped, for reports that have no summary.
