@@ -1,5 +1,5 @@
-# With `language: python`, pre-commit builds the wheel from this checkout, and fetches a Rust
-# toolchain for that if the machine has none.
+# With `language: python`, pre-commit has pip install this checkout. That takes the release's wheel,
+# or builds one: see .github/released.py.
 - id: yamlkeep-fmt
   name: yamlkeep fmt
   description: Format YAML, keeping its data and comments

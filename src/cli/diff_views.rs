@@ -136,7 +136,8 @@ fn details(change: &Change) -> String {
 
 fn field_lines(FieldChange { path, before, after, cause, .. }: &FieldChange) -> String {
     let (path, cause) = (one_line(path), cause_note(cause));
-    let [old, new] = [before, after].map(|it| it.as_ref().and_then(Value::text).unwrap_or_default());
+    let [old, new] =
+        [before, after].map(|it| it.as_ref().and_then(Value::text).unwrap_or_default());
     if !old.trim_end().contains('\n') && !new.trim_end().contains('\n') {
         let change = match [before, after].map(|it| it.as_ref().map(short)) {
             [Some(before), Some(after)] => format!("{before} -> {after}"),
@@ -185,7 +186,8 @@ fn one_line(text: &str) -> String {
 }
 
 pub fn json(Difference { roots, gaps, failures }: &Difference) -> String {
-    let changes = roots.iter().flat_map(|root| root.changes.iter().map(move |it| change_json(it, root)));
+    let changes =
+        roots.iter().flat_map(|root| root.changes.iter().map(move |it| change_json(it, root)));
     let whole = Value::map([
         ("changes", Value::seq(changes)),
         ("not-compared", Value::seq(gaps.iter().map(views::json))),

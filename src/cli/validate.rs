@@ -6,6 +6,7 @@ use std::sync::Arc;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::build::RootFlags;
+use super::console::counted;
 use super::input::{asks_for_stdin, paths_or_current_folder, stdin_name, stdin_path};
 use super::mode::OutputFormat;
 use super::{Exit, console, views};
@@ -147,8 +148,6 @@ fn show(validation: &Validation, format: OutputFormat) -> Result<()> {
     for report in &reports {
         console::report(report);
     }
-    let plural =
-        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let unchecked = [
         (validation.count_without_schema(), "resource", "with no schema"),
         (*encrypted, "resource", "encrypted"),
@@ -157,14 +156,14 @@ fn show(validation: &Validation, format: OutputFormat) -> Result<()> {
     let unchecked = unchecked
         .iter()
         .filter(|it| it.0 > 0)
-        .map(|(count, noun, why)| format!("{} {why}", plural(*count, noun)));
+        .map(|(count, noun, why)| format!("{} {why}", counted(*count, noun)));
     let unchecked = unchecked.collect::<Vec<_>>().join(", ");
     let unchecked =
         if unchecked.is_empty() { unchecked } else { format!("; not checked: {unchecked}") };
     console::note(&format!(
         "{} checked, {}{unchecked}; files: {invalid_files} invalid, {skipped_files} skipped, {} failed",
-        plural(*checked, "resource"),
-        plural(validation.count_errors(), "error"),
+        counted(*checked, "resource"),
+        counted(validation.count_errors(), "error"),
         failures.len()
     ));
     let counts = [

@@ -5,8 +5,9 @@
 use std::ops::Deref;
 
 use super::data::{raw_text, scalars};
+use crate::kube::{Offer, Offers};
 use crate::text::{Code, Report, Result};
-use crate::yaml::{Data, Meaning, Reading, Value};
+use crate::yaml::{Data, Meaning, Reading, Segment, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Strictness {
@@ -16,6 +17,13 @@ pub enum Strictness {
 }
 
 pub trait Config: Default {
+    const TYPE_NAME: &str = "map";
+
+    /// What an editor may offer at `path` below it.
+    fn offers(_path: &[Segment]) -> Offers {
+        Offers::default()
+    }
+
     /// `value` is not null.
     fn read_present(value: &Value, strictness: Strictness) -> Result<Self>;
 
@@ -41,6 +49,11 @@ macro_rules! config {
         }
 
         impl $crate::kustomize::config::Config for $name {
+            fn offers(path: &[$crate::yaml::Segment]) -> $crate::kube::Offers {
+                let fields = [$((stringify!($field), <$kind>::TYPE_NAME, <$kind>::offers as _)),*];
+                $crate::kustomize::config::offers_of_fields(&fields, path)
+            }
+
             fn read_present(
                 value: &$crate::yaml::Value,
                 strictness: $crate::kustomize::config::Strictness,
@@ -56,6 +69,26 @@ macro_rules! config {
     )*};
 }
 pub(crate) use config;
+
+/// A field's name, that of its type, and the type's [`Config::offers`].
+type FieldType = (&'static str, &'static str, fn(&[Segment]) -> Offers);
+
+pub fn offers_of_fields(fields: &[FieldType], path: &[Segment]) -> Offers {
+    if let [Segment::Key(key), rest @ ..] = path {
+        let field = fields.iter().find(|(field, ..)| is_key_of(field, key));
+        return field.map(|(.., offers)| offers(rest)).unwrap_or_default();
+    }
+    let offer = |&(field, type_name, _): &FieldType| Offer {
+        name: key_of(field),
+        type_name,
+        description: None,
+        is_required: false,
+    };
+    Offers {
+        fields: fields.iter().filter(|_| path.is_empty()).map(offer).collect(),
+        values: Vec::new(),
+    }
+}
 
 pub fn check_keys(map: &Value, fields: &[&str], strictness: Strictness) -> Result<()> {
     if !map.is_map() {
@@ -148,6 +181,8 @@ impl std::fmt::Display for Text {
 }
 
 impl Config for Text {
+    const TYPE_NAME: &str = "string";
+
     fn read_present(value: &Value, strictness: Strictness) -> Result<Text> {
         let scalar = value.as_scalar().ok_or_else(|| expected("a string", value))?;
         let is_string = matches!(scalar.meaning(Reading::Kubernetes), Meaning::Str(_));
@@ -163,6 +198,12 @@ fn meaning(value: &Value) -> Option<Meaning<'_>> {
 }
 
 impl Config for bool {
+    const TYPE_NAME: &str = "boolean";
+
+    fn offers(_: &[Segment]) -> Offers {
+        Offers { fields: Vec::new(), values: vec![Value::plain(true), Value::plain(false)] }
+    }
+
     fn read_present(value: &Value, _: Strictness) -> Result<bool> {
         match meaning(value) {
             Some(Meaning::Bool(flag)) => Ok(flag),
@@ -172,6 +213,8 @@ impl Config for bool {
 }
 
 impl Config for i64 {
+    const TYPE_NAME: &str = "integer";
+
     fn read_present(value: &Value, _: Strictness) -> Result<i64> {
         let number = match meaning(value) {
             Some(Meaning::Int(number)) => i64::try_from(number).ok(),
@@ -182,12 +225,24 @@ impl Config for i64 {
 }
 
 impl<T: Config> Config for Option<T> {
+    const TYPE_NAME: &str = T::TYPE_NAME;
+
+    fn offers(path: &[Segment]) -> Offers {
+        T::offers(path)
+    }
+
     fn read_present(value: &Value, strictness: Strictness) -> Result<Option<T>> {
         T::read_present(value, strictness).map(Some)
     }
 }
 
 impl<T: Config> Config for Vec<T> {
+    const TYPE_NAME: &str = "list";
+
+    fn offers(path: &[Segment]) -> Offers {
+        if let [Segment::Index(_), rest @ ..] = path { T::offers(rest) } else { Offers::default() }
+    }
+
     fn read_present(value: &Value, strictness: Strictness) -> Result<Vec<T>> {
         let Data::Seq(items) = value.data() else { return Err(expected("a list", value)) };
         items.iter().map(|item| T::read(item, strictness)).collect()

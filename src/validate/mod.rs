@@ -7,8 +7,8 @@
 //!
 //! No check may raise a false alarm. What depends on a cluster's state or flags is let through.
 
-pub mod chart_values;
 mod addon;
+pub mod chart_values;
 mod custom;
 mod findings;
 mod ignores;
@@ -17,8 +17,9 @@ mod json;
 #[cfg_attr(not(feature = "json-schema"), path = "json_schema/absent.rs")]
 mod json_schema;
 mod kubectl;
-pub mod plain_secrets;
 mod placeholders;
+pub mod plain_secrets;
+pub mod relations;
 mod rule;
 mod rules;
 mod schema_only;
@@ -90,7 +91,8 @@ pub enum Draft {
 }
 
 /// Gives the JSON schema of a kind that is neither built in nor defined by a CRD.
-pub type FindSchema<'a> = &'a (dyn Fn(&Identity) -> Result<Option<Arc<JsonSchema>>> + Sync);
+pub type FindSchema<'a> = &'a (dyn Fn(&Identity) -> FoundSchema + Sync);
+pub type FoundSchema = Result<Option<Arc<JsonSchema>>>;
 
 impl Validator<'_> {
     /// An error is a fault of a schema, or aliases that cannot be expanded.

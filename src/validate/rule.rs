@@ -41,6 +41,12 @@ rules! {
     Cel "cel" "A value breaks one of its CRD's `x-kubernetes-validations`",
     PlainSecret "plain-secret" "A file named `*.sops.yaml` has a Secret's value in the clear",
     Values "values" "The values of a chart in the repository break its `values.schema.json`",
+    Dangling "dangling" "A reference leads to nothing in the cluster's roots, as a warning",
+    Port "port" "A Service or its pods lack a port that is asked for, as a warning",
+    NoPods "no-pods" "A Service selects no pod, as a warning",
+    Cycle "cycle" "Flux objects depend on each other, as a warning",
+    DefinedTwice "defined-twice" "Two roots of a cluster define one resource, as a warning",
+    UnusedFile "unused-file" "No root uses a resource's file beside a kustomization, as a warning",
     Ignore "ignore" "An `ignore[…]` comment names no rule, as a warning",
     Build "build" "A root does not build, or `build` warns of it. Only the warnings can be switched off",
 }

@@ -17,6 +17,8 @@ mod config;
 #[cfg(all(feature = "cel", feature = "json-schema"))]
 mod custom_resources;
 #[cfg(unix)]
+mod diff;
+#[cfg(unix)]
 mod docs;
 #[cfg(unix)]
 mod external;
@@ -46,10 +48,12 @@ mod query;
 mod reconcile_git;
 mod references;
 mod regressions;
+mod relations;
 mod release;
 mod render;
 mod replacements;
 mod repository;
+mod roots;
 mod saved_files;
 #[cfg(all(unix, feature = "json-schema"))]
 mod schemas;

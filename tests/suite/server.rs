@@ -465,3 +465,32 @@ fn a_file_that_is_embedded_or_generated_is_not_formatted() {
     assert_eq!(editor.formatted("a.yaml", "# @generated\na:   1\n"), "# @generated\na:   1\n");
     assert_eq!(editor.formatted("b.yaml", "a:   1\n"), "a: 1\n");
 }
+
+#[test]
+fn a_patch_and_a_kustomization_get_the_findings_of_their_roots() {
+    let kustomization = "resources: [../base]\npatches: [{path: p.yaml}]\n";
+    let patch =
+        "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: till}\nspec: {replicas: 2}\n";
+    let mut editor = Editor::start(&[
+        ("base/kustomization.yaml", "resources: [app.yaml]\n"),
+        ("base/app.yaml", crate::support::gitops::DEPLOYMENT),
+        ("east/kustomization.yaml", kustomization),
+        ("east/p.yaml", patch),
+    ]);
+    assert_eq!(editor.open("east/p.yaml", patch), [""; 0]);
+    assert_eq!(editor.change(range(3, 17, 3, 18), "two"), ["3:17-20 type"]);
+    let with_image = format!("{kustomization}images: [{{name: gone, newTag: a}}]\n");
+    assert_eq!(editor.open("east/kustomization.yaml", &with_image), ["2:16-20 build"]);
+}
+
+#[test]
+fn a_kustomizations_fields_are_offered_and_its_entries_lead_to_files() {
+    let mut editor = Editor::start(&[("base/kustomization.yaml", "resources: []\n")]);
+    let at = editor.open_at_cursor("east/kustomization.yaml", "replicas:\n- name: a\n  c|\n");
+    assert_eq!(each(&editor.about("completion", at), "label"), ["count"]);
+    let at = editor.open_at_cursor("west/kustomization.yaml", "resources: [../ba|se]\n");
+    assert_eq!(
+        each(&editor.about("definition", at), "uri"),
+        [editor.uri_of("base/kustomization.yaml")]
+    );
+}

@@ -12,7 +12,10 @@ use lsp_types::{CompletionItem, CompletionItemKind, CompletionTextEdit, Document
 use super::line_index::LineIndex;
 use super::recovery;
 use crate::edit::to_flow_yaml;
+use crate::kube::kustomization::is_kustomization;
 use crate::kube::{Offers, Types, Version, listed_items};
+use crate::kustomize::config::Config;
+use crate::kustomize::kustomization::Kustomization;
 use crate::text::{self, Identity, Span};
 use crate::yaml::{self, Node, Path, Tree, Value};
 
@@ -29,6 +32,7 @@ struct Word {
 }
 
 pub fn items(
+    file: &std::path::Path,
     lines: &LineIndex<'_>,
     cursor: usize,
     types: &Types,
@@ -40,7 +44,11 @@ pub fn items(
     let place = if node.is_key() { node.parent()? } else { node };
     let resource = resource_around(place);
     let path = Path { segments: place.path().segments.split_off(resource.path().segments.len()) };
-    let Offers { fields, values } = types.offers(&Identity::of(resource), &path, version);
+    let Offers { fields, values } = if is_kustomization(resource, file) {
+        Kustomization::offers(&path.segments)
+    } else {
+        types.offers(&Identity::of(resource), &path, version)
+    };
 
     let item = |value: &Value, kind, suffix: &str| {
         let label = value.text().unwrap_or_default().to_owned();

@@ -160,21 +160,21 @@ impl Session {
             OpenDocument { document, version, findings: Vec::new(), freshness: Freshness::Edited };
         self.open.insert(uri.clone(), open);
         self.validator.distrust_disk();
-        self.share_crds(&uri);
+        self.share_text(&uri);
     }
 
     fn did_change(&mut self, params: DocumentParams) {
         let Some(open) = self.open.get_mut(&params.text_document.uri) else { return };
         open.document.change(params.content_changes);
         (open.version, open.freshness) = (params.text_document.version, Freshness::Edited);
-        self.share_crds(&params.text_document.uri);
+        self.share_text(&params.text_document.uri);
     }
 
     fn did_close(&mut self, params: DocumentParams) {
         let uri = &params.text_document.uri;
         let Some(open) = self.open.remove(uri) else { return };
         self.notifications.push(publish_diagnostics(uri, None, &[]));
-        if self.validator.crds.drop_unsaved(&open.document.path) {
+        if self.validator.drop_unsaved(&open.document.path) {
             self.on_disk_change();
         }
     }
@@ -191,10 +191,10 @@ impl Session {
         self.open.iter().map(|(uri, open)| (uri, &open.document)).find(|it| it.1.path == path)
     }
 
-    fn share_crds(&mut self, uri: &str) {
+    fn share_text(&mut self, uri: &str) {
         let document = &self.open[uri].document;
         if let Ok(source) = document.source()
-            && self.validator.crds.set_unsaved(&document.path, source.text())
+            && self.validator.set_unsaved(&document.path, source.text())
         {
             self.mark_all_stale();
         }
@@ -229,7 +229,8 @@ impl Session {
         let Ok(file) = document.file() else { return Ok(json!([])) };
         let (types, _) = self.validator.crds.types_for(&file);
         let version = LiveValidator::options(&file).version;
-        Ok(json!(completion::items(&lines, cursor, &types, version).unwrap_or_default()))
+        let items = completion::items(&document.path, &lines, cursor, &types, version);
+        Ok(json!(items.unwrap_or_default()))
     }
 
     fn symbols(&mut self, params: DocumentParams) -> ResponseResult {
@@ -251,6 +252,9 @@ impl Session {
         let Some(tree) = recovery::parse(lines.text, None) else { return Ok(Json::Null) };
         if let Some(span) = definition::anchor(&tree, cursor) {
             return Ok(json!([{"uri": uri, "range": lines.range(span)}]));
+        }
+        if let Some(file) = definition::named_file(&document.path, &tree, cursor) {
+            return Ok(json!([{"uri": params::uri_of(&file), "range": Range::default()}]));
         }
         let names = definition::setter_names(&tree, cursor);
         if names.is_empty() {

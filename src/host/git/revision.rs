@@ -32,10 +32,11 @@ impl Revision {
             .map(|name| if name.is_empty() { "HEAD" } else { name });
         let (mut before, after) = (Revision::find(old)?, Revision::find(new)?);
         if after_third_dot.is_some() {
-            let base = text_of(git(&["merge-base", "--end-of-options", old, new])).map_err(|_| {
-                Report::error(format!("`{old}` and `{new}` have no commit in common"))
-                    .help("a shallow clone may lack it; fetch more of the history")
-            })?;
+            let base =
+                text_of(git(&["merge-base", "--end-of-options", old, new])).map_err(|_| {
+                    Report::error(format!("`{old}` and `{new}` have no commit in common"))
+                        .help("a shallow clone may lack it; fetch more of the history")
+                })?;
             before = Revision::find(&base)?;
         }
         Ok((before, Some(after)))

@@ -31,7 +31,9 @@ impl Disk {
         let mut path = files::absolute(path, start);
         // As many rounds as there are links, so that a loop of them ends.
         for _ in 0..self.links.len() {
-            let Some(link) = path.ancestors().find(|it| self.links.contains_key(*it)) else { break };
+            let Some(link) = path.ancestors().find(|it| self.links.contains_key(*it)) else {
+                break;
+            };
             let target = self.links[link].join(path.strip_prefix(link).unwrap_or(link));
             path = files::absolute(&target, files::folder_of(link));
         }

@@ -52,9 +52,12 @@ impl Walk {
         let was_in_secret = self.is_in_secret;
         let is_secret = holds_secret_values(old) || holds_secret_values(new);
         let name = |key: &Value| {
-            key.as_scalar().map(|it| it.key_name(Reading::Kubernetes).into_owned()).unwrap_or_default()
+            key.as_scalar()
+                .map(|it| it.key_name(Reading::Kubernetes).into_owned())
+                .unwrap_or_default()
         };
-        let [old, new] = [old, new].map(|map| map.pairs().iter().map(|(key, value)| (name(key), value)));
+        let [old, new] =
+            [old, new].map(|map| map.pairs().iter().map(|(key, value)| (name(key), value)));
         for (key, [old, new]) in paired(old, new) {
             self.is_in_secret = was_in_secret || is_secret && secrets::VALUE_KEYS.contains(&&*key);
             self.below(Segment::Key(key), old, new);
@@ -81,7 +84,8 @@ impl Walk {
             self.add([Some(old_order.caused_by(old)), Some(new_order.caused_by(new))]);
         }
         for (text, [old, new]) in pairs {
-            let filter = ItemFilter { field: (*field).to_owned(), text, regex: None, prefers_exact: false };
+            let filter =
+                ItemFilter { field: (*field).to_owned(), text, regex: None, prefers_exact: false };
             self.below(Segment::Matching(Box::new(filter)), old, new);
         }
     }
@@ -94,7 +98,11 @@ impl Walk {
             loop {
                 let (removed, added) = (hunk.removed.next(), hunk.added.next());
                 let Some(index) = added.or(removed) else { break };
-                self.below(Segment::Index(index), removed.map(|at| &old[at]), added.map(|at| &new[at]));
+                self.below(
+                    Segment::Index(index),
+                    removed.map(|at| &old[at]),
+                    added.map(|at| &new[at]),
+                );
             }
         }
     }
@@ -103,7 +111,8 @@ impl Walk {
 /// Each item's `field`, if each has one of its own.
 fn names_of(items: &[Value], field: &str) -> Option<Vec<String>> {
     let mut seen = foldhash::HashSet::default();
-    let name = |item| Value::get(item, field)?.text().filter(|it| seen.insert(*it)).map(str::to_owned);
+    let name =
+        |item| Value::get(item, field)?.text().filter(|it| seen.insert(*it)).map(str::to_owned);
     items.iter().map(name).collect()
 }
 

@@ -88,7 +88,9 @@ pub fn diff(range: &str, options: &Options) -> Result<Difference> {
         difference.gaps.extend(part.gaps);
         difference.failures.extend(part.failures);
     }
-    difference.roots.sort_by(|one, other| (&one.cluster, &one.name).cmp(&(&other.cluster, &other.name)));
+    difference
+        .roots
+        .sort_by(|one, other| (&one.cluster, &one.name).cmp(&(&other.cluster, &other.name)));
     for chart in changed_charts(&sides) {
         let gap = Report::warning("this chart has changed, and its own output is not rendered");
         difference.gaps.push(gap.coded(Code::Skipped).in_file(shown(chart)));
@@ -99,7 +101,8 @@ pub fn diff(range: &str, options: &Options) -> Result<Difference> {
 }
 
 fn build_side(sides: &Sides, disk: &Disk, options: &Options) -> Result<(Repository, Vec<Built>)> {
-    let repository = Repository::at(std::slice::from_ref(&sides.top), options.clone(), disk.clone())?;
+    let repository =
+        Repository::at(std::slice::from_ref(&sides.top), options.clone(), disk.clone())?;
     // A link may have led any root to other files.
     let roots = repository
         .roots(|uses| sides.has_changed_link() || sides.changed.iter().any(|it| uses.may_read(it)));
@@ -117,11 +120,17 @@ impl Built {
         };
         // One Application may deploy several folders.
         let has_sources = root.deployer.iter().any(|it| it.at(&["spec", "sources"]).is_some());
-        let key = if has_sources { [key[0].clone(), key[2].clone(), root.name.clone()] } else { key };
+        let key =
+            if has_sources { [key[0].clone(), key[2].clone(), root.name.clone()] } else { key };
         Built {
             key: (root.cluster.clone(), key),
             title: root.title(),
-            changed_files: sides.changed.iter().filter(|it| root.uses.may_read(it)).cloned().collect(),
+            changed_files: sides
+                .changed
+                .iter()
+                .filter(|it| root.uses.may_read(it))
+                .cloned()
+                .collect(),
             resources: root.build.and_then(|it| it.resources.iter().map(Deployed::built).collect()),
             name: root.name,
             deployer: root.deployer,
@@ -140,8 +149,8 @@ fn compare_root([old, new]: [Option<&Built>; 2], comparison: &Comparison<'_>) ->
     let gap = |error: &Report, why: &str| {
         about_root(error).prefixed(why).with_severity(Severity::Warning).without_excerpt()
     };
-    let is_touched = !comparison.files.is_empty()
-        || old.map(|it| &it.deployer) != new.map(|it| &it.deployer);
+    let is_touched =
+        !comparison.files.is_empty() || old.map(|it| &it.deployer) != new.map(|it| &it.deployer);
     let [before, after] = [old, new].map(|it| it.map_or(Ok(&[][..]), |it| it.resources.as_deref()));
     match (before, after) {
         (Ok(before), Ok(after)) => {

@@ -51,7 +51,8 @@ fn render(disk: &Disk, folder: &Path, shown: &Path) -> Result<Vec<Deployed>> {
 
     let stand_ins = Resolver::nearest()?.stand_ins(shown)?;
     let images = ImageOptions { stand_ins, no_containers: true, ..ImageOptions::default() };
-    let options = RunOptions { images, timeout: TIME_LIMIT, allows_exec: false, skipped: Vec::new() };
+    let options =
+        RunOptions { images, timeout: TIME_LIMIT, allows_exec: false, skipped: Vec::new() };
     let package = Package::read(&root, Scope::Render).map_err(in_source)?;
     let rendered = pipeline::render(&package, &mut Runner::new(&options, &|_| {}));
     let resources = rendered.and_then(|it| match it.failure {
@@ -64,14 +65,19 @@ fn render(disk: &Disk, folder: &Path, shown: &Path) -> Result<Vec<Deployed>> {
         resources => resources.map_err(in_source)?,
     };
     let resources = pipeline::for_cluster(&resources).map_err(in_source)?;
-    resources.into_iter().map(|it| Deployed::rendered(it, &root, shown).map_err(in_source)).collect()
+    resources
+        .into_iter()
+        .map(|it| Deployed::rendered(it, &root, shown).map_err(in_source))
+        .collect()
 }
 
 fn copy(disk: &Disk, from: &Path, to: &Path) -> std::io::Result<()> {
     std::fs::create_dir(to)?;
     for name in disk.list(from)?.into_iter().filter(|it| it != ".git") {
         match disk.find(from, name.as_ref()) {
-            Ok(Found::Folder(real)) if real == from.join(&name) => copy(disk, &real, &to.join(name))?,
+            Ok(Found::Folder(real)) if real == from.join(&name) => {
+                copy(disk, &real, &to.join(name))?
+            }
             Ok(Found::File(real)) => {
                 let bytes = disk.read(&real, &real).map_err(std::io::Error::other)?;
                 std::fs::write(to.join(name), bytes)?;

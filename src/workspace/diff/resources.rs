@@ -154,7 +154,8 @@ impl Comparison<'_> {
             side.and_then(|it| it.trace(it.value.at(&["metadata", "name"]).unwrap_or(&it.value)))
         });
         // The entry that has come or gone is likely to name the file.
-        let file = traces.iter().flatten().next().map(|it| it.place.file.clone()).unwrap_or_default();
+        let file =
+            traces.iter().flatten().next().map(|it| it.place.file.clone()).unwrap_or_default();
         let words = [file.rsplit('/').next().unwrap_or_default(), &latest.stable_name];
         change.cause = self.causes.find(traces, self.files, &words);
         change.kind = if new.is_some() { ChangeKind::Added } else { ChangeKind::Removed };
@@ -174,7 +175,11 @@ impl Comparison<'_> {
         };
         let words = [after.and_then(Value::text).unwrap_or_default(), name];
         let shown = |value: &Value| {
-            if field.is_secret { Value::string(HIDDEN) } else { self.secrets.masked(value).restyled() }
+            if field.is_secret {
+                Value::string(HIDDEN)
+            } else {
+                self.secrets.masked(value).restyled()
+            }
         };
         FieldChange {
             path: field.path.to_string(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::survey::Uses;
 use crate::kustomize::Build;
 use crate::kustomize::deploy::flux;
-use crate::text::{Code, Result};
+use crate::text::{Code, Report, Result};
 use crate::yaml::Value;
 
 pub struct Root {
@@ -37,6 +37,18 @@ impl Root {
             build.resources.iter_mut().for_each(flux::mask);
         }
         Ok(build)
+    }
+
+    /// A parent may give all its children one patch, which is then meant to match only in some.
+    pub fn own_warnings(&self) -> impl Iterator<Item = &Report> {
+        let deployer = self.deployer.as_ref();
+        let home = deployer.and_then(Value::place).map(|it| it.file);
+        let patches =
+            deployer.and_then(|it| it.at(&["spec", "patches"])).map_or(&[][..], Value::items);
+        let givers: Vec<String> = patches.iter().filter_map(|it| Some(it.place()?.file)).collect();
+        let is_given = move |file: &String| givers.contains(file) && Some(file) != home.as_ref();
+        let warnings = self.build.iter().flat_map(|it| &it.warnings);
+        warnings.filter(move |it| !it.file.as_ref().is_some_and(&is_given))
     }
 
     /// Its name, with that of its deployer.

@@ -6,23 +6,24 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{Charts, FileToValidate, Judged, crds, lacks_named_schema};
+use super::{Charts, FileToValidate, Judged, Validation, clusters, crds, lacks_named_schema};
 use crate::host::files;
 use crate::kube::{Crd, Types};
 use crate::kustomize::deploy::flux;
 use crate::kustomize::output::{self, Printed, Printing};
 use crate::kustomize::{Build, Resource};
-use crate::text::{Code, Report, Result, display_path};
-use crate::validate::{FindSchema, Rule, Validator};
+use crate::text::{Code, Identity, Report, Result, display_path};
+use crate::validate::{FindSchema, FoundSchema, Options, Rule, Validator};
+use crate::workspace::config::ValidateSettings;
 use crate::workspace::roots::{Repository, Root};
 use crate::yaml::{self, Document, Origin, Value};
 
 /// The roots that have to do with some inputs.
 #[derive(Default)]
 pub(super) struct BuiltRoots<'i> {
-    pub roots: Vec<ChosenRoot<'i>>,
+    roots: Vec<ChosenRoot<'i>>,
     /// The roots that do not, which may be in one cluster with those that do.
-    pub others: Vec<Root>,
+    others: Vec<Root>,
     /// For each input, whether some root uses it.
     pub is_used: Vec<bool>,
     /// The inputs, as reports about roots name them.
@@ -31,10 +32,10 @@ pub(super) struct BuiltRoots<'i> {
     unread: Vec<PathBuf>,
 }
 
-pub(super) struct ChosenRoot<'i> {
-    pub root: Root,
+struct ChosenRoot<'i> {
+    root: Root,
     /// The input whose config applies to it.
-    pub input: &'i FileToValidate,
+    input: &'i FileToValidate,
     /// If not, it only uses some inputs, and only what it shows about those is told.
     is_asked_for: bool,
 }
@@ -89,8 +90,9 @@ impl<'i> BuiltRoots<'i> {
         this
     }
 
-    pub fn builds(&self) -> impl Iterator<Item = &Build> {
-        self.roots.iter().map(|it| &it.root).chain(&self.others).flat_map(|it| &it.build)
+    /// The chosen ones come first.
+    fn all(&self) -> impl Iterator<Item = &Root> {
+        self.roots.iter().map(|it| &it.root).chain(&self.others)
     }
 
     /// The CRDs that the repository has besides those of the inputs. What is wrong with one is told
@@ -101,23 +103,56 @@ impl<'i> BuiltRoots<'i> {
             .par_iter()
             .flat_map_iter(|file| crds::read(file).unwrap_or_default())
             .collect();
-        crds.extend(self.builds().flat_map(crds_of));
+        crds.extend(self.built_crds());
         crds
     }
 
-    pub fn judge(
+    pub fn built_crds(&self) -> impl Iterator<Item = Crd> {
+        self.all().flat_map(|it| &it.build).flat_map(crds_of)
+    }
+
+    pub fn judge_all(
+        &self,
+        types: &Types,
+        find_schema: &(impl Fn(&FileToValidate, &Identity) -> FoundSchema + Sync),
+        charts: &Charts,
+        flags: &ValidateSettings,
+        validation: &mut Validation,
+    ) {
+        let between = clusters::warnings(&Vec::from_iter(self.all()), types);
+        let judge = |(at, chosen): (usize, &ChosenRoot<'_>)| {
+            // Which rules are off depends on the file that a finding stands in, so the sieve decides.
+            let options = flags.over(chosen.input.file.validate_settings()).options();
+            let options = Options { disabled: flags.disable.clone(), ..options };
+            let find_schema = |identity: &Identity| find_schema(chosen.input, identity);
+            let between = between.get(&at).cloned().unwrap_or_default();
+            self.judge(
+                chosen,
+                Validator { types, options: &options },
+                &find_schema,
+                charts,
+                between,
+            )
+        };
+        let outcomes: Vec<_> = self.roots.par_iter().enumerate().map(judge).collect();
+        self.roots.iter().zip(outcomes).for_each(|(it, outcome)| validation.add(it.input, outcome));
+    }
+
+    /// `between` are the root's warnings that come of the other resources of its cluster.
+    fn judge(
         &self,
         chosen: &ChosenRoot<'_>,
         validator: Validator<'_>,
         find_schema: FindSchema<'_>,
         charts: &Charts,
+        between: Vec<Report>,
     ) -> Result<Judged> {
         let is_told = |file: Option<&String>| {
             chosen.is_asked_for || file.is_some_and(|it| self.shown.contains(it))
         };
-        let mut judged = Judged::default();
+        let mut judged = Judged { reports: between, ..Judged::default() };
         let mut from_build = match &chosen.root.build {
-            Ok(build) => build.warnings.clone(),
+            Ok(_) => chosen.root.own_warnings().cloned().collect(),
             Err(error) if error.code == Code::Unavailable => {
                 judged.unavailable.insert(error.clone()).roots.push(chosen.root.title());
                 return Ok(judged);

@@ -7,8 +7,10 @@
 mod as_written;
 mod built;
 mod charts;
+mod clusters;
 mod crds;
 mod json_schemas;
+mod left_out;
 mod live;
 mod outcome;
 mod patches;
@@ -25,7 +27,7 @@ use crate::host::files;
 use crate::kpt::krm::crds_in_tree;
 use crate::kube::{Crd, Types};
 use crate::text::{Identity, Report, Result, Severity, Source};
-use crate::validate::{FindSchema, Options, Validator};
+use crate::validate::{FindSchema, Validator};
 use crate::workspace::config::{ConfiguredFile, ValidateSettings};
 use crate::workspace::roots::Repository;
 use crate::yaml::{self, Document, Tree};
@@ -102,7 +104,13 @@ pub fn validate(
         types.extend(crds?);
     }
     types.extend(built.crds().into_iter().chain(named_crds));
-    let outcomes = judge_files(&alone, &mut types, &schemas, &charts, flags)?;
+    let mut outcomes = judge_files(&alone, &mut types, &schemas, &charts, flags)?;
+    alone.par_iter().zip(&mut outcomes).for_each(|(input, outcome)| {
+        let judged = outcome.as_mut().ok().filter(|it| it.checked + it.custom.len() > 0);
+        if let (Some(judged), Some(repository)) = (judged, repository) {
+            judged.reports.extend(left_out::warning(input, repository.loader()));
+        }
+    });
     let mut validation = Validation::default();
     alone.iter().zip(outcomes).for_each(|(input, outcome)| validation.add(input, outcome));
     // Its root tells of a file that cannot be read.
@@ -110,19 +118,8 @@ pub fn validate(
     let outcomes: Vec<Judged> = used.par_iter().copied().map(as_written).collect();
     used.iter().zip(outcomes).for_each(|(input, judged)| validation.add(input, Ok(judged)));
 
-    let judge_root = |chosen: &built::ChosenRoot<'_>| {
-        // Which rules are off depends on the file that a finding stands in, so the sieve decides.
-        let options = flags.over(chosen.input.file.validate_settings()).options();
-        let options = Options { disabled: flags.disable.clone(), ..options };
-        let find_schema = |identity: &Identity| schemas.find(chosen.input, identity);
-        built.judge(chosen, Validator { types: &types, options: &options }, &find_schema, &charts)
-    };
-    let outcomes: Vec<Result<Judged>> = built.roots.par_iter().map(judge_root).collect();
-    built
-        .roots
-        .iter()
-        .zip(outcomes)
-        .for_each(|(chosen, outcome)| validation.add(chosen.input, outcome));
+    let find_schema = |input: &FileToValidate, identity: &Identity| schemas.find(input, identity);
+    built.judge_all(&types, &find_schema, &charts, flags, &mut validation);
     validation.merge_repeats();
     Ok(validation)
 }

@@ -51,7 +51,7 @@ impl WorkspaceCrds {
     }
 
     /// Takes an editor's text for the file's, and says whether that may matter to other files.
-    pub fn set_unsaved(&mut self, path: &Path, text: &str) -> bool {
+    pub(super) fn set_unsaved(&mut self, path: &Path, text: &str) -> bool {
         // While a CRD is half typed, its last good version stands.
         let Ok(crds) = crds::in_text(text, path) else { return false };
         let has_crds = !crds.is_empty();
@@ -60,7 +60,7 @@ impl WorkspaceCrds {
     }
 
     /// Goes back to the disk's text, and says whether that may matter to other files.
-    pub fn drop_unsaved(&mut self, path: &Path) -> bool {
+    pub(super) fn drop_unsaved(&mut self, path: &Path) -> bool {
         self.unsaved.remove(path).is_some_and(|old| !old.is_empty()) || self.has_saved_crds(path)
     }
 

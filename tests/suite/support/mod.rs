@@ -1,4 +1,5 @@
 pub mod generate;
+pub mod gitops;
 pub mod jobs;
 pub mod oracle;
 pub mod pitfalls;
