@@ -47,7 +47,7 @@ struct View {
     keep_comments: bool,
 }
 
-/// Those of `kustomize build`.
+// Those of `kustomize build`. A doc comment here would replace each command's own summary.
 #[derive(clap::Args)]
 pub struct KustomizeFlags {
     /// Write to this file; or, if it is a folder already, each resource to a file in it
@@ -125,7 +125,7 @@ impl KustomizeFlags {
     }
 }
 
-/// Those that `validate` and `diff` build with. Unasked, they reach no network and run no program.
+// Those that `validate` and `diff` build with.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Roots")]
 pub struct RootFlags {

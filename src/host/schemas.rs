@@ -129,8 +129,10 @@ fn releases_in(folder: &Path, version: Version, strictness: Strictness) -> io::R
         Strictness::Strict => &["-standalone-strict", "-standalone"],
         Strictness::Lenient => &["-standalone"],
     };
+    // A folder that was filled for an older release goes on serving.
+    let older = (0..version.minor()).rev().map(|minor| format!("1.{minor}"));
     let mut releases = Vec::new();
-    for wanted in [version.to_string(), "master".to_owned()] {
+    for wanted in [version.to_string(), "master".to_owned()].into_iter().chain(older) {
         let is_wanted = |release: &str| {
             let rest = release.trim_start_matches('v').strip_prefix(&wanted);
             rest.is_some_and(|patch| patch.is_empty() || patch.starts_with('.'))

@@ -39,6 +39,11 @@ pub struct PluginOptions {
 }
 
 impl Options {
+    /// With these a build reaches no network, and runs no program.
+    pub fn offline() -> Options {
+        Options { is_offline: true, ..Options::default() }
+    }
+
     pub fn inflates_charts(&self) -> bool {
         self.helm.is_some()
     }

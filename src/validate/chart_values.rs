@@ -64,7 +64,7 @@ impl Chart {
         let node = violation.place.value;
         let (key, value) = entry_at(values, node)?;
         let is_own = entry_at(own, node).is_some();
-        // More values cannot mend an unknown key, and take nothing from a scalar or a list.
+        // More values cannot fix an unknown key, and take nothing from a scalar or a list.
         let is_final = violation.rule == Rule::UnknownField || !value.is_map();
         let field = violation.field().to_string();
         let top_key = field.split(['.', '[']).next().unwrap_or_default();

@@ -53,8 +53,9 @@ fn each_case_has_the_bytes_of_kustomize() {
 
 #[test]
 fn kept_comments_change_no_data() {
-    for Case { name, sandbox, stdout, .. } in cases().into_iter().filter(|it| !it.stdout.is_empty())
-    {
+    // go-yaml indents what follows a line separator, which only YAML 1.1 reads back as it was.
+    let is_readable = |case: &Case| !case.stdout.is_empty() && !case.stdout.contains('\u{2028}');
+    for Case { name, sandbox, stdout, .. } in cases().into_iter().filter(is_readable) {
         let kept = sandbox.run("build --keep-comments").ok().stdout;
         let data = |text: String| {
             let tree = yaml::parse(text).unwrap();

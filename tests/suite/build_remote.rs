@@ -262,9 +262,7 @@ fn a_failed_download_says_why_and_shows_no_credentials() {
 #[test]
 fn a_build_that_is_offline_has_only_the_cache() {
     if std::env::var_os("IS_OFFLINE_HALF").is_some() {
-        let builder =
-            Builder::new(Options { is_offline: true, ..Options::default() }, Disk::default())
-                .unwrap();
+        let builder = Builder::new(Options::offline(), Disk::default()).unwrap();
         assert_eq!(builder.build("app".as_ref()).unwrap().resources.len(), 3);
         for root in ["new-file", "new-ref"] {
             assert_eq!(builder.build(root.as_ref()).err().unwrap().code, Code::Unavailable);

@@ -1,4 +1,13 @@
-//! Runs what the README and the docs show. "Examples" in `docs/contributing.md` lists the kinds of block.
+//! Runs what the README and the docs show. Each page's blocks are taken in order, in a scratch folder
+//! with a copy of the demos.
+//!
+//! | Block | What is checked |
+//! |---|---|
+//! | `console` | Each `$` line is run, and must print the lines below it. `...` stands for any lines |
+//! | `console with=git`, `console with=kpt` | The same, in an ignored test. With git, the demos are committed |
+//! | `yaml file=NAME`, or another language | It is written to that file, which the text must name too |
+//! | `yaml`, `json` | It parses |
+//! | `sh`, `yaml` | Each yamlkeep command line in it has valid arguments |
 
 use std::path::PathBuf;
 
@@ -70,6 +79,12 @@ fn run_examples(kind: &str) -> usize {
     for (page, text) in pages() {
         let sandbox = Sandbox::new(&[]);
         sandbox.copy(&project("testdata/demo"), "testdata/demo");
+        sandbox.copy(&project("testdata/shop"), "testdata/shop");
+        if kind.ends_with("git") {
+            sandbox
+                .shell(&format!("{ENVIRONMENT}\ngit init -q && git add . && git commit -qm demos"))
+                .ok();
+        }
         for [info, body] in blocks(&text) {
             if let Some((_, name)) = info.split_once(" file=") {
                 assert!(text.contains(&format!("`{name}`")), "{page:?} does not name {name}");
@@ -143,5 +158,17 @@ fn every_option_and_function_is_documented() {
             "{}",
             function.name
         );
+    }
+}
+
+#[test]
+fn each_commands_help_starts_with_its_summary() {
+    let sandbox = Sandbox::new(&[]);
+    let (listing, row) =
+        (sandbox.run("--help").stdout, Regex::new(r"(?m)^  ([a-z]+)  +(.*)").unwrap());
+    let rows: Vec<[&str; 2]> = row.captures_iter(&listing).map(|it| it.extract().1).collect();
+    assert!(rows.len() > 20);
+    for [name, summary] in rows {
+        assert!(sandbox.run(&format!("{name} --help")).stdout.starts_with(summary), "{name}");
     }
 }

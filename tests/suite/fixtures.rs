@@ -1,4 +1,8 @@
 //! Each file in `testdata/format` and `testdata/errors` is a test, with a snapshot beside it.
+//!
+//! One in `format` gets a snapshot of four styles, in which those with the same bytes are shown once. A
+//! first line such as `# style: quotes=single indent=4` shows other options, and is no part of the input.
+//! One in `errors` gets a snapshot of its message. `INSTA_UPDATE=always` writes new snapshots.
 
 use std::path::Path;
 

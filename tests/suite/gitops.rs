@@ -109,11 +109,7 @@ fn a_placeholder_is_not_judged_and_its_default_is() {
         check("v1 Service", &format!("spec: {{ports: [{{{port}}}]}}"), expected);
     }
     check("v1 Service", "spec: {type: '${TYPE}', ports: [{port: 80, nodePort: 30080}]}", &[]);
-    check(
-        "v1 Secret",
-        "data: {'${KEY}': '${VALUE}', a b: '${VALUE}'}",
-        &["error name data.\"a b\""],
-    );
+    check("v1 Secret", "data: {'${KEY}': '${VALUE}', a b: '${VALUE}'}", &["error name data.a b"]);
     check("v1 ConfigMap", "data: {a: '${COUNT:=1}'}", &[]);
     check(RELEASE, "spec: {interval: 1h, suspend: '${OFF}', install: {crds: '${HOW}'}}", &[]);
 }

@@ -1,5 +1,9 @@
 //! The real reader as the judge: what kubectl reads after an edit must be what the edit meant.
 //!
+//! Resources are generated with merge keys, aliases and YAML 1.1 scalars, and edited by formatting,
+//! sorting keys, reconciling and setting labels. No map has two keys with one name and two types, such
+//! as `on` and `"true"`, because kubectl takes either at random. `YAMLKEEP_SEEDS` runs more seeds.
+//!
 //! kubectl runs offline, once for a whole folder of documents. `.ci/run` installs it.
 
 use fastrand::Rng;

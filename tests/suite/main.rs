@@ -29,6 +29,8 @@ mod fmt;
 mod gate;
 mod generators;
 mod gitops;
+#[cfg(target_os = "linux")]
+mod install;
 #[cfg(unix)]
 mod kubectl;
 mod kustomize_edit;

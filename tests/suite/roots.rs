@@ -90,12 +90,8 @@ fn a_variable_that_only_the_cluster_knows_stays() {
 
 #[test]
 fn a_child_is_built_as_its_parent_patches_it() {
-    let patch = |target: &str, path: &str, value: &str| {
-        format!(
-            "[{{target: {{kind: {target}}}, patch: '[{{op: add, path: {path}, value: {value}}}]'}}]"
-        )
-    };
-    let renames = patch("Kustomization", "/spec/namePrefix", "Bad_");
+    let patch = r#"'[{"op": "add", "path": "/spec/namePrefix", "value": "Bad_"}]'"#;
+    let renames = format!("[{{target: {{kind: Kustomization}}, patch: {patch}}}]");
     let sandbox = Sandbox::new(&[
         (".git/HEAD", ""),
         ("clusters/a/top.yaml", &flux("top", "./apps", &format!("patches: {renames}"))),

@@ -494,3 +494,12 @@ fn a_kustomizations_fields_are_offered_and_its_entries_lead_to_files() {
         [editor.uri_of("base/kustomization.yaml")]
     );
 }
+
+#[test]
+fn a_remote_entry_is_never_fetched() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let text = format!("resources: [http://{}/a.yaml]\n", listener.local_addr().unwrap());
+    assert_eq!(Editor::start(&[]).open("kustomization.yaml", &text), [""; 0]);
+    assert!(listener.accept().is_err());
+}

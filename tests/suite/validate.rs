@@ -89,10 +89,12 @@ fn the_nearest_config_sets_the_options_and_flags_beat_it() {
 #[test]
 fn what_never_reaches_a_cluster_as_it_stands_is_passed_over() {
     let bad = resource("a", BAD);
-    let kustomization = "patchesStrategicMerge: [a.yaml]\npatches:\n- path: ./more/b.yaml\n";
+    let kustomization = "kind: Component\npatchesStrategicMerge: [a.yaml]\n\
+        patches:\n- path: ./more/b.yaml\n#- path: old_patch.yaml\n";
     let sandbox = Sandbox::new(&[
         ("overlay/kustomization.yaml", kustomization),
         ("overlay/a.yaml", &bad),
+        ("overlay/old_patch.yaml", &bad),
         ("overlay/more/b.yaml", &bad),
         ("chart/Chart.yaml", "apiVersion: v2\nname: c\n"),
         ("chart/templates/c.yaml", &format!("{bad}  l: '{{{{ .Values.l }}}}'\n")),
@@ -100,7 +102,7 @@ fn what_never_reaches_a_cluster_as_it_stands_is_passed_over() {
         ("sops.yaml", &format!("{bad}sops: {{mac: x}}\n")),
         ("kubeconfig.yaml", "apiVersion: v1\nkind: Config\n"),
     ]);
-    sandbox.refuses("validate", 0, &["0 resources checked", "5 skipped"]);
+    sandbox.refuses("validate", 0, &["0 resources checked", "6 skipped"]);
     // A hook names only the file that changed.
     sandbox.refuses("validate overlay/more/b.yaml", 0, &["1 skipped"]);
 }

@@ -1,7 +1,8 @@
 //! The public conformance suite, <https://github.com/yaml/yaml-test-suite>.
 //!
 //! `YAML_TEST_SUITE` names a checkout of its data release. Each case is a folder with `in.yaml`,
-//! the `test.event` that it gives, and a file named `error` if it is invalid.
+//! the `test.event` that it gives, and a file named `error` if it is invalid. The release is the
+//! branch `data-2022-01-17`.
 
 use std::path::PathBuf;
 

@@ -10,11 +10,12 @@ pub(super) fn is_misspelt(written: &str, known: &str, slips: usize) -> bool {
     }
     let letters = |name: &str| name.to_lowercase().replace(['-', '_', '.'], "");
     let digits = |name: &str| name.replace(|it: char| !it.is_ascii_digit(), "");
+    let distance = strsim::damerau_levenshtein(written, known);
     let is_long = |(one, other): (&str, &str)| {
-        one == other || one.len().max(other.len()) >= SHORTEST_WORD * slips
+        one == other || one.len().max(other.len()) >= SHORTEST_WORD * distance
     };
     letters(written) == letters(known)
-        || strsim::damerau_levenshtein(written, known) <= slips
+        || distance <= slips
             && digits(written) == digits(known)
             && written.split(['-', '.']).zip(known.split(['-', '.'])).all(is_long)
 }

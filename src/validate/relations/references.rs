@@ -111,7 +111,7 @@ fn dangling(member: &Member<'_>, link: &Link<'_>, meant: Option<&Member<'_>>) ->
         format!("there is one in `{}`", meant.identity.namespace)
     } else if meant.first_name == name {
         format!("it is renamed `{}`, and this reference does not follow", meant.identity.name)
-    } else if is_misspelt(name, meant.first_name, 1) || is_misspelt(name, meant.first_name, 2) {
+    } else if is_misspelt(name, meant.first_name, 2) {
         format!("did you mean `{}`?", meant.first_name)
     } else {
         format!("did you mean `{}`?", meant.identity.name)

@@ -128,7 +128,7 @@ fn metadata() {
     map.refuses("name: a, ownerReferences: [{apiVersion: v1, kind: Pod, name: a}]", "required uid");
     Template("v1/Namespace", "metadata: {name: $}").refuses("a.b", "name name");
     Template("v1/Service", "metadata: {name: $}, spec: {clusterIP: None}")
-        .refuses("1a", "name name");
+        .refuses("a.b", "name name");
     Template("rbac.authorization.k8s.io/v1/Role", "metadata: {name: $}")
         .refuses("a/b", "name name");
 }

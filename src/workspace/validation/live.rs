@@ -12,7 +12,7 @@ use super::{Charts, FileToValidate, Sieve, Validation, as_written, is_error, jud
 use crate::host::files;
 use crate::host::schemas::{SchemaFolders, Strictness};
 use crate::kube::{Served, Types, Version, identity_of, is_for_cluster, resources_in};
-use crate::kustomize::load::Disk;
+use crate::kustomize::{self, load::Disk};
 use crate::text::{Code, Report, Result, Source, display_path};
 use crate::validate::{Options, Rule, Validator};
 use crate::workspace::config::{ConfiguredFile, Resolver, ValidateSettings};
@@ -105,7 +105,7 @@ impl LiveValidator {
         let path = &input.file.path;
         let folder = self.crds.roots.iter().find(|it| path.starts_with(it)).unwrap_or(path);
         let repository =
-            Repository::around(from_ref(folder), Default::default(), self.disk.clone())?;
+            Repository::around(from_ref(folder), kustomize::Options::offline(), self.disk.clone())?;
         let built = BuiltRoots::of(&repository, &[], from_ref(input));
         if built.is_used != [true] {
             return Ok(false);

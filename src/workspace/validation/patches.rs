@@ -39,7 +39,9 @@ impl Patches {
         let Ok(tree) = files::read(&file).and_then(|source| yaml::parse(source.into_text())) else {
             return;
         };
-        for name in tree.roots().flat_map(patches_named_by) {
+        let comments = tree.comments_in(0..tree.text().len()).map(|span| &tree.text()[span]);
+        let switched_off = comments.filter_map(patch_in_comment).map(str::to_owned);
+        for name in tree.roots().flat_map(patches_named_by).chain(switched_off) {
             self.paths.insert(files::absolute(Path::new(&name), folder));
         }
     }
@@ -47,4 +49,10 @@ impl Patches {
     pub fn includes(&self, file: &Path) -> bool {
         !self.paths.is_empty() && self.paths.contains(&files::absolute(file, &self.current))
     }
+}
+
+/// The file of an entry that is commented out, if its name says that it is a patch.
+fn patch_in_comment(comment: &str) -> Option<&str> {
+    let entry = comment.trim_start_matches(['#', ' ']).strip_prefix("- ")?;
+    entry.trim_start_matches("path:").split_whitespace().next().filter(|it| it.contains("patch"))
 }

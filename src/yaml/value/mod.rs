@@ -123,7 +123,7 @@ impl Value {
 
     /// The data of a text's first document. `None` if it has none.
     pub fn parse(text: &str, reading: Reading) -> Result<Option<Value>, Report> {
-        super::parse(text)?.root().map(|root| Value::of(root, reading)).transpose()
+        super::syntax::parse(text)?.root().map(|root| Value::of(root, reading)).transpose()
     }
 
     pub fn empty_map() -> Value {

@@ -1,4 +1,7 @@
 //! What a text says according to yaml-rust2, which shares no code with our parser.
+//!
+//! It cannot judge an input that it refuses or reads differently. So each test states how many of those
+//! it allows, with `Oracle::skipping_at_most`, and fails beyond that.
 
 use serde_json::Value as Json;
 use yaml_rust2::parser::{Event, Parser};

@@ -1,0 +1,5 @@
+namespace: test
+resources:
+  - ../base
+patches:
+  - path: fewer.yaml
