@@ -214,11 +214,17 @@ pub fn run(args: Args) -> Result<Exit> {
         reports.iter().filter(|it| told.insert(it.to_string())).for_each(console::report);
         outputs.extend(output.map(|it| (root.as_path(), it)));
     }
+    for (root, output) in outputs.iter_mut().filter(|_| args.all && folder.is_none()) {
+        let name = text::printable(&display_path(root)).replace('\n', "\\n");
+        if let Some(first) = output.texts.first_mut() {
+            first.insert_str(0, &format!("# Root: {name}\n"));
+        }
+    }
     match (&args.flags.output, folder) {
-        (None, _) => console::data(stream(&outputs, args.all).as_bytes())?,
+        (None, _) => console::data_in_pieces(&stream(&outputs))?,
         (Some(_), _) if exit != Exit::Done => {}
         (Some(file), None) => {
-            files::commit(&[Change::overwriting(file, stream(&outputs, args.all).into_bytes())])?
+            files::commit(&[Change::overwriting(file, stream(&outputs).concat().into_bytes())])?
         }
         (_, Some(folder)) => {
             files::commit(&files_in(folder, outputs, args.all || roots.len() > 1)?)?
@@ -256,25 +262,9 @@ fn print(mut build: Build, view: &View, is_for_folder: bool) -> Result<Output> {
     Ok(Output { texts, file_names, warnings: build.warnings })
 }
 
-fn stream(outputs: &[(&Path, Output)], names_roots: bool) -> String {
-    let mut stream = String::with_capacity(
-        outputs.iter().flat_map(|(_, it)| &it.texts).map(|it| it.len() + 4).sum(),
-    );
-    for (root, output) in outputs {
-        for (at, text) in output.texts.iter().enumerate() {
-            if !stream.is_empty() {
-                stream += SEPARATOR;
-            }
-            if names_roots && at == 0 {
-                stream += &format!(
-                    "# Root: {}\n",
-                    text::printable(&display_path(root)).replace('\n', "\\n")
-                );
-            }
-            stream += text;
-        }
-    }
-    stream
+fn stream<'o>(outputs: &'o [(&Path, Output)]) -> Vec<&'o str> {
+    let texts = outputs.iter().flat_map(|(_, output)| &output.texts);
+    texts.flat_map(|text| [SEPARATOR, text]).skip(1).collect()
 }
 
 /// With several roots, each has a folder of its own, at its own path.

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
-use ignore::WalkBuilder;
 
 use crate::format::Surroundings;
 use crate::host::files::{self, kustomization_in};
@@ -87,15 +86,11 @@ fn kustomizations_around(paths: &[PathBuf]) -> HashSet<PathBuf> {
 
     let mut found: HashSet<PathBuf> = above.iter().filter_map(|it| kustomization_in(it)).collect();
     for (top, levels) in areas {
-        // Unlike `files::walk`, this takes a kustomization that is a link.
-        let walk = WalkBuilder::new(top)
-            .standard_filters(false)
-            .git_ignore(true)
-            .max_depth(levels.checked_add(1))
-            .filter_entry(|entry| entry.file_name() != ".git")
-            .build();
-        let named = walk.flatten().filter(|entry| kustomization::has_its_name(entry.path()));
-        found.extend(named.map(ignore::DirEntry::into_path));
+        let enters = |it: &Path| it.strip_prefix(&top).is_ok_and(|it| it.iter().count() <= levels);
+        // The other threads may be waiting for this search.
+        let walked = files::Walk { enters: &enters, is_parallel: false }.below(&top);
+        let paths = walked.into_iter().flatten().map(|it| it.path);
+        found.extend(paths.filter(|it| kustomization::has_its_name(it)));
     }
     found
 }

@@ -290,3 +290,28 @@ fn a_full_disk_changes_nothing_and_leaves_nothing() {
         "2\n2\n"
     );
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_walk_hides_what_git_hides() {
+    let sandbox = Sandbox::new(&[
+        (".gitignore", "/top.yaml\n*.gen.yaml\nout/\na/b/skip.yaml\n[bad\n"),
+        ("a/.gitignore", "!keep.gen.yaml\n/own.yaml\nb/deep/\n"),
+    ]);
+    for folder in ["", "a/", "a/b/", "a/b/deep/", "a/out/", "c/"] {
+        for name in ["top", "x.gen", "keep.gen", "skip", "own"] {
+            sandbox.write(format!("{folder}{name}.yaml"), "a:   1\n");
+        }
+    }
+    sandbox.shell("git init -q").ok();
+    for (start, path) in [(".", "."), (".", "a"), ("a", "."), ("a", "b"), ("c", "../a/b")] {
+        let listed = |command: &str| {
+            let script =
+                format!("cd {start} && {command} {path} | grep yaml | sed 's,^\\./,,' | sort");
+            sandbox.shell(&script).stdout
+        };
+        let by_git = listed("git ls-files --others --exclude-standard");
+        assert!(by_git.lines().count() > 2);
+        assert_eq!(listed("yamlkeep fmt --check"), by_git, "{path} from {start}");
+    }
+}

@@ -1,5 +1,6 @@
 //! Whether a merged text is what the plan says, and has no fault that neither side had.
 
+use std::borrow::Borrow;
 use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
@@ -10,9 +11,9 @@ use super::identity::{Id, Naming, hash};
 use super::plan::{Collection, MergedEntry, Plan, same_data};
 use crate::yaml::{self, Entry, Kind, Node, Reading, same_subtree};
 
-pub(super) fn holds_documents<'t>(
+pub(super) fn holds_documents<'t, 'p>(
     roots: impl Iterator<Item = Node<'t>>,
-    planned: &[MergedEntry<'_>],
+    planned: impl Iterator<Item = MergedEntry<'p>>,
 ) -> bool {
     let entries = roots.map(|value| Entry { key: None, value }).collect();
     each_as_planned(entries, planned, &Naming::Resources, holds_document)
@@ -63,25 +64,23 @@ fn holds(node: Node<'_>, merged: &MergedEntry<'_>) -> bool {
             node.kind().is_collection()
                 && node.kind().is_map() == properties.value().kind().is_map()
                 && (node.anchor(), node.tag()) == properties.properties()
-                && each_as_planned(node.entries().collect(), entries, naming, holds)
+                && each_as_planned(node.entries().collect(), entries.iter(), naming, holds)
                 && brings_nothing_new(node, merged, hidden_keys)
         }
     }
 }
 
 /// Entries that have names may stand in any order: git puts an addition where its lines fit.
-fn each_as_planned<'t>(
+fn each_as_planned<'t, 'p>(
     entries: Vec<Entry<'t>>,
-    planned: &[MergedEntry<'_>],
+    mut planned: impl Iterator<Item: Borrow<MergedEntry<'p>>>,
     naming: &Naming,
     holds: fn(Node<'_>, &MergedEntry<'_>) -> bool,
 ) -> bool {
-    if entries.len() != planned.len() {
-        return false;
-    }
     // To name a document that is no resource takes a pass over all of it, and one alone needs no name.
-    if let (Naming::Resources, [entry], [merged]) = (naming, &entries[..], planned) {
-        return holds(entry.value, merged);
+    if let (Naming::Resources, [entry]) = (naming, &entries[..]) {
+        let first = planned.next();
+        return planned.next().is_none() && first.is_some_and(|it| holds(entry.value, it.borrow()));
     }
     let mut places: HashMap<Id, VecDeque<usize>> = HashMap::default();
     if !matches!(naming, Naming::Unnamed) {
@@ -92,14 +91,17 @@ fn each_as_planned<'t>(
     let mut left: Vec<Option<Entry<'t>>> = entries.into_iter().map(Some).collect();
     let mut unplaced = Vec::new();
     for merged in planned {
-        let place = merged_name(merged, naming).and_then(|id| places.get_mut(&id)?.pop_front());
+        let place =
+            merged_name(merged.borrow(), naming).and_then(|id| places.get_mut(&id)?.pop_front());
         match place.and_then(|at| left[at].take()) {
-            Some(entry) if holds(entry.value, merged) => {}
+            Some(entry) if holds(entry.value, merged.borrow()) => {}
             None if !matches!(naming, Naming::Keys) => unplaced.push(merged),
             _ => return false,
         }
     }
-    left.into_iter().flatten().zip(unplaced).all(|(entry, merged)| holds(entry.value, merged))
+    let left = left.iter().flatten();
+    left.clone().count() == unplaced.len()
+        && left.zip(unplaced).all(|(entry, merged)| holds(entry.value, merged.borrow()))
 }
 
 /// `None` if the entry has no name, or one that comes from both sides.

@@ -75,7 +75,8 @@ pub(super) struct Planner<'r, 'p> {
 }
 
 impl Planner<'_, '_> {
-    pub fn documents<'t>(&mut self, documents: Sides<&[EntryText<'t>]>) -> Vec<MergedEntry<'t>> {
+    /// Each is for [`Planner::entry`]. The plans of a whole stream would take many times its size.
+    pub fn documents<'t>(&mut self, documents: Sides<&[EntryText<'t>]>) -> (Vec<Row<'t>>, Naming) {
         // A file's only document is the same one whatever it is called, unless its kind has changed.
         if let (base @ ([] | [_]), &[ours], &[theirs]) =
             (documents.base, documents.ours, documents.theirs)
@@ -91,10 +92,14 @@ impl Planner<'_, '_> {
             if is_one {
                 let row =
                     Sides { base: base.first().copied(), ours: Some(ours), theirs: Some(theirs) };
-                return self.entry(row, &Naming::Keys).into_iter().collect();
+                return (vec![row], Naming::Keys);
             }
         }
-        self.entries(documents, &Naming::Resources)
+        (self.rows(documents, &Naming::Resources), Naming::Resources)
+    }
+
+    fn rows<'t>(&mut self, entries: Sides<&[EntryText<'t>]>, naming: &Naming) -> Vec<Row<'t>> {
+        order::in_order(&Table::new(entries, naming, self.resolver), self.resolver)
     }
 
     fn entries<'t>(
@@ -102,12 +107,11 @@ impl Planner<'_, '_> {
         entries: Sides<&[EntryText<'t>]>,
         naming: &Naming,
     ) -> Vec<MergedEntry<'t>> {
-        let rows = order::in_order(&Table::new(entries, naming, self.resolver), self.resolver);
-        rows.into_iter().filter_map(|row| self.entry(row, naming)).collect()
+        self.rows(entries, naming).into_iter().filter_map(|row| self.entry(row, naming)).collect()
     }
 
     /// `None` for an entry that is deleted.
-    fn entry<'t>(&mut self, row: Row<'t>, naming: &Naming) -> Option<MergedEntry<'t>> {
+    pub fn entry<'t>(&mut self, row: Row<'t>, naming: &Naming) -> Option<MergedEntry<'t>> {
         let (side, entry) = match (row.ours, row.theirs) {
             (Some(ours), Some(theirs)) => {
                 let earlier = self.resolver.conflicts.len();

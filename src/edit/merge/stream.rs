@@ -36,26 +36,21 @@ impl<'t> Versions<'t> {
         let documents = streams
             .as_ref()
             .map(|it| it.documents().iter().map(EntryText::of_document).collect::<Vec<_>>());
-        let has_aliases = self.trees.as_ref().all().into_iter().any(Tree::shares_data);
-        let is_kustomization = self.is_kustomization;
-        let plan = |resolver: &mut ConflictResolver<'_>, minds_comments: bool| {
-            let mut planner = Planner { resolver, has_aliases, is_kustomization, minds_comments };
-            planner.documents(documents.as_slices())
-        };
         if let Some(tree) = &self.by_lines {
             // Git has found a place for every comment, so only the data is in question.
             let mut trial = ConflictResolver::new(&|_| None, Side::Ours);
-            let planned = plan(&mut trial, false);
-            if trial.conflicts.is_empty() && check::holds_documents(tree.roots(), &planned) {
+            let mut planner = Planner { minds_comments: false, ..self.planner(&mut trial) };
+            let (rows, naming) = planner.documents(documents.as_slices());
+            let planned = rows.into_iter().filter_map(|row| planner.entry(row, &naming));
+            if check::holds_documents(tree.roots(), planned) && trial.conflicts.is_empty() {
                 return Ok(tree.text().into());
             }
         }
 
-        let planned = plan(resolver, true);
         let headers = self.texts.map(yaml::header);
         let mut text = write::merge_comments(headers, Conflict::of_text(Cause::Comments), resolver)
             .into_owned();
-        let body = self.body(&planned, &streams.ours, resolver)?;
+        let body = self.body(documents.as_slices(), &streams.ours, resolver)?;
         if !text.is_empty() && !text.ends_with('\n') && !body.is_empty() {
             text.push('\n');
         }
@@ -67,29 +62,39 @@ impl<'t> Versions<'t> {
         Ok(text.into_bytes())
     }
 
+    fn planner<'r, 'p>(&self, resolver: &'r mut ConflictResolver<'p>) -> Planner<'r, 'p> {
+        let has_aliases = self.trees.as_ref().all().into_iter().any(Tree::shares_data);
+        let is_kustomization = self.is_kustomization;
+        Planner { resolver, has_aliases, is_kustomization, minds_comments: true }
+    }
+
     fn body(
         &self,
-        planned: &[MergedEntry<'_>],
+        documents: Sides<&[EntryText<'_>]>,
         ours: &Stream<'_>,
         resolver: &mut ConflictResolver<'_>,
     ) -> Result<String> {
         let their_layout = Layout::of(&self.trees.theirs);
         let our_layout = Some(their_layout.following(&Habits::of(&self.trees.ours)))
             .filter(|it| *it != their_layout);
-        let mut trees = Vec::with_capacity(planned.len());
-        for merged in planned {
-            let is_kept = matches!(merged.plan, Plan::Kept(_));
-            trees.push(if is_kept { None } else { Some(document(merged, our_layout, resolver)?) });
-        }
         let number_of = |entry: EntryText<'_>| {
             ours.documents().partition_point(|it| it.root.id() < entry.value().id())
         };
-        let parts = planned.iter().zip(&trees).filter_map(|(merged, tree)| {
-            match (merged.row.ours.map(number_of), tree) {
-                (Some(number), None) => Some(Part::Kept(number)),
-                (Some(number), Some(tree)) => Some(Part::Edited(number, tree)),
-                (None, tree) => tree.as_ref().map(Part::New),
-            }
+        let mut planner = self.planner(resolver);
+        let (rows, naming) = planner.documents(documents);
+        let mut results = Vec::with_capacity(rows.len());
+        for row in rows {
+            let Some(merged) = planner.entry(row, &naming) else { continue };
+            let tree = match merged.plan {
+                Plan::Kept(_) => None,
+                _ => Some(document(&merged, our_layout, planner.resolver)?),
+            };
+            results.push((merged.row.ours.map(number_of), tree));
+        }
+        let parts = results.iter().filter_map(|result| match result {
+            (Some(number), None) => Some(Part::Kept(*number)),
+            (Some(number), Some(tree)) => Some(Part::Edited(*number, tree)),
+            (None, tree) => tree.as_ref().map(Part::New),
         });
         let rebuilt = ours.rebuild(&parts.collect::<Vec<_>>())?;
         Ok(rebuilt.unwrap_or_else(|| self.trees.ours.text().to_owned()))

@@ -22,7 +22,7 @@ pub use paths::{
     repository_root,
 };
 pub use read::{decode, read, read_bytes, read_stdin, read_stdin_bytes};
-pub use walk::{Anchoring, read_ignore_file, walk, walk_with_links};
+pub use walk::{Anchoring, Walk, Walked, read_ignore_file, walk};
 
 use crate::text::{Code, Report};
 

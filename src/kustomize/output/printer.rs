@@ -30,6 +30,7 @@ pub struct Printed {
 
 pub fn print(resource: &Value, printing: Printing) -> Result<Printed> {
     let mut printer = Printer { printed: Printed::default(), printing, depth: 0 };
+    printer.printed.text.reserve(resource.origin().map_or(0, |it| it.node().span().len() * 9 / 8));
     printer.value(resource, Spot { indent: 0, in_flow: false, follows_key: false })?;
     printer.end_line();
     Ok(printer.printed)
@@ -52,6 +53,9 @@ struct Spot {
 
 impl Printer {
     fn value(&mut self, value: &Value, spot: Spot) -> Result<()> {
+        // Most of a large build is CRDs that nothing else looks into, and that need not be remembered.
+        let copy = value.for_one_reading();
+        let value = copy.as_ref().unwrap_or(value);
         let is_on_this_line = value.entries().next().is_none();
         if spot.follows_key && is_on_this_line {
             self.printed.text.push(' ');

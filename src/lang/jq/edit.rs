@@ -10,7 +10,7 @@ use super::document::root_of;
 use super::items::sources;
 use super::val::{Contents, Map, Val};
 use crate::edit::reconcile::{KnownItems, reconcile_parts, reconcile_with};
-use crate::edit::{Editor, Layout};
+use crate::edit::{Editor, Layout, Slot};
 use crate::text::Result;
 use crate::yaml::{Document, Kind, Node, NodeId, Tree, Value};
 
@@ -38,12 +38,33 @@ pub(super) fn apply(
     let tree = renamed.as_ref().unwrap_or(document.tree());
     let edited = if tree.shares_data() || tree.has_tag_directive() {
         reconcile_with(tree, &result.to_value(&has_left)?, Some(known_items), fallback)?
+    } else if let Some(editor) = as_removals(tree, &parts).filter(|_| renamed.is_none()) {
+        editor.with_fallback(fallback).apply()?
     } else {
         let wanted = |(id, part): (NodeId, Val)| Ok((tree.node(id), part.to_value(&has_left)?));
         let parts: Vec<(Node<'_>, Value)> = parts.into_iter().map(wanted).collect::<Result<_>>()?;
         reconcile_parts(tree, &parts, known_items, fallback)?
     };
     Ok(edited.or(renamed))
+}
+
+/// The edit, if each part is a map that has only lost entries. What stays then need not be read.
+fn as_removals<'t>(tree: &'t Tree<'t>, parts: &[(NodeId, Val)]) -> Option<Editor<'t>> {
+    let mut editor = Editor::new(tree);
+    for (id, part) in parts {
+        let (node, Contents::Map(kept)) = (tree.node(*id), part.data()) else { return None };
+        let has_duplicates = part.source()?.pairs().len() != node.entries().count();
+        if part.node() != Some(node) || !node.kind().is_map() || has_duplicates {
+            return None;
+        }
+        let mut entries = node.entries();
+        let slot = |(key, value): (&Val, &Val)| {
+            let entry = entries.find(|it| it.key == key.untouched())?;
+            (value.untouched() == Some(entry.value)).then_some(Slot::Keep(entry))
+        };
+        editor.set_entries(node, kept.iter().map(slot).collect::<Option<_>>()?);
+    }
+    Some(editor)
 }
 
 /// Whether this is a `{}` or `[]` that is known not to be JSON. YAML has no other way to write it.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::Job;
 use super::resolver::{ConfiguredFile, Folder, Resolver};
@@ -67,26 +68,28 @@ impl FoundFiles {
         resolver: &Arc<Resolver>,
         job: Job,
     ) -> Vec<ConfiguredFile> {
-        let shared = resolver.clone();
-        let enters = move |folder: &Path| {
-            let parent = shared.folder(files::folder_of(folder));
+        let enters = |folder: &Path| {
+            let parent = resolver.folder(files::folder_of(folder));
             !parent.is_ok_and(|parent| parent.excludes(files::name_of(folder), true, job))
         };
-        let mut last_folder = LastFolder::default();
+        let walked = files::Walk { enters: &enters, is_parallel: true }.below(root);
+        let configure = |last_folder: &mut LastFolder, entry: Result<files::Walked>| match entry {
+            Ok(link) if link.is_link && job != Job::Validate => None,
+            Ok(it) => Some(last_folder.configure(it.path, resolver).map(|file| (file, it.is_link))),
+            Err(error) => Some(Err(error)),
+        };
+        let configured: Vec<_> =
+            walked.into_par_iter().map_init(LastFolder::default, configure).collect();
         let mut links = Vec::new();
-        for entry in files::walk_with_links(root, enters) {
-            let is_link = entry.as_ref().is_ok_and(|it| it.path_is_symlink());
-            if is_link && job != Job::Validate {
-                continue;
-            }
-            match entry.and_then(|it| last_folder.configure(it.into_path(), resolver)) {
+        for entry in configured.into_iter().flatten() {
+            match entry {
                 Err(error) => self.errors.push(error),
-                Ok(link) if is_link && link.path.is_dir() => {
+                Ok((link, true)) if link.path.is_dir() => {
                     links.extend(leads_elsewhere(&link, root).then_some(link))
                 }
-                Ok(file) if !is_wanted(&file, job) => {}
-                Ok(file) if is_link => links.push(file),
-                Ok(file) => self.files.push(file),
+                Ok((file, _)) if !is_wanted(&file, job) => {}
+                Ok((link, true)) => links.push(link),
+                Ok((file, false)) => self.files.push(file),
             }
         }
         links

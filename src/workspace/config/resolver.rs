@@ -108,22 +108,23 @@ impl Resolver {
         layers
     }
 
-    /// What applies to the files in `folder`. Each folder is looked at once.
+    /// What applies to the files in `folder`.
     pub(super) fn folder(&self, folder: &Path) -> Result<Arc<Folder>> {
         let absolute = files::absolute(folder, &self.current);
-        let mut folders = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+        // The lock is not held while the disk is read, so two threads may read one folder.
+        let folders = || self.folders.lock().unwrap_or_else(PoisonError::into_inner);
         let mut unknown = Vec::new();
         let mut nearest = Ok(Arc::default());
         for path in absolute.ancestors() {
-            if let Some(known) = folders.get(path) {
+            if let Some(known) = folders().get(path) {
                 nearest = known.clone();
                 break;
             }
             unknown.push(path);
         }
         for path in unknown.into_iter().rev() {
-            nearest = self.read_folder(path, nearest);
-            folders.insert(path.to_owned(), nearest.clone());
+            let read = self.read_folder(path, nearest);
+            nearest = folders().entry(path.to_owned()).or_insert(read).clone();
         }
         nearest
     }

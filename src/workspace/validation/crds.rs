@@ -21,8 +21,8 @@ pub(super) fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let entries = files::walk_with_links(path, |_| true);
-    let mut paths: Vec<PathBuf> = entries.map(|it| Ok(it?.into_path())).collect::<Result<_>>()?;
+    let entries = files::Walk { enters: &|_| true, is_parallel: true }.below(path).into_iter();
+    let mut paths: Vec<PathBuf> = entries.map(|it| Ok(it?.path)).collect::<Result<_>>()?;
     paths.retain(|it| files::has_yaml_name(it) || it.extension().is_some_and(|it| it == "json"));
     paths.sort();
     Ok(paths)

@@ -155,6 +155,8 @@ impl Value {
     #[inline]
     pub fn same_key(&self, other: &Value, reading: Reading) -> bool {
         match (self.as_scalar(), other.as_scalar()) {
+            // Most keys are words, which no reading gives another name.
+            (Some(one), Some(other)) if is_word(&one.text) => one.text == other.text,
             (Some(one), Some(other)) => {
                 one == other || one.key_name(reading) == other.key_name(reading)
             }
@@ -229,6 +231,13 @@ impl KeyIndex {
         }
         pairs.iter().position(|(name, _)| is_match(name))
     }
+}
+
+/// Whether `text` starts with a letter, and is surely no boolean or null.
+fn is_word(text: &str) -> bool {
+    let Some(first) = text.bytes().next().filter(u8::is_ascii_alphabetic) else { return false };
+    text.len() > "false".len()
+        || !matches!(first.to_ascii_lowercase(), b'f' | b'n' | b'o' | b't' | b'y')
 }
 
 #[cfg(test)]

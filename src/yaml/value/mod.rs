@@ -158,6 +158,13 @@ impl Value {
         self.origin().filter(|_| self.0.is_as_read)
     }
 
+    /// For a large value that is unread, a copy that takes all that is read through it along when it goes.
+    pub fn for_one_reading(&self) -> Option<Value> {
+        const LARGE: usize = 64;
+        let origin = self.0.origin.as_ref().filter(|_| self.0.data.get().is_none())?;
+        (origin.node().descendants().len() > LARGE).then(|| Value(Arc::new(Shared::clone(&self.0))))
+    }
+
     /// This value, with the origin of the `cause` that asked for it.
     pub fn caused_by(mut self, cause: &Value) -> Value {
         self.data_mut();
