@@ -60,7 +60,9 @@ impl Build {
     /// Each resource's text. Some faults show only now.
     pub fn print(&self, printing: Printing) -> Result<Vec<Printed>> {
         let print = |resource: &Resource| output::print(resource.value(), printing);
-        let printed: Vec<Result<Printed>> = self.resources.par_iter().map(print).collect();
+        // One may be a thousand times the size of the next.
+        let printed: Vec<Result<Printed>> =
+            self.resources.par_iter().with_max_len(1).map(print).collect();
         printed.into_iter().collect()
     }
 }

@@ -136,6 +136,11 @@ impl Printer {
     }
 
     fn scalar(&mut self, value: &Value, spot: Spot) -> Result<()> {
+        let text = raw_text(value);
+        if value.notes().tag.is_none() && strings::is_bare_word(text) {
+            self.printed.text.push_str(text);
+            return Ok(());
+        }
         let is_folded = value.as_scalar().is_some_and(|it| it.style == Style::Folded);
         let typed = Typed::of(value, spot.in_flow || is_folded && self.printing.is_for_folder)?;
         let out = &mut self.printed.text;
@@ -155,6 +160,10 @@ impl Printer {
     }
 
     fn string(&mut self, value: &Value, text: &str, indent: Option<usize>) -> Result<()> {
+        if strings::is_bare_word(text) {
+            self.printed.text.push_str(text);
+            return Ok(());
+        }
         let text = strings::after_json(text).map_err(|refused| {
             value
                 .error(format!("kustomize cannot print the character U+{:04X}", u32::from(refused)))

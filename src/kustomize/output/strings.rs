@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use crate::kustomize::data::scalars::{is_special, needs_quotes};
 use crate::text::push_spaces;
+use crate::yaml::is_word;
 
 /// A line is broken at the first space after so many characters.
 const WIDTH: usize = 80;
@@ -61,6 +62,13 @@ fn has_indicator(text: &str) -> bool {
         _ => bytes[..at].ends_with(b" "),
     };
     starts_with_one || text.ends_with(' ') || memchr::memchr2_iter(b':', b'#', bytes).any(is_inside)
+}
+
+/// Whether `text` is printed as it is, however it was written. Most keys and values are.
+pub fn is_bare_word(text: &str) -> bool {
+    let is_safe =
+        |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/' | b'_');
+    is_word(text) && text.bytes().all(is_safe)
 }
 
 pub fn is_line_break(character: char) -> bool {
@@ -137,13 +145,19 @@ fn write_wrapped(out: &mut String, text: &str, quoting: Quoting, indent: Option<
     let line_start = memchr::memrchr(b'\n', out.as_bytes()).map_or(0, |at| at + 1);
     let mut column = out[line_start..].chars().count();
     let mut start = 0;
-    for end in memchr::memchr_iter(b' ', text.as_bytes()).chain([text.len()]) {
+    let is_copied = quoting == Quoting::Plain && text.is_ascii();
+    loop {
+        // All the words that are sure to fit can go as one.
+        let sure = if is_copied { (WIDTH + 1).saturating_sub(column) } else { 0 };
+        let from = text.len().min(start + sure);
+        let end = memchr::memchr(b' ', &text.as_bytes()[from..]).map_or(text.len(), |at| from + at);
         let word = &text[start..end];
         column = write_word(out, word, quoting, column, indent.unwrap_or_default());
         start = end + 1;
         let Some(rest) = text.get(start..) else { break };
         let is_lone = quoting == Quoting::Double || !rest.starts_with(' ');
-        match indent.filter(|_| column > WIDTH && !word.is_empty() && !rest.is_empty() && is_lone) {
+        let ends_word = !word.is_empty() && !word.ends_with(' ');
+        match indent.filter(|_| column > WIDTH && ends_word && !rest.is_empty() && is_lone) {
             Some(indent) => {
                 out.push('\n');
                 push_spaces(out, indent);

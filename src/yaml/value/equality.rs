@@ -234,7 +234,7 @@ impl KeyIndex {
 }
 
 /// Whether `text` starts with a letter, and is surely no boolean or null.
-fn is_word(text: &str) -> bool {
+pub fn is_word(text: &str) -> bool {
     let Some(first) = text.bytes().next().filter(u8::is_ascii_alphabetic) else { return false };
     text.len() > "false".len()
         || !matches!(first.to_ascii_lowercase(), b'f' | b'n' | b'o' | b't' | b'y')

@@ -20,7 +20,7 @@ use compact_str::{CompactString, ToCompactString};
 pub use ambiguity::is_ambiguous;
 pub use deserialize::{Spanned, deserialize};
 pub use document::{Document, Origin};
-pub use equality::{Audience, KeyIndex};
+pub use equality::{Audience, KeyIndex, is_word};
 pub use json::{json_string, needs_escape, to_json, to_json_under};
 pub use lookup::Fields;
 pub use path::{Field, ItemFilter, Path, Segment, Walkable};
