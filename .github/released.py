@@ -110,7 +110,7 @@ def unpack_program(repository: str, ref: str, folder: str) -> None:
     if released is None:
         return
     with zipfile.ZipFile(io.BytesIO(released[1])) as wheel:
-        (member,) = (it for it in wheel.namelist() if ".data/scripts/" in it)
+        (member,) = (it for it in wheel.namelist() if ".data/scripts/yamlkeep" in it)
         program = Path(folder, Path(member).name)
         program.parent.mkdir(parents=True, exist_ok=True)
         program.write_bytes(wheel.read(member))

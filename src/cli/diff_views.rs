@@ -53,7 +53,7 @@ pub fn markdown(difference: &Difference) -> String {
     page
 }
 
-pub fn summary(Difference { roots, gaps, failures }: &Difference) -> String {
+pub fn summary(Difference { roots, gaps, failures, undeployed }: &Difference) -> String {
     let changes = || roots.iter().flat_map(|it| &it.changes);
     let count = |kind| changes().filter(|it| it.kind == kind).count();
     let mut summary = match roots.len() {
@@ -77,6 +77,9 @@ pub fn summary(Difference { roots, gaps, failures }: &Difference) -> String {
         if count > 0 {
             _ = write!(summary, "; {count} {what}");
         }
+    }
+    if !undeployed.is_empty() {
+        _ = write!(summary, "; no root reads {}", counted(undeployed.len(), "changed manifest"));
     }
     summary
 }
@@ -185,12 +188,13 @@ fn one_line(text: &str) -> String {
     text::printable(text).replace('\n', "\\n")
 }
 
-pub fn json(Difference { roots, gaps, failures }: &Difference) -> String {
+pub fn json(Difference { roots, gaps, failures, undeployed }: &Difference) -> String {
     let changes =
         roots.iter().flat_map(|root| root.changes.iter().map(move |it| change_json(it, root)));
     let whole = Value::map([
         ("changes", Value::seq(changes)),
         ("not-compared", Value::seq(gaps.iter().map(views::json))),
+        ("undeployed", Value::seq(undeployed.iter().map(Value::string))),
         ("failed", Value::seq(failures.iter().map(views::json))),
     ]);
     to_json_under(Reading::Kubernetes, &whole, Some(2)) + "\n"

@@ -83,7 +83,9 @@ impl Builder {
         let tracks_provenance = !root.kustomization.build_metadata.is_empty();
         let inherited = Inherited { tracks_provenance, ..Inherited::default() };
         let mut accumulator = Accumulator::default();
-        self.run(root, &Chain { folder: &root.folder, inherited, above: None }, &mut accumulator)?;
+        let chain = Chain { folder: &root.folder, inherited, above: None };
+        // The pool's threads have stack enough for the deepest nest of layers.
+        rayon::scope(|_| self.run(root, &chain, &mut accumulator))?;
         finish::finish(accumulator, &root.kustomization, &root.folder.real, &self.options)
     }
 

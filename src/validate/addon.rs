@@ -86,6 +86,9 @@ pub(super) fn check_type(root: Node<'_>, identity: &Identity, findings: &mut Fin
     } else if let Some(meant) = namesakes().find(|it| is_slip(group, it.group())) {
         let error = Report::error(format!("the group of {kind} is `{}`", meant.group()));
         findings.add(Rule::ApiVersion, at("apiVersion"), error);
+    } else if let Some(meant) = namesakes().find(|it| strsim::levenshtein(group, it.group()) <= 2) {
+        let warning = Report::warning(format!("yamlkeep knows {kind} only in `{}`", meant.group()));
+        findings.add(Rule::ApiVersion, at("apiVersion"), warning);
     } else if let Some(meant) =
         addon_kinds().iter().find(|it| it.group() == group && is_slip(kind, it.kind))
     {

@@ -126,3 +126,32 @@ fn a_package_is_compared_as_it_renders() {
         "~ ConfigMap m  in p\n    metadata.labels.tier: a -> b  # p/Kptfile:9\n"
     );
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_broken_cluster_fails_and_removes_nothing() {
+    let apps = flux("apps", "./apps", "");
+    let sandbox = committed(Sandbox::new(&[
+        ("clusters/a/apps.yaml", &apps),
+        ("apps/m.yaml", &resource("m", "")),
+    ]));
+    for broken in [format!("{apps}a: [\n"), apps.repeat(2)] {
+        sandbox.write("clusters/a/apps.yaml", broken);
+        assert_eq!(sandbox.run("diff").exits(2).says(&["1 failed to build"]).stdout, "");
+        assert_ne!(sandbox.run("validate").code, Some(0));
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_misplaced_secret_is_hidden_and_a_manifest_outside_roots_is_counted() {
+    let secret = |rest: &str| object("v1 Secret", "name: s", rest);
+    let sandbox = committed(Sandbox::new(&[
+        ("a/kustomization.yaml", "resources: [s.yaml]\n"),
+        ("a/s.yaml", &secret("stringData: {pin: old}")),
+    ]));
+    sandbox.write("a/s.yaml", secret("stringdata: {pin: swordfish}\nkey: swordfish"));
+    sandbox.write("plain.yaml", resource("m", ""));
+    let shown = sandbox.run("diff").ok().says(&["no root reads 1 changed manifest"]).stdout;
+    assert!(shown.contains("stringdata: added") && !shown.contains("swordfish"), "{shown}");
+}

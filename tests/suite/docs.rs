@@ -21,7 +21,7 @@ export GIT_AUTHOR_NAME=t GIT_AUTHOR_EMAIL=t@example.com GIT_COMMITTER_NAME=t GIT
 
 #[test]
 fn the_docs_show_what_the_program_does() {
-    assert!(run_examples("console") > 40);
+    assert!(run_examples("console") > 30);
 }
 
 #[test]

@@ -40,6 +40,18 @@ fn a_missing_resource_is_told_of_only_on_evidence() {
 }
 
 #[test]
+fn a_key_one_slip_from_a_known_one_is_told_of() {
+    let map = object("v1 ConfigMap", "name: m", "data: {colour: red}");
+    for (key, expected) in
+        [("colour", &[][..]), ("later", &[]), ("color", &["app.yaml:17 warning dangling"])]
+    {
+        let env =
+            format!("env: [{{name: A, valueFrom: {{configMapKeyRef: {{name: m, key: {key}}}}}}}]");
+        check("", &format!("{DEPLOYMENT}          {env}\n"), &map, expected);
+    }
+}
+
+#[test]
 fn a_service_must_lead_to_a_pod_and_its_port() {
     let service = |name: &str, label: &str, target: &str| {
         let spec = format!(

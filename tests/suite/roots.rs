@@ -52,6 +52,15 @@ fn a_broken_root_is_a_finding_and_a_remote_one_is_unchecked() {
 }
 
 #[test]
+fn an_overlay_that_was_copied_out_of_git_without_its_base_is_unchecked() {
+    let sandbox = Sandbox::new(&[("east/kustomization.yaml", "resources: [../base]\n")]);
+    sandbox.run("validate east").ok().says(&["1 root that this checkout cannot build"]);
+    sandbox.run("validate").exits(1);
+    sandbox.write(".git/HEAD", "");
+    sandbox.run("validate east").exits(1);
+}
+
+#[test]
 fn a_crd_in_one_root_types_the_resources_of_another() {
     let sandbox = Sandbox::new(&[
         ("crds/kustomization.yaml", "resources: [crd.yaml]\n"),
@@ -79,6 +88,7 @@ fn flux_fills_in_the_variables_that_the_repository_holds() {
     assert_eq!(findings(&sandbox, ""), [""; 0]);
     let sandbox = cluster("postBuild: {substitute: {COUNT: three}}");
     assert_eq!(findings(&sandbox, ""), ["apps/app.yaml:6 error type"]);
+    sandbox.run("validate").says(&["clusters/a/apps.yaml:10"]);
 }
 
 #[test]
@@ -108,4 +118,38 @@ fn an_application_with_a_path_here_is_a_root() {
     let sandbox = overlays();
     sandbox.write("argo/app.yaml", object("argoproj.io/v1alpha1 Application", "name: a", spec));
     assert_eq!(findings(&sandbox, ""), ["argo/app.yaml:11 error name"]);
+}
+
+#[test]
+fn a_path_and_a_source_must_be_in_their_artifact() {
+    let spec = "spec:\n  sources: [{alias: own, kind: GitRepository, name: flux-system}]\n  \
+        artifacts: [{name: shop, copy: [{from: '@own/apps/**', to: '@artifact/all/'}]}]";
+    let metadata = "name: g, namespace: flux-system";
+    let generator = object("source.extensions.fluxcd.io/v1beta1 ArtifactGenerator", metadata, spec);
+    for (source, path, expected) in [
+        ("shop", "./all", "apps/m.yaml:4 error name"),
+        ("shop", "./al", "clusters/a/apps.yaml:8 error build"),
+        ("shp", "./all", "clusters/a/apps.yaml:9 warning dangling"),
+    ] {
+        let reference = format!("ExternalArtifact, name: {source}");
+        let apps = flux("apps", path, "").replace("GitRepository, name: flux-system", &reference);
+        let name = if source == "shop" && path == "./all" { "B_" } else { "m" };
+        let sandbox = Sandbox::new(&[
+            ("clusters/a/apps.yaml", &(apps + &generator)),
+            ("apps/m.yaml", &resource(name, "")),
+        ]);
+        assert_eq!(findings(&sandbox, ""), [expected]);
+    }
+}
+
+#[test]
+fn an_app_that_is_left_out_is_no_cluster_of_its_own() {
+    let sandbox = Sandbox::new(&[
+        ("apps/kustomization.yaml", "resources: [one/ks.yaml]\n"),
+        ("apps/one/ks.yaml", &flux("one", "./one", "")),
+        ("apps/two/ks.yaml", &flux("two", "./two", "dependsOn: [{name: one}]")),
+        ("one/m.yaml", &resource("one", "")),
+        ("two/m.yaml", &resource("two", "")),
+    ]);
+    assert_eq!(findings(&sandbox, ""), ["apps/two/ks.yaml:3 warning unused-file"]);
 }

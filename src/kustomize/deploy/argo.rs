@@ -19,7 +19,7 @@ pub const GROUP: &str = "argoproj.io";
 pub fn sources(object: &Value) -> impl Iterator<Item = &Value> {
     let is_application = object.text_at(&["kind"]) == "Application"
         && group_of(object.text_at(&["apiVersion"])) == GROUP;
-    let several = object.at(&["spec", "sources"]).map_or(&[][..], Value::items);
+    let several = object.items_at(&["spec", "sources"]);
     let one = object.at(&["spec", "source"]).filter(|_| several.is_empty());
     several
         .iter()

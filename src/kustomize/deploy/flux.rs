@@ -20,12 +20,6 @@ pub fn is_kustomization(object: &Value) -> bool {
         && group_of(object.text_at(&["apiVersion"])) == GROUP
 }
 
-pub fn namespace_of(object: &Value) -> &str {
-    Some(object.text_at(&["metadata", "namespace"]))
-        .filter(|it| !it.is_empty())
-        .unwrap_or("flux-system")
-}
-
 /// The kustomization that Flux builds for `object`, whose path is `folder`.
 pub fn load(object: &Value, folder: Folder, builder: &Builder) -> Result<Loaded> {
     let spec = object.get("spec").unwrap_or(object);
@@ -81,15 +75,12 @@ fn overlay(kustomization: &mut Kustomization, spec: &Value) -> Result<()> {
 
 /// What Flux does to the resources that kustomize has built for `object`.
 pub fn finish(object: &Value, mut build: Build, variables: Option<&Variables>) -> Result<Build> {
-    let own = |key: &str, text: &str| {
+    let own = |key: &str| {
         let cause = Text(object.at(&["metadata", key]).unwrap_or(object).clone());
-        (cause.with(&format!("{GROUP}/{key}")), cause.with(text))
+        (cause.with(&format!("{GROUP}/{key}")), cause.with(object.text_at(&["metadata", key])))
     };
     let common: Metadata = field(object.get("spec").unwrap_or(object), "commonMetadata")?;
-    let mut labels = vec![
-        own("name", object.text_at(&["metadata", "name"])),
-        own("namespace", namespace_of(object)),
-    ];
+    let mut labels = vec![own("name"), own("namespace")];
     labels.extend(common.labels.0);
     let metadata = [("labels", Pairs(labels)), ("annotations", common.annotations)];
 

@@ -1,6 +1,6 @@
 //! The other resources that one needs.
 
-use super::{Member, has_placeholder, items_at};
+use super::{Member, has_placeholder};
 use crate::kube::fields::{POD_SPECS, find_all};
 use crate::kube::references::{Form, MORE, MORE_IN_PODS, Row, UPSTREAM, UPSTREAM_IN_PODS};
 use crate::yaml::Value;
@@ -16,6 +16,8 @@ pub(super) struct Link<'l> {
     pub at: &'l Value,
     /// The name or number of a Service's port.
     pub port: Option<&'l Value>,
+    /// One key of a ConfigMap or a Secret.
+    pub key: Option<&'l Value>,
     /// Whether only Flux's own objects can be what it names.
     pub is_within_flux: bool,
 }
@@ -37,6 +39,7 @@ impl<'l> Link<'l> {
                 .unwrap_or(&from.identity.namespace),
             at: map.get(key).filter(|it| !it.is_blank())?,
             port: port.filter(|it| it.text().is_some_and(|it| !has_placeholder(it))),
+            key: map.get("key"),
             is_within_flux: false,
         };
         let is_known = !link.name().is_empty() && !has_placeholder(link.name());
@@ -91,7 +94,7 @@ fn of_flux<'l>(member: &'l Member<'l>) -> Vec<Link<'l>> {
     let sources = [&["sourceRef"][..], &["chartRef"], &["chart", "spec", "sourceRef"]];
     let sources = sources.iter().filter_map(|path| member.value.get("spec")?.at(path));
     let settings = [&["spec", "valuesFrom"][..], &["spec", "postBuild", "substituteFrom"]];
-    let settings = settings.iter().flat_map(|path| items_at(member.value, path));
+    let settings = settings.iter().flat_map(|path| member.value.items_at(path));
     let sources = sources.filter_map(stated).map(|it| Link { is_within_flux: true, ..it });
     sources.chain(dependencies(member)).chain(settings.filter_map(stated)).collect()
 }
@@ -99,7 +102,7 @@ fn of_flux<'l>(member: &'l Member<'l>) -> Vec<Link<'l>> {
 /// What a Flux object's `dependsOn` names.
 pub(super) fn dependencies<'l>(member: &'l Member<'l>) -> impl Iterator<Item = Link<'l>> {
     let is_flux = member.identity.group().ends_with(FLUX_GROUPS);
-    let entries = items_at(member.value, &["spec", "dependsOn"]).iter().filter(move |_| is_flux);
+    let entries = member.value.items_at(&["spec", "dependsOn"]).iter().filter(move |_| is_flux);
     let links = entries.filter_map(|it| Link::new(member, &member.identity.kind, it, "name"));
     links.map(|it| Link { is_within_flux: true, ..it })
 }

@@ -76,7 +76,7 @@ impl<'c> Cluster<'c> {
         if first.root == member.root || is_unknown || first.is_shared() || member.is_shared() {
             return None;
         }
-        let message = format!("two roots of one cluster define {}", member.title());
+        let message = format!("two roots of one cluster define this {kind}");
         let (root, warning) = member.warning(member.name(), Rule::DefinedTwice, message);
         let other = first.name().place().filter(|it| Some(it) != member.name().place().as_ref());
         let help = "each undoes the other's changes, and either may prune it; keep it in one";
@@ -114,8 +114,4 @@ impl Member<'_> {
         let report = self.value.locate(at.warning(message)).coded(Code::Rule(rule.name()));
         (self.root, report)
     }
-}
-
-fn items_at<'v>(value: &'v Value, path: &[&str]) -> &'v [Value] {
-    value.at(path).map_or(&[], Value::items)
 }

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::likeness::is_misspelt;
 use super::links::{self, Link};
-use super::{Cluster, Member, Rule, Warning, has_placeholder, items_at};
+use super::{Cluster, Member, Rule, Warning, has_placeholder};
 use crate::yaml::Value;
 
 /// What Kubernetes, or Flux's bootstrap, makes unasked.
@@ -28,10 +28,15 @@ pub(super) fn check<'c>(cluster: &Cluster<'c>, is_whole: bool) -> Vec<Warning> {
     for (member, link) in &links {
         if let Some(target) = cluster.find(link) {
             warnings.extend(missing_port(member, link, target));
+            warnings.extend(misspelt_key(member, link, target));
+            continue;
+        }
+        if link.kind == "ExternalArtifact" {
+            warnings.extend(missing_artifact(cluster, member, link));
             continue;
         }
         let evidence = evidence(cluster, link, &needed);
-        let must_be_here = is_whole && link.is_within_flux && link.kind != "ExternalArtifact";
+        let must_be_here = is_whole && link.is_within_flux;
         if evidence.is_none() && !must_be_here || ALWAYS_THERE.contains(&link.name()) {
             continue;
         }
@@ -121,7 +126,7 @@ fn dangling(member: &Member<'_>, link: &Link<'_>, meant: Option<&Member<'_>>) ->
 
 fn missing_port(member: &Member<'_>, link: &Link<'_>, service: &Member<'_>) -> Option<Warning> {
     let written = link.port.filter(|_| link.kind == "Service")?;
-    let (wanted, ports) = (written.text()?, items_at(service.value, &["spec", "ports"]));
+    let (wanted, ports) = (written.text()?, service.value.items_at(&["spec", "ports"]));
     let key = if wanted.parse::<u16>().is_ok() { "port" } else { "name" };
     let offered = || ports.iter().map(|it| it.text_at(&[key]));
     // `use-annotation` is the AWS load balancer's word for no Service at all.
@@ -134,4 +139,37 @@ fn missing_port(member: &Member<'_>, link: &Link<'_>, service: &Member<'_>) -> O
     let message = format!("{} has no port `{wanted}`", service.title());
     let (root, warning) = member.warning(written, Rule::Port, message);
     Some((root, warning.related_to(ports[0].place(), "its ports").suggest(wanted, offered())))
+}
+
+/// A controller may add keys, so only a slip is told of.
+fn misspelt_key(member: &Member<'_>, link: &Link<'_>, holder: &Member<'_>) -> Option<Warning> {
+    let (written, wanted) = link.key.and_then(|it| Some((it, it.text()?)))?;
+    let maps = ["data", "stringData", "binaryData"].map(|it| holder.value.get(it));
+    if maps.iter().flatten().any(|it| it.get(wanted).is_some()) {
+        return None;
+    }
+    let mut keys = maps.into_iter().flatten().flat_map(Value::pairs).map(|(key, _)| key);
+    let meant = keys.find(|key| key.text().is_some_and(|it| is_misspelt(wanted, it, 1)))?;
+    let message = format!("{} has no key `{wanted}`", holder.title());
+    let (root, warning) = member.warning(written, Rule::Dangling, message);
+    Some((root, warning.related_to(meant.place(), "its key").suggest(wanted, meant.text())))
+}
+
+fn missing_artifact(
+    cluster: &Cluster<'_>,
+    member: &Member<'_>,
+    link: &Link<'_>,
+) -> Option<Warning> {
+    let generators = cluster.of_kind("ArtifactGenerator");
+    let artifacts = generators.iter().flat_map(|it| it.value.items_at(&["spec", "artifacts"]));
+    let names: Vec<&str> = artifacts.map(|it| it.text_at(&["name"])).collect();
+    if names.iter().any(|it| *it == link.name() || has_placeholder(it)) {
+        return None;
+    }
+    let generator = generators.first()?;
+    let (root, warning) = dangling(member, link, None);
+    Some((
+        root,
+        warning.related_to(generator.name().place(), generator.title()).suggest(link.name(), names),
+    ))
 }

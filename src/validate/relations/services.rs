@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::likeness::is_misspelt;
-use super::{Cluster, Member, Rule, Warning, has_placeholder, items_at};
+use super::{Cluster, Member, Rule, Warning, has_placeholder};
 use crate::yaml::Value;
 
 /// Labels that a controller gives each pod.
@@ -70,8 +70,8 @@ impl<'p> Pod<'p> {
 
     fn port_names(&self) -> impl Iterator<Item = &'p str> {
         let lists =
-            ["containers", "initContainers"].map(|it| items_at(self.template, &["spec", it]));
-        let ports = lists.into_iter().flatten().flat_map(|it| items_at(it, &["ports"]));
+            ["containers", "initContainers"].map(|it| self.template.items_at(&["spec", it]));
+        let ports = lists.into_iter().flatten().flat_map(|it| it.items_at(&["ports"]));
         ports.filter_map(|it| it.get("name")?.text())
     }
 }
@@ -140,7 +140,9 @@ fn missing_ports(service: &Member<'_>, pods: &[&Pod<'_>]) -> Vec<Warning> {
         ))
     };
     let is_known = pods.iter().all(|it| it.owner.is_built_in());
-    items_at(service.value, &["spec", "ports"])
+    service
+        .value
+        .items_at(&["spec", "ports"])
         .iter()
         .filter(|_| is_known)
         .filter_map(missing)

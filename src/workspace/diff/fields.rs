@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::secrecy::holds_secret_values;
-use crate::kube::{IDENTITY_FIELDS, secrets};
+use super::secrecy::{holds_secret_values, may_hold_values};
+use crate::kube::IDENTITY_FIELDS;
 use crate::text;
 use crate::yaml::{Audience, ItemFilter, Path, Reading, Segment, Value};
 
@@ -59,7 +59,7 @@ impl Walk {
         let [old, new] =
             [old, new].map(|map| map.pairs().iter().map(|(key, value)| (name(key), value)));
         for (key, [old, new]) in paired(old, new) {
-            self.is_in_secret = was_in_secret || is_secret && secrets::VALUE_KEYS.contains(&&*key);
+            self.is_in_secret = was_in_secret || is_secret && may_hold_values(&key);
             self.below(Segment::Key(key), old, new);
         }
         self.is_in_secret = was_in_secret;

@@ -36,6 +36,8 @@ pub struct Difference {
     pub gaps: Vec<Report>,
     /// Why roots do not build after the change.
     pub failures: Vec<Report>,
+    /// The changed files of resources that no root reads.
+    pub undeployed: Vec<String>,
 }
 
 pub struct ChangedRoot {
@@ -78,6 +80,25 @@ pub fn diff(range: &str, options: &Options) -> Result<Difference> {
     for (side, roots) in [&old, &new].into_iter().enumerate() {
         roots.iter().for_each(|root| pairs.entry(&root.key).or_default()[side] = Some(root));
     }
+    // What a root deploys is unknown on the side where that root does not build, and not gone.
+    for side in 0..2 {
+        let is_built =
+            |pair: &[Option<&Built>; 2], side: usize| pair[side].map(|it| it.resources.is_ok());
+        let breaks =
+            |pair| is_built(pair, side) == Some(false) && is_built(pair, 1 - side) == Some(true);
+        let broken: BTreeSet<_> = pairs
+            .iter()
+            .filter(|(_, it)| breaks(it))
+            .filter_map(|(key, _)| key.0.clone())
+            .collect();
+        pairs.retain(|key, pair| {
+            pair[side].is_some() || key.0.as_ref().is_none_or(|it| !broken.contains(it))
+        });
+    }
+    let is_read =
+        |file: &&PathBuf| old.iter().chain(&new).any(|it| it.changed_files.contains(file));
+    let manifests = sides.changed.iter().filter(|it| !is_read(it) && sides.is_manifest(it));
+    difference.undeployed = manifests.map(|it| shown(it)).collect();
     let compare = |pair: [Option<&Built>; 2]| {
         let files = pair.iter().flatten().flat_map(|it| &it.changed_files).map(|it| shown(it));
         let files: BTreeSet<String> = files.collect();

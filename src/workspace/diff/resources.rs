@@ -115,7 +115,7 @@ impl Deployed {
     }
 
     fn is_chart(&self) -> bool {
-        let sources = self.value.at(&["spec", "sources"]).map_or(&[][..], Value::items);
+        let sources = self.value.items_at(&["spec", "sources"]);
         let mut sources = sources.iter().chain(self.value.at(&["spec", "source"]));
         self.identity.kind == "HelmRelease" || sources.any(|it| it.get("chart").is_some())
     }

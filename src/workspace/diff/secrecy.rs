@@ -13,9 +13,16 @@ const SIGNS: [&str; 4] = ["ENC[", "kind: Secret", r#""kind":"Secret""#, r#""kind
 /// The values of some Secrets, which a replacement or a var may have copied anywhere.
 pub(super) struct Secrets(Vec<String>);
 
-/// A template or a policy may hold a Secret among its own fields.
+/// A template or a policy may hold a Secret among its own fields. A mere reference to one has no
+/// `metadata`.
 pub(super) fn holds_secret_values(map: &Value) -> bool {
-    map.text_at(&["kind"]) == "Secret" && VALUE_KEYS.iter().any(|key| map.get(key).is_some())
+    map.text_at(&["kind"]) == "Secret"
+        && VALUE_KEYS.iter().chain(&["metadata"]).any(|key| map.get(key).is_some())
+}
+
+/// A misspelt `stringData`, or a line that has lost its indent, puts values under any key.
+pub(super) fn may_hold_values(key: &str) -> bool {
+    !matches!(key, "apiVersion" | "kind" | "metadata" | "type" | "immutable")
 }
 
 impl Secrets {
@@ -49,10 +56,10 @@ impl Secrets {
         }
         let mut masked = value.clone();
         masked.children_mut().for_each(|child| *child = self.masked(child));
-        for key in VALUE_KEYS.iter().filter(|_| holds_secret_values(value)) {
-            if let Some(values) = masked.get_mut(key) {
-                *values = Value::string(HIDDEN);
-            }
+        if holds_secret_values(value) {
+            let keys = value.pairs().iter().filter_map(|(key, _)| key.text());
+            keys.filter(|it| may_hold_values(it))
+                .for_each(|it| masked.set(&[it], Value::string(HIDDEN)));
         }
         masked
     }

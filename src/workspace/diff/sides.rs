@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use crate::host::files;
 use crate::host::git::{self, Revision, Stored};
+use crate::kube::is_for_cluster;
 use crate::kustomize::load::Disk;
 use crate::text::{Code, Report, Result};
+use crate::yaml;
 
 pub(super) struct Sides {
     /// A real path, as are all the others.
@@ -48,6 +50,15 @@ impl Sides {
 
     pub fn is_same(&self) -> bool {
         self.changed.is_empty()
+    }
+
+    pub fn is_manifest(&self, file: &std::path::Path) -> bool {
+        let has_resource = |disk: &Disk| {
+            let source = disk.read(file, file).and_then(|bytes| files::decode(bytes, file));
+            let tree = source.and_then(|it| yaml::parse(it.into_text()));
+            tree.is_ok_and(|tree| tree.roots().any(|it| it.is_resource() && is_for_cluster(it)))
+        };
+        files::has_yaml_name(file) && (has_resource(&self.new) || has_resource(&self.old))
     }
 
     pub fn has_changed_link(&self) -> bool {

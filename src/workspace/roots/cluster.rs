@@ -191,11 +191,12 @@ impl Cluster<'_> {
         }
         let mut path = within_top(source.text_at(&["path"]));
         let is_own = if source.text_at(&["sourceRef", "kind"]) == "ExternalArtifact" {
-            path = self
-                .holdings
-                .source_of_artifact(source.text_at(&["sourceRef", "name"]), &path)
-                .ok_or_else(elsewhere)?;
-            None
+            let name = source.text_at(&["sourceRef", "name"]);
+            let is_known = self.holdings.has_all_of_artifact(name, &path);
+            let lacking = || written.error(format!("the artifact `{name}` has no such folder"));
+            let found = self.holdings.source_of_artifact(name, &path);
+            path = found.ok_or_else(|| if is_known { lacking() } else { elsewhere() })?;
+            is_known.then_some(true)
         } else {
             self.has_source_of_parent(deployment)
         };

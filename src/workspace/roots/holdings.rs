@@ -47,20 +47,34 @@ impl Holdings {
         Some(plain_address(source.text_at(&["spec", "url"])))
     }
 
+    /// Each generator of the artifact `name`, with each of the copies that fill it.
+    fn copies_to(&self, name: &str) -> impl Iterator<Item = (&Value, &Value)> {
+        let generators = self.0.iter().filter(|((kind, _), _)| kind == "ArtifactGenerator");
+        generators.flat_map(|(_, it)| it).flat_map(move |generator| {
+            let artifacts = generator.items_at(&["spec", "artifacts"]).iter();
+            let named = artifacts.filter(move |it| it.text_at(&["name"]) == name);
+            named.flat_map(|it| it.items_at(&["copy"])).map(move |copy| (generator, copy))
+        })
+    }
+
+    /// Whether the artifact is whole folders of the repository that Flux was bootstrapped from, none of
+    /// which is put below `path`.
+    pub fn has_all_of_artifact(&self, name: &str, path: &Path) -> bool {
+        let is_plain = |(generator, copy): (&Value, &Value)| {
+            let to = Path::new(copy.text_at(&["to"]).trim_start_matches("@artifact/"));
+            generator
+                .items_at(&["spec", "sources"])
+                .iter()
+                .all(|it| it.text_at(&["name"]) == "flux-system")
+                && copy.text_at(&["from"]).strip_suffix("/**").is_some_and(|it| !it.contains('*'))
+                && (to == path || !to.starts_with(path))
+        };
+        self.copies_to(name).next().is_some() && self.copies_to(name).all(is_plain)
+    }
+
     /// Where in the repository an ArtifactGenerator takes `path` of its artifact `name` from.
     pub fn source_of_artifact(&self, name: &str, path: &Path) -> Option<PathBuf> {
-        let generators = self
-            .0
-            .iter()
-            .filter(|((kind, _), _)| kind == "ArtifactGenerator")
-            .flat_map(|(_, it)| it);
-        let artifacts =
-            generators.filter_map(|it| it.at(&["spec", "artifacts"])).flat_map(Value::items);
-        let copies = artifacts
-            .filter(|it| it.text_at(&["name"]) == name)
-            .filter_map(|it| it.get("copy"))
-            .flat_map(Value::items);
-        let sources = copies.filter_map(|copy| {
+        let sources = self.copies_to(name).filter_map(|(_, copy)| {
             let [from, to] = ["from", "to"]
                 .map(|key| copy.text_at(&[key]).split_once('/').map_or("", |(_, path)| path));
             let from = from

@@ -6,6 +6,7 @@
 
 mod cluster;
 mod holdings;
+mod loose;
 mod root;
 mod survey;
 
@@ -13,7 +14,6 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
-use memchr::memmem;
 use rayon::prelude::*;
 
 pub use root::Root;
@@ -21,8 +21,7 @@ pub use survey::Uses;
 
 use crate::host::files;
 use crate::kube::kustomization::has_its_name;
-use crate::kustomize::deploy::{Listing, argo, flux};
-use crate::kustomize::load::{Disk, Folder, Input, Loader};
+use crate::kustomize::load::{Disk, Input, Loader};
 use crate::kustomize::{Build, Builder, Loaded, Options};
 use crate::text::{Code, Report, Result, display_path};
 use crate::yaml::Value;
@@ -221,16 +220,20 @@ impl Repository {
             .flat_map(|(_, it)| it.folders.iter().chain(&it.files))
             .map(PathBuf::as_path)
             .collect();
-        let deployers: HashSet<&PathBuf> =
-            self.files.par_iter().filter(|it| self.has_deployer(it)).collect();
-
+        let deployers = loose::deployers_among(&self.files, loader);
+        let is_left_out = |file: &Path| loose::is_left_out(file, &deployers, &self.survey, loader);
         let loose: BTreeSet<&Path> = deployers
             .iter()
-            .filter(|it| !named.contains(it.as_path()))
+            .filter(|it| !named.contains(it.as_path()) && !is_left_out(it))
             .map(|it| files::folder_of(it))
             .collect();
-        let mut starts: Vec<Start> =
-            loose.into_iter().filter_map(|folder| self.loose_start(folder, &named)).collect();
+        let loose_start = |folder: &Path| {
+            let loaded = loose::load(folder, &named, loader).ok()?;
+            let mut uses = self.survey.uses(&Named::by(&loaded, loader), loader);
+            uses.paths.remove(&loaded.file);
+            Some(Start { folder: folder.to_owned(), loose: Some(loaded), uses, deploys: true })
+        };
+        let mut starts: Vec<Start> = loose.into_iter().filter_map(loose_start).collect();
         let unnamed =
             all.par_iter().filter(|(folder, it)| !it.is_component && !named.contains(folder));
         starts.par_extend(unnamed.map(|(folder, own)| {
@@ -243,47 +246,30 @@ impl Repository {
         starts
     }
 
-    fn has_deployer(&self, file: &Path) -> bool {
-        let bytes = self.loader().disk.read(file, file).unwrap_or_default();
-        let has = |word: &str| memmem::find(&bytes, word.as_bytes()).is_some();
-        (has(flux::GROUP) || has(argo::GROUP) && has("repoURL"))
-            && !Deployment::all_in(self.resources_in(file).iter(), None).is_empty()
+    /// Whether an overlay has been copied out of its repository, without what it names above itself.
+    fn lacks_its_surroundings(&self, folder: &Path, uses: &Uses) -> bool {
+        let is_outside = |path: &&PathBuf| !self.tops.iter().any(|top| path.starts_with(top));
+        files::repository_root(folder).is_none()
+            && uses.paths.iter().filter(is_outside).any(|it| !it.exists())
     }
 
-    /// Nothing, for a file that kustomize would refuse.
-    fn resources_in(&self, file: &Path) -> Vec<Value> {
-        let text = self.loader().disk.read(file, file).and_then(|bytes| files::decode(bytes, file));
-        text.and_then(|it| Input::of_file(it.into_text(), file.into()).resources(&mut Vec::new()))
-            .unwrap_or_default()
-    }
-
-    /// The resources in the files of `folder` that no kustomization names, as `kubectl apply` takes them.
-    fn loose_start(&self, folder: &Path, named: &HashSet<&Path>) -> Option<Start> {
-        let takes = |name: &Path| {
-            let file = folder.join(name);
-            files::has_yaml_name(name)
-                && !named.contains(&*file)
-                && !self.resources_in(&file).is_empty()
-        };
-        let listing =
-            Listing { is_recursive: false, stops_at_kustomizations: false, takes: &takes };
-        let loaded = listing.load(Folder::local(folder), &Value::default(), self.loader()).ok()?;
-        let mut uses = self.survey.uses(&Named::by(&loaded, self.loader()), self.loader());
-        uses.paths.remove(&loaded.file);
-        Some(Start { folder: folder.to_owned(), loose: Some(loaded), uses, deploys: true })
-    }
-
-    fn build(&self, Start { folder, loose, uses, .. }: Start) -> Root {
+    fn build(&self, Start { folder, loose, mut uses, .. }: Start) -> Root {
         let shown = self.loader().shown(&folder);
         let build: Result<Build> = match &loose {
-            // They need not be meant for one cluster, so it is no fault if they do not go together.
             Some(loaded) => self.builder.build_loaded(loaded).map_err(|mut error| {
-                error.code = Code::Unavailable;
+                if !loose::is_applied_whole(&uses, self.loader()) {
+                    error.code = Code::Unavailable;
+                    uses = Uses::default();
+                }
                 error
             }),
-            None => self.builder.build(&shown),
+            None => self.builder.build(&shown).map_err(|mut error| {
+                if error.code == Code::Io && self.lacks_its_surroundings(&folder, &uses) {
+                    error.code = Code::Unavailable;
+                }
+                error
+            }),
         };
-        let uses = if loose.is_some() && build.is_err() { Uses::default() } else { uses };
         Root { name: display_path(&shown), folder, cluster: None, deployer: None, uses, build }
     }
 }

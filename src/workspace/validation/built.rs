@@ -6,17 +6,17 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{Charts, FileToValidate, Judged, Validation, clusters, crds, lacks_named_schema};
+use super::built_resource::judge_resource;
+use super::{Charts, FileToValidate, Judged, Validation, clusters, crds};
 use crate::host::files;
 use crate::kube::{Crd, Types};
-use crate::kustomize::deploy::flux;
-use crate::kustomize::output::{self, Printed, Printing};
-use crate::kustomize::{Build, Resource};
+use crate::kustomize::Build;
+use crate::kustomize::output::{self, Printing};
 use crate::text::{Code, Identity, Report, Result, display_path};
 use crate::validate::{FindSchema, FoundSchema, Options, Rule, Validator};
 use crate::workspace::config::ValidateSettings;
 use crate::workspace::roots::{Repository, Root};
-use crate::yaml::{self, Document, Origin, Value};
+use crate::yaml::{self, Document, Value};
 
 /// The roots that have to do with some inputs.
 #[derive(Default)]
@@ -172,7 +172,7 @@ impl<'i> BuiltRoots<'i> {
             let verdicts: Vec<_> = build
                 .resources
                 .par_iter()
-                .map(|it| judge_resource(it, validator, find_schema))
+                .map(|it| judge_resource(it, &chosen.root, validator, find_schema))
                 .collect();
             for (resource, verdict) in build.resources.iter().zip(verdicts) {
                 let (mut one, mut printing) = verdict?;
@@ -224,68 +224,6 @@ fn crds_of(build: &Build) -> Vec<Crd> {
         .filter(|it| it.id().kind == "CustomResourceDefinition")
         .filter_map(|it| read(it.value()))
         .collect()
-}
-
-/// What `validate` says of a resource, and what `build` says when it prints it.
-fn judge_resource(
-    resource: &Resource,
-    validator: Validator<'_>,
-    find_schema: FindSchema<'_>,
-) -> Result<(Judged, Vec<Report>)> {
-    if flux::is_encrypted(resource.value()) {
-        return Ok((Judged { encrypted: 1, ..Judged::default() }, Vec::new()));
-    }
-    let printed = match output::print(resource.value(), Printing::default()) {
-        Ok(printed) => printed,
-        Err(error) => return Ok((Judged::default(), vec![resource.value().locate(error)])),
-    };
-    let verdict = validator.validate_with(&yaml::parse_made(printed.text)?, find_schema)?;
-    let source = resource.value().origin().map(|it| it.document().tree());
-    let mut judged = Judged {
-        checked: verdict.checked,
-        has_schema_comments: source.is_some_and(|it| lacks_named_schema(&verdict.custom, it)),
-        custom: verdict.custom,
-        warnings: verdict.warnings,
-        ..Judged::default()
-    };
-    if !verdict.reports.is_empty() {
-        let marked = output::print(
-            resource.value(),
-            Printing { marks_values: true, ..Printing::default() },
-        )?;
-        judged.reports =
-            verdict.reports.into_iter().map(|it| placed(it, resource, &marked)).collect();
-    }
-    Ok((judged, printed.warnings))
-}
-
-/// Moves a finding from the printed text to the sources.
-fn placed(finding: Report, resource: &Resource, printed: &Printed) -> Report {
-    let offset = finding.position.as_ref().map_or(0, |it| it.span.start);
-    let field = finding.field.clone().unwrap_or_default();
-    let is_about_value = finding.code == Code::Rule(Rule::Type.name());
-    let own_name = (field == "metadata.name").then(|| bad_name_in_source(resource)).flatten();
-    let finding = finding.without_position();
-    let mut finding =
-        match own_name.as_ref().or(printed.origin_of_field(offset, &field, is_about_value)) {
-            Some(origin) => origin.locate(finding),
-            None => resource.value().locate(finding),
-        };
-    if resource.id().kind == "Secret" {
-        finding = finding.without_excerpt();
-    }
-    let home = resource.value().place().filter(|it| Some(&it.file) != finding.file.as_ref());
-    finding.related_to(home, format!("in {} `{}`", resource.id().kind, resource.original_id().name))
-}
-
-/// A prefix is the last thing to set a name, but is not to blame for one that was bad before.
-fn bad_name_in_source(resource: &Resource) -> Option<Origin> {
-    let origin = resource.value().origin()?;
-    let name = origin.node().at(&["metadata", "name"])?;
-    let is_bad = name
-        .text()?
-        .contains(|it: char| !matches!(it, 'a'..='z' | '0'..='9' | '-' | '.' | '$' | '{' | '}'));
-    (is_bad && resource.id().name.contains(&*name.text()?)).then(|| origin.document().origin(name))
 }
 
 /// What is no YAML fails the run, as it does outside a root. All else of a build's is a finding.

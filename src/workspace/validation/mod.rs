@@ -6,6 +6,7 @@
 
 mod as_written;
 mod built;
+mod built_resource;
 mod charts;
 mod clusters;
 mod crds;

@@ -247,6 +247,11 @@ impl Value {
         if let Data::Seq(items) = self.data() { items } else { &[] }
     }
 
+    /// The items of the list below `path`, or else none.
+    pub fn items_at(&self, path: &[&str]) -> &[Value] {
+        self.at(path).map_or(&[], Value::items)
+    }
+
     /// Nothing, unless this is a map.
     pub fn pairs(&self) -> &[(Value, Value)] {
         if let Data::Map(pairs) = self.data() { pairs } else { &[] }
