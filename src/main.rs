@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 // A render spent a quarter of its time in glibc's allocator and its page faults, and musl's is
-// slower still. This one takes memory in huge pages. No other system has been measured.
+// slower still. No other system has been measured.
 #[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

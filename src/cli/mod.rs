@@ -209,12 +209,6 @@ enum PipelineCommand {
 }
 
 fn dispatch(command: CliCommand) -> Result<Exit> {
-    // Huge pages pay only in the formatter's few large buffers. Elsewhere they take half as much memory
-    // again, and on a virtual machine that has handed its idle memory back they are far slower.
-    #[cfg(target_os = "linux")]
-    if !matches!(command, CliCommand::Fmt(_)) {
-        _ = rustix::thread::disable_transparent_huge_pages(true);
-    }
     if command.needs_threads_at_once() {
         threads::start();
     }

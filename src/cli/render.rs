@@ -161,6 +161,7 @@ impl RenderRun<'_> {
         rendering.failures.extend(rendered.failure.clone());
         if !self.is_in_place {
             rendering.resources = rendered.resources;
+            rayon::spawn(|| drop(package));
             return Ok(());
         }
         if rendered.failure.is_some() && rendered.saves_on_failure {

@@ -9,6 +9,7 @@ use crate::text::{Report, Result};
 use crate::workspace::schemas::{Record, Store, Subject};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum SchemasCommand {
     /// Copy CRDs or JSON schemas to .yamlkeep/schemas
     Add(AddArgs),

@@ -18,6 +18,7 @@ const LONGEST_VALUE: usize = 60;
 const MOST_WARNINGS_IN_FULL: usize = 4;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum SettersCommand {
     /// Show each setter's value, type and number of uses, and warn of any that are amiss
     #[command(after_help = "Example:\n  yamlkeep setters list -v my-package")]

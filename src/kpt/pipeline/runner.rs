@@ -231,7 +231,9 @@ impl<'a> Runner<'a> {
         (self.observer)(Event::Finished(record));
         let output = outcome.map_err(Failure::Function)?;
         if step.kind == StepKind::Mutator {
-            *resources = output;
+            // Freeing thousands of trees need not hold up the next step.
+            let input = std::mem::replace(resources, output);
+            rayon::spawn(|| drop(input));
         }
         Ok(())
     }

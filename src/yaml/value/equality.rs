@@ -236,8 +236,11 @@ impl KeyIndex {
 /// Whether `text` starts with a letter, and is surely no boolean or null.
 pub fn is_word(text: &str) -> bool {
     let Some(first) = text.bytes().next().filter(u8::is_ascii_alphabetic) else { return false };
-    text.len() > "false".len()
-        || !matches!(first.to_ascii_lowercase(), b'f' | b'n' | b'o' | b't' | b'y')
+    match text.len() {
+        ..=3 => !matches!(first.to_ascii_lowercase(), b'n' | b'o' | b'y'),
+        4 => !text.eq_ignore_ascii_case("true") && !text.eq_ignore_ascii_case("null"),
+        _ => !text.eq_ignore_ascii_case("false"),
+    }
 }
 
 #[cfg(test)]

@@ -40,6 +40,11 @@ use crate::text::Result;
 /// every package has its own, so it cannot collide.
 fn first_duplicate(resources: &[Resource]) -> Option<&Resource> {
     let mut seen = HashSet::default();
+    // Mostly there is none, which shows without a look into any text.
+    if resources.iter().all(|resource| seen.insert(resource.identity())) {
+        return None;
+    }
+    seen.clear();
     let mut applied = resources
         .iter()
         .filter(|it| !it.is_local_config() && !it.is_kptfile() && !it.name().is_empty());

@@ -1,5 +1,7 @@
 //! set-labels.
 
+use std::sync::LazyLock;
+
 use foldhash::HashSet;
 
 use super::config::PairsConfig;
@@ -104,7 +106,8 @@ pub fn run(resources: &mut [Resource], call: &mut Call<'_>, release: Release) ->
     } else {
         specs.extend(&TEMPLATES);
     }
-    let own_labels = labels_of_pods(resources);
+    let input = resources.to_vec();
+    let own_labels = LazyLock::new(|| labels_of_pods(&input));
     let pod_specs: &[FieldSpec] = if is_v0_1 { &POD_SPECS_V0_1 } else { &POD_SPECS };
     let visits = edit_each(resources, |resource, editor, root| {
         if !is_v0_1 && resource.is_local_config() {

@@ -1,5 +1,7 @@
 //! Working out a field's new text when only some of the names in its pattern are being set.
 
+use rayon::prelude::*;
+
 use super::{Pattern, Values, marked_fields};
 use crate::kpt::krm::Resource;
 use crate::text::Result;
@@ -16,7 +18,9 @@ pub struct OldValues {
 impl OldValues {
     pub fn shown_by(resources: &[Resource]) -> OldValues {
         let mut revealed = Values::default();
-        for (node, pattern) in resources.iter().flat_map(|it| marked_fields(it.root())) {
+        let marked: Vec<_> =
+            resources.par_iter().flat_map_iter(|it| marked_fields(it.root())).collect();
+        for (node, pattern) in marked {
             if let [name] = pattern.names[..]
                 && !revealed.contains_key(name)
                 && let Some(text) = node.text()

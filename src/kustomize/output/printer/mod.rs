@@ -1,5 +1,7 @@
 //! One resource as kustomize prints it: sorted, in block style, and with no comments.
 
+mod nodes;
+
 use std::borrow::Cow;
 use std::fmt::Write;
 
@@ -54,6 +56,11 @@ struct Spot {
 impl Printer {
     fn value(&mut self, value: &Value, spot: Spot) -> Result<()> {
         // Most of a large build is CRDs that nothing else looks into, and that need not be remembered.
+        if let Some(origin) = value.as_read().filter(|_| !self.printing.marks_values)
+            && self.try_node(origin.document(), origin.node(), spot)?
+        {
+            return Ok(());
+        }
         let copy = value.for_one_reading();
         let value = copy.as_ref().unwrap_or(value);
         let is_on_this_line = value.entries().next().is_none();
@@ -77,28 +84,37 @@ impl Printer {
             let message = format!("the result is nested more than {MAX_DEPTH} levels deep");
             return Err(value.error(message).coded(Code::Limit));
         }
-        if self.printed.text.len() > MAX_SIZE {
-            return Err(ResultTooLarge.into());
-        }
         let in_flow = spot.in_flow || !self.printing.is_for_folder && is_flow(value);
-        // A list is level with its key.
-        let indent = spot.indent - if spot.follows_key && value.is_seq() { 2 } else { 0 };
-        if spot.follows_key {
-            self.start_line(indent);
-        }
+        let inner = self.open(Spot { in_flow, ..spot }, value.is_seq())?;
         self.mark(value);
-        self.depth += 1;
-        let inner = Spot { indent: indent + 2, in_flow, follows_key: false };
         for (at, item) in value.items().iter().enumerate() {
-            if at > 0 {
-                self.start_line(indent);
-            }
+            self.start_entry(at, inner);
             self.printed.text.push_str("- ");
             self.value(item, inner)?;
         }
         self.entries(value.pairs(), inner)?;
         self.depth -= 1;
         Ok(())
+    }
+
+    /// Goes into a collection, and gives the spot of its values.
+    fn open(&mut self, spot: Spot, is_seq: bool) -> Result<Spot> {
+        if self.printed.text.len() > MAX_SIZE {
+            return Err(ResultTooLarge.into());
+        }
+        // A list is level with its key.
+        let indent = spot.indent - if spot.follows_key && is_seq { 2 } else { 0 };
+        if spot.follows_key {
+            self.start_line(indent);
+        }
+        self.depth += 1;
+        Ok(Spot { indent: indent + 2, follows_key: false, ..spot })
+    }
+
+    fn start_entry(&mut self, at: usize, inner: Spot) {
+        if at > 0 {
+            self.start_line(inner.indent - 2);
+        }
     }
 
     fn entries(&mut self, pairs: &[(Value, Value)], inner: Spot) -> Result<()> {
@@ -111,12 +127,10 @@ impl Printer {
         }
         key_order::sort(&mut entries, &|entry| &entry.0);
         for (at, (name, (key, value))) in entries.iter().enumerate() {
-            if let Some((previous, (first, _))) = entries[..at].last() {
-                if previous == name {
-                    return Err(json::repeated_key(key, first));
-                }
-                self.start_line(inner.indent - 2);
+            if let Some((_, (first, _))) = entries[..at].last().filter(|it| it.0 == *name) {
+                return Err(json::repeated_key(key, first));
             }
+            self.start_entry(at, inner);
             let is_simple =
                 name.len() <= LONGEST_SIMPLE_KEY && !name.contains(strings::is_line_break);
             if is_simple {
