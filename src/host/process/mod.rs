@@ -86,8 +86,13 @@ fn spawn(mut command: Command) -> io::Result<Box<dyn ChildWrapper>> {
     let mut command = CommandWrap::from(command);
     // A session of its own lets us end the program's children with it, and has no terminal, so a
     // prompt fails at once. In a mere process group, the system would suspend a program that asks.
+    // With no terminal, as in CI, a group is enough, and starts with no copy of our page tables.
     #[cfg(unix)]
-    command.wrap(process_wrap::std::ProcessSession);
+    if std::fs::File::open("/dev/tty").is_ok() {
+        command.wrap(process_wrap::std::ProcessSession);
+    } else {
+        command.wrap(process_wrap::std::ProcessGroup::leader());
+    }
     command.spawn()
 }
 

@@ -79,7 +79,7 @@ pub(super) fn exchange(
     call: &mut Call<'_>,
     on_stop: impl FnOnce(),
 ) -> Result<()> {
-    let request = Request::new(resources, call.config, call.envelope, call.last_request.as_ref())?;
+    let request = Request::new(resources, call.config, call.envelope, call.last_request.take())?;
     let request = call.last_request.insert(request);
     let finished = process::run(command, request.text.clone(), call.timeout, on_stop)?;
     call.log.stderr = finished.stderr;

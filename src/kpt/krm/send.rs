@@ -20,6 +20,7 @@ const ROOM_FOR_CONFIG: usize = 16 << 10;
 pub struct Request {
     pub text: Arc<String>,
     resources: Vec<Resource>,
+    has_config: bool,
     /// Where each item stands in `text`, so that one which comes back the same is known at once.
     items: Vec<Span>,
 }
@@ -33,12 +34,15 @@ impl Request {
         resources: &[Resource],
         config: Option<&Resource>,
         envelope: Envelope<'_>,
-        earlier: Option<&Request>,
+        mut earlier: Option<Request>,
     ) -> Result<Request> {
+        if let Some(same) = earlier.take_if(|it| config.is_none() && it.has_only(resources)) {
+            return Ok(same);
+        }
         let prepare = |resource: &Resource, id: Option<usize>, lead: &str| {
             nest(&in_kpt_layout(envelope.annotate(resource, id)?)?, lead, TopComments::AboveDash)
         };
-        let item = |(position, resource)| match earlier {
+        let item = |(position, resource)| match &earlier {
             Some(earlier) if earlier.has_at(position, resource) => {
                 Ok(earlier.item_text(position).into())
             }
@@ -49,7 +53,14 @@ impl Request {
         if let Some(config) = config {
             text.extend(["functionConfig:\n", &prepare(config, None, "  ")?]);
         }
-        Ok(Request { text: text.into(), resources: resources.to_vec(), items })
+        let has_config = config.is_some();
+        Ok(Request { text: text.into(), resources: resources.to_vec(), has_config, items })
+    }
+
+    fn has_only(&self, resources: &[Resource]) -> bool {
+        !self.has_config
+            && self.resources.len() == resources.len()
+            && resources.iter().enumerate().all(|(position, it)| self.has_at(position, it))
     }
 
     /// Whether the item at `position` was made from `resource` as it is now.
