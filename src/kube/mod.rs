@@ -3,6 +3,7 @@
 
 mod crd;
 pub mod fields;
+mod go_syntax;
 mod image;
 pub mod kpt;
 pub mod kustomization;
@@ -25,6 +26,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 pub use crd::{Crd, CrdVersion};
+pub use go_syntax::misread_by_go;
 pub use image::Image;
 pub use label_selector::LabelSelector;
 pub use list_items::{IDENTITY_FIELDS, item_identity};

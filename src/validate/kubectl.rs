@@ -1,7 +1,7 @@
 //! What kubectl refuses before any server sees it.
 
 use super::{Findings, Rule, Validator};
-use crate::kube::{identity_of, is_for_cluster, kustomization};
+use crate::kube::{identity_of, is_for_cluster, kustomization, misread_by_go};
 use crate::text::{Report, Severity};
 use crate::yaml::{Node, Tree};
 
@@ -89,6 +89,12 @@ fn loosely<'t>(map: Node<'t>, key: &str) -> Option<Node<'t>> {
         let mut pairs = map.resolve().pairs();
         pairs.find(|(name, _)| name.text().is_some_and(|it| is_near(&it))).map(|(_, value)| value)
     })
+}
+
+pub(super) fn check_syntax(root: Node<'_>, findings: &mut Findings<'_>) {
+    for (node, report) in misread_by_go(root) {
+        findings.add_at_offset(Rule::Format, node.outer_start(), report);
+    }
 }
 
 /// kubectl cuts a file at each `---` line before it parses the pieces. A directive is then a document

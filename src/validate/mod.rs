@@ -114,6 +114,9 @@ impl Validator<'_> {
                 // This refuses aliases that have no end, or that expand beyond the limit.
                 Value::of(root, Reading::Kubernetes)?;
             }
+            if is_for_cluster(root) {
+                kubectl::check_syntax(root, &mut findings);
+            }
             if listed_items(root).is_some() {
                 shape::check_duplicates(root.resolve(), &mut findings);
             }

@@ -23,7 +23,7 @@ rules! {
     UnknownField "unknown-field" "The type has no such field",
     DuplicateKey "duplicate-key" "A map has one key twice",
     Type "type" "A value is of the wrong type, as Kubernetes reads it",
-    Format "format" "A quantity, time, base64 text, address, path or the like is malformed",
+    Format "format" "A quantity, time, base64 text, address, path or the like is malformed, or kubectl cannot parse the text",
     Required "required" "A field is missing or empty",
     Enum "enum" "A value is not one of those allowed",
     Range "range" "A number, a length or a count is out of range",

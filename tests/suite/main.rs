@@ -29,6 +29,7 @@ mod fmt;
 mod gate;
 mod generators;
 mod gitops;
+mod go_syntax;
 #[cfg(target_os = "linux")]
 mod install;
 #[cfg(unix)]

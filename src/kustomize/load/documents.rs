@@ -7,9 +7,10 @@ use std::sync::Arc;
 use memchr::memmem;
 use rayon::prelude::*;
 
+use crate::kube::misread_by_go;
 use crate::kustomize::config::Text;
 use crate::kustomize::data::json;
-use crate::text::{self, Code, PARALLEL_FROM, Report, Result};
+use crate::text::{self, Code, PARALLEL_FROM, Report, Result, Severity};
 use crate::yaml::{self, Document, Kind, Reading, Tree, Value};
 
 /// A text, and where it stands.
@@ -107,7 +108,7 @@ impl Input {
     }
 
     fn parse(&self, piece: &str, lines_above: usize) -> Result<Document> {
-        let tree = yaml::parse(self.padded(piece, lines_above));
+        let tree = yaml::parse(self.padded(piece, lines_above)).and_then(as_go_reads_it);
         let tree = tree.map_err(|error| match &self.home {
             Home::File(_) => self.locate(error, lines_above),
             Home::Scalar(scalar) => locate_inside(scalar, error, &self.padded(piece, lines_above)),
@@ -137,6 +138,15 @@ impl Input {
             Home::Scalar(scalar) => locate_inside(scalar, report, &self.text),
         }
     }
+}
+
+/// Other data than kustomize's would be worse than an error.
+fn as_go_reads_it(tree: Tree<'static>) -> Result<Tree<'static>> {
+    if let Some((node, report)) = tree.root().and_then(|root| misread_by_go(root).next()) {
+        let error = report.with_severity(Severity::Error).coded(Code::Syntax);
+        return Err(error.at(tree.text(), node.outer_start()));
+    }
+    Ok(tree)
 }
 
 fn locate_inside(scalar: &Value, report: Report, text: &str) -> Report {

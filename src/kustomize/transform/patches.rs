@@ -30,13 +30,13 @@ pub fn either(entry: &Patch, layer: &mut Layer<'_>) -> Result<()> {
         ([], _) => layer.warn(entry.written.warning("this patch is empty")),
         (patches, None) => {
             for patch in patches {
-                apply_merge(patch, named_by(patch, layer)?, &entry.options, layer)?;
+                apply_merge(patch, named_by(patch, layer)?, &entry.options, None, layer)?;
             }
         }
         ([patch], Some(target)) => {
             let patch = with_string_metadata(patch, layer)?;
             for slot in targets(target, layer)? {
-                apply_merge(&patch, slot, &entry.options, layer)?;
+                apply_fitted(&patch, slot, &entry.options, layer)?;
             }
         }
         ([_, second, ..], Some(_)) => {
@@ -62,7 +62,7 @@ pub fn strategic_merge(entries: &[Text], layer: &mut Layer<'_>) -> Result<()> {
     }
     for patch in &patches {
         let patch = with_string_metadata(patch, layer)?;
-        apply_merge(&patch, named_by(&patch, layer)?, &PatchOptions::default(), layer)?;
+        apply_fitted(&patch, named_by(&patch, layer)?, &PatchOptions::default(), layer)?;
     }
     Ok(())
 }
@@ -144,10 +144,21 @@ fn with_string_metadata(patch: &Value, layer: &mut Layer<'_>) -> Result<Value> {
     Ok(patch)
 }
 
+/// kustomize first gives such a patch its resource's `apiVersion`, even if that has none.
+fn apply_fitted(
+    patch: &Value,
+    slot: Slot,
+    options: &PatchOptions,
+    layer: &mut Layer<'_>,
+) -> Result<()> {
+    apply_merge(patch, slot, options, Some(Value::plain("").caused_by(patch)), layer)
+}
+
 fn apply_merge(
     patch: &Value,
     slot: Slot,
     options: &PatchOptions,
+    missing_version: Option<Value>,
     layer: &mut Layer<'_>,
 ) -> Result<()> {
     let mut is_deleted = false;
@@ -170,6 +181,9 @@ fn apply_merge(
         ];
         for (path, _) in kept.into_iter().filter(|(_, is_kept)| *is_kept) {
             restore(&mut new, &old, path);
+        }
+        if let Some(empty) = missing_version.filter(|_| new.get("apiVersion").is_none()) {
+            new.set(&["apiVersion"], empty);
         }
         if replaces_annotations(patch) {
             resource.bookkeeping = Bookkeeping::default();

@@ -41,6 +41,9 @@ impl<'w> Writer<'w> {
     }
 
     pub fn write(&mut self, resource: &Value) -> Result<Value> {
+        if self.path.is_empty() {
+            return Err(self.path.error("a field's path cannot be empty"));
+        }
         let segments = Path::parse_kustomize_pattern(self.path, |_| None).segments;
         let is_text = |value: &Value| value.as_scalar().is_some() && !value.is_blank();
         // Only a text that the path names exactly is written back.
