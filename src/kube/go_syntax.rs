@@ -51,7 +51,8 @@ fn escapes_slash(source: &str) -> bool {
 
 /// To Go, a `?` is always an indicator here, and a `:` ends a key only before white space.
 fn plain_in_brackets(node: Node<'_>) -> Option<Report> {
-    let report = match (node.bytes(), &node.tree().text().as_bytes()[node.end()..]) {
+    let after = node.tree().text().as_bytes()[node.end()..].trim_ascii_start();
+    let report = match (node.bytes(), after) {
         ([b'?', ..], _) => Report::warning("kubectl and kustomize read this as a map's key"),
         ([b':', ..], _) => Report::error("in brackets, kubectl and kustomize refuse a leading `:`"),
         (text, _) if text.contains(&b'?') => {

@@ -20,7 +20,7 @@ const VALUES: [(&str, Go); 19] = [
     (r#""a\/b""#, Go::Refuses),
     ("[?a]", Go::Differs),
     ("[a:]", Go::Differs),
-    ("{a:, b: c}", Go::Differs),
+    ("{a :, b: c}", Go::Differs),
     ("http://a/b?c", Go::Agrees),
     ("\n- [a]\n- :80?", Go::Agrees),
     ("['a?b', a:80]", Go::Agrees),
