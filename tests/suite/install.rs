@@ -26,6 +26,16 @@ fn released() -> Sandbox {
 }
 
 #[test]
+fn cargo_finds_one_package_in_a_clone() {
+    let is_searched = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !name.starts_with('.') && name != "target"
+    };
+    let entries = walkdir::WalkDir::new(project("")).into_iter().filter_entry(is_searched);
+    assert_eq!(entries.flatten().filter(|it| it.file_name() == "Cargo.toml").count(), 1);
+}
+
+#[test]
 #[ignore = "needs git and pre-commit"]
 fn the_hook_installs_from_the_wheel() {
     let sandbox = released();
