@@ -19,7 +19,6 @@ const BYTES_PER_VALUE: usize = 16;
 thread_local! {
     static LEFT: Cell<usize> = const { Cell::new(0) };
     static DOUBT: Cell<Option<Failure>> = const { Cell::new(None) };
-
 }
 
 /// Starts on other work, which may make `budget` values.
