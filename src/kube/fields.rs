@@ -110,8 +110,8 @@ impl FieldSpec {
         } else {
             self.group.is_empty() || self.group == identity.group()
         };
-        (self.kinds.is_empty() || self.kinds.split('|').any(|kind| kind == identity.kind))
-            && fits_group
+        fits_group
+            && (self.kinds.is_empty() || self.kinds.split('|').any(|kind| kind == identity.kind))
             && (self.version.is_empty() || self.version == identity.version())
     }
 

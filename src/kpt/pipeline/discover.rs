@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::Gitignore;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::host::files;
 use crate::text::Result;
@@ -48,7 +48,9 @@ pub(super) fn list(root: &Path, scope: Scope) -> Result<Listing> {
     // The `.krmignore` of each package.
     let mut rules: Vec<Gitignore> = Vec::new();
     let mut open: Vec<OpenFolder> = Vec::new();
-    let mut walk = WalkDir::new(root).sort_by_file_name().into_iter();
+    // Siblings differ only in their names, and cutting those out would take longer than the walk.
+    let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
+    let mut walk = WalkDir::new(root).sort_by(by_name).into_iter();
     while let Some(entry) = walk.next() {
         let entry = entry.map_err(|error| files::walk_error(error, root))?;
         let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());

@@ -1,6 +1,6 @@
 //! Where the resources that a function returns may be written.
 
-use foldhash::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use crate::kpt::krm::{Identity, Location, Resource, clean_path, parent_path};
 use crate::text::{Report, Result};
@@ -49,7 +49,7 @@ fn checked_path(Location { package, path, .. }: &Location, rebases: bool) -> Res
 }
 
 pub(super) fn check_locations_differ(resources: &[Resource]) -> Result<()> {
-    let mut taken = HashSet::default();
+    let mut taken = HashSet::with_capacity(resources.len());
     for Resource { location, .. } in resources {
         if !taken.insert(location) {
             let index = location.index.map(|index| index.to_string()).unwrap_or_default();

@@ -248,7 +248,7 @@ pub(super) fn check_input(resources: &[Resource]) -> Result<()> {
 fn select(resources: &[Resource], is_selected: &[bool], unselected: &[Resource]) -> Vec<Resource> {
     let files_with_unselected: HashSet<_> =
         unselected.iter().map(|it| (&it.location.package, &it.location.path)).collect();
-    let mut selected = Vec::new();
+    let mut selected = Vec::with_capacity(resources.len() - unselected.len());
     for (position, resource) in resources.iter().enumerate() {
         if is_selected[position] {
             let file = (&resource.location.package, &resource.location.path);
