@@ -150,10 +150,14 @@ impl<'t> Node<'t> {
             return fields;
         }
         *maps_left -= 1;
+        fields.reserve(self.resolve().pairs().count());
         for entry in self.resolve().entries() {
-            let is_beaten = reading == Reading::Core && entry.is_merge();
-            for (name, value) in entry.fields_within(reading, maps_left) {
-                if !(is_beaten && fields.contains_key(&name)) {
+            if !entry.is_merge() {
+                fields.extend(entry.own_field(reading));
+                continue;
+            }
+            for (name, value) in entry.merged_fields(reading, maps_left) {
+                if reading == Reading::Kubernetes || !fields.contains_key(&name) {
                     fields.insert(name, value);
                 }
             }
@@ -170,25 +174,25 @@ impl<'t> Entry<'t> {
 
     /// The fields that this entry gives its map: its own, or all that its `<<` brings in.
     pub fn fields(self, reading: Reading) -> Vec<(Cow<'t, str>, Node<'t>)> {
-        self.fields_within(reading, &mut { MOST_MERGED_MAPS })
+        if self.is_merge() {
+            self.merged_fields(reading, &mut { MOST_MERGED_MAPS }).into_iter().collect()
+        } else {
+            self.own_field(reading).into_iter().collect()
+        }
     }
 
-    fn fields_within(
-        self,
-        reading: Reading,
-        maps_left: &mut usize,
-    ) -> Vec<(Cow<'t, str>, Node<'t>)> {
-        if !self.is_merge() {
-            let name = self.key.and_then(|key| key.key_name(reading));
-            return name.map(|name| (name, self.value)).into_iter().collect();
-        }
+    fn own_field(self, reading: Reading) -> Option<(Cow<'t, str>, Node<'t>)> {
+        Some((self.key?.key_name(reading)?, self.value))
+    }
+
+    fn merged_fields(self, reading: Reading, maps_left: &mut usize) -> Fields<'t> {
         let mut fields = Fields::default();
         for source in self.value.merge_sources() {
             for (name, value) in source.fields_within(reading, maps_left) {
                 fields.entry(name).or_insert(value);
             }
         }
-        fields.into_iter().collect()
+        fields
     }
 }
 
