@@ -9,7 +9,7 @@ use crate::text::{MAX_SIZE, Report, Result, Source};
 
 /// Most files fit in this, and are read without asking for their size.
 const SMALL_FILE: usize = 8 << 10;
-const SMALL_STDIN: usize = 1 << 20;
+const SMALL_STDIN: usize = 128 << 10;
 
 pub fn read(path: &Path) -> Result<Source> {
     decode(read_bytes(path)?, path)
