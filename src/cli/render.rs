@@ -161,6 +161,7 @@ impl RenderRun<'_> {
         rendering.failures.extend(rendered.failure.clone());
         if !self.is_in_place {
             rendering.resources = rendered.resources;
+            // Freeing its files need not hold up the output.
             rayon::spawn(|| drop(package));
             return Ok(());
         }
